@@ -1,0 +1,21 @@
+# Options for all of Ingot's own code.
+add_library(ingot_flags INTERFACE)
+target_include_directories(ingot_flags INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(ingot_flags SYSTEM INTERFACE ${INGOT_GENERATED_DIR})
+target_compile_options(ingot_flags INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wvla
+  "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:INGOT_IS_TEST>>>:-Wconversion;-Wsign-conversion>"
+  -Wno-missing-field-initializers  # Designated initialisers may leave fields at their defaults.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>  # GCC 12 is wrong about std::optional.
+  -Wno-psabi                       # Notes about ABI changes in GCC 7.
+  $<$<BOOL:${INGOT_WARNINGS_AS_ERRORS}>:-Werror>
+  # The portable kernels must give the same bits on every machine.
+  -ffp-contract=off)
+
+# Options for the code that runs on devices.
+add_library(ingot_device_flags INTERFACE)
+target_link_libraries(ingot_device_flags INTERFACE ingot_flags)
+target_compile_options(ingot_device_flags INTERFACE
+  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-math-errno
+  -ffunction-sections -fdata-sections
+  $<$<CONFIG:>:-O2>)  # A project that names no build type still gets fast kernels.

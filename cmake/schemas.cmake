@@ -1,0 +1,36 @@
+# FlatBuffers: its headers, and C++ from schemas.
+
+find_program(INGOT_FLATC flatc REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+# Makes a folder of the host's header-only library visible to `target`. A cross compiler must not see
+# the rest of the host's /usr/include, so the folder is linked into one of its own.
+function(ingot_borrow_headers target parent folder)
+  set(borrowed ${PROJECT_BINARY_DIR}/borrowed)
+  file(MAKE_DIRECTORY ${borrowed})
+  file(CREATE_LINK ${parent}/${folder} ${borrowed}/${folder} SYMBOLIC)
+  target_include_directories(${target} SYSTEM INTERFACE ${borrowed})
+endfunction()
+
+find_path(INGOT_FLATBUFFERS_DIR flatbuffers/flatbuffers.h PATHS /usr/include /usr/local/include
+          REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+ingot_borrow_headers(ingot_flags ${INGOT_FLATBUFFERS_DIR} flatbuffers)
+# The C library's assert would bring in stdio, and with it a heap.
+target_compile_definitions(ingot_device_flags INTERFACE NDEBUG)
+
+# Adds a target `name` that turns each FOLDER/NAME.fbs into "FOLDER/NAME_generated.h". Paths are from
+# the project's root.
+function(ingot_add_schemas name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE all_sources)
+  foreach(schema IN LISTS ARGN)
+    cmake_path(GET schema PARENT_PATH folder)
+    string(REPLACE ".fbs" "_generated.h" header ${INGOT_GENERATED_DIR}/${schema})
+    add_custom_command(OUTPUT ${header}
+      COMMAND ${INGOT_FLATC} --cpp --scoped-enums --gen-object-api --keep-prefix
+              -I ${PROJECT_SOURCE_DIR} -o ${INGOT_GENERATED_DIR}/${folder} ${schema}
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+      DEPENDS ${all_sources}
+      COMMENT "Generating ${schema}" VERBATIM)
+    list(APPEND headers ${header})
+  endforeach()
+  add_custom_target(${name} DEPENDS ${headers})
+endfunction()
