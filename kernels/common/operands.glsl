@@ -1,0 +1,76 @@
+// How every shader finds its work and its operands. runtime/vulkan/interface.h is the other side.
+//
+// A specialisation constant is a value that the compiler freezes into each step's module, by name
+// (compiler/spirv/recipes.cpp). Identifiers below 10 belong to the files in this folder.
+#extension GL_EXT_control_flow_attributes : require
+
+#define FROZEN(id) layout(constant_id = id) const
+// kMaxRank numbers, with as many identifiers.
+#define FROZEN_ARRAY(id, name)                                                                    \
+  FROZEN(id) uint name##0 = 0; FROZEN(id + 1) uint name##1 = 0; FROZEN(id + 2) uint name##2 = 0;  \
+  FROZEN(id + 3) uint name##3 = 0; FROZEN(id + 4) uint name##4 = 0;                               \
+  FROZEN(id + 5) uint name##5 = 0; FROZEN(id + 6) uint name##6 = 0;                               \
+  FROZEN(id + 7) uint name##7 = 0;                                                                \
+  uint name[8] = {name##0, name##1, name##2, name##3, name##4, name##5, name##6, name##7}
+
+const uint kGroupSize = 64;
+layout(local_size_x = kGroupSize) in;
+
+// Operands 0 to 5 are the inputs.
+const uint kOutput = 6;
+// Two bits an operand.
+FROZEN(0) uint kRegions = 0;
+const uint kConstants = 1, kArena = 2, kState = 3;
+
+layout(binding = 0) restrict buffer Status { uint first_faulty_step; };
+layout(binding = kConstants) restrict readonly buffer Constants { uint constants[]; };
+layout(binding = kArena) restrict buffer Arena { uint arena[]; };
+layout(binding = kState) restrict buffer State { uint state[]; };
+layout(push_constant) uniform Addresses {
+  uint offset_bytes[kOutput + 1];
+  uint this_step;
+};
+
+// The groups form one row, folded to fit the limit on an axis. The last fold may have spares.
+uint group_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+uint invocation_index() { return group_index() * kGroupSize + gl_LocalInvocationIndex; }
+
+uint region_of(uint operand) { return (kRegions >> 2 * operand) & 3; }
+
+uint word_in(uint region, uint at) {
+  return region == kConstants ? constants[at] : region == kArena ? arena[at] : state[at];
+}
+
+uint load(uint operand, uint index) {
+  return word_in(region_of(operand), offset_bytes[operand] / 4 + index);
+}
+
+// Element `index` of 1, 2 or 4 bytes, in the low bits. The bits above it mean nothing.
+uint load_narrow(uint operand, uint index, uint element_bytes) {
+  const uint at = offset_bytes[operand] + index * element_bytes;
+  return word_in(region_of(operand), at / 4) >> (at % 4 * 8);
+}
+
+int load_int8(uint operand, uint index) {
+  return bitfieldExtract(int(load_narrow(operand, index, 1)), 0, 8);
+}
+
+// An int32 or int64, as the low and high words of an int64.
+ivec2 load_integer(uint operand, uint index, bool is_int64) {
+  if (is_int64) return ivec2(load(operand, 2 * index), load(operand, 2 * index + 1));
+  const int value = int(load(operand, index));
+  return ivec2(value, value >> 31);
+}
+
+// Only one invocation may store a given word.
+void store(uint index, uint word) {
+  const uint at = offset_bytes[kOutput] / 4 + index;
+  if (region_of(kOutput) == kArena) {
+    arena[at] = word;
+  } else {
+    state[at] = word;
+  }
+}
+
+// Has the CPU run this step, and say what is wrong with its data.
+void report_fault() { atomicMin(first_faulty_step, this_step); }

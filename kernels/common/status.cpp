@@ -1,0 +1,46 @@
+#include <ingot/status.h>
+
+namespace ingot {
+
+std::string_view to_string(Code code) {
+  switch (code) {
+    case Code::kOk: return "success";
+    case Code::kNotAPlan: return "not an Ingot plan";
+    case Code::kPlanMisaligned:
+      return "the plan is misaligned: its address must be a multiple of 16";
+    case Code::kPlanTruncated: return "the plan is truncated";
+    case Code::kPlanTooNew: return "the plan's format is newer than this runtime";
+    case Code::kPlanDamaged: return "the plan is damaged: its checksum does not match";
+    case Code::kPlanMalformed: return "the plan's structure is malformed";
+    case Code::kKernelMissing: return "the kernel table lacks a kernel that the plan needs";
+    case Code::kBadParameters: return "the parameters are malformed";
+    case Code::kBadOperand: return "an operand is out of bounds, misaligned or overlapping";
+    case Code::kTooMuchWork: return "the plan's work exceeds the caller's limit";
+    case Code::kArenaTooSmall: return "the arena is too small";
+    case Code::kStateTooSmall: return "the state is too small";
+    case Code::kMemoryMisaligned:
+      return "the arena or state is misaligned: its address must be a multiple of 16";
+    case Code::kMemoryOverlaps: return "the plan, arena and state must not overlap";
+    case Code::kIsaUnavailable: return "this CPU lacks the instruction set";
+    case Code::kNoSuchInput: return "the plan has no such input";
+    case Code::kWrongInputType: return "the input has the wrong type";
+    case Code::kWrongInputSize: return "the input has the wrong size";
+    case Code::kIndexOutOfRange: return "index out of range";
+    case Code::kDivisionByZero: return "integer division by zero";
+    case Code::kNoSelfTest: return "the plan has no self-test";
+    case Code::kStepDiverged: return "the result differs from the compiler's";
+    case Code::kOutputDiverged: return "an output differs from the compiler's";
+    case Code::kGuardOverwritten: return "memory beside the arena or the state was overwritten";
+    case Code::kStackExhausted: return "the stack was used up";
+    case Code::kStoreTooSmall: return "the plan does not fit in the store";
+    case Code::kStoreFault: return "the store could not be erased or written";
+    case Code::kStoreHasNoFile: return "the store has no file to keep a plan in";
+    case Code::kUpdateOutOfOrder:
+      return "an update must be begun, and then written to its exact size";
+    case Code::kPlanRejected: return "the application rejected the plan";
+    case Code::kNoPreviousPlan: return "there is no earlier plan to return to";
+  }
+  return "unknown status";
+}
+
+}  // namespace ingot

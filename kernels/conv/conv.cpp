@@ -1,0 +1,80 @@
+#include "kernels/common/entry.h"
+#include "kernels/common/requantize_params.h"
+#include "kernels/conv/blocking.h"
+#include "kernels/conv/product.h"
+
+namespace ingot::kernels::conv {
+namespace {
+
+Layout layout_of(const fb::Conv& p) {
+  return {Patches(p).depth(), p.packing()->width(), p.packing()->depth_log2()};
+}
+
+// Fills in the image, the weights, the bias and the output.
+bool measure_operands(const fb::Conv& p, std::uint8_t element_bytes, Footprint& footprint) {
+  const fb::Window& window = *p.window();
+  const Count depth = count_taps(window) * p.inputs();
+  if (!is_valid(window) || depth.value() > kMaxRegionBytes || !layout_of(p).is_valid())
+    return false;
+  const Count outputs = Count(p.groups()) * p.outputs();
+  footprint.inputs[0] = {input_pixels(window) * p.groups() * p.inputs(), element_bytes};
+  footprint.inputs[1] = {layout_of(p).elements(p.outputs()) * p.groups(), element_bytes};
+  if (p.has_bias()) footprint.inputs[2] = {outputs, 4};
+  footprint.output = {output_pixels(window) * outputs, element_bytes};
+  footprint.work = footprint.output.elements * depth;
+  return true;
+}
+
+template <auto kConvolve>
+struct Conv {
+  // Short tiles cost the portable kernel nothing.
+  static Tiling tiling(const Call& call) {
+    const auto& p = params_of<fb::Conv>(call);
+    const auto pixels = static_cast<std::uint32_t>(output_pixels(*p.window()).value());
+    if (call.isa != Isa::kPortable) return {pixels, kPixelBlock};
+    return Tiling::by_work(pixels, Count(Patches(p).depth()) * p.groups() * p.outputs());
+  }
+  static std::uint32_t count_tiles(const Call& call) { return tiling(call).tiles(); }
+
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Conv>(call);
+    const Layout layout = layout_of(p);
+    const auto matrix = static_cast<std::size_t>(layout.elements(p.outputs()).value());
+    const Tiling pixels = tiling(call);
+    for (std::uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+      for (std::uint32_t group = 0; group < p.groups(); ++group) {
+        kConvolve(call, {.p = p,
+                         .patches = Patches(p),
+                         .layout = layout,
+                         .pixels = pixels.items_of(tile),
+                         .first_input = std::size_t{group} * p.inputs(),
+                         .first_weight = group * matrix,
+                         .first_output = group * p.outputs(),
+                         .output_stride = std::size_t{p.groups()} * p.outputs()});
+      }
+    }
+    return {};
+  }
+};
+
+struct FloatConv : Conv<convolve_floats> {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Conv>(params);
+    return p != nullptr && measure_operands(*p, sizeof(float), footprint);
+  }
+};
+
+struct Int8Conv : Conv<convolve_int8> {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Conv>(params);
+    return p != nullptr && measure_operands(*p, 1, footprint) &&
+           measure_requantization(p->requantization(), Count(p->groups()) * p->outputs(), 3,
+                                  footprint);
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::conv
+
+using namespace ingot::kernels::conv;
+#include "kernels/conv/entries.def"

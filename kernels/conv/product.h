@@ -1,0 +1,25 @@
+// The two convolutions. Each is the portable definition beside the outer loops that feed the matrix
+// micro-kernels.
+#pragma once
+
+#include "kernels/conv/patches.h"
+
+namespace ingot::kernels::conv {
+
+// Some output pixels of one group.
+struct Tile {
+  const fb::Conv& p;
+  Patches patches;
+  Layout layout;
+  Range pixels;
+  // Where the group starts among the input's channels, the weights and the output's channels.
+  std::size_t first_input;
+  std::size_t first_weight;
+  std::uint32_t first_output;
+  std::size_t output_stride;
+};
+
+void convolve_floats(const Call& call, const Tile& tile);
+void convolve_int8(const Call& call, const Tile& tile);
+
+}  // namespace ingot::kernels::conv

@@ -1,0 +1,109 @@
+#include "kernels/common/entry.h"
+#include "kernels/common/requantize_params.h"
+#include "kernels/depthwise/depthwise_generated.h"
+#include "kernels/depthwise/loops.h"
+#include "kernels/simd/scalar.h"
+
+namespace ingot::kernels::depthwise {
+namespace {
+
+float term(const FloatFilter& /*f*/, float x, float w) { return x * w; }
+float finish(const FloatFilter& f, float sum, std::uint32_t n) {
+  return simd::at_most(simd::at_least(f.bias != nullptr ? sum + f.bias[n] : sum, f.min), f.max);
+}
+
+// Unsigned, so that sums wrap.
+std::uint32_t term(const Int8Filter& f, std::int8_t x, std::int8_t w) {
+  return static_cast<std::uint32_t>((x - f.input_zero_point) * (w - f.weight_zero_point));
+}
+std::int8_t finish(const Int8Filter& f, std::uint32_t sum, std::uint32_t n) {
+  if (f.bias != nullptr) sum += static_cast<std::uint32_t>(f.bias[n]);
+  return f.requantize(static_cast<std::int32_t>(sum), n);
+}
+
+template <typename AnyFilter>
+void filter_portable(const AnyFilter& f, const Stretch& s) {
+  for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; ++pixel) {
+    for (std::uint32_t n = 0; n < f.outputs; ++n) {
+      const auto* channel = f.image + n / f.multiplier;
+      decltype(term(f, 0, 0)) sum = 0;
+      for (std::uint32_t y = s.tap_rows.begin; y < s.tap_rows.end; ++y) {
+        for (std::uint32_t x = s.tap_columns.begin; x < s.tap_columns.end; ++x)
+          sum += term(f, channel[s.at(pixel, y, x)], f.tap(y, x)[n]);
+      }
+      f.output[std::size_t{pixel} * f.outputs + n] = finish(f, sum, n);
+    }
+  }
+}
+
+template <typename T, typename Sum>
+struct Depthwise {
+  static Count outputs_of(const fb::Depthwise& p) { return Count(p.channels()) * p.multiplier(); }
+
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Depthwise>(params);
+    if (p == nullptr || !is_valid(*p->window())) return false;
+    const fb::Window& window = *p->window();
+    footprint.inputs[0] = Extent::of<T>(input_pixels(window) * p->channels());
+    footprint.inputs[1] = Extent::of<T>(count_taps(window) * outputs_of(*p));
+    if (p->has_bias()) footprint.inputs[2] = Extent::of<Sum>(outputs_of(*p));
+    footprint.output = Extent::of<T>(output_pixels(window) * outputs_of(*p));
+    footprint.work = footprint.output.elements * count_taps(window);
+    if constexpr (std::is_integral_v<T>)
+      return measure_requantization(p->requantization(), outputs_of(*p), 3, footprint);
+    return true;
+  }
+
+  static Tiling tiling(const fb::Depthwise& p) {
+    return Tiling::by_work(static_cast<std::uint32_t>(output_pixels(*p.window()).value()),
+                           count_taps(*p.window()) * outputs_of(p));
+  }
+  static std::uint32_t count_tiles(const Call& call) {
+    return tiling(params_of<fb::Depthwise>(call)).tiles();
+  }
+
+  static Filter<T, Sum> operands_of(const Call& call, const fb::Depthwise& p) {
+    return {call.in<T>(0),
+            call.in<T>(1),
+            call.in<Sum>(2),
+            call.out<T>(),
+            p.channels() * p.multiplier(),
+            p.multiplier(),
+            p.window()->columns().taps()};
+  }
+
+  template <typename AnyFilter>
+  static void apply(const fb::Depthwise& p, Range tiles, const AnyFilter& filter,
+                    void (*loop)(const AnyFilter&, const Stretch&)) {
+    for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles),
+                     [&](const Stretch& stretch) { loop(filter, stretch); });
+  }
+};
+
+struct FloatDepthwise : Depthwise<float, float> {
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Depthwise>(call);
+    const Loops* loops = loops_for(call.isa);
+    apply(p, tiles, FloatFilter{operands_of(call, p), p.min(), p.max()},
+          loops != nullptr ? loops->filter_floats : filter_portable<FloatFilter>);
+    return {};
+  }
+};
+
+struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Depthwise>(call);
+    const Loops* loops = loops_for(call.isa);
+    apply(p, tiles,
+          Int8Filter{operands_of(call, p), p.input_zero_point(), p.weight_zero_point(),
+                     requantizer_of(*p.requantization(), call, 3)},
+          loops != nullptr ? loops->filter_int8 : filter_portable<Int8Filter>);
+    return {};
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::depthwise
+
+using namespace ingot::kernels::depthwise;
+#include "kernels/depthwise/entries.def"

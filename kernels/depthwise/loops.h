@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/common/requantize.h"
+#include "kernels/common/window.h"
+#include "kernels/simd/variants.h"
+
+namespace ingot::kernels::depthwise {
+
+template <typename T, typename Sum>
+struct Filter {
+  const T* image;
+  const T* weights;
+  const Sum* bias;  // May be null.
+  T* output;
+  std::uint32_t outputs;  // Channels of the output.
+  std::uint32_t multiplier;
+  std::uint32_t width;  // Taps in a row of the window.
+
+  const T* tap(std::uint32_t y, std::uint32_t x) const {
+    return weights + std::size_t{y * width + x} * outputs;
+  }
+};
+
+struct FloatFilter : Filter<float, float> {
+  float min;
+  float max;
+};
+
+struct Int8Filter : Filter<std::int8_t, std::int32_t> {
+  std::int32_t input_zero_point;
+  std::int32_t weight_zero_point;
+  Requantizer requantize;
+};
+
+struct Loops {
+  void (*filter_floats)(const FloatFilter& filter, const Stretch& stretch);
+  void (*filter_int8)(const Int8Filter& filter, const Stretch& stretch);
+};
+INGOT_VARIANTS(Loops, loops_for)
+
+}  // namespace ingot::kernels::depthwise

@@ -1,0 +1,31 @@
+// The functions of quantized.fbs, as templates over an int32 or a vector.
+#pragma once
+
+#include "kernels/common/math.h"
+#include "kernels/elementwise/loops.h"
+
+namespace ingot::kernels::elementwise {
+
+// `Factor` is a `Requantizer` or a `VectorRequantizer`, for one channel. The inputs have lost their
+// zero points.
+template <QuantizedFunction kFunction, typename Factor, typename I>
+I apply_quantized(const Quantized& q, const std::array<Factor, 3>& f, I a, I b) {
+  using namespace simd;
+  if constexpr (kFunction == QuantizedFunction::kMul) {
+    return f[2].finish(f[2].scale(multiply_short(a, b)));
+  } else if constexpr (kFunction == QuantizedFunction::kPrelu) {
+    return f[2].finish(select(a < 0, f[2].scale(multiply_short(a, b)), f[0].scale(a)));
+  } else {
+    constexpr bool kAdds = kFunction == QuantizedFunction::kAdd;
+    if (q.factors[0].shifts == nullptr) {
+      const auto x = to_float(a) * from_bits(*q.factors[0].multipliers);
+      const auto y = to_float(b) * from_bits(*q.factors[1].multipliers);
+      return f[2].finish(round_small(kAdds ? x + y : x - y));
+    }
+    const I x = f[0].scale(a << kSumHeadroomBits);
+    const I y = f[1].scale(b << kSumHeadroomBits);
+    return f[2].finish(f[2].scale(kAdds ? x + y : x - y));
+  }
+}
+
+}  // namespace ingot::kernels::elementwise

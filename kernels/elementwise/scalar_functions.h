@@ -1,0 +1,173 @@
+// The functions that have only a portable form. An entry takes its types from the signature.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "kernels/common/math.h"
+
+namespace ingot::kernels::elementwise {
+
+// Any byte but zero is true.
+enum class Bool : std::uint8_t {};
+constexpr Bool to_bool(bool value) { return static_cast<Bool>(value); }
+constexpr bool is_true(Bool value) { return value != Bool{}; }
+
+enum class Float16 : std::uint16_t {};
+
+// Integer arithmetic wraps.
+
+template <std::integral T>
+using Unsigned = std::make_unsigned_t<T>;
+
+template <std::integral T>
+T add(T a, T b) {
+  return static_cast<T>(static_cast<Unsigned<T>>(a) + static_cast<Unsigned<T>>(b));
+}
+template <std::integral T>
+T subtract(T a, T b) {
+  return static_cast<T>(static_cast<Unsigned<T>>(a) - static_cast<Unsigned<T>>(b));
+}
+template <std::integral T>
+T multiply(T a, T b) {
+  return static_cast<T>(static_cast<Unsigned<T>>(a) * static_cast<Unsigned<T>>(b));
+}
+template <std::integral T>
+T magnitude(T x) {
+  return x < 0 ? subtract<T>(0, x) : x;
+}
+template <std::integral T>
+T minimum(T a, T b) {
+  return std::min(a, b);
+}
+template <std::integral T>
+T maximum(T a, T b) {
+  return std::max(a, b);
+}
+template <std::integral T>
+T clamp(T x, T low, T high) {
+  return std::min(std::max(x, low), high);
+}
+
+// Rounds towards zero.
+template <std::integral T>
+std::optional<T> divide(T a, T b) {
+  if (b == 0) return std::nullopt;
+  return b == -1 ? subtract<T>(0, a) : a / b;
+}
+
+// Has the sign of `a`.
+template <typename T>
+std::optional<T> truncated_remainder(T a, T b) {
+  if constexpr (std::floating_point<T>) {
+    return std::fmod(a, b);  // Exact, so the same from every C library.
+  } else {
+    if (b == 0) return std::nullopt;
+    return b == -1 ? 0 : a % b;
+  }
+}
+
+// Has the sign of `b`.
+template <typename T>
+std::optional<T> floored_remainder(T a, T b) {
+  const std::optional<T> rest = truncated_remainder(a, b);
+  return rest && *rest != 0 && (*rest < 0) != (b < 0) ? *rest + b : rest;
+}
+
+template <typename T>
+T sign(T x) {
+  return x > 0 ? 1 : x < 0 ? -1 : x;
+}
+
+inline float rounded_down(float x) { return std::floor(x); }
+inline float rounded_up(float x) { return std::ceil(x); }
+inline float rounded_to_even(float x) { return std::rint(x); }
+
+inline float power(float base, float exponent) {
+  if (base == 1) return 1;
+  const bool is_whole = std::floor(exponent) == exponent;
+  if (is_whole && std::abs(exponent) <= 64) {
+    float result = 1;
+    for (auto bits = static_cast<std::uint32_t>(std::abs(exponent)); bits != 0;
+         bits /= 2, base *= base) {
+      if (bits % 2 != 0) result *= base;
+    }
+    return exponent < 0 ? 1 / result : result;
+  }
+  // A negative base gives NaN, through the logarithm, unless the exponent is whole.
+  const float size = is_whole || std::isinf(base) ? std::abs(base) : base;
+  const float result = size == 1 ? 1 : simd::exponential(exponent * simd::logarithm(size));
+  return std::signbit(base) && std::abs(std::fmod(exponent, 2.0F)) == 1 ? -result : result;
+}
+
+template <typename T>
+Bool equal(T a, T b) {
+  return to_bool(a == b);
+}
+template <typename T>
+Bool less(T a, T b) {
+  return to_bool(a < b);
+}
+template <typename T>
+Bool less_equal(T a, T b) {
+  return to_bool(a <= b);
+}
+
+inline Bool logical_not(Bool x) { return to_bool(!is_true(x)); }
+inline Bool logical_and(Bool a, Bool b) { return to_bool(is_true(a) && is_true(b)); }
+inline Bool logical_or(Bool a, Bool b) { return to_bool(is_true(a) || is_true(b)); }
+inline Bool logical_xor(Bool a, Bool b) { return to_bool(is_true(a) != is_true(b)); }
+
+template <std::unsigned_integral T>
+T choose(Bool condition, T a, T b) {
+  return is_true(condition) ? a : b;
+}
+
+// A float becomes an integer by rounding towards zero and saturating, and NaN becomes the lowest
+// value, as on x86: an encoder then takes it for no category. An
+// integer becomes a narrower one by dropping its high bits.
+template <typename From, typename To>
+To cast(From x) {
+  using Limits = std::numeric_limits<To>;
+  if constexpr (std::same_as<To, Bool>) {
+    return to_bool(x != 0);
+  } else if constexpr (std::same_as<From, Bool>) {
+    return is_true(x) ? 1 : 0;
+  } else if constexpr (std::floating_point<From> && std::integral<To>) {
+    constexpr From kLimit = -static_cast<From>(Limits::min());
+    return x >= kLimit ? Limits::max() : x >= -kLimit ? static_cast<To>(x) : Limits::min();
+  } else {
+    return static_cast<To>(x);
+  }
+}
+
+inline float widen(Float16 x) {
+  const auto bits = static_cast<std::uint32_t>(x);
+  const std::uint32_t digits = (bits & 0x7FFF) << 13;
+  const bool is_finite = (bits & 0x7C00) != 0x7C00;
+  const float size = is_finite ? std::bit_cast<float>(digits) * 0x1p112F
+                               : std::bit_cast<float>(digits | 0x7F80'0000);
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+// ONNX rounds halves to even and TensorFlow Lite away from zero. NaN becomes the lowest value.
+template <std::integral Q, bool kHalfToEven>
+Q quantize(float x, float scale, std::int32_t zero_point) {
+  const float rounded = kHalfToEven ? std::rint(x / scale) : std::round(x / scale);
+  const float shifted = rounded + static_cast<float>(zero_point);
+  constexpr Q kLowest = std::numeric_limits<Q>::min();
+  constexpr Q kHighest = std::numeric_limits<Q>::max();
+  return shifted >= kHighest ? kHighest : shifted >= kLowest ? static_cast<Q>(shifted) : kLowest;
+}
+
+template <std::integral Q>
+float dequantize(Q q, float scale, std::int32_t zero_point) {
+  return static_cast<float>(subtract<std::int32_t>(q, zero_point)) * scale;
+}
+
+}  // namespace ingot::kernels::elementwise

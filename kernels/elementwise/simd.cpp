@@ -1,0 +1,64 @@
+#include "kernels/elementwise/loops.h"
+#include "kernels/simd/begin.h"
+// Compiled for this instruction set:
+#include "kernels/elementwise/float_functions.h"
+#include "kernels/elementwise/quantized_functions.h"
+#include "kernels/simd/requantize.h"
+
+namespace ingot::kernels::elementwise::INGOT_ISA {
+namespace {
+
+using namespace simd::INGOT_ISA;
+
+template <typename Function>
+[[gnu::flatten]] bool float_row(const Row& shared) {
+  const Row row = shared;  // A copy, which the stores cannot alias.
+  for_each_vector(row.count, [&](std::uint32_t at, std::uint32_t lanes) {
+    F32 x[3] = {0.0F, 0.0F, 0.0F};
+    INGOT_UNROLL
+    for (std::size_t i = 0; i < Function::kArity; ++i) {
+      const auto* input = reinterpret_cast<const float*>(row.inputs[i]);
+      x[i] = row.strides[i] != 0 ? load(input + at, lanes) : *input;
+    }
+    store(reinterpret_cast<float*>(row.output) + at, Function::apply(x[0], x[1], x[2]), lanes);
+  });
+  return true;
+}
+
+template <typename... Functions>
+consteval auto rows_of(FunctionList<Functions...> /*list*/) {
+  return std::array<RowFunction, sizeof...(Functions)>{float_row<Functions>...};
+}
+
+constexpr auto kFloatRows = rows_of(VectorFunctions{});
+
+template <QuantizedFunction kFunction>
+[[gnu::flatten]] bool quantized_row(const Row& shared) {
+  const Row row = shared;
+  const Quantized q = *static_cast<const Quantized*>(row.context);
+  const std::array<VectorRequantizer, 3> factors{
+      {{q.factors[0], 0, kLanes}, {q.factors[1], 0, kLanes}, {q.factors[2], 0, kLanes}}};
+  for_each_vector(row.count, [&](std::uint32_t at, std::uint32_t lanes) {
+    const auto input = [&](std::size_t i) {
+      const auto* elements = reinterpret_cast<const std::int8_t*>(row.inputs[i]);
+      return row.strides[i] != 0 ? load(elements + at, lanes) : I32(*elements);
+    };
+    store(reinterpret_cast<std::int8_t*>(row.output) + at,
+          apply_quantized<kFunction>(q, factors, input(0) - q.a_zero_point,
+                                     input(1) - q.b_zero_point),
+          lanes);
+  });
+  return true;
+}
+
+}  // namespace
+
+constinit const Loops kLoops{
+    kFloatRows.data(),
+    {quantized_row<QuantizedFunction::kAdd>, quantized_row<QuantizedFunction::kSub>,
+     quantized_row<QuantizedFunction::kMul>, quantized_row<QuantizedFunction::kPrelu>},
+    look_up};
+
+}  // namespace ingot::kernels::elementwise::INGOT_ISA
+
+INGOT_SIMD_END

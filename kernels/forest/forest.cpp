@@ -1,0 +1,195 @@
+// A walk has no branch on its data, and eight go side by side so that their loads overlap. Gathers
+// would be no faster than that, so there are no SIMD variants; application CPUs only get scratch.
+#include "kernels/common/entry.h"
+#include "kernels/forest/forest_generated.h"
+#include "kernels/forest/layout.h"
+#include "kernels/simd/variants.h"
+
+namespace ingot::kernels::forest {
+namespace {
+
+// Column 0 is the leaves' own. Nothing is below its rank, so a walk stays at its leaf.
+constexpr std::uint32_t kLowest = 0;
+constexpr std::uint32_t kHighest = UINT32_MAX;
+
+std::uint32_t rank_of(float x, std::uint32_t rank_of_nan) {
+  const bool is_nan = (std::bit_cast<std::int32_t>(x) & INT32_MAX) > kInfinityKey;
+  return is_nan ? rank_of_nan : rank_of_key(key_of(x));
+}
+
+class Trees {
+ public:
+  explicit Trees(const fb::Forest& p)
+      : nodes_(span_of(p.nodes()).data()),
+        leaves_(span_of(p.leaves())),
+        bits_(p.column_bits()),
+        targets_(p.bases()->size()) {}
+
+  // Adds one row's leaves to the sums of some targets. `rank_in` takes a column.
+  template <typename RankIn>
+  void add(const fb::Grove& grove, RankIn rank_in, Range targets, double* sums) const {
+    const bool is_wide = grove.target() == kWide;
+    if (!is_wide && grove.target() - targets.begin >= targets.size()) return;
+    const std::array<std::uint32_t, kGroveTrees> values = walk(grove, rank_in);
+    if (!is_wide) {
+      double sum = 0;
+      for (const std::uint32_t value : values) sum += std::bit_cast<float>(value);
+      sums[grove.target() - targets.begin] += sum;
+      return;
+    }
+    const std::size_t last_row = leaves_.size() / targets_ - 1;
+    for (const std::uint32_t value : values) {
+      const float* leaf =
+          &leaves_[std::min<std::size_t>(value, last_row) * targets_ + targets.begin];
+      for (std::uint32_t i = 0; i < targets.size(); ++i) sums[i] += leaf[i];
+    }
+  }
+
+ private:
+  template <typename RankIn>
+  std::array<std::uint32_t, kGroveTrees> walk(const fb::Grove& grove, RankIn rank_in) const {
+    const fb::TreeNode* const nodes = nodes_;
+    const std::uint32_t bits = bits_;
+    const std::uint32_t mask = (1U << bits) - 1;
+    std::array<std::uint32_t, kGroveTrees> at;
+#pragma GCC unroll 8
+    for (std::uint32_t i = 0; i < kGroveTrees; ++i) at[i] = grove.first_root() + i;
+    // Lopsided trees are mostly done long before their depth.
+    for (std::uint32_t left = grove.depth(), moving = 1; left != 0 && moving != 0; --left) {
+      moving = 0;
+#pragma GCC unroll 8
+      for (std::uint32_t& index : at) {
+        const fb::TreeNode& node = nodes[index];
+        moving |= node.link();
+        index += (node.link() >> bits) + (rank_in(node.link() & mask) > node.value() ? 1 : 0);
+      }
+    }
+#pragma GCC unroll 8
+    for (std::uint32_t& index : at) index = nodes[index].value();
+    return at;
+  }
+
+  const fb::TreeNode* nodes_;
+  std::span<const float> leaves_;
+  std::uint32_t bits_;
+  std::uint32_t targets_;
+};
+
+// With no scratch: a feature is ranked whenever it is tested, and a few sums at a time are on the
+// stack.
+void predict_row(const fb::Forest& p, const float* features, float* results) {
+  const Trees trees(p);
+  const auto rank_in = [features](std::uint32_t column) {
+    if (column == 0) return kLowest;
+    return rank_of(features[(column - 1) / 2], column % 2 == 0 ? kHighest : kLowest);
+  };
+  std::array<double, 16> sums;
+  const Tiling parts{p.bases()->size(), sums.size()};
+  for (std::uint32_t part = 0; part < parts.tiles(); ++part) {
+    const Range targets = parts.items_of(part);
+    std::copy_n(p.bases()->data() + targets.begin, targets.size(), sums.begin());
+    for (const fb::Grove& grove : span_of(p.groves()))
+      trees.add(grove, rank_in, targets, sums.data());
+    for (std::uint32_t i = 0; i < targets.size(); ++i)
+      results[targets.begin + i] = static_cast<float>(sums[i]);
+  }
+}
+
+[[gnu::flatten]] void predict_block(const fb::Forest& p, std::size_t rows, const float* features,
+                                    float* results, std::byte* scratch) {
+  const Trees trees(p);
+  const std::uint32_t targets = p.bases()->size();
+  const std::uint32_t count = p.features();
+  const std::size_t columns = 2 * std::size_t{count} + 1;
+  auto* sums = reinterpret_cast<double*>(scratch);
+  auto* ranks = reinterpret_cast<std::uint32_t*>(sums + rows * targets);
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::copy_n(p.bases()->data(), targets, sums + row * targets);
+    std::uint32_t* own = ranks + row * columns;
+    own[0] = kLowest;
+    for (std::uint32_t f = 0; f < count; ++f) {
+      own[column_of(f, false)] = rank_of(features[row * count + f], kLowest);
+      own[column_of(f, true)] = rank_of(features[row * count + f], kHighest);
+    }
+  }
+  for (const fb::Grove& grove : span_of(p.groves())) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::uint32_t* own = ranks + row * columns;
+      trees.add(
+          grove, [own](std::uint32_t column) { return own[column]; }, {0, targets},
+          sums + row * targets);
+    }
+  }
+  for (std::size_t i = 0; i < rows * targets; ++i) results[i] = static_cast<float>(sums[i]);
+}
+
+// Whether every split tests a feature that there is, and leads forwards to two nodes that there
+// are.
+bool are_sound(std::span<const fb::TreeNode> nodes, std::uint32_t bits, std::uint32_t features) {
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (nodes[i].link() == 0) continue;
+    const std::uint32_t column = nodes[i].link() & ((1U << bits) - 1);
+    const std::uint32_t distance = nodes[i].link() >> bits;
+    if (column == 0 || (column - 1) / 2 >= features || distance == 0 ||
+        distance >= nodes.size() - i - 1)
+      return false;
+  }
+  return true;
+}
+
+struct Forest {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Forest>(params);
+    if (p == nullptr || p->column_bits() >= 32 ||
+        !are_sound(span_of(p->nodes()), p->column_bits(), p->features()))
+      return false;
+    const std::uint32_t targets = p->bases()->size();
+    Count moves = Count(p->features()) + targets;
+    for (const fb::Grove& grove : span_of(p->groves())) {
+      const bool is_wide = grove.target() == kWide;
+      if (std::uint64_t{grove.first_root()} + kGroveTrees > p->nodes()->size() ||
+          (is_wide ? span_of(p->leaves()).size() < targets : grove.target() >= targets))
+        return false;
+      moves = moves + Count(kGroveTrees) * (Count(grove.depth()) + (is_wide ? targets : 1));
+    }
+    footprint.inputs[0] = Extent::of<float>(Count(p->rows()) * p->features());
+    footprint.output = Extent::of<float>(Count(p->rows()) * targets);
+    footprint.work = moves * p->rows();
+    return true;
+  }
+
+  // The rows of a block, or zero if there is no scratch for one.
+  static std::uint32_t rows_in_scratch(const Call& call, const fb::Forest& p) {
+    const std::uint32_t rows = std::min(p.rows(), block_rows(p.features(), p.bases()->size()));
+    const bool fits =
+        call.scratch.size() >= rows * scratch_row_bytes(p.features(), p.bases()->size());
+    return call.isa != Isa::kPortable && fits ? rows : 0;
+  }
+  static Tiling tiling(const Call& call, const fb::Forest& p) {
+    return {p.rows(), std::max<std::uint32_t>(rows_in_scratch(call, p), 1)};
+  }
+  static std::uint32_t count_tiles(const Call& call) {
+    return tiling(call, params_of<fb::Forest>(call)).tiles();
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Forest>(call);
+    for (std::uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+      const Range rows = tiling(call, p).items_of(tile);
+      const float* features = call.in<float>(0) + std::size_t{rows.begin} * p.features();
+      float* results = call.out<float>() + std::size_t{rows.begin} * p.bases()->size();
+      if (kHasVariants && rows_in_scratch(call, p) != 0) {
+        predict_block(p, rows.size(), features, results, call.scratch.data());
+      } else {
+        predict_row(p, features, results);
+      }
+    }
+    return {};
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::forest
+
+using namespace ingot::kernels::forest;
+#include "kernels/forest/entries.def"

@@ -1,0 +1,50 @@
+// An invocation writes one word of the output. It copies in units: the most bytes, up to a word,
+// that always come from one look-up and lie in one word of the table.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "kernels/common/operands.glsl"
+
+const uint kTable = 0, kIndices = 1;
+
+FROZEN(10) uint kUnitBytes = 4;
+FROZEN(11) uint kUnits = 1;
+FROZEN(12) uint kUnitsPerRow = 1;
+FROZEN(13) uint kUnitsPerLookup = 1;
+FROZEN(14) uint kLookupsPerTable = 1;
+FROZEN(15) uint kOuter = 1;
+FROZEN(16) bool kWraps = true;
+FROZEN(17) bool kIndicesAreInt64 = false;
+FROZEN(18) uint kDepth = 1;
+FROZEN_ARRAY(20, kExtents);
+
+// An index out of range is reported, and reads as zero.
+uint load_index(uint at, uint extent) {
+  const ivec2 index = load_integer(kIndices, at, kIndicesAreInt64);
+  const uint wrapped = uint(index.x) + (kWraps && index.x < 0 ? extent : 0);
+  if (index.y == index.x >> 31 && wrapped < extent) return wrapped;
+  report_fault();
+  return 0;
+}
+
+uint gather_unit(uint unit) {
+  const uint lookup = unit / kUnitsPerLookup;
+  const uint table = lookup / kLookupsPerTable;
+  const uint first = (table / kOuter * kLookupsPerTable + lookup % kLookupsPerTable) * kDepth;
+  uint row = table;
+  [[unroll]] for (uint axis = 0; axis < kDepth; ++axis) {
+    row = row * kExtents[axis] + load_index(first + axis, kExtents[axis]);
+  }
+  return load_narrow(kTable, row * kUnitsPerRow + unit % kUnitsPerRow, kUnitBytes);
+}
+
+void main() {
+  const uint units_per_word = 4 / kUnitBytes;
+  const uint first = invocation_index() * units_per_word;
+  if (first >= kUnits) return;
+  uint word = 0;
+  [[unroll]] for (uint i = 0; i < units_per_word; ++i) {
+    const uint unit = gather_unit(min(first + i, kUnits - 1));
+    word |= (unit & ~0u >> (32 - 8 * kUnitBytes)) << (8 * kUnitBytes * i);
+  }
+  store(invocation_index(), word);
+}

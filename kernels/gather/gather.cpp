@@ -1,0 +1,117 @@
+#include <cstring>
+
+#include "kernels/common/entry.h"
+#include "kernels/gather/gather_generated.h"
+#include "kernels/gather/loops.h"
+
+namespace ingot::kernels::gather {
+namespace {
+
+// The parameters as a series of look-ups, each of which copies `piece_bytes`.
+struct Shape {
+  explicit Shape(const fb::Gather& p)
+      : extents(span_of(p.extents())),
+        wraps(p.wraps()),
+        outer(p.outer()),
+        pieces_per_row(p.per_element() ? p.inner() : 1),
+        row_bytes(p.inner() * p.element_bytes()),
+        piece_bytes(row_bytes / pieces_per_row),
+        lookups_per_table(p.count() * pieces_per_row),
+        table_bytes(row_bytes),
+        tiling(Tiling::by_work(p.batch() * outer * lookups_per_table, piece_bytes)) {
+    for (const std::uint32_t extent : extents) table_bytes *= extent;
+  }
+
+  std::span<const std::uint32_t> extents;
+  bool wraps;
+  std::uint32_t outer;
+  std::uint32_t pieces_per_row;
+  std::uint32_t row_bytes;
+  std::uint32_t piece_bytes;
+  std::uint32_t lookups_per_table;
+  std::uint32_t table_bytes;
+  Tiling tiling;
+};
+
+// Turns the indices of the look-ups from `first` on into byte offsets in their table.
+template <typename Index>
+Status locate(const Shape& shape, const Index* indices, std::uint32_t first,
+              std::span<std::uint32_t> offsets) {
+  using Unsigned = std::make_unsigned_t<Index>;
+  indices += first * shape.extents.size();
+  std::uint32_t piece = first % shape.pieces_per_row;
+  for (std::uint32_t& offset : offsets) {
+    std::uint32_t row = 0;
+    for (const std::uint32_t extent : shape.extents) {
+      const Index index = *indices++;
+      const Unsigned wrapped =
+          static_cast<Unsigned>(index) + (index < 0 && shape.wraps ? extent : 0);
+      if (wrapped >= extent) return {.code = Code::kIndexOutOfRange, .value = index};
+      row = row * extent + static_cast<std::uint32_t>(wrapped);
+    }
+    offset = row * shape.row_bytes + piece * shape.piece_bytes;
+    if (++piece == shape.pieces_per_row) piece = 0;
+  }
+  return {};
+}
+
+void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
+               std::size_t row_bytes, std::byte* output) {
+  for (const std::uint32_t offset : offsets) {
+    std::memcpy(output, table + offset, row_bytes);
+    output += row_bytes;
+  }
+}
+
+template <typename Index>
+struct Gather {
+  // Look-ups are located a batch at a time, so that a variant can prefetch the rows ahead.
+  static constexpr std::uint32_t kBatch = sizeof(void*) == 8 ? 256 : 32;
+
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Gather>(params);
+    if (p == nullptr || !is_element_size(p->element_bytes())) return false;
+    const std::uint32_t depth = p->extents()->size();
+    const Count row_in_each_table = Count(p->batch()) * p->outer() * p->inner();
+    Count table = row_in_each_table;
+    for (const std::uint32_t extent : *p->extents()) table = table * extent;
+    footprint.inputs[0] = {table, p->element_bytes()};
+    footprint.inputs[1] = Extent::of<Index>(Count(p->batch()) * p->count() *
+                                            (p->per_element() ? p->inner() : 1) * depth);
+    footprint.output = {row_in_each_table * p->count(), p->element_bytes()};
+    footprint.work = footprint.output.elements * depth;
+    return depth <= kMaxRank;
+  }
+
+  static std::uint32_t count_tiles(const Call& call) {
+    return Shape(params_of<fb::Gather>(call)).tiling.tiles();
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const Shape shape(params_of<fb::Gather>(call));
+    const Loops* loops = loops_for(call.isa);
+    const auto copy = loops != nullptr ? loops->copy_rows : copy_rows;
+    const Range lookups = shape.tiling.items_of(tiles);
+    std::array<std::uint32_t, kBatch> storage;
+    for (std::uint32_t at = lookups.begin; at < lookups.end;) {
+      const std::uint32_t table = at / shape.lookups_per_table;
+      const std::uint32_t first = at % shape.lookups_per_table;
+      const std::uint32_t count =
+          std::min({kBatch, lookups.end - at, shape.lookups_per_table - first});
+      const Index* indices =
+          call.in<Index>(1) + table / shape.outer * shape.lookups_per_table * shape.extents.size();
+      const std::span offsets(storage.data(), count);
+      if (const Status status = locate(shape, indices, first, offsets); !status) return status;
+      copy(call.inputs[0] + table * shape.table_bytes, offsets, shape.piece_bytes,
+           call.output + at * shape.piece_bytes);
+      at += count;
+    }
+    return {};
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::gather
+
+using namespace ingot::kernels::gather;
+#include "kernels/gather/entries.def"

@@ -1,0 +1,62 @@
+#include "kernels/gather/loops.h"
+#include "kernels/simd/begin.h"
+
+namespace ingot::kernels::gather::INGOT_ISA {
+namespace {
+
+using namespace simd::INGOT_ISA;
+
+constexpr std::size_t kVectorBytes = sizeof(I32);
+constexpr std::size_t kCacheLineBytes = 64;
+
+// Rows of kBytes to twice that, as two moves that may overlap.
+template <std::size_t kBytes>
+void copy_short_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
+                     std::size_t row_bytes, std::byte* output) {
+  const std::size_t last = row_bytes - kBytes;
+  for (const std::uint32_t offset : offsets) {
+    std::memcpy(output, table + offset, kBytes);
+    if (last != 0) std::memcpy(output + last, table + offset + last, kBytes);
+    output += row_bytes;
+  }
+}
+
+// The hardware cannot guess where the next row is, but follows a long row once it has begun.
+void prefetch_row(const std::byte* row, std::size_t row_bytes) {
+  const std::size_t bytes = std::min(row_bytes, 8 * kCacheLineBytes);
+  for (std::size_t at = 0; at < bytes; at += kCacheLineBytes) __builtin_prefetch(row + at);
+}
+
+void copy_long_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
+                    std::size_t row_bytes, std::byte* output) {
+  constexpr std::size_t kRowsAhead = 8;
+  for (const std::uint32_t offset : offsets.first(std::min(kRowsAhead, offsets.size()))) {
+    prefetch_row(table + offset, row_bytes);
+  }
+  const std::size_t last = row_bytes - kVectorBytes;
+  for (std::size_t i = 0; i < offsets.size(); ++i, output += row_bytes) {
+    if (i + kRowsAhead < offsets.size()) prefetch_row(table + offsets[i + kRowsAhead], row_bytes);
+    const std::byte* row = table + offsets[i];
+    for (std::size_t at = 0; at < last; at += kVectorBytes) copy_vector(output + at, row + at);
+    copy_vector(output + last, row + last);
+  }
+}
+
+void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
+               std::size_t row_bytes, std::byte* output) {
+  const auto copy = row_bytes >= kVectorBytes ? copy_long_rows
+                    : row_bytes >= 16         ? copy_short_rows<16>
+                    : row_bytes >= 8          ? copy_short_rows<8>
+                    : row_bytes >= 4          ? copy_short_rows<4>
+                    : row_bytes >= 2          ? copy_short_rows<2>
+                                              : copy_short_rows<1>;
+  copy(table, offsets, row_bytes, output);
+}
+
+}  // namespace
+
+constinit const Loops kLoops{copy_rows};
+
+}  // namespace ingot::kernels::gather::INGOT_ISA
+
+INGOT_SIMD_END

@@ -1,0 +1,32 @@
+// The instruction sets that kernels have variants for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace ingot {
+
+// The list only grows. Within one architecture, a later set includes the earlier ones.
+enum class Isa : std::uint8_t {
+  kPortable,
+  kSse,      // SSE2, the x86-64 baseline.
+  kAvx2,     // With FMA.
+  kNeon,     // AArch64, or ARMv7 with VFPv4.
+  kNeonDot,  // AArch64 with the dot-product instructions.
+};
+// With a deduced type, GCC 12 would put it in RAM.
+inline constexpr std::array<Isa, 5> kIsas{Isa::kPortable, Isa::kSse, Isa::kAvx2, Isa::kNeon,
+                                          Isa::kNeonDot};
+
+// Whether this build has the variants and this CPU can run them.
+bool is_available(Isa isa);
+
+// The fastest available instruction set.
+Isa best_isa();
+
+std::string_view to_string(Isa isa);
+std::optional<Isa> parse_isa(std::string_view name);
+
+}  // namespace ingot

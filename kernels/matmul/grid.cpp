@@ -1,0 +1,51 @@
+#include "kernels/matmul/grid.h"
+
+#include "kernels/matmul/blocking.h"
+
+namespace ingot::kernels::matmul {
+namespace {
+
+Layout layout_of(const fb::Matmul& p) {
+  return {p.k(), p.packing()->width(), p.packing()->depth_log2()};
+}
+
+}  // namespace
+
+bool measure_product(const fb::Matmul& p, std::uint8_t element_bytes, Footprint& footprint) {
+  const Axes batch = span_of(p.batch());
+  if (!layout_of(p).is_valid() || (!batch.empty() && !is_walkable(batch)) ||
+      reach(batch, 2).value() != 1)
+    return false;
+  footprint.inputs[0] = {reach(batch, 0) * p.m() * p.k(), element_bytes};
+  footprint.inputs[1] = {reach(batch, 1) * layout_of(p).elements(p.n()), element_bytes};
+  if (p.has_bias()) footprint.inputs[2] = {p.n(), 4};
+  footprint.output = {Count(count_positions(batch)) * p.m() * p.n(), element_bytes};
+  footprint.work = footprint.output.elements * p.k();
+  return true;
+}
+
+Grid::Grid(const fb::Matmul& p, Isa isa)
+    : m(p.m()),
+      n(p.n()),
+      k(p.k()),
+      b(layout_of(p)),
+      batch(span_of(p.batch())),
+      rows(isa == Isa::kPortable ? Tiling::by_work(m, Count(n) * k) : Tiling{m, kRowBlock}),
+      columns(isa == Isa::kPortable ? Tiling::by_work(n, k) : Tiling{n, kColumnBlock}) {}
+
+std::uint32_t Grid::tiles() const {
+  return count_positions(batch) * rows.tiles() * columns.tiles();
+}
+
+Tile Grid::tile(std::uint32_t index) const {
+  const std::uint32_t band = index / columns.tiles();
+  const std::uint32_t matrix = band / rows.tiles();
+  const Offsets offsets = Walk(batch, {matrix, matrix + 1}).offsets();
+  return {.a = static_cast<std::size_t>(offsets[0]) * m * k,
+          .b = static_cast<std::size_t>(offsets[1]) * b.padded_rows() * round_up(n, b.width),
+          .c = std::size_t{matrix} * m * n,
+          .rows = rows.items_of(band % rows.tiles()),
+          .columns = columns.items_of(index % columns.tiles())};
+}
+
+}  // namespace ingot::kernels::matmul

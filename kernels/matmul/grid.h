@@ -1,0 +1,41 @@
+// What the float32 and int8 products share: their footprint and their tiles.
+#pragma once
+
+#include "kernels/common/entry.h"
+#include "kernels/common/packing.h"
+#include "kernels/common/walk.h"
+#include "kernels/matmul/matmul_generated.h"
+
+namespace ingot::kernels::matmul {
+
+// Fills in A, B, the bias and C.
+bool measure_product(const fb::Matmul& p, std::uint8_t element_bytes, Footprint& footprint);
+
+// A block of one matrix of C, with the offsets of the three matrices in their operands.
+struct Tile {
+  std::size_t a;
+  std::size_t b;
+  std::size_t c;
+  Range rows;
+  Range columns;
+};
+
+struct Grid {
+  // The SIMD variants want tiles as large as their cache blocks. The portable kernel gains nothing
+  // from
+  // that, and its short tiles keep the slices of a resumable run short.
+  explicit Grid(const fb::Matmul& p, Isa isa = Isa::kPortable);
+
+  std::uint32_t tiles() const;
+  Tile tile(std::uint32_t index) const;
+
+  std::uint32_t m;
+  std::uint32_t n;
+  std::uint32_t k;
+  Layout b;
+  Axes batch;
+  Tiling rows;
+  Tiling columns;
+};
+
+}  // namespace ingot::kernels::matmul

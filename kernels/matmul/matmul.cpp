@@ -1,0 +1,40 @@
+#include "kernels/common/requantize_params.h"
+#include "kernels/matmul/product.h"
+
+namespace ingot::kernels::matmul {
+namespace {
+
+template <auto kMultiply>
+struct Matmul {
+  static std::uint32_t count_tiles(const Call& call) {
+    return Grid(params_of<fb::Matmul>(call), call.isa).tiles();
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Matmul>(call);
+    const Grid grid(p, call.isa);
+    for (std::uint32_t i = tiles.begin; i < tiles.end; ++i) kMultiply(call, p, grid, grid.tile(i));
+    return {};
+  }
+};
+
+struct FloatMatmul : Matmul<multiply_floats> {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Matmul>(params);
+    return p != nullptr && measure_product(*p, sizeof(float), footprint);
+  }
+};
+
+struct Int8Matmul : Matmul<multiply_int8> {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Matmul>(params);
+    return p != nullptr && measure_product(*p, 1, footprint) &&
+           measure_requantization(p->requantization(), p->n(), 3, footprint);
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::matmul
+
+using namespace ingot::kernels::matmul;
+#include "kernels/matmul/entries.def"

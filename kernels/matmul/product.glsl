@@ -1,0 +1,102 @@
+// What the matmul shaders share: where elements are, and how sums become results. They are compiled
+// once for float32 and once with INT8 defined, and work on quads: four columns at a time.
+#include "kernels/common/operands.glsl"
+
+const uint kA = 0, kB = 1, kBias = 2, kMultipliers = 3;
+
+FROZEN(10) uint kM = 1;
+FROZEN(11) uint kN = 1;
+FROZEN(12) uint kK = 1;
+FROZEN(13) bool kHasBias = false;
+// B's `Layout`.
+FROZEN(14) uint kWidth = 1;
+FROZEN(15) uint kDepth = 1;
+FROZEN(16) uint kPaddedRows = 1;
+// The batch's axes, innermost first, with strides in elements.
+FROZEN(17) uint kMatrices = 1;
+FROZEN(18) uint kRank = 0;
+FROZEN_ARRAY(20, kCounts);
+FROZEN_ARRAY(30, kStridesOfA);
+FROZEN_ARRAY(40, kStridesOfB);
+
+// Where the matrices of A (x) and B (y) start for one product of the batch.
+uvec2 origins_of(uint matrix) {
+  uvec2 origins = uvec2(0);
+  [[unroll]] for (uint axis = 0; axis < kRank; ++axis) {
+    origins += matrix % kCounts[axis] * uvec2(kStridesOfA[axis], kStridesOfB[axis]);
+    matrix /= kCounts[axis];
+  }
+  return origins;
+}
+
+// A tile that hangs over an edge repeats the last row or column, so the inner loops have no edge
+// cases.
+uint row_of_a(uint row) { return min(row, kM - 1) * kK; }
+uvec4 quad_at(uint column) { return min(column + uvec4(0, 1, 2, 3), kN - 1); }
+
+uint row_of_b(uint k) { return (k - k % kDepth) * kWidth + k % kDepth; }
+uvec4 columns_of_b(uvec4 n) { return (n - n % kWidth) * kPaddedRows + n % kWidth * kDepth; }
+
+uvec4 load_bias(uvec4 n) {
+  if (!kHasBias) return uvec4(0);
+  return uvec4(load(kBias, n.x), load(kBias, n.y), load(kBias, n.z), load(kBias, n.w));
+}
+
+#ifdef INT8
+
+#include "kernels/common/requantize.glsl"
+#define Scalar int
+#define Quad ivec4
+
+FROZEN(50) int kZeroPointOfA = 0;
+FROZEN(51) int kZeroPointOfB = 0;
+
+int load_a(uint at) { return load_int8(kA, at) - kZeroPointOfA; }
+int load_b(uint at) { return load_int8(kB, at) - kZeroPointOfB; }
+
+uint finish(ivec4 sums, uvec4 columns) {
+  return requantize(sums + ivec4(load_bias(columns)), columns, kMultipliers);
+}
+
+// Requires rows that start at whole words.
+void store_quad(uint row_start, uint column, ivec4 sums) {
+  store((row_start + column) / 4, finish(sums, quad_at(column)));
+}
+
+#else
+
+#define Scalar float
+#define Quad vec4
+
+FROZEN(50) float kMin = 0;
+FROZEN(51) float kMax = 0;
+
+float load_a(uint at) { return uintBitsToFloat(load(kA, at)); }
+float load_b(uint at) { return uintBitsToFloat(load(kB, at)); }
+
+// A driver may assume that no float is NaN, so the test is on bits.
+uvec4 finish(vec4 sums, uvec4 columns) {
+  if (kHasBias) sums += uintBitsToFloat(load_bias(columns));
+  const uvec4 bits = floatBitsToUint(sums);
+  const bvec4 is_nan = greaterThan(bits & 0x7FFFFFFF, uvec4(0x7F800000));
+  return mix(floatBitsToUint(min(max(sums, kMin), kMax)), bits, is_nan);
+}
+
+void store_quad(uint row_start, uint column, vec4 sums) {
+  const uvec4 words = finish(sums, quad_at(column));
+  const bool is_whole = kN % 4 == 0;
+  store(row_start + column, words.x);
+  if (is_whole || column + 1 < kN) store(row_start + column + 1, words.y);
+  if (is_whole || column + 2 < kN) store(row_start + column + 2, words.z);
+  if (is_whole || column + 3 < kN) store(row_start + column + 3, words.w);
+}
+
+#endif
+
+Quad load_quad_of_a(uvec4 at) {
+  return Quad(load_a(at.x), load_a(at.y), load_a(at.z), load_a(at.w));
+}
+
+Quad load_quad_of_b(uvec4 at) {
+  return Quad(load_b(at.x), load_b(at.y), load_b(at.z), load_b(at.w));
+}

@@ -1,0 +1,43 @@
+// A workgroup computes a block of kTilesDown x kTilesAcross tiles. Its invocations copy a slab of
+// the block's rows of A and columns of B to shared memory together; then each sums its own tile.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "kernels/matmul/tile.glsl"
+
+FROZEN(61) uint kTilesDown = 8;
+FROZEN(62) uint kSlab = 8;
+const uint kTilesAcross = kGroupSize / kTilesDown;
+const uint kBlockRows = kTilesDown * kRows;
+
+shared Scalar slab_of_a[kBlockRows * kSlab];
+shared Quad slab_of_b[kSlab * kTilesAcross];
+
+void main() {
+  const uvec3 block = locate_block(group_index(), kBlockRows, 4 * kTilesAcross);
+  if (block.z >= kMatrices) return;
+  const uint x = gl_LocalInvocationIndex % kTilesAcross;
+  const uint y = gl_LocalInvocationIndex / kTilesAcross;
+  const uvec3 corner = block + uvec3(4 * x, kRows * y, 0);
+  const uvec2 origins = origins_of(block.z);
+  const uvec4 columns = origins.y + columns_of_b(quad_at(corner.x));
+
+  for (uint first = 0; first < kK; first += kSlab) {
+    const uint depth = min(kSlab, kK - first);
+    for (uint i = gl_LocalInvocationIndex; i < kBlockRows * kSlab; i += kGroupSize) {
+      const uint k = first + min(i % kSlab, depth - 1);
+      slab_of_a[i] = load_a(origins.x + row_of_a(block.y + i / kSlab) + k);
+    }
+    for (uint k = y; k < depth; k += kTilesDown) {
+      slab_of_b[k * kTilesAcross + x] = load_quad_of_b(columns + row_of_b(first + k));
+    }
+    barrier();
+    for (uint k = 0; k < depth; ++k) {
+      const Quad b = slab_of_b[k * kTilesAcross + x];
+      [[unroll]] for (uint i = 0; i < kRows; ++i) {
+        tile[i] += slab_of_a[(kRows * y + i) * kSlab + k] * b;
+      }
+    }
+    barrier();
+  }
+  if (corner.x < kN) store_tile(corner);
+}

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/common/window.h"
+#include "kernels/simd/variants.h"
+
+namespace ingot::kernels::pool {
+
+// A step's operands and parameters, as pool.fbs names them.
+struct Pooling {
+  const std::byte* image;
+  std::byte* output;
+  std::uint32_t channels;
+  float min;
+  float max;
+  std::int32_t lowest;
+  std::int32_t highest;
+  std::int32_t input_zero_point;
+  std::int32_t output_zero_point;
+  float scale;
+  // What a mean divides by in the present stretch; at least one.
+  std::uint32_t divisor;
+};
+
+// The variants divide an int8 sum by a multiplication, which is exact up to this divisor.
+inline constexpr std::uint32_t kMostVectorDivisor = 2048;
+
+using Loop = void (*)(const Pooling& pooling, const Stretch& stretch);
+
+struct Loops {
+  Loop float_max;
+  Loop float_mean;
+  Loop int8_max;
+  Loop int8_mean;
+  Loop int8_scaled_mean;
+};
+INGOT_VARIANTS(Loops, loops_for)
+
+}  // namespace ingot::kernels::pool

@@ -1,0 +1,77 @@
+#include "kernels/common/entry.h"
+#include "kernels/pool/pool_generated.h"
+#include "kernels/pool/rules.h"
+
+namespace ingot::kernels::pool {
+namespace {
+
+// So that no int8 sum overflows.
+constexpr std::uint32_t kMostTaps = 1 << 23;
+
+template <typename Rule>
+void pool_portable(const Pooling& p, const Stretch& s) {
+  using T = typename Rule::Element;
+  for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; ++pixel) {
+    for (std::uint32_t c = 0; c < p.channels; ++c) {
+      const T* channel = reinterpret_cast<const T*>(p.image) + c;
+      auto total = Rule::kStart;
+      for (std::uint32_t y = s.tap_rows.begin; y < s.tap_rows.end; ++y) {
+        for (std::uint32_t x = s.tap_columns.begin; x < s.tap_columns.end; ++x)
+          total = Rule::add(p, total, decltype(total){channel[s.at(pixel, y, x)]});
+      }
+      reinterpret_cast<T*>(p.output)[std::size_t{pixel} * p.channels + c] =
+          static_cast<T>(Rule::finish(p, total));
+    }
+  }
+}
+
+std::uint32_t count_divisor(const fb::Pool& p, const Stretch& s) {
+  if (!p.counts_padding()) return s.taps();
+  const fb::Sweep& rows = p.window()->rows();
+  const fb::Sweep& columns = p.window()->columns();
+  return taps_within(rows, s.row, rows.before(), p.rows_after()).size() *
+         taps_within(columns, s.column, columns.before(), p.columns_after()).size();
+}
+
+template <typename Rule, Loop Loops::* kVariant>
+struct Pool {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Pool>(params);
+    if (p == nullptr || !is_valid(*p->window())) return false;
+    const fb::Window& window = *p->window();
+    footprint.inputs[0] = Extent::of<typename Rule::Element>(input_pixels(window) * p->channels());
+    footprint.output = Extent::of<typename Rule::Element>(output_pixels(window) * p->channels());
+    footprint.work = footprint.output.elements * count_taps(window);
+    return count_taps(window).value() <= kMostTaps && p->lowest() <= p->highest() &&
+           std::max(p->rows_after(), p->columns_after()) <= INT32_MAX;
+  }
+
+  static Tiling tiling(const fb::Pool& p) {
+    return Tiling::by_work(static_cast<std::uint32_t>(output_pixels(*p.window()).value()),
+                           count_taps(*p.window()) * p.channels());
+  }
+  static std::uint32_t count_tiles(const Call& call) {
+    return tiling(params_of<fb::Pool>(call)).tiles();
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Pool>(call);
+    const Loops* loops = loops_for(call.isa);
+    if (std::is_same_v<Rule, Int8Mean> && count_taps(*p.window()).value() > kMostVectorDivisor)
+      loops = nullptr;
+    Pooling pooling{
+        call.inputs[0], call.output,          p.channels(),          p.min(),  p.max(), p.lowest(),
+        p.highest(),    p.input_zero_point(), p.output_zero_point(), p.scale()};
+    for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles), [&](const Stretch& s) {
+      pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
+      (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
+    });
+    return {};
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::pool
+
+using namespace ingot::kernels::pool;
+#include "kernels/pool/entries.def"

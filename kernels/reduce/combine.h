@@ -1,0 +1,31 @@
+// The step of a float32 reduction, as templates over a float or a vector.
+#pragma once
+
+#include "kernels/common/math.h"
+#include "kernels/reduce/loops.h"
+
+namespace ingot::kernels::reduce {
+
+template <Operation kOperation, typename F>
+F combine_floats(F a, F b) {
+  if constexpr (kOperation == Operation::kMin) return simd::minimum(a, b);
+  if constexpr (kOperation == Operation::kMax) return simd::maximum(a, b);
+  return kOperation == Operation::kProduct ? a * b : a + b;
+}
+
+// Combines `element(0)` to `element(count - 1)`; requires at least one.
+template <typename Element, typename Combine>
+auto fold_in_chunks(std::uint32_t count, Element element, Combine combine) {
+  const auto chunk = [&](std::uint32_t first) {
+    auto result = element(first);
+    const std::uint32_t end = count - first < kChunk ? count : first + kChunk;
+    for (std::uint32_t i = first + 1; i < end; ++i) result = combine(result, element(i));
+    return result;
+  };
+  auto total = chunk(0);
+  for (std::uint32_t first = kChunk; first < count; first += kChunk)
+    total = combine(total, chunk(first));
+  return total;
+}
+
+}  // namespace ingot::kernels::reduce

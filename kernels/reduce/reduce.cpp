@@ -1,0 +1,127 @@
+#include "kernels/common/entry.h"
+#include "kernels/common/lines.h"
+#include "kernels/common/requantize_params.h"
+#include "kernels/reduce/combine.h"
+#include "kernels/reduce/reduce_generated.h"
+
+namespace ingot::kernels::reduce {
+namespace {
+
+template <typename In, typename Out>
+struct Reduction {
+  static Lines lines_of(const Call& call) { return Lines::of(params_of<fb::Reduce>(call)); }
+
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Reduce>(params);
+    if (p == nullptr) return false;
+    footprint.inputs[0] = Extent::of<In>(Lines::of(*p).elements());
+    footprint.output = Extent::of<Out>(Lines::of(*p).lines());
+    footprint.work = Lines::of(*p).elements();
+    return true;
+  }
+  static std::uint32_t count_tiles(const Call& call) { return lines_of(call).tiling().tiles(); }
+};
+
+template <typename T, Operation kOperation>
+struct Fold : Reduction<T, T> {
+  static T combine(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return combine_floats<kOperation>(a, b);
+    } else {
+      if (kOperation == Operation::kMin) return std::min(a, b);
+      if (kOperation == Operation::kMax) return std::max(a, b);
+      const auto x = static_cast<std::make_unsigned_t<T>>(a);  // So that it wraps.
+      const auto y = static_cast<std::make_unsigned_t<T>>(b);
+      return static_cast<T>(kOperation == Operation::kProduct ? x * y : x + y);
+    }
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const Lines shape = Fold::lines_of(call);
+    shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
+      const T* lines = call.in<T>(0) + offset;
+      T* results = call.out<T>() + line;
+      if constexpr (std::is_floating_point_v<T>) {
+        if (const Loops* loops = loops_for(call.isa)) {
+          return loops->fold(kOperation, lines, shape.count, shape.inner, width, results);
+        }
+      }
+      for (std::size_t j = 0; j < width; ++j) {
+        const T total = fold_in_chunks(
+            shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; }, combine);
+        results[j] = kOperation == Operation::kMean ? total / static_cast<T>(shape.count) : total;
+      }
+    });
+    return {};
+  }
+};
+
+template <typename T, Operation kOperation>
+struct Find : Reduction<T, std::int64_t> {
+  static bool beats(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (simd::is_nan(a)) return !simd::is_nan(b);
+    }
+    return kOperation == Operation::kMax ? a > b : a < b;
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const Lines shape = Find::lines_of(call);
+    const bool takes_last = params_of<fb::Reduce>(call).last_of_ties();
+    shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
+      for (std::size_t j = 0; j < width; ++j) {
+        const auto element = [&](std::size_t i) {
+          return call.in<T>(0)[offset + i * shape.inner + j];
+        };
+        std::uint32_t best = 0;
+        for (std::uint32_t i = 1; i < shape.count; ++i) {
+          if (takes_last ? !beats(element(best), element(i)) : beats(element(i), element(best)))
+            best = i;
+        }
+        call.out<std::int64_t>()[line + j] = best;
+      }
+    });
+    return {};
+  }
+};
+
+struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    return Reduction::measure(params, footprint) &&
+           measure_requantization(flatbuffers::GetRoot<fb::Reduce>(params.data())->requantization(),
+                                  1, 1, footprint);
+  }
+
+  static void sum(const std::int8_t* lines, std::uint32_t count, std::uint32_t stride,
+                  std::uint32_t width, std::int32_t start, const Requantizer& requantize,
+                  std::int8_t* results) {
+    for (std::size_t j = 0; j < width; ++j) {
+      auto total = static_cast<std::uint32_t>(start);  // So that it wraps.
+      for (std::size_t i = 0; i < count; ++i)
+        total += static_cast<std::uint32_t>(lines[i * stride + j]);
+      results[j] = requantize(static_cast<std::int32_t>(total), 0);
+    }
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Reduce>(call);
+    const Lines shape = Lines::of(p);
+    const Loops* loops = loops_for(call.isa);
+    const auto start =
+        static_cast<std::int32_t>(static_cast<std::uint32_t>(-p.input_zero_point()) * shape.count);
+    Requantizer requantize = requantizer_of(*p.requantization(), call, 1);
+    requantize.per_channel = false;
+    shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
+      (loops != nullptr ? loops->sum_int8 : sum)(call.in<std::int8_t>(0) + offset, shape.count,
+                                                 shape.inner, width, start, requantize,
+                                                 call.out<std::int8_t>() + line);
+    });
+    return {};
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::reduce
+
+using namespace ingot::kernels::reduce;
+#include "kernels/reduce/entries.def"

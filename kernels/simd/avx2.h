@@ -1,0 +1,139 @@
+// AVX2 with FMA. Include "kernels/simd/begin.h" instead; sse.h documents the vocabulary.
+#pragma once
+
+namespace ingot::simd::avx2 {
+
+inline constexpr std::uint32_t kLanes = 8;
+inline constexpr std::uint32_t kRegisters = 16;
+
+// NOLINTBEGIN(google-explicit-constructor): a number stands for a vector of it.
+struct F32 {
+  F32() = default;
+  F32(__m256 raw) : v(raw) {}
+  F32(float x) : v(_mm256_set1_ps(x)) {}
+  __m256 v;
+};
+struct I32 {
+  I32() = default;
+  I32(__m256i raw) : v(raw) {}
+  I32(std::int32_t x) : v(_mm256_set1_epi32(x)) {}
+  __m256i v;
+};
+// NOLINTEND(google-explicit-constructor)
+
+inline __m128i low_half(I32 x) { return _mm256_castsi256_si128(x.v); }
+inline __m128i high_half(I32 x) { return _mm256_extracti128_si256(x.v, 1); }
+
+inline F32 load(const float* p) { return _mm256_loadu_ps(p); }
+inline I32 load(const std::int32_t* p) {
+  return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(p));
+}
+inline I32 load(const std::int8_t* p) { return _mm256_cvtepi8_epi32(_mm_loadu_si64(p)); }
+inline F32 load_first(const float* p, std::uint32_t count) {
+  const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+  return _mm256_maskload_ps(p, _mm256_cmpgt_epi32(I32(static_cast<std::int32_t>(count)).v, lanes));
+}
+inline I32 gather(const std::int32_t* table, I32 indices) {
+  return _mm256_i32gather_epi32(table, indices.v, 4);
+}
+
+inline void store(float* p, F32 x) { _mm256_storeu_ps(p, x.v); }
+inline void store(std::int32_t* p, I32 x) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(p), x.v);
+}
+inline void store(std::int8_t* p, I32 x) {
+  const __m128i halves = _mm_packs_epi32(low_half(x), high_half(x));
+  _mm_storeu_si64(p, _mm_packs_epi16(halves, halves));
+}
+inline void store(std::int64_t* p, I32 x) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(p), _mm256_cvtepu32_epi64(low_half(x)));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(p + 4), _mm256_cvtepu32_epi64(high_half(x)));
+}
+inline void copy_vector(std::byte* to, const std::byte* from) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                      _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+}
+
+inline I32 bits_of(F32 x) { return _mm256_castps_si256(x.v); }
+inline F32 from_bits(I32 x) { return _mm256_castsi256_ps(x.v); }
+inline F32 to_float(I32 x) { return _mm256_cvtepi32_ps(x.v); }
+
+inline F32 operator+(F32 a, F32 b) { return _mm256_add_ps(a.v, b.v); }
+inline F32 operator-(F32 a, F32 b) { return _mm256_sub_ps(a.v, b.v); }
+inline F32 operator*(F32 a, F32 b) { return _mm256_mul_ps(a.v, b.v); }
+inline F32 operator/(F32 a, F32 b) { return _mm256_div_ps(a.v, b.v); }
+inline I32 operator<(F32 a, F32 b) { return bits_of(_mm256_cmp_ps(a.v, b.v, _CMP_LT_OQ)); }
+inline I32 is_nan(F32 x) { return bits_of(_mm256_cmp_ps(x.v, x.v, _CMP_UNORD_Q)); }
+inline F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a.v, b.v, c.v); }
+inline F32 square_root(F32 x) { return _mm256_sqrt_ps(x.v); }
+inline F32 at_least(F32 x, F32 low) { return _mm256_max_ps(low.v, x.v); }
+inline F32 at_most(F32 x, F32 high) { return _mm256_min_ps(high.v, x.v); }
+
+inline I32 operator+(I32 a, I32 b) { return _mm256_add_epi32(a.v, b.v); }
+inline I32 operator-(I32 a, I32 b) { return _mm256_sub_epi32(a.v, b.v); }
+inline I32 operator*(I32 a, I32 b) { return _mm256_mullo_epi32(a.v, b.v); }
+inline I32 operator&(I32 a, I32 b) { return _mm256_and_si256(a.v, b.v); }
+inline I32 operator|(I32 a, I32 b) { return _mm256_or_si256(a.v, b.v); }
+inline I32 operator^(I32 a, I32 b) { return _mm256_xor_si256(a.v, b.v); }
+inline I32 operator<<(I32 x, int bits) { return _mm256_slli_epi32(x.v, bits); }
+inline I32 operator>>(I32 x, int bits) { return _mm256_srai_epi32(x.v, bits); }
+inline I32 operator<(I32 a, I32 b) { return _mm256_cmpgt_epi32(b.v, a.v); }
+inline I32 select(I32 mask, I32 a, I32 b) { return _mm256_blendv_epi8(b.v, a.v, mask.v); }
+inline I32 at_least(I32 x, I32 low) { return _mm256_max_epi32(x.v, low.v); }
+inline I32 at_most(I32 x, I32 high) { return _mm256_min_epi32(x.v, high.v); }
+
+inline I32 multiply_short(I32 a, I32 b) { return _mm256_madd_epi16(a.v, (b & 0xFFFF).v); }
+inline I32 multiply_fraction(I32 x, I32 m) {
+  const __m256i half = _mm256_set1_epi64x(1 << 30);
+  const __m256i even = _mm256_add_epi64(_mm256_mul_epi32(x.v, m.v), half);
+  const __m256i odd = _mm256_add_epi64(
+      _mm256_mul_epi32(_mm256_srli_epi64(x.v, 32), _mm256_srli_epi64(m.v, 32)), half);
+  return _mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_add_epi64(odd, odd), 0b1010'1010);
+}
+inline I32 shift_left(I32 x, I32 bits) { return _mm256_sllv_epi32(x.v, bits.v); }
+inline I32 shift_right_rounded(I32 x, I32 bits) {
+  // With no bits to drop the half is shifted by -1, which gives zero.
+  const I32 rounded = I32(_mm256_abs_epi32(x.v)) + shift_left(1, bits - 1);
+  return _mm256_sign_epi32(_mm256_srlv_epi32(rounded.v, bits.v), x.v);
+}
+inline I32 add_pairs(I32 a, I32 b) {
+  return _mm256_permute4x64_epi64(_mm256_hadd_epi32(a.v, b.v), 0b11'01'10'00);
+}
+
+inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* input,
+                             std::uint32_t count, std::uint8_t* output) {
+  const auto* rows = reinterpret_cast<const __m128i*>(table);
+  for (std::uint32_t at = 0; at + 32 <= count; at += 32) {
+    __m256i x = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(input + at));
+    __m256i y = _mm256_setzero_si256();
+    // A shuffle reads 16 entries, and gives zero for an index whose top bit is set.
+    INGOT_UNROLL
+    for (std::size_t row = 0; row < 16; ++row) {
+      const __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128(rows + row));
+      y = _mm256_or_si256(
+          y, _mm256_shuffle_epi8(entries, _mm256_adds_epu8(x, _mm256_set1_epi8(0x70))));
+      x = _mm256_sub_epi8(x, _mm256_set1_epi8(16));
+    }
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(output + at), y);
+  }
+  return count / 32 * 32;
+}
+
+// Both sides are widened first: vpmaddubsw would be faster, but its 16-bit sums saturate.
+struct Dot {
+  using Input = std::int16_t;
+  static constexpr std::uint32_t kLanesPerColumn = 2;
+  static constexpr std::uint32_t kRows = 6;
+
+  static I32 weights(const std::int8_t* p) {
+    return _mm256_cvtepi8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));
+  }
+  static I32 inputs(const Input* p) { return _mm256_broadcastq_epi64(_mm_loadu_si64(p)); }
+  static I32 add(I32 sums, I32 inputs, I32 weights) {
+    __m256i total = _mm256_add_epi32(sums.v, _mm256_madd_epi16(inputs.v, weights.v));
+    asm("" : "+x"(total));  // Or GCC computes all the products first, and spills them.
+    return total;
+  }
+};
+
+}  // namespace ingot::simd::avx2

@@ -1,0 +1,55 @@
+// Opens the part of a `simd*.cpp` that is compiled for the instruction set INGOT_ISA. The file
+// closes it with INGOT_SIMD_END.
+//
+// Include this after every ordinary header. Their inline functions then stay at the baseline, so
+// the linker cannot pick a copy that an older CPU cannot run; compiler flags could not promise
+// that. Whatever comes after it must be in the namespace of INGOT_ISA or be a template over its
+// types.
+//
+// Every instruction set offers the same small vocabulary, which sse.h documents.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "kernels/simd/scalar.h"
+
+#define INGOT_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#if defined(__clang__)
+#define INGOT_TARGET(features) \
+  INGOT_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define INGOT_SIMD_END INGOT_PRAGMA(clang attribute pop)
+#else
+#define INGOT_TARGET(features) INGOT_PRAGMA(GCC push_options) INGOT_PRAGMA(GCC target(features))
+#define INGOT_SIMD_END INGOT_PRAGMA(GCC pop_options)
+#endif
+
+// For loops over an array that must live in registers.
+#define INGOT_UNROLL INGOT_PRAGMA(GCC unroll 32)
+
+#if defined(INGOT_ISA_sse)
+#include <emmintrin.h>
+INGOT_TARGET("sse2")
+#include "kernels/simd/sse.h"
+#elif defined(INGOT_ISA_avx2)
+#include <immintrin.h>
+INGOT_TARGET("avx2,fma")
+#include "kernels/simd/avx2.h"
+#else
+#include <arm_neon.h>
+#if defined(INGOT_ISA_neondot)
+INGOT_TARGET("arch=armv8.2-a+dotprod")
+#elif defined(__aarch64__)
+INGOT_TARGET("+simd")
+#else
+INGOT_TARGET("fpu=neon-vfpv4")
+#endif
+#include "kernels/simd/neon.h"
+#endif
+
+#include "kernels/simd/common.h"

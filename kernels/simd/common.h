@@ -1,0 +1,85 @@
+// The part of the vector vocabulary that is the same on every instruction set. Include
+// "kernels/simd/begin.h" instead.
+#pragma once
+
+namespace ingot::simd::INGOT_ISA {
+
+inline F32 select(I32 mask, F32 a, F32 b) {
+  return from_bits(select(mask, bits_of(a), bits_of(b)));
+}
+
+// Loads and stores of the first `count` lanes, at least one, which touch no other memory. A count
+// of kLanes or more means all.
+inline F32 load(const float* p, std::uint32_t count) {
+  return count >= kLanes ? load(p) : load_first(p, count);
+}
+
+template <typename T>
+I32 load(const T* p, std::uint32_t count) {
+  if (count >= kLanes) [[likely]]
+    return load(p);
+  std::array<T, kLanes> lanes{};
+  INGOT_UNROLL
+  for (std::uint32_t i = 0; i < kLanes - 1; ++i) {
+    if (i < count) lanes[i] = p[i];
+  }
+  return load(lanes.data());
+}
+
+template <typename T, typename Vector>
+void store(T* p, Vector x, std::uint32_t count) {
+  if (count >= kLanes) [[likely]]
+    return store(p, x);
+  std::array<T, kLanes> lanes;
+  store(lanes.data(), x);
+  INGOT_UNROLL
+  for (std::uint32_t i = 0; i < kLanes - 1; ++i) {
+    if (i < count) p[i] = lanes[i];
+  }
+}
+
+// Calls `visit(first, count)` for each vector of `size` elements. The whole vectors have a call of
+// their own, in which `count` is a constant.
+template <typename Visit>
+void for_each_vector(std::uint32_t size, Visit visit) {
+  std::uint32_t first = 0;
+  for (; first + kLanes <= size; first += kLanes) visit(first, kLanes);
+  if (first < size) visit(first, size - first);
+}
+
+// A mask of the first `count` lanes.
+inline I32 first_lanes(std::uint32_t count) {
+  static constexpr std::array<std::int32_t, 8> kNumbers{0, 1, 2, 3, 4, 5, 6, 7};
+  return load(kNumbers.data()) < static_cast<std::int32_t>(count);
+}
+
+inline std::array<std::int32_t, kLanes> lanes_of(I32 x) {
+  std::array<std::int32_t, kLanes> lanes;
+  store(lanes.data(), x);
+  return lanes;
+}
+
+inline std::array<float, kLanes> lanes_of(F32 x) {
+  std::array<float, kLanes> lanes;
+  store(lanes.data(), x);
+  return lanes;
+}
+
+inline float sum_of_lanes(F32 x) {
+  std::array<float, kLanes> lanes = lanes_of(x);
+  for (std::uint32_t half = kLanes / 2; half > 0; half /= 2) {
+    for (std::uint32_t i = 0; i < half; ++i) lanes[i] += lanes[i + half];
+  }
+  return lanes[0];
+}
+
+// Calls `function.template operator()<count>()` for a count from 1 to kMost.
+template <std::uint32_t kMost, typename Function>
+void with_constant(std::uint32_t count, Function function) {
+  if constexpr (kMost > 1) {
+    if (count < kMost) return with_constant<kMost - 1>(count, function);
+  }
+  function.template operator()<kMost>();
+}
+
+}  // namespace ingot::simd::INGOT_ISA

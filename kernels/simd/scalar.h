@@ -1,0 +1,28 @@
+// The vector types' vocabulary for a plain number, so that one template serves as the portable
+// definition of a function and as its SIMD variants.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace ingot::simd {
+
+// Two roundings: the portable kernels give the same bits on every host.
+inline float multiply_add(float a, float b, float c) { return a * b + c; }
+inline float at_least(float x, float low) { return x < low ? low : x; }
+inline float at_most(float x, float high) { return x > high ? high : x; }
+inline float square_root(float x) { return __builtin_sqrtf(x); }
+inline bool is_nan(float x) { return __builtin_isnan(x) != 0; }
+inline float select(bool condition, float a, float b) { return condition ? a : b; }
+inline std::int32_t bits_of(float x) { return std::bit_cast<std::int32_t>(x); }
+inline float from_bits(std::int32_t bits) { return std::bit_cast<float>(bits); }
+
+inline float to_float(std::int32_t x) { return static_cast<float>(x); }
+inline std::int32_t at_least(std::int32_t x, std::int32_t low) { return x < low ? low : x; }
+inline std::int32_t at_most(std::int32_t x, std::int32_t high) { return x > high ? high : x; }
+inline std::int32_t select(bool condition, std::int32_t a, std::int32_t b) {
+  return condition ? a : b;
+}
+inline std::int32_t multiply_short(std::int32_t a, std::int32_t b) { return a * b; }
+
+}  // namespace ingot::simd

@@ -1,0 +1,154 @@
+// SSE2, the x86-64 baseline. Include "kernels/simd/begin.h" instead.
+//
+// The comments here hold for every instruction set. Loads and stores need no alignment beyond their
+// element's. A comparison gives an I32 with all bits set in the lanes where it holds.
+#pragma once
+
+namespace ingot::simd::sse {
+
+inline constexpr std::uint32_t kLanes = 4;
+inline constexpr std::uint32_t kRegisters = 16;
+
+// NOLINTBEGIN(google-explicit-constructor): a number stands for a vector of it.
+struct F32 {
+  F32() = default;
+  F32(__m128 raw) : v(raw) {}
+  F32(float x) : v(_mm_set1_ps(x)) {}
+  __m128 v;
+};
+struct I32 {
+  I32() = default;
+  I32(__m128i raw) : v(raw) {}
+  I32(std::int32_t x) : v(_mm_set1_epi32(x)) {}
+  __m128i v;
+};
+// NOLINTEND(google-explicit-constructor)
+
+inline F32 load(const float* p) { return _mm_loadu_ps(p); }
+inline I32 load(const std::int32_t* p) {
+  return _mm_loadu_si128(reinterpret_cast<const __m128i*>(p));
+}
+inline I32 load(const std::int8_t* p) {
+  const __m128i pairs = _mm_unpacklo_epi8(_mm_loadu_si32(p), _mm_loadu_si32(p));
+  return _mm_srai_epi32(_mm_unpacklo_epi16(pairs, pairs), 24);
+}
+// The first `count` lanes, fewer than all, and zeros.
+inline F32 load_first(const float* p, std::uint32_t count) {
+  return _mm_setr_ps(p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, 0);
+}
+inline I32 gather(const std::int32_t* table, I32 indices) {
+  alignas(16) std::array<std::uint32_t, kLanes> at;
+  _mm_store_si128(reinterpret_cast<__m128i*>(at.data()), indices.v);
+  return _mm_setr_epi32(table[at[0]], table[at[1]], table[at[2]], table[at[3]]);
+}
+
+inline void store(float* p, F32 x) { _mm_storeu_ps(p, x.v); }
+inline void store(std::int32_t* p, I32 x) { _mm_storeu_si128(reinterpret_cast<__m128i*>(p), x.v); }
+// Requires lanes that fit an int8.
+inline void store(std::int8_t* p, I32 x) {
+  const __m128i halves = _mm_packs_epi32(x.v, x.v);
+  _mm_storeu_si32(p, _mm_packs_epi16(halves, halves));
+}
+// Requires lanes that are not negative.
+inline void store(std::int64_t* p, I32 x) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(p), _mm_unpacklo_epi32(x.v, _mm_setzero_si128()));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(p + 2), _mm_unpackhi_epi32(x.v, _mm_setzero_si128()));
+}
+// One register's worth of bytes, unchanged.
+inline void copy_vector(std::byte* to, const std::byte* from) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                   _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+}
+
+inline I32 bits_of(F32 x) { return _mm_castps_si128(x.v); }
+inline F32 from_bits(I32 x) { return _mm_castsi128_ps(x.v); }
+inline F32 to_float(I32 x) { return _mm_cvtepi32_ps(x.v); }
+
+inline F32 operator+(F32 a, F32 b) { return _mm_add_ps(a.v, b.v); }
+inline F32 operator-(F32 a, F32 b) { return _mm_sub_ps(a.v, b.v); }
+inline F32 operator*(F32 a, F32 b) { return _mm_mul_ps(a.v, b.v); }
+inline F32 operator/(F32 a, F32 b) { return _mm_div_ps(a.v, b.v); }
+inline I32 operator<(F32 a, F32 b) { return bits_of(_mm_cmplt_ps(a.v, b.v)); }
+inline I32 is_nan(F32 x) { return bits_of(_mm_cmpunord_ps(x.v, x.v)); }
+// a b + c, fused where the instruction set can.
+inline F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
+inline F32 square_root(F32 x) { return _mm_sqrt_ps(x.v); }
+// A NaN in `x` stays. What a NaN bound does depends on the instruction set.
+inline F32 at_least(F32 x, F32 low) { return _mm_max_ps(low.v, x.v); }
+inline F32 at_most(F32 x, F32 high) { return _mm_min_ps(high.v, x.v); }
+
+// Integer arithmetic wraps.
+inline I32 operator+(I32 a, I32 b) { return _mm_add_epi32(a.v, b.v); }
+inline I32 operator-(I32 a, I32 b) { return _mm_sub_epi32(a.v, b.v); }
+inline I32 operator&(I32 a, I32 b) { return _mm_and_si128(a.v, b.v); }
+inline I32 operator|(I32 a, I32 b) { return _mm_or_si128(a.v, b.v); }
+inline I32 operator^(I32 a, I32 b) { return _mm_xor_si128(a.v, b.v); }
+inline I32 operator<<(I32 x, int bits) { return _mm_slli_epi32(x.v, bits); }
+inline I32 operator>>(I32 x, int bits) { return _mm_srai_epi32(x.v, bits); }
+inline I32 operator<(I32 a, I32 b) { return _mm_cmplt_epi32(a.v, b.v); }
+inline I32 select(I32 mask, I32 a, I32 b) {
+  return (mask & a) | I32(_mm_andnot_si128(mask.v, b.v));
+}
+inline I32 at_least(I32 x, I32 low) { return select(x < low, low, x); }
+inline I32 at_most(I32 x, I32 high) { return select(high < x, high, x); }
+
+// The unsigned 64-bit products plus `addend`, shifted right and cut to 32 bits.
+inline I32 multiply_wide(I32 a, I32 b, std::int64_t addend, int shift) {
+  const __m128i add = _mm_set1_epi64x(addend);
+  const __m128i even = _mm_add_epi64(_mm_mul_epu32(a.v, b.v), add);
+  const __m128i odd =
+      _mm_add_epi64(_mm_mul_epu32(_mm_srli_epi64(a.v, 32), _mm_srli_epi64(b.v, 32)), add);
+  return select(_mm_set1_epi64x(UINT32_MAX), _mm_srli_epi64(even, shift),
+                _mm_slli_epi64(odd, 32 - shift));
+}
+// SSE2 shifts every lane alike, so shifts by lane are products with this. 2^31 overflows the
+// conversion, which then gives just the bits wanted.
+inline I32 two_to_the(I32 bits) { return _mm_cvttps_epi32(from_bits((bits + 127) << 23).v); }
+
+inline I32 operator*(I32 a, I32 b) { return multiply_wide(a, b, 0, 0); }
+// The same, faster, for lanes that fit an int16.
+inline I32 multiply_short(I32 a, I32 b) { return _mm_madd_epi16(a.v, (b & 0xFFFF).v); }
+// x m / 2^31, halves rounded up. Requires m >= 0.
+inline I32 multiply_fraction(I32 x, I32 m) {
+  return multiply_wide(x ^ INT32_MIN, m, 1 << 30, 31) - m;
+}
+// These two require 0 to 31 bits in each lane.
+inline I32 shift_left(I32 x, I32 bits) { return x * two_to_the(bits); }
+// Halves are rounded away from zero.
+inline I32 shift_right_rounded(I32 x, I32 bits) {
+  const I32 sign = x >> 31;
+  return (multiply_wide((x ^ sign) - sign, two_to_the(I32(31) - bits), 1 << 30, 31) ^ sign) - sign;
+}
+// a0 + a1, a2 + a3, ... b0 + b1, b2 + b3, ...
+inline I32 add_pairs(I32 a, I32 b) {
+  return bits_of(_mm_shuffle_ps(from_bits(a).v, from_bits(b).v, 0b10'00'10'00)) +
+         bits_of(_mm_shuffle_ps(from_bits(a).v, from_bits(b).v, 0b11'01'11'01));
+}
+
+// Replaces bytes by their entries in a table of 256, for as many whole vectors as there are, and
+// returns how many bytes that was. SSE2 has no byte shuffle, and leaves them all to a plain loop.
+inline std::uint32_t look_up(const std::uint8_t* /*table*/, const std::uint8_t* /*input*/,
+                             std::uint32_t /*count*/, std::uint8_t* /*output*/) {
+  return 0;
+}
+
+// Products of int8 weights, four to a column, with four inputs. A sum has kLanesPerColumn lanes for
+// each column, which add up to the column's total.
+struct Dot {
+  // The inputs' type in memory.
+  using Input = std::int16_t;
+  static constexpr std::uint32_t kLanesPerColumn = 2;
+  // How many rows of eight columns fit the registers.
+  static constexpr std::uint32_t kRows = 2;
+
+  static I32 weights(const std::int8_t* p) {
+    const __m128i bytes = _mm_loadu_si64(p);
+    return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
+  }
+  static I32 inputs(const Input* p) { return _mm_shuffle_epi32(_mm_loadu_si64(p), 0b01'00'01'00); }
+  static I32 add(I32 sums, I32 inputs, I32 weights) {
+    return sums + _mm_madd_epi16(inputs.v, weights.v);
+  }
+};
+
+}  // namespace ingot::simd::sse

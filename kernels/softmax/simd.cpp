@@ -1,0 +1,57 @@
+#include "kernels/softmax/loops.h"
+// Compiled for this instruction set:
+#include "kernels/simd/begin.h"
+// After the vector types:
+#include "kernels/common/math.h"
+
+namespace ingot::kernels::softmax::INGOT_ISA {
+namespace {
+
+using namespace simd::INGOT_ISA;
+
+// With kOneLine the lanes are consecutive elements of one line; without, each lane is a line.
+template <bool kOneLine>
+[[gnu::flatten]] void normalize_lanes(const Group& group, std::uint32_t first_line) {
+  const float* x = group.input + first_line;
+  float* y = group.output + first_line;
+  const std::uint32_t size = group.count * group.stride;
+  const std::uint32_t step = kOneLine ? kLanes : group.stride;
+  const auto lanes = [&](std::uint32_t at) {
+    return kOneLine ? size - at : group.width - first_line;
+  };
+  // Idle lanes hold minus infinity, which adds nothing to the maximum or the sum.
+  const auto input = [&](std::uint32_t at) {
+    if (lanes(at) >= kLanes) return load(x + at);
+    return select(first_lanes(lanes(at)), load(x + at, lanes(at)), -simd::kInfinity);
+  };
+
+  F32 largest = input(0);
+  for (std::uint32_t at = step; at < size; at += step) largest = at_least(largest, input(at));
+  if constexpr (kOneLine) largest = std::ranges::max(lanes_of(largest));
+  F32 sum = 0.0F;
+  for (std::uint32_t at = 0; at < size; at += step) {
+    const F32 power = simd::exponential(input(at) - largest);
+    store(y + at, power, lanes(at));
+    sum = sum + power;
+  }
+  if constexpr (kOneLine) sum = sum_of_lanes(sum);
+  const F32 factor = group.log ? simd::logarithm(sum) : F32(1.0F) / sum;
+  for (std::uint32_t at = 0; at < size; at += step) {
+    store(y + at, group.log ? input(at) - largest - factor : load(y + at, lanes(at)) * factor,
+          lanes(at));
+  }
+}
+
+void normalize(const Group& group) {
+  if (group.stride == 1) return normalize_lanes<true>(group, 0);
+  for (std::uint32_t line = 0; line < group.width; line += kLanes)
+    normalize_lanes<false>(group, line);
+}
+
+}  // namespace
+
+constinit const Loops kLoops{normalize};
+
+}  // namespace ingot::kernels::softmax::INGOT_ISA
+
+INGOT_SIMD_END

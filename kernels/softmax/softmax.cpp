@@ -1,0 +1,65 @@
+#include "kernels/common/entry.h"
+#include "kernels/common/lines.h"
+#include "kernels/common/math.h"
+#include "kernels/softmax/int8.h"
+#include "kernels/softmax/loops.h"
+#include "kernels/softmax/pairs.h"
+#include "kernels/softmax/softmax_generated.h"
+
+namespace ingot::kernels::softmax {
+namespace {
+
+void normalize(const Group& group) {
+  const std::size_t size = std::size_t{group.count} * group.stride;
+  for (std::size_t j = 0; j < group.width; ++j) {
+    const float* x = group.input + j;
+    float* y = group.output + j;
+    float largest = x[0];
+    for (std::size_t i = 0; i < size; i += group.stride) largest = simd::at_least(largest, x[i]);
+    float sum = 0;
+    for (std::size_t i = 0; i < size; i += group.stride) {
+      y[i] = simd::exponential(x[i] - largest);
+      sum += y[i];
+    }
+    const float log_sum = group.log ? simd::logarithm(sum) : 0;
+    for (std::size_t i = 0; i < size; i += group.stride)
+      y[i] = group.log ? x[i] - largest - log_sum : y[i] / sum;
+  }
+}
+
+struct FloatSoftmax {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Softmax>(params);
+    if (p == nullptr) return false;
+    footprint.inputs[0] = footprint.output = Extent::of<float>(Lines::of(*p).elements());
+    footprint.work = Lines::of(*p).elements();
+    return true;
+  }
+
+  static std::uint32_t count_tiles(const Call& call) {
+    return Lines::of(params_of<fb::Softmax>(call)).tiling().tiles();
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    const auto& p = params_of<fb::Softmax>(call);
+    const Lines shape = Lines::of(p);
+    const Loops* loops = loops_for(call.isa);
+    shape.for_each_group(tiles,
+                         [&](std::uint32_t /*line*/, std::size_t offset, std::uint32_t width) {
+                           const Group group{call.in<float>(0) + offset,
+                                             call.out<float>() + offset,
+                                             shape.count,
+                                             shape.inner,
+                                             width,
+                                             p.log()};
+                           (loops != nullptr ? loops->normalize : normalize)(group);
+                         });
+    return {};
+  }
+};
+
+}  // namespace
+}  // namespace ingot::kernels::softmax
+
+using namespace ingot::kernels::softmax;
+#include "kernels/softmax/entries.def"
