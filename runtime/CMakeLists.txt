@@ -1,0 +1,16 @@
+ingot_add_schemas(ingot_plan_schema runtime/plan.fbs)
+
+get_property(kernel_objects GLOBAL PROPERTY INGOT_KERNEL_OBJECTS)
+add_library(ingot_runtime STATIC
+  arena.cpp crc32.cpp fingerprint.cpp header.cpp plan.cpp plan_store.cpp runner.cpp self_test.cpp
+  slot_store.cpp test_input.cpp text.cpp verify.cpp ${kernel_objects})
+add_library(ingot::runtime ALIAS ingot_runtime)
+add_dependencies(ingot_runtime ingot_plan_schema ingot_kernel_schemas)
+set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot)
+target_include_directories(ingot_runtime PUBLIC include)
+target_compile_features(ingot_runtime PUBLIC cxx_std_20)
+target_link_libraries(ingot_runtime PUBLIC ingot_kernel_headers PRIVATE ingot_device_flags)
+
+if(INGOT_VULKAN)
+  add_subdirectory(vulkan)
+endif()

@@ -1,0 +1,55 @@
+#include "runtime/fingerprint.h"
+
+#include <ingot/crc32.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace ingot {
+namespace {
+
+constexpr std::uint32_t kSign = 0x8000'0000;
+constexpr std::uint32_t kInfinity = 0x7F80'0000;
+
+// A finite float's magnitude in units of 2^(exponent - kFractionBits), at most 2^31.
+std::uint32_t to_fixed(std::uint32_t magnitude, int exponent) {
+  const auto biased = static_cast<int>(magnitude >> 23);
+  if (biased == 0) return 0;  // Some machines flush subnormals to zero.
+  const std::uint32_t digits = (magnitude & 0x7F'FFFF) | 0x80'0000;
+  const int shift = (biased - 150) - (exponent - FloatDigest::kFractionBits);
+  return shift >= 0 ? digits << std::min(shift, 7) : digits >> std::min(-shift, 31);
+}
+
+}  // namespace
+
+std::uint32_t digest_bytes(std::span<const std::byte> bytes, Runs runs) {
+  std::uint32_t hash = 0;
+  runs.for_each(bytes, [&](std::span<const std::byte> run) { hash = crc32(run, hash); });
+  return hash;
+}
+
+FloatDigest digest_floats(std::span<const std::byte> bytes, Runs runs, int exponent) {
+  FloatDigest digest;
+  Random random(1);
+  runs.for_each(bytes, [&](std::span<const std::byte> run) {
+    for (; run.size() >= sizeof(float); run = run.subspan(sizeof(float))) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, run.data(), sizeof bits);
+      const std::uint32_t draw = random.next();
+      const std::uint32_t magnitude = bits & ~kSign;
+      if (magnitude >= kInfinity) {
+        const std::array record{draw, magnitude == kInfinity ? bits : 0};
+        digest.hash = crc32(std::as_bytes(std::span(record)), digest.hash);
+        continue;
+      }
+      constexpr std::uint32_t kHalf = FloatDigest::kMaxWeight / 2;
+      const std::uint64_t term =
+          std::uint64_t{to_fixed(magnitude, exponent)} * (kHalf + draw % kHalf);
+      digest.sum += ((bits ^ draw) & kSign) != 0 ? -term : term;
+    }
+  });
+  return digest;
+}
+
+}  // namespace ingot

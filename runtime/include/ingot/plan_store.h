@@ -1,0 +1,76 @@
+// Updates of a plan in the field.
+//
+//   store.begin(size);
+//   while (auto packet = radio.receive()) store.write(*packet);
+//   store.commit(kernels, {.arena = arena});
+//
+// Until `commit` succeeds the old plan stays current, whatever fails and whenever power is lost.
+// <ingot/slot_store.h> keeps plans in flash, and <ingot/file_store.h> in a file.
+#pragma once
+
+#include <ingot/self_test.h>
+
+namespace ingot {
+
+// An application's last word on a new plan: its signature, its version, its inputs and outputs.
+class CommitHook {
+ public:
+  // The plan has opened, and none of its steps has run.
+  virtual bool accepts(const Plan& plan) = 0;
+
+ protected:
+  ~CommitHook() = default;
+};
+
+struct CommitOptions {
+  CommitHook* hook = nullptr;
+  // For the self-test.
+  TextSink* tap = nullptr;
+  std::span<ExtraTest* const> extra_tests = {};
+};
+
+class PlanStore {
+ public:
+  PlanStore(const PlanStore&) = delete;
+  PlanStore& operator=(const PlanStore&) = delete;
+
+  // For `Plan::open`; empty if there is none. It stays valid until `commit` or `roll_back`.
+  virtual std::span<const std::byte> current() const = 0;
+  // The largest plan that it can take.
+  virtual std::size_t capacity_bytes() const = 0;
+
+  // Starts an update, and drops any that was under way.
+  Status begin(std::size_t plan_bytes);
+  // The next bytes, in pieces of any size.
+  Status write(std::span<const std::byte> bytes);
+  std::size_t written_bytes() const { return written_bytes_; }
+  // The new plan once all of it is written, and otherwise empty.
+  std::span<const std::byte> incoming() const;
+
+  // Makes the new plan current if it opens, the hook accepts it, and it passes its self-test. That
+  // overwrites the arena and the state in `memory`.
+  Status commit(KernelTable kernels, const RunnerOptions& memory,
+                const CommitOptions& options = {});
+  // The same with a runner of `incoming()`.
+  Status commit(Runner& runner, const CommitOptions& options = {});
+
+  // Returns to the plan that the last commit replaced.
+  Status roll_back();
+
+ protected:
+  PlanStore() = default;
+  ~PlanStore() = default;
+
+ private:
+  // What a medium does. Each returns false on a fault.
+  virtual bool prepare(std::size_t plan_bytes) = 0;
+  virtual bool append(std::size_t offset, std::span<const std::byte> bytes, bool is_last) = 0;
+  virtual const std::byte* incoming_data() const = 0;
+  virtual Status make_current(std::span<const std::byte> plan) = 0;
+  virtual Status restore_previous() = 0;
+
+  std::size_t plan_bytes_ = 0;  // Zero unless an update is under way.
+  std::size_t written_bytes_ = 0;
+};
+
+}  // namespace ingot

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <ingot/arena.h>
+#include <ingot/plan.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace ingot {
+namespace fb {
+struct Operand;
+}
+
+class Runner;
+
+// Something that runs steps in the CPU's place, such as `ingot::vulkan::Backend`.
+class Accelerator {
+ public:
+  // Runs as many steps as it can from `steps.begin` on, and returns the first that it did not run.
+  // The runner runs that one on the CPU and then asks again.
+  //
+  // The runner's memory holds the truth: on return it must be as if the CPU had run those steps. So
+  // an accelerator that meets a fault, in itself or in the data, leaves the memory alone and
+  // returns `steps.begin`; the CPU then computes the result or reports the error.
+  virtual std::uint32_t run(Runner& runner, Range steps) = 0;
+
+ protected:
+  ~Accelerator() = default;
+};
+
+struct RunnerOptions {
+  // At least `Plan::arena_bytes()`, at a multiple of kAlignment; a multiple of 64 is a little
+  // faster on CPUs with caches. It holds the inputs and outputs, and is free for other use between
+  // runs.
+  std::span<std::byte> arena = {};
+  // At least `Plan::state_bytes()`, aligned likewise. It must be left alone between runs.
+  std::span<std::byte> state = {};
+  Isa isa = best_isa();
+  Accelerator* accelerator = nullptr;
+};
+
+// How far a resumable run has come. A new one stands before the first step.
+class Progress {
+ public:
+  bool is_done() const { return is_done_; }
+  // The step that is next, or under way.
+  std::uint32_t step() const { return step_; }
+
+ private:
+  friend class Runner;
+
+  std::uint32_t step_ = 0;
+  Range tiles_;  // What is left of that step; empty until it has begun.
+  std::uint64_t work_per_tile_ = 0;
+  bool is_done_ = false;
+};
+
+// Executes a plan in the caller's memory. One thread at a time may use it.
+//
+// Inputs and outputs live in the arena, and share it with everything between them. So a run
+// consumes its inputs, which must be written again before the next; and writing an input may
+// overwrite the outputs of the run before.
+class Runner {
+ public:
+  // Resets the state, and does not touch the arena.
+  static Result<Runner> create(const Plan& plan, const RunnerOptions& options);
+  // Takes the two regions from `memory`; on failure it takes nothing.
+  static Result<Runner> create(const Plan& plan, Arena& memory, RunnerOptions options = {});
+
+  // `sizeof(Runner)` on a machine with pointers of this size.
+  static constexpr std::size_t size_bytes(std::size_t pointer_bytes) {
+    return 32 + 7 * pointer_bytes;
+  }
+
+  // An input to fill or an output to read. Empty if there is none of that position and type.
+  template <typename T>
+  std::span<T> input(std::size_t index) {
+    if (index >= plan_.input_count() || plan_.input(index).type != type_of<T>()) return {};
+    return as<T>(input_bytes(index));
+  }
+  template <typename T>
+  std::span<const T> output(std::size_t index) const {
+    if (index >= plan_.output_count() || plan_.output(index).type != type_of<T>()) return {};
+    return as<const T>(output_bytes(index));
+  }
+
+  // The same for any type. These require an index below the count.
+  std::span<std::byte> input_bytes(std::size_t index);
+  std::span<const std::byte> output_bytes(std::size_t index) const;
+
+  // Copies an array or span to an input, or says why it does not fit.
+  template <typename Values>
+  Status set_input(std::size_t index, const Values& values) {
+    const std::span view(values);
+    return set_input(index, type_of<typename decltype(view)::value_type>(), std::as_bytes(view));
+  }
+  Status set_input(std::size_t index, Type type, std::span<const std::byte> bytes);
+
+  // Fails only on data, such as an index out of range. The outputs then mean nothing.
+  Status run();
+  // Part of a run. Requires a range within `Plan::step_count()`.
+  Status run_steps(Range steps);
+  // Takes a run further on the CPU, by about `max_work` multiply-accumulates or elements, and by at
+  // least one tile of a step. Until the run is done, nothing else may touch the arena. A failure
+  // ends the run.
+  Status resume(Progress& progress, std::uint64_t max_work);
+  // Returns the state to what it was before the first run.
+  void reset();
+
+  const Plan& plan() const { return plan_; }
+  Isa isa() const { return isa_; }
+
+  // For backends: an operand of this plan. `write` requires one outside the constants.
+  std::span<const std::byte> read(const fb::Operand& operand) const;
+  std::span<std::byte> write(const fb::Operand& operand);
+
+ private:
+  Runner(const Plan& plan, const RunnerOptions& options);
+
+  template <typename T, typename Byte>
+  static std::span<T> as(std::span<Byte> bytes) {
+    return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+
+  Call call_of(std::uint32_t index);
+
+  Plan plan_;
+  std::byte* arena_;
+  std::byte* state_;
+  Accelerator* accelerator_;
+  Isa isa_;
+};
+
+}  // namespace ingot

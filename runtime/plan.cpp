@@ -1,0 +1,140 @@
+#include <ingot/plan.h>
+
+#include <algorithm>
+
+#include "runtime/header.h"
+#include "runtime/schema.h"
+#include "runtime/verify.h"
+
+namespace ingot {
+namespace {
+
+using Ports = flatbuffers::Vector<flatbuffers::Offset<fb::Port>>;
+
+constexpr std::uint8_t kUnknownPosition = UINT8_MAX;
+
+TensorInfo info_of(const fb::Port& port) {
+  return {.name = view_of(port.name()),
+          .alias = view_of(port.alias()),
+          .type = static_cast<Type>(port.type()),
+          .shape = {port.shape()->data(), port.shape()->size()},
+          .bytes = port.data()->bytes(),
+          .scale = port.scale(),
+          .zero_point = port.zero_point()};
+}
+
+std::optional<std::size_t> find_port(const Ports* ports, std::string_view name) {
+  std::optional<std::size_t> by_alias;
+  for (std::size_t i = 0; i < ports->size(); ++i) {
+    const fb::Port& port = at(ports, i);
+    if (view_of(port.name()) == name) return i;
+    if (!by_alias && port.alias() != nullptr && view_of(port.alias()) == name) by_alias = i;
+  }
+  return by_alias;
+}
+
+}  // namespace
+
+Result<Plan> Plan::open(std::span<const std::byte> bytes, KernelTable kernels,
+                        const PlanLimits& limits) {
+  if (const Status status = verify_container(bytes); !status) return status;
+  const Plan plan(bytes.data(), kernels);
+  if (const Status status = verify_contents(plan); !status) return status;
+  if (limits.max_work != UINT64_MAX && plan.work() > limits.max_work) {
+    return Status{
+        .code = Code::kTooMuchWork,
+        .value = static_cast<std::int64_t>(std::min<std::uint64_t>(plan.work(), INT64_MAX))};
+  }
+  return plan;
+}
+
+std::string_view Plan::kernel_name(std::span<const std::byte> bytes, std::size_t step) {
+  if (!verify_container(bytes)) return {};
+  const fb::Plan& root = *fb::GetPlan(bytes.data());
+  if (step >= root.steps()->size()) return {};
+  const std::size_t kernel = at(root.steps(), step).kernel();
+  return kernel < root.kernels()->size() ? view_of(&at(root.kernels(), kernel))
+                                         : std::string_view();
+}
+
+Plan::Plan(const std::byte* bytes, KernelTable kernels) : bytes_(bytes), kernels_(kernels) {
+  const auto* names = root().kernels();
+  for (std::size_t i = 0; i < std::min<std::size_t>(names->size(), positions_.size()); ++i) {
+    const auto found = std::ranges::find(kernels, view_of(&at(names, i)), &Kernel::name);
+    const bool fits = found != kernels.end() && found - kernels.begin() < kUnknownPosition;
+    positions_[i] = fits ? static_cast<std::uint8_t>(found - kernels.begin()) : kUnknownPosition;
+  }
+}
+
+const fb::Plan& Plan::root() const { return *fb::GetPlan(bytes_); }
+
+const Kernel* Plan::kernel(std::size_t index) const {
+  if (index < positions_.size() && positions_[index] != kUnknownPosition)
+    return kernels_[positions_[index]];
+  return find_kernel(kernels_, view_of(&at(root().kernels(), index)));
+}
+
+std::span<const std::byte> Plan::bytes() const { return {bytes_, read_header(bytes_).plan_bytes}; }
+std::string_view Plan::target() const { return view_of(root().target()); }
+std::size_t Plan::arena_bytes() const { return root().arena_bytes(); }
+std::size_t Plan::state_bytes() const { return root().state_bytes(); }
+bool Plan::is_for_vulkan() const { return root().for_vulkan(); }
+bool Plan::has_shaders() const { return flatbuffers::VectorLength(root().shaders()) != 0; }
+bool Plan::has_self_test() const { return root().self_test() != nullptr; }
+
+std::size_t Plan::input_count() const { return root().inputs()->size(); }
+std::size_t Plan::output_count() const { return root().outputs()->size(); }
+std::size_t Plan::step_count() const { return root().steps()->size(); }
+std::size_t Plan::metadata_count() const { return flatbuffers::VectorLength(root().metadata()); }
+
+TensorInfo Plan::input(std::size_t index) const { return info_of(at(root().inputs(), index)); }
+TensorInfo Plan::output(std::size_t index) const { return info_of(at(root().outputs(), index)); }
+
+StepInfo Plan::step(std::size_t index) const {
+  const fb::Step& step = at(root().steps(), index);
+  return {view_of(step.name()), kernel(step.kernel()), step.dispatch() != nullptr};
+}
+
+std::uint64_t Plan::step_work(std::size_t index) const {
+  const fb::Step& step = at(root().steps(), index);
+  Footprint footprint;
+  kernel(step.kernel())->measure(constant_bytes(root(), *step.params()), footprint);
+  return footprint.work.value();
+}
+
+std::uint64_t Plan::work() const {
+  Count total;
+  for (std::size_t i = 0; i < step_count(); ++i) total = total + step_work(i);
+  return total.value();
+}
+
+MetadataEntry Plan::metadata(std::size_t index) const {
+  const fb::Metadata& entry = at(root().metadata(), index);
+  return {view_of(entry.key()), view_of(entry.value())};
+}
+
+std::size_t Plan::label_count(std::size_t output) const {
+  return flatbuffers::VectorLength(at(root().outputs(), output).labels());
+}
+
+std::string_view Plan::label(std::size_t output, std::int64_t number) const {
+  if (static_cast<std::uint64_t>(number) >= label_count(output)) return {};
+  return view_of(&at(at(root().outputs(), output).labels(), static_cast<std::size_t>(number)));
+}
+
+std::optional<std::size_t> Plan::find_input(std::string_view name) const {
+  return find_port(root().inputs(), name);
+}
+
+std::optional<std::size_t> Plan::find_output(std::string_view name) const {
+  return find_port(root().outputs(), name);
+}
+
+std::optional<std::string_view> Plan::find_metadata(std::string_view key) const {
+  for (std::size_t i = 0; i < metadata_count(); ++i) {
+    if (metadata(i).key == key) return metadata(i).value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ingot

@@ -1,0 +1,165 @@
+#include <ingot/runner.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/schema.h"
+
+namespace ingot {
+namespace {
+
+std::uintptr_t address_of(std::span<const std::byte> bytes) {
+  return reinterpret_cast<std::uintptr_t>(bytes.data());
+}
+
+bool is_aligned(std::span<const std::byte> bytes) {
+  return bytes.empty() || address_of(bytes) % kAlignment == 0;
+}
+
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return !a.empty() && !b.empty() && address_of(a) < address_of(b) + b.size() &&
+         address_of(b) < address_of(a) + a.size();
+}
+
+Status too_small(Code code, std::size_t needed) {
+  return {.code = code, .value = static_cast<std::int64_t>(needed)};
+}
+
+}  // namespace
+
+static_assert(sizeof(Runner) == Runner::size_bytes(sizeof(void*)));
+
+Result<Runner> Runner::create(const Plan& plan, const RunnerOptions& options) {
+  if (options.arena.size() < plan.arena_bytes())
+    return too_small(Code::kArenaTooSmall, plan.arena_bytes());
+  if (options.state.size() < plan.state_bytes())
+    return too_small(Code::kStateTooSmall, plan.state_bytes());
+  const auto arena = options.arena.first(plan.arena_bytes());
+  const auto state = options.state.first(plan.state_bytes());
+  if (!is_aligned(arena) || !is_aligned(state)) return Status{.code = Code::kMemoryMisaligned};
+  if (overlap(arena, state) || overlap(arena, plan.bytes()) || overlap(state, plan.bytes())) {
+    return Status{.code = Code::kMemoryOverlaps};
+  }
+  if (!is_available(options.isa)) return Status{.code = Code::kIsaUnavailable};
+  Runner runner(plan, options);
+  runner.reset();
+  return runner;
+}
+
+Result<Runner> Runner::create(const Plan& plan, Arena& memory, RunnerOptions options) {
+  // One block for both, so that a failure names the whole need.
+  const std::size_t state_bytes = (plan.state_bytes() + kAlignment - 1) / kAlignment * kAlignment;
+  const Arena::Mark mark = memory.mark();
+  const auto block = memory.allocate(state_bytes + plan.arena_bytes());
+  if (!block) return block.error();
+  options.state = block->first(state_bytes);
+  options.arena = block->subspan(state_bytes);
+  Result<Runner> runner = create(plan, options);
+  if (!runner) memory.rewind(mark);
+  return runner;
+}
+
+Runner::Runner(const Plan& plan, const RunnerOptions& options)
+    : plan_(plan),
+      arena_(options.arena.data()),
+      state_(options.state.data()),
+      accelerator_(options.accelerator),
+      isa_(options.isa) {}
+
+std::span<std::byte> Runner::input_bytes(std::size_t index) {
+  return write(*at(plan_.root().inputs(), index).data());
+}
+
+std::span<const std::byte> Runner::output_bytes(std::size_t index) const {
+  return read(*at(plan_.root().outputs(), index).data());
+}
+
+Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte> bytes) {
+  if (index >= plan_.input_count()) {
+    return {.code = Code::kNoSuchInput, .value = static_cast<std::int64_t>(plan_.input_count())};
+  }
+  const TensorInfo info = plan_.input(index);
+  if (type != info.type) return {.code = Code::kWrongInputType};
+  if (bytes.size() != info.bytes) {
+    return {.code = Code::kWrongInputSize,
+            .value = static_cast<std::int64_t>(info.bytes / element_bytes(type))};
+  }
+  // The bytes may be an output of the run before, which shares the arena.
+  if (!bytes.empty()) std::memmove(input_bytes(index).data(), bytes.data(), bytes.size());
+  return {};
+}
+
+Status Runner::run() { return run_steps({0, plan_.root().steps()->size()}); }
+
+Status Runner::run_steps(Range steps) {
+  while (steps.begin < steps.end) {
+    if (accelerator_ != nullptr) steps.begin = accelerator_->run(*this, steps);
+    if (steps.begin == steps.end) break;
+    const Kernel& kernel = *plan_.kernel(at(plan_.root().steps(), steps.begin).kernel());
+    if (Status status = kernel.run_all(call_of(steps.begin)); !status) {
+      status.step = steps.begin;
+      return status;
+    }
+    ++steps.begin;
+  }
+  return {};
+}
+
+Status Runner::resume(Progress& progress, std::uint64_t max_work) {
+  for (bool has_worked = false; !progress.is_done_ && progress.step_ < plan_.step_count();
+       has_worked = true) {
+    const Kernel& kernel = *plan_.step(progress.step_).kernel;
+    const Call call = call_of(progress.step_);
+    Range& left = progress.tiles_;
+    if (left.size() == 0) {
+      left = {0, kernel.count_tiles(call)};
+      progress.work_per_tile_ =
+          plan_.step_work(progress.step_) / std::max<std::uint32_t>(left.end, 1) + 1;
+    }
+    const std::uint64_t affordable = max_work / progress.work_per_tile_;
+    if (affordable == 0 && has_worked) return {};
+    const auto count = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(std::max<std::uint64_t>(affordable, 1), left.size()));
+    if (Status status = kernel.run(call, {left.begin, left.begin + count}); !status) {
+      status.step = progress.step_;
+      progress.is_done_ = true;
+      return status;
+    }
+    left.begin += count;
+    max_work -= std::min(max_work, count * progress.work_per_tile_);
+    if (left.size() == 0) ++progress.step_;
+  }
+  progress.is_done_ = true;
+  return {};
+}
+
+Call Runner::call_of(std::uint32_t index) {
+  const fb::Step& step = at(plan_.root().steps(), index);
+  Call call{.params = read(*step.params()).data(),
+            .output = write(*step.output()).data(),
+            .scratch = step.scratch() != nullptr ? write(*step.scratch()) : std::span<std::byte>(),
+            .isa = isa_};
+  std::size_t position = 0;
+  for (const fb::Operand* input : *step.inputs()) call.inputs[position++] = read(*input).data();
+  return call;
+}
+
+void Runner::reset() { std::fill_n(state_, plan_.state_bytes(), std::byte{0}); }
+
+std::span<const std::byte> Runner::read(const fb::Operand& operand) const {
+  switch (operand.region()) {
+    case fb::Region::Constants: return constant_bytes(plan_.root(), operand);
+    case fb::Region::Arena: return {arena_ + operand.offset(), operand.bytes()};
+    case fb::Region::State: return {state_ + operand.offset(), operand.bytes()};
+    case fb::Region::None: break;
+  }
+  return {};
+}
+
+std::span<std::byte> Runner::write(const fb::Operand& operand) {
+  expect(operand.region() == fb::Region::Arena || operand.region() == fb::Region::State);
+  return {(operand.region() == fb::Region::Arena ? arena_ : state_) + operand.offset(),
+          operand.bytes()};
+}
+
+}  // namespace ingot

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ingot/type.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "runtime/random.h"
+
+namespace ingot {
+
+// The integers from `low` to `low + spread`; for floating-point types, times 2^exponent.
+struct ValueRange {
+  std::int32_t low = 0;
+  std::uint32_t spread = 0;
+  std::int8_t exponent = 0;
+};
+
+// Fills a tensor from the range, with integer arithmetic alone, so that every machine gets the same
+// bits. Floats lose the digits that they cannot hold, and must be normal or zero.
+void fill_random(std::span<std::byte> tensor, Type type, const ValueRange& range, Random& random);
+
+}  // namespace ingot

@@ -1,0 +1,81 @@
+#include <ingot/text.h>
+
+#include <algorithm>
+#include <array>
+
+namespace ingot {
+namespace {
+
+// What stands before `Status::value` in a message; empty if the code has no value.
+std::string_view label_of_value(Status status) {
+  switch (status.code) {
+    case Code::kPlanTruncated: return status.value != 0 ? "bytes expected: " : "";
+    case Code::kPlanTooNew: return "format version ";
+    case Code::kTooMuchWork: return "its work is ";
+    case Code::kArenaTooSmall:
+    case Code::kStateTooSmall: return "bytes needed: ";
+    case Code::kStoreTooSmall: return "bytes available: ";
+    case Code::kStoreFault: return status.value != 0 ? "errno " : "";
+    case Code::kNoSuchInput: return "inputs: ";
+    case Code::kWrongInputSize: return "elements expected: ";
+    case Code::kIndexOutOfRange: return "the index is ";
+    case Code::kOutputDiverged: return "output ";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+void TextBuffer::write(std::string_view text) {
+  const std::size_t count = std::min(text.size(), storage_.size() - size_);
+  std::copy_n(text.begin(), count, storage_.data() + size_);
+  size_ += count;
+}
+
+TextSink& operator<<(TextSink& sink, std::string_view text) {
+  sink.write(text);
+  return sink;
+}
+
+TextSink& operator<<(TextSink& sink, Quoted name) {
+  sink << "'";
+  const char* clean = name.text.data();
+  for (const char& character : name.text) {
+    const auto code = static_cast<unsigned char>(character);
+    if (code >= ' ' && code != '#' && code != 0x7F) continue;
+    sink << std::string_view(clean, &character) << "?";
+    clean = &character + 1;
+  }
+  return sink << std::string_view(clean, name.text.data() + name.text.size()) << "'";
+}
+
+void write_integer(TextSink& sink, std::int64_t value) {
+  std::array<char, 20> text{};
+  char* const end = text.data() + text.size();
+  char* first = end;
+  auto magnitude = static_cast<std::uint64_t>(value);
+  if (value < 0) magnitude = -magnitude;
+  do {
+    *--first = static_cast<char>('0' + magnitude % 10);
+    magnitude /= 10;
+  } while (magnitude != 0);
+  if (value < 0) *--first = '-';
+  sink << std::string_view(first, end);
+}
+
+void describe(TextSink& sink, Status status, const Plan* plan) {
+  if (status.step != Status::kNoStep) {
+    sink << "step " << status.step;
+    if (plan != nullptr && status.step < plan->step_count()) {
+      const StepInfo step = plan->step(status.step);
+      sink << " " << Quoted{step.name} << " (" << step.kernel->name << ")";
+    }
+    sink << ": ";
+  }
+  sink << to_string(status.code);
+  if (const std::string_view label = label_of_value(status); !label.empty()) {
+    sink << " (" << label << status.value << ")";
+  }
+}
+
+}  // namespace ingot

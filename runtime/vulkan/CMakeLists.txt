@@ -1,0 +1,23 @@
+# The headers and volk come from the Vulkan SDK where VULKAN_SDK is set, else from the system. Both are
+# plain source, so the host's serve a cross build too. volk opens the loader at run time.
+set(folders $ENV{VULKAN_SDK}/include /usr/include /usr/local/include)
+find_path(INGOT_VULKAN_DIR vulkan/vulkan.h HINTS ${folders} REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+find_path(INGOT_VOLK_DIR volk.c HINTS ${folders} PATH_SUFFIXES volk REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+add_library(ingot_volk_headers INTERFACE)
+ingot_borrow_headers(ingot_volk_headers ${INGOT_VULKAN_DIR} vulkan)
+ingot_borrow_headers(ingot_volk_headers ${INGOT_VULKAN_DIR} vk_video)
+ingot_borrow_headers(ingot_volk_headers ${INGOT_VOLK_DIR} volk.h)
+
+# A library of its own, so that an application that already has volk keeps its copy.
+add_library(ingot_volk STATIC ${INGOT_VOLK_DIR}/volk.c)
+target_link_libraries(ingot_volk PUBLIC ingot_volk_headers ${CMAKE_DL_LIBS})
+# volk's function pointers have the loader's own names, and must not be exported in their place.
+set_target_properties(ingot_volk PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
+
+add_library(ingot_vulkan STATIC
+  backend.cpp buffer.cpp device.cpp executor.cpp program.cpp schedule.cpp)
+add_library(ingot::vulkan ALIAS ingot_vulkan)
+add_dependencies(ingot_vulkan ingot_plan_schema)
+target_include_directories(ingot_vulkan PUBLIC include)
+target_link_libraries(ingot_vulkan PUBLIC ingot_runtime PRIVATE ingot_volk ingot_device_flags)
