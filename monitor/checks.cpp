@@ -1,0 +1,61 @@
+#include "monitor/checks.h"
+
+#include <algorithm>
+
+#include "kernels/common/tiling.h"
+
+namespace ingot::monitor {
+namespace {
+
+constexpr std::byte kGuard{0xA7};
+
+}  // namespace
+
+std::size_t GuardedMemory::needed_bytes(const Plan& plan) {
+  return round_up(plan.arena_bytes(), kAlignment) + round_up(plan.state_bytes(), kAlignment);
+}
+
+Result<RunnerOptions> GuardedMemory::claim(platform::Memory& memory, const Plan& plan) {
+  // Each region is below 2 GiB, but together they may not fit a 32-bit size.
+  const std::uint64_t whole = std::uint64_t{round_up(plan.arena_bytes(), kAlignment)} +
+                              round_up(plan.state_bytes(), kAlignment) + 3 * kGuardBytes;
+  const std::span<std::byte> block =
+      memory.claim(static_cast<std::size_t>(std::min<std::uint64_t>(whole, SIZE_MAX)));
+  if (block.size() < whole)
+    return Status{.code = Code::kArenaTooSmall,
+                  .value = static_cast<std::int64_t>(whole - 3 * kGuardBytes)};
+  const std::size_t arena_end = kGuardBytes + plan.arena_bytes();
+  const std::size_t state_at = round_up(arena_end, kAlignment) + kGuardBytes;
+  guards_ = {block.first(kGuardBytes), block.subspan(arena_end, state_at - arena_end),
+             block.subspan(state_at + plan.state_bytes())};
+  return RunnerOptions{.arena = block.subspan(kGuardBytes, plan.arena_bytes()),
+                       .state = block.subspan(state_at, plan.state_bytes())};
+}
+
+void GuardedMemory::fill_guards() {
+  for (const std::span<std::byte> guard : guards_) std::ranges::fill(guard, kGuard);
+}
+
+Status GuardedMemory::run() {
+  for (const std::span<std::byte> guard : guards_) {
+    if (std::ranges::count(guard, kGuard) != std::ssize(guard))
+      return {.code = Code::kGuardOverwritten};
+  }
+  return {};
+}
+
+StackTest::StackTest(platform::Stack* stack) : stack_(stack) {
+  if (stack != nullptr) stack->mark();
+}
+
+Status StackTest::run() {
+  return {.code = stack_->high_water_bytes() < stack_->size_bytes() ? Code::kOk
+                                                                    : Code::kStackExhausted};
+}
+
+void StackTest::write_title(TextSink& sink) const {
+  sink << "stack: " << stack_->high_water_bytes() << " of " << stack_->size_bytes()
+       << " bytes used";
+}
+
+}  // namespace ingot::monitor

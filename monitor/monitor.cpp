@@ -1,0 +1,222 @@
+#include "monitor/monitor.h"
+
+#include <ingot/self_test.h>
+
+#include <algorithm>
+
+namespace ingot::monitor {
+namespace {
+
+std::span<const std::byte> data_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+
+Reply refuse(Outcome outcome, std::string_view cause) {
+  return {{.outcome = outcome}, data_of(cause)};
+}
+
+Reply out_of_range() { return refuse(Outcome::kBadRequest, "the request is out of range"); }
+
+bool lies_within(std::size_t size, std::size_t offset, std::size_t count) {
+  return offset <= size && count <= size - offset;
+}
+
+Reply write_input(Runner& runner, const Request& request) {
+  const RequestHead& head = request.head;
+  if (head.index >= runner.plan().input_count() ||
+      !lies_within(runner.input_bytes(head.index).size(), head.offset, request.data.size())) {
+    return out_of_range();
+  }
+  std::ranges::copy(request.data, runner.input_bytes(head.index).subspan(head.offset).begin());
+  return {};
+}
+
+Reply read_output(const Runner& runner, const RequestHead& request) {
+  if (request.index >= runner.plan().output_count() || request.count > kMaxDataBytes ||
+      !lies_within(runner.output_bytes(request.index).size(), request.offset, request.count)) {
+    return out_of_range();
+  }
+  return {.data = runner.output_bytes(request.index).subspan(request.offset, request.count)};
+}
+
+}  // namespace
+
+Monitor::Monitor(const platform::Board& board, KernelTable kernels, std::uint32_t max_data_bytes)
+    : board_(board),
+      kernels_(kernels),
+      greeting_{.max_data_bytes = max_data_bytes,
+                .ticks_per_second = board.clock.ticks_per_second(),
+                .counts_cycles = board.clock.counts_cycles() ? 1U : 0U,
+                .max_plan_bytes = static_cast<std::uint32_t>(board.store.capacity_bytes()),
+                .max_ram_bytes = static_cast<std::uint32_t>(
+                    GuardedMemory::usable_bytes(board.memory.capacity_bytes()))} {}
+
+bool Monitor::boot(TextSink& console) {
+  const auto skip = [&](std::string_view why) {
+    console << "TAP version 13\n1..0 # SKIP " << why << "\n";
+    return true;
+  };
+  if (board_.store.current().empty()) return skip("no plan is stored");
+  const Reply loaded = load(board_.store.current(), {});
+  if (!runner_) {
+    console << "TAP version 13\nBail out! " << text_of(loaded.data) << "\n";
+    return false;
+  }
+  if (!runner_->plan().has_self_test()) return skip(to_string(Code::kNoSelfTest));
+  return static_cast<bool>(test(*runner_, console));
+}
+
+Reply Monitor::handle(const Request& request, TextSink& console) {
+  switch (request.head.command) {
+    case Command::kHello: return {.data = bytes_of(greeting_)};
+    case Command::kBeginPlan: return begin_plan(request.head.count);
+    case Command::kWritePlan: return write_plan(request);
+    case Command::kLoad: return load(request);
+    case Command::kHasKernel:
+      return {{.value = find_kernel(kernels_, text_of(request.data)) != nullptr ? 1 : 0}};
+    case Command::kRollBack: unload(); return report(board_.store.roll_back());
+    default: break;
+  }
+  if (!runner_) return refuse(Outcome::kNoPlan, "no plan is loaded");
+  Runner& runner = *runner_;
+  switch (request.head.command) {
+    case Command::kDescribe: return describe_settings(runner);
+    case Command::kWriteInput: return write_input(runner, request);
+    case Command::kWriteTestInputs: return report(write_test_inputs(runner));
+    case Command::kRun: return run(runner, request.head);
+    case Command::kReadOutput: return read_output(runner, request.head);
+    case Command::kReset: runner.reset(); return {};
+    case Command::kSelfTest: return conclude(runner.plan(), test(runner, console));
+    case Command::kCommit: return commit(runner, console);
+    default: return refuse(Outcome::kUnknownCommand, "the monitor is too old for this command");
+  }
+}
+
+Reply Monitor::begin_plan(std::uint32_t plan_bytes) {
+  unload();  // The plan in use may lie in the slot.
+  return report(board_.store.begin(plan_bytes));
+}
+
+Reply Monitor::write_plan(const Request& request) {
+  if (request.head.offset != board_.store.written_bytes())
+    return refuse(Outcome::kBadRequest, "the bytes are not the next of the plan that was begun");
+  return report(board_.store.write(request.data));
+}
+
+Reply Monitor::load(const Request& request) {
+  const auto settings = parse<Settings>(request.data);
+  if (!settings || settings->head.backend > Backend::kVulkan ||
+      request.head.index > static_cast<std::uint32_t>(Slot::kSpare)) {
+    return out_of_range();
+  }
+  const bool is_spare = static_cast<Slot>(request.head.index) == Slot::kSpare;
+  return load(is_spare ? board_.store.incoming() : board_.store.current(), settings->head);
+}
+
+Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings) {
+  unload();
+  const std::uint64_t start = board_.clock.now();
+  const Result<Plan> plan = Plan::open(bytes, kernels_);
+  if (!plan) {
+    const bool lacks_kernel = plan.error().code == Code::kKernelMissing;
+    return report(plan.error(), lacks_kernel ? Plan::kernel_name(bytes, plan.error().step) : "");
+  }
+
+  const Result<RunnerOptions> regions = memory_.claim(board_.memory, *plan);
+  if (!regions) return report(regions.error());
+  RunnerOptions options = *regions;
+  if (settings.isa != Settings::kBestIsa) options.isa = static_cast<Isa>(settings.isa);
+
+  backend_ = settings.backend;
+  if (backend_ != Backend::kCpu && board_.gpu != nullptr && plan->is_for_vulkan())
+    options.accelerator = board_.gpu->open(*plan, /*allow_software=*/backend_ == Backend::kVulkan);
+  const Result<Runner> runner = Runner::create(*plan, options);
+  const Reply reply =
+      conclude(*plan, runner.error(), static_cast<std::int64_t>(board_.clock.now() - start));
+  if (reply.head.outcome == Outcome::kOk) {
+    runner_ = *runner;
+  } else {
+    unload();
+  }
+  return reply;
+}
+
+void Monitor::unload() {
+  runner_.reset();
+  if (board_.gpu != nullptr) board_.gpu->close();
+}
+
+Reply Monitor::describe_settings(const Runner& runner) {
+  const Settings settings{.isa = static_cast<std::uint8_t>(runner.isa()),
+                          .backend = gpu_is_in_use() ? Backend::kVulkan : Backend::kCpu};
+  TextBuffer text(text_);
+  describe_gpu(text << text_of(bytes_of(settings)), runner.plan());
+  return {.data = data_of(text.view())};
+}
+
+Reply Monitor::run(Runner& runner, const RequestHead& request) {
+  if (!lies_within(runner.plan().step_count(), request.offset, request.count))
+    return out_of_range();
+  platform::Stack* stack = board_.stack;
+  const std::size_t depth = stack != nullptr ? stack->mark() : 0;
+  const std::uint64_t start = board_.clock.now();
+  const Status status = runner.run_steps({request.offset, request.offset + request.count});
+  const std::uint64_t ticks = board_.clock.now() - start;
+  if (stack != nullptr)
+    run_stack_bytes_ = static_cast<std::uint32_t>(stack->high_water_bytes() - depth);
+  Reply reply = conclude(runner.plan(), status, static_cast<std::int64_t>(ticks));
+  if (stack != nullptr && reply.head.outcome == Outcome::kOk)
+    reply.data = bytes_of(run_stack_bytes_);
+  return reply;
+}
+
+Status Monitor::test(Runner& runner, TextSink& console, bool commits) {
+  memory_.fill_guards();
+  StackTest stack(board_.stack);
+  const std::array<ExtraTest*, 2> both{&memory_, &stack};
+  const auto extras = std::span(both).first(board_.stack != nullptr ? 2 : 1);
+  return commits ? board_.store.commit(runner, {.tap = &console, .extra_tests = extras})
+                 : self_test(runner, &console, extras);
+}
+
+Reply Monitor::commit(Runner& runner, TextSink& console) {
+  const Status status = test(runner, console, true);
+  unload();  // The store may have moved the plan.
+  return report(status);
+}
+
+bool Monitor::gpu_is_in_use() const { return board_.gpu != nullptr && board_.gpu->is_in_use(); }
+
+void Monitor::describe_gpu(TextSink& sink, const Plan& plan) const {
+  if (backend_ == Backend::kCpu) {
+    sink << "the CPU was asked for";
+  } else if (!plan.is_for_vulkan()) {
+    sink << "the plan has no shaders; compile it with --vulkan";
+  } else if (board_.gpu == nullptr) {
+    sink << "the monitor was built without Vulkan";
+  } else {
+    board_.gpu->describe(sink);
+  }
+}
+
+// Work that the CPU took over is no success for a host that insisted on the GPU.
+Reply Monitor::conclude(const Plan& plan, Status status, std::int64_t value) {
+  if (!status) return report(status);
+  if (backend_ != Backend::kVulkan || gpu_is_in_use()) return {.head = {.value = value}};
+  TextBuffer text(text_);
+  describe_gpu(text << "cannot run on Vulkan: ", plan);
+  return refuse(Outcome::kNoGpu, text.view());
+}
+
+// The text leaves out the step, whose name could crowd out the cause. The host knows the name.
+Reply Monitor::report(Status status, std::string_view detail) {
+  if (status) return {};
+  TextBuffer text(text_);
+  describe(text, {.code = status.code, .value = status.value});
+  if (!detail.empty()) text << ": " << Quoted{detail};
+  return {{.outcome = Outcome::kFailed,
+           .code = status.code,
+           .step = status.step,
+           .value = status.value},
+          data_of(text.view())};
+}
+
+}  // namespace ingot::monitor

@@ -1,0 +1,26 @@
+# ingot::platform is the machine under a program: Linux, or the bare-metal board INGOT_BOARD.
+set(INGOT_BOARD "" CACHE STRING "A folder of platform/, or the path of one like them")
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_library(ingot_platform STATIC
+    linux/file_store.cpp linux/linux_board.cpp linux/mapping.cpp linux/standard_streams.cpp)
+  target_include_directories(ingot_platform PUBLIC linux/include)
+  if(INGOT_VULKAN)
+    target_sources(ingot_platform PRIVATE linux/vulkan_gpu.cpp)
+    target_compile_definitions(ingot_platform PUBLIC INGOT_HAS_VULKAN)
+    target_link_libraries(ingot_platform PUBLIC ingot::vulkan)
+  endif()
+elseif(INGOT_BOARD)
+  cmake_path(ABSOLUTE_PATH INGOT_BOARD OUTPUT_VARIABLE board)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/cortex_m/sections.ld)
+  add_library(ingot_platform STATIC
+    cortex_m/board.cpp cortex_m/startup.cpp cortex_m/systick.cpp ${board}/port.cpp)
+  target_link_options(ingot_platform INTERFACE
+    -nostartfiles --specs=nano.specs -Wl,--gc-sections -L${board} -T${script})
+  set_property(TARGET ingot_platform PROPERTY INTERFACE_LINK_DEPENDS ${script} ${board}/memory.ld)
+else()
+  return()
+endif()
+add_library(ingot::platform ALIAS ingot_platform)
+target_include_directories(ingot_platform PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(ingot_platform PUBLIC ingot_runtime PRIVATE ingot_device_flags)

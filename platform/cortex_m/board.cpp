@@ -1,0 +1,73 @@
+#include "platform/cortex_m/board.h"
+
+#include <algorithm>
+
+#include "platform/cortex_m/port.h"
+
+extern "C" {
+// From sections.ld. `ingot flash` reads the first six too.
+extern const std::byte ingot_slot0_begin[], ingot_slot0_end[], ingot_slot1_begin[],
+    ingot_slot1_end[];
+extern std::byte ingot_memory_begin[], ingot_memory_end[];
+extern volatile std::uint32_t ingot_stack_begin[], ingot_stack_end[];
+}
+
+namespace ingot::platform {
+namespace {
+
+constexpr std::uint32_t kUnusedStack = 0x57AC'C0DE;
+
+std::size_t bytes_between(const volatile void* begin, const volatile void* end) {
+  return reinterpret_cast<std::uintptr_t>(end) - reinterpret_cast<std::uintptr_t>(begin);
+}
+
+}  // namespace
+
+void Console::write(std::string_view text) {
+  for (const char character : text) {
+    if (character == '\n') port::send(std::byte{'\r'});
+    port::send(static_cast<std::byte>(character));
+  }
+}
+
+void Uart::put(std::byte byte) { port::send(byte); }
+std::optional<std::byte> Uart::get() { return port::receive(); }
+
+CortexMBoard::CortexMBoard()
+    : store_(*this, {ingot_slot0_begin, bytes_between(ingot_slot0_begin, ingot_slot0_end)},
+             {ingot_slot1_begin, bytes_between(ingot_slot1_begin, ingot_slot1_end)}) {}
+
+std::uint64_t CortexMBoard::now() { return port::cycles(); }
+std::uint32_t CortexMBoard::ticks_per_second() const { return port::cycles_per_second(); }
+
+std::size_t CortexMBoard::erase(const std::byte* address) { return port::erase(address); }
+void CortexMBoard::program(const std::byte* address, const Block& block) {
+  port::program(address, block);
+}
+
+std::size_t CortexMBoard::capacity_bytes() const {
+  return bytes_between(ingot_memory_begin, ingot_memory_end);
+}
+std::span<std::byte> CortexMBoard::claim(std::size_t bytes) {
+  return {ingot_memory_begin, std::min(bytes, capacity_bytes())};
+}
+
+std::size_t CortexMBoard::size_bytes() const {
+  return bytes_between(ingot_stack_begin, ingot_stack_end);
+}
+
+std::size_t CortexMBoard::mark() {
+  const volatile std::uint32_t* in_use = nullptr;
+  asm volatile("mov %0, sp" : "=r"(in_use));
+  for (volatile std::uint32_t* word = ingot_stack_begin; word < in_use; ++word)
+    *word = kUnusedStack;
+  return bytes_between(__builtin_dwarf_cfa(), ingot_stack_end);
+}
+
+std::size_t CortexMBoard::high_water_bytes() const {
+  const volatile std::uint32_t* word = ingot_stack_begin;
+  while (*word == kUnusedStack) ++word;
+  return bytes_between(word, ingot_stack_end);
+}
+
+}  // namespace ingot::platform

@@ -1,0 +1,51 @@
+// A bare-metal board, made of its port and the regions of its memory.ld.
+#pragma once
+
+#include <ingot/slot_store.h>
+
+#include "platform/board.h"
+#include "platform/stream.h"
+
+namespace ingot::platform {
+
+// Text on the UART.
+class Console final : public TextSink {
+ public:
+  void write(std::string_view text) override;
+};
+
+class Uart final : public Stream {
+ public:
+  void put(std::byte byte) override;
+  std::optional<std::byte> get() override;
+};
+
+class CortexMBoard final : Clock, Flash, Memory, Stack {
+ public:
+  CortexMBoard();
+
+  Board parts() { return {.clock = *this, .store = store_, .memory = *this, .stack = this}; }
+
+ private:
+  std::uint64_t now() override;
+  std::uint32_t ticks_per_second() const override;
+  bool counts_cycles() const override { return true; }
+
+  std::size_t erase(const std::byte* address) override;
+  void program(const std::byte* address, const Block& block) override;
+
+  // All the RAM that the program leaves.
+  std::size_t capacity_bytes() const override;
+  std::span<std::byte> claim(std::size_t bytes) override;
+
+  std::size_t size_bytes() const override;
+  std::size_t mark() override;
+  std::size_t high_water_bytes() const override;
+
+  SlotStore store_;
+};
+
+// Whether a fault caused the last reset.
+bool restarted_after_fault();
+
+}  // namespace ingot::platform

@@ -1,0 +1,49 @@
+/* The layout of any board's firmware. Its memory.ld names the regions CODE, SLOT0, SLOT1 and RAM. */
+INCLUDE memory.ld
+ENTRY(ingot_reset)
+
+ingot_slot0_begin = ORIGIN(SLOT0);
+ingot_slot0_end = ORIGIN(SLOT0) + LENGTH(SLOT0);
+ingot_slot1_begin = ORIGIN(SLOT1);
+ingot_slot1_end = ORIGIN(SLOT1) + LENGTH(SLOT1);
+
+SECTIONS
+{
+  .text : {
+    KEEP(*(.vectors))
+    *(.text .text.* .rodata .rodata.*)
+    . = ALIGN(4);
+    ingot_constructors_begin = .;
+    KEEP(*(SORT(.init_array.*) .init_array))
+    ingot_constructors_end = .;
+  } > CODE
+
+  /* The stack comes first, so that an overflow faults instead of overwriting data. */
+  .stack (NOLOAD) : {
+    ingot_stack_begin = .;
+    . += 4K;
+    ingot_stack_end = .;
+  } > RAM
+
+  .data : ALIGN(4) {
+    ingot_data_begin = .;
+    *(.data .data.*)
+    . = ALIGN(4);
+    ingot_data_end = .;
+  } > RAM AT > CODE
+  ingot_data_image = LOADADDR(.data);
+
+  .bss (NOLOAD) : ALIGN(4) {
+    ingot_zeros_begin = .;
+    *(.bss .bss.* COMMON)
+    . = ALIGN(4);
+    ingot_zeros_end = .;
+    *(.noinit)
+    . = ALIGN(16);
+    ingot_memory_begin = .;
+  } > RAM AT > RAM
+  ingot_memory_end = ORIGIN(RAM) + LENGTH(RAM);
+
+  /* Nothing unwinds, and these would bring in the unwinder. */
+  /DISCARD/ : { *(.ARM.exidx* .ARM.extab*) }
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ingot/file_store.h>
+
+#include "platform/board.h"
+
+#ifdef INGOT_HAS_VULKAN
+#include "platform/linux/vulkan_gpu.h"
+#endif
+
+namespace ingot::platform {
+
+// Any Linux machine.
+class LinuxBoard final : Clock, Memory {
+ public:
+  explicit LinuxBoard(const char* plan_file = nullptr) : store_(plan_file) {}
+
+  Board parts() { return {.clock = *this, .store = store_, .memory = *this, .gpu = gpu()}; }
+
+ private:
+  std::uint64_t now() override;
+  std::uint32_t ticks_per_second() const override { return 1'000'000'000; }
+
+  std::size_t capacity_bytes() const override { return UINT32_MAX; }
+  std::span<std::byte> claim(std::size_t bytes) override;
+
+  FileStore store_;
+  Mapping ram_;
+
+#ifdef INGOT_HAS_VULKAN
+  Gpu* gpu() { return &vulkan_; }
+  VulkanGpu vulkan_;
+#else
+  static Gpu* gpu() { return nullptr; }
+#endif
+};
+
+}  // namespace ingot::platform
