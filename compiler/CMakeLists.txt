@@ -1,0 +1,14 @@
+find_package(fmt CONFIG REQUIRED)
+find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
+find_package(ONNX CONFIG REQUIRED)
+
+ingot_add_schemas(ingot_tflite_schema compiler/import/tflite/tflite.fbs)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/compiler/spirv/")
+add_library(ingot_compiler STATIC ${sources})
+add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_tflite_schema)
+target_link_libraries(ingot_compiler PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE onnx_proto)
+
+add_subdirectory(spirv)
+target_link_libraries(ingot_compiler PRIVATE ingot_spirv)

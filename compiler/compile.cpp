@@ -1,0 +1,48 @@
+#include "compiler/compile.h"
+
+#include "compiler/describe.h"
+#include "compiler/emit/assemble.h"
+#include "compiler/emit/serialize.h"
+#include "compiler/file.h"
+#include "compiler/import/import.h"
+#include "compiler/lower/lower.h"
+#include "compiler/passes/passes.h"
+#include "compiler/self_test/self_test.h"
+#include "compiler/spirv/shaders.h"
+
+namespace ingot {
+
+Compiled compile(const std::filesystem::path& model, const CompileOptions& options) {
+  find_target(options.target);
+  Bytes bytes = read_file(model);
+  try {
+    Graph graph;
+    import_model(std::move(bytes), model.parent_path(), options.import, graph);
+    return compile(graph, options);
+  } catch (const Error& error) {
+    fail("{} cannot be compiled: {}", model.string(), error.what());
+  }
+}
+
+Compiled compile(Graph& graph, const CompileOptions& options) {
+  const Target& target = find_target(options.target);
+  optimize(graph);
+  const Program program = lower(graph, target);
+  fb::PlanT plan = assemble(program, place(program, target), target);
+
+  Compiled result;
+  const auto note = [&](const std::vector<std::string>& notes) {
+    result.notes.insert(result.notes.end(), notes.begin(), notes.end());
+  };
+  if (options.self_test) note(add_self_test(plan, program, graph, options.test_inputs));
+  if (options.vulkan) note(add_shaders(plan, *options.vulkan));
+  for (const auto& [key, value] : options.metadata) {
+    plan.metadata.push_back(
+        std::make_unique<fb::MetadataT>(fb::MetadataT{.key = key, .value = value}));
+  }
+  result.plan = serialize_plan(plan);
+  open_own_plan(result.plan);
+  return result;
+}
+
+}  // namespace ingot

@@ -1,0 +1,40 @@
+// The compiler: from a model to a plan. Everything here throws `Error` on bad input.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/import/options.h"
+#include "compiler/spirv/options.h"
+#include "compiler/tensor.h"
+
+namespace ingot {
+
+class Graph;
+
+struct CompileOptions {
+  std::string target = "host";
+  ImportOptions import;
+  // If set, steps also get shaders.
+  std::optional<VulkanOptions> vulkan;
+  std::map<std::string, std::string> metadata;
+  bool self_test = true;
+  // The self-test's inputs, one for each of the plan's. If empty, it draws them from a seed.
+  std::vector<Tensor> test_inputs;
+};
+
+struct Compiled {
+  Bytes plan;
+  // What the user should know about the plan, a sentence each.
+  std::vector<std::string> notes;
+};
+
+// The same model and options give the same plan, byte for byte, on any host.
+Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});
+// Rewrites the graph.
+Compiled compile(Graph& graph, const CompileOptions& options = {});
+
+}  // namespace ingot

@@ -1,0 +1,105 @@
+// The one graph that both importers build and every pass rewrites.
+//
+// A node is immutable and has one result, so a pointer to it serves as that value. Its shape is
+// known from the moment it is added. A node whose inputs are constants is evaluated at once by the
+// portable kernels, and one equal to an earlier node is that node; so shape arithmetic vanishes
+// during import, and no operator is implemented twice.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/graph/ops.h"
+#include "compiler/graph/tensor_type.h"
+
+namespace ingot {
+
+class Graph;
+struct Node;
+using Value = const Node*;
+using Values = std::vector<Value>;
+
+struct Node {
+  Graph* graph;
+  std::size_t id;    // Larger than its inputs'.
+  std::string name;  // Of the model's node that it came from.
+  Op op;
+  Values inputs;
+  TensorType type;
+  std::shared_ptr<const Bytes> data;  // Set for a constant.
+
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&op);
+  }
+  bool is(const Function& function) const {
+    return as<op::Elementwise>() != nullptr && as<op::Elementwise>()->function == function;
+  }
+  bool is_constant() const { return data != nullptr; }
+
+  Type element() const { return type.element; }
+  const Shape& shape() const { return type.shape; }
+  std::size_t rank() const { return type.shape.size(); }
+  std::int64_t count() const { return type.count(); }
+
+  // A copy of a constant. Throws for any other node.
+  Tensor tensor() const;
+};
+
+// An input or output of the model.
+struct GraphPort {
+  std::string name;
+  std::string alias;
+  Value value;
+  // For an output that stands for strings: the one for each of its numbers.
+  std::vector<std::string> labels;
+};
+
+class Graph {
+ public:
+  Graph() = default;
+  // Nodes point back at their graph.
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  // Names the nodes that are added from now on.
+  void set_name(std::string name) { name_ = std::move(name); }
+
+  Value add_input(std::string name, TensorType type, std::string alias = {});
+  void add_output(std::string name, Value value, std::string alias = {},
+                  std::vector<std::string> labels = {});
+  Value add_constant(Tensor tensor, std::optional<Quantization> quantization = {});
+  // Trusts its arguments; "compiler/graph/build.h" has the functions that check and infer them.
+  Value add(Op op, Values inputs, TensorType type);
+
+  const std::vector<GraphPort>& inputs() const { return inputs_; }
+  const std::vector<GraphPort>& outputs() const { return outputs_; }
+  // The inputs and all that the outputs depend on, each after its own inputs.
+  Values live_nodes() const;
+
+  // Builds the graph again from its live nodes, in order. Each is added with its rebuilt inputs and
+  // then shown to `rule`, which returns a value of the same type to use in its place, or null.
+  // Earlier values become invalid.
+  void rewrite(const std::function<Value(Value)>& rule);
+  // During a rewrite: whether only one input or output of the old graph refers to this value.
+  bool has_one_use(Value value) const;
+
+ private:
+  Value intern_constant(std::shared_ptr<const Bytes> data, TensorType type);
+  Value append(Op op, Values inputs, TensorType type, std::shared_ptr<const Bytes> data = {});
+
+  std::string name_;
+  std::deque<Node> nodes_;
+  std::vector<GraphPort> inputs_;
+  std::vector<GraphPort> outputs_;
+  // Candidates for reuse: nodes by their inputs, and small constants by their bytes.
+  std::multimap<Values, Value> by_inputs_;
+  std::multimap<Bytes, Value> by_bytes_;
+  std::map<Value, std::size_t> uses_;
+};
+
+}  // namespace ingot

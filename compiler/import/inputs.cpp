@@ -1,0 +1,162 @@
+#include "compiler/import/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "compiler/graph/build.h"
+
+namespace ingot {
+namespace {
+
+using Symbols = std::map<std::string, std::int64_t>;
+
+template <typename Option>
+const Option* option_for(const DeclaredInput& input, const std::map<std::string, Option>& options) {
+  auto found = options.find(input.name);
+  if (found == options.end() && !input.alias.empty()) found = options.find(input.alias);
+  return found != options.end() ? &found->second : nullptr;
+}
+
+template <typename Option>
+void check_names(const std::vector<DeclaredInput>& inputs,
+                 const std::map<std::string, Option>& options, std::string_view flag) {
+  for (const auto& option : options) {
+    const auto is_named = [&](const DeclaredInput& input) {
+      return input.name == option.first || (!input.alias.empty() && input.alias == option.first);
+    };
+    if (std::ranges::any_of(inputs, is_named)) continue;
+    std::vector<std::string> names;
+    names.reserve(inputs.size());
+    for (const DeclaredInput& input : inputs) names.push_back(fmt::format("'{}'", input.name));
+    fail("{} names '{}', which is no input of the model; its inputs are {}", flag, option.first,
+         fmt::join(names, ", "));
+  }
+}
+
+std::string to_string(const std::vector<Dimension>& dimensions) {
+  std::vector<std::string> parts;
+  parts.reserve(dimensions.size());
+  for (const Dimension& d : dimensions)
+    parts.push_back(d.extent ? std::to_string(*d.extent) : d.symbol.empty() ? "?" : d.symbol);
+  return fmt::format("[{}]", fmt::join(parts, ", "));
+}
+
+// The shape that the user gave, directly or by pinning a tensor. Its extents settle their symbols.
+std::optional<Shape> given_shape(const DeclaredInput& input, const ImportOptions& options,
+                                 Symbols& symbols) {
+  const Shape* shape = option_for(input, options.shapes);
+  if (const Tensor* pinned = std::get_if<Tensor>(option_for(input, options.constants));
+      shape == nullptr && pinned != nullptr)
+    shape = &pinned->shape;
+  if (shape == nullptr) return std::nullopt;
+  for (std::size_t axis = 0;
+       input.dimensions && axis < std::max(shape->size(), input.dimensions->size()); ++axis) {
+    require(shape->size() == input.dimensions->size() &&
+                (*input.dimensions)[axis].extent.value_or((*shape)[axis]) == (*shape)[axis],
+            "the shape {} does not fit input '{}', which is {}", ingot::to_string(*shape),
+            input.name, to_string(*input.dimensions));
+    if (const std::string& symbol = (*input.dimensions)[axis].symbol; !symbol.empty())
+      symbols.emplace(symbol, (*shape)[axis]);
+  }
+  return *shape;
+}
+
+// Absent if a dimension is still free. A lone free batch size is one.
+std::optional<Shape> implied_shape(const DeclaredInput& input, const Symbols& symbols) {
+  if (!input.dimensions) return std::nullopt;
+  Shape shape;
+  for (const Dimension& dimension : *input.dimensions) {
+    const auto settled = symbols.find(dimension.symbol);
+    if (!dimension.extent && settled == symbols.end() && !shape.empty()) return std::nullopt;
+    shape.push_back(dimension.extent.value_or(settled != symbols.end() ? settled->second : 1));
+  }
+  return shape;
+}
+
+std::string advice_for(const DeclaredInput& input) {
+  if (!input.dimensions)
+    return fmt::format("input '{0}' has no declared shape; fix it with --shape {0}=1x...",
+                       input.name);
+  std::vector<std::string> example;
+  for (const Dimension& d : *input.dimensions)
+    example.push_back(d.extent ? std::to_string(*d.extent) : example.empty() ? "1" : "N");
+  return fmt::format("input '{0}' has a free dimension in {1}; fix it with --shape {0}={2}",
+                     input.name, to_string(*input.dimensions), fmt::join(example, "x"));
+}
+
+template <typename Number>
+Number parse_number(std::string_view word) {
+  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+  Number number{};
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+  require(error == std::errc() && end == word.end(), "'{}' is not {}", word,
+          std::integral<Number> ? "an integer" : "a number");
+  return number;
+}
+
+template <typename Number>
+std::vector<Number> parse_list(std::string_view text) {
+  std::vector<Number> numbers;
+  for (const auto word : std::views::split(text, ','))
+    numbers.push_back(parse_number<Number>({word.begin(), word.end()}));
+  return numbers;
+}
+
+Value pin(const std::variant<std::string, Tensor>& given, const TensorType& type, Graph& graph) {
+  if (const auto* tensor = std::get_if<Tensor>(&given)) {
+    require(tensor->type == type.element && tensor->shape == type.shape, "it is {} {}, not {} {}",
+            ingot::to_string(tensor->type), ingot::to_string(tensor->shape),
+            ingot::to_string(type.element), ingot::to_string(type.shape));
+    return graph.add_constant(*tensor, type.quantization);
+  }
+  const auto& text = std::get<std::string>(given);
+  Tensor one_or_all = type.element == Type::kInt64
+                          ? Tensor::of({}, parse_list<std::int64_t>(text))
+                          : Tensor::from_numbers(type.element, {}, parse_list<double>(text));
+  const std::size_t count = one_or_all.bytes.size() / element_bytes(type.element);
+  require(count == 1 || std::cmp_equal(count, type.count()),
+          "it has {} values, and the input has {}", count, type.count());
+  if (count != 1) one_or_all.shape = type.shape;
+  return with_quantization(broadcast_to(graph.add_constant(std::move(one_or_all)), type.shape),
+                           type.quantization);
+}
+
+}  // namespace
+
+Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
+                      Graph& graph) {
+  check_names(inputs, options.shapes, "--shape");
+  check_names(inputs, options.constants, "--constant");
+  Symbols symbols;
+  std::vector<std::optional<Shape>> shapes;
+  shapes.reserve(inputs.size());
+  for (const DeclaredInput& input : inputs) shapes.push_back(given_shape(input, options, symbols));
+
+  Values values;
+  std::vector<std::string> problems;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const DeclaredInput& input = inputs[i];
+    const std::optional<Shape> shape = shapes[i] ? shapes[i] : implied_shape(input, symbols);
+    if (!shape) {
+      problems.push_back(advice_for(input));
+      continue;
+    }
+    const TensorType type{input.type, *shape, input.quantization};
+    const auto* constant = option_for(input, options.constants);
+    try {
+      values.push_back(constant != nullptr ? pin(*constant, type, graph)
+                                           : graph.add_input(input.name, type, input.alias));
+    } catch (const Error& error) {
+      problems.push_back(fmt::format("{} '{}': {}",
+                                     constant != nullptr ? "the constant for input" : "input",
+                                     input.name, error.what()));
+    }
+  }
+  require(problems.empty(), "{}", fmt::join(problems, "\n  "));
+  return values;
+}
+
+}  // namespace ingot

@@ -1,0 +1,176 @@
+#include <cmath>
+
+#include "compiler/graph/activations.h"
+#include "compiler/import/onnx/float64.h"
+#include "compiler/import/onnx/operators.h"
+#include "compiler/import/onnx/tensors.h"
+
+namespace ingot::onnx {
+namespace {
+
+template <const Function& kFunction>
+Outputs unary(Call& call) {
+  return elementwise(kFunction, {call[0]});
+}
+
+template <const Function& kFunction>
+Outputs binary(Call& call) {
+  return elementwise(kFunction, {call[0], call[1]});
+}
+
+template <const Function& kFunction>
+Outputs swapped(Call& call) {
+  return elementwise(kFunction, {call[1], call[0]});
+}
+
+template <const Function& kFunction>
+Outputs variadic(Call& call) {
+  Value result = nullptr;
+  for (const Value input : call.inputs())
+    result = result != nullptr ? elementwise(kFunction, {result, input}) : input;
+  return result;
+}
+
+Outputs mean(Call& call) {
+  return divide(variadic<fn::kAdd>(call).values[0],
+                scalar(call[0], static_cast<double>(call.inputs().size())));
+}
+
+Outputs modulo(Call& call) {
+  return elementwise(call.flag("fmod") ? fn::kRem : fn::kMod, {call[0], call[1]});
+}
+
+Outputs power(Call& call) {
+  const Value base = call[0];
+  const std::optional<double> exponent = call[1]->count() == 1 && call[1]->rank() <= base->rank()
+                                             ? uniform_value(call[1])
+                                             : std::nullopt;
+  if (exponent == 2) return multiply(base, base);
+  if (exponent == 3) return multiply(multiply(base, base), base);
+  return elementwise(fn::kPow, {base, cast(call[1], base->element())});
+}
+
+Outputs clip(Call& call) {
+  Value x = call[0];
+  if (call.opset() < 11)
+    return clamp(x, {call.real("min", Activation().min), call.real("max", Activation().max)});
+  const Value low = call.optional(1);
+  const Value high = call.optional(2);
+  if (low != nullptr && high != nullptr)
+    return elementwise(fn::kClamp, {x, reshape(low, {}), reshape(high, {})});
+  if (low != nullptr) x = elementwise(fn::kMax, {x, reshape(low, {})});
+  return high != nullptr ? elementwise(fn::kMin, {x, reshape(high, {})}) : x;
+}
+
+Outputs cast_to(Call& call, Type type) {
+  // These two concern only 8-bit floats.
+  call.ignore("saturate");
+  call.ignore("round_mode");
+  require(type != Type::kFloat64 || call[0]->is_constant(), "{}", kFloat64Advice);
+  return cast(call[0], type);
+}
+
+Outputs hard_sigmoid(Call& call) {
+  const Value scaled = multiply(call[0], scalar(call[0], call.real("alpha", 0.2F)));
+  return clamp(add(scaled, scalar(scaled, call.real("beta", 0.5F))), {0, 1});
+}
+
+Outputs selu(Call& call) {
+  const Value curve = elu(call[0], call.real("alpha", 1.67326319F));
+  return multiply(curve, scalar(curve, call.real("gamma", 1.05070102F)));
+}
+
+Outputs celu(Call& call) {
+  const Value alpha = scalar(call[0], call.real("alpha", 1));
+  return multiply(elu(divide(call[0], alpha), 1), alpha);
+}
+
+Outputs gelu(Call& call) {
+  const std::string approximate = call.text("approximate", "none");
+  require(approximate == "none" || approximate == "tanh", "the approximation '{}' is not supported",
+          approximate);
+  return ingot::gelu(call[0], approximate == "tanh");
+}
+
+Outputs swish(Call& call) {
+  const float alpha = call.real("alpha", 1);
+  return multiply(call[0],
+                  elementwise(fn::kSigmoid,
+                              {alpha == 1 ? call[0] : multiply(call[0], scalar(call[0], alpha))}));
+}
+
+Outputs thresholded_relu(Call& call) {
+  const Value passes = elementwise(fn::kLess, {scalar(call[0], call.real("alpha", 1)), call[0]});
+  return select(passes, call[0], scalar(call[0], 0));
+}
+
+constexpr Operator kOperators[] = {
+    {"Abs", unary<fn::kAbs>},
+    {"Add", binary<fn::kAdd>},
+    {"And", binary<fn::kAnd>},
+    {"Cast", [](Call& c) { return cast_to(c, type_from_code(c.get<std::int64_t>("to"))); },
+     "not to float16; float64, uint32 and uint64 only in constants"},
+    {"CastLike", [](Call& c) { return cast_to(c, c[1]->element()); }, "as Cast"},
+    {"Ceil", unary<fn::kCeil>},
+    {"Celu", celu},
+    {"Clip", clip},
+    {"Div", binary<fn::kDiv>, "an integer division by zero ends the run with an error"},
+    {"Elu", [](Call& c) -> Outputs { return elu(c[0], c.real("alpha", 1)); }},
+    {"Equal", binary<fn::kEqual>},
+    {"Erf", unary<fn::kErf>},
+    {"Exp", unary<fn::kExp>},
+    {"Floor", unary<fn::kFloor>},
+    {"Gelu", gelu},
+    {"Greater", swapped<fn::kLess>},
+    {"GreaterOrEqual", swapped<fn::kLessEqual>},
+    {"HardSigmoid", hard_sigmoid},
+    {"HardSwish", unary<fn::kHardSwish>},
+    {"IsNaN",
+     [](Call& c) -> Outputs {
+       return elementwise(fn::kNot, {elementwise(fn::kEqual, {c[0], c[0]})});
+     }},
+    {"LeakyRelu",
+     [](Call& c) -> Outputs {
+       return elementwise(fn::kPrelu, {c[0], scalar(c[0], c.real("alpha", 0.01F))});
+     }},
+    {"Less", binary<fn::kLess>},
+    {"LessOrEqual", binary<fn::kLessEqual>},
+    {"Log", unary<fn::kLog>},
+    {"Max", variadic<fn::kMax>},
+    {"Mean", mean},
+    {"Min", variadic<fn::kMin>},
+    {"Mish",
+     [](Call& c) -> Outputs { return multiply(c[0], elementwise(fn::kTanh, {softplus(c[0])})); }},
+    {"Mod", modulo, "as Div"},
+    {"Mul", binary<fn::kMul>},
+    {"Neg", [](Call& c) -> Outputs { return negate(c[0]); }},
+    {"Not", unary<fn::kNot>},
+    {"Or", binary<fn::kOr>},
+    {"Pow", power, "an integer base only with a constant exponent of 2 or 3"},
+    {"PRelu", binary<fn::kPrelu>},
+    {"Reciprocal", [](Call& c) -> Outputs { return divide(scalar(c[0], 1), c[0]); }},
+    {"Relu", [](Call& c) -> Outputs { return relu(c[0]); }},
+    {"Round", unary<fn::kRound>},
+    {"Selu", selu},
+    {"Sigmoid", unary<fn::kSigmoid>},
+    {"Sign", unary<fn::kSign>},
+    {"Softplus", [](Call& c) -> Outputs { return softplus(c[0]); }},
+    {"Softsign",
+     [](Call& c) -> Outputs {
+       return divide(c[0], add(elementwise(fn::kAbs, {c[0]}), scalar(c[0], 1)));
+     }},
+    {"Sqrt", unary<fn::kSqrt>},
+    {"Sub", binary<fn::kSub>},
+    {"Sum", variadic<fn::kAdd>},
+    {"Swish", swish},
+    {"Tanh", unary<fn::kTanh>},
+    {"ThresholdedRelu", thresholded_relu},
+    {"Where", [](Call& c) -> Outputs { return select(c[0], c[1], c[2]); }},
+    {"Xor", binary<fn::kXor>},
+};
+
+}  // namespace
+
+std::span<const Operator> elementwise_operators() { return kOperators; }
+
+}  // namespace ingot::onnx

@@ -1,0 +1,226 @@
+// Convolution, pooling, normalisation and padding.
+#include "compiler/import/onnx/images.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compiler/graph/build_image.h"
+#include "compiler/graph/build_integer.h"
+
+namespace ingot::onnx {
+namespace {
+
+// An attribute with `each` numbers for each axis of the image, as if that had two axes.
+Shape for_two_axes(Call& call, std::string_view name, Value x, std::int64_t neutral,
+                   std::size_t each = 1) {
+  const std::size_t axes = x->rank() - 2;
+  Shape list = call.find<Shape>(name).value_or(Shape());
+  if (list.empty()) list.assign(axes * each, neutral);
+  require(list.size() == axes * each, "its {} {} do not fit the shape {}", name, to_string(list),
+          to_string(x->shape()));
+  for (std::size_t i = 0; axes == 1 && i < each; ++i)
+    list.insert(list.begin() + static_cast<std::ptrdiff_t>(2 * i), neutral);
+  return list;
+}
+
+// Without regard to `auto_pad`.
+Window explicit_window(Call& call, Value x, const Shape& taps) {
+  const Shape strides = for_two_axes(call, "strides", x, 1);
+  const Shape dilations = for_two_axes(call, "dilations", x, 1);
+  const Shape pads = for_two_axes(call, "pads", x, 0, 2);
+  const Window window{{{taps[0], strides[0], dilations[0], pads[0], pads[2]},
+                       {taps[1], strides[1], dilations[1], pads[1], pads[3]}}};
+  check_window(window);
+  return window;
+}
+
+enum class AutoPad : std::uint8_t { kExplicit, kValid, kSameUpper, kSameLower };
+
+AutoPad auto_pad_of(Call& call) {
+  const std::string name = call.text("auto_pad", "NOTSET");
+  if (name == "NOTSET" || name.empty()) return AutoPad::kExplicit;
+  const Shape pads = call.find<Shape>("pads").value_or(Shape());
+  require(std::ranges::count(pads, 0) == std::ssize(pads), "it has both pads and auto_pad");
+  if (name == "VALID") return AutoPad::kValid;
+  require(name == "SAME_UPPER" || name == "SAME_LOWER", "auto_pad '{}' is not supported", name);
+  return name == "SAME_UPPER" ? AutoPad::kSameUpper : AutoPad::kSameLower;
+}
+
+Window window_of(Call& call, Value x, const Shape& taps) {
+  Window window = explicit_window(call, x, taps);
+  if (const AutoPad mode = auto_pad_of(call); mode >= AutoPad::kSameUpper) {
+    pad_to_same(window[0], x->rank() == 4 ? x->shape()[2] : 1, mode == AutoPad::kSameLower);
+    pad_to_same(window[1], x->shape().back(), mode == AutoPad::kSameLower);
+  }
+  return window;
+}
+
+Shape taps_of(Call& call, Value x, Value weights) {
+  require(weights->rank() == x->rank(), "its weights {} do not fit the shape {}",
+          to_string(weights->shape()), to_string(x->shape()));
+  const Shape taps(weights->shape().begin() + 2, weights->shape().end());
+  require(call.find<Shape>("kernel_shape").value_or(taps) == taps,
+          "its kernel_shape does not fit its weights {}", to_string(weights->shape()));
+  return with_rank(taps, 2);
+}
+
+Outputs transposed_convolution(Call& call) {
+  const Value x = channels_last(call[0]);
+  op::Conv conv{explicit_window(call, call[0], taps_of(call, call[0], call[1])),
+                call.integer("group", 1)};
+  const Shape extra = for_two_axes(call, "output_padding", call[0], 0);
+  const AutoPad mode = auto_pad_of(call);
+  const Shape asked = call.find<Shape>("output_shape").value_or(Shape());
+  require(asked.empty() || asked.size() == call[0]->rank() || asked.size() == call[0]->rank() - 2,
+          "its output_shape {} does not fit the shape {}", to_string(asked),
+          to_string(call[0]->shape()));
+
+  Shape sizes(2);
+  for (std::size_t axis = call[0]->rank() == 4 ? 0 : 1; axis < 2; ++axis) {
+    Sweep& sweep = conv.window.at(axis);
+    const std::int64_t extent = x->shape()[axis + 1];
+    require(extra[axis] >= 0 && extra[axis] <= INT32_MAX, "its output_padding {} is out of range",
+            extra[axis]);
+    const std::int64_t full = (extent - 1) * sweep.stride + sweep.span() + extra[axis];
+    sizes[axis] = full - sweep.before - sweep.after;
+    if (asked.empty() && mode < AutoPad::kSameUpper) continue;
+    sizes[axis] = asked.empty() ? extent * sweep.stride
+                                : std::max<std::int64_t>(asked[asked.size() - 2 + axis], 0);
+    require(!asked.empty() || full >= sizes[axis],
+            "runtimes disagree on auto_pad with a kernel smaller than its stride; give it pads");
+    const std::int64_t total = std::max<std::int64_t>(full - sizes[axis], 0);
+    sweep.before = mode == AutoPad::kSameUpper ? total / 2 : total - total / 2;
+  }
+  if (call[0]->rank() == 3) sizes[0] = 1;
+
+  // From [groups * inputs, outputs, taps...].
+  const Value last = channels_last(call[1]);
+  const Shape& s = last->shape();
+  require(conv.groups >= 1 && s[0] % conv.groups == 0, "its weights {} do not fit {} groups",
+          to_string(call[1]->shape()), conv.groups);
+  const Value grouped = reshape(last, {conv.groups, s[0] / conv.groups, s[1], s[2], s[3]});
+  const Value weights = reshape(transpose(grouped, AxisOrder{0, 4, 2, 3, 1}),
+                                {conv.groups * s[3], s[1], s[2], s[0] / conv.groups});
+  return channels_first(convolve_transposed(x, weights, call.optional(2), conv, sizes[0], sizes[1]),
+                        call[0]->rank());
+}
+
+Outputs max_pool(Call& call) {
+  call.ignore("storage_order");  // It concerns the indices.
+  const Value result = pooling(call, fn::kMax, as_signed(call[0]));
+  return call[0]->element() == Type::kUint8 ? as_unsigned(result) : result;
+}
+
+// The passes fold this into a convolution before it.
+Outputs batch_normalization(Call& call) {
+  call.ignore("momentum");
+  require(!call.flag("training_mode") && call.output_count() == 1,
+          "it is in training mode; export the model in evaluation mode");
+  const Value x = call[0];
+  const bool is_spatial = call.flag("spatial", true);
+  const auto statistic = [&](std::size_t index) {
+    if (!is_spatial || x->rank() < 2) return call[index];
+    Shape shape(x->rank() - 1, 1);
+    shape[0] = x->shape()[1];
+    return reshape(call[index], shape);
+  };
+  const Value epsilon = scalar(x, call.real("epsilon", 1e-5F));
+  const Value deviation = elementwise(fn::kSqrt, {add(statistic(4), epsilon)});
+  const Value scale = divide(statistic(1), deviation);
+  const Value shift = multiply(statistic(3), scale);
+  const Value offset = subtract(statistic(2), shift);
+  return add(multiply(x, scale), offset);
+}
+
+Outputs local_response_normalization(Call& call) {
+  const Value x = channels_last(call[0]);
+  const auto size = call.get<std::int64_t>("size");
+  const Window window{{{}, {.taps = size, .before = (size - 1) / 2, .after = size / 2}}};
+  const Value squares = reshape(multiply(x, x), {1, -1, x->shape()[3], 1});
+  const Value mean = reshape(pool(squares, {fn::kMean, window, true}), x->shape());
+  const Value scaled = multiply(mean, scalar(x, call.real("alpha", 1e-4F)));
+  const Value base = add(scaled, scalar(x, call.real("bias", 1)));
+  return channels_first(
+      divide(x, elementwise(fn::kPow, {base, scalar(x, call.real("beta", 0.75F))})),
+      call[0]->rank());
+}
+
+Outputs padding(Call& call) {
+  const Value x = call[0];
+  const Shape pads = call.required_list("pads", 1);
+  AxisList all(x->rank());
+  std::iota(all.begin(), all.end(), 0);
+  const AxisList axes = call.optional(3) != nullptr ? call.constant(3).integers() : all;
+  resolve_axes(axes, x->rank());
+  require(pads.size() == 2 * axes.size(), "its pads {} do not fit {} axes", to_string(pads),
+          axes.size());
+  Shape before(x->rank());
+  Shape after(x->rank());
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    before[resolve_axis(axes[i], x->rank())] = pads[i];
+    after[resolve_axis(axes[i], x->rank())] = pads[axes.size() + i];
+  }
+  const float value = call.real("value", 0);
+  const std::string mode = call.text("mode", "constant");
+  if (mode == "edge") return pad(x, before, after, Border::kEdge);
+  if (mode == "reflect") return pad(x, before, after, Border::kReflect);
+  if (mode == "wrap") return pad(x, before, after, Border::kWrap);
+  require(mode == "constant", "mode '{}' is not supported", mode);
+  return pad(x, before, after, call.optional(2) != nullptr ? call[2] : scalar(x, value));
+}
+
+constexpr Operator kOperators[] = {
+    {"AveragePool", [](Call& c) -> Outputs { return pooling(c, fn::kMean, c[0]); }, "1-D and 2-D"},
+    {"BatchNormalization", batch_normalization, "not in training mode"},
+    {"Conv", [](Call& c) -> Outputs { return convolution(c, c[0], c[1], c.optional(2)); },
+     "1-D and 2-D"},
+    {"ConvTranspose", transposed_convolution, "1-D and 2-D"},
+    {"GlobalAveragePool", [](Call& c) -> Outputs { return global_pooling(fn::kMean, c[0]); }},
+    {"GlobalMaxPool", [](Call& c) -> Outputs { return global_pooling(fn::kMax, c[0]); }},
+    {"LRN", local_response_normalization, "1-D and 2-D"},
+    {"MaxPool", max_pool, "1-D and 2-D; no indices"},
+    {"Pad", padding},
+};
+
+}  // namespace
+
+Value channels_last(Value x) {
+  require(x->rank() == 3 || x->rank() == 4,
+          "its operand {} is not supported; batches of 1-D and 2-D images are",
+          to_string(x->shape()));
+  return transpose(x->rank() == 3 ? unsqueeze(x, {2}) : x, AxisOrder{0, 2, 3, 1});
+}
+
+Value channels_first(Value x, std::size_t rank) {
+  return rank == 3 ? swap_last_axes(squeeze(x, {1})) : transpose(x, AxisOrder{0, 3, 1, 2});
+}
+
+Value convolution(Call& call, Value x, Value weights, Value bias) {
+  const Value image = channels_last(x);
+  const op::Conv conv{window_of(call, x, taps_of(call, x, weights)), call.integer("group", 1)};
+  return channels_first(convolve(image, channels_last(weights), bias, conv), x->rank());
+}
+
+Value pooling(Call& call, const Function& function, Value x, bool counts_overhang) {
+  const Value image = channels_last(x);
+  call.get<Shape>("kernel_shape");
+  op::Pool options{function, window_of(call, x, for_two_axes(call, "kernel_shape", x, 1)),
+                   function == fn::kMean && call.flag("count_include_pad")};
+  Value result = pool(image, options, call.flag("ceil_mode"));
+  if (counts_overhang) {
+    for (Sweep& sweep : options.window) sweep.after += sweep.stride;
+    result = x->graph->add(options, {image}, result->type);
+  }
+  return channels_first(result, x->rank());
+}
+
+Value global_pooling(const Function& function, Value x) {
+  require(x->rank() >= 2, "its operand {} has no channels", to_string(x->shape()));
+  AxisList axes(x->rank() - 2);
+  std::iota(axes.begin(), axes.end(), 2);
+  return reduce(function, x, axes, true);
+}
+
+std::span<const Operator> image_operators() { return kOperators; }
+
+}  // namespace ingot::onnx

@@ -1,0 +1,173 @@
+// QuantizeLinear, DequantizeLinear and the QLinear operators. Each of the last is imported as what
+// it stands for: dequantise, compute, quantise. So one pass, `use_integer_kernels`, serves both
+// forms.
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/graph/build_integer.h"
+#include "compiler/import/onnx/images.h"
+#include "compiler/import/onnx/tensors.h"
+
+namespace ingot::onnx {
+namespace {
+
+// From the call's input `first`, which holds the scales, and the zero points after it.
+Quantization parameters_at(const Call& call, std::size_t first, std::size_t rank,
+                           std::int64_t axis) {
+  const Tensor scales = call.constant(first);
+  require(scales.type == Type::kFloat32, "its scales are {}, not float32", to_string(scales.type));
+  Quantization result{scales.to_vector<float>()};
+  require(!result.scales.empty() && (result.is_per_tensor() || scales.shape.size() == 1),
+          "scales of shape {} are not supported", to_string(scales.shape));
+  for (const float scale : result.scales)
+    require(std::isfinite(scale) && scale > 0, "it has the scale {}", scale);
+  const Shape zero_points =
+      call.optional(first + 1) != nullptr ? call.constant(first + 1).integers() : Shape{0};
+  require(zero_points.size() == 1 || zero_points.size() == result.scales.size(),
+          "it has {} scales and {} zero points", result.scales.size(), zero_points.size());
+  for (std::size_t i = 0; i < result.scales.size(); ++i)
+    result.zero_points.push_back(static_cast<std::int32_t>(zero_points[i % zero_points.size()]));
+  if (!result.is_per_tensor()) result.axis = resolve_axis(axis, rank);
+  return result;
+}
+
+Value dequantized(Value x, const Quantization& quantization) {
+  x = as_signed(with_quantization(x, quantization));
+  kernel_for("elementwise_dequantize", {x->element()});
+  return x->graph->add(op::Dequantize{}, {x}, {Type::kFloat32, x->shape()});
+}
+
+// The call's input `index`, whose scale and zero point follow it.
+Value real_input(const Call& call, std::size_t index, std::int64_t axis = 1) {
+  const Value zero_point = call.optional(index + 2);
+  require(zero_point == nullptr || zero_point->element() == call[index]->element(),
+          "a zero point differs in type from its tensor");
+  return dequantized(call[index], parameters_at(call, index + 1, call[index]->rank(), axis));
+}
+
+// By the scale at the call's input `first`, to the type of the zero point after it or else `type`.
+Value quantized(const Call& call, Value x, std::size_t first, Type type, std::int64_t axis = 1) {
+  if (call.optional(first + 1) != nullptr) type = call[first + 1]->element();
+  const TensorType held =
+      as_signed(TensorType{type, {}, parameters_at(call, first, x->rank(), axis)});
+  const Value result = quantize(x, held.element, quantization_of(held), fn::kQuantizeEven);
+  return type == Type::kUint8 ? as_unsigned(result) : result;
+}
+
+Value quantized_like_input(const Call& call, Value x, std::size_t first) {
+  return quantized(call, x, first, call[0]->element());
+}
+
+// An int32 bias, whose scales are the products of those at two of the call's inputs.
+Value real_bias(const Call& call, Value bias, std::size_t input_scale, std::size_t weight_scales) {
+  if (bias == nullptr) return nullptr;
+  Quantization quantization{call.constant(weight_scales).to_vector<float>()};
+  for (float& scale : quantization.scales) scale *= static_cast<float>(call.number(input_scale));
+  quantization.zero_points.resize(quantization.scales.size());
+  return dequantized(reshape(bias, {-1}), quantization);
+}
+
+void require_whole_scales(Call& call) {
+  require(call.integer("block_size", 0) == 0, "blockwise quantisation is not supported");
+}
+
+Outputs quantize_linear(Call& call) {
+  require_whole_scales(call);
+  call.ignore("saturate");  // It concerns 8-bit floats.
+  const std::int64_t precision = call.integer("precision", 0);
+  require(precision == 0 || type_from_code(precision) == Type::kFloat32,
+          "it divides in another precision than float32");
+  const std::int64_t type = call.integer("output_dtype", 0);
+  return quantized(call, call[0], 1, type != 0 ? type_from_code(type) : Type::kUint8,
+                   call.integer("axis", 1));
+}
+
+Outputs dequantize_linear(Call& call) {
+  require_whole_scales(call);
+  const std::int64_t type = call.integer("output_dtype", 0);
+  require(type == 0 || type_from_code(type) == Type::kFloat32, "its result is not float32");
+  return real_input(call, 0, call.integer("axis", 1));
+}
+
+Outputs linear_conv(Call& call) {
+  const Value x = real_input(call, 0);
+  const Value weights = real_input(call, 3, 0);
+  return quantized_like_input(
+      call, convolution(call, x, weights, real_bias(call, call.optional(8), 1, 4)), 6);
+}
+
+Outputs linear_matmul(Call& call) {
+  const Value a = real_input(call, 0, -2);
+  return quantized_like_input(call, matmul(a, real_input(call, 3, -1)), 6);
+}
+
+Outputs gemm(Call& call) {
+  require(call.real("alpha", 1) == 1, "an alpha other than 1 is not supported");
+  const bool is_transposed = call.flag("transB");
+  const Value a = call.flag("transA") ? swap_last_axes(real_input(call, 0)) : real_input(call, 0);
+  const Value b = real_input(call, 3, is_transposed ? 0 : 1);
+  const Value product =
+      matmul(a, b, real_bias(call, call.optional(6), 1, 4), {.b_is_transposed = is_transposed});
+  return call.optional(7) != nullptr ? quantized_like_input(call, product, 7) : product;
+}
+
+template <const Function& kFunction>
+Outputs binary(Call& call) {
+  const Value a = real_input(call, 0);
+  return quantized_like_input(call, elementwise(kFunction, {a, real_input(call, 3)}), 6);
+}
+
+template <Value (*kFunction)(Call&, Value)>
+Outputs unary(Call& call) {
+  return quantized_like_input(call, kFunction(call, real_input(call, 0)), 3);
+}
+
+Value sigmoid(Call& /*call*/, Value x) { return elementwise(fn::kSigmoid, {x}); }
+
+Value leaky_relu(Call& call, Value x) {
+  return elementwise(fn::kPrelu, {x, scalar(x, call.real("alpha", 0.01F))});
+}
+
+template <bool kIsGlobal>
+Value average_pool(Call& call, Value x) {
+  require(!call.flag("channels_last"), "channels_last is not supported");
+  return kIsGlobal ? global_pooling(fn::kMean, x) : pooling(call, fn::kMean, x, true);
+}
+
+Value normalized(Call& call, Value x) {
+  const std::size_t axis = resolve_axis(call.integer("axis", -1), x->rank());
+  require(
+      call.get<std::int64_t>("opset") >= 13 || count_between(x->shape(), axis + 1, x->rank()) == 1,
+      "a softmax over several axes is not supported");
+  return softmax(x, static_cast<std::int64_t>(axis));
+}
+
+Outputs concatenation(Call& call) {
+  Values parts;
+  for (std::size_t i = 2; call.optional(i) != nullptr; i += 3) parts.push_back(real_input(call, i));
+  return quantized(call, concat(parts, call.get<std::int64_t>("axis")), 0, call[2]->element());
+}
+
+constexpr Operator kOperators[] = {
+    {"DequantizeLinear", dequantize_linear, "int8, uint8 and int32; constant scales; no blocks"},
+    {"QLinearConv", linear_conv, "1-D and 2-D"},
+    {"QLinearMatMul", linear_matmul},
+    {"QuantizeLinear", quantize_linear, "int8 and uint8; constant scales; no blocks"},
+    {"com.microsoft.DequantizeLinear", dequantize_linear, "as DequantizeLinear"},
+    {"com.microsoft.QGemm", gemm, "alpha is 1"},
+    {"com.microsoft.QLinearAdd", binary<fn::kAdd>},
+    {"com.microsoft.QLinearAveragePool", unary<average_pool<false>>, "channels first"},
+    {"com.microsoft.QLinearConcat", concatenation},
+    {"com.microsoft.QLinearGlobalAveragePool", unary<average_pool<true>>, "channels first"},
+    {"com.microsoft.QLinearLeakyRelu", unary<leaky_relu>},
+    {"com.microsoft.QLinearMul", binary<fn::kMul>},
+    {"com.microsoft.QLinearSigmoid", unary<sigmoid>},
+    {"com.microsoft.QLinearSoftmax", unary<normalized>, "one axis"},
+    {"com.microsoft.QuantizeLinear", quantize_linear, "as QuantizeLinear"},
+};
+
+}  // namespace
+
+std::span<const Operator> quantized_operators() { return kOperators; }
+
+}  // namespace ingot::onnx

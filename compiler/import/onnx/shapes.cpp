@@ -1,0 +1,211 @@
+// Operators that make constants, or move elements without computing.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "compiler/import/onnx/operators.h"
+
+namespace ingot::onnx {
+namespace {
+
+AxisList first_axes(std::size_t count) {
+  AxisList axes(count);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+Value integer_list(Call& call, const Shape& values) {
+  return call.graph().add_constant(Tensor::of({std::ssize(values)}, values));
+}
+
+Outputs constant(Call& call) {
+  Graph& graph = call.graph();
+  if (auto value = call.find<Tensor>("value")) return graph.add_constant(*std::move(value));
+  if (const auto value = call.find<float>("value_float"))
+    return scalar(graph, Type::kFloat32, *value);
+  if (const auto value = call.find<std::int64_t>("value_int"))
+    return reshape(integer_list(call, {*value}), {});
+  if (const auto values = call.find<std::vector<float>>("value_floats"))
+    return graph.add_constant(Tensor::of({std::ssize(*values)}, *values));
+  if (const auto values = call.find<Shape>("value_ints")) return integer_list(call, *values);
+  fail("string and sparse constants are not supported");
+}
+
+Outputs constant_of_shape(Call& call) {
+  const Tensor value = call.find<Tensor>("value").value_or(Tensor::of<float>({}, {0}));
+  return broadcast_to(reshape(call.graph().add_constant(value), {}), call.constant(0).integers());
+}
+
+Outputs range(Call& call) {
+  call.ignore("stash_type");  // It concerns 16-bit floats.
+  const double start = call.number(0);
+  const double step = call.number(2);
+  const double count = std::max(0.0, std::ceil((call.number(1) - start) / step));
+  require(step != 0 && count <= 1 << 27, "its step is zero, or it is too long");
+  std::vector<double> values(static_cast<std::size_t>(count));
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = start + static_cast<double>(i) * step;
+  return call.graph().add_constant(
+      Tensor::from_numbers(call[0]->element(), {std::ssize(values)}, values));
+}
+
+Outputs shape(Call& call) {
+  return slice_between(integer_list(call, call[0]->shape()), 0, call.integer("start", 0),
+                       call.integer("end", INT64_MAX), 1);
+}
+
+Outputs dropout(Call& call) {
+  call.ignore("ratio");
+  call.ignore("seed");
+  require(call.optional(2) == nullptr || call.number(2) == 0,
+          "it is in training mode; export the model in evaluation mode");
+  if (call.opset() < 10) return call[0];
+  return Values{call[0], broadcast_to(scalar(call.graph(), Type::kBool, 1), call[0]->shape())};
+}
+
+Outputs reshape(Call& call) {
+  Shape shape = call.required_list("shape", 1);
+  const bool zero_copies = !call.flag("allowzero");
+  for (std::size_t axis = 0; axis < std::min(shape.size(), call[0]->rank()); ++axis) {
+    if (shape[axis] == 0 && zero_copies) shape[axis] = call[0]->shape()[axis];
+  }
+  return ingot::reshape(call[0], shape);
+}
+
+Outputs flatten(Call& call) {
+  const Shape& shape = call[0]->shape();
+  const std::int64_t axis = call.integer("axis", 1);
+  const std::size_t at =
+      axis == std::ssize(shape) ? shape.size() : resolve_axis(axis, shape.size());
+  return ingot::reshape(call[0],
+                        {count_between(shape, 0, at), count_between(shape, at, shape.size())});
+}
+
+Outputs squeeze(Call& call) {
+  if (const std::optional<AxisList> axes = call.list("axes", 1); axes && !axes->empty())
+    return ingot::squeeze(call[0], *axes);
+  Shape shape = call[0]->shape();
+  std::erase(shape, 1);
+  return ingot::reshape(call[0], shape);
+}
+
+Outputs transpose(Call& call) {
+  AxisList reversed = first_axes(call[0]->rank());
+  std::ranges::reverse(reversed);
+  return ingot::transpose(call[0], call.find<AxisList>("perm").value_or(reversed));
+}
+
+Outputs slice(Call& call) {
+  const Shape starts = call.required_list("starts", 1);
+  const Shape ends = call.required_list("ends", 2);
+  const AxisList axes = call.list("axes", 3).value_or(first_axes(starts.size()));
+  const Shape steps = call.list("steps", 4).value_or(Shape(starts.size(), 1));
+  require(
+      ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
+      "its starts, ends, axes and steps differ in length");
+  Value x = call[0];
+  resolve_axes(axes, x->rank());
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const std::size_t axis = resolve_axis(axes[i], x->rank());
+    // Unlike in Python, a start before the first element is that element in either direction.
+    x = slice_between(x, axis, std::max(starts[i], -x->shape()[axis]), ends[i], steps[i]);
+  }
+  return x;
+}
+
+Outputs split(Call& call) {
+  const std::int64_t axis = call.integer("axis", 0);
+  const std::int64_t parts =
+      call.integer("num_outputs", static_cast<std::int64_t>(call.output_count()));
+  require(std::cmp_equal(parts, call.output_count()), "it has {} outputs, not {}",
+          call.output_count(), parts);
+  Shape sizes = call.list("split", 1).value_or(Shape());
+  if (sizes.empty()) {
+    const std::int64_t extent = call[0]->shape()[resolve_axis(axis, call[0]->rank())];
+    const std::int64_t size = (extent + parts - 1) / parts;
+    for (std::int64_t i = 0; i < parts; ++i)
+      sizes.push_back(std::clamp<std::int64_t>(extent - i * size, 0, size));
+  }
+  return ingot::split(call[0], axis, sizes);
+}
+
+Outputs expand(Call& call) {
+  return broadcast_to(call[0], broadcast_shapes(call[0]->shape(), call.constant(1).integers()));
+}
+
+std::int64_t block_size(Call& call) {
+  const auto block = call.get<std::int64_t>("blocksize");
+  require(call[0]->rank() == 4 && block >= 1 && block <= 1 << 15,
+          "it needs an image and a positive block size");
+  return block;
+}
+
+Outputs depth_to_space(Call& call) {
+  const std::int64_t b = block_size(call);
+  const Shape& s = call[0]->shape();
+  const std::string mode = call.text("mode", "DCR");
+  require(mode == "DCR" || mode == "CRD", "mode '{}' is not supported", mode);
+  const Value moved = mode == "DCR"
+                          ? ingot::transpose(ingot::reshape(call[0], {s[0], b, b, -1, s[2], s[3]}),
+                                             AxisList{0, 3, 4, 1, 5, 2})
+                          : ingot::transpose(ingot::reshape(call[0], {s[0], -1, b, b, s[2], s[3]}),
+                                             AxisList{0, 1, 4, 2, 5, 3});
+  return ingot::reshape(moved, {s[0], -1, s[2] * b, s[3] * b});
+}
+
+Outputs space_to_depth(Call& call) {
+  const std::int64_t b = block_size(call);
+  const Shape& s = call[0]->shape();
+  const Value blocks = ingot::reshape(call[0], {s[0], s[1], s[2] / b, b, s[3] / b, b});
+  return ingot::reshape(ingot::transpose(blocks, AxisList{0, 3, 5, 1, 2, 4}),
+                        {s[0], -1, s[2] / b, s[3] / b});
+}
+
+Outputs triangle(Call& call) {
+  const Value x = call[0];
+  require(x->rank() >= 2, "its operand {} is no matrix", to_string(x->shape()));
+  const auto positions = [&](std::size_t from_end) {
+    const std::int64_t extent = x->shape()[x->rank() - from_end];
+    return integer_list(call, first_axes(static_cast<std::size_t>(extent)));
+  };
+  const Value columns = positions(1);
+  Value diagonal = unsqueeze(positions(2), {1});
+  if (call.optional(1) != nullptr) diagonal = add(diagonal, ingot::reshape(call[1], {}));
+  const Value is_kept = call.flag("upper", true) ? elementwise(fn::kLessEqual, {diagonal, columns})
+                                                 : elementwise(fn::kLessEqual, {columns, diagonal});
+  return select(is_kept, x, scalar(x, 0));
+}
+
+constexpr Operator kOperators[] = {
+    {"Concat", [](Call& c) -> Outputs { return concat(c.inputs(), c.get<std::int64_t>("axis")); }},
+    {"Constant", constant, "no strings or sparse tensors"},
+    {"ConstantOfShape", constant_of_shape},
+    {"DepthToSpace", depth_to_space},
+    {"Dropout", dropout, "not in training mode"},
+    {"Expand", expand},
+    {"Flatten", flatten},
+    {"Gather", [](Call& c) -> Outputs { return gather(c[0], c[1], c.integer("axis", 0)); }},
+    {"GatherElements",
+     [](Call& c) -> Outputs { return gather_elements(c[0], c[1], c.integer("axis", 0)); }},
+    {"GatherND",
+     [](Call& c) -> Outputs { return gather_nd(c[0], c[1], c.integer("batch_dims", 0)); }},
+    {"Identity", [](Call& c) -> Outputs { return c[0]; }},
+    {"Range", range, "constant operands"},
+    {"Reshape", reshape},
+    {"Shape", shape},
+    {"Size",
+     [](Call& c) -> Outputs { return ingot::reshape(integer_list(c, {c[0]->count()}), {}); }},
+    {"Slice", slice},
+    {"SpaceToDepth", space_to_depth},
+    {"Split", split},
+    {"Squeeze", squeeze},
+    {"Tile", [](Call& c) -> Outputs { return tile(c[0], c.constant(1).integers()); }},
+    {"Transpose", transpose},
+    {"Trilu", triangle},
+    {"Unsqueeze", [](Call& c) -> Outputs { return unsqueeze(c[0], c.required_list("axes", 1)); }},
+};
+
+}  // namespace
+
+std::span<const Operator> shape_operators() { return kOperators; }
+
+}  // namespace ingot::onnx

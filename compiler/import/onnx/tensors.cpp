@@ -1,0 +1,127 @@
+#include "compiler/import/onnx/tensors.h"
+
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <fstream>
+
+#include "compiler/error.h"
+
+namespace ingot::onnx {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The low `size` bytes of each number.
+template <typename Numbers>
+Bytes low_bytes(const Numbers& numbers, std::size_t size) {
+  Bytes bytes;
+  for (const auto number : numbers) {
+    const auto all = std::as_bytes(std::span(&number, 1));
+    bytes.insert(bytes.end(), all.begin(), all.begin() + static_cast<std::ptrdiff_t>(size));
+  }
+  return bytes;
+}
+
+Bytes read_typed_field(const ::onnx::TensorProto& proto, Type type) {
+  switch (type) {
+    case Type::kFloat32: return low_bytes(proto.float_data(), 4);
+    case Type::kFloat64: return low_bytes(proto.double_data(), 8);
+    case Type::kInt64: return low_bytes(proto.int64_data(), 8);
+    case Type::kUint32:
+    case Type::kUint64: return low_bytes(proto.uint64_data(), element_bytes(type));
+    default: return low_bytes(proto.int32_data(), element_bytes(type));
+  }
+}
+
+std::uint64_t parse_size(const std::string& text) {
+  std::uint64_t size = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+  require(error == std::errc() && end == text.data() + text.size(),
+          "its external data has the offset or length '{}'", text);
+  return size;
+}
+
+// A model must not make the compiler copy some other file of the user's into the plan.
+fs::path locate_inside(const fs::path& folder, const std::string& location) {
+  std::error_code error;
+  const fs::path root = fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
+  const fs::path path = fs::weakly_canonical(root / location, error);
+  const fs::path relative = path.lexically_relative(root);
+  require(
+      !error && !fs::path(location).is_absolute() && !relative.empty() && *relative.begin() != "..",
+      "its external data '{}' is outside the model's folder; if it is a link, copy the file there",
+      location);
+  require(fs::is_regular_file(path, error),
+          "its external data '{}' is missing; it must lie beside the model", location);
+  return path;
+}
+
+Bytes read_external(const ::onnx::TensorProto& proto, const fs::path& folder, std::uint64_t size) {
+  std::string location;
+  std::uint64_t offset = 0;
+  for (const auto& entry : proto.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+    if (entry.key() == "offset") offset = parse_size(entry.value());
+    if (entry.key() == "length")
+      require(parse_size(entry.value()) == size,
+              "its external data has {} bytes, and its shape needs {}", entry.value(), size);
+  }
+  const fs::path path = locate_inside(folder, location);
+  std::error_code error;
+  const std::uint64_t available = fs::file_size(path, error);
+  require(!error && offset <= available && size <= available - offset,
+          "its external data '{}' is too short: it has {} bytes, and {} are needed from offset {}",
+          location, available, size, offset);
+  Bytes bytes(size);
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(offset));
+  file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size));
+  require(file.good(), "its external data '{}' cannot be read", location);
+  return bytes;
+}
+
+}  // namespace
+
+Type type_from_code(std::int64_t code) {
+  switch (code) {
+    case 1: return Type::kFloat32;
+    case 2: return Type::kUint8;
+    case 3: return Type::kInt8;
+    case 4: return Type::kUint16;
+    case 5: return Type::kInt16;
+    case 6: return Type::kInt32;
+    case 7: return Type::kInt64;
+    case 9: return Type::kBool;
+    case 10: return Type::kFloat16;
+    case 11: return Type::kFloat64;
+    case 12: return Type::kUint32;
+    case 13: return Type::kUint64;
+    case 8: fail("the type string is not supported");
+    case 14:
+    case 15: fail("complex types are not supported");
+    case 16: fail("the type bfloat16 is not supported");
+    default:
+      fail("ONNX's type {} is not supported; floats under 16 bits and integers under 8 are not",
+           code);
+  }
+}
+
+Tensor read_tensor(const ::onnx::TensorProto& proto, const fs::path& folder) {
+  Tensor tensor{type_from_code(proto.data_type()), {proto.dims().begin(), proto.dims().end()}};
+  const std::uint64_t size =
+      static_cast<std::uint64_t>(count_elements(tensor.shape)) * element_bytes(tensor.type);
+  if (proto.data_location() == ::onnx::TensorProto::EXTERNAL) {
+    tensor.bytes = read_external(proto, folder, size);
+  } else {
+    tensor.bytes =
+        proto.has_raw_data() ? to_bytes(proto.raw_data()) : read_typed_field(proto, tensor.type);
+  }
+  require(tensor.bytes.size() == size, "it has {} bytes of data, and its shape {} needs {}",
+          tensor.bytes.size(), to_string(tensor.shape), size);
+  return tensor;
+}
+
+}  // namespace ingot::onnx

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "compiler/tensor.h"
+
+namespace ingot {
+
+// How the plan's inputs and outputs differ from the model's.
+struct ImportOptions {
+  // The shapes of inputs, by name.
+  std::map<std::string, Shape> shapes;
+  // Inputs to pin, by name: a tensor, or text with one value for all the elements or a
+  // comma-separated value for each.
+  std::map<std::string, std::variant<std::string, Tensor>> constants;
+  // Tensors that replace the model's outputs.
+  std::vector<std::string> outputs;
+  // Whatever an ONNX model has in float64, its inputs and outputs too, becomes float32.
+  bool computes_in_float32 = false;
+};
+
+}  // namespace ingot

@@ -1,0 +1,102 @@
+// Functions of one input that also have a quantised form.
+#include "compiler/graph/activations.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "compiler/import/tflite/quantized.h"
+#include "compiler/import/tflite/tables.h"
+
+namespace ingot::tflite {
+namespace {
+
+bool is_quantized(const Call& call) { return call[0]->type.quantization.has_value(); }
+
+float scale_ratio(const Call& call, float factor = 1) {
+  return scale_of(call[0]->type).scale * factor / scale_of(call.output()).scale;
+}
+
+template <const Function& kFunction, double (*kExactly)(double)>
+Outputs curve(const Call& call) {
+  return is_quantized(call) ? tabulate(call, kExactly) : elementwise(kFunction, {call[0]});
+}
+
+// Each intermediate is rounded to float32.
+double sigmoid(double x) { return 1 / (1 + static_cast<float>(std::exp(-x))); }
+double exponential(double x) { return std::exp(x); }
+double logarithm(double x) { return std::log(x); }
+double tangent(double x) { return std::tanh(x); }
+
+Outputs rectify(const Call& call, Activation bounds) {
+  if (!is_quantized(call)) return clamp(call[0], bounds);
+  return rescale(call, scale_ratio(call), scale_ratio(call), in_units_of(call.output(), bounds));
+}
+
+Outputs leaky_relu(const Call& call) {
+  const float alpha = call.options<LeakyReluOptions>().alpha;
+  if (is_quantized(call)) return rescale(call, scale_ratio(call), scale_ratio(call, alpha));
+  return elementwise(fn::kPrelu, {call[0], scalar(call[0], alpha)});
+}
+
+Outputs magnitude(const Call& call) {
+  if (!is_quantized(call)) return elementwise(fn::kAbs, {call[0]});
+  const Scale in = scale_of(call[0]->type);
+  const Scale out = scale_of(call.output());
+  return look_up(call[0], call.output().element, [&](std::int32_t q) {
+    return std::int64_t{scale_by(std::abs(q - in.zero_point), in.scale / out.scale)} +
+           out.zero_point;
+  });
+}
+
+Outputs hard_swish(const Call& call) {
+  return is_quantized(call) ? quantized_hard_swish(call) : elementwise(fn::kHardSwish, {call[0]});
+}
+
+Outputs elu(const Call& call) {
+  if (!is_quantized(call)) return ingot::elu(call[0], 1);
+  return tabulate(call, [](double x) { return x < 0 ? std::expm1(x) : x; });
+}
+
+Outputs gelu(const Call& call) {
+  const bool uses_tanh = call.options<GeluOptions>().approximate;
+  if (!is_quantized(call)) return ingot::gelu(call[0], uses_tanh);
+  if (!uses_tanh)
+    return tabulate(call, [](double x) { return x / 2 * std::erfc(-x / std::numbers::sqrt2); });
+  return tabulate(call, [](double x) {
+    constexpr double kSlope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+    return x / 2 * (1 + std::tanh(kSlope * (x + 0.044715 * x * x * x)));
+  });
+}
+
+Outputs quantize(const Call& call) {
+  const Scale out = scale_of(call.output());
+  if (!is_quantized(call)) {
+    return ingot::quantize(call[0], call.output().element, quantization_of(call.output()),
+                           fn::kQuantizeAway);
+  }
+  const double factor = double{scale_of(call[0]->type).scale} / out.scale;
+  return rescale(call, factor, factor);
+}
+
+constexpr Operator kOperators[] = {
+    {"ABS", magnitude},
+    {"ELU", elu},
+    {"EXP", curve<fn::kExp, exponential>},
+    {"GELU", gelu},
+    {"HARD_SWISH", hard_swish},
+    {"LEAKY_RELU", leaky_relu},
+    {"LOG", curve<fn::kLog, logarithm>},
+    {"LOGISTIC", curve<fn::kSigmoid, sigmoid>},
+    {"QUANTIZE", quantize},
+    {"RELU", [](const Call& c) { return rectify(c, {.min = 0}); }},
+    {"RELU6", [](const Call& c) { return rectify(c, {0, 6}); }},
+    {"RELU_0_TO_1", [](const Call& c) { return rectify(c, {0, 1}); }},
+    {"RELU_N1_TO_1", [](const Call& c) { return rectify(c, {-1, 1}); }},
+    {"TANH", curve<fn::kTanh, tangent>},
+};
+
+}  // namespace
+
+std::span<const Operator> activation_operators() { return kOperators; }
+
+}  // namespace ingot::tflite

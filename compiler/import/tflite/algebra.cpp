@@ -1,0 +1,152 @@
+// Matrix products, reductions, softmax and bucketize.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "compiler/import/tflite/quantized.h"
+#include "compiler/import/tflite/tables.h"
+
+namespace ingot::tflite {
+namespace {
+
+Value product(const Call& call, Value a, Value b, Value bias, op::Matmul options) {
+  b = weights_for(a, b);
+  if (a->type.quantization) {
+    options.integer = integer_product(a->type, b->type, call.output(),
+                                      b->rank() - (options.b_is_transposed ? 2 : 1), true);
+  }
+  return matmul(a, b, bias, options);
+}
+
+Outputs fully_connected(const Call& call) {
+  const auto options = call.options<FullyConnectedOptions>();
+  require(options.weights_format == 0, "shuffled weights are not supported");
+  require(call[1]->rank() == 2, "its weights {} are not a matrix", to_string(call[1]->shape()));
+  const Value rows = options.keep_num_dims ? call[0] : reshape(call[0], {-1, call[1]->shape()[1]});
+  return product(
+      call, rows, call[1], call.optional(2),
+      {.b_is_transposed = true, .activation = bounds_of(options.activation, call.output())});
+}
+
+Outputs batch_matmul(const Call& call) {
+  const auto options = call.options<BatchMatMulOptions>();
+  require(call[0]->rank() >= 2 && call[1]->rank() >= 2, "its operands are not matrices");
+  return product(call, options.adj_x ? swap_last_axes(call[0]) : call[0], call[1], nullptr,
+                 {.b_is_transposed = options.adj_y});
+}
+
+// Its axes may be listed twice.
+AxisList reduced_axes(const Call& call) {
+  std::set<std::int64_t> axes;
+  for (const std::int64_t axis : call.integers(1))
+    axes.insert(static_cast<std::int64_t>(resolve_axis(axis, call[0]->rank())));
+  return {axes.begin(), axes.end()};
+}
+
+template <const Function& kFunction>
+Outputs reduction(const Call& call) {
+  const bool keeps_scale = (kFunction == fn::kMin || kFunction == fn::kMax) &&
+                           call[0]->type.quantization == call.output().quantization;
+  return reduce(kFunction, keeps_scale ? call[0] : unquantized(call[0]), reduced_axes(call),
+                call.options<ReducerOptions>().keep_dims);
+}
+
+template <const Function& kFunction>
+Outputs total(const Call& call) {
+  if (!call[0]->type.quantization) return reduction<kFunction>(call);
+  const Scale in = scale_of(call[0]->type);
+  const Scale out = scale_of(call.output());
+  return integer_reduce(kFunction, call[0], reduced_axes(call),
+                        call.options<ReducerOptions>().keep_dims,
+                        {.input_zero_point = in.zero_point,
+                         .output_zero_point = out.zero_point,
+                         .scales = {double{in.scale} / out.scale}});
+}
+
+Outputs l2_normalization(const Call& call) {
+  const Value x = unquantized(call[0]);
+  const Value norm = elementwise(fn::kSqrt, {reduce(fn::kSum, multiply(x, x), {-1}, true)});
+  return activate(call, divide(x, clamp(norm, {.min = 1e-6F})),
+                  call.options<L2NormOptions>().activation);
+}
+
+template <const Function& kFunction>
+Outputs extreme(const Call& call) {
+  return cast(find_extreme(kFunction, call[0], call.integer(1), false), call.output().element);
+}
+
+Outputs softmax(const Call& call) {
+  const float beta = call.options<SoftmaxOptions>().beta;
+  const Value x = call[0];
+  if (x->type.quantization) {
+    const Scale out = scale_of(call.output());
+    require(call.output().element == Type::kInt8 && out.zero_point == INT8_MIN &&
+                std::abs(out.scale * 256 - 1) < 1e-3F,
+            "its quantised output must be in 256ths from zero");
+    return integer_softmax(x, -1, softmax_powers(double{beta} * scale_of(x->type).scale),
+                           {.output_zero_point = INT8_MIN, .scales = {256}});
+  }
+  return ingot::softmax(beta == 1 ? x : multiply(x, scalar(x, beta)), -1);
+}
+
+// The lowest integer that is not below the boundary once it is converted to float, as the reference
+// kernel's comparison does.
+template <typename T>
+std::optional<T> integer_boundary(float boundary) {
+  T low = std::numeric_limits<T>::min();
+  T high = std::numeric_limits<T>::max();
+  if (static_cast<float>(high) < boundary) return std::nullopt;
+  while (low < high) {
+    const T middle = (low >> 1) + (high >> 1) + (low & high & 1);
+    static_cast<float>(middle) < boundary ? low = middle + 1 : high = middle;
+  }
+  return low;
+}
+
+template <typename T>
+Tensor integer_boundaries(const std::vector<float>& boundaries) {
+  std::vector<T> converted;
+  for (const float boundary : boundaries) {
+    if (const std::optional<T> integer = integer_boundary<T>(boundary))
+      converted.push_back(*integer);
+  }
+  return Tensor::of({std::ssize(converted)}, converted);
+}
+
+Outputs bucketize(const Call& call) {
+  const std::vector<float> boundaries = call.options<BucketizeOptions>().boundaries;
+  Tensor typed = Tensor::of({std::ssize(boundaries)}, boundaries);
+  check_boundaries(typed);
+  if (call[0]->element() == Type::kInt32) typed = integer_boundaries<std::int32_t>(boundaries);
+  if (call[0]->element() == Type::kInt64) typed = integer_boundaries<std::int64_t>(boundaries);
+  const op::Bucketize rule{.ties_go_up = true,
+                           .nan_bucket = static_cast<std::uint32_t>(boundaries.size())};
+  return ingot::bucketize(unquantized(call[0]), call.graph().add_constant(typed), rule,
+                          call.output().element);
+}
+
+constexpr Operator kOperators[] = {
+    {"ARG_MAX", extreme<fn::kArgMax>},
+    {"ARG_MIN", extreme<fn::kArgMin>},
+    {"BATCH_MATMUL", batch_matmul},
+    {"BUCKETIZE", bucketize, "float32, int32 and int64"},
+    {"FULLY_CONNECTED", fully_connected},
+    {"L2_NORMALIZATION", l2_normalization, "float32"},
+    {"LOG_SOFTMAX",
+     [](const Call& c) -> Outputs { return ingot::softmax(unquantized(c[0]), -1, true); },
+     "float32"},
+    {"MEAN", total<fn::kMean>},
+    {"REDUCE_ALL", reduction<fn::kMin>},
+    {"REDUCE_ANY", reduction<fn::kMax>},
+    {"REDUCE_MAX", reduction<fn::kMax>},
+    {"REDUCE_MIN", reduction<fn::kMin>},
+    {"REDUCE_PROD", reduction<fn::kProd>},
+    {"SOFTMAX", softmax},
+    {"SUM", total<fn::kSum>},
+};
+
+}  // namespace
+
+std::span<const Operator> algebra_operators() { return kOperators; }
+
+}  // namespace ingot::tflite

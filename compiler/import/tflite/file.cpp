@@ -1,0 +1,160 @@
+#include "compiler/import/tflite/file.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/error.h"
+
+namespace ingot::tflite {
+namespace {
+
+template <typename T>
+const T& entry(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, std::int64_t index,
+               std::string_view what) {
+  require(index >= 0 && std::cmp_less(index, flatbuffers::VectorLength(vector)),
+          "the file has no {} {}", what, index);
+  return *vector->Get(static_cast<flatbuffers::uoffset_t>(index));
+}
+
+Type element_of(ElementType type) {
+  switch (type) {
+    case ElementType::FLOAT32: return Type::kFloat32;
+    case ElementType::FLOAT16: return Type::kFloat16;
+    case ElementType::FLOAT64: return Type::kFloat64;
+    case ElementType::INT8: return Type::kInt8;
+    case ElementType::UINT8: return Type::kUint8;
+    case ElementType::INT16: return Type::kInt16;
+    case ElementType::UINT16: return Type::kUint16;
+    case ElementType::INT32: return Type::kInt32;
+    case ElementType::UINT32: return Type::kUint32;
+    case ElementType::INT64: return Type::kInt64;
+    case ElementType::UINT64: return Type::kUint64;
+    case ElementType::BOOL: return Type::kBool;
+    default:
+      fail("the type {} ({}) is not supported", EnumNameElementType(type), static_cast<int>(type));
+  }
+}
+
+std::optional<Quantization> quantization_of(const QuantizationDefinition* definition, Type element,
+                                            const Shape& shape) {
+  // A bias's scale is implied by its layer, and some converters wrote a wrong axis for it.
+  if (definition == nullptr || is_float(element) || element_bytes(element) > 2 ||
+      element == Type::kBool)
+    return std::nullopt;
+  require(definition->details_type() == 0, "custom and blockwise quantisation are not supported");
+  Quantization result{list_of<float>(definition->scale())};
+  const auto zero_points = list_of<std::int64_t>(definition->zero_point());
+  if (result.scales.empty() || result.scales == std::vector{0.0F}) return std::nullopt;
+  require(zero_points.size() == result.scales.size() || zero_points.size() <= 1,
+          "it has {} scales and {} zero points", result.scales.size(), zero_points.size());
+  for (std::size_t i = 0; i < result.scales.size(); ++i) {
+    require(std::isfinite(result.scales[i]) && result.scales[i] >= 0, "it has the scale {}",
+            result.scales[i]);
+    const std::int64_t zero_point = zero_points.empty() ? 0 : zero_points[i % zero_points.size()];
+    Tensor::from_numbers(element, {},
+                         std::array{static_cast<double>(zero_point)});  // It must fit the type.
+    result.zero_points.push_back(static_cast<std::int32_t>(zero_point));
+  }
+  if (result.is_per_tensor()) return result;
+  result.axis = shape.size() == 1 ? 0 : static_cast<std::size_t>(definition->quantized_dimension());
+  require(result.axis < shape.size() && shape[result.axis] == std::ssize(result.scales),
+          "its {} scales do not fit axis {} of {}", result.scales.size(),
+          definition->quantized_dimension(), to_string(shape));
+  return result;
+}
+
+}  // namespace
+
+File::File(const Bytes& bytes) : bytes_(bytes), model_(GetModel(bytes.data())) {
+  const std::size_t size = std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), size,
+                                 {.max_tables = 1 << 24});
+  require(VerifyModelBuffer(verifier), "it begins as a TFLite model, but is truncated or damaged");
+  require(model_->version() == 3, "TFLite's schema version {} is not supported; version 3 is",
+          model_->version());
+  main_ = &entry(model_->subgraphs(), 0, "subgraph");
+}
+
+const TensorDefinition& File::definition(std::int32_t tensor) const {
+  return entry(main_->tensors(), tensor, "tensor");
+}
+
+std::string File::name(std::int32_t tensor) const {
+  const std::string name = flatbuffers::GetString(definition(tensor).name());
+  return name.empty() ? fmt::format("tensor_{}", tensor) : name;
+}
+
+std::string File::alias(std::int32_t tensor) const {
+  if (model_->signatures() == nullptr) return {};
+  for (const Signature* signature : *model_->signatures()) {
+    for (const auto* ports : {signature->inputs(), signature->outputs()}) {
+      if (ports == nullptr || signature->subgraph() != 0) continue;
+      for (const SignatureTensor* port : *ports) {
+        if (std::cmp_equal(port->tensor(), tensor)) return flatbuffers::GetString(port->name());
+      }
+    }
+  }
+  return {};
+}
+
+std::int32_t File::find(const std::string& name_or_alias) const {
+  for (const auto naming : {&File::name, &File::alias}) {
+    for (std::int32_t tensor = 0;
+         std::cmp_less(tensor, flatbuffers::VectorLength(main_->tensors())); ++tensor) {
+      if (!name_or_alias.empty() && (this->*naming)(tensor) == name_or_alias) return tensor;
+    }
+  }
+  fail("the model has no tensor '{}'", name_or_alias);
+}
+
+TensorType File::type(std::int32_t tensor) const {
+  const TensorDefinition& given = definition(tensor);
+  try {
+    TensorType type{element_of(given.type()), list_of<std::int64_t>(given.shape())};
+    type.quantization = quantization_of(given.quantization(), type.element, type.shape);
+    return type;
+  } catch (const Error& error) {
+    fail("the tensor '{}': {}", name(tensor), error.what());
+  }
+}
+
+DeclaredInput File::declaration(std::int32_t tensor) const {
+  const TensorType given = type(tensor);
+  const Shape signature = list_of<std::int64_t>(definition(tensor).shape_signature());
+  std::vector<Dimension> dimensions;
+  for (const std::int64_t extent : signature.empty() ? given.shape : signature) {
+    dimensions.push_back(extent >= 0 ? Dimension{extent}
+                                     : Dimension{{}, dimensions.empty() ? "batch" : ""});
+  }
+  return {name(tensor), alias(tensor), given.element, given.quantization, dimensions};
+}
+
+std::optional<Tensor> File::data(std::int32_t tensor) const {
+  const TensorDefinition& given = definition(tensor);
+  require(!given.is_variable(), "the tensor '{}' is a variable, and state is not supported",
+          name(tensor));
+  require(given.sparsity() == nullptr, "the tensor '{}' is sparse, which is not supported",
+          name(tensor));
+  const BufferDefinition& buffer = entry(model_->buffers(), given.buffer(), "buffer");
+  std::span<const std::byte> bytes;
+  if (buffer.offset() > 1) {
+    require(buffer.offset() <= bytes_.size() && buffer.size() <= bytes_.size() - buffer.offset(),
+            "the file is truncated: the tensor '{}' lies past its end", name(tensor));
+    bytes = std::span(bytes_).subspan(buffer.offset(), buffer.size());
+  } else if (buffer.data() != nullptr) {
+    bytes = std::as_bytes(std::span(buffer.data()->data(), buffer.data()->size()));
+  }
+  TensorType declared = type(tensor);
+  if (bytes.empty() && declared.count() != 0) return std::nullopt;
+  return Tensor{declared.element, std::move(declared.shape), to_bytes(bytes)};
+}
+
+std::string File::operator_name(const OperatorDefinition& definition) const {
+  const OperatorCode& code = entry(model_->codes(), definition.code(), "operator code");
+  const Builtin builtin = std::max(code.builtin(), static_cast<Builtin>(code.small_builtin()));
+  if (builtin == Builtin::CUSTOM) return "custom operator " + flatbuffers::GetString(code.custom());
+  const std::string name = EnumNameBuiltin(builtin);
+  return name.empty() ? fmt::format("builtin {}", static_cast<int>(builtin)) : name;
+}
+
+}  // namespace ingot::tflite

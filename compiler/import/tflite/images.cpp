@@ -1,0 +1,283 @@
+// Convolution, pooling, resizing and padding.
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/graph/build_image.h"
+#include "compiler/import/tflite/quantized.h"
+#include "kernels/common/tiling.h"
+
+namespace ingot::tflite {
+namespace {
+
+const Shape& image_shape(Value x) {
+  require(x->rank() == 4 && x->count() != 0, "its operand of shape {} is no batch of images",
+          to_string(x->shape()));
+  return x->shape();
+}
+
+template <typename Options>
+Window window_of(const Options& options, const Shape& image, std::int64_t rows,
+                 std::int64_t columns) {
+  Window window{{{rows, options.stride_h}, {columns, options.stride_w}}};
+  if constexpr (requires { options.dilation_h; }) {
+    window[0].dilation = options.dilation_h;
+    window[1].dilation = options.dilation_w;
+  }
+  require(options.padding <= PaddingMode::MAX && options.padding >= PaddingMode::MIN,
+          "its padding mode is unknown");
+  if (options.padding == PaddingMode::SAME) {
+    pad_to_same(window[0], image[1]);
+    pad_to_same(window[1], image[2]);
+  }
+  return window;
+}
+
+// `image` is the shape that the window sweeps.
+template <typename Options>
+op::Conv conv_of(const Call& call, const Options& options, Value x, Value weights,
+                 const Shape& image) {
+  const Shape& filters = image_shape(weights);
+  op::Conv conv{window_of(options, image, filters[1], filters[2]), image_shape(x)[3] / filters[3],
+                bounds_of(options.activation, call.output())};
+  if (x->type.quantization)
+    conv.integer = integer_product(x->type, weights->type, call.output(), 0, call.is_unsigned());
+  return conv;
+}
+
+Outputs convolution(const Call& call) {
+  const Value weights = weights_for(call[0], call[1]);
+  return convolve(
+      call[0], weights, call.optional(2),
+      conv_of(call, call.options<Conv2DOptions>(), call[0], weights, image_shape(call[0])));
+}
+
+Outputs depthwise_convolution(const Call& call) {
+  require(image_shape(call[1])[0] == 1, "its weights {} are not one filter",
+          to_string(call[1]->shape()));
+  const Value weights = transpose(weights_for(call[0], call[1]), AxisOrder{3, 1, 2, 0});
+  return convolve(call[0], weights, call.optional(2),
+                  conv_of(call, call.options<DepthwiseConv2DOptions>(), call[0], weights,
+                          image_shape(call[0])));
+}
+
+Outputs transposed_convolution(const Call& call) {
+  const Shape shape = call.integers(0);
+  require(shape.size() == 4 && std::max(shape[1], shape[2]) <= INT32_MAX &&
+              std::min(shape[1], shape[2]) >= 1,
+          "{} is no shape for its output", to_string(shape));
+  const Value weights = weights_for(call[2], call[1]);
+  return convolve_transposed(
+      call[2], weights, call.optional(3),
+      conv_of(call, call.options<TransposeConvOptions>(), call[2], weights, shape), shape[1],
+      shape[2]);
+}
+
+// The reference kernels take a quantised input to have the output's scale.
+template <const Function& kFunction>
+Outputs pooling(const Call& call) {
+  const auto options = call.options<Pool2DOptions>();
+  op::Pool op{kFunction,
+              window_of(options, image_shape(call[0]), options.filter_h, options.filter_w), false,
+              bounds_of(options.activation, call.output())};
+  if (kFunction == fn::kMean && call[0]->type.quantization) {
+    // Halves are rounded away from the stored zero.
+    const std::int32_t zero = call.is_unsigned() ? INT8_MIN : 0;
+    op.integer = {.input_zero_point = zero, .output_zero_point = zero};
+  }
+  return pool(call[0], op);
+}
+
+// One axis of a resize.
+struct Stretching {
+  template <typename Options>
+  Stretching(const Call& call, const Options& options, std::size_t axis)
+      : input(image_shape(call[0])[axis]),
+        aligns(options.align_corners),
+        centres(options.half_pixel_centers) {
+    const Shape sizes = call.integers(1);
+    require(sizes.size() == 2 && std::ranges::min(sizes) >= 1 && std::ranges::max(sizes) <= 1 << 24,
+            "{} is no size for its output", to_string(sizes));
+    output = sizes[axis - 1];
+  }
+
+  // The step through the input is the first over the second.
+  std::pair<std::int64_t, std::int64_t> ratio() const {
+    return aligns && output > 1 ? std::pair(input - 1, output - 1) : std::pair(input, output);
+  }
+  float step() const {
+    return static_cast<float>(ratio().first) / static_cast<float>(ratio().second);
+  }
+  std::int64_t inside(std::int64_t position) const {
+    return std::clamp<std::int64_t>(position, 0, input - 1);
+  }
+
+  Shape nearest() const {
+    Shape positions;
+    for (std::int64_t i = 0; i < output; ++i) {
+      const float x = (static_cast<float>(i) + (centres ? 0.5F : 0)) * step();
+      positions.push_back(inside(std::lround(aligns ? x : std::floor(x))));
+    }
+    return positions;
+  }
+
+  std::vector<Blend> linear() const {
+    std::vector<Blend> blends;
+    for (std::int64_t i = 0; i < output; ++i) {
+      const float x =
+          centres ? (static_cast<float>(i) + 0.5F) * step() - 0.5F : static_cast<float>(i) * step();
+      const std::int64_t low = inside(std::lround(std::floor(x)));
+      blends.push_back(
+          {low, inside(std::lround(std::ceil(x))), std::min(x - static_cast<float>(low), 1.0F)});
+    }
+    return blends;
+  }
+
+  // The same with ten fraction bits, step and all.
+  std::vector<Blend> linear_in_fixed_point() const {
+    constexpr std::int64_t kOne = 1024;
+    const std::int64_t stride = (kOne * ratio().first + ratio().second / 2) / ratio().second;
+    std::vector<Blend> blends;
+    for (std::int64_t i = 0; i < output; ++i) {
+      const std::int64_t x =
+          std::max<std::int64_t>(i * stride + (centres ? stride / 2 - kOne / 2 : 0), 0);
+      blends.push_back(
+          {inside(x / kOne), inside(divide_up(x, kOne)), static_cast<float>(x % kOne) / kOne});
+    }
+    return blends;
+  }
+
+  std::int64_t input;
+  std::int64_t output;
+  bool aligns;
+  bool centres;
+};
+
+Outputs resize_nearest(const Call& call) {
+  const auto options = call.options<ResizeNearestNeighborOptions>();
+  const Value wider = pick(call[0], 2, Stretching(call, options, 2).nearest());
+  return pick(wider, 1, Stretching(call, options, 1).nearest());
+}
+
+Outputs resize_bilinear(const Call& call) {
+  using enum op::Resize::Rounding;
+  const auto options = call.options<ResizeBilinearOptions>();
+  require(!options.align_corners || !options.half_pixel_centers,
+          "it has both align_corners and half_pixel_centers");
+  const Stretching rows(call, options, 1);
+  const Stretching columns(call, options, 2);
+  if (call.is_unsigned())
+    return resize(call[0], {rows.linear(), columns.linear(), {{kHalfUp, INT8_MIN, INT8_MIN}}});
+  if (call[0]->element() == Type::kInt8)
+    return resize(call[0],
+                  {rows.linear_in_fixed_point(), columns.linear_in_fixed_point(), {{kFixedPoint}}});
+  return resize(call[0], {rows.linear(), columns.linear()});
+}
+
+// From an input of [before, after] pairs for the axes from `first` on.
+std::pair<Shape, Shape> padding_of(const Call& call, std::size_t index, std::size_t first = 0) {
+  const Shape pairs = call.integers(index);
+  const std::size_t rank = call[0]->rank();
+  require(pairs.size() % 2 == 0 && first + pairs.size() / 2 <= rank &&
+              (first != 0 || pairs.size() == 2 * rank) &&
+              std::ranges::none_of(pairs, [](std::int64_t amount) { return amount < 0; }),
+          "the padding {} does not fit the shape {}", to_string(pairs),
+          to_string(call[0]->shape()));
+  std::pair sides{Shape(rank), Shape(rank)};
+  for (std::size_t i = 0; i < pairs.size(); ++i)
+    (i % 2 == 0 ? sides.first : sides.second)[first + i / 2] = pairs[i];
+  return sides;
+}
+
+Value zero_of(const Call& call) {
+  return scalar(call[0], call.output().quantization ? scale_of(call.output()).zero_point : 0);
+}
+
+Outputs pad_constant(const Call& call) {
+  const auto [before, after] = padding_of(call, 1);
+  return pad(call[0], before, after, call.optional(2) != nullptr ? call[2] : zero_of(call));
+}
+
+Outputs pad_mirrored(const Call& call) {
+  const auto [before, after] = padding_of(call, 1);
+  return pad(call[0], before, after,
+             call.options<MirrorPadOptions>().symmetric ? Border::kSymmetric : Border::kReflect);
+}
+
+std::int64_t checked_block(std::int64_t size) {
+  require(size >= 1 && size <= 1 << 15, "its block size {} is out of range", size);
+  return size;
+}
+
+Outputs depth_to_space(const Call& call) {
+  const std::int64_t b = checked_block(call.options<DepthToSpaceOptions>().block_size);
+  const Shape& s = image_shape(call[0]);
+  const Value blocks = reshape(call[0], {s[0], s[1], s[2], b, b, -1});
+  return reshape(transpose(blocks, AxisOrder{0, 1, 3, 2, 4, 5}), {s[0], s[1] * b, s[2] * b, -1});
+}
+
+Outputs space_to_depth(const Call& call) {
+  const std::int64_t b = checked_block(call.options<SpaceToDepthOptions>().block_size);
+  const Shape& s = image_shape(call[0]);
+  const Value blocks = reshape(call[0], {s[0], s[1] / b, b, s[2] / b, b, s[3]});
+  return reshape(transpose(blocks, AxisOrder{0, 1, 3, 2, 4, 5}), {s[0], s[1] / b, s[2] / b, -1});
+}
+
+// The next two surround a dilated convolution in what older converters write. The image may lack
+// its columns.
+std::array<std::int64_t, 2> blocks_of(const Call& call) {
+  const Shape blocks = call.integers(1);
+  require((blocks.size() == 1 || blocks.size() == 2) && blocks.size() + 2 == call[0]->rank(),
+          "its blocks {} do not fit the shape {}", to_string(blocks), to_string(call[0]->shape()));
+  return {checked_block(blocks[0]), blocks.size() == 2 ? checked_block(blocks[1]) : 1};
+}
+
+Outputs space_to_batch(const Call& call) {
+  const auto [down, across] = blocks_of(call);
+  const auto [before, after] = padding_of(call, 2, 1);
+  const Value padded = pad(call[0], before, after, zero_of(call));
+  Shape shape = padded->shape();
+  shape[1] /= down;
+  shape[2] /= across;
+  const Value blocks = reshape(
+      padded, {shape[0], shape[1], down, shape.size() == 4 ? shape[2] : 1, across, shape.back()});
+  shape[0] *= down * across;
+  return reshape(transpose(blocks, AxisOrder{2, 4, 0, 1, 3, 5}), shape);
+}
+
+Outputs batch_to_space(const Call& call) {
+  const auto [down, across] = blocks_of(call);
+  Shape shape = call[0]->shape();
+  shape[0] /= down * across;
+  const Value blocks = reshape(
+      call[0], {down, across, shape[0], shape[1], shape.size() == 4 ? shape[2] : 1, shape.back()});
+  shape[1] *= down;
+  shape[2] *= across;
+  auto [before, after] = padding_of(call, 2, 1);
+  for (Shape* crops : {&before, &after})
+    std::ranges::transform(*crops, crops->begin(), std::negate());
+  return pad(reshape(transpose(blocks, AxisOrder{2, 3, 0, 4, 1, 5}), shape), before, after,
+             Border::kEdge);
+}
+
+constexpr Operator kOperators[] = {
+    {"AVERAGE_POOL_2D", pooling<fn::kMean>},
+    {"BATCH_TO_SPACE_ND", batch_to_space},
+    {"CONV_2D", convolution},
+    {"DEPTHWISE_CONV_2D", depthwise_convolution},
+    {"DEPTH_TO_SPACE", depth_to_space},
+    {"MAX_POOL_2D", pooling<fn::kMax>},
+    {"MIRROR_PAD", pad_mirrored},
+    {"PAD", pad_constant},
+    {"PADV2", pad_constant},
+    {"RESIZE_BILINEAR", resize_bilinear},
+    {"RESIZE_NEAREST_NEIGHBOR", resize_nearest},
+    {"SPACE_TO_BATCH_ND", space_to_batch},
+    {"SPACE_TO_DEPTH", space_to_depth},
+    {"TRANSPOSE_CONV", transposed_convolution},
+};
+
+}  // namespace
+
+std::span<const Operator> image_operators() { return kOperators; }
+
+}  // namespace ingot::tflite

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/graph/graph.h"
+#include "compiler/import/options.h"
+
+namespace ingot::tflite {
+
+void import(const Bytes& file, const ImportOptions& options, Graph& graph);
+
+}  // namespace ingot::tflite

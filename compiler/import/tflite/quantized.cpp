@@ -1,0 +1,77 @@
+#include "compiler/import/tflite/quantized.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/elementwise/loops.h"
+
+namespace ingot::tflite {
+
+Value unquantized(Value x) {
+  require(!x->type.quantization, "it is not supported on quantised {}", to_string(x->element()));
+  return x;
+}
+
+Value weights_for(Value x, Value weights) {
+  return x->element() == Type::kFloat32 && weights->type.quantization ? dequantize(weights)
+                                                                      : weights;
+}
+
+Activation in_units_of(const TensorType& output, Activation bounds) {
+  if (!output.quantization) return bounds;
+  const Scale q = scale_of(output);
+  const auto quantized = [&](float bound) {
+    return static_cast<float>(q.zero_point) + std::round(bound / q.scale);
+  };
+  return {quantized(bounds.min), quantized(bounds.max)};
+}
+
+Activation bounds_of(FusedActivation activation, const TensorType& output) {
+  switch (activation) {
+    case FusedActivation::NONE: return {};
+    case FusedActivation::RELU: return in_units_of(output, {.min = 0});
+    case FusedActivation::RELU6: return in_units_of(output, {0, 6});
+    case FusedActivation::RELU_N1_TO_1: return in_units_of(output, {-1, 1});
+    default: fail("the fused activation {} is not supported", EnumNameFusedActivation(activation));
+  }
+}
+
+Value activate(const Call& call, Value x, FusedActivation activation) {
+  return clamp(x, bounds_of(activation, call.output()));
+}
+
+IntegerArithmetic integer_product(const TensorType& input, const TensorType& weights,
+                                  const TensorType& output, std::size_t channel_axis,
+                                  bool multiplies_in_float) {
+  const Quantization& w = quantization_of(weights);
+  require(w.is_per_tensor() || w.axis == channel_axis,
+          "its weights have scales along axis {}, not along their output channels", w.axis);
+  require(std::ranges::count(w.zero_points, w.zero_points[0]) == std::ssize(w.zero_points),
+          "its weights' zero points differ between channels");
+  const Scale in = scale_of(input);
+  const Scale out = scale_of(output);
+  IntegerArithmetic product{in.zero_point, w.zero_points[0], out.zero_point};
+  for (const float scale : w.scales) {
+    const double both = multiplies_in_float && w.is_per_tensor() ? double{in.scale * scale}
+                                                                 : double{in.scale} * scale;
+    product.scales.push_back(both / out.scale);
+  }
+  return product;
+}
+
+Value integer_binary(const Call& call, const Function& function, Activation bounds) {
+  const Scale a = scale_of(call[0]->type);
+  const Scale b = scale_of(call[1]->type);
+  const Scale out = scale_of(call.output());
+  std::vector<double> factors{a.scale / out.scale, 0, a.scale * b.scale / out.scale};
+  if (function == fn::kAdd || function == fn::kSub) {
+    const double common = 2 * std::max(a.scale, b.scale);
+    factors = {a.scale / common, b.scale / common,
+               std::ldexp(common, -kernels::elementwise::kSumHeadroomBits) / out.scale};
+    require(factors[2] < 0.5, "its output's scale is too small for its inputs'");
+  }
+  return integer_elementwise(
+      call[0], call[1], {function, bounds, {a.zero_point, b.zero_point, out.zero_point, factors}});
+}
+
+}  // namespace ingot::tflite

@@ -1,0 +1,166 @@
+// Operators that move elements without computing.
+#include <algorithm>
+
+#include "compiler/import/tflite/quantized.h"
+#include "compiler/import/tflite/tables.h"
+
+namespace ingot::tflite {
+namespace {
+
+Outputs reshape(const Call& call) {
+  if (call.optional(1) != nullptr && call[1]->rank() == 1)
+    return ingot::reshape(call[0], call.integers(1));
+  const std::vector<std::int32_t> shape = call.options<ReshapeOptions>().new_shape;
+  // Old converters wrote [0] for a scalar.
+  return ingot::reshape(call[0],
+                        shape == std::vector{0} ? Shape() : Shape(shape.begin(), shape.end()));
+}
+
+Outputs squeeze(const Call& call) {
+  const std::vector<std::int32_t> axes = call.options<SqueezeOptions>().squeeze_dims;
+  if (!axes.empty()) return ingot::squeeze(call[0], {axes.begin(), axes.end()});
+  Shape shape = call[0]->shape();
+  std::erase(shape, 1);
+  return ingot::reshape(call[0], shape);
+}
+
+Outputs shape(const Call& call) {
+  return cast(
+      call.graph().add_constant(Tensor::of({std::ssize(call[0]->shape())}, call[0]->shape())),
+      call.output().element);
+}
+
+Outputs concatenation(const Call& call) {
+  const auto options = call.options<ConcatenationOptions>();
+  require(options.activation == FusedActivation::NONE, "a fused activation is not supported");
+  Values parts = call.inputs();
+  for (Value& part : parts) {
+    if (part->type.quantization == call.output().quantization) continue;
+    require(call.is_unsigned(), "its inputs and output differ in scale");
+    part = rescale_part(part, scale_of(call.output()));
+  }
+  return concat(parts, options.axis);
+}
+
+Outputs pack(const Call& call) {
+  const std::int64_t axis = call.options<PackOptions>().axis;
+  Values parts = call.inputs();
+  for (Value& part : parts) part = unsqueeze(part, {axis});
+  return concat(parts, axis);
+}
+
+Values split_evenly(const Call& call, Value x, std::int64_t axis) {
+  const std::int64_t extent = x->shape()[resolve_axis(axis, x->rank())];
+  return split(x, axis,
+               Shape(call.output_count(), extent / static_cast<std::int64_t>(call.output_count())));
+}
+
+Outputs unpack(const Call& call) {
+  const std::int64_t axis = call.options<UnpackOptions>().axis;
+  Values parts = split_evenly(call, call[0], axis);
+  for (Value& part : parts) part = ingot::squeeze(part, {axis});
+  return parts;
+}
+
+Outputs split_unevenly(const Call& call) {
+  Shape sizes = call.integers(1);
+  if (const auto free = std::ranges::find(sizes, -1); free != sizes.end()) {
+    std::int64_t rest = call[0]->shape()[resolve_axis(call.integer(2), call[0]->rank())];
+    for (const std::int64_t size : sizes) rest -= std::clamp<std::int64_t>(size, 0, INT32_MAX);
+    *free = rest;
+  }
+  return split(call[0], call.integer(2), sizes);
+}
+
+Outputs slice(const Call& call) {
+  Value x = call[0];
+  const Shape starts = call.integers(1);
+  const Shape sizes = call.integers(2);
+  require(starts.size() == x->rank() && sizes.size() == x->rank(),
+          "its starts and sizes do not fit {}", to_string(x->shape()));
+  for (std::size_t axis = 0; axis < starts.size(); ++axis) {
+    require(starts[axis] >= 0, "it starts at {}", starts[axis]);
+    x = ingot::slice(x, axis, starts[axis],
+                     sizes[axis] == -1 ? x->shape()[axis] - starts[axis] : sizes[axis]);
+  }
+  return x;
+}
+
+// Python's indexing, with a mask for each kind of entry.
+Outputs strided_slice(const Call& call) {
+  const auto options = call.options<StridedSliceOptions>();
+  const Shape begins = call.integers(1);
+  const Shape ends = call.integers(2);
+  const Shape steps = call.integers(3);
+  require(begins.size() == ends.size() && begins.size() == steps.size() && begins.size() < 32,
+          "its begins, ends and strides differ in length");
+  Value x = call[0];
+  std::size_t axis = 0;
+  for (std::size_t i = 0; i < begins.size(); ++i) {
+    const auto has = [](std::int32_t mask, std::size_t entry) { return (mask >> entry & 1) != 0; };
+    if (has(options.ellipsis_mask, i)) {
+      std::size_t later = 0;
+      for (std::size_t j = i + 1; j < begins.size(); ++j)
+        later += has(options.new_axis_mask, j) ? 0U : 1U;
+      axis = std::max(axis, x->rank() - std::min(later, x->rank()));
+    } else if (has(options.new_axis_mask, i)) {
+      x = unsqueeze(x, {static_cast<std::int64_t>(axis++)});
+    } else {
+      require(axis < x->rank(), "it indexes more axes than {} has", to_string(call[0]->shape()));
+      const std::int64_t begin = has(options.begin_mask, i)
+                                     ? (steps[i] > 0 ? 0 : INT32_MAX)
+                                     : std::clamp<std::int64_t>(begins[i], INT32_MIN, INT32_MAX);
+      if (has(options.shrink_axis_mask, i)) {
+        x = ingot::squeeze(ingot::slice(x, axis, begin < 0 ? begin + x->shape()[axis] : begin, 1),
+                           {static_cast<std::int64_t>(axis)});
+        continue;
+      }
+      const std::int64_t end =
+          std::clamp<std::int64_t>(ends[i], INT32_MIN, INT32_MAX) + (options.offset ? begin : 0);
+      x = slice_between(x, axis++, begin,
+                        has(options.end_mask, i) ? (steps[i] > 0 ? INT32_MAX : INT32_MIN) : end,
+                        steps[i]);
+    }
+  }
+  return x;
+}
+
+// TensorFlow Lite takes a negative index for an error.
+Outputs gather(const Call& call) {
+  const auto options = call.options<GatherOptions>();
+  return ingot::gather(call[0], call[1], options.axis, options.batch_dims, false);
+}
+
+Outputs embedding_lookup(const Call& call) {
+  const Value table =
+      call[1]->type.quantization && !call.output().quantization ? dequantize(call[1]) : call[1];
+  return ingot::gather(table, call[0], 0, 0, false);
+}
+
+constexpr Operator kOperators[] = {
+    {"BROADCAST_TO", [](const Call& c) -> Outputs { return broadcast_to(c[0], c.integers(1)); }},
+    {"CONCATENATION", concatenation},
+    {"EMBEDDING_LOOKUP", embedding_lookup},
+    {"EXPAND_DIMS", [](const Call& c) -> Outputs { return unsqueeze(c[0], {c.integer(1)}); }},
+    {"FILL", [](const Call& c) -> Outputs { return broadcast_to(c[1], c.integers(0)); }},
+    {"GATHER", gather, "a negative index is out of range, as in TensorFlow Lite"},
+    {"GATHER_ND", [](const Call& c) -> Outputs { return gather_nd(c[0], c[1], 0, false); },
+     "as GATHER"},
+    {"PACK", pack},
+    {"RESHAPE", reshape},
+    {"SHAPE", shape},
+    {"SLICE", slice},
+    {"SPLIT", [](const Call& c) -> Outputs { return split_evenly(c, c[1], c.integer(0)); }},
+    {"SPLIT_V", split_unevenly},
+    {"SQUEEZE", squeeze},
+    {"STRIDED_SLICE", strided_slice},
+    {"TILE", [](const Call& c) -> Outputs { return tile(c[0], c.integers(1)); }},
+    {"TRANSPOSE", [](const Call& c) -> Outputs { return transpose(c[0], c.integers(1)); }},
+    {"UNPACK", unpack},
+};
+
+}  // namespace
+
+std::span<const Operator> shape_operators() { return kOperators; }
+
+}  // namespace ingot::tflite

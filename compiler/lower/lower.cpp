@@ -1,0 +1,49 @@
+#include "compiler/lower/lower.h"
+
+#include <algorithm>
+
+#include "compiler/lower/lowering.h"
+#include "compiler/refusals.h"
+
+namespace ingot {
+namespace {
+
+// A step that reads through another's strides, as a concatenation does, may leave that one unread.
+void remove_unread_steps(Program& program) {
+  std::vector<bool> is_read(program.buffers.size());
+  for (const ProgramPort& port : program.outputs) is_read[port.data.buffer] = true;
+  for (auto step = program.steps.rbegin(); step != program.steps.rend(); ++step) {
+    for (const std::optional<Access>& input : step->inputs) {
+      if (input && is_read[step->output.buffer]) is_read[input->buffer] = true;
+    }
+  }
+  std::erase_if(program.steps, [&](const Step& step) { return !is_read[step.output.buffer]; });
+}
+
+std::vector<ProgramPort> lower_ports(Lowering& lowering, const std::vector<GraphPort>& ports) {
+  std::vector<ProgramPort> lowered;
+  for (const GraphPort& port : ports) {
+    require(port.value->rank() <= kMaxRank, "'{}' has {} axes; inputs and outputs may have {}",
+            port.name, port.value->rank(), kMaxRank);
+    lowered.push_back(
+        {port.name, port.alias, port.value->type, lowering.access(port.value), port.labels});
+  }
+  return lowered;
+}
+
+}  // namespace
+
+Program lower(const Graph& graph, const Target& target) {
+  Lowering lowering(target);
+  Refusals refusals;
+  for (const Value node : graph.live_nodes())
+    refusals.attempt("node", node->name, [&] { lowering.lower(*node); });
+  refusals.throw_if_any();
+  Program& program = lowering.program();
+  program.inputs = lower_ports(lowering, graph.inputs());
+  program.outputs = lower_ports(lowering, graph.outputs());
+  remove_unread_steps(program);
+  return std::move(program);
+}
+
+}  // namespace ingot

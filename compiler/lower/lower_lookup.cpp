@@ -1,0 +1,52 @@
+#include <ingot/kernels.h>
+
+#include "compiler/graph/build.h"
+#include "compiler/lower/lowering.h"
+#include "kernels/bucketize/bucketize_generated.h"
+#include "kernels/common/key.h"
+#include "kernels/elementwise/quantized_generated.h"
+#include "kernels/gather/gather_generated.h"
+
+namespace ingot {
+
+void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
+  const Value table = node.inputs[0];
+  const Value indices = node.inputs[1];
+  const Shape& shape = table->shape();
+  fb::GatherT params{.batch = narrow(count_between(shape, 0, op.batch_axes)),
+                     .outer = narrow(count_between(shape, op.batch_axes, op.axis)),
+                     .inner = narrow(count_between(shape, op.axis + op.depth, shape.size())),
+                     .element_bytes = static_cast<std::uint8_t>(element_bytes(node.element())),
+                     .per_element = op.per_element,
+                     .wraps = op.wraps};
+  params.count = narrow(node.count()) / (params.batch * params.outer * params.inner);
+  for (std::size_t i = 0; i < op.depth; ++i) params.extents.push_back(narrow(shape[op.axis + i]));
+  to.add_step(node, kernel_for("gather", {indices->element()}), serialize_params(params),
+              {to.access(table), to.access(indices)}, Precision::kMoves);
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Bucketize& op) {
+  const Value values = node.inputs[0];
+  const Value boundaries = node.inputs[1];
+  Access keys = to.access(boundaries);
+  if (values->element() == Type::kFloat32) {
+    const Tensor floats = boundaries->tensor();
+    std::vector<std::int32_t> converted;
+    for (const float boundary : floats.values<float>()) converted.push_back(key_of(boundary));
+    keys = to.add_constant(converted);
+  }
+  const fb::BucketizeT params{.count = narrow(node.count()),
+                              .boundaries = narrow(boundaries->count()),
+                              .ties = op.ties_go_up ? fb::Ties::Upper : fb::Ties::Lower,
+                              .nan_bucket = op.nan_bucket};
+  to.add_step(node, kernel_for("bucketize", {values->element(), node.element()}),
+              serialize_params(params), {to.access(values), keys}, Precision::kMoves);
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Lookup& op) {
+  const fb::LookupT params{.count = narrow(node.count()), .table = op.table};
+  to.add_step(node, kernels::elementwise_lookup_8, serialize_params(params),
+              {to.access(node.inputs[0])}, Precision::kMoves);
+}
+
+}  // namespace ingot

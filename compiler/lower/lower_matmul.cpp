@@ -1,0 +1,74 @@
+#include <ingot/kernels.h>
+
+#include "compiler/graph/build.h"
+#include "compiler/lower/requantization.h"
+#include "compiler/lower/strides.h"
+#include "compiler/lower/weights.h"
+#include "kernels/matmul/blocking.h"
+#include "kernels/matmul/matmul_generated.h"
+
+namespace ingot {
+namespace {
+
+Shape batch_of(Value x) { return {x->shape().begin(), x->shape().end() - 2}; }
+
+fb::MatmulT shape_params(const Node& node) {
+  const Value a = node.inputs[0];
+  const Value b = node.inputs[1];
+  fb::MatmulT params{.m = narrow(a->shape()[a->rank() - 2]),
+                     .n = narrow(node.shape().back()),
+                     .k = narrow(a->shape().back())};
+  const Shape batch = batch_of(&node);
+  if (count_elements(batch_of(b)) == 1) {
+    params.m *= narrow(count_elements(batch));  // One B for all, so the batch is just more rows.
+  } else {
+    params.batch = walk_over(batch, {broadcast_strides(batch_of(a), batch.size()),
+                                     broadcast_strides(batch_of(b), batch.size())});
+  }
+  return params;
+}
+
+}  // namespace
+
+void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
+  const Value b = node.inputs[1];
+  const Value bias = node.inputs.size() > 2 ? node.inputs[2] : nullptr;
+  fb::MatmulT params = shape_params(node);
+  const Layout given{params.k, op.b_is_transposed ? 1 : params.n};
+  const Matrices weights{b->element(), b->is_constant() ? *b->data : std::span<const std::byte>(),
+                         params.n, given};
+  const Layout layout =
+      b->is_constant() ? choose_layout(to.target(), b->element(), params.k, params.n) : given;
+  params.packing = {layout.width, layout.depth_log2};
+  Operands inputs{
+      to.access(node.inputs[0]),
+      b->is_constant() ? to.add_constant(b->element(), pack(weights, layout)) : to.access(b),
+      bias != nullptr ? to.access(bias) : std::optional<Access>()};
+
+  std::uint64_t scratch_bytes = 0;
+  if (op.integer) {
+    params.a_zero_point = static_cast<std::int8_t>(op.integer->input_zero_point);
+    params.b_zero_point = static_cast<std::int8_t>(op.integer->weight_zero_point);
+    if (params.a_zero_point != 0 && b->is_constant() && params.batch.empty() &&
+        (bias == nullptr || bias->is_constant())) {
+      inputs[2] = to.add_constant(bias_less_zero_point(weights, bias, *op.integer));
+      params.a_zero_point = 0;
+    }
+    params.requantization = lower_requantization(to, *op.integer, op.activation, inputs);
+    scratch_bytes = kernels::matmul::int8_strip_bytes(params.m, params.k);
+    if (!b->is_constant() || params.a_zero_point != 0)
+      scratch_bytes += kernels::matmul::int8_repack_bytes(params.n, params.k);
+  } else {
+    params.min = op.activation.min;
+    params.max = op.activation.max;
+    if (!b->is_constant() && kernels::matmul::is_worth_repacking(params.m, params.n, layout))
+      scratch_bytes = kernels::matmul::float_repack_bytes(params.n, params.k);
+  }
+  params.has_bias = inputs[2].has_value();
+  const std::optional<Access> scratch = to.add_scratch(scratch_bytes);
+  to.add_step(node, op.integer ? kernels::matmul_i8 : kernels::matmul_f32, serialize_params(params),
+              std::move(inputs), Precision::kRounds)
+      .scratch = scratch;
+}
+
+}  // namespace ingot

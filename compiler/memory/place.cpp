@@ -1,0 +1,80 @@
+#include "compiler/memory/place.h"
+
+#include <algorithm>
+
+#include "compiler/error.h"
+#include "compiler/memory/pack.h"
+#include "kernels/common/tiling.h"
+
+namespace ingot {
+namespace {
+
+// Moment 0 is before the first step, moment i + 1 is step i, and one more follows the last step.
+std::vector<std::size_t> find_last_uses(const Program& program) {
+  std::vector<std::size_t> last(program.buffers.size());
+  for (std::size_t moment = 1; const Step& step : program.steps) {
+    for (const std::optional<Access>& input : step.inputs) {
+      if (input) last[input->buffer] = moment;
+    }
+    if (step.scratch) last[step.scratch->buffer] = moment;
+    last[step.output.buffer] = moment++;
+  }
+  for (const ProgramPort& port : program.outputs) last[port.data.buffer] = program.steps.size() + 1;
+  return last;
+}
+
+// Whether the step may write its whole output over this buffer, which it reads for the last time.
+bool can_overwrite(const Program& program, const Step& step, std::size_t buffer) {
+  if (program.buffers[buffer].constant ||
+      program.buffers[buffer].bytes != program.buffers[step.output.buffer].bytes)
+    return false;
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    const std::optional<Access>& input = step.inputs[i];
+    if (input && input->buffer == buffer &&
+        (!step.footprint.inputs.at(i).may_be_output || input->offset != step.output.offset))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Placement place(const Program& program, const Target& target) {
+  const std::vector<std::size_t> last_use = find_last_uses(program);
+  std::vector<Block> blocks;
+  std::vector<std::optional<std::size_t>> block_of(program.buffers.size());
+  const auto begin_life = [&](std::size_t buffer, std::size_t moment) {
+    if (block_of[buffer]) return;
+    const std::size_t bytes = program.buffers[buffer].bytes;
+    block_of[buffer] = blocks.size();
+    blocks.push_back({round_up(bytes, kAlignment),
+                      std::max(kAlignment, target.alignment_for(bytes)), moment, last_use[buffer]});
+  };
+
+  for (const ProgramPort& port : program.inputs) begin_life(port.data.buffer, 0);
+  for (std::size_t moment = 1; const Step& step : program.steps) {
+    const std::size_t output = step.output.buffer;
+    for (const std::optional<Access>& input : step.inputs) {
+      if (!input || block_of[output] || last_use[input->buffer] != moment ||
+          !can_overwrite(program, step, input->buffer))
+        continue;
+      if (const std::optional<std::size_t> block = block_of[input->buffer]) {
+        block_of[output] = block;
+        blocks[*block].last = last_use[output];
+      }
+    }
+    begin_life(output, moment);
+    if (step.scratch) begin_life(step.scratch->buffer, moment);
+    ++moment;
+  }
+
+  const Packed packed = pack_blocks(blocks);
+  require(packed.bytes <= kMaxRegionBytes, "it needs {} bytes of RAM, and a plan can address 2 GiB",
+          packed.bytes);
+  Placement placement{.arena_bytes = packed.bytes};
+  for (const std::optional<std::size_t>& block : block_of)
+    placement.offsets.push_back(block ? packed.offsets[*block] : 0);
+  return placement;
+}
+
+}  // namespace ingot

@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "compiler/graph/build.h"
+#include "compiler/passes/passes.h"
+
+namespace ingot {
+namespace {
+
+// a transpose(b)
+Value flip_second_operand(Value node, op::Matmul product) {
+  if (node->inputs[1]->as<op::Transpose>() == nullptr) return nullptr;
+  Values inputs = node->inputs;
+  inputs[1] = swap_last_axes(inputs[1]);
+  if (inputs[1]->as<op::Transpose>() != nullptr) return nullptr;  // It moves other axes too.
+  product.b_is_transposed = !product.b_is_transposed;
+  return node->graph->add(product, inputs, node->type);
+}
+
+// flatten(transpose(a)) weights, as in a classifier's head: the weights' rows are reordered
+// instead.
+Value reorder_weights(Value node, op::Matmul product) {
+  Values inputs = node->inputs;
+  const Value rows = inputs[0];
+  const Value moved = rows->as<op::View>() != nullptr ? rows->inputs[0] : rows;
+  const auto* transposed = moved->as<op::Transpose>();
+  if (transposed == nullptr || !inputs[1]->is_constant() || inputs[1]->rank() != 2) return nullptr;
+  // The transpose must stay within the axes that make up a row.
+  std::size_t first = 0;
+  while (transposed->order[first] == first &&
+         count_between(moved->shape(), first, moved->rank()) > rows->shape().back())
+    ++first;
+  if (count_between(moved->shape(), first, moved->rank()) != rows->shape().back()) return nullptr;
+
+  const Value columns = product.b_is_transposed ? inputs[1] : swap_last_axes(inputs[1]);
+  Shape shape{columns->shape()[0]};
+  AxisOrder order{0};
+  for (std::size_t axis = first; axis < moved->rank(); ++axis) {
+    shape.push_back(moved->shape()[axis]);
+    order.push_back(transposed->order[axis] - first + 1);
+  }
+  inputs[0] = reshape(moved->inputs[0], rows->shape());
+  inputs[1] = reshape(transpose(reshape(columns, shape), inverse(order)), columns->shape());
+  product.b_is_transposed = true;
+  return node->graph->add(product, inputs, node->type);
+}
+
+}  // namespace
+
+void absorb_transposes(Graph& graph) {
+  graph.rewrite([](Value node) -> Value {
+    const auto* product = node->as<op::Matmul>();
+    if (product == nullptr) return nullptr;
+    const Value flipped = flip_second_operand(node, *product);
+    return flipped != nullptr ? flipped : reorder_weights(node, *product);
+  });
+}
+
+}  // namespace ingot

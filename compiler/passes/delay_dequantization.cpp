@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/graph/build.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/producer.h"
+
+namespace ingot {
+namespace {
+
+// What becomes of scales along an axis when `node` moves the elements. Null if they are scattered.
+std::optional<Quantization> moved_scales(Value node, Quantization quantization) {
+  if (quantization.is_per_tensor()) return quantization;
+  const Shape& before = node->inputs[0]->shape();
+  for (std::size_t axis = 0; axis < node->rank(); ++axis) {
+    const auto* transpose = node->as<op::Transpose>();
+    const bool is_the_axis = transpose != nullptr
+                                 ? transpose->order[axis] == quantization.axis
+                                 : node->as<op::View>() != nullptr &&
+                                       node->shape()[axis] == before[quantization.axis] &&
+                                       count_between(node->shape(), 0, axis) ==
+                                           count_between(before, 0, quantization.axis);
+    if (!is_the_axis) continue;
+    quantization.axis = axis;
+    return quantization;
+  }
+  return std::nullopt;
+}
+
+// The int8 that stands for exactly this constant, or null.
+Value exact_integer(Value real, const Quantization& quantization) {
+  const std::optional<double> number = uniform_value(real);
+  if (!number) return nullptr;
+  const float steps = std::rint(static_cast<float>(*number) / quantization.scales[0]);
+  const double integer = double{steps} + quantization.zero_points[0];
+  const bool fits =
+      steps * quantization.scales[0] == *number && integer >= INT8_MIN && integer <= INT8_MAX;
+  return fits ? scalar(*real->graph, Type::kInt8, integer) : nullptr;
+}
+
+Value delay(Value node) {
+  if (!only_picks_elements(node) || node->inputs[0]->as<op::Dequantize>() == nullptr)
+    return nullptr;
+  const TensorType& source = node->inputs[0]->inputs[0]->type;
+  const std::optional<Quantization> quantization = moved_scales(node, quantization_of(source));
+  if (!quantization || (source.element != Type::kInt8 && node->as<op::Pool>() != nullptr))
+    return nullptr;
+
+  Values inputs = node->inputs;
+  for (Value& input : elements_picked_by(node, inputs)) {
+    if (input->as<op::Dequantize>() != nullptr) {
+      input = input->inputs[0];
+      if (input->type.quantization != source.quantization) return nullptr;
+    } else {
+      input = node->as<op::Pad>() != nullptr ? exact_integer(input, *quantization) : nullptr;
+    }
+    if (input == nullptr || input->element() != source.element) return nullptr;
+  }
+  Graph& graph = *node->graph;
+  const Value moved = graph.add(node->op, inputs, {source.element, node->shape(), quantization});
+  return graph.add(op::Dequantize{}, {moved}, node->type);
+}
+
+}  // namespace
+
+void delay_dequantization(Graph& graph) { graph.rewrite(delay); }
+
+}  // namespace ingot

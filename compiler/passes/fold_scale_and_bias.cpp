@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/graph/build.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/producer.h"
+
+namespace ingot {
+namespace {
+
+bool is_finite(Value constant) {
+  const Tensor tensor = constant->tensor();
+  return std::ranges::all_of(tensor.values<float>(), [](float x) { return std::isfinite(x); });
+}
+
+// `constant`, which is broadcast over `user`, as one finite number for each channel of `product`.
+// Null if it varies in any other way.
+Value per_channel(Value constant, Value user, Value product) {
+  if (!constant->is_constant() || user->count() != product->count() || !is_finite(constant))
+    return nullptr;
+  const std::int64_t channels = product->shape().back();
+  if (constant->count() == 1) return broadcast_to(reshape(constant, {1}), {channels});
+  // The user may see the product through a view, which must keep the channels innermost.
+  const Shape shape = with_rank(constant->shape(), user->rank());
+  const auto axis = static_cast<std::size_t>(std::ranges::find(shape, channels) - shape.begin());
+  const bool fits = constant->count() == channels && axis < shape.size() &&
+                    count_between(user->shape(), axis, shape.size()) == channels;
+  return fits ? reshape(constant, {channels}) : nullptr;
+}
+
+// `node` applies a constant to its input number `side`.
+Value fold(Value node, std::size_t side) {
+  const Value product = sole_producer(node->inputs[side]);
+  const std::optional<std::size_t> axis =
+      product != nullptr ? channel_axis_from_end(product) : std::nullopt;
+  if (!axis || *activation_of(product->op) != Activation{}) return nullptr;
+  const Value operand = per_channel(node->inputs[1 - side], node, product);
+  if (operand == nullptr) return nullptr;
+
+  const Function& function = node->as<op::Elementwise>()->function;
+  Values inputs = product->inputs;
+  const bool has_bias = inputs.size() > 2;
+  if (has_bias && !inputs[2]->is_constant()) return nullptr;
+  if (function == fn::kMul || function == fn::kDiv) {
+    if (!inputs[1]->is_constant()) return nullptr;
+    Shape along_channels(*axis, 1);
+    along_channels[0] = operand->count();
+    inputs[1] = elementwise(function, {inputs[1], reshape(operand, along_channels)});
+    if (!is_finite(inputs[1])) return nullptr;
+  } else if (!has_bias) {
+    inputs.push_back(broadcast_to(scalar(operand, 0), operand->shape()));
+  }
+  if (inputs.size() > 2) inputs[2] = elementwise(function, {inputs[2], operand});
+  if (inputs.size() > 2 && !is_finite(inputs[2])) return nullptr;
+  node->graph->set_name(product->name);
+  return reshape(node->graph->add(product->op, inputs, product->type), node->shape());
+}
+
+}  // namespace
+
+void fold_scale_and_bias(Graph& graph) {
+  graph.rewrite([](Value node) -> Value {
+    const bool commutes = node->is(fn::kAdd) || node->is(fn::kMul);
+    if (node->element() != Type::kFloat32 ||
+        !(commutes || node->is(fn::kSub) || node->is(fn::kDiv)))
+      return nullptr;
+    return fold(node, commutes && node->inputs[0]->is_constant() ? 1 : 0);
+  });
+}
+
+}  // namespace ingot

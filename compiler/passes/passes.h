@@ -1,0 +1,54 @@
+// The rewrites of a graph. Each keeps what the graph computes, and drops the nodes that nothing
+// reads.
+#pragma once
+
+#include "compiler/graph/graph.h"
+
+namespace ingot {
+
+// All of the passes below, in the order that they need.
+void optimize(Graph& graph);
+
+// Folds whatever depends only on the leaf of one tree into that leaf, and a sum of forests into
+// one.
+void merge_forests(Graph& graph);
+
+// Turns a sum of comparisons with a list of constants into one bucketize.
+void recognize_compare_and_sum(Graph& graph);
+
+// Turns any elementwise calculation that counts the constants below its one input, such as an
+// unrolled binary search, into one bucketize.
+void recognize_bucket_search(Graph& graph);
+
+// Moves each op::Dequantize past the operations that only pick elements, which then work on
+// integers.
+void delay_dequantization(Graph& graph);
+
+// Turns dequantise, compute, quantise into integer operations. Any op::Dequantize that is left
+// becomes ordinary arithmetic.
+void use_integer_kernels(Graph& graph);
+
+// Moves transposes towards the outputs, until they cancel. Importers wrap each channels-first
+// operator in two, so this is what makes a whole network channels-last.
+void sink_transposes(Graph& graph);
+
+// Lets a matmul read an operand as it was before a transpose, instead of a transposed copy.
+void absorb_transposes(Graph& graph);
+
+// Lets a convolution pad its input itself, instead of reading a padded copy.
+void fold_padding(Graph& graph);
+
+// Folds a constant scale and offset for each channel into the product before them: a bias, a batch
+// normalisation, or Gemm's alpha.
+void fold_scale_and_bias(Graph& graph);
+
+// Fuses a clamp, such as a ReLU, into the product or pooling before it.
+void fuse_activations(Graph& graph);
+
+// Turns a transposed convolution into an ordinary one and a copy.
+void expand_transposed_convolutions(Graph& graph);
+
+// Turns a convolution whose patches already lie in memory as rows, such as a 1 x 1, into a matmul.
+void multiply_pointwise(Graph& graph);
+
+}  // namespace ingot

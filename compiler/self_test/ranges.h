@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/graph/graph.h"
+#include "runtime/test_input.h"
+
+namespace ingot {
+
+// For each input, values that should be valid and exercise the model: indices within their tables,
+// features across their buckets, and otherwise the type's usual range.
+std::vector<ValueRange> suggest_ranges(const Graph& graph);
+
+// A narrower range, for a model that fails or gives NaN on the suggested one. Each level from 1 to
+// kNarrowings is another guess.
+inline constexpr int kNarrowings = 3;
+ValueRange narrowed(const ValueRange& range, Type type, int level);
+
+}  // namespace ingot

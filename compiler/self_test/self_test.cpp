@@ -1,0 +1,117 @@
+#include "compiler/self_test/self_test.h"
+
+#include <ingot/kernels.h>
+
+#include "compiler/describe.h"
+#include "compiler/emit/constants.h"
+#include "compiler/emit/serialize.h"
+#include "compiler/error.h"
+#include "compiler/self_test/ranges.h"
+#include "compiler/self_test/rehearsal.h"
+
+namespace ingot {
+namespace {
+
+struct Attempt {
+  fb::SelfTestT test;
+  Rehearsal rehearsal;
+
+  // Lower is better, and all zeros is perfect.
+  auto flaws() const {
+    return std::tuple(!rehearsal.failure, rehearsal.has_nonfinite_output,
+                      rehearsal.unchecked_steps);
+  }
+};
+
+Attempt try_seed(const Plan& plan, const Program& program, const std::vector<ValueRange>& ranges,
+                 int narrowing, std::uint32_t seed) {
+  Attempt attempt;
+  attempt.test.seed = seed;
+  Random random(seed);
+  std::vector<Bytes> inputs;
+  for (std::size_t i = 0; i < plan.input_count(); ++i) {
+    const ValueRange range = narrowed(ranges[i], plan.input(i).type, narrowing);
+    fill_random(inputs.emplace_back(plan.input(i).bytes), plan.input(i).type, range, random);
+    fb::TestInputT& input = *attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>());
+    std::tie(input.low, input.spread, input.exponent) =
+        std::tie(range.low, range.spread, range.exponent);
+  }
+  attempt.rehearsal = rehearse(plan, program, inputs);
+  return attempt;
+}
+
+Attempt search(const Plan& plan, const Program& program, const Graph& graph) {
+  // A large model has many edges, so more seeds would cost much and seldom help.
+  const std::uint32_t seeds = plan.work() < 20'000'000 ? 16 : plan.work() < 200'000'000 ? 3 : 1;
+  const std::vector<ValueRange> ranges = suggest_ranges(graph);
+  Attempt best = try_seed(plan, program, ranges, 0, 1);
+  int narrowing = 0;
+  const auto consider = [&](int level, std::uint32_t seed) {
+    Attempt attempt = try_seed(plan, program, ranges, level, seed);
+    if (attempt.flaws() >= best.flaws()) return;
+    best = std::move(attempt);
+    narrowing = level;
+  };
+  if (best.rehearsal.has_nonfinite_output) consider(1, 1);
+  for (int level = 1; level <= kNarrowings && !best.rehearsal.failure; ++level) consider(level, 1);
+  for (std::uint32_t seed = 2; seed <= seeds && best.rehearsal.unchecked_steps != 0; ++seed)
+    consider(narrowing, seed);
+  return best;
+}
+
+Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<Tensor>& tensors,
+                   ConstantPool constants) {
+  require(tensors.size() == plan.input_count(), "the test data has {} inputs, and the plan {}",
+          tensors.size(), plan.input_count());
+  Attempt attempt;
+  std::vector<Bytes> inputs;
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    const TensorType& type = program.inputs[i].type;
+    require(tensors[i].type == type.element && tensors[i].shape == type.shape,
+            "the test data for input '{}' is {} {}, but the input is {} {}", program.inputs[i].name,
+            to_string(tensors[i].type), to_string(tensors[i].shape), to_string(type.element),
+            to_string(type.shape));
+    inputs.push_back(tensors[i].bytes);
+    attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>())->data =
+        std::make_unique<fb::Operand>(constants.add(tensors[i].bytes));
+  }
+  attempt.rehearsal = rehearse(plan, program, inputs);
+  if (!attempt.rehearsal.failure)
+    fail("the test data fails at {}", describe(attempt.rehearsal.failure, &plan));
+  return attempt;
+}
+
+}  // namespace
+
+std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program, const Graph& graph,
+                                       const std::vector<Tensor>& inputs) {
+  const Bytes bytes = serialize_plan(plan);
+  const Plan opened = open_own_plan(bytes);
+  Attempt best = inputs.empty() ? search(opened, program, graph)
+                                : use_inputs(opened, program, inputs,
+                                             {plan.constants, find_target(plan.target)});
+  const Rehearsal& rehearsal = best.rehearsal;
+  if (!rehearsal.failure) {
+    return {
+        fmt::format("the plan has no self-test, because every input tried fails at {}; give a "
+                    "valid one with --test-data",
+                    describe(rehearsal.failure, &opened))};
+  }
+  for (const fb::FingerprintT& print : rehearsal.steps)
+    best.test.steps.push_back(std::make_unique<fb::FingerprintT>(print));
+  for (const fb::FingerprintT& print : rehearsal.outputs)
+    best.test.outputs.push_back(std::make_unique<fb::FingerprintT>(print));
+  plan.self_test = std::make_unique<fb::SelfTestT>(std::move(best.test));
+
+  if (rehearsal.unchecked_steps == 0) return {};
+  const auto first =
+      std::ranges::find(rehearsal.steps, fb::Check::Unchecked, &fb::FingerprintT::check) -
+      rehearsal.steps.begin();
+  return {
+      fmt::format("the self-test leaves {} of {} steps unchecked, because float rounding could "
+                  "change the result of step {} '{}'",
+                  rehearsal.unchecked_steps, rehearsal.steps.size(), first,
+                  program.steps[static_cast<std::size_t>(first)].name)};
+}
+
+}  // namespace ingot

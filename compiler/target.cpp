@@ -1,0 +1,53 @@
+#include "compiler/target.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "compiler/error.h"
+
+namespace ingot {
+namespace {
+
+constexpr Target application_cpu(std::string_view name, std::uint32_t pointer_bytes,
+                                 std::uint32_t float_width) {
+  return {.name = name,
+          .pointer_bytes = pointer_bytes,
+          .cache_line_bytes = 64,
+          .float_width = float_width,
+          .has_simd = true};
+}
+
+constexpr Target microcontroller(std::string_view name) {
+  return {.name = name,
+          .pointer_bytes = 4,
+          .cache_line_bytes = 16,
+          .float_width = 1,
+          .has_simd = false};
+}
+
+constexpr std::array kTargets{application_cpu("x86-64", 8, 16), application_cpu("aarch64", 8, 16),
+                              application_cpu("armv7", 4, 8),   microcontroller("cortex-m0"),
+                              microcontroller("cortex-m3"),     microcontroller("cortex-m4"),
+                              microcontroller("cortex-m7"),     microcontroller("cortex-m33"),
+                              microcontroller("cortex-m55")};
+
+#if defined(__aarch64__)
+constexpr std::string_view kHost = "aarch64";
+#else
+constexpr std::string_view kHost = "x86-64";
+#endif
+
+}  // namespace
+
+std::span<const Target> all_targets() { return kTargets; }
+
+const Target& find_target(std::string_view name) {
+  const auto* found = std::ranges::find(kTargets, name == "host" ? kHost : name, &Target::name);
+  if (found != kTargets.end()) return *found;
+  std::string known = "host";
+  for (const Target& target : kTargets) known += fmt::format(", {}", target.name);
+  fail("there is no target '{}'; choose one of {}", name, known);
+}
+
+}  // namespace ingot

@@ -1,0 +1,32 @@
+// The machines that a plan can be tuned for. A plan runs on any machine, and fastest on its target.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace ingot {
+
+struct Target {
+  std::string_view name;
+  std::uint32_t pointer_bytes;
+  // Large tensors start at a multiple of this.
+  std::uint32_t cache_line_bytes;
+  // The panel width of float32 weights.
+  std::uint32_t float_width;
+  // Whether it has the SIMD variants of application CPUs, which want int8 panels and scratch.
+  bool has_simd;
+
+  // The least is what any element or parameter block needs.
+  constexpr std::size_t alignment_for(std::size_t bytes) const {
+    return bytes >= 1024 ? cache_line_bytes : 8;
+  }
+};
+
+std::span<const Target> all_targets();
+
+// "host" is the target that this program runs on. Throws for an unknown name.
+const Target& find_target(std::string_view name);
+
+}  // namespace ingot
