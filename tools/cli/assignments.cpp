@@ -1,0 +1,68 @@
+#include "tools/cli/assignments.h"
+
+#include <charconv>
+
+#include "compiler/error.h"
+#include "tools/cli/npy.h"
+
+namespace ingot::cli {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+template <typename Map, typename Value>
+void add_once(Map& map, std::string_view name, Value value) {
+  require(map.emplace(name, std::move(value)).second, "'{}' is given twice", name);
+}
+
+// A number stays a number even if a file has that name.
+bool is_existing_file(std::string_view text) {
+  std::error_code ignored;
+  return text.find_first_not_of("0123456789+-.,eE") != kNone &&
+         std::filesystem::exists(text, ignored);
+}
+
+}  // namespace
+
+void add_shape(CompileOptions& options, std::string_view argument) {
+  const auto check = [&](bool is_sound) {
+    require(is_sound, "'{}' is not of the form NAME=1x3x224x224", argument);
+  };
+  const std::size_t split = argument.rfind('=');
+  check(split != kNone && split != 0);
+  Shape shape;
+  const char* const end = argument.data() + argument.size();
+  for (const char* next = argument.data() + split + 1; next != end;) {
+    check(shape.empty() || *next++ == 'x');
+    const auto parsed = std::from_chars(next, end, shape.emplace_back());
+    check(parsed.ec == std::errc() && shape.back() >= 0);
+    next = parsed.ptr;
+  }
+  add_once(options.import.shapes, argument.substr(0, split), std::move(shape));
+}
+
+void add_constant(CompileOptions& options, std::string_view argument) {
+  std::size_t split = argument.find('=');
+  while (split != argument.rfind('=') && !is_existing_file(argument.substr(split + 1)))
+    split = argument.find('=', split + 1);
+  require(split != kNone && split != 0 && split + 1 != argument.size(),
+          "'{}' is not of the form NAME=VALUE or NAME=FILE.npy", argument);
+  add_once(options.import.constants, argument.substr(0, split),
+           std::string(argument.substr(split + 1)));
+}
+
+void add_metadata(CompileOptions& options, std::string_view argument) {
+  const std::size_t split = argument.find('=');
+  require(split != kNone && split != 0, "'{}' is not of the form KEY=VALUE", argument);
+  add_once(options.metadata, argument.substr(0, split), argument.substr(split + 1));
+}
+
+void read_constant_files(CompileOptions& options) {
+  for (auto& [name, value] : options.import.constants) {
+    const std::string* text = std::get_if<std::string>(&value);
+    if (text != nullptr && (text->ends_with(".npy") || is_existing_file(*text)))
+      value = read_npy(*text);
+  }
+}
+
+}  // namespace ingot::cli

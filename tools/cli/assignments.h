@@ -1,0 +1,21 @@
+// The NAME=VALUE arguments of `ingot compile`. Each adds one to the options, or throws an `Error`
+// that says what form it should have.
+#pragma once
+
+#include <string_view>
+
+#include "compiler/compile.h"
+
+namespace ingot::cli {
+
+// NAME=1x3x224x224, or NAME= for a scalar. The name may hold '='.
+void add_shape(CompileOptions& options, std::string_view argument);
+// NAME=VALUE or NAME=FILE, as text. The name or the file's path may hold '='.
+void add_constant(CompileOptions& options, std::string_view argument);
+// KEY=VALUE. The value may hold '='.
+void add_metadata(CompileOptions& options, std::string_view argument);
+
+// Replaces each constant that names a file with that file's tensor.
+void read_constant_files(CompileOptions& options);
+
+}  // namespace ingot::cli

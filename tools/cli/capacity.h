@@ -1,0 +1,22 @@
+#pragma once
+
+#include <ingot/plan.h>
+
+#include <functional>
+#include <set>
+
+namespace ingot::cli {
+
+// What a monitor can take.
+struct Capacity {
+  std::size_t plan_bytes;
+  std::size_t ram_bytes;
+  std::function<bool(std::string_view name)> has_kernel;
+};
+
+std::set<std::string_view> kernels_of(const Plan& plan);
+
+// Throws with every way in which the plan does not fit.
+void check_fit(const Plan& plan, const Capacity& capacity);
+
+}  // namespace ingot::cli

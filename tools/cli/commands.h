@@ -1,0 +1,79 @@
+// The subcommands of `ingot`. Each throws `Error` when it fails.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "compiler/compile.h"
+#include "tools/cli/compare.h"
+#include "tools/cli/device_options.h"
+
+namespace ingot::cli {
+
+struct CompileCommand {
+  std::filesystem::path model;
+  std::filesystem::path plan;
+  CompileOptions options;
+  std::filesystem::path test_data;
+  Tolerance tolerance;
+};
+
+struct InspectCommand {
+  std::filesystem::path plan;
+  bool json = false;
+};
+
+struct RunCommand {
+  std::filesystem::path plan;
+  DeviceOptions device;
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path data;
+  std::filesystem::path out;
+  bool reset = false;
+};
+
+struct SelfTestCommand {
+  std::filesystem::path plan;
+  DeviceOptions device;
+};
+
+struct BenchCommand {
+  std::filesystem::path plan;
+  DeviceOptions device;
+  std::filesystem::path data;
+  std::size_t runs = 0;  // If zero, as many as fit in `seconds`.
+  double seconds = 1;
+  bool json = false;
+};
+
+// To an image if that is set, and otherwise to the device.
+struct FlashCommand {
+  std::filesystem::path plan;
+  std::string board;
+  std::filesystem::path monitor;  // In place of the board's own.
+  std::filesystem::path image;
+  DeviceOptions device;
+};
+
+struct RollBackCommand {
+  DeviceOptions device;
+};
+
+struct HeaderCommand {
+  std::filesystem::path plan;
+  std::filesystem::path header;
+  std::string name;
+  std::vector<std::string> kernel_sets;
+  bool embeds = false;
+};
+
+void execute(CompileCommand command);
+void execute(const InspectCommand& command);
+void execute(const RunCommand& command);
+void execute(const SelfTestCommand& command);
+void execute(const BenchCommand& command);
+void execute(const FlashCommand& command);
+void execute(const RollBackCommand& command);
+void execute(const HeaderCommand& command);
+
+}  // namespace ingot::cli

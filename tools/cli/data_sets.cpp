@@ -1,0 +1,111 @@
+#include "tools/cli/data_sets.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "compiler/error.h"
+#include "tools/cli/device.h"
+#include "tools/cli/npy.h"
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+
+namespace ingot::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view noun_of(Side side) { return side == Side::kInput ? "input" : "output"; }
+
+std::vector<TensorInfo> ports_of(const Plan& plan, Side side) {
+  std::vector<TensorInfo> ports(side == Side::kInput ? plan.input_count() : plan.output_count());
+  for (std::size_t i = 0; i < ports.size(); ++i)
+    ports[i] = side == Side::kInput ? plan.input(i) : plan.output(i);
+  return ports;
+}
+
+// `source` starts a sentence about the files.
+std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::path> files,
+                               std::string_view source) {
+  const std::vector<TensorInfo> ports = ports_of(plan, side);
+  if (files.size() != ports.size()) {
+    std::string message = fmt::format("{} {}, but the plan has {}", source,
+                                      count_of(files.size(), fmt::format("{} file", noun_of(side))),
+                                      count_of(ports.size(), noun_of(side)));
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      message += fmt::format("\n  {} {} '{}': {}", noun_of(side), i, printable(ports[i].name),
+                             describe(ports[i].type, shape_of(ports[i])));
+    }
+    throw Error(message);
+  }
+  std::vector<Tensor> tensors;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const Tensor& tensor = tensors.emplace_back(read_npy(files[i]));
+    const Shape shape = shape_of(ports[i]);
+    if (tensor.type == ports[i].type && tensor.shape == shape) continue;
+    const bool is_shape = tensor.type == ports[i].type;
+    fail("{} has the wrong {} for {} {} '{}': it holds {}, and the plan needs {}; {}",
+         files[i].string(), is_shape ? "shape" : "type", noun_of(side), i, printable(ports[i].name),
+         describe(tensor.type, tensor.shape), describe(ports[i].type, shape),
+         is_shape
+             ? "reshape the array, or if the model has free dimensions, compile it with --shape"
+             : fmt::format("convert it with astype('{}')", to_string(ports[i].type)));
+  }
+  return tensors;
+}
+
+}  // namespace
+
+std::vector<fs::path> find_sets(const fs::path& data) {
+  std::vector<std::pair<std::uint64_t, fs::path>> numbered;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(data, error)) {
+    const std::string name = entry.path().filename();
+    const char* const end = name.data() + name.size();
+    std::uint64_t number = 0;
+    if (std::from_chars(name.data(), end, number).ptr == end && entry.is_directory())
+      numbered.emplace_back(number, entry.path());
+  }
+  require(!error, "cannot read {}: {}", data.string(), error.message());
+  require(!numbered.empty(), "{} holds no sets; they are numbered folders, as in {}", data.string(),
+          file_in_set(data / "0", Side::kInput, 0).string());
+  std::ranges::sort(numbered);
+  std::vector<fs::path> sets(numbered.size());
+  std::ranges::transform(numbered, sets.begin(), [](const auto& set) { return set.second; });
+  return sets;
+}
+
+fs::path file_in_set(const fs::path& set, Side side, std::size_t index) {
+  return set / fmt::format("{}_{}.npy", noun_of(side), index);
+}
+
+std::vector<fs::path> files_in_set(const fs::path& set, Side side) {
+  std::vector<fs::path> files;
+  while (fs::exists(file_in_set(set, side, files.size())))
+    files.push_back(file_in_set(set, side, files.size()));
+  return files;
+}
+
+std::vector<Tensor> read_set(const Plan& plan, Side side, const fs::path& set) {
+  const std::vector<fs::path> files = files_in_set(set, side);
+  const bool is_short = files.size() < ports_of(plan, side).size();
+  const fs::path odd_one = file_in_set(set, side, is_short ? files.size() : files.size() - 1);
+  return read_files(
+      plan, side, files,
+      fmt::format("{} is {}: the set has", odd_one.string(), is_short ? "missing" : "not needed"));
+}
+
+std::vector<Tensor> read_inputs(const Plan& plan, std::span<const fs::path> files) {
+  return read_files(plan, Side::kInput, files, "-i names");
+}
+
+std::vector<Tensor> run_set(Device& device, const Plan& plan, const fs::path& set) {
+  device.write_inputs(read_set(plan, Side::kInput, set));
+  try {
+    device.run();
+  } catch (const Error& error) {
+    fail("the run on {} failed: {}", set.string(), error.what());
+  }
+  return device.read_outputs();
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,33 @@
+// A plan's inputs and outputs as files: DIR/K/input_N.npy and DIR/K/output_N.npy.
+#pragma once
+
+#include <ingot/plan.h>
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "compiler/tensor.h"
+
+namespace ingot::cli {
+
+class Device;
+
+enum class Side : std::uint8_t { kInput, kOutput };
+
+// The numbered folders of `data`, in numeric order. There is at least one.
+std::vector<std::filesystem::path> find_sets(const std::filesystem::path& data);
+
+std::filesystem::path file_in_set(const std::filesystem::path& set, Side side, std::size_t index);
+// Those that exist, from number 0 to the first gap.
+std::vector<std::filesystem::path> files_in_set(const std::filesystem::path& set, Side side);
+
+// These throw unless there is one file for each of the plan's inputs or outputs, of its type and
+// shape.
+std::vector<Tensor> read_set(const Plan& plan, Side side, const std::filesystem::path& set);
+std::vector<Tensor> read_inputs(const Plan& plan, std::span<const std::filesystem::path> files);
+
+// The outputs for a set's inputs. A failure names the set.
+std::vector<Tensor> run_set(Device& device, const Plan& plan, const std::filesystem::path& set);
+
+}  // namespace ingot::cli

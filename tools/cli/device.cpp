@@ -1,0 +1,130 @@
+#include "tools/cli/device.h"
+
+#include <algorithm>
+
+#include "compiler/error.h"
+#include "tools/cli/boards.h"
+#include "tools/cli/capacity.h"
+#include "tools/cli/plan_file.h"
+
+namespace ingot::cli {
+namespace {
+
+using monitor::Command;
+using monitor::Reply;
+
+std::uint32_t narrow(std::size_t size) { return static_cast<std::uint32_t>(size); }
+
+}  // namespace
+
+Device::Device(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress)
+    : plan_(plan),
+      client_(options, &plan_),
+      ticks_per_second_(client_.has_booted_plan() ? find_board(options.board).emulated_hz
+                                                  : client_.greeting().ticks_per_second) {
+  if (!client_.has_booted_plan()) upload(on_progress);
+  const monitor::Slot slot =
+      client_.has_booted_plan() ? monitor::Slot::kBoot : monitor::Slot::kSpare;
+  monitor::Settings settings{.backend = options.backend};
+  if (options.isa) settings.isa = static_cast<std::uint8_t>(*options.isa);
+  load_us_ = microseconds(
+      client_.call({{.command = Command::kLoad, .index = static_cast<std::uint32_t>(slot)},
+                    bytes_of(settings)}));
+}
+
+void Device::upload(const OnProgress& on_progress) {
+  const auto has_kernel = [&](std::string_view name) {
+    return client_.call({{.command = Command::kHasKernel}, std::as_bytes(std::span(name))})
+               .head.value != 0;
+  };
+  check_fit(plan_,
+            {client_.greeting().max_plan_bytes, client_.greeting().max_ram_bytes, has_kernel});
+  client_.call({{.command = Command::kBeginPlan, .count = narrow(plan_.bytes().size())}});
+  send({.command = Command::kWritePlan}, plan_.bytes(), on_progress);
+}
+
+std::optional<Device::Counter> Device::counter() const {
+  if (client_.has_booted_plan()) return Counter{"instructions", 1000};
+  if (client_.greeting().counts_cycles != 0) return Counter{"cycles", ticks_per_second_ / 1e6};
+  return std::nullopt;
+}
+
+Device::Setup Device::setup() {
+  const auto reply =
+      monitor::parse<monitor::Settings>(client_.call({{.command = Command::kDescribe}}).data);
+  if (!reply) fail("the monitor's settings are malformed");
+  const auto [isa, backend] = reply->head;
+  return {.backend = backend == monitor::Backend::kVulkan ? "vulkan" : "cpu",
+          .isa = std::string(isa < kIsas.size() ? to_string(kIsas[isa]) : "unknown"),
+          .gpu = std::string(monitor::text_of(reply->data))};
+}
+
+void Device::write_inputs(std::span<const Tensor> inputs) {
+  for (std::uint32_t i = 0; i < inputs.size(); ++i)
+    send({.command = Command::kWriteInput, .index = i}, inputs[i].bytes);
+}
+
+void Device::write_test_inputs() { client_.call({{.command = Command::kWriteTestInputs}}); }
+
+double Device::run() { return run_steps({0, narrow(plan_.step_count())}); }
+
+double Device::run_steps(Range steps) {
+  const Reply reply =
+      client_.call({{.command = Command::kRun, .offset = steps.begin, .count = steps.size()}});
+  if (const auto stack = monitor::parse<std::uint32_t>(reply.data))
+    stack_bytes_ = std::max(stack_bytes_.value_or(0), stack->head);
+  return microseconds(reply);
+}
+
+std::vector<Tensor> Device::read_outputs() {
+  std::vector<Tensor> outputs;
+  for (std::uint32_t i = 0; i < plan_.output_count(); ++i) {
+    const TensorInfo info = plan_.output(i);
+    Bytes bytes;
+    while (bytes.size() < info.bytes) {
+      const std::uint32_t offset = narrow(bytes.size());
+      const std::uint32_t count =
+          std::min(narrow(info.bytes) - offset, client_.greeting().max_data_bytes);
+      const Reply reply = client_.call(
+          {{.command = Command::kReadOutput, .index = i, .offset = offset, .count = count}});
+      require(reply.data.size() == count, "the monitor sent {} bytes for {}", reply.data.size(),
+              count);
+      bytes.insert(bytes.end(), reply.data.begin(), reply.data.end());
+    }
+    outputs.push_back({info.type, shape_of(info), std::move(bytes)});
+  }
+  return outputs;
+}
+
+void Device::reset() { client_.call({{.command = Command::kReset}}); }
+
+void Device::self_test(TextSink& tap) { client_.call({{.command = Command::kSelfTest}}, &tap); }
+
+void Device::commit(TextSink& tap) { client_.call({{.command = Command::kCommit}}, &tap); }
+
+void Device::send(monitor::RequestHead head, std::span<const std::byte> bytes,
+                  const OnProgress& on_progress) {
+  while (head.offset < bytes.size()) {
+    const std::uint32_t count =
+        std::min(narrow(bytes.size()) - head.offset, client_.greeting().max_data_bytes);
+    client_.call({head, bytes.subspan(head.offset, count)});
+    head.offset += count;
+    if (on_progress) on_progress(head.offset);
+  }
+}
+
+double Device::microseconds(const Reply& reply) const {
+  return static_cast<double>(reply.head.value) * 1e6 / ticks_per_second_;
+}
+
+void roll_back(const DeviceOptions& options) {
+  Client(options, nullptr).call({{.command = Command::kRollBack}});
+}
+
+std::string describe(const Device::Setup& setup) {
+  const std::string cpu = fmt::format("the CPU ({})", setup.isa);
+  return setup.backend == "cpu" ? cpu
+                                : fmt::format("Vulkan ({}) and {}", printable(setup.gpu), cpu);
+}
+
+}  // namespace ingot::cli

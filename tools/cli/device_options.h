@@ -1,0 +1,25 @@
+#pragma once
+
+#include <ingot/isa.h>
+
+#include <optional>
+#include <string>
+
+#include "monitor/protocol.h"
+
+namespace ingot::cli {
+
+// Where a plan runs, and on what. With no `board`, `port` or `via`, that is this machine.
+struct DeviceOptions {
+  monitor::Backend backend = monitor::Backend::kAuto;
+  std::optional<Isa> isa;
+  std::string board;
+  std::string cpu;  // For the board's emulator.
+  std::string port;
+  std::uint32_t baud = 115200;
+  std::string via;  // A shell command.
+  // How long a monitor may take to answer, beyond the time that its work could need.
+  std::optional<double> timeout_seconds;
+};
+
+}  // namespace ingot::cli

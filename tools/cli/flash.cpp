@@ -1,0 +1,92 @@
+#include <unistd.h>
+
+#include "compiler/error.h"
+#include "tools/cli/boards.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/device.h"
+#include "tools/cli/firmware.h"
+#include "tools/cli/output_files.h"
+#include "tools/cli/plan_file.h"
+
+namespace ingot::cli {
+namespace {
+
+// A terminal sees it grow. A log gets a line for each quarter.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::size_t total) : total_(total) {}
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() {
+    if (is_terminal_ && shown_ != 0 && shown_ != total_) std::fputc('\n', stderr);
+  }
+
+  void show(std::size_t done) {
+    constexpr std::size_t kWidth = 40;
+    if (!is_terminal_ && done * 4 / total_ == shown_ * 4 / total_) return;
+    shown_ = done;
+    fmt::print(stderr, "{}[{:.<{}}] {:3}% of {} bytes{}", is_terminal_ ? "\r" : "",
+               std::string(done * kWidth / total_, '#'), kWidth, done * 100 / total_,
+               with_commas(total_), is_terminal_ && done != total_ ? "" : "\n");
+  }
+
+ private:
+  std::size_t total_;
+  std::size_t shown_ = 0;
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+};
+
+void write_image(const FlashCommand& command, const Plan& plan) {
+  std::error_code either_is_missing;
+  require(!std::filesystem::equivalent(command.plan, command.image, either_is_missing),
+          "the image would replace it; give --output another name");
+  std::filesystem::path monitor = command.monitor;
+  if (monitor.empty()) {
+    const Board& board = find_board(command.board);
+    require(board.is_bare_metal(),
+            "{} has no image; copy the plan to it, or update it with --via 'ssh BOARD "
+            "ingot-monitor FILE'",
+            board.name);
+    monitor = find_monitor(board);
+  }
+  const Image image = Firmware(monitor).image_with(plan);
+  const bool is_hex = command.image.extension() == ".hex";
+  write_files({{OutputFile{command.image, is_hex ? to_intel_hex(image) : to_binary(image)}}});
+  print("{}: the monitor and {}, from address {:#010x}\n", command.image.string(),
+        command.plan.string(), image.begin()->first);
+}
+
+void update(const FlashCommand& command, const Plan& plan) {
+  ProgressBar bar(plan.bytes().size());
+  Device device(plan, command.device, [&](std::size_t sent) { bar.show(sent); });
+  LinePrinter tap(stdout);
+  try {
+    device.commit(tap);
+  } catch (const LinkLost& error) {
+    fail("{}\n  the board may now boot either the old plan or the new; flash it again to be sure",
+         error.what());
+  }
+  print("# the board now boots {}\n", command.plan.string());
+}
+
+}  // namespace
+
+void execute(const FlashCommand& command) {
+  const PlanFile plan(command.plan);
+  require(plan->has_self_test(),
+          "{} has no self-test, and a board keeps only a plan that passes one; compile it without "
+          "--no-self-test",
+          command.plan.string());
+  try {
+    command.image.empty() ? update(command, *plan) : write_image(command, *plan);
+  } catch (const Error& error) {
+    fail("cannot flash {}: {}", command.plan.string(), error.what());
+  }
+}
+
+void execute(const RollBackCommand& command) {
+  roll_back(command.device);
+  print("The board now boots its earlier plan.\n");
+}
+
+}  // namespace ingot::cli

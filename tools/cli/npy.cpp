@@ -1,0 +1,191 @@
+#include "tools/cli/npy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "compiler/error.h"
+#include "compiler/file.h"
+
+namespace ingot::cli {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+// In the order of `Type`.
+constexpr std::array<std::string_view, kTypeCount> kCodes{"f4", "i1", "u1", "i2", "u2", "i4",
+                                                          "u4", "i8", "u8", "b1", "f2", "f8"};
+
+// Reads the little of Python's syntax that a header uses.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  bool accept(std::string_view token) {
+    skip_space();
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  std::string_view string() {
+    const char quote = accept("\"") ? '"' : '\'';
+    check(quote == '"' || accept("'"));
+    const std::string_view text = rest_.substr(0, rest_.find(quote));
+    check(text.size() < rest_.size());
+    rest_.remove_prefix(text.size() + 1);
+    return text;
+  }
+
+  bool boolean() {
+    if (accept("True")) return true;
+    check(accept("False"));
+    return false;
+  }
+
+  std::int64_t integer() {
+    skip_space();
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    check(error == std::errc());
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    accept("L");  // From Python 2.
+    return value;
+  }
+
+  // Calls `read_item` for each item between the brackets.
+  template <typename ReadItem>
+  void sequence(std::string_view open, std::string_view close, ReadItem read_item) {
+    check(accept(open));
+    while (!accept(close)) {
+      read_item();
+      if (!accept(",")) return check(accept(close));
+    }
+  }
+
+  static void check(bool is_sound) { require(is_sound, "its header is malformed"); }
+
+ private:
+  void skip_space() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
+
+  std::string_view rest_;
+};
+
+struct Header {
+  Type type;
+  Shape shape;
+  bool is_big_endian;
+  bool is_fortran_order;
+};
+
+Header parse_header(std::string_view text) {
+  std::optional<std::string_view> dtype;
+  std::optional<bool> is_fortran_order;
+  std::optional<Shape> shape;
+  Scanner scanner(text);
+  scanner.sequence("{", "}", [&] {
+    const std::string_view key = scanner.string();
+    Scanner::check(scanner.accept(":"));
+    if (key == "descr") {
+      require(!scanner.accept("["), "it holds records; save a plain array of numbers");
+      dtype = scanner.string();
+    } else if (key == "fortran_order") {
+      is_fortran_order = scanner.boolean();
+    } else {
+      Scanner::check(key == "shape");
+      Shape& extents = shape.emplace();
+      scanner.sequence("(", ")", [&] { extents.push_back(scanner.integer()); });
+    }
+  });
+  if (!dtype || !is_fortran_order || !shape) fail("its header lacks the type, order or shape");
+
+  const bool has_order = dtype->find_first_of("<>|=") == 0;
+  const auto* code = std::ranges::find(kCodes, dtype->substr(has_order ? 1 : 0));
+  require(code != kCodes.end(),
+          "its type '{}' is not supported; save an array of integers, floats or bools", *dtype);
+  return {static_cast<Type>(code - kCodes.begin()), *shape, dtype->starts_with('>'),
+          *is_fortran_order};
+}
+
+// In Fortran order the first axis varies fastest.
+Bytes to_c_order(const Bytes& from, const Shape& shape, std::size_t item_bytes) {
+  Bytes to(from.size());
+  for (std::size_t source = 0; source < from.size() / item_bytes; ++source) {
+    std::size_t rest = source;
+    std::size_t target = 0;
+    for (const std::int64_t signed_extent : shape) {
+      const auto extent = static_cast<std::size_t>(signed_extent);
+      target = target * extent + rest % extent;
+      rest /= extent;
+    }
+    std::memcpy(&to[target * item_bytes], &from[source * item_bytes], item_bytes);
+  }
+  return to;
+}
+
+}  // namespace
+
+Tensor parse_npy(std::span<const std::byte> file) {
+  std::string_view rest(reinterpret_cast<const char*>(file.data()), file.size());
+  require(!rest.empty(), "the file is empty");
+  require(!rest.starts_with("PK"), "it is an archive; save each array on its own with numpy.save");
+  require(rest.starts_with(kMagic), "it is not a .npy file; numpy.save writes one");
+  const auto take = [&](std::size_t count) {
+    require(count <= rest.size(), "it is truncated in its header");
+    return std::exchange(rest, rest.substr(count)).substr(0, count);
+  };
+  take(kMagic.size());
+  const int version = static_cast<unsigned char>(take(2).front());
+  require(version >= 1 && version <= 3, "its format version is {}, not 1, 2 or 3", version);
+  std::uint32_t header_bytes = 0;
+  const std::string_view length = take(version == 1 ? 2 : 4);
+  std::memcpy(&header_bytes, length.data(), length.size());
+  const Header header = parse_header(take(header_bytes));
+
+  const std::size_t item_bytes = element_bytes(header.type);
+  const std::size_t needed = static_cast<std::size_t>(count_elements(header.shape)) * item_bytes;
+  require(rest.size() == needed, "it is {}: {} {} takes {} bytes, and it has {}",
+          rest.size() < needed ? "truncated" : "too long for one array", to_string(header.type),
+          to_string(header.shape), needed, rest.size());
+
+  Bytes bytes = to_bytes(rest);
+  for (std::size_t i = 0; header.is_big_endian && i < bytes.size(); i += item_bytes)
+    std::ranges::reverse(std::span(bytes).subspan(i, item_bytes));
+  if (header.is_fortran_order) bytes = to_c_order(bytes, header.shape, item_bytes);
+  if (header.type == Type::kBool) {
+    for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
+  }
+  return {header.type, header.shape, std::move(bytes)};
+}
+
+Tensor read_npy(const std::filesystem::path& path) {
+  const Bytes file = read_file(path);
+  try {
+    return parse_npy(file);
+  } catch (const Error& error) {
+    fail("cannot read {}: {}", path.string(), error.what());
+  }
+}
+
+Bytes to_npy(const Tensor& tensor) {
+  std::string header = fmt::format(
+      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+      element_bytes(tensor.type) == 1 ? '|' : '<', kCodes[static_cast<std::size_t>(tensor.type)],
+      fmt::join(tensor.shape, ", "), tensor.shape.size() == 1 ? "," : "");
+  // The data starts at a multiple of 64 bytes.
+  constexpr std::size_t kPreambleBytes = kMagic.size() + 4;
+  header.append(63 - (kPreambleBytes + header.size()) % 64, ' ') += '\n';
+  const std::string version_and_length{1, 0, static_cast<char>(header.size()),
+                                       static_cast<char>(header.size() >> 8)};
+  Bytes file = to_bytes(std::string(kMagic) + version_and_length + header);
+  file.insert(file.end(), tensor.bytes.begin(), tensor.bytes.end());
+  return file;
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,22 @@
+#include "compiler/error.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/device.h"
+#include "tools/cli/plan_file.h"
+
+namespace ingot::cli {
+
+void execute(const SelfTestCommand& command) {
+  const PlanFile plan(command.plan);
+  require(plan->has_self_test(), "{} has no self-test; compile it without --no-self-test",
+          command.plan.string());
+  Device device(*plan, command.device);
+  LinePrinter tap(stdout);
+  try {
+    device.self_test(tap);
+  } catch (const Error& error) {
+    fail("{} failed its self-test: {}", command.plan.string(), error.what());
+  }
+  print("# passed on {}\n", describe(device.setup()));
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,101 @@
+"""Runs clang-tidy in parallel on the sources of a build, but for those that it has passed before.
+
+A pass is remembered by a digest of the source and all that it includes, the flags, the
+configuration and clang-tidy's version. So it holds in any checkout, and no change escapes it.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ingot" / "tidy"
+TIDY = [
+    "clang-tidy-19",
+    "--quiet",
+    "--extra-arg=-Wno-unknown-warning-option",  # The builds' flags are GCC's.
+    "--extra-arg=-Wno-deprecated-declarations",  # Clang finds one inside GCC 12's stable_sort.
+]
+
+
+def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[list[str]]]:
+    """The project's own sources; one that has SIMD variants is compiled several ways."""
+    commands = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"]).resolve()
+        is_wanted = any(fnmatch(str(source), f"{ROOT}/{pattern}") for pattern in patterns)
+        if is_wanted and not source.is_relative_to(build):
+            commands[source].append(shlex.split(entry["command"]))
+    return commands
+
+
+def flags_for_bare_metal(command: list[str]) -> list[str]:
+    """Clang does not know where that compiler keeps its library's headers."""
+    compiler = [word for word in command if word.endswith("arm-none-eabi-g++")]
+    if not compiler:
+        return []
+    machine = [word for word in command if word.startswith("-m")]
+    ask = [*compiler, *machine, "-E", "-Wp,-v", "-xc++", "-"]
+    lines = subprocess.run(ask, input="", capture_output=True, text=True).stderr.splitlines()
+    folders = [Path(line.strip()).resolve() for line in lines if line.startswith(" /")]
+    return [f"--extra-arg=-isystem{folder}" for folder in folders if "gcc" not in folder.parts]
+
+
+@cache
+def digest_file(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
+
+
+def digest(build: Path, commands: list[list[str]], settings: bytes) -> str:
+    total = hashlib.sha256(settings)
+    for command in commands:
+        total.update(" ".join(command).replace(str(ROOT), "").encode())
+        output = command.index("-o")
+        list_includes = [*command[:output], *command[output + 2 :], "-M"]
+        rule = subprocess.check_output(list_includes, cwd=build, text=True)
+        for path in shlex.split(rule.replace("\\\n", " "))[1:]:
+            total.update(digest_file(build / path))
+    return total.hexdigest()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a folder with compile_commands.json")
+    parser.add_argument("patterns", nargs="*", default=["*"], help="paths from the project's root")
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    commands = find_commands(build, arguments.patterns)
+    if not commands:
+        sys.exit(f"error: {build} compiles nothing that matches {arguments.patterns}")
+    settings = subprocess.check_output([*TIDY, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
+    CACHE.mkdir(parents=True, exist_ok=True)
+
+    def passes(source: Path) -> bool:
+        stamp = CACHE / digest(build, commands[source], settings)
+        if stamp.exists():
+            return True
+        flags = flags_for_bare_metal(commands[source][0])
+        done = subprocess.run([*TIDY, *flags, "-p", build, source], capture_output=True)
+        if done.returncode == 0:
+            stamp.touch()
+        else:
+            print((done.stdout + done.stderr).decode(errors="replace"), flush=True)
+        return done.returncode == 0
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(passes, commands))
+    print(f"{sum(results)} of {len(results)} sources are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
