@@ -1,0 +1,31 @@
+find_path(INGOT_DOCTEST_DIR doctest/doctest.h PATHS /usr/include /usr/local/include
+          REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+add_library(ingot_test_main OBJECT main.cpp)
+add_library(ingot_doctest INTERFACE)
+ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
+target_link_libraries(ingot_test_main PUBLIC ingot_doctest ingot_flags ingot_runtime)
+# Tests compile faster with less optimisation, and the code under test is in the libraries.
+target_compile_options(ingot_test_main PUBLIC -O1)
+target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# A doctest program `name` from the sources that follow, run under the emulator in a cross build.
+function(ingot_add_test name)
+  add_executable(${name} ${ARGN})
+  add_dependencies(${name} ingot_plan_schema ingot_kernel_schemas)
+  target_link_libraries(${name} PRIVATE ingot_test_main)
+  set_target_properties(${name} PROPERTIES INGOT_IS_TEST ON)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(kernels)
+add_subdirectory(runtime)
+
+if(INGOT_HOST_TOOLS AND INGOT_VULKAN)
+  add_subdirectory(vulkan)
+endif()
+add_subdirectory(monitor)
+if(INGOT_HOST_TOOLS)
+  add_subdirectory(compiler)
+  add_subdirectory(cli)
+endif()

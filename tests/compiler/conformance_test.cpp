@@ -1,0 +1,94 @@
+// ONNX's own cases for single operators. Each passes or is refused: none may be wrong.
+#include <ingot/self_test.h>
+#include <onnx/onnx_pb.h>
+
+#include <set>
+
+#include "compiler/file.h"
+#include "compiler/import/import.h"
+#include "compiler/import/onnx/tensors.h"
+#include "tests/compiler/support.h"
+
+namespace ingot::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <typename Message>
+Message read_message(const fs::path& path) {
+  const Bytes bytes = read_file(path);
+  Message message;
+  require(message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())), "it is no tensor");
+  return message;
+}
+
+std::vector<Tensor> read_tensors(const fs::path& folder, std::string_view kind) {
+  std::vector<Tensor> tensors;
+  for (fs::path path;
+       fs::exists(path = folder / fmt::format("test_data_set_0/{}_{}.pb", kind, tensors.size()));) {
+    Tensor& tensor =
+        tensors.emplace_back(onnx::read_tensor(read_message<::onnx::TensorProto>(path), folder));
+    if (tensor.type != Type::kFloat64) continue;
+    const std::vector<double> exact = tensor.numbers();
+    tensor = Tensor::from_numbers(Type::kFloat32, tensor.shape, exact);
+    // A tree's thresholds stay exact, so a rounded input would make it another case.
+    const bool is_tree = folder.filename().string().find("tree_ensemble") != std::string::npos;
+    require(!is_tree || tensor.numbers() == exact, "its numbers are no float32");
+  }
+  return tensors;
+}
+
+// Pins the inputs from `first_pinned` on, since some decide a shape. Throws if the case is refused.
+void run_case(const fs::path& folder, const ::onnx::ModelProto& model, std::size_t first_pinned) {
+  std::vector<Tensor> inputs = read_tensors(folder, "input");
+  CompileOptions options{.import = {.computes_in_float32 = true}};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::string& name = model.graph().input(static_cast<int>(i)).name();
+    options.import.shapes[name] = inputs[i].shape;
+    if (i >= first_pinned) options.import.constants[name] = inputs[i];
+  }
+  inputs.resize(std::min(first_pinned, inputs.size()));
+  Loaded loaded(compile(folder / "model.onnx", options));
+  const std::vector<Tensor> expected = read_tensors(folder, "output");
+  CHECK(self_test(loaded.runner()));
+  std::vector<Tensor> outputs;
+  REQUIRE_NOTHROW(outputs = loaded.run(inputs));
+  REQUIRE(outputs.size() == expected.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) check_close(outputs[i], expected[i], 1e-5, 1e-3);
+}
+
+TEST_CASE("ONNX's node cases pass or are refused, and every operator passes one") {
+  const char* elsewhere = std::getenv("INGOT_ONNX_CASES");
+  const fs::path root = elsewhere != nullptr ? elsewhere : "/usr/share/libonnx-testdata/data/node";
+  REQUIRE_MESSAGE(fs::is_directory(root), "install libonnx-testdata, or set INGOT_ONNX_CASES");
+  std::set<std::string> passed_ops;
+  std::set<std::string> tried_ops;
+  std::size_t passed = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(root)) {
+    const fs::path& folder = entry.path();
+    // Older releases of this case miss the last corner. ONNX has since corrected it to what ONNX
+    // Runtime and PyTorch give, which onnx_images_test.cpp holds Ingot to.
+    if (folder.filename() == "test_resize_downsample_scales_linear_align_corners") continue;
+    INFO(folder.filename().string());
+    const auto model = read_message<::onnx::ModelProto>(folder / "model.onnx");
+    for (const auto& node : model.graph().node()) tried_ops.insert(node.op_type());
+    for (const std::size_t first_pinned : {SIZE_MAX, std::size_t{1}, std::size_t{0}}) {
+      try {
+        run_case(folder, model, first_pinned);
+      } catch (const Error&) {
+        continue;
+      }
+      for (const auto& node : model.graph().node()) passed_ops.insert(node.op_type());
+      ++passed;
+      break;
+    }
+  }
+  MESSAGE(passed, " cases pass");
+  for (const OperatorInfo& op : onnx_operators()) {
+    if (tried_ops.contains(std::string(op.name)))
+      CHECK_MESSAGE(passed_ops.contains(std::string(op.name)), std::string(op.name));
+  }
+}
+
+}  // namespace
+}  // namespace ingot::testing

@@ -1,0 +1,21 @@
+// Writes small ONNX files.
+#pragma once
+
+#include <onnx/defs/parser.h>
+
+#include "tests/compiler/support.h"
+
+namespace ingot::testing {
+
+// From ONNX's textual syntax.
+inline ::onnx::ModelProto parse(const std::string& graph) {
+  const std::string text = R"(<ir_version: 8, opset_import: ["" : 17, "local" : 1]> )" + graph;
+  ::onnx::ModelProto model;
+  const auto status = ::onnx::OnnxParser::Parse(model, text.c_str());
+  REQUIRE_MESSAGE(status.IsOK(), status.ErrorMessage());
+  return model;
+}
+
+inline Bytes model(const std::string& graph) { return to_bytes(parse(graph).SerializeAsString()); }
+
+}  // namespace ingot::testing

@@ -1,0 +1,61 @@
+#include "compiler/graph/activations.h"
+#include "tests/compiler/support.h"
+
+namespace ingot::testing {
+namespace {
+
+Value weights(Value beside, const Shape& shape) {
+  return constant(beside, random_floats(shape, static_cast<std::uint32_t>(count_elements(shape))));
+}
+Value dense(Value x) { return matmul(x, weights(x, {x->shape().back(), 6})); }
+Names kernels_of(const Shape& input, Value (*body)(Value)) {
+  return check_against_folding({random_floats(input)}, [&](const Values& x) { return body(x[0]); });
+}
+
+TEST_CASE("absorb_transposes lets a product read its second operand transposed") {
+  CHECK(kernels_of({2, 9, 5}, [](Value x) { return matmul(x, swap_last_axes(x)); }) ==
+        Names{"matmul_f32"});
+  CHECK(kernels_of({3, 3, 3}, [](Value x) { return matmul(x, transpose(x, AxisList{2, 0, 1})); }) ==
+        Names{"copy", "matmul_f32"});
+}
+
+TEST_CASE("fold_scale_and_bias folds what varies only by channel") {
+  CHECK(kernels_of({4, 5}, [](Value x) {
+          return subtract(multiply(add(weights(x, {1, 6}), dense(x)), weights(x, {6})),
+                          scalar(x, 2));
+        }) == Names{"matmul_f32"});
+  CHECK(kernels_of({6, 5}, [](Value x) { return add(dense(x), weights(x, {6, 1})); }).size() == 2);
+  CHECK(kernels_of({6, 5}, [](Value x) { return subtract(weights(x, {6}), dense(x)); }).size() ==
+        2);
+  CHECK(kernels_of({2, 5}, [](Value x) {
+          return add(reshape(dense(x), {6, 2}), weights(x, {6, 1}));
+        }).size() == 2);
+  CHECK(kernels_of({4, 5}, [](Value x) { return add(relu(dense(x)), weights(x, {6})); }).size() ==
+        2);
+}
+
+TEST_CASE("fold_scale_and_bias leaves a scale that would overflow the weights") {
+  CHECK(kernels_of({4, 5}, [](Value x) {
+          return divide(dense(multiply(x, scalar(x, 1e-30))), scalar(x, 1e-40));
+        }).size() == 3);
+}
+
+TEST_CASE("fuse_activations fuses clamps, unless something else reads the product") {
+  CHECK(kernels_of({4, 5}, [](Value x) {
+          return elementwise(fn::kMin, {relu(dense(x)), scalar(x, 0.5)});
+        }) == Names{"matmul_f32"});
+  CHECK(kernels_of({4, 5}, [](Value x) {
+          const Value y = dense(x);
+          return add(relu(y), y);
+        }).size() == 3);
+}
+
+TEST_CASE("nodes that no output needs leave no step") {
+  CHECK(kernels_of({4}, [](Value x) {
+          negate(x);
+          return relu(x);
+        }) == Names{"elementwise_clamp_f32"});
+}
+
+}  // namespace
+}  // namespace ingot::testing

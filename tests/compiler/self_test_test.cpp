@@ -1,0 +1,133 @@
+#include <ingot/self_test.h>
+
+#include <algorithm>
+
+#include "compiler/describe.h"
+#include "tests/compiler/support.h"
+
+namespace ingot::testing {
+namespace {
+
+// Bucketize, gather, concatenate, multiply, softmax, argmax.
+Value ranker(const Values& x) {
+  const Value buckets =
+      bucketize(x[0], constant(x[0], Tensor::of({3}, Floats{10, 20, 30})), {}, Type::kInt32);
+  const Value first = gather(constant(x[0], random_floats({4, 8})), buckets, 0);
+  const Value second = gather(constant(x[0], random_floats({7, 8}, 2)), x[1], 0);
+  const Value logits =
+      matmul(concat({first, second}, 1), constant(x[0], random_floats({16, 20}, 3)));
+  return find_extreme(fn::kArgMax, softmax(logits, 1), 1, false);
+}
+
+Compiled compile_ranker() {
+  return compile_body({random_floats({12}), Tensor::of({12}, Integers(12))}, ranker);
+}
+
+// A kernel that runs the real one and then changes one byte of its first element.
+struct Fault {
+  static inline const Kernel* real = nullptr;
+  static inline std::size_t byte = 0;
+
+  static Status run(const Call& call, Range tiles) {
+    const Status status = real->run(call, tiles);
+    call.output[byte] ^= std::byte{1};
+    return status;
+  }
+};
+
+TEST_CASE("the self-test passes on every instruction set, and checks every step") {
+  for (const Isa isa : kIsas) {
+    if (!is_available(isa)) continue;
+    Loaded loaded(compile_ranker(), isa);
+    StringSink tap;
+    CHECK(self_test(loaded.runner(), &tap));
+    CHECK(loaded.notes().empty());
+    check_mentions(tap.text,
+                   {"TAP version 13\n1..10\nok 1 - plan checksum\n", "ok 10 - output 0 'y'\n"});
+    CHECK(tap.text.find("SKIP") == std::string::npos);
+  }
+}
+
+TEST_CASE("the self-test names the first step of a faulty kernel") {
+  const Compiled compiled = compile_ranker();
+  const Names names = Loaded(compiled).kernels();
+  for (const std::string& name : names) {
+    Fault::real = find_kernel(kernels::all(), name);
+    Fault::byte = name.ends_with("_f32") && name != "reduce_argmax_f32"
+                      ? 2
+                      : 0;  // A float is off by under 1%.
+    Kernel faulty = *Fault::real;
+    faulty.run = Fault::run;
+    std::vector<const Kernel*> table{&faulty};
+    table.insert(table.end(), kernels::all().begin(), kernels::all().end());
+    const Plan plan = *Plan::open(compiled.plan, table);
+    Bytes arena(plan.arena_bytes());
+    Runner runner = *Runner::create(plan, {.arena = arena});
+
+    StringSink tap;
+    const Status status = self_test(runner, &tap);
+    const auto first = std::ranges::find(names, name) - names.begin();
+    CHECK(status.code == Code::kStepDiverged);
+    CHECK(status.step == first);
+    check_mentions(tap.text,
+                   {fmt::format("not ok {} - step {} 'body' ({})", first + 2, first, name)});
+  }
+}
+
+TEST_CASE("the self-test notices a plan that changed after it opened") {
+  Compiled compiled = compile_ranker();
+  const Plan plan = open_own_plan(compiled.plan);
+  Bytes arena(plan.arena_bytes());
+  Runner runner = *Runner::create(plan, {.arena = arena});
+  compiled.plan[40] ^= std::byte{1};
+  CHECK(self_test(runner).code == Code::kPlanDamaged);
+}
+
+TEST_CASE(
+    "a result that hangs on rounding is left unchecked, with all that follows, and a note says "
+    "so") {
+  Loaded loaded(compile_body({random_floats({50})}, [](const Values& x) {
+    const Value again = elementwise(fn::kLog, {elementwise(fn::kExp, {x[0]})});
+    return cast(elementwise(fn::kLess, {x[0], again}), Type::kFloat32);
+  }));
+  REQUIRE(loaded.notes().size() == 1);
+  check_mentions(loaded.notes()[0], {"2 of 4 steps unchecked", "step 2"});
+  StringSink tap;
+  CHECK(self_test(loaded.runner(), &tap));
+  check_mentions(tap.text, {"(elementwise_less_f32) # SKIP unchecked"});
+}
+
+TEST_CASE("cancellation raises no false alarm") {
+  // One long dot product whose terms nearly cancel.
+  for (std::uint32_t seed = 1; seed <= 200; ++seed) {
+    Loaded loaded(compile_body({random_floats({2000})}, [&](const Values& x) {
+      return matmul(x[0], constant(x[0], random_floats({2000}, seed + 1)));
+    }));
+    REQUIRE(self_test(loaded.runner()));
+  }
+}
+
+TEST_CASE("the self-test finds inputs that the model accepts, or says that it found none") {
+  const std::vector<Tensor> inputs{Tensor::of({500}, Integers(500, 1))};
+  Loaded divides(
+      compile_body(inputs, [](const Values& x) { return divide(scalar(x[0], 100), x[0]); }));
+  CHECK(self_test(divides.runner()));
+
+  const Body far_index = [](const Values& x) {
+    return gather(constant(x[0], random_floats({3})), add(x[0], scalar(x[0], 1000)), 0);
+  };
+  Loaded fails(compile_body(inputs, far_index));
+  CHECK(self_test(fails.runner()).code == Code::kNoSelfTest);
+  check_mentions(fails.notes().at(0), {"no self-test", "index out of range", "--test-data"});
+
+  Loaded given(
+      compile_body(inputs, far_index, {.test_inputs = {Tensor::of({500}, Integers(500, -999))}}));
+  CHECK(self_test(given.runner()));
+}
+
+TEST_CASE("the same model gives the same plan") {
+  CHECK(compile_ranker().plan == compile_ranker().plan);
+}
+
+}  // namespace
+}  // namespace ingot::testing

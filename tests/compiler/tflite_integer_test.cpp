@@ -1,0 +1,127 @@
+// Quantised layers against what TensorFlow Lite 2.19.1's reference kernels gave for the same
+// models.
+// `./dev compare` checks thousands more.
+#include "tests/compiler/tflite_model.h"
+
+namespace ingot::testing {
+namespace {
+
+using tflite::Builtin;
+using Numbers = std::vector<double>;
+using enum tflite::ElementType;
+
+// One layer on a fixed input. All numbers are given as int8; uint8 holds 128 more.
+class Layer {
+ public:
+  explicit Layer(bool is_unsigned) : offset_(is_unsigned ? 128 : 0) {
+    inputs_.push_back(model_.input(tensor({1, 2, 3, 2}, kInput)));
+  }
+
+  Layer& with_second_input() {
+    const std::vector<std::byte> bytes = values({2}, {-100, 77}).bytes;
+    inputs_.push_back(model_.constant(tensor({2}, {0.011F, 3}), bytes));
+    return *this;
+  }
+  Layer& with_list(const std::vector<std::int32_t>& list) {
+    inputs_.push_back(model_.constant(model_.tensor(INT32, {2}), list));
+    return *this;
+  }
+
+  template <typename Options = std::nullptr_t>
+  void check(Builtin builtin, Scale output, const Numbers& expected, Options options = {}) {
+    INFO(std::string(tflite::EnumNameBuiltin(builtin)), offset_ != 0 ? " on uint8" : " on int8");
+    model_.op(builtin, inputs_, tensor({}, output), options);
+    const Tensor x = values({1, 2, 3, 2}, {-128, -77, -41, -20, -9, -3, 0, 5, 18, 50, 99, 127});
+    const Tensor y = Loaded(compile_file(model_.bytes())).run({x})[0];
+    CHECK(y == values(y.shape, expected));
+  }
+
+  static constexpr Scale kInput{0.043F, -9};
+
+ private:
+  int tensor(std::vector<int> shape, Scale q) {
+    return model_.tensor(offset_ != 0 ? UINT8 : INT8, std::move(shape), {q.scale},
+                         q.zero_point + offset_);
+  }
+  Tensor values(const Shape& shape, Numbers numbers) const {
+    for (double& number : numbers) number += offset_;
+    return Tensor::from_numbers(offset_ != 0 ? Type::kUint8 : Type::kInt8, shape, numbers);
+  }
+
+  int offset_;
+  TfliteModel model_;
+  std::vector<int> inputs_;
+};
+
+TEST_CASE("quantised layers give TensorFlow Lite's bits") {
+  const Scale out{0.031F, -60};
+  const Scale probability{1.0F / 256, -128};
+  for (const bool is_unsigned : {false, true}) {
+    const auto layer = [&] { return Layer(is_unsigned); };
+    layer().check(Builtin::HARD_SWISH, out,
+                  {-60, -61, -72, -66, -60, -55, -53, -48, -34, 16, 90, 127});
+    layer().check(Builtin::RELU6, out, {-60, -60, -60, -60, -60, -52, -48, -41, -23, 22, 90, 127});
+    layer().check(Builtin::QUANTIZE, out,
+                  {-128, -128, -104, -75, -60, -52, -48, -41, -23, 22, 90, 127});
+    layer().check(Builtin::LEAKY_RELU, out,
+                  {-93, -79, -69, -63, -60, -52, -48, -41, -23, 22, 90, 127},
+                  tflite::LeakyReluOptionsT{.alpha = 0.2F});
+    layer().check(Builtin::LOGISTIC, probability,
+                  {-126, -115, -76, -30, 0, 16, 24, 37, 67, 109, 126, 127});
+    layer().check(Builtin::TANH, {1.0F / 128, 0},
+                  {-128, -127, -113, -56, 0, 32, 47, 69, 105, 126, 127, 127});
+    layer().check(Builtin::SOFTMAX, probability,
+                  {-102, 102, -54, 54, -16, 16, -14, 14, -76, 76, -69, 69},
+                  tflite::SoftmaxOptionsT{.beta = 1});
+    layer().with_second_input().check(
+        Builtin::ADD, out, {-128, -128, -128, -49, -97, -25, -84, -14, -59, 48, 53, 127});
+    layer().with_second_input().check(
+        Builtin::SUB, out, {-128, -128, -68, -102, -23, -78, -11, -67, 14, -4, 126, 102});
+    layer().with_second_input().check(Builtin::MUL, out,
+                                      {127, -128, -10, -72, -60, -53, -74, -44, -102, 7, -128, 94});
+    layer().with_second_input().check(Builtin::PRELU, out,
+                                      {127, -128, -10, -72, -60, -52, -48, -41, -23, 22, 90, 127});
+    layer().with_list({1, 2}).check(Builtin::MEAN, out, {-62, -28});
+    layer().check(
+        Builtin::AVERAGE_POOL_2D, Layer::kInput,
+        is_unsigned ? Numbers{-84, -48, -25, -11, -9, -3, 9, 28, 59, 89, 99, 127}
+                    : Numbers{-85, -49, -25, -12, -9, -3, 9, 28, 59, 89, 99, 127},
+        tflite::Pool2DOptionsT{.stride_w = 1, .stride_h = 1, .filter_w = 2, .filter_h = 1});
+    layer().with_list({1, 6}).check(Builtin::RESIZE_BILINEAR, Layer::kInput,
+                                    {-64, -36, -51, -23, -25, 2, 3, 27, 31, 50, 45, 62},
+                                    tflite::ResizeBilinearOptionsT{.half_pixel_centers = true});
+  }
+}
+
+TEST_CASE("a uint8 model is shifted to int8 only at its ends") {
+  TfliteModel m;
+  int x = m.input(m.tensor(UINT8, {1, 4, 4, 1}, {0.5F}, 100));
+  for (int i = 0; i < 2; ++i) {
+    const int filter = m.constant(m.tensor(UINT8, {1, 2, 2, 1}, {0.25F}, 130),
+                                  std::vector<std::uint8_t>{134, 130, 130, 130});
+    const int y = m.tensor(UINT8, {}, {0.5F}, 100);
+    x = m.op(Builtin::CONV_2D, {x, filter, -1}, y,
+             tflite::Conv2DOptionsT{.stride_w = 1, .stride_h = 1});
+  }
+  Loaded loaded(compile_file(m.bytes()));
+  CHECK(loaded.kernels() ==
+        Names{"elementwise_lookup_8", "depthwise_i8", "depthwise_i8", "elementwise_lookup_8"});
+  CHECK(loaded.plan().output(0).zero_point == 100);
+  const Tensor image = Tensor::of<std::uint8_t>(
+      {1, 4, 4, 1}, {0, 1, 2, 3, 99, 100, 101, 127, 128, 129, 130, 200, 252, 253, 254, 255});
+  CHECK(loaded.run({image})[0] == image);
+}
+
+TEST_CASE("int8 weights in a float model are dequantised") {
+  TfliteModel m;
+  const int x = m.input(m.tensor(FLOAT32, {1, 1, 1, 2}));
+  const int filters = m.constant(m.tensor(INT8, {2, 1, 1, 2}, {0.5F, 0.25F}),
+                                 std::vector<std::int8_t>{1, 2, -4, 8});
+  m.op(Builtin::CONV_2D, {x, filters, -1}, m.tensor(FLOAT32, {}),
+       tflite::Conv2DOptionsT{.stride_w = 1, .stride_h = 1});
+  CHECK(Loaded(compile_file(m.bytes())).run({Tensor::of<float>({1, 1, 1, 2}, {3, 5})})[0] ==
+        Tensor::of<float>({1, 1, 1, 2}, {6.5, 7}));
+}
+
+}  // namespace
+}  // namespace ingot::testing

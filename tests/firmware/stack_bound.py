@@ -1,0 +1,67 @@
+"""stack_bound.py OBJDUMP FIRMWARE MANUAL: a run of any plan keeps to the manual's stack bound.
+
+It reads each function's frame and calls from the firmware's code. A call through a pointer is taken
+to reach anything that it might: from the runner any kernel's code, and from there any code of that
+family which itself makes no such call.
+"""
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+objdump, firmware, manual = sys.argv[1:]
+POINTER = "a pointer"
+frames, calls, families = defaultdict(int), defaultdict(set), defaultdict(set)
+
+
+def pushed_bytes(registers):
+    total = 0
+    for kind, first, last in re.findall(r"([a-z]+)(\d*)(?:-[a-z](\d+))?", registers):
+        total += (int(last) - int(first) + 1 if last else 1) * (8 if kind == "d" else 4)
+    return total
+
+
+code = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", firmware], text=True)
+for line in code.splitlines():
+    if start := re.match(r"[0-9a-f]+ <(.+)>:", line):
+        name = start[1]
+        family = re.match(r"_ZZ?NK?5ingot7kernels(\d+)", name)
+        if family and "measure" not in name:
+            families[name[family.end() :][: int(family[1])]].add(name)
+    elif pushed := re.search(r"\t(?:v?push\S*\t|stmdb\S*\tsp!, )\{(.*)\}", line):
+        frames[name] += pushed_bytes(pushed[1])
+    elif lowered := re.search(r"\tsub\S*\tsp, (?:sp, )?#(\d+)|\[sp, #-(\d+)\]!", line):
+        frames[name] += int(lowered[1] or lowered[2])
+    elif re.search(r"\t(add|sub)\S*\tsp, (sp, )?r\d", line):
+        frames[name] += 1 << 20  # A frame too large for an immediate.
+    elif re.search(r"\tbl?x\S*\t(r\d+|ip|sl|fp)", line):
+        calls[name].add(POINTER)
+    elif (jump := re.search(r"\tc?b\S*\t.*<([^+>]+)", line)) and jump[1] != name:
+        calls[name].add(jump[1])
+
+
+@cache
+def depth(name, pointer_bytes):
+    if name == POINTER:
+        return pointer_bytes
+    return frames[name] + max((depth(callee, pointer_bytes) for callee in calls[name]), default=0)
+
+
+@cache
+def uses_pointers(name):
+    return name == POINTER or any(map(uses_pointers, calls[name]))
+
+
+def family_depth(names):
+    inner = max((depth(name, 0) for name in names if not uses_pointers(name)), default=0)
+    return max(depth(name, inner) for name in names)
+
+
+kernel = max(map(family_depth, families.values()))
+run = depth("_ZN5ingot6Runner3runEv", kernel)
+stated = re.search(r"any plan needs at most ([\d,]+) bytes", Path(manual).read_text())[1]
+print(f"a run needs at most {run} bytes of stack, and the manual says {stated}")
+sys.exit(not kernel < run <= int(stated.replace(",", "")))

@@ -1,0 +1,101 @@
+// The families that work along one axis: reduce and softmax.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/reduce/reduce_generated.h"
+#include "kernels/softmax/softmax_generated.h"
+#include "tests/kernels/harness.h"
+
+namespace ingot::testing {
+namespace {
+
+struct Sizes {
+  std::uint32_t outer, count, inner;
+
+  std::size_t elements() const { return std::size_t{outer} * count * inner; }
+  std::size_t at(std::size_t line, std::size_t i) const {
+    return (line / inner * count + i) * inner + line % inner;
+  }
+  std::vector<double> line(const std::vector<float>& x, std::size_t index) const {
+    std::vector<double> values(count);
+    for (std::size_t i = 0; i < count; ++i) values[i] = x[at(index, i)];
+    return values;
+  }
+};
+
+constexpr Sizes kSizes[] = {{1, 1, 1},  {3, 3, 1},    {2, 4, 1},    {2, 7, 1}, {5, 8, 1},
+                            {2, 9, 1},  {1, 9001, 1}, {700, 17, 1}, {2, 5, 3}, {1, 6, 4},
+                            {3, 2, 15}, {2, 49, 70},  {1, 1030, 9}, {4, 1, 8}};
+
+TEST_CASE("float reductions follow their definitions") {
+  using Line = const std::vector<double>&;
+  const std::pair<const Kernel*, double (*)(Line)> reductions[] = {
+      {&kernels::reduce_sum_f32, [](Line x) { return std::reduce(x.begin(), x.end()); }},
+      {&kernels::reduce_mean_f32,
+       [](Line x) { return std::reduce(x.begin(), x.end()) / static_cast<double>(x.size()); }},
+      {&kernels::reduce_prod_f32,
+       [](Line x) { return std::reduce(x.begin(), x.end(), 1.0, std::multiplies()); }},
+      {&kernels::reduce_min_f32, [](Line x) { return std::ranges::min(x); }},
+      {&kernels::reduce_max_f32, [](Line x) { return std::ranges::max(x); }}};
+  Dice dice(1);
+  for (const auto& [kernel, exact] : reductions) {
+    for (const Sizes& s : kSizes) {
+      std::vector<float> x = dice.floats(s.elements());
+      std::vector<float> expected(std::size_t{s.outer} * s.inner);
+      for (std::size_t line = 0; line < expected.size(); ++line)
+        expected[line] = static_cast<float>(exact(s.line(x, line)));
+      if (expected.size() > 1) expected[1] = x[s.at(1, dice.size(0, s.count - 1))] = NAN;
+      const KernelCase test{
+          *kernel,
+          serialize_params(fb::ReduceT{.outer = s.outer, .count = s.count, .inner = s.inner}),
+          {to_bytes(x)},
+          2e-5F};
+      check_same(test, run_everywhere(test), {{}, to_bytes(expected)}, "the definition");
+    }
+  }
+}
+
+TEST_CASE("integer reductions wrap, and argmax takes the first or last of ties") {
+  using I64 = std::vector<std::int64_t>;
+  const auto run = [](const Kernel& kernel, const auto& x, bool last_of_ties = false) {
+    const fb::ReduceT p{.count = 3, .inner = 2, .last_of_ties = last_of_ties};
+    return as<std::int64_t>(run_everywhere({kernel, serialize_params(p), {to_bytes(x)}}).output);
+  };
+  const I64 x{5, INT64_MAX, -2, 1, 5, 1};
+  CHECK(run(kernels::reduce_sum_i64, x) == I64{8, INT64_MIN + 1});
+  CHECK(run(kernels::reduce_prod_i64, x) == I64{-50, INT64_MAX});
+  CHECK(run(kernels::reduce_min_i64, x) == I64{-2, 1});
+  CHECK(run(kernels::reduce_argmax_i64, x) == I64{0, 0});
+  CHECK(run(kernels::reduce_argmax_i64, x, true) == I64{2, 0});
+  CHECK(run(kernels::reduce_argmin_i64, x, true) == I64{1, 2});
+  CHECK(run(kernels::reduce_argmax_f32, std::vector<float>{1, 2, NAN, 3, 9, 1}) == I64{1, 1});
+}
+
+TEST_CASE("softmax follows its definition, also on large and masked logits") {
+  Dice dice(2);
+  for (const Sizes& s : kSizes) {
+    for (const bool log : {false, true}) {
+      std::vector<float> x = dice.floats(s.elements(), 6);
+      const float offset = dice.one_of({0.0F, 500.0F, -500.0F});
+      for (float& logit : x) logit += offset;
+      if (s.count > 1) x[0] = -INFINITY;
+      std::vector<float> expected(x.size());
+      for (std::size_t line = 0; line < std::size_t{s.outer} * s.inner; ++line) {
+        double sum = 0;
+        for (const double logit : s.line(x, line)) sum += std::exp(logit);
+        for (std::size_t i = 0; i < s.count; ++i) {
+          const double log_probability = x[s.at(line, i)] - std::log(sum);
+          expected[s.at(line, i)] =
+              static_cast<float>(log ? log_probability : std::exp(log_probability));
+        }
+      }
+      const fb::SoftmaxT p{.outer = s.outer, .count = s.count, .inner = s.inner, .log = log};
+      const KernelCase test{kernels::softmax_f32, serialize_params(p), {to_bytes(x)}, 3e-6F};
+      check_same(test, run_everywhere(test), {{}, to_bytes(expected)}, "the definition");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ingot::testing

@@ -1,0 +1,168 @@
+#include "kernels/matmul/blocking.h"
+#include "kernels/matmul/matmul_generated.h"
+#include "tests/kernels/harness.h"
+#include "tests/kernels/packed.h"
+#include "tests/kernels/quantized.h"
+
+namespace ingot::testing {
+namespace {
+
+// `a_count` matrices of A, each times each of `b_count` of B.
+struct Sizes {
+  std::uint32_t m, n, k;
+  std::uint32_t a_count = 1, b_count = 1;
+};
+
+// Around the edges of the register tiles and the cache blocks, one dimension at a time.
+std::vector<Sizes> edge_sizes() {
+  std::vector<Sizes> sizes{{1, 1, 1},       {1, 200, 300},    {2, 70, 9},     {67, 131, 45},
+                           {3, 5, 7, 2, 3}, {9, 17, 4, 1, 4}, {1, 9, 5, 5, 1}};
+  for (const std::uint32_t m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 31, 32, 33, 383, 385})
+    sizes.push_back({m, 19, 6});
+  for (const std::uint32_t n :
+       {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129})
+    sizes.push_back({n % 2 == 0 ? 1U : 10U, n, 9});
+  for (const std::uint32_t k : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 255, 256, 257, 600})
+    sizes.push_back({7, 18, k});
+  return sizes;
+}
+
+// Every target's packing, row-major, column-major, and one that no variant has met.
+std::vector<fb::Packing> packings(const Sizes& s) {
+  return {{16, 0}, {8, 0}, {8, 2}, {s.n, 0}, {1, 0}, {3, 1}};
+}
+
+fb::MatmulT params_for(const Sizes& s, fb::Packing packing, bool has_bias) {
+  fb::MatmulT p{.m = s.m, .n = s.n, .k = s.k, .packing = packing, .has_bias = has_bias};
+  if (s.a_count * s.b_count > 1) p.batch = {{s.a_count, 1, 0, 0}, {s.b_count, 0, 1, 0}};
+  return p;
+}
+
+std::string label_for(const Sizes& s, fb::Packing packing) {
+  return std::to_string(s.m) + "x" + std::to_string(s.n) + "x" + std::to_string(s.k) + " packed " +
+         std::to_string(packing.width()) + "," + std::to_string(packing.depth_log2());
+}
+
+// The sums of products of (a - a_zero) and (b - b_zero), exact for int8 and nearly so for floats.
+template <typename T>
+std::vector<double> multiply_plainly(const Sizes& s, const std::vector<T>& a,
+                                     const std::vector<T>& b, double a_zero = 0,
+                                     double b_zero = 0) {
+  std::vector<double> c;
+  for (std::size_t product = 0; product < std::size_t{s.a_count} * s.b_count; ++product) {
+    const T* left = &a[product / s.b_count * s.m * s.k];
+    const T* right = &b[product % s.b_count * s.k * s.n];
+    for (std::size_t i = 0; i < std::size_t{s.m} * s.n; ++i) {
+      double& sum = c.emplace_back();
+      const std::size_t row = i / s.n * s.k;
+      for (std::size_t k = 0; k < s.k; ++k)
+        sum += (left[row + k] - a_zero) * (right[k * s.n + i % s.n] - b_zero);
+    }
+  }
+  return c;
+}
+
+TEST_CASE("float32 matmul follows its definition around every tile edge, in every packing") {
+  Dice dice(1);
+  for (const Sizes& s : edge_sizes()) {
+    const auto a = dice.floats(std::size_t{s.a_count} * s.m * s.k);
+    const auto b = dice.floats(std::size_t{s.b_count} * s.k * s.n);
+    const auto sums = multiply_plainly(s, a, b);
+    for (const fb::Packing packing : packings(s)) {
+      const auto bias = dice.floats(dice.flip() ? s.n : 0);
+      fb::MatmulT p = params_for(s, packing, !bias.empty());
+      if (dice.flip()) std::tie(p.min, p.max) = std::pair(-0.5F, 2.0F);
+      const KernelCase test{
+          kernels::matmul_f32,
+          serialize_params(p),
+          {to_bytes(a), to_bytes(pack_plainly(b, s.k, s.n, packing)), to_bytes(bias)},
+          2e-5F,
+          static_cast<std::size_t>(kernels::matmul::float_repack_bytes(s.n, s.k)),
+          label_for(s, packing)};
+      std::vector<float> expected(sums.size());
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        expected[i] = std::clamp(static_cast<float>(sums[i] + (p.has_bias ? bias[i % s.n] : 0)),
+                                 p.min, p.max);
+      }
+      check_same(test, run_everywhere(test), {{}, to_bytes(expected)}, "the definition");
+    }
+  }
+}
+
+TEST_CASE("a NaN passes through float32 matmul's activation, and no further than its row") {
+  const Sizes s{2, 17, 3};
+  fb::MatmulT p = params_for(s, {16, 0}, false);
+  p.min = 0;
+  p.max = 6;
+  const std::vector<float> a{1, NAN, 1, 1, 2, 1};
+  const auto b = pack_plainly(std::vector<float>(51, 1), s.k, s.n, p.packing);
+  const auto c = as<float>(
+      run_everywhere({kernels::matmul_f32, serialize_params(p), {to_bytes(a), to_bytes(b)}, 1e-6F})
+          .output);
+  for (std::size_t i = 0; i < c.size(); ++i) CHECK((i < s.n ? std::isnan(c[i]) : c[i] == 4));
+}
+
+TEST_CASE("int8 matmul follows its definition around every tile edge, in every packing") {
+  Dice dice(2);
+  for (const Sizes& s : edge_sizes()) {
+    for (const fb::Packing packing : {fb::Packing(8, 2), fb::Packing(s.n, 0),
+                                      dice.one_of<fb::Packing>({{1, 0}, {3, 1}, {8, 2}})}) {
+      const auto a = dice.int8s(std::size_t{s.a_count} * s.m * s.k);
+      const auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
+      const auto bias = dice.integers<std::int32_t>(dice.flip() ? s.n : 0, -5000, 5000);
+      const TestRequantization requantize(s.n, dice.one_of({50.0, 1e4, 1e4}) * std::sqrt(s.k),
+                                          dice);
+      fb::MatmulT p = params_for(s, packing, !bias.empty());
+      p.a_zero_point = dice.one_of<std::int8_t>({0, 0, -128, 37});
+      p.b_zero_point = dice.one_of<std::int8_t>({0, 0, 127, -5});
+      p.requantization = requantize.params;
+      const KernelCase test{
+          kernels::matmul_i8,
+          serialize_params(p),
+          {to_bytes(a), to_bytes(pack_plainly(b, s.k, s.n, packing)), to_bytes(bias),
+           to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
+          0,
+          static_cast<std::size_t>(kernels::matmul::int8_strip_bytes(s.m, s.k) +
+                                   kernels::matmul::int8_repack_bytes(s.n, s.k)),
+          label_for(s, packing)};
+      const auto sums = multiply_plainly(s, a, b, p.a_zero_point, p.b_zero_point);
+      std::vector<std::int8_t> expected(sums.size());
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        expected[i] = requantize(std::llround(sums[i]) + (p.has_bias ? bias[i % s.n] : 0), i % s.n);
+      check_same(test, run_everywhere(test), {{}, to_bytes(expected)}, "the definition");
+    }
+  }
+}
+
+TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
+  Dice dice(3);
+  constexpr std::uint32_t kChannels = 2000;
+  for (int round = 0; round < 8; ++round) {
+    // With A at zero, the sums are the biases.
+    TestRequantization requantize(kChannels, 1, dice);
+    std::vector<std::int32_t> sums(kChannels);
+    for (std::size_t i = 0; i < kChannels; ++i) {
+      const int bits = static_cast<int>(dice.between(0, 31));
+      sums[i] = static_cast<std::int32_t>(dice.one_of<std::int64_t>(
+                    {INT32_MIN, INT32_MAX, dice.between(INT32_MIN, INT32_MAX),
+                     dice.between(-300, 300) << 22})) >>
+                bits;
+      if (i < requantize.shifts.size())
+        requantize.shifts[i] = static_cast<int>(dice.between(std::max(-31, bits - 28), bits - 22));
+    }
+    fb::MatmulT p = params_for({1, kChannels, 1}, {8, 2}, true);
+    p.requantization = requantize.params;
+    const auto got = as<std::int8_t>(
+        run_everywhere({kernels::matmul_i8,
+                        serialize_params(p),
+                        {Bytes(1), Bytes(std::size_t{4} * kChannels), to_bytes(sums),
+                         to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
+                        0,
+                        16})
+            .output);
+    for (std::size_t i = 0; i < kChannels; ++i) REQUIRE(got[i] == requantize(sums[i], i));
+  }
+}
+
+}  // namespace
+}  // namespace ingot::testing

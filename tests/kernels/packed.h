@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/common/packing_generated.h"
+
+namespace ingot::testing {
+
+// Row-major k x n matrices, one after another, in the order that packing.fbs describes.
+template <typename T>
+std::vector<T> pack_plainly(const std::vector<T>& matrices, std::size_t k, std::size_t n,
+                            fb::Packing packing) {
+  const std::size_t depth = std::size_t{1} << packing.depth_log2();
+  std::vector<T> packed;
+  for (std::size_t matrix = 0; matrix < matrices.size(); matrix += k * n) {
+    for (std::size_t panel = 0; panel < n; panel += packing.width()) {
+      for (std::size_t group = 0; group < k; group += depth) {
+        for (std::size_t column = panel; column < panel + packing.width(); ++column) {
+          for (std::size_t row = group; row < group + depth; ++row) {
+            packed.push_back(row < k && column < n ? matrices[matrix + row * n + column] : T{});
+          }
+        }
+      }
+    }
+  }
+  return packed;
+}
+
+}  // namespace ingot::testing

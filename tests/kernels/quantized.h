@@ -1,0 +1,56 @@
+// Requantisation for tests: random parameters, and the rounding rules in wide arithmetic.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "kernels/common/requantize_generated.h"
+#include "tests/kernels/harness.h"
+
+namespace ingot::testing {
+
+inline std::int64_t round_twice_plainly(std::int64_t x, std::int32_t multiplier, int shift) {
+  const std::int64_t scaled =
+      static_cast<std::int32_t>(x * (std::int64_t{1} << std::max(shift, 0)));
+  const std::int64_t first = (scaled * multiplier + (1 << 30)) >> 31;
+  return std::llround(std::ldexp(static_cast<double>(first), std::min(shift, 0)));
+}
+
+struct TestRequantization {
+  // `typical_sum` is scaled to about the range of an int8.
+  TestRequantization(std::uint32_t channels, double typical_sum, Dice& dice)
+      : params(dice.flip() ? fb::Rounding::Twice : fb::Rounding::HalfEven, dice.flip(), dice.int8(),
+               dice.one_of<std::int8_t>({-128, -128, -20}),
+               dice.one_of<std::int8_t>({127, 127, 50})) {
+    for (std::uint32_t i = 0; i < (params.per_channel() ? channels : 1); ++i) {
+      // Powers of two make ties common.
+      const auto fraction =
+          static_cast<std::int32_t>(dice.flip() ? 1 << 30 : dice.between(1 << 30, INT32_MAX));
+      const int shift = std::ilogb(100 / typical_sum) + dice.one_of({0, 0, 0, 1, -1, -2, 3, -9});
+      if (params.rounding() == fb::Rounding::Twice) {
+        multipliers.push_back(fraction);
+        shifts.push_back(shift);
+      } else {
+        multipliers.push_back(
+            std::bit_cast<std::int32_t>(std::ldexp(static_cast<float>(fraction), shift - 31)));
+      }
+    }
+  }
+
+  std::int8_t operator()(std::int64_t sum, std::size_t channel) const {
+    const std::size_t at = params.per_channel() ? channel : 0;
+    const std::int64_t scaled =
+        params.rounding() == fb::Rounding::Twice
+            ? round_twice_plainly(sum, multipliers[at], shifts[at])
+            : std::llrint(static_cast<float>(sum) * std::bit_cast<float>(multipliers[at]));
+    return static_cast<std::int8_t>(
+        std::clamp<std::int64_t>(scaled + params.zero_point(), params.min(), params.max()));
+  }
+
+  fb::Requantization params;
+  std::vector<std::int32_t> multipliers;
+  std::vector<std::int32_t> shifts;
+};
+
+}  // namespace ingot::testing

@@ -1,0 +1,74 @@
+#include <ingot/crc32.h>
+
+#include <algorithm>
+#include <array>
+
+#include "tests/kernels/harness.h"
+#include "tests/vulkan/rig.h"
+
+namespace ingot::testing {
+namespace {
+
+using enum VulkanOptions::MatmulTiles;
+
+// Named here and not asked of the compiler, so that a shader cannot drop out unnoticed.
+constexpr std::array<std::string_view, 3> kFamiliesWithShaders{"bucketize", "gather", "matmul"};
+
+// A plan of one step, whose operands vary from case to case in their regions, and in how far into a
+// word they start.
+struct OneStep {
+  explicit OneStep(const KernelCase& test) {
+    const Footprint footprint = measure(test.kernel, test.params);
+    Dice dice(crc32(test.params));
+    for (std::size_t i = 0; i < test.inputs.size(); ++i) {
+      const Bytes& bytes = test.inputs[i];
+      const auto region =
+          dice.one_of({fb::Region::Constants, fb::Region::Arena, fb::Region::State});
+      const std::size_t skew = footprint.inputs[i].element_bytes * dice.one_of({0, 0, 1, 2, 3});
+      inputs.push_back(bytes.empty() ? fb::Operand()
+                       : region == fb::Region::Constants
+                           ? builder.constant(bytes, skew)
+                           : builder.reserve(bytes.size(), region, skew));
+    }
+    output = builder.reserve(footprint.output.bytes(),
+                             dice.one_of({fb::Region::Arena, fb::Region::State}));
+    builder.add_step(test.kernel, test.params, inputs, output);
+  }
+
+  PlanBuilder builder;
+  std::vector<fb::Operand> inputs;
+  fb::Operand output;
+};
+
+// A pipeline takes lavapipe a tenth of a second, so cases take turns at the two forms of matmul.
+// Any three in a row meet both, and a period of five keeps out of step with the suites' loops.
+VulkanOptions take_turns() {
+  static unsigned turn = 0;
+  return {.matmul_tiles = turn++ % 5 % 2 == 0 ? kRegister : kShared};
+}
+
+Outcome run(const KernelCase& test, const OneStep& step, const VulkanOptions& options) {
+  Rig rig(step.builder.for_vulkan(options));
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    if (step.inputs[i].region() > fb::Region::Constants) rig.write(step.inputs[i], test.inputs[i]);
+  }
+  rig.write(step.output, Bytes(step.output.bytes(), kJunk));
+  const Status status = rig.runner().run();
+  REQUIRE_MESSAGE(rig.backend().in_use(), std::string(rig.backend().reason()));
+  // A step that fails is the CPU's to report.
+  REQUIRE(rig.backend().steps_run() == (status ? 1 : 0));
+  return {status, rig.read(step.output)};
+}
+
+}  // namespace
+
+void check_shaders(const KernelCase& test, const Outcome& expected) {
+  if (std::ranges::count(kFamiliesWithShaders, test.kernel.family()) == 0) return;
+  INFO(std::string(test.kernel.name), " ", test.label);
+  const OneStep step(test);
+  const VulkanOptions options = take_turns();
+  check_same(test, run(test, step, options), expected,
+             options.matmul_tiles == kShared ? "Vulkan, shared tiles" : "Vulkan");
+}
+
+}  // namespace ingot::testing

@@ -1,0 +1,343 @@
+// The monitor behind its stream, on a board as small as a microcontroller.
+#include <doctest/doctest.h>
+#include <ingot/kernels.h>
+#include <ingot/slot_store.h>
+
+#include <algorithm>
+#include <random>
+
+#include "compiler/emit/serialize.h"
+#include "kernels/gather/gather_generated.h"
+#include "monitor/serve.h"
+#include "runtime/fingerprint.h"
+#include "runtime/plan_generated.h"
+#include "tests/monitor/line.h"
+
+namespace ingot::monitor {
+namespace {
+
+using namespace std::string_view_literals;
+using enum Command;
+
+constexpr std::uint32_t kDataBytes = 64;
+constexpr std::array<std::int32_t, 4> kTable{10, 20, 30, 40};
+
+template <typename T>
+T& add(std::vector<std::unique_ptr<T>>& list) {
+  return *list.emplace_back(std::make_unique<T>());
+}
+
+// output = kTable[input], in 32 bytes of arena. The self-test looks up element 0.
+fb::PlanT lookup_plan() {
+  fb::GatherT gather;
+  gather.extents = {kTable.size()};
+  const Bytes params = serialize_params(gather);
+  const fb::Operand index(0, 4, fb::Region::Arena);
+  const fb::Operand element(16, 4, fb::Region::Arena);
+
+  fb::PlanT plan;
+  plan.target = "cortex-m0";
+  plan.arena_bytes = 32;
+  for (const std::byte byte : to_bytes(kTable) + params)
+    plan.constants.push_back(static_cast<std::uint8_t>(byte));
+  for (auto [ports, data] : {std::pair(&plan.inputs, index), std::pair(&plan.outputs, element)}) {
+    fb::PortT& port = add(*ports);
+    port.name = "port";
+    port.type = static_cast<std::uint8_t>(Type::kInt32);
+    port.shape = {1};
+    port.data = data;
+  }
+  plan.kernels = {"gather_i32"};
+  fb::StepT& step = add(plan.steps);
+  step.name = "look\xC0up";  // That byte must not start a frame.
+  step.params = {sizeof kTable, static_cast<std::uint32_t>(params.size()), fb::Region::Constants};
+  step.inputs = {{0, sizeof kTable, fb::Region::Constants}, index};
+  step.output = element;
+  plan.self_test = std::make_unique<fb::SelfTestT>();
+  add(plan.self_test->inputs);
+  add(plan.self_test->steps).hash = add(plan.self_test->outputs).hash =
+      digest_bytes(bytes_of(kTable[0]), {});
+  return plan;
+}
+
+struct SmallBoard final : platform::Clock, Flash, platform::Memory, platform::Stack {
+  static constexpr std::size_t kSlotBytes = 1024;
+
+  std::uint64_t now() override { return ticks += 7; }
+  std::uint32_t ticks_per_second() const override { return 16'000'000; }
+
+  std::size_t erase(const std::byte* address) override {
+    std::fill_n(&rom.at(address - rom.data()), kSlotBytes, std::byte{0xFF});
+    return kSlotBytes;
+  }
+  void program(const std::byte* address, const Block& block) override {
+    std::ranges::copy(block, &rom.at(address - rom.data()));
+  }
+
+  std::size_t capacity_bytes() const override { return ram.size(); }
+  std::span<std::byte> claim(std::size_t bytes) override {
+    return {ram.data(), std::min(bytes, ram.size())};
+  }
+
+  std::size_t size_bytes() const override { return 500; }
+  std::size_t mark() override { return 100; }
+  std::size_t high_water_bytes() const override { return stack_bytes; }
+
+  void flash(const Bytes& plan) {
+    std::ranges::copy(SlotStore::record_for(plan, 1), rom.begin());
+    std::ranges::copy(plan, &rom[SlotStore::kPlanOffset]);
+  }
+
+  alignas(kAlignment) std::array<std::byte, 2 * kSlotBytes> rom{};
+  alignas(kAlignment) std::array<std::byte, 256> ram{};
+  std::uint64_t ticks = 0;
+  std::size_t stack_bytes = 300;
+};
+
+// It is lost on its first run, and leaves every step to the CPU.
+struct FragileGpu final : platform::Gpu, Accelerator {
+  Accelerator* open(const Plan& /*plan*/, bool /*allow_software*/) override {
+    is_alive = true;
+    return this;
+  }
+  void close() override { is_alive = false; }
+  bool is_in_use() const override { return is_alive; }
+  void describe(TextSink& sink) const override { sink << (is_alive ? "Fragile" : "it was lost"); }
+  std::uint32_t run(Runner& /*runner*/, Range steps) override {
+    is_alive = false;
+    return steps.begin;
+  }
+
+  bool is_alive = false;
+};
+
+// The host's side is written first, and then played from its start to a new monitor.
+struct Conversation {
+  void send(RequestHead head, std::span<const std::byte> data = {}) {
+    head.sequence = ++sequence;
+    last_frame = framed(bytes_of(head), data);
+    send_raw(last_frame);
+  }
+  void send_raw(const Bytes& bytes) { line.incoming = std::move(line.incoming) + bytes; }
+
+  void load(const Bytes& plan, Settings settings = {}) {
+    const auto size = static_cast<std::uint32_t>(plan.size());
+    send({.command = kBeginPlan, .count = size});
+    for (std::uint32_t at = 0; at < size; at += kDataBytes)
+      send({.command = kWritePlan, .offset = at}, {&plan[at], std::min(kDataBytes, size - at)});
+    send({.command = kLoad, .index = static_cast<std::uint32_t>(Slot::kSpare)}, bytes_of(settings));
+  }
+  void run(std::int32_t index) {
+    send({.command = kWriteInput}, bytes_of(index));
+    send({.command = kRun, .count = 1});
+  }
+
+  // Returns the last reply.
+  Reply play() {
+    SlotStore store(board, std::span(board.rom).first(SmallBoard::kSlotBytes),
+                    std::span(board.rom).last(SmallBoard::kSlotBytes));
+    Monitor monitor({board, store, board, &gpu, &board}, table, kDataBytes);
+    Bytes buffer(request_buffer_bytes(kDataBytes));
+    line.position = 0;
+    line.outgoing.clear();
+    booted = serve(monitor, line, buffer);
+    heard = listen(line.outgoing);
+    REQUIRE(!heard.frames.empty());
+    return parse<ReplyHead>(heard.frames.back()).value_or(Reply{{.outcome = Outcome::kFailed}});
+  }
+  void check_refusal(Outcome outcome, std::string_view cause) {
+    const Reply reply = play();
+    CHECK(reply.head.sequence == sequence);
+    CHECK(reply.head.outcome == outcome);
+    CHECK_MESSAGE(text_of(reply.data).find(cause) != cause.npos, std::string(text_of(reply.data)));
+  }
+  bool printed(std::string_view text) const { return heard.text.find(text) != text.npos; }
+
+  Bytes lookup = serialize_plan(lookup_plan());
+  KernelTable table = kernels::all();
+  SmallBoard board;
+  FragileGpu gpu;
+  Line line;
+  std::uint8_t sequence = 0;
+  Bytes last_frame;
+  bool booted = false;
+  Heard heard;
+};
+
+TEST_CASE_FIXTURE(Conversation, "a board boots, reports on its plan and then answers") {
+  send({.command = kHello});
+  std::string_view expected = "1..0 # SKIP no plan";
+  bool is_sound = true;
+  SUBCASE("no plan") {}
+  SUBCASE("a sound plan") {
+    board.flash(lookup);
+    expected = "ok 2 - step 0 'look?up' (gather_i32)\nok 3";
+  }
+  SUBCASE("a damaged plan") {
+    lookup.back() ^= std::byte{1};
+    board.flash(lookup);
+    expected = "Bail out! the plan is damaged";
+    is_sound = false;
+  }
+  SUBCASE("a plan that computes something else") {
+    fb::PlanT plan = lookup_plan();
+    ++plan.constants[0];
+    board.flash(serialize_plan(plan));
+    expected = "not ok 2 - step 0";
+    is_sound = false;
+  }
+  CHECK(to_bytes(play().data) ==
+        to_bytes(bytes_of(Greeting{1, kDataBytes, 16'000'000, 0, 960, 64})));
+  CHECK(booted == is_sound);
+  CHECK_MESSAGE(printed(expected), heard.text);
+}
+
+TEST_CASE_FIXTURE(Conversation, "a plan arrives in pieces, runs and is timed") {
+  load(lookup);
+  run(2);
+  CHECK(play().head.value == 7);
+  send({.command = kReadOutput, .count = 4});
+  CHECK(to_bytes(play().data) == to_bytes(bytes_of(kTable[2])));
+  send({.command = kSelfTest});
+  CHECK(play().head.outcome == Outcome::kOk);
+  CHECK(printed("ok 3 - output 0"));
+}
+
+TEST_CASE_FIXTURE(Conversation, "a plan that strays from its memory is not committed") {
+  Kernel stray = kernels::gather_i32;
+  const std::array<const Kernel*, 1> only{&stray};
+  table = only;
+  load(lookup);
+  send({.command = kCommit});
+  SUBCASE("past the arena") {
+    stray.run = [](const Call& call, Range tiles) {
+      call.output[16] = {};
+      return kernels::gather_i32.run(call, tiles);
+    };
+    check_refusal(Outcome::kFailed, "memory beside the arena");
+    CHECK(printed("not ok 4 - guard bytes"));
+  }
+  SUBCASE("to the end of the stack") {
+    board.stack_bytes = 500;
+    check_refusal(Outcome::kFailed, "the stack was used up");
+    CHECK(printed("not ok 5 - stack: 500 of 500 bytes used"));
+  }
+  play();
+  CHECK(printed("no plan is stored"));
+}
+
+TEST_CASE_FIXTURE(Conversation, "a failed run carries its status and text") {
+  load(lookup);
+  run(9);
+  check_refusal(Outcome::kFailed, "index out of range (the index is 9)");
+  const ReplyHead head = play().head;
+  CHECK(head.code == Code::kIndexOutOfRange);
+  CHECK(head.step == 0);
+  CHECK(head.value == 9);
+}
+
+TEST_CASE_FIXTURE(Conversation, "a repeated request is answered again but carried out once") {
+  load(lookup);
+  run(1);
+  play();
+  const std::uint64_t ticks = std::exchange(board.ticks, 0);
+  send_raw(last_frame);
+  play();
+  CHECK(board.ticks == ticks);
+  CHECK(heard.frames.end()[-1] == heard.frames.end()[-2]);
+}
+
+TEST_CASE_FIXTURE(Conversation, "text, echoes and damaged, short or long frames get no answer") {
+  Bytes damaged = framed(bytes_of(RequestHead{}));
+  damaged[5] ^= std::byte{4};
+  send_raw(to_bytes("help\r\n"sv) + damaged + framed(bytes_of(ReplyHead{})) +
+           framed(to_bytes("Q"sv)) + framed(bytes_of(RequestHead{}), Bytes(kDataBytes + 1)) +
+           Bytes{kStart, kEscape});
+  send({.command = kHello});
+  CHECK(play().head.sequence == sequence);
+  CHECK(heard.frames.size() == 1);
+}
+
+TEST_CASE_FIXTURE(Conversation, "a plan that the board cannot run is refused with the cause") {
+  fb::PlanT plan = lookup_plan();
+  SUBCASE("store") {
+    send({.command = kBeginPlan, .count = 1025});
+    check_refusal(Outcome::kFailed, "does not fit in the store (bytes available: 960)");
+  }
+  SUBCASE("RAM") {
+    plan.arena_bytes = 80;
+    load(serialize_plan(plan));
+    check_refusal(Outcome::kFailed, "the arena is too small (bytes needed: 80)");
+  }
+  SUBCASE("kernel") {
+    plan.kernels = {"app_fft"};
+    load(serialize_plan(plan));
+    check_refusal(Outcome::kFailed, "lacks a kernel that the plan needs: 'app_fft'");
+  }
+  SUBCASE("instruction set") {
+    load(lookup, {.isa = 200});
+    check_refusal(Outcome::kFailed, "lacks the instruction set");
+  }
+  SUBCASE("shaders") {
+    load(lookup, {.backend = Backend::kVulkan});
+    check_refusal(Outcome::kNoGpu, "no shaders");
+  }
+  send({.command = kRun, .count = 1});
+  check_refusal(Outcome::kNoPlan, "no plan is loaded");
+}
+
+TEST_CASE_FIXTURE(Conversation, "losing the GPU is an error only for a host that insisted on it") {
+  fb::PlanT plan = lookup_plan();
+  plan.for_vulkan = true;
+  add(plan.shaders).code = {0x07230203, 0x10000, 0, 1, 0};
+  load(serialize_plan(plan), {.backend = Backend::kVulkan});
+  CHECK(play().head.outcome == Outcome::kOk);
+  run(0);
+  check_refusal(Outcome::kNoGpu, "cannot run on Vulkan: it was lost");
+  load(serialize_plan(plan), {.backend = Backend::kAuto});
+  run(0);
+  CHECK(play().head.outcome == Outcome::kOk);
+}
+
+TEST_CASE_FIXTURE(Conversation, "a request out of range is refused") {
+  load(lookup);
+  for (const RequestHead& head :
+       std::initializer_list<RequestHead>{{.command = kWritePlan},
+                                          {.command = kWritePlan, .offset = UINT32_MAX},
+                                          {.command = kLoad, .index = 2},
+                                          {.command = kWriteInput, .index = 1},
+                                          {.command = kWriteInput, .offset = 1},
+                                          {.command = kWriteInput, .offset = UINT32_MAX},
+                                          {.command = kRun, .count = 2},
+                                          {.command = kRun, .offset = 1, .count = UINT32_MAX},
+                                          {.command = kReadOutput, .index = 1},
+                                          {.command = kReadOutput, .offset = 1, .count = 4}}) {
+    send(head, Bytes(4));
+    check_refusal(Outcome::kBadRequest, "");
+  }
+  send({.command = Command{99}});
+  check_refusal(Outcome::kUnknownCommand, "too old");
+}
+
+TEST_CASE_FIXTURE(Conversation,
+                  "random requests are all answered and leave the boot plan working") {
+  board.flash(lookup);
+  std::mt19937 random(2);
+  const auto number = [&] {
+    return static_cast<std::uint32_t>(random() % 8 ? random() % 3 : random());
+  };
+  for (int i = 0; i < 2000; ++i) {
+    send({.command = static_cast<Command>(random() % 15),
+          .index = number(),
+          .offset = number(),
+          .count = number()},
+         Bytes(random() % 6, static_cast<std::byte>(number())));
+  }
+  send({.command = kLoad}, bytes_of(Settings{}));
+  send({.command = kSelfTest});
+  CHECK(play().head.outcome == Outcome::kOk);
+  CHECK(heard.frames.size() == 2002);
+}
+
+}  // namespace
+}  // namespace ingot::monitor

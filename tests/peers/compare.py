@@ -1,0 +1,80 @@
+"""What the comparisons with other runtimes share: running Ingot, and a loop over seeded cases."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class PeerRefuses(Exception):
+    """The random case is one that the peer cannot run."""
+
+
+def run_ingot(command, model, inputs, flags=()):
+    """The outputs, and the kernels of the plan's steps. The plan must pass its self-test."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def call(*arguments):
+            done = subprocess.run([command, *arguments], cwd=folder, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr + done.stdout
+            return done.stdout
+
+        (folder / "model").write_bytes(model)
+        files = [f"input_{i}.npy" for i in range(len(inputs))]
+        for file, x in zip(files, inputs, strict=True):
+            np.save(folder / file, x)
+        call("compile", "model", "-o", "plan", *flags)
+        call("selftest", "plan")
+        call("run", "plan", "-i", *files, "-o", ".")
+        count = len(list(folder.glob("output_*.npy")))
+        steps = json.loads(call("inspect", "plan", "--json"))["steps"]
+        outputs = [np.load(folder / f"output_{i}.npy") for i in range(count)]
+        return outputs, [step["entry"] for step in steps]
+
+
+def check_same(got, expected):
+    assert (got.shape, got.dtype) == (expected.shape, expected.dtype), (got.shape, expected.shape)
+    if got.dtype == np.float32:
+        np.testing.assert_allclose(got, expected, rtol=1e-4, atol=1e-4)
+    else:
+        np.testing.assert_array_equal(got, expected)
+
+
+def parse_arguments(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("models", nargs="*", type=Path, help="compare these instead")
+    parser.add_argument("--ingot", type=Path, default=ROOT / "build/release/bin/ingot")
+    parser.add_argument("--seeds", type=int, default=30, help="random cases of each kind")
+    parser.add_argument("--only", default="", help="only the kinds with this text")
+    options = parser.parse_args()
+    options.ingot = options.ingot.resolve()
+    return options
+
+
+def run_cases(cases, options):
+    """`cases` maps a name to a function of a random generator. Returns the exit status."""
+    failures = compared = 0
+    for name, case in cases.items():
+        if options.only not in name:
+            continue
+        before = compared
+        for seed in range(options.seeds):
+            try:
+                case(np.random.default_rng(seed))
+            except PeerRefuses:
+                continue
+            except AssertionError as error:
+                failures += 1
+                print(f"FAIL {name}, seed {seed}: {' '.join(str(error).split())[:400]}", flush=True)
+            compared += 1
+        if compared == before:
+            failures += 1
+            print(f"FAIL {name}: the peer ran no case")
+    print(f"{compared} cases compared, {failures} failed")
+    return 1 if failures else 0

@@ -1,0 +1,12 @@
+ingot_add_test(runtime_tests plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
+               ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
+
+if(INGOT_HOST_TOOLS)
+  ingot_add_test(no_heap_tests no_heap_test.cpp)
+  target_link_libraries(no_heap_tests PRIVATE ingot_compiler)
+  target_compile_definitions(no_heap_tests PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+  # .ci/run gives it the plans of the corpus.
+  add_executable(fault_sweep fault_sweep.cpp)
+  target_link_libraries(fault_sweep PRIVATE ingot_compiler)
+endif()

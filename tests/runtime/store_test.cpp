@@ -1,0 +1,188 @@
+// Updates on a simulated NOR flash that loses its power.
+#include <ingot/slot_store.h>
+
+#include <algorithm>
+#include <random>
+
+#include "runtime/fingerprint.h"
+#include "tests/runtime/sample.h"
+
+namespace ingot::testing {
+namespace {
+
+// Erasing sets bits and programming clears them. The operation that the power fails in is torn, and
+// none after it happens.
+class Nor final : public ingot::Flash {
+ public:
+  static constexpr std::size_t kSectorBytes = 256;
+  static constexpr std::size_t kSlotBytes = 4 * kSectorBytes;
+  // Not begun, the first half done, the second half, random bits, all but one bit, and complete.
+  static constexpr int kTears = 6;
+
+  Nor() { cells.fill(std::byte{0x5A}); }
+
+  std::span<const std::byte> slot(std::size_t i) const {
+    return std::span(cells).subspan(i * kSlotBytes, kSlotBytes);
+  }
+  void fail_after(int operations, int tear) {
+    left_ = operations;
+    tear_ = tear;
+  }
+  bool has_failed() const { return left_ < 0; }
+
+  std::size_t erase(const std::byte* address) override {
+    const std::size_t at = address - cells.data();
+    REQUIRE(at % kSectorBytes == 0);
+    change(at, Bytes(kSectorBytes, std::byte{0xFF}));
+    return kSectorBytes;
+  }
+  void program(const std::byte* address, const Block& block) override {
+    const std::size_t at = address - cells.data();
+    REQUIRE(at % block.size() == 0);
+    if (!has_failed()) REQUIRE(std::count(address, address + block.size(), std::byte{0xFF}) == 32);
+    change(at, to_bytes(block));
+  }
+
+  alignas(kAlignment) std::array<std::byte, 2 * kSlotBytes> cells{};
+
+ private:
+  void change(std::size_t at, const Bytes& wanted) {
+    if (has_failed()) return;
+    const bool is_torn = left_-- == 0;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const bool is_early = i < wanted.size() / 2;
+      const std::array<unsigned, kTears> masks{0,
+                                               is_early ? 0xFFU : 0,
+                                               is_early ? 0 : 0xFFU,
+                                               static_cast<unsigned>(random_()),
+                                               i == 5 ? 0xFEU : 0xFFU,
+                                               0xFF};
+      const auto done = static_cast<std::byte>(is_torn ? masks.at(tear_) : 0xFF);
+      cells.at(at + i) = (cells.at(at + i) & ~done) | (wanted[i] & done);
+    }
+  }
+
+  int left_ = INT32_MAX;
+  int tear_ = 0;
+  std::minstd_rand random_;
+};
+
+// The sample, whose self-test picks its first row twice.
+fb::PlanT tested_plan(int version) {
+  fb::PlanT plan = sample_plan();
+  plan.metadata[0]->value = std::string(version * 9, 'v');
+  plan.self_test = std::make_unique<fb::SelfTestT>();
+  plan.self_test->inputs.push_back(std::make_unique<fb::TestInputT>());
+  const auto print = [](float factor) {
+    const Bytes rows = to_bytes(std::array{factor, 2 * factor, factor, 2 * factor});
+    return std::make_unique<fb::FingerprintT>(fb::FingerprintT{.hash = digest_bytes(rows, {})});
+  };
+  plan.self_test->steps.push_back(print(1));
+  plan.self_test->steps.push_back(print(2));
+  plan.self_test->outputs.push_back(print(2));
+  return plan;
+}
+Bytes version(int number) { return serialize_plan(tested_plan(number)); }
+
+SlotStore boot(Nor& nor) { return {nor, nor.slot(0), nor.slot(1)}; }
+Bytes booted_plan(Nor& nor) { return to_bytes(boot(nor).current()); }
+
+Code update(Nor& nor, const Bytes& plan, CommitHook* hook = nullptr,
+            KernelTable table = kernels::all()) {
+  SlotStore store = boot(nor);
+  Status status = store.begin(plan.size());
+  for (std::size_t at = 0; status && at < plan.size(); at += 45)
+    status = store.write(std::span(plan).subspan(at, std::min<std::size_t>(45, plan.size() - at)));
+  alignas(kAlignment) std::array<std::byte, kSampleArenaBytes> arena{};
+  if (status) status = store.commit(table, {.arena = arena}, {.hook = hook});
+  if (status) CHECK(to_bytes(store.current()) == plan);
+  return status.code;
+}
+
+// Cuts the power at each operation of `change` in turn, and returns how many there were.
+template <typename Change>
+int cut_everywhere(const Nor& start, const Bytes& old_plan, const Bytes& new_plan, Change change) {
+  for (int operations = 0;; ++operations) {
+    for (int tear = 0; tear < Nor::kTears; ++tear) {
+      INFO("cut in operation ", operations, ", tear ", tear);
+      Nor nor = start;
+      nor.fail_after(operations, tear);
+      const bool succeeded = change(nor) == Code::kOk;
+      const Bytes booted = booted_plan(nor);
+      REQUIRE((booted == new_plan || (booted == old_plan && !succeeded)));
+      if (!nor.has_failed()) {
+        REQUIRE(succeeded);
+        return operations;
+      }
+      nor.fail_after(INT32_MAX, 0);
+      REQUIRE(update(nor, version(9)) == Code::kOk);
+      REQUIRE(booted_plan(nor) == version(9));
+    }
+  }
+}
+
+TEST_CASE("whenever power fails in an update, the board boots the old plan or the new") {
+  Nor nor;
+  Bytes old_plan;
+  for (int number = 1; number <= 4; ++number) {
+    const Bytes new_plan = version(number);
+    const int operations =
+        cut_everywhere(nor, old_plan, new_plan, [&](Nor& cut) { return update(cut, new_plan); });
+    CHECK(operations > std::ssize(new_plan) / 32);
+    REQUIRE(update(nor, new_plan) == Code::kOk);
+    old_plan = new_plan;
+  }
+  CHECK(cut_everywhere(nor, version(4), version(3),
+                       [](Nor& cut) { return boot(cut).roll_back().code; }) == 1);
+}
+
+TEST_CASE("a plan that fails any check leaves the old one current") {
+  Nor nor;
+  REQUIRE(update(nor, version(1)) == Code::kOk);
+  Bytes damaged = version(2);
+  damaged.back() ^= std::byte{1};
+  CHECK(update(nor, damaged) == Code::kPlanDamaged);
+  fb::PlanT wrong = tested_plan(2);
+  wrong.constants[3] ^= 1;
+  CHECK(update(nor, serialize_plan(wrong)) == Code::kStepDiverged);
+  wrong = tested_plan(2);
+  wrong.arena_bytes *= 2;
+  CHECK(update(nor, serialize_plan(wrong)) == Code::kArenaTooSmall);
+  CHECK(update(nor, serialize_plan(sample_plan())) == Code::kNoSelfTest);
+  CHECK(update(nor, version(2), nullptr, {}) == Code::kKernelMissing);
+  CHECK(update(nor, Bytes(Nor::kSlotBytes)) == Code::kStoreTooSmall);
+
+  struct Picky final : CommitHook {
+    bool accepts(const Plan& plan) override { return plan.metadata(0).value.size() > 20; }
+  } hook;
+  CHECK(update(nor, version(2), &hook) == Code::kPlanRejected);
+  CHECK(booted_plan(nor) == version(1));
+  CHECK(boot(nor).roll_back().code == Code::kNoPreviousPlan);
+  CHECK(update(nor, version(3), &hook) == Code::kOk);
+}
+
+TEST_CASE("an update's calls must come in order") {
+  Nor nor;
+  SlotStore store = boot(nor);
+  CHECK(store.write(Bytes(1)).code == Code::kUpdateOutOfOrder);
+  REQUIRE(store.begin(10));
+  CHECK(store.write(Bytes(11)).code == Code::kUpdateOutOfOrder);
+  REQUIRE(store.write(Bytes(9)));
+  CHECK(store.commit(kernels::all(), {}).code == Code::kUpdateOutOfOrder);
+  CHECK(store.current().empty());
+}
+
+TEST_CASE("a plan that decays gives way to the one before, and alone is reported") {
+  Nor nor;
+  REQUIRE(update(nor, version(1)) == Code::kOk);
+  REQUIRE(update(nor, version(2)) == Code::kOk);
+  nor.cells[Nor::kSlotBytes + 200] ^= std::byte{4};
+  CHECK(booted_plan(nor) == version(1));
+  nor.cells[200] ^= std::byte{4};
+  CHECK(Plan::open(boot(nor).current(), kernels::all()).error().code == Code::kPlanDamaged);
+  CHECK(update(nor, version(3)) == Code::kOk);
+  CHECK(booted_plan(nor) == version(3));
+}
+
+}  // namespace
+}  // namespace ingot::testing

@@ -1,0 +1,85 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+
+#include "tests/vulkan/faults.h"
+#include "tests/vulkan/rig.h"
+#include "tests/vulkan/steps.h"
+
+namespace ingot::testing {
+namespace {
+
+struct Unusable {
+  Unusable() {
+    set_up_vulkan();
+    add_lookup(builder, builder.constant(ints({5, 6})), builder.constant(ints({1, 0})), output);
+  }
+
+  // Checks that the backend takes no memory and that the CPU computes the result.
+  std::string reason(const Bytes& bytes, const vulkan::Options& options = kAnyDevice,
+                     std::size_t missing_bytes = 0) const {
+    const Plan plan = open_plan(bytes);
+    Bytes tables(vulkan::Backend::memory_bytes(plan) - missing_bytes);
+    Arena memory(tables);
+    vulkan::Backend backend(plan, memory, options);
+    CHECK(!backend.in_use());
+    CHECK(memory.used_bytes() == 0);
+
+    Bytes arena(plan.arena_bytes());
+    Result<Runner> runner = Runner::create(plan, {.arena = arena, .accelerator = &backend});
+    REQUIRE(runner);
+    CHECK(runner->run());
+    CHECK(to_bytes(runner->read(output)) == ints({6, 5}));
+    CHECK(backend.steps_run() == 0);
+    return std::string(backend.reason());
+  }
+
+  PlanBuilder builder;
+  fb::Operand output = builder.reserve(8);
+  Faults faults;
+};
+
+TEST_CASE_FIXTURE(Unusable, "a plan without shaders runs on the CPU") {
+  CHECK(reason(builder.for_cpu()) == "the plan has no shaders");
+}
+
+TEST_CASE_FIXTURE(Unusable, "with no loader, a plan runs on the CPU") {
+  faults.hides_loader = true;
+  CHECK(reason(builder.for_vulkan()) == "there is no Vulkan loader (libvulkan.so.1)");
+}
+
+TEST_CASE_FIXTURE(Unusable, "with no driver, a plan runs on the CPU") {
+  const char* named = std::getenv("VK_ICD_FILENAMES");
+  const std::string driver = named != nullptr ? named : "";
+  setenv("VK_ICD_FILENAMES", "/no/such/driver.json", 1);
+  const std::string said = reason(builder.for_vulkan());
+  setenv("VK_ICD_FILENAMES", driver.c_str(), 1);
+  CHECK(said == "there is no Vulkan device");
+}
+
+TEST_CASE_FIXTURE(Unusable, "lavapipe is taken only when asked for") {
+  CHECK(reason(builder.for_vulkan(), {})
+            .starts_with("there is no GPU, only the software device 'llvmpipe"));
+}
+
+TEST_CASE_FIXTURE(Unusable, "a region larger than the device can bind stays on the CPU") {
+  builder.reserve(std::size_t{128} << 20);
+  CHECK(reason(builder.for_vulkan())
+            .starts_with("the plan needs a maxStorageBufferRange of 134217744, and 'llvmpipe"));
+}
+
+TEST_CASE_FIXTURE(Unusable, "a call that fails at load is named") {
+  faults.create_pipeline = VK_ERROR_OUT_OF_HOST_MEMORY;
+  CHECK(reason(builder.for_vulkan()) ==
+        "vkCreateComputePipelines: out of host memory (VkResult -1)");
+}
+
+TEST_CASE_FIXTURE(Unusable, "one byte too few for the tables is refused, with the size needed") {
+  const Bytes bytes = builder.for_vulkan();
+  const std::size_t needed = vulkan::Backend::memory_bytes(open_plan(bytes));
+  CHECK(reason(bytes, kAnyDevice, 1) ==
+        "the backend's tables need an arena of " + std::to_string(needed) + " bytes");
+}
+
+}  // namespace
+}  // namespace ingot::testing
