@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Stands in for `ingot` under check-corpus, and checks what outputs alone do not show.
+
+- In a plan for Vulkan, every gather, bucketize and matmul step has a shader.
+- A core-bucketize case compiles to one bucketize step.
+- An isolation forest is one forest step, and the other forests shrink to a third.
+- The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
+- On the MPS boards, a run needs under 1 KB of stack.
+- The validation layer watches each run on Vulkan, and has nothing to say.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NoReturn
+
+INGOT = Path(__file__).resolve().parents[1] / "build/release/bin/ingot"
+
+
+def reject(message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(3)  # Some cases expect status 1.
+
+
+def check_plan(arguments: list[str]) -> None:
+    case, plan = Path(arguments[1]).parent.name, arguments[arguments.index("-o") + 1]
+    steps = json.loads(subprocess.check_output([INGOT, "inspect", plan, "--json"]))["steps"]
+    kernels = [step["kernel"] for step in steps]
+    if case.startswith("core-bucketize-") and kernels != ["bucketize"]:
+        reject(f"the plan is not one bucketize step, but {kernels}")
+    if case == "trees-isolation-forest" and kernels.count("forest") != 1:
+        reject(f"the plan has {kernels.count('forest')} forest steps")
+    is_forest = case.startswith(("trees-random-forest", "trees-lightgbm", "trees-xgboost"))
+    if is_forest and 3 * Path(plan).stat().st_size > Path(arguments[1]).stat().st_size:
+        reject("the plan is more than a third of the model's size")
+    if "host" in arguments:
+        sweep = subprocess.run(
+            [INGOT.with_name("fault_sweep"), plan], capture_output=True, text=True
+        )
+        if sweep.returncode != 0:
+            reject(sweep.stdout)
+    if "--vulkan" in arguments:
+        for step in steps:
+            if step["kernel"] in ("gather", "bucketize", "matmul") and not step["vulkan"]:
+                reject(f"step '{step['name']}' ({step['entry']}) has no shader")
+
+
+def run_validated(arguments: list[str]) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        log, settings = Path(folder, "log"), Path(folder, "vk_layer_settings.txt")
+        settings.write_text(
+            "khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG\n"
+            "khronos_validation.report_flags = error,warn,perf\n"
+            f"khronos_validation.log_filename = {log}\n"
+        )
+        layer = {
+            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+            "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+            "VK_LAYER_SETTINGS_PATH": str(settings),
+        }
+        status = subprocess.call([INGOT, *arguments], env=os.environ | layer)
+        if not log.exists():
+            reject("the validation layer did not run")
+        if report := log.read_text(errors="replace"):
+            reject(report)
+    return status
+
+
+def check_where_it_runs(arguments: list[str]) -> None:
+    plan, where = arguments[1], [word for word in arguments[6:] if word != "--reset"]
+    done = subprocess.run([INGOT, "selftest", plan, *where], capture_output=True, text=True)
+    if done.returncode != 0:
+        reject(f"a false alarm: {done.stderr}")
+    if any(word.startswith("mps") for word in where):
+        report = json.loads(subprocess.check_output([INGOT, "bench", plan, "--json", *where]))
+        if report["stack_bytes"] >= 1024:
+            reject(f"a run needs {report['stack_bytes']} bytes of stack")
+
+
+def main(arguments: list[str]) -> int:
+    is_vulkan_run = arguments[0] == "run" and "vulkan" in arguments
+    status = run_validated(arguments) if is_vulkan_run else subprocess.call([INGOT, *arguments])
+    if status == 0:
+        check_plan(arguments) if arguments[0] == "compile" else check_where_it_runs(arguments)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
