@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "compiler/error.h"
-#include "kernels/elementwise/scalar_functions.h"
+#include "kernels/common/float16.h"
 
 namespace ingot {
 namespace {
@@ -82,8 +82,7 @@ std::vector<double> Tensor::numbers() const {
   std::vector<double> result = convert<double>(*this);
   if (type == Type::kFloat16) {
     for (double& value : result)
-      value = kernels::elementwise::widen(
-          kernels::elementwise::Float16{static_cast<std::uint16_t>(value)});
+      value = kernels::widen(kernels::Float16{static_cast<std::uint16_t>(value)});
   }
   return result;
 }

@@ -1,6 +1,7 @@
 # A family is a folder with its parameters (*.fbs), its entries (entries.def), its portable code and
 # outer loops (*.cpp), and inner loops (simd*.cpp) that are compiled once for each instruction set.
-set(families bucketize conv copy depthwise elementwise forest gather matmul pool reduce resize softmax)
+set(families bucketize conv copy depthwise elementwise forest gather matmul pool recurrent reduce resize
+             scan scatter softmax topk)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(simd_architecture X86)

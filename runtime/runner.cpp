@@ -144,7 +144,11 @@ Call Runner::call_of(std::uint32_t index) {
   return call;
 }
 
-void Runner::reset() { std::fill_n(state_, plan_.state_bytes(), std::byte{0}); }
+void Runner::reset() {
+  std::fill_n(state_, plan_.state_bytes(), std::byte{0});
+  if (const fb::Operand* initial = plan_.root().initial_state())
+    std::ranges::copy(read(*initial), state_);
+}
 
 std::span<const std::byte> Runner::read(const fb::Operand& operand) const {
   switch (operand.region()) {

@@ -19,6 +19,7 @@ std::string_view label_of_value(Status status) {
     case Code::kNoSuchInput: return "inputs: ";
     case Code::kWrongInputSize: return "elements expected: ";
     case Code::kIndexOutOfRange: return "the index is ";
+    case Code::kBadOffset: return "the offset is ";
     case Code::kOutputDiverged: return "output ";
     default: return "";
   }

@@ -158,6 +158,10 @@ Status verify_contents(const Plan& plan) {
     return kMalformed;
   }
   const Bounds bounds(root);
+  if (const fb::Operand* initial = root.initial_state();
+      initial != nullptr &&
+      (!bounds.constant(*initial, 1) || initial->bytes() > root.state_bytes()))
+    return kMalformed;
   for (const fb::Port* port : *root.inputs()) {
     if (!is_sound(*port, bounds) || !bounds.writable(*port->data(), 1)) return kMalformed;
   }

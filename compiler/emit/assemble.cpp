@@ -47,15 +47,23 @@ class Assembler {
     return result;
   }
 
+  std::unique_ptr<fb::Operand> initial_state() {
+    if (placement_.initial_state.empty()) return nullptr;
+    return std::make_unique<fb::Operand>(constants_.add(placement_.initial_state));
+  }
+
  private:
   fb::Operand operand(const Access& access) {
-    const auto& constant = program_.buffers[access.buffer].constant;
+    const Buffer& buffer = program_.buffers[access.buffer];
+    const auto& constant = buffer.constant;
     std::optional<fb::Operand>& stored = stored_[access.buffer];
     if (constant && !stored) stored = constants_.add(*constant);
     const std::size_t base = stored ? stored->offset() : placement_.offsets[access.buffer];
     return {static_cast<std::uint32_t>(base + access.offset),
             static_cast<std::uint32_t>(access.bytes),
-            constant ? fb::Region::Constants : fb::Region::Arena};
+            constant          ? fb::Region::Constants
+            : buffer.is_state ? fb::Region::State
+                              : fb::Region::Arena};
   }
 
   const Program& program_;
@@ -71,7 +79,9 @@ fb::PlanT assemble(const Program& program, const Placement& placement, const Tar
   fb::PlanT plan;
   plan.target = target.name;
   plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
+  plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
   Assembler assembler(program, placement, target, plan);
+  plan.initial_state = assembler.initial_state();
   for (const ProgramPort& port : program.inputs) plan.inputs.push_back(assembler.port(port));
   for (const Step& step : program.steps) plan.steps.push_back(assembler.step(step));
   for (const ProgramPort& port : program.outputs) plan.outputs.push_back(assembler.port(port));

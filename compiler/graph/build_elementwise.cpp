@@ -55,10 +55,10 @@ Values with_parameters(Value x, const Quantization& quantization) {
 Value elementwise(const Function& function, Values inputs) {
   const Type type = inputs[0]->element();
   for (const Value input : inputs) require_same_type(inputs[0], input);
-  const bool is_narrow = !is_float(type) && element_bytes(type) < 4;
-  if (is_narrow && find_kernel_for(stem_of(function), {type}) == nullptr &&
-      find_kernel_for(stem_of(function), {Type::kInt32}) != nullptr) {
-    for (Value& input : inputs) input = cast(input, Type::kInt32);
+  const Type wide = is_float(type) ? Type::kFloat32 : Type::kInt32;
+  if (element_bytes(type) < 4 && find_kernel_for(stem_of(function), {type}) == nullptr &&
+      find_kernel_for(stem_of(function), {wide}) != nullptr) {
+    for (Value& input : inputs) input = cast(input, wide);
     return cast(elementwise(function, std::move(inputs)), function.gives_bool ? Type::kBool : type);
   }
   return apply(function, kernel_for(stem_of(function), {type}), std::move(inputs),
@@ -94,11 +94,11 @@ Value cast(Value x, Type type) {
   const auto is_direct = [](Type a, Type b) {
     return find_kernel_for("elementwise_cast", {a, b}) != nullptr;
   };
-  const Type between = from == Type::kFloat16 ? Type::kFloat32 : Type::kInt32;
-  if (!is_direct(from, type) && is_direct(from, between) &&
-      (from == Type::kFloat16 || is_direct(between, type))) {
+  // Float16 has a way only to float32.
+  const bool is_half = from == Type::kFloat16 || type == Type::kFloat16;
+  const Type between = is_half ? Type::kFloat32 : Type::kInt32;
+  if (!is_direct(from, type) && (is_half || (is_direct(from, between) && is_direct(between, type))))
     return cast(cast(x, between), type);
-  }
   if (!is_direct(from, type) && x->is_constant() && type != Type::kBool) {
     // The device has no use for these types, but exporters write constants in them.
     std::vector<double> numbers = x->tensor().numbers();

@@ -11,11 +11,37 @@ Shape part(const Shape& shape, std::size_t first, std::size_t end) {
           shape.begin() + static_cast<std::ptrdiff_t>(end)};
 }
 
-// `picked` is the shape of the look-ups within one batch.
-Value add_gather(Value table, Value indices, const op::Gather& op, const Shape& picked) {
+// As int32 or int64.
+Value as_indices(Value indices) {
   require(!is_float(indices->element()) && indices->element() != Type::kBool,
           "its indices are {}, not integers", to_string(indices->element()));
-  if (indices->element() != Type::kInt64) indices = cast(indices, Type::kInt32);
+  return indices->element() == Type::kInt64 ? indices : cast(indices, Type::kInt32);
+}
+
+Value add_scatter(Value table, Value indices, Value updates, const Function* combine,
+                  op::Scatter op) {
+  const Type type = table->element();
+  require(updates->element() == type, "its updates are {}, and its table is {}",
+          to_string(updates->element()), to_string(type));
+  if (updates->count() == 0) return table;
+  require(table->count() != 0, "every index is out of range of the empty table {}",
+          to_string(table->shape()));
+  if (combine == nullptr) {
+    op.kernel = &kernel_for(fmt::format("scatter_{}", 8 * element_bytes(type)), {});
+  } else {
+    if (element_bytes(type) < 4)
+      table = cast(table, is_float(type) ? Type::kFloat32 : Type::kInt32);
+    op.kernel = &kernel_for(fmt::format("scatter_{}", combine->name), {table->element()});
+    op.precision = combine->precision;
+  }
+  const Values inputs{table, cast(as_indices(indices), Type::kInt64),
+                      cast(updates, table->element())};
+  return cast(table->graph->add(op, inputs, table->type.moved_to(table->shape())), type);
+}
+
+// `picked` is the shape of the look-ups within one batch.
+Value add_gather(Value table, Value indices, const op::Gather& op, const Shape& picked) {
+  indices = as_indices(indices);
   require(part(table->shape(), 0, op.batch_axes) == part(indices->shape(), 0, op.batch_axes),
           "the table {} and the indices {} differ in their batch axes", to_string(table->shape()),
           to_string(indices->shape()));
@@ -66,6 +92,70 @@ Value gather_elements(Value table, Value indices, std::int64_t axis) {
   }
   return add_gather(table, indices, {.axis = at, .batch_axes = at, .per_element = true},
                     {indices->shape()[at]});
+}
+
+Value scatter_nd(Value table, Value indices, Value updates, const Function* combine, bool wraps) {
+  const std::int64_t depth = indices->rank() != 0 ? indices->shape().back() : 0;
+  require(depth >= 1 && depth <= std::min<std::int64_t>(std::ssize(table->shape()), kMaxRank),
+          "the indices {} do not fit the table {}", to_string(indices->shape()),
+          to_string(table->shape()));
+  Shape expected = part(indices->shape(), 0, indices->rank() - 1);
+  expected.insert(expected.end(), table->shape().begin() + depth, table->shape().end());
+  require(updates->shape() == expected, "its updates are {}, and its indices ask for {}",
+          to_string(updates->shape()), to_string(expected));
+  return add_scatter(table, indices, updates, combine,
+                     {.depth = static_cast<std::size_t>(depth), .wraps = wraps});
+}
+
+Value scatter_elements(Value table, Value indices, Value updates, std::int64_t axis,
+                       const Function* combine) {
+  require(table->rank() == indices->rank() && updates->shape() == indices->shape(),
+          "the table {}, the indices {} and the updates {} do not fit", to_string(table->shape()),
+          to_string(indices->shape()), to_string(updates->shape()));
+  const std::size_t at = resolve_axis(axis, table->rank());
+  // On the other axes, the indices may cover only the start of the table.
+  for (std::size_t other = 0; other < table->rank(); ++other) {
+    const std::int64_t covered = indices->shape()[other];
+    if (other == at || covered == table->shape()[other]) continue;
+    const Value start =
+        scatter_elements(slice(table, other, 0, covered), indices, updates, axis, combine);
+    return concat({start, slice(table, other, covered, table->shape()[other] - covered)},
+                  static_cast<std::int64_t>(other));
+  }
+  return add_scatter(table, indices, updates, combine, {.axis = at, .per_element = true});
+}
+
+Value one_hot(Value indices, std::int64_t depth, std::int64_t axis, Value off, Value on) {
+  indices = as_indices(indices);
+  const std::size_t at = resolve_axis(axis, indices->rank() + 1);
+  Shape along(indices->rank() + 1 - at, 1);
+  along[0] = depth;
+  const Value places = cast(reshape(positions(*indices->graph, depth), along), indices->element());
+  return select(elementwise(fn::kEqual, {unsqueeze(indices, {axis}), places}), reshape(on, {}),
+                reshape(off, {}));
+}
+
+Value gather_bags(Value table, Value indices, Value offsets, Value weights, std::int64_t count,
+                  const op::Bags& bags) {
+  indices = as_indices(indices);
+  offsets = as_indices(offsets);
+  if (indices->element() != offsets->element()) {
+    indices = cast(indices, Type::kInt64);
+    offsets = cast(offsets, Type::kInt64);
+  }
+  kernel_for("gather_bags", {table->element(), indices->element()});
+  require(
+      table->rank() == 2 && table->count() != 0 && indices->rank() == 1 && offsets->rank() == 1 &&
+          (offsets->count() == count || offsets->count() == count + 1) &&
+          (weights == nullptr || weights->count() == indices->count()),
+      "the table {}, the indices {} and the offsets {} do not make {} bags",
+      to_string(table->shape()), to_string(indices->shape()), to_string(offsets->shape()), count);
+  const Shape shape{count, table->shape()[1]};
+  if (indices->count() == 0)
+    return broadcast_to(scalar(*table->graph, Type::kFloat32, bags.empty), shape);
+  Values inputs{table, indices, offsets};
+  if (weights != nullptr) inputs.push_back(cast(weights, Type::kFloat32));
+  return table->graph->add(bags, std::move(inputs), {Type::kFloat32, shape});
 }
 
 void check_boundaries(const Tensor& boundaries) {

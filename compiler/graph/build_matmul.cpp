@@ -25,21 +25,30 @@ Value matmul(Value a, Value b, Value bias, op::Matmul options) {
   shape.insert(shape.end(), {a->shape()[a->rank() - 2], n});
 
   Values inputs{a, b};
-  if (bias != nullptr) {
-    require(bias->count() == n && bias->element() == (options.integer ? Type::kInt32 : type),
-            "a {} bias of shape {} does not fit {} columns of {}", to_string(bias->element()),
-            to_string(bias->shape()), n, to_string(type));
-    inputs.push_back(reshape(bias, {n}));
-  }
-  if (options.integer) {
-    const std::int64_t scales = std::ssize(options.integer->scales);
-    require(scales == 1 || scales == n, "{} scales do not fit {} columns", scales, n);
-    require(k != 0, "it multiplies empty matrices");
-  }
+  check_bias_and_scales(bias, options.integer, n);
+  if (bias != nullptr) inputs.push_back(reshape(bias, {n}));
+  require(k != 0 || !options.integer, "it multiplies empty matrices");
   if (k == 0)
     return broadcast_to(clamp(bias != nullptr ? inputs[2] : scalar(a, 0), options.activation),
                         shape);
-  return a->graph->add(std::move(options), std::move(inputs), {type, shape});
+  const Type result = options.integer && options.integer->scales.empty() ? Type::kInt32 : type;
+  return a->graph->add(std::move(options), std::move(inputs), {result, shape});
+}
+
+Value wide_matmul(Value a, Value b, Value bias, bool b_is_transposed) {
+  return matmul(a, b, bias, {.b_is_transposed = b_is_transposed, .integer = IntegerArithmetic{}});
+}
+
+void check_bias_and_scales(Value bias, const std::optional<IntegerArithmetic>& integer,
+                           std::int64_t outputs) {
+  if (bias != nullptr) {
+    require(
+        bias->count() == outputs && bias->element() == (integer ? Type::kInt32 : Type::kFloat32),
+        "a {} bias of shape {} does not fit {} channels of {}", to_string(bias->element()),
+        to_string(bias->shape()), outputs, integer ? "int8" : "float32");
+  }
+  const std::int64_t scales = integer ? std::ssize(integer->scales) : 0;
+  require(scales <= 1 || scales == outputs, "{} scales do not fit {} channels", scales, outputs);
 }
 
 }  // namespace ingot

@@ -169,4 +169,9 @@ Value concat(Values parts, std::int64_t axis) {
   return first->graph->add(op::Concat{at}, std::move(parts), std::move(type));
 }
 
+Value stack(Values parts, std::int64_t axis) {
+  for (Value& part : parts) part = unsqueeze(part, {axis});
+  return concat(std::move(parts), axis);
+}
+
 }  // namespace ingot

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "compiler/graph/build.h"
 
@@ -7,7 +8,8 @@ namespace ingot {
 namespace {
 
 Value widened(Value x) {
-  return !is_float(x->element()) && element_bytes(x->element()) < 4 ? cast(x, Type::kInt32) : x;
+  if (element_bytes(x->element()) >= 4) return x;
+  return cast(x, is_float(x->element()) ? Type::kFloat32 : Type::kInt32);
 }
 
 Value reduce_range(const Function& function, Value x, std::size_t first, std::size_t end,
@@ -66,6 +68,26 @@ Value find_extreme(const Function& function, Value x, std::int64_t axis, bool ke
   require(x->shape()[at] != 0, "it searches an empty axis");
   const Value result = reduce_range(function, widened(x), at, at + 1, Type::kInt64, last_of_ties);
   return keeps_axis ? result : squeeze(result, {axis});
+}
+
+Value cumulate(const Function& function, Value x, std::int64_t axis, ScanOptions options) {
+  const Value wide = widened(x);
+  const op::Scan op{&kernel_for(fmt::format("scan_{}", function.name), {wide->element()}),
+                    resolve_axis(axis, x->rank()), options.is_exclusive, options.is_reversed};
+  return cast(x->graph->add(op, {wide}, {wide->element(), x->shape()}), x->element());
+}
+
+Value top_k_positions(Value x, std::int64_t axis, std::int64_t k, bool takes_largest) {
+  const std::size_t at = resolve_axis(axis, x->rank());
+  require(k >= 0 && k <= x->shape()[at], "it takes {} of {} elements", k, x->shape()[at]);
+  AxisOrder order(x->rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[at], order.back());
+  const Value lines = widened(transpose(x, order));
+  kernel_for("topk", {lines->element()});
+  Shape shape = lines->shape();
+  shape.back() = k;
+  return transpose(x->graph->add(op::TopK{takes_largest}, {lines}, {Type::kInt64, shape}), order);
 }
 
 Value softmax(Value x, std::int64_t axis, bool log) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 
 #include "compiler/graph/build.h"
 
@@ -53,6 +54,13 @@ Value scalar(Graph& graph, Type type, double value) {
 }
 
 Value scalar(Value like, double value) { return scalar(*like->graph, like->element(), value); }
+
+Value positions(Graph& graph, std::int64_t count) {
+  require(count >= 0 && count <= kMaxRegionBytes / 8, "it counts {} positions", count);
+  Shape values(static_cast<std::size_t>(count));
+  std::iota(values.begin(), values.end(), 0);
+  return graph.add_constant(Tensor::of({count}, values));
+}
 
 std::optional<double> uniform_value(Value x) {
   if (!x->is_constant() || x->count() == 0) return std::nullopt;

@@ -39,15 +39,9 @@ Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
   check_window(conv.window);
 
   Values inputs{x, weights};
-  if (bias != nullptr) {
-    require(bias->count() == outputs && bias->element() == (conv.integer ? Type::kInt32 : type),
-            "a {} bias of shape {} does not fit {} channels of {}", to_string(bias->element()),
-            to_string(bias->shape()), outputs, to_string(type));
-    inputs.push_back(reshape(bias, {outputs}));
-  }
+  check_bias_and_scales(bias, conv.integer, outputs);
+  if (bias != nullptr) inputs.push_back(reshape(bias, {outputs}));
   if (conv.integer) {
-    const std::int64_t scales = std::ssize(conv.integer->scales);
-    require(scales == 1 || scales == outputs, "{} scales do not fit {} channels", scales, outputs);
     require(weights->is_constant() && (bias == nullptr || bias->is_constant()),
             "the weights and bias of a quantised convolution must be constants");
   }

@@ -26,6 +26,23 @@ inline constexpr Function kTanh{"tanh"};
 inline constexpr Function kErf{"erf"};
 inline constexpr Function kPrelu{"prelu"};  // (x, slope)
 inline constexpr Function kHardSwish{"hard_swish"};
+inline constexpr Function kSin{"sin"};
+inline constexpr Function kCos{"cos"};
+inline constexpr Function kTan{"tan"};
+inline constexpr Function kAsin{"asin"};
+inline constexpr Function kAcos{"acos"};
+inline constexpr Function kAtan{"atan"};
+inline constexpr Function kSinh{"sinh"};
+inline constexpr Function kCosh{"cosh"};
+inline constexpr Function kAsinh{"asinh"};
+inline constexpr Function kAcosh{"acosh"};
+inline constexpr Function kAtanh{"atanh"};
+
+inline constexpr Function kBitAnd{"bit_and", Precision::kExact};
+inline constexpr Function kBitOr{"bit_or", Precision::kExact};
+inline constexpr Function kBitXor{"bit_xor", Precision::kExact};
+inline constexpr Function kShiftLeft{"shift_left", Precision::kExact};
+inline constexpr Function kShiftRight{"shift_right", Precision::kExact};
 
 inline constexpr Function kMin{"min", Precision::kExact};
 inline constexpr Function kMax{"max", Precision::kExact};

@@ -5,6 +5,7 @@
 #include "compiler/error.h"
 #include "compiler/graph/simplify.h"
 #include "compiler/lower/evaluate.h"
+#include "kernels/common/expect.h"
 
 namespace ingot {
 namespace {
@@ -43,6 +44,40 @@ void Graph::add_output(std::string name, Value value, std::string alias,
   outputs_.push_back({std::move(name), std::move(alias), value, std::move(labels)});
 }
 
+Value Graph::add_state(std::string name, TensorType type, Bytes initial) {
+  require(initial.empty() || initial.size() == type.bytes(),
+          "the state '{}' has {} bytes, and its first value {}", name, type.bytes(),
+          initial.size());
+  if (std::ranges::count(initial, std::byte{0}) == std::ssize(initial)) initial.clear();
+  const Value value = append(op::Input{}, {}, std::move(type));
+  states_.push_back({std::move(name), value, value, std::move(initial)});
+  return value;
+}
+
+void Graph::set_next(Value state, Value next) {
+  const auto found = std::ranges::find(states_, state, &GraphState::value);
+  expect(found != states_.end());
+  require(next->element() == state->element() && next->shape() == state->shape(),
+          "the state '{}' is {} {}, and cannot take {} {}", found->name,
+          to_string(state->element()), to_string(state->shape()), to_string(next->element()),
+          to_string(next->shape()));
+  found->next = next;
+}
+
+void Graph::feed_back(std::size_t output, std::size_t input) {
+  const GraphPort port = inputs_.at(input);
+  Bytes initial;
+  if (port.value->type.quantization) {
+    const std::vector<double> zeros(static_cast<std::size_t>(port.value->count()),
+                                    scale_of(port.value->type).zero_point);
+    initial = Tensor::from_numbers(port.value->element(), port.value->shape(), zeros).bytes;
+  }
+  states_.push_back({port.name, port.value, port.value, std::move(initial)});
+  set_next(port.value, outputs_.at(output).value);
+  inputs_.erase(inputs_.begin() + static_cast<std::ptrdiff_t>(input));
+  outputs_.erase(outputs_.begin() + static_cast<std::ptrdiff_t>(output));
+}
+
 Value Graph::add_constant(Tensor tensor, std::optional<Quantization> quantization) {
   TensorType type{tensor.type, std::move(tensor.shape), std::move(quantization)};
   require(tensor.bytes.size() == type.bytes(),
@@ -56,15 +91,18 @@ Value Graph::add(Op op, Values inputs, TensorType type) {
   Node node{this, nodes_.size(), name_, std::move(op), std::move(inputs), std::move(type)};
   if (const Value simpler = simplify(node)) return simpler;
   for (auto [same, end] = by_inputs_.equal_range(node.inputs); same != end; ++same) {
-    if (same->second->op == node.op && same->second->type == node.type) return same->second;
+    if (same->second.op == node.op && same->second.result->type == node.type)
+      return same->second.result;
   }
-  if (is_worth_folding(node)) {
-    auto data = node.as<op::View>() != nullptr ? node.inputs[0]->data
-                                               : std::make_shared<const Bytes>(evaluate(node));
-    return intern_constant(std::move(data), std::move(node.type));
+  Value value = nullptr;
+  if (!is_worth_folding(node)) {
+    value = append(node.op, node.inputs, node.type);
+  } else if (node.as<op::View>() != nullptr) {
+    value = intern_constant(node.inputs[0]->data, node.type);
+  } else {
+    value = intern_constant(std::make_shared<const Bytes>(evaluate(node)), node.type);
   }
-  const Value value = append(std::move(node.op), std::move(node.inputs), std::move(node.type));
-  by_inputs_.emplace(value->inputs, value);
+  by_inputs_.emplace(std::move(node.inputs), Known{std::move(node.op), value});
   return value;
 }
 
@@ -88,21 +126,32 @@ Value Graph::append(Op op, Values inputs, TensorType type, std::shared_ptr<const
 }
 
 Values Graph::live_nodes() const {
+  std::map<Value, Value> next_of;
+  for (const GraphState& state : states_) next_of[state.value] = state.next;
+  Values pending;
+  for (const GraphPort& port : inputs_) pending.push_back(port.value);
+  for (const GraphPort& port : outputs_) pending.push_back(port.value);
   std::vector<bool> is_live(nodes_.size());
-  for (const GraphPort& port : inputs_) is_live[port.value->id] = true;
-  for (const GraphPort& port : outputs_) is_live[port.value->id] = true;
   Values live;
-  for (std::size_t id = nodes_.size(); id-- > 0;) {
-    if (!is_live[id]) continue;
-    live.push_back(&nodes_[id]);
-    for (const Value input : nodes_[id].inputs) is_live[input->id] = true;
+  while (!pending.empty()) {
+    const Value node = pending.back();
+    pending.pop_back();
+    if (is_live[node->id]) continue;
+    is_live[node->id] = true;
+    live.push_back(node);
+    pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
+    if (const auto next = next_of.find(node); next != next_of.end())
+      pending.push_back(next->second);
   }
-  std::ranges::reverse(live);
+  std::ranges::sort(live, {}, &Node::id);
   return live;
 }
 
 void Graph::rewrite(const std::function<Value(Value)>& rule) {
   const Values live = live_nodes();
+  std::erase_if(states_, [&](const GraphState& state) {
+    return !std::ranges::binary_search(live, state.value->id, {}, &Node::id);
+  });
   const std::deque<Node> old = std::exchange(nodes_, {});
   by_inputs_.clear();
   by_bytes_.clear();
@@ -110,6 +159,7 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
 
   std::vector<std::size_t> old_uses(old.size());
   for (const GraphPort& port : outputs_) ++old_uses[port.value->id];
+  for (const GraphState& state : states_) ++old_uses[state.next->id];
   for (const Value node : live) {
     for (const Value input : node->inputs) ++old_uses[input->id];
   }
@@ -134,6 +184,10 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   }
   for (GraphPort& port : inputs_) port.value = rebuilt[port.value->id];
   for (GraphPort& port : outputs_) port.value = rebuilt[port.value->id];
+  for (GraphState& state : states_) {
+    state.value = rebuilt[state.value->id];
+    state.next = rebuilt[state.next->id];
+  }
 }
 
 bool Graph::has_one_use(Value value) const {

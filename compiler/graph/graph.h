@@ -59,6 +59,14 @@ struct GraphPort {
   std::vector<std::string> labels;
 };
 
+// A tensor that one run leaves for the next.
+struct GraphState {
+  std::string name;
+  Value value;    // As a run finds it.
+  Value next;     // As the run leaves it.
+  Bytes initial;  // After a reset; empty for zeros.
+};
+
 class Graph {
  public:
   Graph() = default;
@@ -72,13 +80,22 @@ class Graph {
   Value add_input(std::string name, TensorType type, std::string alias = {});
   void add_output(std::string name, Value value, std::string alias = {},
                   std::vector<std::string> labels = {});
+  // It stays as it is, unless `set_next` gives it a new value of its type and shape.
+  Value add_state(std::string name, TensorType type, Bytes initial = {});
+  void set_next(Value state, Value next);
+  // Makes state of the input and the output at these positions. It starts as a real zero.
+  void feed_back(std::size_t output, std::size_t input);
   Value add_constant(Tensor tensor, std::optional<Quantization> quantization = {});
   // Trusts its arguments; "compiler/graph/build.h" has the functions that check and infer them.
   Value add(Op op, Values inputs, TensorType type);
 
   const std::vector<GraphPort>& inputs() const { return inputs_; }
   const std::vector<GraphPort>& outputs() const { return outputs_; }
-  // The inputs and all that the outputs depend on, each after its own inputs.
+  const std::vector<GraphState>& states() const { return states_; }
+  // How many nodes were added, dead ones too.
+  std::size_t size() const { return nodes_.size(); }
+  // The inputs and all that the outputs depend on, in this run or a later one. Each comes after its
+  // own inputs.
   Values live_nodes() const;
 
   // Builds the graph again from its live nodes, in order. Each is added with its rebuilt inputs and
@@ -96,8 +113,14 @@ class Graph {
   std::deque<Node> nodes_;
   std::vector<GraphPort> inputs_;
   std::vector<GraphPort> outputs_;
-  // Candidates for reuse: nodes by their inputs, and small constants by their bytes.
-  std::multimap<Values, Value> by_inputs_;
+  std::vector<GraphState> states_;
+  // Candidates for reuse: operations by their inputs, and small constants by their bytes. An
+  // operation's result is a constant if it was folded.
+  struct Known {
+    Op op;
+    Value result;
+  };
+  std::multimap<Values, Known> by_inputs_;
   std::multimap<Bytes, Value> by_bytes_;
   std::map<Value, std::size_t> uses_;
 };

@@ -50,7 +50,7 @@ struct IntegerArithmetic {
   std::int32_t input_zero_point = 0;
   std::int32_t weight_zero_point = 0;
   std::int32_t output_zero_point = 0;
-  // One, or one for each output channel.
+  // One, or one for each output channel. A matmul with none gives its int32 sums as they are.
   std::vector<double> scales;
   Rounding rounding = Rounding::kTwice;
   // A mean's count, by which each scale is divided once it is in the kernel's form.
@@ -84,6 +84,7 @@ struct Blend {
 
 namespace op {
 
+// An input of the plan, or its state as a run finds it.
 struct Input {
   bool operator==(const Input&) const = default;
 };
@@ -160,6 +161,26 @@ struct Gather {
   bool operator==(const Gather&) const = default;
 };
 
+// Inputs: a table [rows, width], indices, offsets, and optionally a weight for each index; see
+// kernels/gather/bags.fbs. An offset more than the result has rows ends the last bag.
+struct Bags {
+  Function function;  // fn::kSum, kMean or kMax.
+  std::optional<std::int64_t> padding_index;
+  float empty = 0;
+  bool operator==(const Bags&) const = default;
+};
+
+// Inputs: table, indices, updates. Each update indexes `depth` axes of the table from `axis` on.
+struct Scatter {
+  const Kernel* kernel;
+  std::size_t axis = 0;
+  std::size_t depth = 1;
+  bool per_element = false;
+  bool wraps = true;
+  Precision precision = Precision::kMoves;
+  bool operator==(const Scatter&) const = default;
+};
+
 // Inputs: values, sorted constant boundaries of the same type.
 struct Bucketize {
   bool ties_go_up = false;
@@ -227,6 +248,27 @@ struct Reduce {
   bool operator==(const Reduce&) const = default;
 };
 
+// A running sum or product.
+struct Scan {
+  const Kernel* kernel;
+  std::size_t axis;
+  bool is_exclusive = false;
+  bool is_reversed = false;
+  bool operator==(const Scan&) const = default;
+};
+
+// The positions of the first few elements of the last axis, were it sorted.
+struct TopK {
+  bool takes_largest = true;
+  bool operator==(const TopK&) const = default;
+};
+
+// Inputs: those of kernels/recurrent/recurrent.fbs.
+struct Gates {
+  const Kernel* kernel;
+  bool operator==(const Gates&) const = default;
+};
+
 struct Softmax {
   std::size_t axis;
   bool log = false;
@@ -253,10 +295,10 @@ struct Forest {
 
 }  // namespace op
 
-using Op =
-    std::variant<op::Input, op::Constant, op::View, op::Transpose, op::Slice, op::Concat, op::Pad,
-                 op::Elementwise, op::IntegerElementwise, op::Lookup, op::Dequantize, op::Gather,
-                 op::Bucketize, op::Matmul, op::Conv, op::Pool, op::Resize, op::Reduce, op::Softmax,
-                 op::IntegerSoftmax, op::Couple, op::Forest>;
+using Op = std::variant<op::Input, op::Constant, op::View, op::Transpose, op::Slice, op::Concat,
+                        op::Pad, op::Elementwise, op::IntegerElementwise, op::Lookup,
+                        op::Dequantize, op::Gather, op::Bags, op::Scatter, op::Bucketize,
+                        op::Matmul, op::Conv, op::Pool, op::Resize, op::Reduce, op::Scan, op::TopK,
+                        op::Gates, op::Softmax, op::IntegerSoftmax, op::Couple, op::Forest>;
 
 }  // namespace ingot

@@ -26,8 +26,25 @@ Value simplify_transpose(const Node& node, const op::Transpose& outer) {
   return std::ranges::is_sorted(long_axes) ? as_view(node) : nullptr;
 }
 
+// A slice that lies within one part of a concatenation needs no other.
+Value slice_one_part(const Node& node, op::Slice slice, std::size_t axis) {
+  std::int64_t& start = slice.starts[axis];
+  for (const Value part : node.inputs[0]->inputs) {
+    const std::int64_t extent = part->shape()[axis];
+    if (start < extent) {
+      const std::int64_t last = start + (node.shape()[axis] - 1) * slice.steps[axis];
+      return last >= 0 && last < extent ? node.graph->add(slice, {part}, node.type) : nullptr;
+    }
+    start -= extent;
+  }
+  return nullptr;
+}
+
 Value simplify_slice(const Node& node, const op::Slice& outer) {
   const Value x = node.inputs[0];
+  if (const auto* concat = x->as<op::Concat>()) {
+    if (const Value within = slice_one_part(node, outer, concat->axis)) return within;
+  }
   if (const auto* inner = x->as<op::Slice>()) {
     op::Slice both = *inner;
     for (std::size_t axis = 0; axis < node.rank(); ++axis) {

@@ -1,6 +1,7 @@
 #include "compiler/import/import.h"
 
 #include "compiler/error.h"
+#include "compiler/import/feedback.h"
 #include "compiler/import/onnx/importer.h"
 #include "compiler/import/tflite/importer.h"
 
@@ -20,10 +21,11 @@ void import_model(Bytes file, const std::filesystem::path& folder, const ImportO
   require(!text.starts_with("version https://git-lfs"),
           "it is a Git LFS pointer; fetch the model with 'git lfs pull'");
   if (identifier == "TFL3") {
-    tflite::import(file, options, graph);
+    tflite::import(file, keeping_fed_outputs(options), graph);
   } else {
-    onnx::import(onnx::read_model(std::move(file), folder), options, graph);
+    onnx::import(onnx::read_model(std::move(file), folder), keeping_fed_outputs(options), graph);
   }
+  feed_outputs_back(options, graph);
 }
 
 }  // namespace ingot

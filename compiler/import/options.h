@@ -18,6 +18,8 @@ struct ImportOptions {
   std::map<std::string, std::variant<std::string, Tensor>> constants;
   // Tensors that replace the model's outputs.
   std::vector<std::string> outputs;
+  // For each input that becomes state, the output that gives its value for the next run.
+  std::map<std::string, std::string> states;
   // Whatever an ONNX model has in float64, its inputs and outputs too, becomes float32.
   bool computes_in_float32 = false;
 };

@@ -5,8 +5,11 @@
 #include "compiler/lower/strides.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/quantized_generated.h"
+#include "kernels/recurrent/recurrent_generated.h"
 #include "kernels/reduce/reduce_generated.h"
+#include "kernels/scan/scan_generated.h"
 #include "kernels/softmax/softmax_generated.h"
+#include "kernels/topk/topk_generated.h"
 
 namespace ingot {
 namespace {
@@ -42,7 +45,10 @@ std::vector<fb::Axis> broadcast_inputs(Lowering& to, const Node& node, Operands&
 void lower_op(Lowering& to, const Node& node, const op::Elementwise& op) {
   Operands inputs;
   const fb::ElementwiseT params{.axes = broadcast_inputs(to, node, inputs)};
-  to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs), op.function.precision);
+  const bool divides = op.function == fn::kDiv || op.function == fn::kRem ||
+                       op.function == fn::kMod || op.function == fn::kPow;
+  to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs), op.function.precision)
+      .can_fail = divides && !is_float(node.element());
 }
 
 void lower_op(Lowering& to, const Node& node, const op::IntegerElementwise& op) {
@@ -68,6 +74,32 @@ void lower_op(Lowering& to, const Node& node, const op::Reduce& op) {
     params.requantization = lower_requantization(to, *op.integer, {}, inputs);
   }
   to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs), op.function.precision);
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Scan& op) {
+  auto params = lines_of<fb::ScanT>(node.shape(), op.axis, op.axis + 1);
+  params.is_exclusive = op.is_exclusive;
+  params.is_reversed = op.is_reversed;
+  to.add_step(node, *op.kernel, serialize_params(params), {to.access(node.inputs[0])},
+              Precision::kRounds);
+}
+
+void lower_op(Lowering& to, const Node& node, const op::TopK& op) {
+  const Value x = node.inputs[0];
+  const fb::TopKT params{.lines = narrow(x->count() / x->shape().back()),
+                         .count = narrow(x->shape().back()),
+                         .k = narrow(node.shape().back()),
+                         .takes_largest = op.takes_largest};
+  to.add_step(node, kernel_for("topk", {x->element()}), serialize_params(params), {to.access(x)},
+              Precision::kMoves);
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Gates& op) {
+  const fb::RecurrentT params{.batch = narrow(node.shape()[0]), .width = narrow(node.shape()[1])};
+  to.add_step(
+      node, *op.kernel, serialize_params(params),
+      {to.access_in_place(node.inputs[0]), to.access(node.inputs[1]), to.access(node.inputs[2])},
+      Precision::kRounds);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Softmax& op) {

@@ -5,9 +5,20 @@
 #include "kernels/bucketize/bucketize_generated.h"
 #include "kernels/common/key.h"
 #include "kernels/elementwise/quantized_generated.h"
+#include "kernels/gather/bags_generated.h"
 #include "kernels/gather/gather_generated.h"
+#include "kernels/scatter/scatter_generated.h"
 
 namespace ingot {
+namespace {
+
+Operands all_inputs(Lowering& to, const Node& node) {
+  Operands inputs;
+  for (const Value input : node.inputs) inputs.emplace_back(to.access(input));
+  return inputs;
+}
+
+}  // namespace
 
 void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
   const Value table = node.inputs[0];
@@ -22,7 +33,40 @@ void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
   params.count = narrow(node.count()) / (params.batch * params.outer * params.inner);
   for (std::size_t i = 0; i < op.depth; ++i) params.extents.push_back(narrow(shape[op.axis + i]));
   to.add_step(node, kernel_for("gather", {indices->element()}), serialize_params(params),
-              {to.access(table), to.access(indices)}, Precision::kMoves);
+              {to.access(table), to.access(indices)}, Precision::kMoves)
+      .can_fail = true;
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Bags& op) {
+  const Value table = node.inputs[0];
+  const Value indices = node.inputs[1];
+  const fb::BagsT params{.rows = narrow(table->shape()[0]),
+                         .width = narrow(table->shape()[1]),
+                         .count = narrow(indices->count()),
+                         .bags = narrow(node.shape()[0]),
+                         .mode = op.function == fn::kSum    ? fb::BagMode::Sum
+                                 : op.function == fn::kMean ? fb::BagMode::Mean
+                                                            : fb::BagMode::Max,
+                         .has_end = node.inputs[2]->count() > node.shape()[0],
+                         .has_weights = node.inputs.size() > 3,
+                         .has_padding = op.padding_index.has_value(),
+                         .padding_index = op.padding_index.value_or(0),
+                         .empty = op.empty};
+  to.add_step(node, kernel_for("gather_bags", {table->element(), indices->element()}),
+              serialize_params(params), all_inputs(to, node), Precision::kRounds)
+      .can_fail = true;
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Scatter& op) {
+  const Shape& shape = node.shape();
+  fb::ScatterT params{.outer = narrow(count_between(shape, 0, op.axis)),
+                      .inner = narrow(count_between(shape, op.axis + op.depth, shape.size())),
+                      .per_element = op.per_element,
+                      .wraps = op.wraps};
+  params.count = narrow(node.inputs[2]->count()) / (params.outer * params.inner);
+  for (std::size_t i = 0; i < op.depth; ++i) params.extents.push_back(narrow(shape[op.axis + i]));
+  to.add_step(node, *op.kernel, serialize_params(params), all_inputs(to, node), op.precision)
+      .can_fail = true;
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Bucketize& op) {

@@ -40,10 +40,12 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
   const Layout layout =
       b->is_constant() ? choose_layout(to.target(), b->element(), params.k, params.n) : given;
   params.packing = {layout.width, layout.depth_log2};
-  Operands inputs{
-      to.access(node.inputs[0]),
-      b->is_constant() ? to.add_constant(b->element(), pack(weights, layout)) : to.access(b),
-      bias != nullptr ? to.access(bias) : std::optional<Access>()};
+  const auto packed = [&] {
+    return to.derive_constant(b, {op.b_is_transposed ? 1 : 0},
+                              [&] { return pack(weights, layout); });
+  };
+  Operands inputs{to.access(node.inputs[0]), b->is_constant() ? packed() : to.access(b),
+                  bias != nullptr ? to.access(bias) : std::optional<Access>()};
 
   std::uint64_t scratch_bytes = 0;
   if (op.integer) {
@@ -54,7 +56,8 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
       inputs[2] = to.add_constant(bias_less_zero_point(weights, bias, *op.integer));
       params.a_zero_point = 0;
     }
-    params.requantization = lower_requantization(to, *op.integer, op.activation, inputs);
+    if (node.element() == Type::kInt8)
+      params.requantization = lower_requantization(to, *op.integer, op.activation, inputs);
     scratch_bytes = kernels::matmul::int8_strip_bytes(params.m, params.k);
     if (!b->is_constant() || params.a_zero_point != 0)
       scratch_bytes += kernels::matmul::int8_repack_bytes(params.n, params.k);
@@ -66,8 +69,10 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
   }
   params.has_bias = inputs[2].has_value();
   const std::optional<Access> scratch = to.add_scratch(scratch_bytes);
-  to.add_step(node, op.integer ? kernels::matmul_i8 : kernels::matmul_f32, serialize_params(params),
-              std::move(inputs), Precision::kRounds)
+  const Kernel& kernel = !op.integer                     ? kernels::matmul_f32
+                         : node.element() == Type::kInt8 ? kernels::matmul_i8
+                                                         : kernels::matmul_i8_i32;
+  to.add_step(node, kernel, serialize_params(params), std::move(inputs), Precision::kRounds)
       .scratch = scratch;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/lower/lowering.h"
 
 #include "compiler/error.h"
+#include "compiler/lower/strides.h"
 #include "kernels/common/expect.h"
 
 namespace ingot {
@@ -35,6 +36,30 @@ Access Lowering::access(Value value) {
 Access Lowering::add_constant(Type type, Bytes bytes) {
   const std::size_t size = bytes.size();
   return add_buffer({type, size, std::make_shared<const Bytes>(std::move(bytes))});
+}
+
+Access Lowering::access_in_place(Value value) {
+  const Value moved = value->as<op::View>() != nullptr ? value->inputs[0] : value;
+  const auto* slice = moved->as<op::Slice>();
+  if (slice == nullptr) return access(value);
+  const Shape strides = dense_strides(moved->inputs[0]->shape());
+  const Shape dense = dense_strides(moved->shape());
+  std::int64_t first = 0;
+  for (std::size_t axis = 0; axis < moved->rank(); ++axis) {
+    if (moved->shape()[axis] != 1 && slice->steps[axis] * strides[axis] != dense[axis])
+      return access(value);
+    first += slice->starts[axis] * strides[axis];
+  }
+  const Access whole = access(moved->inputs[0]);
+  return {whole.buffer,
+          whole.offset + static_cast<std::size_t>(first) * element_bytes(value->element()),
+          value->type.bytes()};
+}
+
+Access Lowering::derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make) {
+  const auto [entry, is_new] = derived_.try_emplace({source, std::move(recipe)});
+  if (is_new) entry->second = add_constant(source->element(), make());
+  return entry->second;
 }
 
 std::optional<Access> Lowering::add_scratch(std::uint64_t bytes) {

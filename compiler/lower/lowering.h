@@ -2,6 +2,7 @@
 // subject.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "compiler/emit/serialize.h"
@@ -25,12 +26,18 @@ class Lowering {
 
   // Where a value is. The first call for a node makes its buffer.
   Access access(Value value);
+  // The same, but a slice whose elements lie together is read where they are, with no copy.
+  Access access_in_place(Value value);
   void set_access(Value value, Access access) { accesses_[value] = access; }
   Access add_constant(Type type, Bytes bytes);
   template <typename T>
   Access add_constant(const std::vector<T>& values) {
     return add_constant(type_of<T>(), to_bytes(values));
   }
+  // A constant that is made from `source` and the numbers in `recipe` alone. The steps of an
+  // unrolled loop share it.
+  Access derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make);
+  Access add_buffer(Buffer buffer);
   std::optional<Access> add_scratch(std::uint64_t bytes);
 
   // Appends a step that writes the node's buffer.
@@ -38,11 +45,10 @@ class Lowering {
                  Precision precision);
 
  private:
-  Access add_buffer(Buffer buffer);
-
   const Target& target_;
   Program program_;
   std::map<Value, Access> accesses_;
+  std::map<std::pair<Value, Shape>, Access> derived_;
 };
 
 // Every count in a graph fits, because tensors are limited to 2 GiB.
@@ -56,6 +62,9 @@ void lower_op(Lowering& to, const Node& node, const op::Pad& op);
 // lower_arithmetic.cpp
 void lower_op(Lowering& to, const Node& node, const op::Elementwise& op);
 void lower_op(Lowering& to, const Node& node, const op::Reduce& op);
+void lower_op(Lowering& to, const Node& node, const op::Scan& op);
+void lower_op(Lowering& to, const Node& node, const op::TopK& op);
+void lower_op(Lowering& to, const Node& node, const op::Gates& op);
 void lower_op(Lowering& to, const Node& node, const op::Softmax& op);
 void lower_op(Lowering& to, const Node& node, const op::IntegerElementwise& op);
 void lower_op(Lowering& to, const Node& node, const op::IntegerSoftmax& op);
@@ -65,6 +74,8 @@ void lower_op(Lowering& to, const Node& node, const op::Forest& op);
 // lower_lookup.cpp
 void lower_op(Lowering& to, const Node& node, const op::Lookup& op);
 void lower_op(Lowering& to, const Node& node, const op::Gather& op);
+void lower_op(Lowering& to, const Node& node, const op::Bags& op);
+void lower_op(Lowering& to, const Node& node, const op::Scatter& op);
 void lower_op(Lowering& to, const Node& node, const op::Bucketize& op);
 // lower_matmul.cpp
 void lower_op(Lowering& to, const Node& node, const op::Matmul& op);

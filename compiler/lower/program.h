@@ -17,7 +17,9 @@ namespace ingot {
 struct Buffer {
   Type type;
   std::size_t bytes;
-  std::shared_ptr<const Bytes> constant;  // Null for a buffer in the arena.
+  std::shared_ptr<const Bytes> constant;  // Null for a buffer in the arena or the state.
+  bool is_state = false;
+  Bytes initial;  // For state: its bytes after a reset, or empty for zeros.
 };
 
 // Part of a buffer.
@@ -38,6 +40,8 @@ struct Step {
   Precision precision = Precision::kMoves;
   // The bytes of the output that it writes, if not all.
   Runs written;
+  // Whether some data, such as an index out of range, would end the run here.
+  bool can_fail = false;
 };
 
 struct ProgramPort {

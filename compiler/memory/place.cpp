@@ -25,7 +25,7 @@ std::vector<std::size_t> find_last_uses(const Program& program) {
 
 // Whether the step may write its whole output over this buffer, which it reads for the last time.
 bool can_overwrite(const Program& program, const Step& step, std::size_t buffer) {
-  if (program.buffers[buffer].constant ||
+  if (program.buffers[buffer].constant || program.buffers[step.output.buffer].is_state ||
       program.buffers[buffer].bytes != program.buffers[step.output.buffer].bytes)
     return false;
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
@@ -37,6 +37,24 @@ bool can_overwrite(const Program& program, const Step& step, std::size_t buffer)
   return true;
 }
 
+// The buffers that do not start as zeros come first, so that the plan stores only those.
+void place_state(const Program& program, Placement& placement) {
+  for (const bool has_initial : {true, false}) {
+    for (std::size_t i = 0; i < program.buffers.size(); ++i) {
+      const Buffer& buffer = program.buffers[i];
+      if (!buffer.is_state || buffer.initial.empty() == has_initial) continue;
+      placement.offsets[i] = placement.state_bytes;
+      if (has_initial) {
+        placement.initial_state.resize(placement.state_bytes);
+        std::ranges::copy(buffer.initial, std::back_inserter(placement.initial_state));
+      }
+      placement.state_bytes += round_up(buffer.bytes, kAlignment);
+    }
+  }
+  require(placement.state_bytes <= kMaxRegionBytes,
+          "it needs {} bytes of state, and a plan can address 2 GiB", placement.state_bytes);
+}
+
 }  // namespace
 
 Placement place(const Program& program, const Target& target) {
@@ -44,7 +62,7 @@ Placement place(const Program& program, const Target& target) {
   std::vector<Block> blocks;
   std::vector<std::optional<std::size_t>> block_of(program.buffers.size());
   const auto begin_life = [&](std::size_t buffer, std::size_t moment) {
-    if (block_of[buffer]) return;
+    if (block_of[buffer] || program.buffers[buffer].is_state) return;
     const std::size_t bytes = program.buffers[buffer].bytes;
     block_of[buffer] = blocks.size();
     blocks.push_back({round_up(bytes, kAlignment),
@@ -74,6 +92,7 @@ Placement place(const Program& program, const Target& target) {
   Placement placement{.arena_bytes = packed.bytes};
   for (const std::optional<std::size_t>& block : block_of)
     placement.offsets.push_back(block ? packed.offsets[*block] : 0);
+  place_state(program, placement);
   return placement;
 }
 

@@ -8,9 +8,12 @@
 namespace ingot {
 
 struct Placement {
-  // For each buffer in the arena, its offset there.
+  // For each buffer in the arena or the state, its offset there.
   std::vector<std::size_t> offsets;
   std::size_t arena_bytes = 0;
+  std::size_t state_bytes = 0;
+  // The start of the state after a reset, as far as it is not zero.
+  Bytes initial_state;
 };
 
 // Lays the program's buffers out in the arena. A buffer's bytes are reused after its last reader,

@@ -28,7 +28,8 @@ class Run {
   // Run 0 is the reference.
   Run(const Plan& plan, const std::vector<Bytes>& inputs, std::uint32_t number)
       : arena_(plan.arena_bytes()),
-        runner_(*Runner::create(plan, {.arena = arena_, .isa = Isa::kPortable})),
+        state_(plan.state_bytes()),
+        runner_(*Runner::create(plan, {.arena = arena_, .state = state_, .isa = Isa::kPortable})),
         random_((number + 1) / 2),
         direction_(number == 0       ? 0
                    : number % 2 == 0 ? kNudge
@@ -75,6 +76,7 @@ class Run {
   }
 
   Bytes arena_;
+  Bytes state_;
   Runner runner_;
   Random random_;
   float direction_;

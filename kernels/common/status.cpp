@@ -39,6 +39,7 @@ std::string_view to_string(Code code) {
       return "an update must be begun, and then written to its exact size";
     case Code::kPlanRejected: return "the application rejected the plan";
     case Code::kNoPreviousPlan: return "there is no earlier plan to return to";
+    case Code::kBadOffset: return "a bag's offset is out of order or out of range";
   }
   return "unknown status";
 }

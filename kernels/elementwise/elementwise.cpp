@@ -4,6 +4,7 @@
 #include "kernels/elementwise/quantized.h"
 #include "kernels/elementwise/rows.h"
 #include "kernels/elementwise/scalar_functions.h"
+#include "kernels/elementwise/trigonometry.h"
 
 namespace ingot::kernels::elementwise {
 namespace {
@@ -79,5 +80,6 @@ struct Vectorized : Map<scalar_form<Function>()> {
 }  // namespace
 }  // namespace ingot::kernels::elementwise
 
+using namespace ingot::kernels;
 using namespace ingot::kernels::elementwise;
 #include "kernels/elementwise/entries.def"

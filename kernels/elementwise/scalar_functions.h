@@ -9,6 +9,7 @@
 #include <limits>
 #include <optional>
 
+#include "kernels/common/float16.h"
 #include "kernels/common/math.h"
 
 namespace ingot::kernels::elementwise {
@@ -17,8 +18,6 @@ namespace ingot::kernels::elementwise {
 enum class Bool : std::uint8_t {};
 constexpr Bool to_bool(bool value) { return static_cast<Bool>(value); }
 constexpr bool is_true(Bool value) { return value != Bool{}; }
-
-enum class Float16 : std::uint16_t {};
 
 // Integer arithmetic wraps.
 
@@ -52,6 +51,42 @@ T maximum(T a, T b) {
 template <std::integral T>
 T clamp(T x, T low, T high) {
   return std::min(std::max(x, low), high);
+}
+
+template <std::integral T>
+T bit_and(T a, T b) {
+  return a & b;
+}
+template <std::integral T>
+T bit_or(T a, T b) {
+  return a | b;
+}
+template <std::integral T>
+T bit_xor(T a, T b) {
+  return a ^ b;
+}
+
+// A count that is negative or beyond the width shifts every bit out.
+template <std::integral T>
+T shift_left(T x, T count) {
+  return static_cast<Unsigned<T>>(count) < 8 * sizeof(T) ? x << count : 0;
+}
+template <std::integral T>
+T shift_right(T x, T count) {
+  return x >> std::min<Unsigned<T>>(static_cast<Unsigned<T>>(count), 8 * sizeof(T) - 1);
+}
+
+// A negative exponent gives the reciprocal, rounded towards zero.
+template <std::integral T>
+std::optional<T> whole_power(T base, T exponent) {
+  if (exponent < 0 && base == 0) return std::nullopt;
+  if (exponent < 0 && base != 1 && base != -1) return 0;
+  T result = 1;
+  for (auto bits = static_cast<Unsigned<T>>(exponent); bits != 0; bits /= 2) {
+    if (bits % 2 != 0) result = multiply(result, base);
+    base = multiply(base, base);
+  }
+  return result;
 }
 
 // Rounds towards zero.
@@ -129,8 +164,8 @@ T choose(Bool condition, T a, T b) {
 }
 
 // A float becomes an integer by rounding towards zero and saturating, and NaN becomes the lowest
-// value, as on x86: an encoder then takes it for no category. An
-// integer becomes a narrower one by dropping its high bits.
+// value, as on x86: an encoder then takes it for no category. An integer becomes a narrower one by
+// dropping its high bits.
 template <typename From, typename To>
 To cast(From x) {
   using Limits = std::numeric_limits<To>;
@@ -144,15 +179,6 @@ To cast(From x) {
   } else {
     return static_cast<To>(x);
   }
-}
-
-inline float widen(Float16 x) {
-  const auto bits = static_cast<std::uint32_t>(x);
-  const std::uint32_t digits = (bits & 0x7FFF) << 13;
-  const bool is_finite = (bits & 0x7C00) != 0x7C00;
-  const float size = is_finite ? std::bit_cast<float>(digits) * 0x1p112F
-                               : std::bit_cast<float>(digits | 0x7F80'0000);
-  return (bits & 0x8000) != 0 ? -size : size;
 }
 
 // ONNX rounds halves to even and TensorFlow Lite away from zero. NaN becomes the lowest value.

@@ -1,6 +1,8 @@
 #include <cstring>
 
 #include "kernels/common/entry.h"
+#include "kernels/common/row_index.h"
+#include "kernels/gather/bags.h"
 #include "kernels/gather/gather_generated.h"
 #include "kernels/gather/loops.h"
 
@@ -37,18 +39,13 @@ struct Shape {
 template <typename Index>
 Status locate(const Shape& shape, const Index* indices, std::uint32_t first,
               std::span<std::uint32_t> offsets) {
-  using Unsigned = std::make_unsigned_t<Index>;
   indices += first * shape.extents.size();
   std::uint32_t piece = first % shape.pieces_per_row;
   for (std::uint32_t& offset : offsets) {
     std::uint32_t row = 0;
-    for (const std::uint32_t extent : shape.extents) {
-      const Index index = *indices++;
-      const Unsigned wrapped =
-          static_cast<Unsigned>(index) + (index < 0 && shape.wraps ? extent : 0);
-      if (wrapped >= extent) return {.code = Code::kIndexOutOfRange, .value = index};
-      row = row * extent + static_cast<std::uint32_t>(wrapped);
-    }
+    if (const Status status = find_row(indices, shape.extents, shape.wraps, row); !status)
+      return status;
+    indices += shape.extents.size();
     offset = row * shape.row_bytes + piece * shape.piece_bytes;
     if (++piece == shape.pieces_per_row) piece = 0;
   }
@@ -113,5 +110,6 @@ struct Gather {
 }  // namespace
 }  // namespace ingot::kernels::gather
 
+using namespace ingot::kernels;
 using namespace ingot::kernels::gather;
 #include "kernels/gather/entries.def"

@@ -8,10 +8,21 @@
 
 namespace ingot::kernels::gather {
 
+// One row of a table on its way into a bag.
+struct BagRow {
+  const std::byte* elements = nullptr;
+  std::uint32_t width = 0;
+  float weight = 1;
+  bool takes_maximum = false;
+  float* totals = nullptr;
+};
+
 struct Loops {
   // Copies the row at each of the byte `offsets` of `table` to consecutive rows of `output`.
   void (*copy_rows)(const std::byte* table, std::span<const std::uint32_t> offsets,
                     std::size_t row_bytes, std::byte* output);
+  void (*take_float32_row)(const BagRow& row);
+  void (*take_float16_row)(const BagRow& row);
 };
 INGOT_VARIANTS(Loops, loops_for)
 

@@ -1,5 +1,7 @@
 #include "kernels/gather/loops.h"
 #include "kernels/simd/begin.h"
+// Compiled for this instruction set:
+#include "kernels/gather/bag_rules.h"
 
 namespace ingot::kernels::gather::INGOT_ISA {
 namespace {
@@ -53,9 +55,31 @@ void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
   copy(table, offsets, row_bytes, output);
 }
 
+F32 load_floats(const float* elements, std::uint32_t lanes) { return load(elements, lanes); }
+
+// Float16. No float32 on the way is subnormal, which some machines would take for zero.
+F32 load_floats(const std::uint16_t* elements, std::uint32_t lanes) {
+  std::array<std::int32_t, kLanes> words{};
+  for (std::uint32_t i = 0; i < lanes; ++i) words[i] = elements[i];
+  const I32 bits = load(words.data());
+  const I32 size = bits & 0x7FFF;
+  const I32 normal = (size << 13) + select(size < 0x7C00, I32(112 << 23), I32(224 << 23));
+  const I32 subnormal = bits_of(to_float(size) * 0x1p-24F);
+  return from_bits(select(size < 0x400, subnormal, normal) | (bits ^ size) << 16);
+}
+
+template <typename Element>
+[[gnu::flatten]] void take_row(const BagRow& shared) {
+  const BagRow row = shared;  // A copy, which the stores cannot alias.
+  for_each_vector(row.width, [&](std::uint32_t at, std::uint32_t lanes) {
+    const F32 elements = load_floats(reinterpret_cast<const Element*>(row.elements) + at, lanes);
+    store(row.totals + at, take_into_bag(row, load(row.totals + at, lanes), elements), lanes);
+  });
+}
+
 }  // namespace
 
-constinit const Loops kLoops{copy_rows};
+constinit const Loops kLoops{copy_rows, take_row<float>, take_row<std::uint16_t>};
 
 }  // namespace ingot::kernels::gather::INGOT_ISA
 

@@ -22,8 +22,7 @@ struct Tile {
 
 struct Grid {
   // The SIMD variants want tiles as large as their cache blocks. The portable kernel gains nothing
-  // from
-  // that, and its short tiles keep the slices of a resumable run short.
+  // from that, and its short tiles keep the slices of a resumable run short.
   explicit Grid(const fb::Matmul& p, Isa isa = Isa::kPortable);
 
   std::uint32_t tiles() const;

@@ -66,6 +66,8 @@ struct Int8Block {
   std::size_t c_stride;
   const Requantizer* requantizer;
   std::uint32_t first_channel;
+  // If set, this takes the place of C, and gets the sums as they are.
+  std::int32_t* sums = nullptr;
 };
 
 struct Int8Loops {

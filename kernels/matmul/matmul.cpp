@@ -33,6 +33,15 @@ struct Int8Matmul : Matmul<multiply_int8> {
   }
 };
 
+struct WideMatmul : Matmul<multiply_int8_wide> {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    const auto* p = verified<fb::Matmul>(params);
+    if (p == nullptr || !measure_product(*p, 1, footprint)) return false;
+    footprint.output.element_bytes = sizeof(std::int32_t);
+    return true;
+  }
+};
+
 }  // namespace
 }  // namespace ingot::kernels::matmul
 

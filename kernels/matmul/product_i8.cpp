@@ -12,10 +12,12 @@ struct Product {
   const std::int8_t* a;
   const std::int8_t* b;
   const std::int32_t* bias;
-  std::int8_t* c;
   std::int32_t a_zero_point;
   std::int32_t b_zero_point;
-  Requantizer requantize;
+  // The result is one of these two.
+  std::int32_t* sums = nullptr;
+  std::int8_t* c = nullptr;
+  Requantizer requantize = {};
 
   // Sums are unsigned so that they wrap.
   std::uint32_t bias_of(std::uint32_t column) const {
@@ -33,7 +35,11 @@ void multiply_portable(const Product& p) {
         sum += static_cast<std::uint32_t>((row[k] - p.a_zero_point) *
                                           (column[p.grid.b.row(k)] - p.b_zero_point));
       }
-      p.c[m * p.grid.n + n] = p.requantize(static_cast<std::int32_t>(sum), n);
+      if (p.sums != nullptr) {
+        p.sums[m * p.grid.n + n] = static_cast<std::int32_t>(sum);
+      } else {
+        p.c[m * p.grid.n + n] = p.requantize(static_cast<std::int32_t>(sum), n);
+      }
     }
   }
 }
@@ -85,7 +91,12 @@ bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std:
   if (block.depth != grid.k) std::fill_n(scratch.data(), strip_bytes, std::byte{0});
   for (std::uint32_t m = p.rows.begin; m < p.rows.end; m += block.rows) {
     block.rows = std::min(loops.rows, p.rows.end - m);
-    block.c = p.c + std::size_t{m} * grid.n + p.columns.begin;
+    const std::size_t first = std::size_t{m} * grid.n + p.columns.begin;
+    if (p.sums != nullptr) {
+      block.sums = p.sums + first;
+    } else {
+      block.c = p.c + first;
+    }
     for (std::size_t row = 0; row < block.rows; ++row) {
       loops.stage(p.a + (m + row) * grid.k, grid.k,
                   scratch.data() + row * block.depth * loops.staged_input_bytes);
@@ -95,22 +106,36 @@ bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std:
   return true;
 }
 
-}  // namespace
+Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
+  return {grid,
+          tile.rows,
+          tile.columns,
+          call.in<std::int8_t>(0) + tile.a,
+          call.in<std::int8_t>(1) + tile.b,
+          call.in<std::int32_t>(2),
+          p.a_zero_point(),
+          p.b_zero_point()};
+}
 
-void multiply_int8(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
-  const Product product{grid,
-                        tile.rows,
-                        tile.columns,
-                        call.in<std::int8_t>(0) + tile.a,
-                        call.in<std::int8_t>(1) + tile.b,
-                        call.in<std::int32_t>(2),
-                        call.out<std::int8_t>() + tile.c,
-                        p.a_zero_point(),
-                        p.b_zero_point(),
-                        requantizer_of(*p.requantization(), call, 3)};
+void multiply(const Call& call, const Product& product) {
   const Int8Loops* loops = int8_loops_for(call.isa);
   if (loops == nullptr || !multiply_by_strips(product, *loops, call.scratch))
     multiply_portable(product);
+}
+
+}  // namespace
+
+void multiply_int8(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
+  Product product = product_of(call, p, grid, tile);
+  product.c = call.out<std::int8_t>() + tile.c;
+  product.requantize = requantizer_of(*p.requantization(), call, 3);
+  multiply(call, product);
+}
+
+void multiply_int8_wide(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
+  Product product = product_of(call, p, grid, tile);
+  product.sums = call.out<std::int32_t>() + tile.c;
+  multiply(call, product);
 }
 
 }  // namespace ingot::kernels::matmul

@@ -20,9 +20,9 @@ void stage_copies(std::int8_t input, std::uint32_t count, std::byte* staged) {
 }
 
 // `row_terms` is what B's zero point adds to each row.
-template <std::uint32_t kRows>
-[[gnu::noinline]] void tile_i8(const Int8Block& block, std::uint32_t column,
-                               const std::int32_t* row_terms) {
+template <std::uint32_t kRows, bool kIsWide>
+[[gnu::noinline, gnu::flatten]] void tile_i8(const Int8Block& block, std::uint32_t column,
+                                             const std::int32_t* row_terms) {
   const auto* a = reinterpret_cast<const Dot::Input*>(block.a);
   const std::size_t depth = block.depth;
   const std::int8_t* b = block.b + column * depth;
@@ -51,13 +51,21 @@ template <std::uint32_t kRows>
     if (column >= block.columns) break;
     const std::uint32_t count = block.columns - column;
     const I32 bias = block.bias != nullptr ? load(block.bias + column, count) : 0;
-    const VectorRequantizer requantize(*block.requantizer, block.first_channel + column, count);
-    INGOT_UNROLL
-    for (std::size_t r = 0; r < kRows; ++r) {
-      const I32 total = Dot::kLanesPerColumn == 1
-                            ? sums[r][part]
-                            : add_pairs(sums[r][part], sums[r][part + Dot::kLanesPerColumn - 1]);
-      store(c + r * c_stride + column, requantize(total + bias + row_terms[r]), count);
+    const auto total = [&](std::size_t r) {
+      const I32 products = Dot::kLanesPerColumn == 1
+                               ? sums[r][part]
+                               : add_pairs(sums[r][part], sums[r][part + Dot::kLanesPerColumn - 1]);
+      return products + bias + row_terms[r];
+    };
+    if constexpr (kIsWide) {
+      INGOT_UNROLL
+      for (std::size_t r = 0; r < kRows; ++r)
+        store(block.sums + r * c_stride + column, total(r), count);
+    } else {
+      const VectorRequantizer requantize(*block.requantizer, block.first_channel + column, count);
+      INGOT_UNROLL
+      for (std::size_t r = 0; r < kRows; ++r)
+        store(c + r * c_stride + column, requantize(total(r)), count);
     }
   }
 }
@@ -71,8 +79,8 @@ void multiply(const Int8Block& block) {
     row_terms[r] = static_cast<std::int32_t>(sum * static_cast<std::uint32_t>(-block.b_zero_point));
   }
   with_constant<Dot::kRows>(block.rows, [&]<std::uint32_t kRows>() {
-    for (std::uint32_t n = 0; n < block.columns; n += kInt8Width)
-      tile_i8<kRows>(block, n, row_terms.data());
+    const auto tile = block.sums != nullptr ? tile_i8<kRows, true> : tile_i8<kRows, false>;
+    for (std::uint32_t n = 0; n < block.columns; n += kInt8Width) tile(block, n, row_terms.data());
   });
 }
 

@@ -2,12 +2,11 @@
 
 #include <cstdint>
 
+#include "kernels/common/operation.h"
 #include "kernels/common/requantize.h"
 #include "kernels/simd/variants.h"
 
 namespace ingot::kernels::reduce {
-
-enum class Operation : std::uint8_t { kSum, kMean, kProduct, kMin, kMax };
 
 // A line is combined this many elements at a time, so that a long sum's rounding errors stay small.
 inline constexpr std::uint32_t kChunk = 1024;

@@ -1,7 +1,7 @@
 #include "kernels/common/entry.h"
 #include "kernels/common/lines.h"
 #include "kernels/common/requantize_params.h"
-#include "kernels/reduce/combine.h"
+#include "kernels/reduce/chunks.h"
 #include "kernels/reduce/reduce_generated.h"
 
 namespace ingot::kernels::reduce {
@@ -24,18 +24,6 @@ struct Reduction {
 
 template <typename T, Operation kOperation>
 struct Fold : Reduction<T, T> {
-  static T combine(T a, T b) {
-    if constexpr (std::is_floating_point_v<T>) {
-      return combine_floats<kOperation>(a, b);
-    } else {
-      if (kOperation == Operation::kMin) return std::min(a, b);
-      if (kOperation == Operation::kMax) return std::max(a, b);
-      const auto x = static_cast<std::make_unsigned_t<T>>(a);  // So that it wraps.
-      const auto y = static_cast<std::make_unsigned_t<T>>(b);
-      return static_cast<T>(kOperation == Operation::kProduct ? x * y : x + y);
-    }
-  }
-
   static Status run(const Call& call, Range tiles) {
     const Lines shape = Fold::lines_of(call);
     shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
@@ -48,7 +36,8 @@ struct Fold : Reduction<T, T> {
       }
       for (std::size_t j = 0; j < width; ++j) {
         const T total = fold_in_chunks(
-            shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; }, combine);
+            shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; },
+            combine<kOperation, T>);
         results[j] = kOperation == Operation::kMean ? total / static_cast<T>(shape.count) : total;
       }
     });
@@ -123,5 +112,6 @@ struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
 }  // namespace
 }  // namespace ingot::kernels::reduce
 
+using namespace ingot::kernels;
 using namespace ingot::kernels::reduce;
 #include "kernels/reduce/entries.def"

@@ -1,7 +1,7 @@
 #include "kernels/reduce/loops.h"
 #include "kernels/simd/begin.h"
 // Compiled for this instruction set:
-#include "kernels/reduce/combine.h"
+#include "kernels/reduce/chunks.h"
 #include "kernels/simd/requantize.h"
 
 namespace ingot::kernels::reduce::INGOT_ISA {
@@ -14,13 +14,13 @@ template <Operation kOperation>
 float fold_line(const float* line, std::uint32_t count) {
   const F32 vector = fold_in_chunks(
       count / kLanes, [&](std::size_t i) { return load(line + i * kLanes); },
-      combine_floats<kOperation, F32>);
+      combine<kOperation, F32>);
   std::array<float, 2 * kLanes> rest;
   store(rest.data(), vector);
   std::copy(line + count / kLanes * kLanes, line + count, rest.begin() + kLanes);
   F32 total = rest[0];
   for (std::uint32_t i = 1; i < kLanes + count % kLanes; ++i)
-    total = combine_floats<kOperation, F32>(total, rest[i]);
+    total = combine<kOperation, F32>(total, rest[i]);
   return lanes_of(total)[0];
 }
 
@@ -33,7 +33,7 @@ template <Operation kOperation>
   }
   for (std::uint32_t j = 0; j < width; j += kLanes) {
     const auto element = [&](std::size_t i) { return load(lines + i * stride + j, width - j); };
-    store(results + j, fold_in_chunks(count, element, combine_floats<kOperation, F32>), width - j);
+    store(results + j, fold_in_chunks(count, element, combine<kOperation, F32>), width - j);
   }
 }
 

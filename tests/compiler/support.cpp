@@ -14,7 +14,9 @@ namespace ingot::testing {
 Loaded::Loaded(Compiled compiled, Isa isa)
     : compiled_(std::move(compiled)),
       arena_(open_own_plan(compiled_.plan).arena_bytes()),
-      runner_(*Runner::create(open_own_plan(compiled_.plan), {.arena = arena_, .isa = isa})) {}
+      state_(open_own_plan(compiled_.plan).state_bytes()),
+      runner_(*Runner::create(open_own_plan(compiled_.plan),
+                              {.arena = arena_, .state = state_, .isa = isa})) {}
 
 Names Loaded::kernels() const {
   Names names;

@@ -35,6 +35,7 @@ class Loaded {
  private:
   Compiled compiled_;
   Bytes arena_;
+  Bytes state_;
   Runner runner_;
 };
 

@@ -51,6 +51,13 @@ void add_constant(CompileOptions& options, std::string_view argument) {
            std::string(argument.substr(split + 1)));
 }
 
+void add_state(CompileOptions& options, std::string_view argument) {
+  const std::size_t split = argument.rfind('=');
+  require(split != kNone && split != 0 && split + 1 != argument.size(),
+          "'{}' is not of the form OUTPUT=INPUT", argument);
+  add_once(options.import.states, argument.substr(split + 1), argument.substr(0, split));
+}
+
 void add_metadata(CompileOptions& options, std::string_view argument) {
   const std::size_t split = argument.find('=');
   require(split != kNone && split != 0, "'{}' is not of the form KEY=VALUE", argument);

@@ -150,6 +150,8 @@ void add_compile(CLI::App& parent) {
       app, "--output", "TENSOR", options,
       [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
       "Make these tensors the outputs and drop what follows");
+  add_repeated(app, "--state", "OUTPUT=INPUT", options, add_state,
+               "Feed an output back as state; neither is then an input or output of the plan");
   add_repeated(app, "--meta", "KEY=VALUE", options, add_metadata,
                "Store text that firmware can read");
 

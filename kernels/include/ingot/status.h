@@ -43,6 +43,7 @@ enum class Code : std::uint8_t {
   kUpdateOutOfOrder,
   kPlanRejected,
   kNoPreviousPlan,
+  kBadOffset,  // The offset.
 };
 
 // A sentence that names the cause. `ingot::describe` adds the step and the value.

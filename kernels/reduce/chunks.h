@@ -1,17 +1,10 @@
-// The step of a float32 reduction, as templates over a float or a vector.
+// The order of a reduction, as a template over a number or a vector.
 #pragma once
 
-#include "kernels/common/math.h"
+#include "kernels/common/combine.h"
 #include "kernels/reduce/loops.h"
 
 namespace ingot::kernels::reduce {
-
-template <Operation kOperation, typename F>
-F combine_floats(F a, F b) {
-  if constexpr (kOperation == Operation::kMin) return simd::minimum(a, b);
-  if constexpr (kOperation == Operation::kMax) return simd::maximum(a, b);
-  return kOperation == Operation::kProduct ? a * b : a + b;
-}
 
 // Combines `element(0)` to `element(count - 1)`; requires at least one.
 template <typename Element, typename Combine>

@@ -1,0 +1,20 @@
+// The circular and hyperbolic functions and their inverses. Like those of "kernels/common/math.h",
+// they give the same bits on every host, and the tests bound their error.
+#pragma once
+
+namespace ingot::kernels::elementwise {
+
+float sine(float x);
+float cosine(float x);
+float tangent(float x);
+float arc_sine(float x);
+float arc_cosine(float x);
+float arc_tangent(float x);
+
+float hyperbolic_sine(float x);
+float hyperbolic_cosine(float x);
+float area_sine(float x);
+float area_cosine(float x);
+float area_tangent(float x);
+
+}  // namespace ingot::kernels::elementwise

@@ -1,0 +1,15 @@
+// A bag's arithmetic, as a template over a float or a vector.
+#pragma once
+
+#include "kernels/common/math.h"
+#include "kernels/gather/loops.h"
+
+namespace ingot::kernels::gather {
+
+template <typename F>
+F take_into_bag(const BagRow& row, F total, F element) {
+  const F weighted = element * row.weight;
+  return row.takes_maximum ? simd::maximum(total, weighted) : total + weighted;
+}
+
+}  // namespace ingot::kernels::gather

@@ -1,0 +1,24 @@
+// The cells of recurrent.fbs, as templates over a float or a vector.
+#pragma once
+
+#include "kernels/common/math.h"
+#include "kernels/recurrent/loops.h"
+
+namespace ingot::kernels::recurrent {
+
+// `x(gate)` and `h(gate)` read the two products.
+template <Cell kCell, typename F, typename X, typename H>
+F apply_cell(X x, H h, F state) {
+  using simd::hyperbolic_tangent;
+  const auto gate = [&](std::size_t index) { return simd::sigmoid(x(index) + h(index)); };
+  if constexpr (kCell == Cell::kLstmCell) {
+    return gate(2) * state + gate(0) * hyperbolic_tangent(x(3) + h(3));
+  } else if constexpr (kCell == Cell::kLstmHidden) {
+    return gate(1) * hyperbolic_tangent(state);
+  } else {
+    const F kept = gate(0);
+    return (F(1.0F) - kept) * hyperbolic_tangent(x(2) + gate(1) * h(2)) + kept * state;
+  }
+}
+
+}  // namespace ingot::kernels::recurrent
