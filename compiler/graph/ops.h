@@ -269,6 +269,28 @@ struct Gates {
   bool operator==(const Gates&) const = default;
 };
 
+// Inputs: those of kernels/recurrent/integer_lstm.fbs that it has. The result is the cell state if
+// it is int16, and else the hidden state.
+struct IntegerGates {
+  struct Gate {
+    double input = 0;
+    double recurrent = 0;
+    double peephole = 0;
+    double norm = 0;
+    std::int32_t least_variance = 1;
+    bool operator==(const Gate&) const = default;
+  };
+
+  std::vector<Gate> gates;
+  bool has_peepholes = false;
+  bool has_norm = false;
+  std::uint8_t cell_integer_bits = 0;
+  std::uint16_t cell_limit = 1 << 15;
+  double hidden = 0;
+  std::int16_t hidden_zero_point = 0;
+  bool operator==(const IntegerGates&) const = default;
+};
+
 struct Softmax {
   std::size_t axis;
   bool log = false;
@@ -279,6 +301,11 @@ struct Softmax {
 struct IntegerSoftmax {
   IntegerArithmetic integer;
   bool operator==(const IntegerSoftmax&) const = default;
+};
+
+// The same. Inputs: int8 values, a table of powers, a table of their exponents.
+struct IntegerLogSoftmax {
+  bool operator==(const IntegerLogSoftmax&) const = default;
 };
 
 // From the chances of each pair of classes, [rows, pairs], to those of each class.
@@ -295,10 +322,11 @@ struct Forest {
 
 }  // namespace op
 
-using Op = std::variant<op::Input, op::Constant, op::View, op::Transpose, op::Slice, op::Concat,
-                        op::Pad, op::Elementwise, op::IntegerElementwise, op::Lookup,
-                        op::Dequantize, op::Gather, op::Bags, op::Scatter, op::Bucketize,
-                        op::Matmul, op::Conv, op::Pool, op::Resize, op::Reduce, op::Scan, op::TopK,
-                        op::Gates, op::Softmax, op::IntegerSoftmax, op::Couple, op::Forest>;
+using Op =
+    std::variant<op::Input, op::Constant, op::View, op::Transpose, op::Slice, op::Concat, op::Pad,
+                 op::Elementwise, op::IntegerElementwise, op::Lookup, op::Dequantize, op::Gather,
+                 op::Bags, op::Scatter, op::Bucketize, op::Matmul, op::Conv, op::Pool, op::Resize,
+                 op::Reduce, op::Scan, op::TopK, op::Gates, op::IntegerGates, op::Softmax,
+                 op::IntegerSoftmax, op::IntegerLogSoftmax, op::Couple, op::Forest>;
 
 }  // namespace ingot

@@ -71,6 +71,9 @@ void lower_op(Lowering& to, const Node& node, const op::IntegerSoftmax& op);
 void lower_op(Lowering& to, const Node& node, const op::Couple& op);
 // lower_forest.cpp
 void lower_op(Lowering& to, const Node& node, const op::Forest& op);
+// lower_integer.cpp
+void lower_op(Lowering& to, const Node& node, const op::IntegerGates& op);
+void lower_op(Lowering& to, const Node& node, const op::IntegerLogSoftmax& op);
 // lower_lookup.cpp
 void lower_op(Lowering& to, const Node& node, const op::Lookup& op);
 void lower_op(Lowering& to, const Node& node, const op::Gather& op);

@@ -1,8 +1,9 @@
-// The entries of quantized.fbs.
+// The entries of quantized.fbs, and the fixed-point functions of int32.
 #pragma once
 
 #include <ingot/kernel.h>
 
+#include "kernels/common/fixed_math.h"
 #include "kernels/elementwise/loops.h"
 
 namespace ingot::kernels::elementwise {
@@ -13,6 +14,28 @@ struct QuantizedMap {
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };
+
+inline constexpr int kSquareHeadroomBits = 7;
+
+// From the inputs less their zero points to the result less its own.
+using TwiceRounded = std::int32_t (*)(const Quantized& q, std::int32_t a, std::int32_t b);
+std::int32_t squared_difference(const Quantized& q, std::int32_t a, std::int32_t b);
+std::int32_t quotient(const Quantized& q, std::int32_t a, std::int32_t b);
+
+// The same for a function that has only a portable form.
+template <TwiceRounded kFunction>
+struct PortableQuantizedMap {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  static std::uint32_t count_tiles(const Call& call);
+  static Status run(const Call& call, Range tiles);
+};
+
+// x 2^shift / sqrt(square), where a square below 1 counts as 1.
+inline std::int32_t over_root(std::int32_t x, std::int32_t square, std::int32_t shift) {
+  const fixed::Factor root = fixed::reciprocal_root(square);
+  return scale_rounding_twice(x, root.multiplier,
+                              root.shift + std::clamp<std::int32_t>(shift, -64, 64));
+}
 
 struct Lookup {
   static bool measure(std::span<const std::byte> params, Footprint& footprint);

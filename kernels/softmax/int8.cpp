@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "kernels/common/entry.h"
+#include "kernels/common/fixed_math.h"
 #include "kernels/common/requantize_params.h"
 #include "kernels/softmax/loops.h"
 #include "kernels/softmax/softmax_generated.h"
@@ -30,22 +31,19 @@ void scale_powers(const Int8Line& line, const Requantizer& requantize) {
 
 constexpr Int8Loops kPortable{largest_of, sum_powers, scale_powers};
 
-// 2^31 / x for an x from 1 to 2, given x 2^31. These are the very roundings of TensorFlow Lite:
-// three Newton steps with 29 fraction bits, from the line 48/17 - 32/17 (x / 2).
-std::int32_t reciprocal(std::uint32_t x) {
-  const auto half = static_cast<std::int32_t>(x / 2);
-  std::int32_t estimate = 1'515'870'810 + multiply_fraction(half, -1'010'580'540);
-  for (int i = 0; i < 3; ++i) {
-    const std::int32_t error = (1 << 29) - multiply_fraction(half, estimate);
-    estimate += multiply_fraction(estimate, error) * 4;
-  }
-  return estimate >= 1 << 30 ? INT32_MAX : estimate * 2;
+const Int8Loops& loops_of(const Call& call) {
+  const Int8Loops* variant = int8_loops_for(call.isa);
+  return variant != nullptr ? *variant : kPortable;
 }
 
-struct Factor {
-  std::int32_t multiplier;
-  std::int32_t shift;
-};
+Int8Line line_of(const Call& call, std::size_t index, std::uint32_t count) {
+  Int8Line line{call.in<std::int8_t>(0) + index * count, call.out<std::int8_t>() + index * count,
+                count, call.in<std::int32_t>(1)};
+  line.largest = loops_of(call).largest_of(line);
+  return line;
+}
+
+using fixed::Factor;
 
 // What makes a power, with its 31 fraction bits, into 256ths of `sum`.
 Factor fixed_factor(std::uint64_t sum) {
@@ -53,7 +51,7 @@ Factor fixed_factor(std::uint64_t sum) {
   const int zeros = std::countl_zero(bounded);
   const int shift = zeros - kSumIntegerBits - (31 - 8);
   if (shift < -31) return {0, 0};
-  return {reciprocal(bounded << zeros), shift};
+  return {fixed::reciprocal<31>(bounded << zeros), shift};
 }
 
 Factor float_factor(std::uint64_t sum, float scale) {
@@ -61,7 +59,17 @@ Factor float_factor(std::uint64_t sum, float scale) {
   return {std::bit_cast<std::int32_t>(scale / total), 0};
 }
 
-Tiling tiling_of(const fb::QuantizedSoftmax& p) { return Tiling::by_work(p.lines(), p.count()); }
+// With 26 fraction bits. The largest element alone brings a sum to one.
+std::int32_t logarithm_of(std::uint64_t sum) {
+  sum = std::max<std::uint64_t>(sum, 1 << (31 - kSumIntegerBits));
+  const int excess = std::max(33 - std::countl_zero(sum), 0);
+  return fixed::logarithm(static_cast<std::int32_t>(sum >> excess), kSumIntegerBits + excess);
+}
+
+template <typename Params>
+Tiling tiling_of(const Params& p) {
+  return Tiling::by_work(p.lines(), p.count());
+}
 
 }  // namespace
 
@@ -80,13 +88,10 @@ std::uint32_t Int8Softmax::count_tiles(const Call& call) {
 
 Status Int8Softmax::run(const Call& call, Range tiles) {
   const auto& p = params_of<fb::QuantizedSoftmax>(call);
-  const Int8Loops* variant = int8_loops_for(call.isa);
-  const Int8Loops& loops = variant != nullptr ? *variant : kPortable;
+  const Int8Loops& loops = loops_of(call);
   const Range lines = tiling_of(p).items_of(tiles);
   for (std::size_t i = lines.begin; i < lines.end; ++i) {
-    Int8Line line{call.in<std::int8_t>(0) + i * p.count(), call.out<std::int8_t>() + i * p.count(),
-                  p.count(), call.in<std::int32_t>(1)};
-    line.largest = loops.largest_of(line);
+    const Int8Line line = line_of(call, i, p.count());
     const std::uint64_t sum = loops.sum_powers(line);
     const Factor factor = p.requantization()->rounding() == fb::Rounding::Twice
                               ? fixed_factor(sum)
@@ -94,6 +99,35 @@ Status Int8Softmax::run(const Call& call, Range tiles) {
     Requantizer requantize = requantizer_of(*p.requantization(), &factor.multiplier, &factor.shift);
     requantize.per_channel = false;
     loops.scale_powers(line, requantize);
+  }
+  return {};
+}
+
+bool Int8LogSoftmax::measure(std::span<const std::byte> params, Footprint& footprint) {
+  const auto* p = verified<fb::QuantizedLogSoftmax>(params);
+  if (p == nullptr) return false;
+  footprint.inputs[0] = footprint.output = Extent::of<std::int8_t>(Count(p->lines()) * p->count());
+  footprint.inputs[1] = footprint.inputs[2] = Extent::of<std::int32_t>(256);
+  footprint.work = footprint.output.elements;
+  return true;
+}
+
+std::uint32_t Int8LogSoftmax::count_tiles(const Call& call) {
+  return tiling_of(params_of<fb::QuantizedLogSoftmax>(call)).tiles();
+}
+
+Status Int8LogSoftmax::run(const Call& call, Range tiles) {
+  const auto& p = params_of<fb::QuantizedLogSoftmax>(call);
+  const auto* exponents = call.in<std::int32_t>(2);
+  const Range lines = tiling_of(p).items_of(tiles);
+  for (std::size_t i = lines.begin; i < lines.end; ++i) {
+    const Int8Line line = line_of(call, i, p.count());
+    const std::int64_t log_sum = logarithm_of(loops_of(call).sum_powers(line));
+    for (std::uint32_t at = 0; at < line.count; ++at) {
+      const std::int64_t below = log_sum - exponents[line.largest - line.input[at]];
+      line.output[at] = static_cast<std::int8_t>(
+          INT8_MAX - std::clamp<std::int64_t>((below + (1 << 21)) >> 22, 0, 255));
+    }
   }
   return {};
 }

@@ -1,4 +1,4 @@
-// The int8 softmax of softmax.fbs.
+// The int8 entries of softmax.fbs.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -6,6 +6,12 @@
 namespace ingot::kernels::softmax {
 
 struct Int8Softmax {
+  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  static std::uint32_t count_tiles(const Call& call);
+  static Status run(const Call& call, Range tiles);
+};
+
+struct Int8LogSoftmax {
   static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);

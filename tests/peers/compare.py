@@ -15,8 +15,11 @@ class PeerRefuses(Exception):
     """The random case is one that the peer cannot run."""
 
 
-def run_ingot(command, model, inputs, flags=()):
-    """The outputs, and the kernels of the plan's steps. The plan must pass its self-test."""
+def run_sets(command, model, sets, flags=()):
+    """The outputs for each set of inputs in turn, and the kernels of the plan's steps.
+
+    State is carried from one set to the next. The plan must pass its self-test.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
@@ -26,16 +29,25 @@ def run_ingot(command, model, inputs, flags=()):
             return done.stdout
 
         (folder / "model").write_bytes(model)
-        files = [f"input_{i}.npy" for i in range(len(inputs))]
-        for file, x in zip(files, inputs, strict=True):
-            np.save(folder / file, x)
+        for k, inputs in enumerate(sets):
+            (folder / f"in/{k}").mkdir(parents=True)
+            for i, x in enumerate(inputs):
+                np.save(folder / f"in/{k}/input_{i}.npy", x)
         call("compile", "model", "-o", "plan", *flags)
         call("selftest", "plan")
-        call("run", "plan", "-i", *files, "-o", ".")
-        count = len(list(folder.glob("output_*.npy")))
-        steps = json.loads(call("inspect", "plan", "--json"))["steps"]
-        outputs = [np.load(folder / f"output_{i}.npy") for i in range(count)]
-        return outputs, [step["entry"] for step in steps]
+        call("run", "plan", "--data", "in", "-o", "out")
+        plan = json.loads(call("inspect", "plan", "--json"))
+        outputs = [
+            [np.load(folder / f"out/{k}/output_{i}.npy") for i in range(len(plan["outputs"]))]
+            for k in range(len(sets))
+        ]
+        return outputs, [step["entry"] for step in plan["steps"]]
+
+
+def run_ingot(command, model, inputs, flags=()):
+    """The same for one set."""
+    (outputs,), kernels = run_sets(command, model, [inputs], flags)
+    return outputs, kernels
 
 
 def check_same(got, expected):

@@ -52,6 +52,11 @@ Outputs hard_swish(const Call& call) {
   return is_quantized(call) ? quantized_hard_swish(call) : elementwise(fn::kHardSwish, {call[0]});
 }
 
+Outputs reciprocal_root(const Call& call) {
+  if (is_quantized(call)) return quantized_reciprocal_root(call);
+  return divide(scalar(call[0], 1), elementwise(fn::kSqrt, {call[0]}));
+}
+
 Outputs elu(const Call& call) {
   if (!is_quantized(call)) return ingot::elu(call[0], 1);
   return tabulate(call, [](double x) { return x < 0 ? std::expm1(x) : x; });
@@ -92,6 +97,7 @@ constexpr Operator kOperators[] = {
     {"RELU6", [](const Call& c) { return rectify(c, {0, 6}); }},
     {"RELU_0_TO_1", [](const Call& c) { return rectify(c, {0, 1}); }},
     {"RELU_N1_TO_1", [](const Call& c) { return rectify(c, {-1, 1}); }},
+    {"RSQRT", reciprocal_root, "a negative quantised input gives the lowest value"},
     {"TANH", curve<fn::kTanh, tangent>},
 };
 

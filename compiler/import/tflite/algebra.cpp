@@ -63,8 +63,42 @@ Outputs total(const Call& call) {
                          .scales = {double{in.scale} / out.scale}});
 }
 
+Outputs running_sum(const Call& call) {
+  const auto options = call.options<CumsumOptions>();
+  const Value x = call[0];
+  const std::int64_t axis = call.integer(1);
+  const Value sums = cumulate(fn::kSum, x->type.quantization ? steps_from_zero(x) : x, axis,
+                              {.is_exclusive = options.exclusive, .is_reversed = options.reverse});
+  if (!x->type.quantization) return sums;
+  return total_in_output(call, sums, x->shape()[resolve_axis(axis, x->rank())]);
+}
+
+// Some kernels have their output's quantisation built in.
+void require_output(const Call& call, Scale expected, std::string_view words) {
+  const Scale out = scale_of(call.output());
+  require(call.output().element == Type::kInt8 && out.zero_point == expected.zero_point &&
+              std::abs(out.scale / expected.scale - 1) < 1e-3F,
+          "its quantised output must be in {}", words);
+}
+
+Outputs quantized_l2_normalization(const Call& call) {
+  require_output(call, {1.0F / 128, 0}, "128ths from -1");
+  require(call.options<L2NormOptions>().activation == FusedActivation::NONE,
+          "a fused activation is not supported on a quantised input");
+  const Value x = steps_from_zero(call[0]);
+  const Value squares = reduce(fn::kSum, multiply(x, x), {-1}, true);
+  require(x->shape().back() <= INT32_MAX / (255 * 255), "its sums of {} squares may overflow",
+          x->shape().back());
+  // The uint8 kernel scales first, and so rounds differently.
+  const Values operands = call.is_unsigned()
+                              ? Values{multiply(x, scalar(x, 128)), squares, scalar(x, 0)}
+                              : Values{x, squares, scalar(x, 7)};
+  return saturate(elementwise(fn::kOverRoot, operands), call.output());
+}
+
 Outputs l2_normalization(const Call& call) {
-  const Value x = unquantized(call[0]);
+  const Value x = call[0];
+  if (x->type.quantization) return quantized_l2_normalization(call);
   const Value norm = elementwise(fn::kSqrt, {reduce(fn::kSum, multiply(x, x), {-1}, true)});
   return activate(call, divide(x, clamp(norm, {.min = 1e-6F})),
                   call.options<L2NormOptions>().activation);
@@ -79,14 +113,19 @@ Outputs softmax(const Call& call) {
   const float beta = call.options<SoftmaxOptions>().beta;
   const Value x = call[0];
   if (x->type.quantization) {
-    const Scale out = scale_of(call.output());
-    require(call.output().element == Type::kInt8 && out.zero_point == INT8_MIN &&
-                std::abs(out.scale * 256 - 1) < 1e-3F,
-            "its quantised output must be in 256ths from zero");
+    require_output(call, {1.0F / 256, INT8_MIN}, "256ths from zero");
     return integer_softmax(x, -1, softmax_powers(double{beta} * scale_of(x->type).scale),
                            {.output_zero_point = INT8_MIN, .scales = {256}});
   }
   return ingot::softmax(beta == 1 ? x : multiply(x, scalar(x, beta)), -1);
+}
+
+Outputs log_softmax(const Call& call) {
+  const Value x = call[0];
+  if (!x->type.quantization) return ingot::softmax(x, -1, true);
+  require_output(call, {1.0F / 16, INT8_MAX}, "16ths up to zero");
+  const float step = scale_of(x->type).scale;
+  return integer_log_softmax(x, softmax_powers(step), softmax_exponents(step));
 }
 
 // The lowest integer that is not below the boundary once it is converted to float, as the reference
@@ -130,17 +169,16 @@ constexpr Operator kOperators[] = {
     {"ARG_MIN", extreme<fn::kArgMin>},
     {"BATCH_MATMUL", batch_matmul},
     {"BUCKETIZE", bucketize, "float32, int32 and int64"},
+    {"CUMSUM", running_sum},
     {"FULLY_CONNECTED", fully_connected},
-    {"L2_NORMALIZATION", l2_normalization, "float32"},
-    {"LOG_SOFTMAX",
-     [](const Call& c) -> Outputs { return ingot::softmax(unquantized(c[0]), -1, true); },
-     "float32"},
+    {"L2_NORMALIZATION", l2_normalization},
+    {"LOG_SOFTMAX", log_softmax},
     {"MEAN", total<fn::kMean>},
     {"REDUCE_ALL", reduction<fn::kMin>},
     {"REDUCE_ANY", reduction<fn::kMax>},
     {"REDUCE_MAX", reduction<fn::kMax>},
     {"REDUCE_MIN", reduction<fn::kMin>},
-    {"REDUCE_PROD", reduction<fn::kProd>},
+    {"REDUCE_PROD", reduction<fn::kProd>, "not quantised"},
     {"SOFTMAX", softmax},
     {"SUM", total<fn::kSum>},
 };

@@ -1,5 +1,6 @@
-
+// Arithmetic, comparisons and choices, element by element.
 #include "compiler/import/tflite/quantized.h"
+#include "compiler/import/tflite/tables.h"
 
 namespace ingot::tflite {
 namespace {
@@ -9,15 +10,15 @@ Outputs unary(const Call& call) {
   return elementwise(kFunction, {unquantized(call[0])});
 }
 
-template <const Function& kFunction, std::size_t kFirst = 0>
+template <const Function& kFunction>
 Outputs binary(const Call& call) {
-  return elementwise(kFunction, {unquantized(call[kFirst]), unquantized(call[1 - kFirst])});
+  return elementwise(kFunction, {unquantized(call[0]), unquantized(call[1])});
 }
 
 template <const Function& kFunction, typename Table>
 Outputs arithmetic(const Call& call) {
   const FusedActivation activation = call.options<Table>().activation;
-  if (kFunction != fn::kDiv && call[0]->type.quantization)
+  if (call[0]->type.quantization)
     return integer_binary(call, kFunction, bounds_of(activation, call.output()));
   return activate(call, binary<kFunction>(call).values[0], activation);
 }
@@ -33,18 +34,51 @@ Outputs extreme(const Call& call) {
   return elementwise(kFunction, {call[0], call[1]});
 }
 
+template <const Function& kFunction, std::size_t kFirst = 0>
+Outputs comparison(const Call& call) {
+  const auto operand = call[0]->type.quantization ? comparable : unquantized;
+  return elementwise(kFunction, {operand(call[kFirst]), operand(call[1 - kFirst])});
+}
+
 Outputs add_all(const Call& call) {
+  const Values terms = call.inputs();
+  const auto& quantization = terms[0]->type.quantization;
   Value sum = nullptr;
-  for (const Value term : call.inputs())
-    sum = sum != nullptr ? add(sum, unquantized(term)) : unquantized(term);
-  return sum;
+  for (Value term : terms) {
+    require(term->type.quantization == quantization, "its inputs differ in scale");
+    if (quantization) term = steps_from_zero(term);
+    sum = sum != nullptr ? add(sum, term) : term;
+  }
+  return quantization ? total_in_output(call, sum, std::ssize(terms)) : sum;
 }
 
 Value square(Value x) { return multiply(x, x); }
 
-Outputs reciprocal_root(const Call& call) {
-  const Value root = unary<fn::kSqrt>(call).values[0];
-  return divide(scalar(root, 1), root);
+Outputs squared_difference(const Call& call) {
+  if (call[0]->type.quantization) return integer_binary(call, fn::kSquaredDifference, {});
+  return square(binary<fn::kSub>(call).values[0]);
+}
+
+Outputs floor_divide(const Call& call) {
+  const Value a = unquantized(call[0]);
+  const Value b = unquantized(call[1]);
+  const Value rest = elementwise(fn::kMod, {a, b});
+  if (!is_float(a->element())) {
+    const Value was_down = elementwise(fn::kEqual, {rest, elementwise(fn::kRem, {a, b})});
+    return subtract(divide(a, b), cast(elementwise(fn::kNot, {was_down}), a->element()));
+  }
+  // A quotient in float32 may be rounded up to a whole number; the remainder is not fooled. It is
+  // of no use beside an infinity, though, and then gives NaN.
+  const Value whole = elementwise(fn::kRound, {divide(subtract(a, rest), b)});
+  return select(elementwise(fn::kEqual, {whole, whole}), whole,
+                elementwise(fn::kFloor, {divide(a, b)}));
+}
+
+// A count is held within the width of the type.
+Outputs shift_right(const Call& call) {
+  const auto bits = static_cast<float>(8 * element_bytes(call[0]->element()));
+  return elementwise(fn::kShiftRight,
+                     {unquantized(call[0]), clamp(unquantized(call[1]), {0, bits - 1})});
 }
 
 Outputs dequantize(const Call& call) {
@@ -64,19 +98,22 @@ Outputs choose_rows(const Call& call) {
 
 constexpr Operator kOperators[] = {
     {"ADD", arithmetic<fn::kAdd, AddOptions>},
-    {"ADD_N", add_all, "not quantised"},
+    {"ADD_N", add_all},
+    {"BITWISE_XOR", binary<fn::kBitXor>},
     {"CAST",
-     [](const Call& c) -> Outputs { return cast(c.declared(0), c.declared_output().element); }},
+     [](const Call& c) -> Outputs { return cast(c.declared(0), c.declared_outputs()[0].element); }},
     {"CEIL", unary<fn::kCeil>},
+    {"COS", unary<fn::kCos>},
     {"DEQUANTIZE", dequantize},
-    {"DIV", arithmetic<fn::kDiv, DivOptions>},
-    {"EQUAL", binary<fn::kEqual>},
+    {"DIV", arithmetic<fn::kDiv, DivOptions>, "a quantised division by zero saturates"},
+    {"EQUAL", comparison<fn::kEqual>},
     {"FLOOR", unary<fn::kFloor>},
+    {"FLOOR_DIV", floor_divide},
     {"FLOOR_MOD", binary<fn::kMod>},
-    {"GREATER", binary<fn::kLess, 1>},
-    {"GREATER_EQUAL", binary<fn::kLessEqual, 1>},
-    {"LESS", binary<fn::kLess>},
-    {"LESS_EQUAL", binary<fn::kLessEqual>},
+    {"GREATER", comparison<fn::kLess, 1>},
+    {"GREATER_EQUAL", comparison<fn::kLessEqual, 1>},
+    {"LESS", comparison<fn::kLess>},
+    {"LESS_EQUAL", comparison<fn::kLessEqual>},
     {"LOGICAL_AND", binary<fn::kAnd>},
     {"LOGICAL_NOT", unary<fn::kNot>},
     {"LOGICAL_OR", binary<fn::kOr>},
@@ -85,18 +122,20 @@ constexpr Operator kOperators[] = {
     {"MUL", arithmetic<fn::kMul, MulOptions>},
     {"NEG", [](const Call& c) -> Outputs { return negate(unquantized(c[0])); }},
     {"NOT_EQUAL",
-     [](const Call& c) -> Outputs { return elementwise(fn::kNot, binary<fn::kEqual>(c).values); }},
+     [](const Call& c) -> Outputs {
+       return elementwise(fn::kNot, comparison<fn::kEqual>(c).values);
+     }},
     {"POW", binary<fn::kPow>},
     {"PRELU", prelu},
+    {"RIGHT_SHIFT", shift_right},
     {"ROUND", unary<fn::kRound>},
-    {"RSQRT", reciprocal_root, "float32"},
     {"SELECT", choose_rows},
     {"SELECT_V2", choose},
+    {"SIGN", unary<fn::kSign>},
+    {"SIN", unary<fn::kSin>},
     {"SQRT", unary<fn::kSqrt>},
     {"SQUARE", [](const Call& c) -> Outputs { return square(unquantized(c[0])); }, "not quantised"},
-    {"SQUARED_DIFFERENCE",
-     [](const Call& c) -> Outputs { return square(binary<fn::kSub>(c).values[0]); },
-     "not quantised"},
+    {"SQUARED_DIFFERENCE", squared_difference},
     {"SUB", arithmetic<fn::kSub, SubOptions>},
 };
 

@@ -25,6 +25,7 @@ Type element_of(ElementType type) {
     case ElementType::UINT8: return Type::kUint8;
     case ElementType::INT16: return Type::kInt16;
     case ElementType::UINT16: return Type::kUint16;
+    case ElementType::RESOURCE:
     case ElementType::INT32: return Type::kInt32;
     case ElementType::UINT32: return Type::kUint32;
     case ElementType::INT64: return Type::kInt64;
@@ -72,11 +73,23 @@ File::File(const Bytes& bytes) : bytes_(bytes), model_(GetModel(bytes.data())) {
   require(VerifyModelBuffer(verifier), "it begins as a TFLite model, but is truncated or damaged");
   require(model_->version() == 3, "TFLite's schema version {} is not supported; version 3 is",
           model_->version());
-  main_ = &entry(model_->subgraphs(), 0, "subgraph");
+  subgraph_ = &entry(model_->subgraphs(), 0, "subgraph");
+}
+
+File File::subgraph(std::int32_t number) const {
+  File other = *this;
+  other.subgraph_ = &entry(model_->subgraphs(), number, "subgraph");
+  other.number_ = number;
+  return other;
+}
+
+Definitions File::operators() const {
+  const auto* operators = subgraph_->operators();
+  return operators != nullptr ? Definitions(operators->begin(), operators->end()) : Definitions();
 }
 
 const TensorDefinition& File::definition(std::int32_t tensor) const {
-  return entry(main_->tensors(), tensor, "tensor");
+  return entry(subgraph_->tensors(), tensor, "tensor");
 }
 
 std::string File::name(std::int32_t tensor) const {
@@ -88,7 +101,7 @@ std::string File::alias(std::int32_t tensor) const {
   if (model_->signatures() == nullptr) return {};
   for (const Signature* signature : *model_->signatures()) {
     for (const auto* ports : {signature->inputs(), signature->outputs()}) {
-      if (ports == nullptr || signature->subgraph() != 0) continue;
+      if (ports == nullptr || std::cmp_not_equal(signature->subgraph(), number_)) continue;
       for (const SignatureTensor* port : *ports) {
         if (std::cmp_equal(port->tensor(), tensor)) return flatbuffers::GetString(port->name());
       }
@@ -100,7 +113,7 @@ std::string File::alias(std::int32_t tensor) const {
 std::int32_t File::find(const std::string& name_or_alias) const {
   for (const auto naming : {&File::name, &File::alias}) {
     for (std::int32_t tensor = 0;
-         std::cmp_less(tensor, flatbuffers::VectorLength(main_->tensors())); ++tensor) {
+         std::cmp_less(tensor, flatbuffers::VectorLength(subgraph_->tensors())); ++tensor) {
       if (!name_or_alias.empty() && (this->*naming)(tensor) == name_or_alias) return tensor;
     }
   }
@@ -131,8 +144,6 @@ DeclaredInput File::declaration(std::int32_t tensor) const {
 
 std::optional<Tensor> File::data(std::int32_t tensor) const {
   const TensorDefinition& given = definition(tensor);
-  require(!given.is_variable(), "the tensor '{}' is a variable, and state is not supported",
-          name(tensor));
   require(given.sparsity() == nullptr, "the tensor '{}' is sparse, which is not supported",
           name(tensor));
   const BufferDefinition& buffer = entry(model_->buffers(), given.buffer(), "buffer");
@@ -149,12 +160,19 @@ std::optional<Tensor> File::data(std::int32_t tensor) const {
   return Tensor{declared.element, std::move(declared.shape), to_bytes(bytes)};
 }
 
-std::string File::operator_name(const OperatorDefinition& definition) const {
+Builtin File::builtin(const OperatorDefinition& definition) const {
   const OperatorCode& code = entry(model_->codes(), definition.code(), "operator code");
-  const Builtin builtin = std::max(code.builtin(), static_cast<Builtin>(code.small_builtin()));
-  if (builtin == Builtin::CUSTOM) return "custom operator " + flatbuffers::GetString(code.custom());
-  const std::string name = EnumNameBuiltin(builtin);
-  return name.empty() ? fmt::format("builtin {}", static_cast<int>(builtin)) : name;
+  return std::max(code.builtin(), static_cast<Builtin>(code.small_builtin()));
+}
+
+std::string File::operator_name(const OperatorDefinition& definition) const {
+  const Builtin code = builtin(definition);
+  if (code == Builtin::CUSTOM) {
+    return "custom operator " +
+           flatbuffers::GetString(model_->codes()->Get(definition.code())->custom());
+  }
+  const std::string name = EnumNameBuiltin(code);
+  return name.empty() ? fmt::format("builtin {}", static_cast<int>(code)) : name;
 }
 
 }  // namespace ingot::tflite

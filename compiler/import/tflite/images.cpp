@@ -72,19 +72,43 @@ Outputs transposed_convolution(const Call& call) {
       shape[2]);
 }
 
+Window pool_window(const Call& call) {
+  const auto options = call.options<Pool2DOptions>();
+  return window_of(options, image_shape(call[0]), options.filter_h, options.filter_w);
+}
+
 // The reference kernels take a quantised input to have the output's scale.
 template <const Function& kFunction>
 Outputs pooling(const Call& call) {
-  const auto options = call.options<Pool2DOptions>();
-  op::Pool op{kFunction,
-              window_of(options, image_shape(call[0]), options.filter_h, options.filter_w), false,
-              bounds_of(options.activation, call.output())};
+  op::Pool op{kFunction, pool_window(call), false,
+              bounds_of(call.options<Pool2DOptions>().activation, call.output())};
   if (kFunction == fn::kMean && call[0]->type.quantization) {
     // Halves are rounded away from the stored zero.
     const std::int32_t zero = call.is_unsigned() ? INT8_MIN : 0;
     op.integer = {.input_zero_point = zero, .output_zero_point = zero};
   }
   return pool(call[0], op);
+}
+
+Outputs root_mean_square(const Call& call) {
+  const Value x = unquantized(call[0]);
+  const Value mean = pool(multiply(x, x), {fn::kMean, pool_window(call)});
+  return activate(call, elementwise(fn::kSqrt, {mean}), call.options<Pool2DOptions>().activation);
+}
+
+// Its window moves along the channels, which therefore pose as the rows of an image.
+Outputs local_response(const Call& call) {
+  const auto options = call.options<LocalResponseNormalizationOptions>();
+  const Value x = unquantized(call[0]);
+  const std::int64_t channels = image_shape(x)[3];
+  const std::int64_t radius = std::min<std::int64_t>(options.radius, channels - 1);
+  const Sweep sweep{.taps = 2 * radius + 1, .before = radius, .after = radius};
+  const Value means =
+      pool(reshape(multiply(x, x), {-1, channels, 1, 1}), {fn::kMean, {sweep, Sweep()}, true});
+  const Value scaled = multiply(reshape(means, x->shape()),
+                                scalar(x, options.alpha * static_cast<double>(sweep.taps)));
+  return multiply(
+      x, elementwise(fn::kPow, {add(scaled, scalar(x, options.bias)), scalar(x, -options.beta)}));
 }
 
 // One axis of a resize.
@@ -188,13 +212,10 @@ std::pair<Shape, Shape> padding_of(const Call& call, std::size_t index, std::siz
   return sides;
 }
 
-Value zero_of(const Call& call) {
-  return scalar(call[0], call.output().quantization ? scale_of(call.output()).zero_point : 0);
-}
-
 Outputs pad_constant(const Call& call) {
   const auto [before, after] = padding_of(call, 1);
-  return pad(call[0], before, after, call.optional(2) != nullptr ? call[2] : zero_of(call));
+  return pad(call[0], before, after,
+             call.optional(2) != nullptr ? call[2] : zero_of(call.graph(), call.output()));
 }
 
 Outputs pad_mirrored(const Call& call) {
@@ -234,7 +255,7 @@ std::array<std::int64_t, 2> blocks_of(const Call& call) {
 Outputs space_to_batch(const Call& call) {
   const auto [down, across] = blocks_of(call);
   const auto [before, after] = padding_of(call, 2, 1);
-  const Value padded = pad(call[0], before, after, zero_of(call));
+  const Value padded = pad(call[0], before, after, zero_of(call.graph(), call.output()));
   Shape shape = padded->shape();
   shape[1] /= down;
   shape[2] /= across;
@@ -265,6 +286,8 @@ constexpr Operator kOperators[] = {
     {"CONV_2D", convolution},
     {"DEPTHWISE_CONV_2D", depthwise_convolution},
     {"DEPTH_TO_SPACE", depth_to_space},
+    {"L2_POOL_2D", root_mean_square, "float32"},
+    {"LOCAL_RESPONSE_NORMALIZATION", local_response, "float32"},
     {"MAX_POOL_2D", pooling<fn::kMax>},
     {"MIRROR_PAD", pad_mirrored},
     {"PAD", pad_constant},

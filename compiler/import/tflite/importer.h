@@ -5,6 +5,6 @@
 
 namespace ingot::tflite {
 
-void import(const Bytes& file, const ImportOptions& options, Graph& graph);
+void import(const Bytes& bytes, const ImportOptions& options, Graph& graph);
 
 }  // namespace ingot::tflite

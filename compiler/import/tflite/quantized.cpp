@@ -1,15 +1,27 @@
 #include "compiler/import/tflite/quantized.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
-#include "kernels/elementwise/loops.h"
+#include "kernels/elementwise/quantized.h"
 
 namespace ingot::tflite {
 
 Value unquantized(Value x) {
   require(!x->type.quantization, "it is not supported on quantised {}", to_string(x->element()));
   return x;
+}
+
+Value zero_of(Graph& graph, const TensorType& type) {
+  return scalar(graph, type.element, type.quantization ? scale_of(type).zero_point : 0);
+}
+
+float symmetric_scale(Value x) {
+  const Scale q = scale_of(x->type);
+  require(q.zero_point == 0, "its {} tensor of shape {} must have the zero point 0, not {}",
+          to_string(x->element()), to_string(x->shape()), q.zero_point);
+  return q.scale;
 }
 
 Value weights_for(Value x, Value weights) {
@@ -59,13 +71,43 @@ IntegerArithmetic integer_product(const TensorType& input, const TensorType& wei
   return product;
 }
 
+Value integer_sums(Value x, Value weights, Value bias) {
+  return wide_matmul(x, weights, bias_for_zero_point(weights, scale_of(x->type).zero_point, bias),
+                     true);
+}
+
+Value bias_for_zero_point(Value weights, std::int32_t zero_point, Value bias) {
+  if (zero_point == 0) return bias;
+  const Value sums = reduce(fn::kSum, cast(weights, Type::kInt32), {1}, false);
+  const Value offsets = multiply(sums, scalar(sums, -zero_point));
+  return bias != nullptr ? add(bias, offsets) : offsets;
+}
+
+// As TensorFlow Lite Micro, which alone has these forms, gives the total 19 fraction bits and so
+// rounds once. A total that would overflow gets fewer.
+Value total_in_output(const Call& call, Value total, std::int64_t terms) {
+  const int bits = std::min(19, std::countl_zero(static_cast<std::uint64_t>(255 * terms)) - 33);
+  require(bits >= 0, "its sums of {} terms may overflow", terms);
+  const double factor = double{scale_of(call[0]->type).scale} / scale_of(call.output()).scale;
+  require(std::ldexp(factor, -bits) < 1, "its output's scale is too small for its input's");
+  return requantize(multiply(total, scalar(total, 1 << bits)), std::ldexp(factor, -bits),
+                    call.output());
+}
+
 Value integer_binary(const Call& call, const Function& function, Activation bounds) {
   const Scale a = scale_of(call[0]->type);
   const Scale b = scale_of(call[1]->type);
   const Scale out = scale_of(call.output());
   std::vector<double> factors{a.scale / out.scale, 0, a.scale * b.scale / out.scale};
+  const double common = 2 * std::max(a.scale, b.scale);
+  if (function == fn::kDiv) factors[2] = a.scale / (b.scale * out.scale);
+  if (function == fn::kSquaredDifference) {
+    factors = {
+        a.scale / common, b.scale / common,
+        std::ldexp(common * common, -2 * kernels::elementwise::kSquareHeadroomBits) / out.scale};
+    require(factors[2] < 1, "its output's scale is too small for its inputs'");
+  }
   if (function == fn::kAdd || function == fn::kSub) {
-    const double common = 2 * std::max(a.scale, b.scale);
     factors = {a.scale / common, b.scale / common,
                std::ldexp(common, -kernels::elementwise::kSumHeadroomBits) / out.scale};
     require(factors[2] < 0.5, "its output's scale is too small for its inputs'");

@@ -9,6 +9,11 @@ namespace ingot::tflite {
 // Throws if `x` is quantised, for an operator that would take its integers at face value.
 Value unquantized(Value x);
 
+// The element of this type that stands for zero.
+Value zero_of(Graph& graph, const TensorType& type);
+// The one scale of a tensor whose zero point must be zero.
+float symmetric_scale(Value x);
+
 // Weights as a layer with this input uses them: those of a float layer are dequantised.
 Value weights_for(Value x, Value weights);
 
@@ -24,7 +29,17 @@ IntegerArithmetic integer_product(const TensorType& input, const TensorType& wei
                                   const TensorType& output, std::size_t channel_axis,
                                   bool multiplies_in_float);
 
-// For fn::kAdd, kSub, kMul or kPrelu of the call's two inputs.
+// The int32 products of `x`, less its zero point, with weights [outputs, inputs] that have none.
+Value integer_sums(Value x, Value weights, Value bias = nullptr);
+// What makes the products of the weights with the stored input into those: the bias, which may be
+// null, less the zero point times the weights' sums.
+Value bias_for_zero_point(Value weights, std::int32_t zero_point, Value bias = nullptr);
+
+// From an int32 total of so many elements of the call's input, less their zero point, to its
+// output.
+Value total_in_output(const Call& call, Value total, std::int64_t terms);
+
+// For fn::kAdd, kSub, kMul, kDiv, kPrelu or kSquaredDifference of the call's two inputs.
 Value integer_binary(const Call& call, const Function& function, Activation bounds);
 
 }  // namespace ingot::tflite

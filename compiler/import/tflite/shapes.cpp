@@ -1,6 +1,7 @@
 // Operators that move elements without computing.
 #include <algorithm>
 
+#include "compiler/import/tflite/parts.h"
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
 
@@ -24,10 +25,9 @@ Outputs squeeze(const Call& call) {
   return ingot::reshape(call[0], shape);
 }
 
-Outputs shape(const Call& call) {
-  return cast(
-      call.graph().add_constant(Tensor::of({std::ssize(call[0]->shape())}, call[0]->shape())),
-      call.output().element);
+Value list(const Call& call, const Shape& numbers) {
+  return cast(call.graph().add_constant(Tensor::of({std::ssize(numbers)}, numbers)),
+              call.output().element);
 }
 
 Outputs concatenation(const Call& call) {
@@ -42,12 +42,7 @@ Outputs concatenation(const Call& call) {
   return concat(parts, options.axis);
 }
 
-Outputs pack(const Call& call) {
-  const std::int64_t axis = call.options<PackOptions>().axis;
-  Values parts = call.inputs();
-  for (Value& part : parts) part = unsqueeze(part, {axis});
-  return concat(parts, axis);
-}
+Outputs pack(const Call& call) { return stack(call.inputs(), call.options<PackOptions>().axis); }
 
 Values split_evenly(const Call& call, Value x, std::int64_t axis) {
   const std::int64_t extent = x->shape()[resolve_axis(axis, x->rank())];
@@ -80,8 +75,8 @@ Outputs slice(const Call& call) {
           "its starts and sizes do not fit {}", to_string(x->shape()));
   for (std::size_t axis = 0; axis < starts.size(); ++axis) {
     require(starts[axis] >= 0, "it starts at {}", starts[axis]);
-    x = ingot::slice(x, axis, starts[axis],
-                     sizes[axis] == -1 ? x->shape()[axis] - starts[axis] : sizes[axis]);
+    x = slice_parts(x, axis, starts[axis],
+                    sizes[axis] == -1 ? x->shape()[axis] - starts[axis] : sizes[axis]);
   }
   return x;
 }
@@ -125,30 +120,24 @@ Outputs strided_slice(const Call& call) {
   return x;
 }
 
-// TensorFlow Lite takes a negative index for an error.
-Outputs gather(const Call& call) {
-  const auto options = call.options<GatherOptions>();
-  return ingot::gather(call[0], call[1], options.axis, options.batch_dims, false);
+Outputs broadcast_shape(const Call& call) {
+  return list(call, broadcast_shapes(call.integers(0), call.integers(1)));
 }
 
-Outputs embedding_lookup(const Call& call) {
-  const Value table =
-      call[1]->type.quantization && !call.output().quantization ? dequantize(call[1]) : call[1];
-  return ingot::gather(table, call[0], 0, 0, false);
+Outputs rank(const Call& call) {
+  return scalar(call.graph(), call.output().element, static_cast<double>(call[0]->rank()));
 }
 
 constexpr Operator kOperators[] = {
+    {"BROADCAST_ARGS", broadcast_shape, "of constants"},
     {"BROADCAST_TO", [](const Call& c) -> Outputs { return broadcast_to(c[0], c.integers(1)); }},
     {"CONCATENATION", concatenation},
-    {"EMBEDDING_LOOKUP", embedding_lookup},
     {"EXPAND_DIMS", [](const Call& c) -> Outputs { return unsqueeze(c[0], {c.integer(1)}); }},
     {"FILL", [](const Call& c) -> Outputs { return broadcast_to(c[1], c.integers(0)); }},
-    {"GATHER", gather, "a negative index is out of range, as in TensorFlow Lite"},
-    {"GATHER_ND", [](const Call& c) -> Outputs { return gather_nd(c[0], c[1], 0, false); },
-     "as GATHER"},
     {"PACK", pack},
+    {"RANK", rank},
     {"RESHAPE", reshape},
-    {"SHAPE", shape},
+    {"SHAPE", [](const Call& c) -> Outputs { return list(c, c[0]->shape()); }},
     {"SLICE", slice},
     {"SPLIT", [](const Call& c) -> Outputs { return split_evenly(c, c[1], c.integer(0)); }},
     {"SPLIT_V", split_unevenly},
@@ -157,6 +146,10 @@ constexpr Operator kOperators[] = {
     {"TILE", [](const Call& c) -> Outputs { return tile(c[0], c.integers(1)); }},
     {"TRANSPOSE", [](const Call& c) -> Outputs { return transpose(c[0], c.integers(1)); }},
     {"UNPACK", unpack},
+    {"ZEROS_LIKE",
+     [](const Call& c) -> Outputs {
+       return broadcast_to(zero_of(c.graph(), c.output()), c[0]->shape());
+     }},
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compiler/graph/fixed_point.h"
-#include "kernels/common/requantize.h"
+#include "kernels/common/fixed_math.h"
 
 namespace ingot::tflite {
 namespace {
@@ -18,38 +18,17 @@ FixedPoint short_factor(float factor) {
   return {std::min((fixed.multiplier >> 15) + 1, 2 * INT16_MAX) >> 1, fixed.shift};
 }
 
-std::int32_t multiply_short_fraction(std::int32_t x, std::int32_t m) {
-  return (x * m + (1 << 14)) >> 15;
-}
-
-std::int32_t shift_left_to_short(std::int32_t x, std::int32_t bits) {
-  return static_cast<std::int32_t>(
-      std::clamp<std::int64_t>(std::int64_t{x} << bits, INT16_MIN, INT16_MAX));
-}
-
-std::int32_t to_fraction(double x) {
-  return static_cast<std::int32_t>(std::llround(std::ldexp(x, 31)));
-}
-
-// exp(x) with 31 fraction bits, for an x from -32 to 0 with 26. The rest of x within a quarter goes
-// through a Taylor series around -1/8, and each higher bit is one more factor.
-std::int32_t fixed_exponential(std::int32_t x) {
-  if (x == 0) return INT32_MAX;
-  constexpr std::int32_t kQuarter = 1 << 24;
-  const std::int32_t rest = (x & (kQuarter - 1)) - kQuarter;
-  const std::int32_t d = rest * 32 + to_fraction(1.0 / 8);
-  const std::int32_t square = multiply_fraction(d, d);
-  const std::int32_t cube = multiply_fraction(square, d);
-  const std::int32_t higher = shift_right_rounded(multiply_fraction(square, square), 2) + cube;
-  const std::int32_t series =
-      d + shift_right_rounded(multiply_fraction(higher, to_fraction(1.0 / 3)) + square, 1);
-  const std::int32_t centre = to_fraction(std::exp(-1.0 / 8));
-  std::int32_t result = centre + multiply_fraction(centre, series);
-  for (int bit = 0; bit < 7; ++bit) {
-    if (((rest - x) & (kQuarter << bit)) != 0)
-      result = multiply_fraction(result, to_fraction(std::exp(-std::ldexp(0.25, bit))));
-  }
-  return result;
+// Minus so many steps of `factor` with 26 fraction bits, as far as the reference kernels go.
+std::vector<std::int32_t> exponents_within_reach(double factor) {
+  require(factor > 0x1p-26, "its scale times beta, {}, is too small", factor);
+  // Half the factor is in range of FixedPoint.
+  FixedPoint fixed = FixedPoint::of(std::min(factor * 0x1p26, double{INT32_MAX} - 1) / 2);
+  ++fixed.shift;
+  const auto radius = static_cast<std::int32_t>(std::int64_t{31 << 26} >> fixed.shift);
+  std::vector<std::int32_t> exponents;
+  for (std::int32_t below = 0; below <= std::min(radius, 255); ++below)
+    exponents.push_back(scale_rounding_twice(-below, fixed.multiplier, fixed.shift));
+  return exponents;
 }
 
 }  // namespace
@@ -88,15 +67,36 @@ Value quantized_hard_swish(const Call& call) {
   return look_up(call[0], call.output().element, [&](std::int32_t q) {
     const std::int32_t x = (q - in.zero_point) * 128;
     // The gate is x / 3, held within -1 and 1, and then moved to 0 to 1.
-    std::int32_t gate = shift_left_to_short(x, std::max(to_gate.shift - 1, 0));
-    gate = multiply_short_fraction(gate, to_gate.multiplier);
-    gate = to_gate.shift > 0 ? shift_left_to_short(gate, 1)
+    std::int32_t gate = fixed::shift_left_saturated<15>(x, std::max(to_gate.shift - 1, 0));
+    gate = fixed::multiply<15>(gate, to_gate.multiplier);
+    gate = to_gate.shift > 0 ? fixed::shift_left_saturated<15>(gate, 1)
                              : shift_right_rounded(gate, -to_gate.shift);
     gate = (gate + (1 << 15)) >> 1;
-    const std::int32_t product =
-        gate * multiply_short_fraction(x, to_output.multiplier) / (1 << 15);
+    const std::int32_t product = gate * fixed::multiply<15>(x, to_output.multiplier) / (1 << 15);
     return shift_right_rounded(product, -to_output.shift) + out.zero_point;
   });
+}
+
+// The reference kernel fails on a negative input. Here it gives the lowest value, as NaN does.
+Value quantized_reciprocal_root(const Call& call) {
+  constexpr int kFractionBits = 20;
+  const Scale in = scale_of(call[0]->type);
+  const Scale out = scale_of(call.output());
+  const FixedPoint factor = FixedPoint::of(1.0 / (std::sqrt(in.scale) * out.scale));
+  return look_up(call[0], call.output().element, [&](std::int32_t q) -> std::int64_t {
+    if (q <= in.zero_point) return q == in.zero_point ? INT8_MAX : INT8_MIN;
+    const fixed::Factor root = fixed::reciprocal_root(q - in.zero_point);
+    const std::int32_t y = scale_rounding_twice(1, root.multiplier, root.shift + kFractionBits);
+    return std::int64_t{scale_rounding_twice(y, factor.multiplier, factor.shift - kFractionBits)} +
+           out.zero_point;
+  });
+}
+
+Value comparable(Value x) {
+  const Scale in = scale_of(x->type);
+  require(in.scale < 1 << 14, "its scale {} is too large", in.scale);
+  return look_up_wide(
+      x, [&](std::int32_t q) { return scale_by((q - in.zero_point) * 256, in.scale); });
 }
 
 Value rescale_part(Value part, Scale whole) {
@@ -109,17 +109,16 @@ Value rescale_part(Value part, Scale whole) {
 }
 
 std::vector<std::int32_t> softmax_powers(double factor) {
-  require(factor > 0x1p-26, "its scale times beta, {}, is too small", factor);
-  // Half the factor is in range of FixedPoint.
-  FixedPoint fixed = FixedPoint::of(std::min(factor * 0x1p26, double{INT32_MAX} - 1) / 2);
-  ++fixed.shift;
-  const auto radius = static_cast<std::int32_t>(std::int64_t{31 << 26} >> fixed.shift);
-  std::vector<std::int32_t> powers(256);
-  for (std::int32_t below = 0; below <= std::min(radius, 255); ++below) {
-    powers[static_cast<std::size_t>(below)] =
-        fixed_exponential(scale_rounding_twice(-below, fixed.multiplier, fixed.shift));
-  }
+  std::vector<std::int32_t> powers = exponents_within_reach(factor);
+  for (std::int32_t& entry : powers) entry = fixed::exponential<31>(entry, 5);
+  powers.resize(256, 0);
   return powers;
+}
+
+std::vector<std::int32_t> softmax_exponents(double factor) {
+  std::vector<std::int32_t> exponents = exponents_within_reach(factor);
+  exponents.resize(256, INT32_MIN);
+  return exponents;
 }
 
 }  // namespace ingot::tflite

@@ -18,11 +18,16 @@ Value tabulate(const Call& call, double (*function)(double));
 // Scales by `positive` from the zero point up and by `negative` below it, then clamps.
 Value rescale(const Call& call, double positive, double negative, Activation bounds = {});
 Value quantized_hard_swish(const Call& call);
+Value quantized_reciprocal_root(const Call& call);
+
+// What the reference kernels compare: the real numbers in 256ths, as int32.
+Value comparable(Value x);
 
 // A uint8 part of a concatenation, in the scale of the whole.
 Value rescale_part(Value part, Scale whole);
 
-// The table of kernels/softmax/softmax.fbs, for steps of `factor`.
+// The tables of kernels/softmax/softmax.fbs, for steps of `factor`.
 std::vector<std::int32_t> softmax_powers(double factor);
+std::vector<std::int32_t> softmax_exponents(double factor);
 
 }  // namespace ingot::tflite

@@ -1,0 +1,61 @@
+#include "compiler/import/tflite/lstm.h"
+
+namespace ingot::tflite {
+namespace {
+
+using enum LstmLayer::GateIndex;
+using Gate = LstmLayer::Gate;
+
+Activation bounds_for(float clip) { return clip > 0 ? Activation{-clip, clip} : Activation{}; }
+
+// Puts a layer norm before the activation, or else before `usual`.
+Activate normalizing(const Gate& gate, const Activate& activate, const Function& usual) {
+  return [=](Value sum) {
+    const Value centred = subtract(sum, reduce(fn::kMean, sum, {1}, true));
+    const Value variance = reduce(fn::kMean, multiply(centred, centred), {1}, true);
+    const Value deviation = elementwise(fn::kSqrt, {add(variance, scalar(sum, 1e-8))});
+    const Value normal = add(multiply(divide(centred, deviation), gate.norm), gate.bias);
+    return activate ? activate(normal) : elementwise(usual, {normal});
+  };
+}
+
+}  // namespace
+
+Value run_in_float(LstmLayer& layer) {
+  // As `LstmCell` has them. It ignores a coupled input gate, so any weights can fill that place.
+  const std::array order{layer.is_coupled() ? kForget : kInput, kOutput, kForget, kCandidate};
+  const auto joined = [&](Value Gate::* part) { return join_gates(layer, part, order); };
+  const bool has_norm = layer.gates[kForget].norm != nullptr;
+
+  LstmCell cell{.recurrent_weights = joined(&Gate::recurrent_weights),
+                .coupling = layer.is_coupled() ? LstmCell::Coupling::kInputFromForget
+                                               : LstmCell::Coupling::kNone,
+                .cell_clip = bounds_for(layer.cell_clip),
+                .squash = activation_of(layer.activation)};
+  cell.activations[LstmCell::kCandidate] = cell.squash;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const Gate& gate = layer.gates.at(order.at(i));
+    const bool is_candidate = i == LstmCell::kCandidate;
+    if (!is_candidate) cell.peepholes.at(i) = gate.peephole;
+    Activate& activate = cell.activations.at(i);
+    if (has_norm) activate = normalizing(gate, activate, is_candidate ? fn::kTanh : fn::kSigmoid);
+  }
+
+  Value projected = matmul(layer.input, joined(&Gate::weights),
+                           has_norm ? nullptr : joined(&Gate::bias), {.b_is_transposed = true});
+  if (layer.auxiliary_input != nullptr) {
+    projected = add(projected, matmul(layer.auxiliary_input, joined(&Gate::auxiliary_weights),
+                                      nullptr, {.b_is_transposed = true}));
+  }
+  return unroll(projected, layer.direction, [&](Value input) {
+    layer.state = lstm_step(cell, input, layer.state);
+    if (layer.projection != nullptr) {
+      layer.state.hidden =
+          matmul(layer.state.hidden, layer.projection, layer.projection_bias,
+                 {.b_is_transposed = true, .activation = bounds_for(layer.projection_clip)});
+    }
+    return layer.state.hidden;
+  });
+}
+
+}  // namespace ingot::tflite

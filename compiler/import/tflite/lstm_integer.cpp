@@ -1,0 +1,107 @@
+// TensorFlow Lite 2.19's LSTM with int8 weights and int16 gates. The precision of each factor,
+// float or double, is part of the result.
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/import/tflite/lstm.h"
+#include "compiler/import/tflite/quantized.h"
+
+namespace ingot::tflite {
+namespace {
+
+using enum LstmLayer::GateIndex;
+using Gate = LstmLayer::Gate;
+
+std::uint8_t integer_bits_of(Value cell) {
+  const float exponent = std::log2(symmetric_scale(cell));
+  const float bits = 15 + std::round(exponent);
+  require(std::abs(exponent - std::round(exponent)) < 1e-3F && bits >= 0 && bits <= 6,
+          "its cell state's scale {} must be a power of two from 2^-15 to 2^-9",
+          symmetric_scale(cell));
+  return static_cast<std::uint8_t>(bits);
+}
+
+// Truncated. A clip that is less than one step counts as none.
+float in_steps(float clip, float scale, float highest) {
+  return std::trunc(std::min(clip / scale, highest));
+}
+
+op::IntegerGates::Gate factors_of(const Call& call, const LstmLayer& layer,
+                                  LstmLayer::GateIndex index) {
+  const Gate& gate = layer.gates.at(index);
+  const float sum = gate.norm != nullptr ? call.intermediate(index).scale : 0x1p-12F;
+  op::IntegerGates::Gate factors{
+      symmetric_scale(gate.weights) * scale_of(layer.input->type).scale / sum,
+      symmetric_scale(gate.recurrent_weights) * scale_of(layer.state.hidden->type).scale / sum};
+  if (gate.peephole != nullptr) {
+    const double cell = std::ldexp(1, integer_bits_of(layer.state.cell) - 15);
+    factors.peephole = static_cast<float>(cell * symmetric_scale(gate.peephole) / sum);
+  }
+  if (gate.norm != nullptr) {
+    const float norm = symmetric_scale(gate.norm);
+    factors.norm = std::ldexp(double{norm}, 12);
+    factors.least_variance = static_cast<std::int32_t>(std::clamp(10'000 * norm, 1.0F, 0x1p30F));
+  }
+  return factors;
+}
+
+// From what the output gate lets through, with this quantisation, to the hidden state.
+std::function<Value(Value)> projection_of(const Call& call, const LstmLayer& layer, Scale from) {
+  if (layer.projection == nullptr) return std::identity();
+  require(layer.gates[kForget].peephole == nullptr ||
+              layer.state.hidden->shape() == layer.state.cell->shape(),
+          "with int8, peepholes and a projection to another width are not supported together: "
+          "TensorFlow Lite then applies the peepholes to the wrong cells");
+  const Scale to = scale_of(layer.state.hidden->type);
+  const float limit = in_steps(layer.projection_clip, scale_of(call.output()).scale, INT8_MAX);
+  const op::Matmul options{
+      .b_is_transposed = true,
+      .activation = limit > 0 ? Activation{-limit, limit} : Activation{},
+      .integer = {{.output_zero_point = to.zero_point,
+                   .scales = {symmetric_scale(layer.projection) * from.scale / to.scale}}}};
+  const Value bias = bias_for_zero_point(layer.projection, from.zero_point, layer.projection_bias);
+  return [=, weights = layer.projection](Value x) { return matmul(x, weights, bias, options); };
+}
+
+}  // namespace
+
+Value run_in_integers(const Call& call, LstmLayer& layer) {
+  require(layer.activation == FusedActivation::TANH,
+          "the fused activation {} is not supported on int8; TANH is",
+          EnumNameFusedActivation(layer.activation));
+  require(call.declared(0)->element() == Type::kInt8, "it is not supported on quantised {}",
+          to_string(call.declared(0)->element()));
+  // As the kernels have them.
+  constexpr std::array kOrder{kCandidate, kOutput, kForget, kInput};
+  const auto order = std::span(kOrder).first(layer.is_coupled() ? 3 : 4);
+  const auto joined = [&](Value Gate::* part) { return join_gates(layer, part, order); };
+
+  // Before a projection, the reference kernel takes the zero point off where it would add it.
+  Scale passed = call.intermediate(4);
+  if (layer.projection != nullptr) passed.zero_point = -passed.zero_point;
+  const float limit = in_steps(layer.cell_clip, symmetric_scale(layer.state.cell), INT16_MAX);
+  IntegerLstmCell cell{
+      .factors = {.cell_integer_bits = integer_bits_of(layer.state.cell),
+                  .hidden = static_cast<float>(0x1p-30 / passed.scale),
+                  .hidden_zero_point = static_cast<std::int16_t>(passed.zero_point)},
+      .peepholes = join_gates(layer, &Gate::peephole, order.subspan(1)),
+      .norm_weights = joined(&Gate::norm)};
+  if (limit > 0) cell.factors.cell_limit = static_cast<std::uint16_t>(limit);
+  for (const LstmLayer::GateIndex index : order)
+    cell.factors.gates.push_back(factors_of(call, layer, index));
+  const bool has_norm = cell.norm_weights != nullptr;
+  if (has_norm) cell.norm_biases = joined(&Gate::bias);
+
+  const auto project = projection_of(call, layer, passed);
+  const Value weights = joined(&Gate::recurrent_weights);
+  const Value bias = bias_for_zero_point(weights, scale_of(layer.state.hidden->type).zero_point);
+  const Value projected =
+      integer_sums(layer.input, joined(&Gate::weights), has_norm ? nullptr : joined(&Gate::bias));
+  return unroll(projected, layer.direction, [&](Value input) {
+    const Value recurrent = wide_matmul(layer.state.hidden, weights, bias, true);
+    layer.state = integer_lstm_step(cell, input, recurrent, layer.state.cell);
+    return layer.state.hidden = project(layer.state.hidden);
+  });
+}
+
+}  // namespace ingot::tflite

@@ -1,0 +1,113 @@
+// Plain recurrent layers, and SVDF.
+#include "compiler/import/tflite/quantized.h"
+#include "compiler/import/tflite/sequence.h"
+
+namespace ingot::tflite {
+namespace {
+
+Value times(Value x, Value weights, Value bias = nullptr) {
+  return matmul(x, weights, bias, {.b_is_transposed = true});
+}
+
+// From `first` on, the inputs are the weights, the recurrent weights, the bias and the state. The
+// `extra` sequence, if any, is added to the product with the input.
+Value recur(const Call& call, Value x, std::size_t first, FusedActivation activation,
+            Direction direction = Direction::kForward, Value extra = nullptr) {
+  const std::int64_t width = rows_of(call, first);
+  const Value projected =
+      times(x, parameter(call, first, {width, x->shape()[2]}), parameter(call, first + 2, {width}));
+  const Value weights = parameter(call, first + 1, {width, width});
+  const Activate activate = activation_of(activation);
+  Value hidden = state_of(call, first + 3, {x->shape()[1], width});
+  const Value all =
+      unroll(extra != nullptr ? add(projected, extra) : projected, direction,
+             [&](Value input) { return hidden = rnn_step(weights, activate, input, hidden); });
+  call.update(first + 3, hidden);
+  return all;
+}
+
+Outputs single_step(const Call& call) {
+  const Value x = reshape(call[0], {1, rows_of(call, 0), -1});
+  return squeeze(recur(call, x, 1, call.options<RNNOptions>().activation), {0});
+}
+
+Outputs one_way(const Call& call) {
+  const auto options = call.options<SequenceRNNOptions>();
+  const Value x = in_time_order(call[0], options.time_major);
+  return in_time_order(recur(call, x, 1, options.activation), options.time_major);
+}
+
+Outputs two_ways(const Call& call) {
+  const auto options = call.options<BidirectionalSequenceRNNOptions>();
+  const TwoWays x(call[0], call.optional(9), call.optional(10) != nullptr, options.time_major);
+  const auto extra = [&](std::size_t weights, std::size_t beside) {
+    if (x.auxiliary == nullptr) return x.auxiliary;
+    return times(x.auxiliary,
+                 parameter(call, weights, {rows_of(call, beside), x.auxiliary->shape()[2]}));
+  };
+  const Value forward =
+      recur(call, x.forward, 1, options.activation, Direction::kForward, extra(10, 1));
+  const Value backward =
+      recur(call, x.backward, 5, options.activation, Direction::kBackward, extra(11, 5));
+  return both_ways(forward, backward, options.merge_outputs, options.time_major);
+}
+
+// Each filter keeps its last few responses to the input, and weighs them over time. Each unit adds
+// up `rank` filters.
+Outputs svdf(const Call& call) {
+  const auto options = call.options<SVDFOptions>();
+  const std::int64_t batch = rows_of(call, 0);
+  const std::int64_t filters = rows_of(call, 2);
+  const std::int64_t memory = call[2]->shape()[1];
+  require(options.rank >= 1 && filters % options.rank == 0,
+          "its rank {} does not divide {} filters", options.rank, filters);
+  const std::int64_t units = filters / options.rank;
+  const Value x = call[0];
+  const Value features = parameter(call, 1, {filters, x->shape()[1]});
+  const Value over_time = parameter(call, 2, {filters, memory});
+  const Value bias = call.optional(3) != nullptr ? parameter(call, 3, {units}) : nullptr;
+  const Value state = state_of(call, 4, {batch, filters, memory});
+
+  const auto remember = [&](Value responses) {
+    const Value next = concat({slice(state, 2, 1, memory - 1), unsqueeze(responses, {2})}, 2);
+    call.update(4, next);
+    return next;
+  };
+  const auto weigh = [&](Value responses, Value weights) {
+    const Value terms = reshape(multiply(responses, weights), {batch, units, -1});
+    const Value sums = reduce(fn::kSum, terms, {2}, false);
+    return bias != nullptr ? add(sums, bias) : sums;
+  };
+  if (!x->type.quantization) {
+    const Value sums = weigh(remember(times(x, features)), over_time);
+    const Activate activate = activation_of(options.activation);
+    return activate ? activate(sums) : elementwise(fn::kTanh, {sums});
+  }
+
+  // The reference kernel wants a ReLU, and leaves it to the saturation of the output.
+  require(
+      options.activation == FusedActivation::RELU || options.activation == FusedActivation::NONE,
+      "the fused activation {} is not supported on int8",
+      EnumNameFusedActivation(options.activation));
+  const double kept = scale_of(state->type).scale;
+  const Value responses =
+      requantize(integer_sums(x, features),
+                 double{scale_of(x->type).scale} * symmetric_scale(features) / kept, state->type);
+  const double factor = kept * symmetric_scale(over_time) / scale_of(call.output()).scale;
+  const Value kept_steps =
+      steps_from_zero(with_quantization(remember(responses), state->type.quantization));
+  return requantize(weigh(kept_steps, steps_from_zero(over_time)), factor, call.output());
+}
+
+constexpr Operator kOperators[] = {
+    {"BIDIRECTIONAL_SEQUENCE_RNN", two_ways, "float32"},
+    {"RNN", single_step, "float32"},
+    {"SVDF", svdf},
+    {"UNIDIRECTIONAL_SEQUENCE_RNN", one_way, "float32"},
+};
+
+}  // namespace
+
+std::span<const Operator> recurrent_operators() { return kOperators; }
+
+}  // namespace ingot::tflite

@@ -1,0 +1,160 @@
+"""Random layers for tflite_layers.py: the recurrent ones. Each runs three times on its state."""
+
+import numpy as np
+from tflite_model import FLOAT, SIGNED
+
+RELU, TANH = 1, 4
+ABSENT = -1
+
+
+def floats(m, *shape):
+    return m.constant(m.random.normal(0, 0.8 / np.sqrt(shape[-1]), shape).astype(np.float32))
+
+
+def weights(m, shape, scale, dtype=np.int8):
+    """In float32, or symmetrically quantised with about this scale."""
+    if m.dtype == np.float32:
+        return floats(m, *shape)
+    return m.constant(m.values(shape, dtype), (m.quantization(scale)[0], 0))
+
+
+def bias(m, count):
+    return (
+        floats(m, count) if m.dtype == np.float32 else m.constant(m.values([count], np.int32) // 8)
+    )
+
+
+class Sequence:
+    """The input of a layer. `name` tells whether it takes one time step, and one direction."""
+
+    def __init__(self, m, name):
+        self.batch, self.depth, merges = m.number(1, 3), m.number(1, 12), m.flip()
+        self.is_two_way = name.startswith("BI")
+        # A second input is for the backward direction, or goes through weights of its own.
+        second = m.number(0, 2) if self.is_two_way else 0
+        # With the batch first, TensorFlow Lite's RNN ignores a backward input, and its LSTM with
+        # merged outputs overruns the state of a batch.
+        is_faulty = second == 1 if "RNN" in name else self.is_two_way and merges and self.batch > 1
+        time_major = m.flip() or is_faulty
+        self.steps = [self.batch, m.number(1, 7)][:: -1 if time_major else 1]
+        self.steps = self.steps if "SEQUENCE" in name else [self.batch]
+        self.x = m.input([*self.steps, self.depth], m.quantization(0.02))
+        self.options = {"timeMajor": time_major, "mergeOutputs": merges}
+        self.options["fusedActivationFunction"] = TANH if m.flip() else m.number(0, 3)
+        self.second = m.input([*self.steps, self.depth]) if second else ABSENT
+        self.weighs_second = second == 2
+
+    def outputs(self, m, quantization=None):
+        count = 2 if self.is_two_way and not self.options["mergeOutputs"] else 1
+        return [m.tensor([], quantization) for _ in range(count)]
+
+
+def rnn(m, name):
+    s = Sequence(m, name)
+    inputs, extra = [s.x], []
+    for _ in range(2 if s.is_two_way else 1):
+        width = m.number(1, 20)
+        inputs += [floats(m, width, s.depth), floats(m, width, width), floats(m, width)]
+        inputs.append(m.variable([s.batch, width]))
+        extra.append(floats(m, width, s.depth) if s.weighs_second else ABSENT)
+    table = (
+        "BidirectionalSequenceRNN" if s.is_two_way else "RNN" if name == "RNN" else "SequenceRNN"
+    )
+    inputs += [s.second, *extra] if s.is_two_way else []
+    m.check_all(name, inputs, s.outputs(m), table, **s.options)
+
+
+def lstm_form(m):
+    width, has_peepholes, projects = m.number(2, 20), m.flip(), m.flip()
+    # The integer kernel misplaces its peepholes if the projection changes the width.
+    may_narrow = projects and (m.dtype == np.float32 or not has_peepholes)
+    hidden = m.number(1, width) if may_narrow else width
+    return width, hidden, m.number(0, 2) == 0, has_peepholes, projects
+
+
+class Cell:
+    """The operands of one direction of an LSTM, in groups as the operators list them."""
+
+    def __init__(self, m, s, form, has_norm):
+        width, hidden, is_coupled, has_peepholes, projects = form
+
+        def gates(make, are_there=True, count=4):
+            return [make() if are_there and (i or not is_coupled) else ABSENT for i in range(count)]
+
+        self.weights = [
+            *gates(lambda: weights(m, [width, s.depth], 0.002)),
+            *gates(lambda: weights(m, [width, hidden], 0.004)),
+            *gates(lambda: weights(m, [width], 2e-5, np.int16), has_peepholes, 3),
+            *gates(lambda: bias(m, width)),
+            weights(m, [hidden, width], 0.004) if projects else ABSENT,
+            bias(m, hidden) if projects and m.flip() else ABSENT,
+        ]
+        self.norms = gates(lambda: weights(m, [width], 5e-5, np.int16), has_norm)
+        self.second_weights = gates(lambda: floats(m, width, s.depth), s.weighs_second)
+        self.hidden = m.quantization(1 / 128)[0], m.number(-40, 40)
+        cell = [2.0 ** m.number(-15, -9)], 0
+        self.states = [
+            m.variable([s.batch, hidden], self.hidden),
+            m.variable([s.batch, width], cell, np.int16 if m.dtype == np.int8 else None),
+        ]
+        inner = [(m.quantization(2**-12)[0], 0) for _ in range(4)]
+        passed = (m.quantization(1 / 128)[0], m.number(-40, 40)) if projects else self.hidden
+        self.intermediates = None
+        if m.dtype == np.int8:
+            self.intermediates = [m.tensor([0], q, np.int16) for q in inner] + [
+                m.tensor([0], passed)
+            ]
+
+
+def lstm(m, name):
+    s, form = Sequence(m, name), lstm_form(m)
+    options = s.options | {
+        clip: m.random.uniform(0, 2) * m.flip() for clip in ("cellClip", "projClip")
+    }
+    table = name.title().replace("_", "").replace("Lstm", "LSTM")
+    if m.dtype == np.int8:
+        options["fusedActivationFunction"] = TANH
+    if s.is_two_way:
+        a, b = (Cell(m, s, form, has_norm=False) for _ in range(2))
+        inputs = [s.x, *a.weights, *b.weights, *a.states, *b.states]
+        inputs += [s.second, *a.second_weights, *b.second_weights]
+        m.check_all(name, inputs, s.outputs(m), table, **options)
+    else:
+        a = Cell(m, s, form, has_norm=m.flip())
+        inputs, outputs = [s.x, *a.weights, *a.states, *a.norms], s.outputs(m, a.hidden)
+        m.check_all(name, inputs, outputs, table, intermediates=a.intermediates, **options)
+
+
+def basic_lstm(m, name):
+    batch, depth, width = m.number(1, 3), m.number(1, 12), m.number(1, 20)
+    inputs = [m.input([batch, depth]), m.input([batch, width]), floats(m, 4 * width, depth + width)]
+    inputs += [floats(m, 4 * width), m.input([batch, width])]
+    outputs = [m.tensor([]) for _ in range(4)]
+    m.check_all(name, inputs, outputs, "LSTM", kernelType=1, fusedActivationFunction=TANH)
+
+
+def svdf(m, name):
+    batch, depth, rank, units, memory = (m.number(1, high) for high in (3, 30, 3, 9, 6))
+    is_float, filters = m.dtype == np.float32, rank * units
+    over_time = m.values([filters, memory], np.int16) // 16, (m.quantization(2e-4)[0], 0)
+    kept = m.quantization(2e-4)[0], 0
+    inputs = [
+        m.input([batch, depth], m.quantization(0.02)),
+        weights(m, [filters, depth], 0.002),
+        floats(m, filters, memory) if is_float else m.constant(*over_time),
+        bias(m, units) if m.flip() else ABSENT,
+        m.variable([batch, filters * memory], kept, None if is_float else np.int16),
+    ]
+    m.runs, activation = 8, m.number(0, 4) if is_float else RELU
+    m.check(
+        name, inputs, m.quantization(0.02), "SVDF", rank=rank, fusedActivationFunction=activation
+    )
+
+
+KINDS = [
+    (rnn, FLOAT, "RNN UNIDIRECTIONAL_SEQUENCE_RNN BIDIRECTIONAL_SEQUENCE_RNN"),
+    (lstm, SIGNED, "LSTM UNIDIRECTIONAL_SEQUENCE_LSTM"),
+    (lstm, FLOAT, "BIDIRECTIONAL_SEQUENCE_LSTM"),
+    (basic_lstm, FLOAT, "LSTM"),
+    (svdf, SIGNED, "SVDF"),
+]
