@@ -20,4 +20,11 @@ if(INGOT_HOST_TOOLS)
   set_tests_properties(compile_ranking_example PROPERTIES FIXTURES_SETUP ranking_plan)
   set_tests_properties(run_ranking_example PROPERTIES FIXTURES_REQUIRED ranking_plan
     PASS_REGULAR_EXPRESSION "^patient 0:  2.87\npatient 2:  2.14\npatient 3:  1.85\n")
+
+  add_executable(listen knock/listen.cpp)
+  ingot_add_model(listen MODEL knock/knock.onnx OPTIONS --state next_memory=memory --test-data knock/data)
+  target_link_libraries(listen PRIVATE ingot_flags)
+  add_test(NAME run_knock_example COMMAND listen)
+  set_tests_properties(run_knock_example PROPERTIES
+    PASS_REGULAR_EXPRESSION "\n      \\^           \n[.#]+\n                 \\^\n$")
 endif()

@@ -35,4 +35,19 @@ Value softplus(Value x) {
   return add(relu(x), excess);
 }
 
+Value softsign(Value x) {
+  const Value size = elementwise(fn::kAbs, {x});
+  return divide(x, add(size, scalar(x, 1)));
+}
+
+Value hard_sigmoid(Value x, double alpha, double beta) {
+  const Value scaled = multiply(x, scalar(x, alpha));
+  return clamp(add(scaled, scalar(x, beta)), {0, 1});
+}
+
+Value thresholded_relu(Value x, double threshold) {
+  const Value passes = elementwise(fn::kLess, {scalar(x, threshold), x});
+  return select(passes, x, scalar(x, 0));
+}
+
 }  // namespace ingot

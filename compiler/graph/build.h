@@ -21,6 +21,8 @@ using AxisOrder = std::vector<std::size_t>;
 std::size_t resolve_axis(std::int64_t axis, std::size_t rank);
 // For each of `rank` axes, whether it is listed. None may be listed twice.
 std::vector<bool> resolve_axes(const AxisList& axes, std::size_t rank);
+// 0, 1, ..., rank - 1.
+AxisList all_axes(std::size_t rank);
 // The product of the extents from `first` to before `end`.
 std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t end);
 // With leading ones up to `rank`.
@@ -74,6 +76,8 @@ Value negate(Value x);
 Value clamp(Value x, Activation bounds);
 Value select(Value condition, Value if_true, Value if_false);
 Value cast(Value x, Type type);
+// The same bits as another type of that size.
+Value bit_cast(Value x, Type type);
 // `rounding` is fn::kQuantizeEven or fn::kQuantizeAway.
 Value quantize(Value x, Type type, const Quantization& quantization, const Function& rounding);
 // By the quantisation that `x` carries.

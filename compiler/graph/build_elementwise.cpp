@@ -10,6 +10,10 @@ std::string stem_of(const Function& function) {
   return fmt::format("elementwise_{}", function.name);
 }
 
+const Kernel& select_kernel(Type type) {
+  return kernel_for(fmt::format("elementwise_select_{}", 8 * element_bytes(type)), {});
+}
+
 // The smallest tensor that broadcasts to `x`, as far as its last operation shows.
 Value before_broadcast(Value x) {
   const auto* op = x->as<op::Slice>();
@@ -83,9 +87,8 @@ Value select(Value condition, Value if_true, Value if_false) {
   require(condition->element() == Type::kBool, "its condition is {}, not bool",
           to_string(condition->element()));
   require_same_type(if_true, if_false);
-  const Kernel& kernel =
-      kernel_for(fmt::format("elementwise_select_{}", 8 * element_bytes(if_true->element())), {});
-  return apply(fn::kSelect, kernel, {condition, if_true, if_false}, if_true->element());
+  const Type type = if_true->element();
+  return apply(fn::kSelect, select_kernel(type), {condition, if_true, if_false}, type);
 }
 
 Value cast(Value x, Type type) {
@@ -106,6 +109,15 @@ Value cast(Value x, Type type) {
     return x->graph->add_constant(Tensor::from_numbers(type, x->shape(), numbers));
   }
   return apply(fn::kCast, kernel_for("elementwise_cast", {from, type}), {x}, type);
+}
+
+// A step and not a view, because the passes take a view to keep the numbers. It selects one tensor
+// either way.
+Value bit_cast(Value x, Type type) {
+  require(element_bytes(type) == element_bytes(x->element()) && type != Type::kBool,
+          "it cannot read {} as {}", to_string(x->element()), to_string(type));
+  return apply({"bit_cast", Precision::kMoves}, select_kernel(type),
+               {scalar(*x->graph, Type::kBool, 1), x, x}, type);
 }
 
 Value quantize(Value x, Type type, const Quantization& quantization, const Function& rounding) {

@@ -23,6 +23,12 @@ std::vector<bool> resolve_axes(const AxisList& axes, std::size_t rank) {
   return is_listed;
 }
 
+AxisList all_axes(std::size_t rank) {
+  AxisList axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
 std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t end) {
   return count_elements(std::span(shape).subspan(first, end - first));
 }

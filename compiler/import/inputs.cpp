@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <ranges>
+#include <set>
 
 #include "compiler/graph/build.h"
 
@@ -157,6 +158,23 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
   }
   require(problems.empty(), "{}", fmt::join(problems, "\n  "));
   return values;
+}
+
+std::string advise_pinning(Value x) {
+  std::set<Value> sources{x};
+  for (Values pending{x}; !pending.empty();) {
+    const Value node = pending.back();
+    pending.pop_back();
+    std::ranges::copy_if(node->inputs, std::back_inserter(pending),
+                         [&](Value input) { return sources.insert(input).second; });
+  }
+  std::vector<std::string> flags;
+  for (const GraphPort& port : x->graph->inputs()) {
+    if (sources.contains(port.value))
+      flags.push_back(fmt::format("--constant {}=VALUE", port.name));
+  }
+  return flags.empty() ? "no input that --constant could pin decides it"
+                       : fmt::format("if that is fixed, pin it with {}", fmt::join(flags, " "));
 }
 
 }  // namespace ingot

@@ -28,4 +28,7 @@ struct DeclaredInput {
 Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
                       Graph& graph);
 
+// How the user could make a constant of a value that depends on the model's inputs.
+std::string advise_pinning(Value x);
+
 }  // namespace ingot

@@ -6,6 +6,8 @@ void optimize(Graph& graph) {
   merge_forests(graph);
   recognize_compare_and_sum(graph);
   recognize_bucket_search(graph);
+  gather_one_hot_products(graph);
+  halve_tables(graph);
   delay_dequantization(graph);
   use_integer_kernels(graph);
   sink_transposes(graph);

@@ -20,6 +20,13 @@ void recognize_compare_and_sum(Graph& graph);
 // unrolled binary search, into one bucketize.
 void recognize_bucket_search(Graph& graph);
 
+// Turns the product of a one-hot and constant weights into a gather of their rows.
+void gather_one_hot_products(Graph& graph);
+
+// Stores as float16 an embedding table whose every number is one. That undoes the folding of a cast
+// from float16.
+void halve_tables(Graph& graph);
+
 // Moves each op::Dequantize past the operations that only pick elements, which then work on
 // integers.
 void delay_dequantization(Graph& graph);

@@ -13,6 +13,7 @@ namespace {
 // What a model does directly with an input's elements.
 struct Uses {
   std::int64_t smallest_table = INT32_MAX;
+  std::optional<Tensor> offsets;  // If it bounds embedding bags: valid ones.
   double lowest_boundary = HUGE_VAL;
   double highest_boundary = -HUGE_VAL;
 
@@ -35,11 +36,28 @@ bool passes_elements_on(const Node& node, std::size_t input) {
   return node.as<op::View>() != nullptr || node.as<op::Transpose>() != nullptr ||
          node.as<op::Slice>() != nullptr || node.as<op::Concat>() != nullptr ||
          node.as<op::Pad>() != nullptr || node.is(fn::kCast) ||
-         (node.as<op::Gather>() != nullptr && input == 0);
+         ((node.as<op::Gather>() != nullptr || node.as<op::Scatter>() != nullptr) && input == 0);
+}
+
+// Bags of about equal size. An offset more than there are bags is the end of the indices.
+Tensor even_offsets(const Node& bags, Value input) {
+  const std::int64_t indices = bags.inputs[1]->count();
+  const bool has_end = bags.inputs[2]->count() > bags.shape()[0];
+  const std::int64_t parts = std::max<std::int64_t>(input->count() - (has_end ? 1 : 0), 1);
+  std::vector<double> offsets;
+  for (std::int64_t i = 0; i < input->count(); ++i) {
+    const std::int64_t offset = i * indices / parts;
+    offsets.push_back(static_cast<double>(offset));
+  }
+  return Tensor::from_numbers(input->element(), input->shape(), offsets);
 }
 
 Uses find_uses(const Values& nodes, Value input) {
   Uses uses;
+  const auto add_table = [&](Value table, std::size_t axis, std::size_t depth) {
+    const auto extents = std::span(table->shape()).subspan(axis, depth);
+    uses.smallest_table = std::min(uses.smallest_table, std::ranges::min(extents));
+  };
   std::set<Value> holders{input};
   for (const Value node : nodes) {
     for (std::size_t i = 0; i < node->inputs.size(); ++i) {
@@ -47,9 +65,14 @@ Uses find_uses(const Values& nodes, Value input) {
       if (passes_elements_on(*node, i)) {
         holders.insert(node);
       } else if (const auto* gather = node->as<op::Gather>()) {
-        const auto extents =
-            std::span(node->inputs[0]->shape()).subspan(gather->axis, gather->depth);
-        uses.smallest_table = std::min(uses.smallest_table, std::ranges::min(extents));
+        add_table(node->inputs[0], gather->axis, gather->depth);
+      } else if (const auto* scatter = node->as<op::Scatter>(); scatter != nullptr && i == 1) {
+        add_table(node->inputs[0], scatter->axis, scatter->depth);
+      } else if (node->as<op::Bags>() != nullptr && i == 1) {
+        add_table(node->inputs[0], 0, 1);
+      } else if (node->as<op::Bags>() != nullptr && i == 2 &&
+                 element_bytes(input->element()) >= 4) {
+        uses.offsets = even_offsets(*node, input);
       } else if (node->as<op::Bucketize>() != nullptr) {
         for (const double boundary : node->inputs[1]->tensor().numbers())
           uses.add_boundary(boundary);
@@ -91,13 +114,16 @@ ValueRange suggest(Type type, const Uses& uses) {
 
 }  // namespace
 
-std::vector<ValueRange> suggest_ranges(const Graph& graph) {
+std::vector<Suggestion> suggest_inputs(const Graph& graph) {
   const Values nodes = graph.live_nodes();
-  std::vector<ValueRange> ranges;
-  ranges.reserve(graph.inputs().size());
-  for (const GraphPort& port : graph.inputs())
-    ranges.push_back(suggest(port.value->element(), find_uses(nodes, port.value)));
-  return ranges;
+  std::vector<Suggestion> suggestions;
+  suggestions.reserve(graph.inputs().size());
+  for (const GraphPort& port : graph.inputs()) {
+    const Uses uses = find_uses(nodes, port.value);
+    suggestions.push_back(
+        {suggest(port.value->element(), uses), uses.offsets ? uses.offsets->bytes : Bytes()});
+  }
+  return suggestions;
 }
 
 ValueRange narrowed(const ValueRange& range, Type type, int level) {

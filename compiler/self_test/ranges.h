@@ -7,9 +7,14 @@
 
 namespace ingot {
 
+struct Suggestion {
+  ValueRange range;
+  Bytes data;  // The input itself, where random values would not be valid. Otherwise empty.
+};
+
 // For each input, values that should be valid and exercise the model: indices within their tables,
 // features across their buckets, and otherwise the type's usual range.
-std::vector<ValueRange> suggest_ranges(const Graph& graph);
+std::vector<Suggestion> suggest_inputs(const Graph& graph);
 
 // A narrower range, for a model that fails or gives NaN on the suggested one. Each level from 1 to
 // kNarrowings is another guess.

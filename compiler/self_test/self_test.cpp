@@ -23,16 +23,18 @@ struct Attempt {
   }
 };
 
-Attempt try_seed(const Plan& plan, const Program& program, const std::vector<ValueRange>& ranges,
-                 int narrowing, std::uint32_t seed) {
+Attempt try_seed(const Plan& plan, const Program& program,
+                 const std::vector<Suggestion>& suggestions, int narrowing, std::uint32_t seed) {
   Attempt attempt;
   attempt.test.seed = seed;
   Random random(seed);
   std::vector<Bytes> inputs;
   for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    const ValueRange range = narrowed(ranges[i], plan.input(i).type, narrowing);
-    fill_random(inputs.emplace_back(plan.input(i).bytes), plan.input(i).type, range, random);
     fb::TestInputT& input = *attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>());
+    if (!inputs.emplace_back(suggestions[i].data).empty()) continue;
+    const ValueRange range = narrowed(suggestions[i].range, plan.input(i).type, narrowing);
+    inputs.back().resize(plan.input(i).bytes);
+    fill_random(inputs.back(), plan.input(i).type, range, random);
     std::tie(input.low, input.spread, input.exponent) =
         std::tie(range.low, range.spread, range.exponent);
   }
@@ -40,14 +42,15 @@ Attempt try_seed(const Plan& plan, const Program& program, const std::vector<Val
   return attempt;
 }
 
-Attempt search(const Plan& plan, const Program& program, const Graph& graph) {
+Attempt search(const Plan& plan, const Program& program, const Graph& graph,
+               ConstantPool constants) {
   // A large model has many edges, so more seeds would cost much and seldom help.
   const std::uint32_t seeds = plan.work() < 20'000'000 ? 16 : plan.work() < 200'000'000 ? 3 : 1;
-  const std::vector<ValueRange> ranges = suggest_ranges(graph);
-  Attempt best = try_seed(plan, program, ranges, 0, 1);
+  const std::vector<Suggestion> suggestions = suggest_inputs(graph);
+  Attempt best = try_seed(plan, program, suggestions, 0, 1);
   int narrowing = 0;
   const auto consider = [&](int level, std::uint32_t seed) {
-    Attempt attempt = try_seed(plan, program, ranges, level, seed);
+    Attempt attempt = try_seed(plan, program, suggestions, level, seed);
     if (attempt.flaws() >= best.flaws()) return;
     best = std::move(attempt);
     narrowing = level;
@@ -56,6 +59,10 @@ Attempt search(const Plan& plan, const Program& program, const Graph& graph) {
   for (int level = 1; level <= kNarrowings && !best.rehearsal.failure; ++level) consider(level, 1);
   for (std::uint32_t seed = 2; seed <= seeds && best.rehearsal.unchecked_steps != 0; ++seed)
     consider(narrowing, seed);
+  for (std::size_t i = 0; i < suggestions.size(); ++i) {
+    if (!suggestions[i].data.empty())
+      best.test.inputs[i]->data = std::make_unique<fb::Operand>(constants.add(suggestions[i].data));
+  }
   return best;
 }
 
@@ -87,9 +94,9 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program, 
                                        const std::vector<Tensor>& inputs) {
   const Bytes bytes = serialize_plan(plan);
   const Plan opened = open_own_plan(bytes);
-  Attempt best = inputs.empty() ? search(opened, program, graph)
-                                : use_inputs(opened, program, inputs,
-                                             {plan.constants, find_target(plan.target)});
+  const ConstantPool constants(plan.constants, find_target(plan.target));
+  Attempt best = inputs.empty() ? search(opened, program, graph, constants)
+                                : use_inputs(opened, program, inputs, constants);
   const Rehearsal& rehearsal = best.rehearsal;
   if (!rehearsal.failure) {
     return {

@@ -36,7 +36,8 @@ Status fill_bag(const Call& call, const fb::Bags& p, Range stretch, float* total
     const Index* index = call.in<Index>(1) + i;
     if (p.has_padding() && *index == p.padding_index()) continue;
     std::uint32_t position = 0;
-    if (const Status status = find_row(index, extents, true, position); !status) return status;
+    if (const Status status = find_row(index, extents, !p.has_padding(), position); !status)
+      return status;
     row.elements = call.inputs[0] + std::size_t{position} * row.width * sizeof(Element);
     if (p.has_weights()) row.weight = call.in<float>(3)[i];
     take(row);

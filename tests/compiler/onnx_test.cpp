@@ -47,12 +47,13 @@ TEST_CASE("Einsum contracts, broadcasts and takes diagonals") {
 TEST_CASE("every unsupported node is listed at once, and attributes are never ignored") {
   const Bytes file = model(R"(g (float[4] x) => (int64[1,N] a, float[4] c, float[4] d) {
     a = NonZero(x)
-    b = Hardmax(x)
+    b = Bernoulli(x)
     c = Det(b)
     d = Relu<leak = 0.1>(x) })");
-  check_mentions(error_of([&] { compile_file(file); }),
-                 {"4 nodes are not supported", "NonZero 'a': its output size depends on the data",
-                  "Hardmax 'b'", "Det 'c'", "Relu 'd': its attribute 'leak'"});
+  check_mentions(
+      error_of([&] { compile_file(file); }),
+      {"4 nodes are not supported", "NonZero 'a': its output size depends on the data",
+       "Bernoulli 'b': a plan draws no random", "Det 'c'", "Relu 'd': its attribute 'leak'"});
 }
 
 TEST_CASE("--output cuts the graph before what cannot be compiled") {

@@ -57,5 +57,32 @@ TEST_CASE("nodes that no output needs leave no step") {
         }) == Names{"elementwise_clamp_f32"});
 }
 
+TEST_CASE("the product of a one-hot is a gather, also for an index that has no place") {
+  const Tensor ids = Tensor::of({2, 3}, Integers{0, 4, -1, 5, 2, -70});
+  const auto embed = [](double off) {
+    return [off](const Values& x) {
+      const Value weights = constant(x[0], random_floats({5, 7}));
+      return matmul(one_hot(x[0], 5, -1, scalar(weights, off), scalar(weights, 1)), weights,
+                    constant(x[0], random_floats({7}, 2)));
+    };
+  };
+  CHECK(check_against_folding({ids}, embed(0)) == Names{"elementwise_clamp_i64", "gather_i64"});
+  CHECK(check_against_folding({ids}, embed(0.1)).back() == "matmul_f32");
+}
+
+TEST_CASE("a table that was float16 stays half size, and no other is rounded") {
+  const Tensor ids = Tensor::of({3}, Integers{0, 99, 7});
+  const auto embed = [](Type stored) {
+    return [stored](const Values& x) {
+      const Value table = cast(constant(x[0], random_floats({100, 64})), stored);
+      return gather(cast(table, Type::kFloat32), x[0], 0);
+    };
+  };
+  CHECK(check_against_folding({ids}, embed(Type::kFloat16)) ==
+        Names{"gather_i64", "elementwise_cast_f16_f32"});
+  CHECK(compile_body({ids}, embed(Type::kFloat16)).plan.size() < 100 * 64 * 2 + 2000);
+  CHECK(check_against_folding({ids}, embed(Type::kFloat32)) == Names{"gather_i64"});
+}
+
 }  // namespace
 }  // namespace ingot::testing

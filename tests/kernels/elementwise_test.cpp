@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 #include "kernels/elementwise/elementwise_generated.h"
 #include "tests/kernels/harness.h"
@@ -57,6 +58,17 @@ TEST_CASE("unary float functions are within a few units in the last place") {
       {&kernels::elementwise_tanh_f32, [](double x) { return std::tanh(x); }},
       {&kernels::elementwise_erf_f32, [](double x) { return std::erf(x); }},
       {&kernels::elementwise_sigmoid_f32, [](double x) { return 1 / (1 + std::exp(-x)); }},
+      {&kernels::elementwise_sin_f32, [](double x) { return std::sin(x); }},
+      {&kernels::elementwise_cos_f32, [](double x) { return std::cos(x); }},
+      {&kernels::elementwise_tan_f32, [](double x) { return std::tan(x); }},
+      {&kernels::elementwise_asin_f32, [](double x) { return std::asin(x); }},
+      {&kernels::elementwise_acos_f32, [](double x) { return std::acos(x); }},
+      {&kernels::elementwise_atan_f32, [](double x) { return std::atan(x); }},
+      {&kernels::elementwise_sinh_f32, [](double x) { return std::sinh(x); }},
+      {&kernels::elementwise_cosh_f32, [](double x) { return std::cosh(x); }},
+      {&kernels::elementwise_asinh_f32, [](double x) { return std::asinh(x); }},
+      {&kernels::elementwise_acosh_f32, [](double x) { return std::acosh(x); }},
+      {&kernels::elementwise_atanh_f32, [](double x) { return std::atanh(x); }},
       {&kernels::elementwise_floor_f32, [](double x) { return std::floor(x); }},
       {&kernels::elementwise_ceil_f32, [](double x) { return std::ceil(x); }},
       {&kernels::elementwise_round_f32, [](double x) { return std::nearbyint(x); }}};
@@ -138,6 +150,32 @@ TEST_CASE("integer arithmetic wraps, and reports a division by zero") {
   CHECK(map<std::int32_t>(kernels::elementwise_rem_i32, a, b) == I{1, -1, 1, -1, 0, 1});
   CHECK(map<std::int32_t>(kernels::elementwise_mod_i32, a, b) == I{1, 1, -1, -1, 0, 1});
   CHECK(run_dense(kernels::elementwise_div_i32, 0, a, I{0}).status.code == Code::kDivisionByZero);
+}
+
+TEST_CASE("bitwise functions and whole powers are defined for every operand") {
+  using I = std::vector<std::int32_t>;
+  const I a{12, -1, 3, 2, -1, 5};
+  const I b{10, 31, 32, -1, -3, 0};
+  CHECK(map<std::int32_t>(kernels::elementwise_bit_and_i32, a, b) == I{8, 31, 0, 2, -3, 0});
+  CHECK(map<std::int32_t>(kernels::elementwise_bit_or_i32, a, b) == I{14, -1, 35, -1, -1, 5});
+  CHECK(map<std::int32_t>(kernels::elementwise_bit_xor_i32, a, b) == I{6, -32, 35, -3, 2, 5});
+  CHECK(map<std::int32_t>(kernels::elementwise_shift_left_i32, a, b) ==
+        I{12288, INT32_MIN, 0, 0, 0, 5});
+  CHECK(map<std::int32_t>(kernels::elementwise_shift_right_i32, I{1024, 7, 7}, I{3, 32, 0}) ==
+        I{128, 0, 7});
+  CHECK(map<std::int32_t>(kernels::elementwise_pow_i32, I{3, -2, 2, -1, 0}, I{4, 31, -1, -3, 0}) ==
+        I{81, INT32_MIN, 0, -1, 1});
+}
+
+TEST_CASE("every float16 survives a round trip, and the rest round to even") {
+  using Halves = std::vector<std::uint16_t>;
+  Halves finite(0x7C01);
+  std::iota(finite.begin(), finite.end(), 0);
+  CHECK(map<std::uint16_t>(kernels::elementwise_cast_f32_f16,
+                           map<float>(kernels::elementwise_cast_f16_f32, finite)) == finite);
+  CHECK(map<std::uint16_t>(kernels::elementwise_cast_f32_f16,
+                           std::vector<float>{0x1.002p0F, 0x1.006p0F, -65520, 0x1p-25F,
+                                              0x1.1p-25F}) == Halves{0x3C00, 0x3C02, 0xFC00, 0, 1});
 }
 
 TEST_CASE("casts saturate floats and truncate integers") {

@@ -1,10 +1,13 @@
-// The families that work along one axis: reduce and softmax.
+// The families that work along one axis: reduce, scan, topk and softmax.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "kernels/reduce/reduce_generated.h"
+#include "kernels/scan/scan_generated.h"
 #include "kernels/softmax/softmax_generated.h"
+#include "kernels/topk/topk_generated.h"
 #include "tests/kernels/harness.h"
 
 namespace ingot::testing {
@@ -94,6 +97,56 @@ TEST_CASE("softmax follows its definition, also on large and masked logits") {
       const KernelCase test{kernels::softmax_f32, serialize_params(p), {to_bytes(x)}, 3e-6F};
       check_same(test, run_everywhere(test), {{}, to_bytes(expected)}, "the definition");
     }
+  }
+}
+
+TEST_CASE("a scan sums from either end, with or without the element itself") {
+  Dice dice(3);
+  for (const Sizes& s : kSizes) {
+    const fb::ScanT p{.outer = s.outer,
+                      .count = s.count,
+                      .inner = s.inner,
+                      .is_exclusive = dice.flip(),
+                      .is_reversed = dice.flip()};
+    const auto x = dice.integers<std::int32_t>(s.elements(), -99, 99);
+    std::vector<std::int32_t> expected(x.size());
+    for (std::size_t line = 0; line < std::size_t{s.outer} * s.inner; ++line) {
+      for (std::int32_t sum = 0, turn = 0; std::cmp_less(turn, s.count); ++turn) {
+        const std::size_t at = s.at(line, p.is_reversed ? s.count - 1 - turn : turn);
+        sum += x[at];
+        expected[at] = p.is_exclusive ? sum - x[at] : sum;
+      }
+    }
+    CHECK(run_everywhere({kernels::scan_sum_i32, serialize_params(p), {to_bytes(x)}}).output ==
+          to_bytes(expected));
+  }
+  const Bytes params = serialize_params(fb::ScanT{.count = 4, .is_exclusive = true});
+  CHECK(
+      as<float>(run_everywhere(
+                    {kernels::scan_prod_f32, params, {to_bytes(std::vector<float>{2, 3, 0.5F, 7})}})
+                    .output) == std::vector<float>{1, 2, 6, 3});
+}
+
+TEST_CASE("topk is the start of a stable sort, with NaN above all") {
+  Dice dice(4);
+  for (const Sizes& s : kSizes) {
+    const fb::TopKT p{.lines = s.outer,
+                      .count = s.count,
+                      .k = dice.size(1, s.count),
+                      .takes_largest = dice.flip()};
+    const auto ranks = dice.integers<float>(std::size_t{p.lines} * p.count, -9, 9);
+    std::vector<float> x = ranks;
+    std::ranges::replace(x, 9.0F, NAN);
+    std::vector<std::int64_t> expected;
+    for (std::size_t line = 0; line < p.lines; ++line) {
+      std::multimap<float, std::int64_t> sorted;
+      for (std::uint32_t i = 0; i < p.count; ++i)
+        sorted.emplace(ranks[line * p.count + i] * (p.takes_largest ? -1.0F : 1.0F), i);
+      for (auto entry = sorted.begin(); expected.size() < (line + 1) * p.k; ++entry)
+        expected.push_back(entry->second);
+    }
+    CHECK(run_everywhere({kernels::topk_f32, serialize_params(p), {to_bytes(x)}}).output ==
+          to_bytes(expected));
   }
 }
 

@@ -134,6 +134,28 @@ TEST_CASE("int8 matmul follows its definition around every tile edge, in every p
   }
 }
 
+TEST_CASE("int8 matmul can give its sums as they are") {
+  Dice dice(4);
+  for (const Sizes& s : edge_sizes()) {
+    const auto packing = dice.one_of<fb::Packing>({{8, 2}, {s.n, 0}, {3, 1}});
+    const auto a = dice.int8s(std::size_t{s.a_count} * s.m * s.k);
+    const auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
+    const auto bias = dice.integers<std::int32_t>(dice.flip() ? s.n : 0, -5000, 5000);
+    std::vector<std::int32_t> expected;
+    for (const double sum : multiply_plainly(s, a, b, 0, 0))
+      expected.push_back(static_cast<std::int32_t>(sum) +
+                         (bias.empty() ? 0 : bias[expected.size() % s.n]));
+    CHECK(
+        run_everywhere({kernels::matmul_i8_i32,
+                        serialize_params(params_for(s, packing, !bias.empty())),
+                        {to_bytes(a), to_bytes(pack_plainly(b, s.k, s.n, packing)), to_bytes(bias)},
+                        0,
+                        static_cast<std::size_t>(kernels::matmul::int8_strip_bytes(s.m, s.k) +
+                                                 kernels::matmul::int8_repack_bytes(s.n, s.k))})
+            .output == to_bytes(expected));
+  }
+}
+
 TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
   Dice dice(3);
   constexpr std::uint32_t kChannels = 2000;

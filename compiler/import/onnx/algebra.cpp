@@ -1,6 +1,4 @@
 // Matrix products, reductions and softmax.
-#include <numeric>
-
 #include "compiler/import/onnx/operators.h"
 
 namespace ingot::onnx {
@@ -22,13 +20,21 @@ Outputs gemm(Call& call) {
   return add(product, scaled(call[2], beta));
 }
 
+// Integers have no kernel, so all their terms are laid out and summed.
+Outputs product(Call& call) {
+  const Value a = call[0];
+  const Value b = call[1];
+  if (is_float(a->element()) || a->rank() == 0 || b->rank() == 0) return matmul(a, b);
+  require(a->shape().back() == b->shape()[b->rank() > 1 ? b->rank() - 2 : 0],
+          "cannot multiply {} by {}", to_string(a->shape()), to_string(b->shape()));
+  if (b->rank() == 1) return reduce(fn::kSum, multiply(a, b), {-1}, false);
+  const Value left = unsqueeze(a, {-1});
+  return reduce(fn::kSum, multiply(left, a->rank() > 1 ? unsqueeze(b, {-3}) : b), {-2}, false);
+}
+
 AxisList reduced_axes(Call& call) {
   AxisList axes = call.list("axes", 1).value_or(AxisList());
-  if (!call.flag("noop_with_empty_axes") && axes.empty()) {
-    axes.resize(call[0]->rank());
-    std::iota(axes.begin(), axes.end(), 0);
-  }
-  return axes;
+  return !call.flag("noop_with_empty_axes") && axes.empty() ? all_axes(call[0]->rank()) : axes;
 }
 
 Value reduce_operand(Call& call, const Function& function, Value x) {
@@ -44,14 +50,19 @@ Value sum_of_squares(Call& call) {
   return reduce_operand(call, fn::kSum, multiply(call[0], call[0]));
 }
 
+// An integer goes through float32, and is cut back.
+Value real_function(const Function& function, Value x) {
+  return cast(elementwise(function, {cast(x, Type::kFloat32)}), x->element());
+}
+
 // Measured from the largest element, if that is finite, so that the powers cannot overflow.
 Outputs log_sum_exp(Call& call) {
-  const Value x = call[0];
+  const Value x = cast(call[0], Type::kFloat32);
   const AxisList axes = reduced_axes(call);
   constexpr float kLargest = std::numeric_limits<float>::max();
   const Value top = clamp(reduce(fn::kMax, x, axes, true), {-kLargest, kLargest});
   const Value sum = reduce(fn::kSum, elementwise(fn::kExp, {subtract(x, top)}), axes, true);
-  const Value result = add(elementwise(fn::kLog, {sum}), top);
+  const Value result = cast(add(elementwise(fn::kLog, {sum}), top), call[0]->element());
   return call.flag("keepdims", true) ? result : squeeze(result, axes);
 }
 
@@ -61,29 +72,45 @@ Outputs extreme(Call& call) {
                       call.flag("select_last_index"));
 }
 
-template <bool kLog>
-Outputs normalized(Call& call) {
-  if (call.opset() >= 13) return softmax(call[0], call.integer("axis", -1), kLog);
+template <const Function& kFunction>
+Outputs running(Call& call) {
+  return cumulate(kFunction, call[0], call.whole_number(1),
+                  {call.flag("exclusive"), call.flag("reverse")});
+}
+
+Value plain_softmax(Value x, std::int64_t axis) { return softmax(x, axis); }
+Value log_softmax(Value x, std::int64_t axis) { return softmax(x, axis, true); }
+
+Value hardmax(Value x, std::int64_t axis) {
+  const Value best = find_extreme(fn::kArgMax, x, axis, false);
+  const Value off = scalar(x, 0);
+  return one_hot(best, x->shape()[resolve_axis(axis, x->rank())], axis, off, scalar(x, 1));
+}
+
+template <Value (*kFunction)(Value, std::int64_t)>
+Outputs along_axis(Call& call) {
+  if (call.opset() >= 13) return kFunction(call[0], call.integer("axis", -1));
   // Before opset 13, all the axes from `axis` on count as one.
   const Shape& shape = call[0]->shape();
   const std::size_t axis = resolve_axis(call.integer("axis", 1), shape.size());
-  return reshape(softmax(reshape(call[0], {count_between(shape, 0, axis),
-                                           count_between(shape, axis, shape.size())}),
-                         1, kLog),
-                 shape);
+  const Shape flat{count_between(shape, 0, axis), count_between(shape, axis, shape.size())};
+  return reshape(kFunction(reshape(call[0], flat), 1), shape);
 }
 
 constexpr Operator kOperators[] = {
     {"ArgMax", extreme<fn::kArgMax>},
     {"ArgMin", extreme<fn::kArgMin>},
+    {"CumProd", running<fn::kProd>, "a constant axis"},
+    {"CumSum", running<fn::kSum>, "a constant axis"},
     {"Gemm", gemm, "float32"},
-    {"LogSoftmax", normalized<true>},
-    {"MatMul", [](Call& c) -> Outputs { return matmul(c[0], c[1]); }, "float32"},
+    {"Hardmax", along_axis<hardmax>},
+    {"LogSoftmax", along_axis<log_softmax>},
+    {"MatMul", product, "float32; int32 and int64 hold every term in RAM"},
     {"ReduceL1",
      [](Call& c) -> Outputs { return reduce_operand(c, fn::kSum, elementwise(fn::kAbs, {c[0]})); }},
-    {"ReduceL2", [](Call& c) -> Outputs { return elementwise(fn::kSqrt, {sum_of_squares(c)}); }},
+    {"ReduceL2", [](Call& c) -> Outputs { return real_function(fn::kSqrt, sum_of_squares(c)); }},
     {"ReduceLogSum",
-     [](Call& c) -> Outputs { return elementwise(fn::kLog, {reduce_operand(c, fn::kSum, c[0])}); }},
+     [](Call& c) -> Outputs { return real_function(fn::kLog, reduce_operand(c, fn::kSum, c[0])); }},
     {"ReduceLogSumExp", log_sum_exp},
     {"ReduceMax", reduction<fn::kMax>},
     {"ReduceMean", reduction<fn::kMean>},
@@ -91,7 +118,7 @@ constexpr Operator kOperators[] = {
     {"ReduceProd", reduction<fn::kProd>},
     {"ReduceSum", reduction<fn::kSum>},
     {"ReduceSumSquare", [](Call& c) -> Outputs { return sum_of_squares(c); }},
-    {"Softmax", normalized<false>},
+    {"Softmax", along_axis<plain_softmax>},
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "compiler/import/onnx/operators.h"
 
 namespace ingot::onnx {
@@ -26,6 +28,12 @@ double Call::number(std::size_t index) const {
   const std::vector<double> numbers = constant(index).numbers();
   require(numbers.size() == 1, "its input '{}' must be one number", node_.inputs[index]);
   return numbers[0];
+}
+
+std::int64_t Call::whole_number(std::size_t index) const {
+  const double value = number(index);
+  require(std::abs(value) <= 0x1p53, "its input '{}' is out of range", node_.inputs[index]);
+  return static_cast<std::int64_t>(value);
 }
 
 std::optional<Shape> Call::list(std::string_view name, std::size_t index) {

@@ -47,7 +47,9 @@ Outputs power(Call& call) {
                                              : std::nullopt;
   if (exponent == 2) return multiply(base, base);
   if (exponent == 3) return multiply(multiply(base, base), base);
-  return elementwise(fn::kPow, {base, cast(call[1], base->element())});
+  const Type type = is_float(call[1]->element()) ? Type::kFloat32 : base->element();
+  const Value wide = cast(base, type);
+  return cast(elementwise(fn::kPow, {wide, cast(call[1], type)}), base->element());
 }
 
 Outputs clip(Call& call) {
@@ -68,11 +70,6 @@ Outputs cast_to(Call& call, Type type) {
   call.ignore("round_mode");
   require(type != Type::kFloat64 || call[0]->is_constant(), "{}", kFloat64Advice);
   return cast(call[0], type);
-}
-
-Outputs hard_sigmoid(Call& call) {
-  const Value scaled = multiply(call[0], scalar(call[0], call.real("alpha", 0.2F)));
-  return clamp(add(scaled, scalar(scaled, call.real("beta", 0.5F))), {0, 1});
 }
 
 Outputs selu(Call& call) {
@@ -99,21 +96,64 @@ Outputs swish(Call& call) {
                               {alpha == 1 ? call[0] : multiply(call[0], scalar(call[0], alpha))}));
 }
 
-Outputs thresholded_relu(Call& call) {
-  const Value passes = elementwise(fn::kLess, {scalar(call[0], call.real("alpha", 1)), call[0]});
-  return select(passes, call[0], scalar(call[0], 0));
+Outputs shrink(Call& call) {
+  const Value x = cast(call[0], Type::kFloat32);
+  const Value size = elementwise(fn::kAbs, {x});
+  const Value passes = elementwise(fn::kLess, {scalar(x, call.real("lambd", 0.5F)), size});
+  const Value sign = elementwise(fn::kSign, {x});
+  const Value shrunk = subtract(x, multiply(sign, scalar(x, call.real("bias", 0))));
+  return cast(select(passes, shrunk, scalar(x, 0)), call[0]->element());
+}
+
+Outputs is_infinite(Call& call) {
+  const Value x = cast(call[0], Type::kFloat32);
+  const bool finds_negative = call.flag("detect_negative", true);
+  const bool finds_positive = call.flag("detect_positive", true);
+  const Value seen = finds_negative && finds_positive ? elementwise(fn::kAbs, {x}) : x;
+  // Nothing equals NaN.
+  const double sought = finds_positive ? HUGE_VAL : finds_negative ? -HUGE_VAL : std::nan("");
+  return elementwise(fn::kEqual, {seen, scalar(x, sought)});
+}
+
+Outputs bitwise_not(Call& call) {
+  const Type type = call[0]->element();
+  const Tensor ones{type, {}, Bytes(element_bytes(type), std::byte{0xFF})};
+  return elementwise(fn::kBitXor, {call[0], call.graph().add_constant(ones)});
+}
+
+Outputs bit_shift(Call& call) {
+  const auto direction = call.get<std::string>("direction");
+  require(direction == "LEFT" || direction == "RIGHT", "the direction '{}' is not supported",
+          direction);
+  return elementwise(direction == "LEFT" ? fn::kShiftLeft : fn::kShiftRight, {call[0], call[1]});
 }
 
 constexpr Operator kOperators[] = {
     {"Abs", unary<fn::kAbs>},
+    {"Acos", unary<fn::kAcos>},
+    {"Acosh", unary<fn::kAcosh>},
     {"Add", binary<fn::kAdd>},
     {"And", binary<fn::kAnd>},
+    {"Asin", unary<fn::kAsin>},
+    {"Asinh", unary<fn::kAsinh>},
+    {"Atan", unary<fn::kAtan>},
+    {"Atanh", unary<fn::kAtanh>},
+    {"BitCast",
+     [](Call& c) -> Outputs { return bit_cast(c[0], type_from_code(c.get<std::int64_t>("to"))); },
+     "not to bool"},
+    {"BitShift", bit_shift, "uint8 and uint16"},
+    {"BitwiseAnd", binary<fn::kBitAnd>},
+    {"BitwiseNot", bitwise_not},
+    {"BitwiseOr", binary<fn::kBitOr>},
+    {"BitwiseXor", binary<fn::kBitXor>},
     {"Cast", [](Call& c) { return cast_to(c, type_from_code(c.get<std::int64_t>("to"))); },
-     "not to float16; float64, uint32 and uint64 only in constants"},
+     "float64, uint32 and uint64 only in constants"},
     {"CastLike", [](Call& c) { return cast_to(c, c[1]->element()); }, "as Cast"},
     {"Ceil", unary<fn::kCeil>},
     {"Celu", celu},
     {"Clip", clip},
+    {"Cos", unary<fn::kCos>},
+    {"Cosh", unary<fn::kCosh>},
     {"Div", binary<fn::kDiv>, "an integer division by zero ends the run with an error"},
     {"Elu", [](Call& c) -> Outputs { return elu(c[0], c.real("alpha", 1)); }},
     {"Equal", binary<fn::kEqual>},
@@ -123,8 +163,12 @@ constexpr Operator kOperators[] = {
     {"Gelu", gelu},
     {"Greater", swapped<fn::kLess>},
     {"GreaterOrEqual", swapped<fn::kLessEqual>},
-    {"HardSigmoid", hard_sigmoid},
+    {"HardSigmoid",
+     [](Call& c) -> Outputs {
+       return hard_sigmoid(c[0], c.real("alpha", 0.2F), c.real("beta", 0.5F));
+     }},
     {"HardSwish", unary<fn::kHardSwish>},
+    {"IsInf", is_infinite},
     {"IsNaN",
      [](Call& c) -> Outputs {
        return elementwise(fn::kNot, {elementwise(fn::kEqual, {c[0], c[0]})});
@@ -146,25 +190,27 @@ constexpr Operator kOperators[] = {
     {"Neg", [](Call& c) -> Outputs { return negate(c[0]); }},
     {"Not", unary<fn::kNot>},
     {"Or", binary<fn::kOr>},
-    {"Pow", power, "an integer base only with a constant exponent of 2 or 3"},
+    {"Pow", power},
     {"PRelu", binary<fn::kPrelu>},
     {"Reciprocal", [](Call& c) -> Outputs { return divide(scalar(c[0], 1), c[0]); }},
     {"Relu", [](Call& c) -> Outputs { return relu(c[0]); }},
     {"Round", unary<fn::kRound>},
     {"Selu", selu},
+    {"Shrink", shrink},
     {"Sigmoid", unary<fn::kSigmoid>},
     {"Sign", unary<fn::kSign>},
+    {"Sin", unary<fn::kSin>},
+    {"Sinh", unary<fn::kSinh>},
     {"Softplus", [](Call& c) -> Outputs { return softplus(c[0]); }},
-    {"Softsign",
-     [](Call& c) -> Outputs {
-       return divide(c[0], add(elementwise(fn::kAbs, {c[0]}), scalar(c[0], 1)));
-     }},
+    {"Softsign", [](Call& c) -> Outputs { return softsign(c[0]); }},
     {"Sqrt", unary<fn::kSqrt>},
     {"Sub", binary<fn::kSub>},
     {"Sum", variadic<fn::kAdd>},
     {"Swish", swish},
+    {"Tan", unary<fn::kTan>},
     {"Tanh", unary<fn::kTanh>},
-    {"ThresholdedRelu", thresholded_relu},
+    {"ThresholdedRelu",
+     [](Call& c) -> Outputs { return thresholded_relu(c[0], c.real("alpha", 1)); }},
     {"Where", [](Call& c) -> Outputs { return select(c[0], c[1], c[2]); }},
     {"Xor", binary<fn::kXor>},
 };

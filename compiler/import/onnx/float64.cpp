@@ -12,23 +12,29 @@ void narrow(DeclaredInput& declared) {
   if (declared.type == Type::kFloat64) declared.type = Type::kFloat32;
 }
 
-}  // namespace
-
-void narrow_to_float32(Model& model) {
+void narrow(std::vector<NodeDefinition>& nodes) {
   constexpr std::int64_t kFloat32Code = 1;
   constexpr std::int64_t kFloat64Code = 11;
-  for (DeclaredInput& input : model.inputs) narrow(input);
-  for (auto& [name, declared] : model.declared) narrow(declared);
-  for (auto& [name, initializer] : model.initializers) narrow(std::get_if<Tensor>(&initializer));
-  for (NodeDefinition& node : model.nodes) {
+  for (NodeDefinition& node : nodes) {
     for (auto& [name, attribute] : node.attributes) {
       if (name == "value" || node.op == "ai.onnx.ml.LabelEncoder")
         narrow(std::get_if<Tensor>(&attribute));
+      if (const auto* subgraph = std::get_if<std::shared_ptr<Subgraph>>(&attribute))
+        narrow((*subgraph)->nodes);
       auto* code = std::get_if<std::int64_t>(&attribute);
       if (node.op == "Cast" && name == "to" && code != nullptr && *code == kFloat64Code)
         *code = kFloat32Code;
     }
   }
+}
+
+}  // namespace
+
+void narrow_to_float32(Model& model) {
+  for (DeclaredInput& input : model.inputs) narrow(input);
+  for (auto& [name, declared] : model.declared) narrow(declared);
+  for (auto& [name, initializer] : model.initializers) narrow(std::get_if<Tensor>(&initializer));
+  narrow(model.nodes);
 }
 
 }  // namespace ingot::onnx

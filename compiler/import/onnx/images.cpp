@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "compiler/graph/build_image.h"
-#include "compiler/graph/build_integer.h"
 
 namespace ingot::onnx {
 namespace {
@@ -105,12 +104,6 @@ Outputs transposed_convolution(Call& call) {
                         call[0]->rank());
 }
 
-Outputs max_pool(Call& call) {
-  call.ignore("storage_order");  // It concerns the indices.
-  const Value result = pooling(call, fn::kMax, as_signed(call[0]));
-  return call[0]->element() == Type::kUint8 ? as_unsigned(result) : result;
-}
-
 // The passes fold this into a convolution before it.
 Outputs batch_normalization(Call& call) {
   call.ignore("momentum");
@@ -148,9 +141,8 @@ Outputs local_response_normalization(Call& call) {
 Outputs padding(Call& call) {
   const Value x = call[0];
   const Shape pads = call.required_list("pads", 1);
-  AxisList all(x->rank());
-  std::iota(all.begin(), all.end(), 0);
-  const AxisList axes = call.optional(3) != nullptr ? call.constant(3).integers() : all;
+  const AxisList axes =
+      call.optional(3) != nullptr ? call.constant(3).integers() : all_axes(x->rank());
   resolve_axes(axes, x->rank());
   require(pads.size() == 2 * axes.size(), "its pads {} do not fit {} axes", to_string(pads),
           axes.size());
@@ -169,16 +161,34 @@ Outputs padding(Call& call) {
   return pad(x, before, after, call.optional(2) != nullptr ? call[2] : scalar(x, value));
 }
 
+Outputs center_crop_pad(Call& call) {
+  const Value x = call[0];
+  const Shape extents = call.constant(1).integers();
+  const AxisList axes = call.find<AxisList>("axes").value_or(all_axes(x->rank()));
+  resolve_axes(axes, x->rank());
+  require(extents.size() == axes.size() && count_elements(extents) != 0,
+          "its shape {} does not fit {} axes", to_string(extents), axes.size());
+  Shape before(x->rank());
+  Shape after(x->rank());
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::size_t axis = resolve_axis(axes[i], x->rank());
+    const std::int64_t more = extents[i] - x->shape()[axis];
+    before[axis] = more / 2;
+    after[axis] = more - more / 2;
+  }
+  return pad(x, before, after, scalar(x, 0));
+}
+
 constexpr Operator kOperators[] = {
     {"AveragePool", [](Call& c) -> Outputs { return pooling(c, fn::kMean, c[0]); }, "1-D and 2-D"},
     {"BatchNormalization", batch_normalization, "not in training mode"},
+    {"CenterCropPad", center_crop_pad},
     {"Conv", [](Call& c) -> Outputs { return convolution(c, c[0], c[1], c.optional(2)); },
      "1-D and 2-D"},
     {"ConvTranspose", transposed_convolution, "1-D and 2-D"},
     {"GlobalAveragePool", [](Call& c) -> Outputs { return global_pooling(fn::kMean, c[0]); }},
     {"GlobalMaxPool", [](Call& c) -> Outputs { return global_pooling(fn::kMax, c[0]); }},
     {"LRN", local_response_normalization, "1-D and 2-D"},
-    {"MaxPool", max_pool, "1-D and 2-D; no indices"},
     {"Pad", padding},
 };
 
@@ -195,23 +205,34 @@ Value channels_first(Value x, std::size_t rank) {
   return rank == 3 ? swap_last_axes(squeeze(x, {1})) : transpose(x, AxisOrder{0, 3, 1, 2});
 }
 
+Window convolution_window(Call& call, Value x, Value weights) {
+  return window_of(call, x, taps_of(call, x, weights));
+}
+
+Window pooling_window(Call& call, Value x) {
+  call.get<Shape>("kernel_shape");
+  return window_of(call, x, for_two_axes(call, "kernel_shape", x, 1));
+}
+
 Value convolution(Call& call, Value x, Value weights, Value bias) {
   const Value image = channels_last(x);
-  const op::Conv conv{window_of(call, x, taps_of(call, x, weights)), call.integer("group", 1)};
+  const op::Conv conv{convolution_window(call, x, weights), call.integer("group", 1)};
   return channels_first(convolve(image, channels_last(weights), bias, conv), x->rank());
 }
 
 Value pooling(Call& call, const Function& function, Value x, bool counts_overhang) {
   const Value image = channels_last(x);
-  call.get<Shape>("kernel_shape");
-  op::Pool options{function, window_of(call, x, for_two_axes(call, "kernel_shape", x, 1)),
-                   function == fn::kMean && call.flag("count_include_pad")};
+  // A sum is the mean of a whole window, times its size.
+  const bool sums = function == fn::kSum;
+  op::Pool options{sums ? fn::kMean : function, pooling_window(call, x),
+                   sums || (function == fn::kMean && call.flag("count_include_pad"))};
   Value result = pool(image, options, call.flag("ceil_mode"));
-  if (counts_overhang) {
+  if (counts_overhang || sums) {
     for (Sweep& sweep : options.window) sweep.after += sweep.stride;
     result = x->graph->add(options, {image}, result->type);
   }
-  return channels_first(result, x->rank());
+  const auto size = static_cast<double>(options.window[0].taps * options.window[1].taps);
+  return channels_first(sums ? multiply(result, scalar(x, size)) : result, x->rank());
 }
 
 Value global_pooling(const Function& function, Value x) {

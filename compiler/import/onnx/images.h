@@ -11,6 +11,8 @@ Value channels_last(Value x);
 Value channels_first(Value x, std::size_t rank);
 
 // These take the call's attributes, but not its inputs, so the QLinear operators can use them too.
+Window convolution_window(Call& call, Value x, Value weights);
+Window pooling_window(Call& call, Value x);
 Value convolution(Call& call, Value x, Value weights, Value bias);
 // With `counts_overhang`, a mean that counts padding also counts what ceil_mode adds beyond that.
 Value pooling(Call& call, const Function& function, Value x, bool counts_overhang = false);

@@ -6,6 +6,7 @@
 #include "compiler/import/import.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/operators.h"
+#include "compiler/import/onnx/unsupported.h"
 #include "compiler/refusals.h"
 
 namespace ingot::onnx {
@@ -17,7 +18,9 @@ const std::map<std::string_view, Operator>& all_operators() {
     for (const auto table :
          {elementwise_operators(), shape_operators(), algebra_operators(), einsum_operators(),
           normalization_operators(), image_operators(), resize_operators(), quantized_operators(),
-          ml_operators(), linear_operators(), tree_operators()}) {
+          integer_operators(), indexing_operators(), patch_operators(), table_operators(),
+          attention_operators(), recurrent_operators(), control_operators(), ml_operators(),
+          linear_operators(), tree_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;
@@ -25,13 +28,11 @@ const std::map<std::string_view, Operator>& all_operators() {
   return kByName;
 }
 
-std::string_view why_unsupported(std::string_view op) {
-  for (const std::string_view name : {"NonZero", "NonMaxSuppression", "Unique", "Compress"}) {
-    if (op == name)
-      return "its output size depends on the data; cut the graph before it with --output, or "
-             "export the model without its post-processing";
-  }
-  return "the operator is not supported";
+const Operator& operator_of(const NodeDefinition& node) {
+  const auto entry = all_operators().find(node.op);
+  require(entry != all_operators().end(), "{}", why_unsupported(node.op));
+  require(node.opset != 0, "the model imports no opset for its domain");
+  return entry->second;
 }
 
 // Strings are their positions in a list of labels, and these carry such positions along.
@@ -49,11 +50,11 @@ bool casts_to_string(const NodeDefinition& node) {
   return code != nullptr && *code == kStringCode;
 }
 
-class Importer {
+class Importer final : public Context {
  public:
   Importer(Model model, Graph& graph) : model_(std::move(model)), graph_(graph) {}
 
-  void run(const ImportOptions& options) {
+  void import_graph(const ImportOptions& options) {
     const Values inputs = declare_inputs(model_.inputs, options, graph_);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       require(inputs[i]->element() != Type::kFloat64 || inputs[i]->is_constant(),
@@ -63,37 +64,70 @@ class Importer {
     const std::vector<std::string>& outputs =
         options.outputs.empty() ? model_.outputs : options.outputs;
     require(!outputs.empty(), "it has no outputs");
-    for (const NodeDefinition* node : nodes_needed_for(outputs)) {
-      if (!refusals_.attempt(node->op, node->name, [&] { import_node(*node); }))
-        stand_in_for(*node);
-    }
+    import_nodes(model_.nodes, outputs);
     refusals_.throw_if_any();
     for (const std::string& name : outputs) {
       require(values_.contains(name) || model_.initializers.contains(name),
               "the model has no tensor '{}' to give as an output", name);
+      require(!is_sequence(name), "its output '{}' is a sequence, which is not supported", name);
       graph_.add_output(name, value_of(name), {}, model_.labels[name]);
     }
   }
 
  private:
-  // In the file's order, which ONNX requires to be topological.
-  std::vector<const NodeDefinition*> nodes_needed_for(const std::vector<std::string>& outputs) {
-    needed_ = {outputs.begin(), outputs.end()};
-    std::vector<const NodeDefinition*> nodes;
-    for (const NodeDefinition& node : std::views::reverse(model_.nodes)) {
+  // Imports those that the outputs need, in the file's order, which ONNX requires to be
+  // topological. False if any was refused.
+  bool import_nodes(const std::vector<NodeDefinition>& nodes,
+                    const std::vector<std::string>& outputs) {
+    needed_.insert(outputs.begin(), outputs.end());
+    std::vector<const NodeDefinition*> chosen;
+    for (const NodeDefinition& node : std::views::reverse(nodes)) {
       if (std::ranges::none_of(node.outputs, [&](const std::string& name) {
             return !name.empty() && needed_.contains(name);
           }))
         continue;
       needed_.insert(node.inputs.begin(), node.inputs.end());
-      nodes.push_back(&node);
+      needed_.insert(node.captures.begin(), node.captures.end());
+      chosen.push_back(&node);
     }
-    std::ranges::reverse(nodes);
-    return nodes;
+    bool is_whole = true;
+    for (const NodeDefinition* node : std::views::reverse(chosen)) {
+      if (refusals_.attempt(node->op, node->name, [&] { import_node(*node); })) continue;
+      stand_in_for(*node);
+      is_whole = false;
+    }
+    return is_whole;
+  }
+
+  Values run(const Subgraph& subgraph, const Values& arguments) override {
+    require(arguments.size() == subgraph.inputs.size(), "its subgraph takes {} inputs, not {}",
+            subgraph.inputs.size(), arguments.size());
+    // Nested loops that add no nodes would otherwise take for ever.
+    constexpr std::size_t kMostVisits = 2'000'000;
+    visits_ += subgraph.nodes.size() + 1;
+    require(visits_ <= kMostVisits, "it cannot be unrolled: that runs more than {} nodes",
+            kMostVisits);
+    for (std::size_t i = 0; i < arguments.size(); ++i) values_[subgraph.inputs[i]] = arguments[i];
+    require(import_nodes(subgraph.nodes, subgraph.outputs),
+            "it holds nodes that are not supported");
+    Values results;
+    for (const std::string& name : subgraph.outputs) {
+      require(!is_sequence(name) && !model_.labels.contains(name),
+              "it gives strings or a sequence, which are not supported");
+      results.push_back(value_of(name));
+    }
+    return results;
+  }
+
+  bool is_sequence(const std::string& name) const override { return sequences_.contains(name); }
+
+  bool was_refused(const std::string& name) const {
+    const auto known = values_.find(name);
+    return !name.empty() && known != values_.end() && known->second == nullptr;
   }
 
   // Null for the result of a refused node.
-  Value value_of(const std::string& name) {
+  Value value_of(const std::string& name) override {
     if (const auto known = values_.find(name); known != values_.end()) return known->second;
     const auto initializer = model_.initializers.find(name);
     require(initializer != model_.initializers.end(),
@@ -116,23 +150,35 @@ class Importer {
     return labels;
   }
 
+  Outputs apply(const NodeDefinition& node, Values inputs) override {
+    Call call(node, std::move(inputs), graph_, *this);
+    Outputs outputs = operator_of(node).import(call);
+    call.check_all_attributes_taken();
+    return outputs;
+  }
+
   void import_node(const NodeDefinition& node) {
-    const auto entry = all_operators().find(node.op);
-    require(entry != all_operators().end(), "{}", why_unsupported(node.op));
-    require(node.opset != 0, "the model imports no opset for its domain");
+    operator_of(node);
+    // Every turn of a loop shares its weights.
+    if (node.op == "Constant" && !constants_.insert(&node).second) return;
+    const auto is_missing = [&](const std::string& name) { return was_refused(name); };
+    if (std::ranges::any_of(node.inputs, is_missing) ||
+        std::ranges::any_of(node.captures, is_missing))
+      return stand_in_for(node);
     graph_.set_name(node.name);
     Values inputs;
     for (const std::string& name : node.inputs) {
+      require(!is_sequence(name) || node.op == "Loop" || node.op == "ConcatFromSequence",
+              "it reads a sequence, which is not supported");
       inputs.push_back(name.empty() ? nullptr : value_of(name));
-      if (!name.empty() && inputs.back() == nullptr) return stand_in_for(node);
     }
     std::vector<std::string> labels = labels_through(node);
     Values results = inputs;
     if (labels.empty() || node.op != "Cast") {
-      Call call(node, std::move(inputs), graph_);
-      Outputs outputs = entry->second.import(call);
-      call.check_all_attributes_taken();
+      Outputs outputs = apply(node, std::move(inputs));
       results = std::move(outputs.values);
+      if (outputs.sequence && *outputs.sequence < node.outputs.size())
+        sequences_.insert(node.outputs[*outputs.sequence]);
       if (labels.empty()) labels = std::move(outputs.labels);
     }
     if (!labels.empty()) model_.labels[node.outputs[0]] = std::move(labels);
@@ -164,6 +210,9 @@ class Importer {
   Graph& graph_;
   std::map<std::string, Value> values_;
   std::set<std::string> needed_;
+  std::set<std::string> sequences_;
+  std::set<const NodeDefinition*> constants_;
+  std::size_t visits_ = 0;
   Refusals refusals_;
 };
 
@@ -171,7 +220,7 @@ class Importer {
 
 void import(Model model, const ImportOptions& options, Graph& graph) {
   if (options.computes_in_float32) narrow_to_float32(model);
-  Importer(std::move(model), graph).run(options);
+  Importer(std::move(model), graph).import_graph(options);
 }
 
 }  // namespace ingot::onnx

@@ -4,6 +4,8 @@
 #include <onnx/onnx_pb.h>
 
 #include <numeric>
+#include <ranges>
+#include <set>
 
 #include "compiler/error.h"
 #include "compiler/import/onnx/tensors.h"
@@ -69,26 +71,41 @@ DeclaredInput read_declaration(const ::onnx::ValueInfoProto& info) {
   return declared;
 }
 
-// How names and attributes in a function's body resolve at one call. The main graph has a default
-// one.
+// How names and attributes resolve in a subgraph, or in a function's body at one call. The main
+// graph has a default one.
 struct Scope {
   Opsets opsets;
   std::string prefix;
   std::map<std::string, std::string> arguments;
   Attributes attributes;
   std::size_t depth = 0;
+  // For a subgraph: the scope that holds the names that it does not define.
+  const Scope* around = nullptr;
 
+  std::string resolve(const std::string& name) const {
+    if (const auto argument = arguments.find(name); argument != arguments.end())
+      return argument->second;
+    return around != nullptr ? around->resolve(name) : name.empty() ? name : prefix + name;
+  }
   std::vector<std::string> resolve(const Repeated<std::string>& names) const {
     std::vector<std::string> resolved;
-    for (const std::string& name : names) {
-      const auto argument = arguments.find(name);
-      resolved.push_back(argument != arguments.end() ? argument->second
-                         : name.empty()              ? name
-                                                     : prefix + name);
-    }
+    for (const std::string& name : names) resolved.push_back(resolve(name));
     return resolved;
   }
 };
+
+// Those that a subgraph reads and does not define.
+void add_captures(const Subgraph& subgraph, std::vector<std::string>& captures) {
+  std::set<std::string> read(subgraph.outputs.begin(), subgraph.outputs.end());
+  for (const NodeDefinition& node : std::views::reverse(subgraph.nodes)) {
+    for (const std::string& name : node.outputs) read.erase(name);
+    read.insert(node.inputs.begin(), node.inputs.end());
+    read.insert(node.captures.begin(), node.captures.end());
+  }
+  for (const std::string& name : subgraph.inputs) read.erase(name);
+  read.erase("");
+  captures.insert(captures.end(), read.begin(), read.end());
+}
 
 class Reader {
  public:
@@ -98,37 +115,81 @@ class Reader {
       functions_[function_key(function, function.name(), kFunctionOverload)] = &function;
   }
 
-  void read_nodes(const Repeated<::onnx::NodeProto>& nodes, const Scope& scope) {
+  void read_initializer(const ::onnx::TensorProto& proto, const std::string& name) {
+    auto& slot = model_.initializers[name];
+    try {
+      if (proto.data_type() == ::onnx::TensorProto::STRING) {
+        model_.labels[name].assign(proto.string_data().begin(), proto.string_data().end());
+        Shape positions(static_cast<std::size_t>(proto.string_data_size()));
+        std::iota(positions.begin(), positions.end(), 0);
+        slot = Tensor::of({proto.dims().begin(), proto.dims().end()}, positions);
+      } else {
+        slot = read_tensor(proto, folder_);
+      }
+    } catch (const Error& error) {
+      slot = Unreadable{error.what()};
+    }
+  }
+
+  void read_nodes(const Repeated<::onnx::NodeProto>& nodes, Scope& scope,
+                  std::vector<NodeDefinition>& into) {
     for (const auto& proto : nodes) {
       require(++visited_ <= kMostNodes, "it has more than {} nodes", kMostNodes);
       NodeDefinition node{.op = qualified(proto.domain(), proto.op_type()),
-                          .inputs = scope.resolve(proto.input()),
-                          .outputs = scope.resolve(proto.output())};
-      node.name = !proto.name().empty()   ? scope.prefix + proto.name()
-                  : !node.outputs.empty() ? node.outputs[0]
-                                          : node.op;
+                          .inputs = scope.resolve(proto.input())};
+      node.name = !proto.name().empty()      ? scope.prefix + proto.name()
+                  : proto.output_size() != 0 ? scope.prefix + proto.output(0)
+                                             : node.op;
       if (const auto opset = scope.opsets.find(plain_domain(proto.domain()));
           opset != scope.opsets.end())
         node.opset = opset->second;
       for (const auto& attribute : proto.attribute()) {
         if (attribute.ref_attr_name().empty()) {
-          node.attributes[attribute.name()] = read_attribute(attribute);
+          node.attributes[attribute.name()] = read_attribute(attribute, scope);
         } else if (const auto given = scope.attributes.find(attribute.ref_attr_name());
                    given != scope.attributes.end()) {
           node.attributes[attribute.name()] = given->second;
         }
       }
+      for (const auto& [name, attribute] : node.attributes) {
+        if (const auto* subgraph = std::get_if<std::shared_ptr<Subgraph>>(&attribute))
+          add_captures(**subgraph, node.captures);
+      }
+      for (const std::string& name : proto.output()) node.outputs.push_back(define(name, scope));
       const auto function = functions_.find(function_key(proto, proto.op_type(), kNodeOverload));
       if (function != functions_.end()) {
-        read_call(*function->second, std::move(node), scope);
+        read_call(*function->second, std::move(node), scope, into);
       } else {
-        model_.nodes.push_back(std::move(node));
+        into.push_back(std::move(node));
       }
     }
   }
 
  private:
-  void read_call(const ::onnx::FunctionProto& function, NodeDefinition call, const Scope& caller) {
+  // Branches may use the same names for their own tensors, so a count keeps those apart.
+  std::string define(const std::string& name, Scope& scope) {
+    if (scope.around == nullptr || name.empty()) return scope.resolve(name);
+    return scope.arguments[name] = fmt::format("{}@{}", name, ++defined_);
+  }
+
+  std::shared_ptr<Subgraph> read_subgraph(const ::onnx::GraphProto& proto, const Scope& around) {
+    require(around.depth < kMostCallDepth, "its subgraphs are more than {} deep", kMostCallDepth);
+    Scope scope{around.opsets, around.prefix, {}, around.attributes, around.depth + 1, &around};
+    auto subgraph = std::make_shared<Subgraph>();
+    for (const auto& initializer : proto.initializer())
+      read_initializer(initializer, define(initializer.name(), scope));
+    for (const auto& input : proto.input()) {
+      if (!scope.arguments.contains(input.name()))
+        subgraph->inputs.push_back(define(input.name(), scope));
+    }
+    read_nodes(proto.node(), scope, subgraph->nodes);
+    for (const auto& output : proto.output())
+      subgraph->outputs.push_back(scope.resolve(output.name()));
+    return subgraph;
+  }
+
+  void read_call(const ::onnx::FunctionProto& function, NodeDefinition call, const Scope& caller,
+                 std::vector<NodeDefinition>& into) {
     require(caller.depth < kMostCallDepth,
             "its function '{}' calls itself, or is more than {} calls deep", function.name(),
             kMostCallDepth);
@@ -144,20 +205,20 @@ class Reader {
     for (const std::string& bytes : newer_field(function, kFunctionDefaults)) {
       ::onnx::AttributeProto attribute;
       if (attribute.ParseFromString(bytes))
-        scope.attributes.emplace(attribute.name(), read_attribute(attribute));
+        scope.attributes.emplace(attribute.name(), read_attribute(attribute, scope));
     }
-    read_nodes(function.node(), scope);
+    read_nodes(function.node(), scope, into);
     const std::vector<std::string> results = scope.resolve(function.output());
     for (std::size_t i = 0; i < std::min(results.size(), call.outputs.size()); ++i) {
-      model_.nodes.push_back({.op = "Identity",
-                              .opset = 1,
-                              .name = call.name,
-                              .inputs = {results[i]},
-                              .outputs = {call.outputs[i]}});
+      into.push_back({.op = "Identity",
+                      .opset = 1,
+                      .name = call.name,
+                      .inputs = {results[i]},
+                      .outputs = {call.outputs[i]}});
     }
   }
 
-  Attribute read_attribute(const ::onnx::AttributeProto& proto) const {
+  Attribute read_attribute(const ::onnx::AttributeProto& proto, const Scope& scope) {
     using Kind = ::onnx::AttributeProto;
     switch (proto.type()) {
       case Kind::INT: return proto.i();
@@ -167,6 +228,7 @@ class Reader {
       case Kind::FLOATS: return std::vector<float>(proto.floats().begin(), proto.floats().end());
       case Kind::STRINGS:
         return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
+      case Kind::GRAPH: return read_subgraph(proto.g(), scope);
       case Kind::TENSOR: try { return read_tensor(proto.t(), folder_);
         } catch (const Error& error) {
           return Unreadable{error.what()};
@@ -179,6 +241,7 @@ class Reader {
   Model& model_;
   std::map<std::string, const ::onnx::FunctionProto*> functions_;
   std::size_t visited_ = 0;
+  std::size_t defined_ = 0;
 };
 
 ::onnx::ModelProto parse(Bytes file) {
@@ -199,21 +262,9 @@ class Reader {
 Model read_model(Bytes file, const std::filesystem::path& folder) {
   ::onnx::ModelProto proto = parse(std::move(file));
   Model model;
+  Reader reader(proto, folder, model);
   for (auto& initializer : *proto.mutable_graph()->mutable_initializer()) {
-    auto& slot = model.initializers[initializer.name()];
-    try {
-      if (initializer.data_type() == ::onnx::TensorProto::STRING) {
-        model.labels[initializer.name()].assign(initializer.string_data().begin(),
-                                                initializer.string_data().end());
-        Shape positions(static_cast<std::size_t>(initializer.string_data_size()));
-        std::iota(positions.begin(), positions.end(), 0);
-        slot = Tensor::of({initializer.dims().begin(), initializer.dims().end()}, positions);
-      } else {
-        slot = read_tensor(initializer, folder);
-      }
-    } catch (const Error& error) {
-      slot = Unreadable{error.what()};
-    }
+    reader.read_initializer(initializer, initializer.name());
     std::string().swap(*initializer.mutable_raw_data());  // One copy of the weights is enough.
   }
   const ::onnx::GraphProto& graph = proto.graph();
@@ -234,7 +285,8 @@ Model read_model(Bytes file, const std::filesystem::path& folder) {
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): these are only hints.
     }
   }
-  Reader(proto, folder, model).read_nodes(graph.node(), {read_opsets(proto.opset_import())});
+  Scope scope{read_opsets(proto.opset_import())};
+  reader.read_nodes(graph.node(), scope, model.nodes);
   return model;
 }
 

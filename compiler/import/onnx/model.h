@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,9 +19,11 @@ struct Unreadable {
   std::string reason;
 };
 
+struct Subgraph;
+
 using Attribute =
     std::variant<Unreadable, std::int64_t, float, std::string, std::vector<std::int64_t>,
-                 std::vector<float>, std::vector<std::string>, Tensor>;
+                 std::vector<float>, std::vector<std::string>, Tensor, std::shared_ptr<Subgraph>>;
 
 struct NodeDefinition {
   // With its domain, if not the default: "Add", "ai.onnx.ml.Scaler".
@@ -31,6 +34,16 @@ struct NodeDefinition {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, Attribute, std::less<>> attributes;
+  // The tensors that its subgraphs take from around them.
+  std::vector<std::string> captures;
+};
+
+// A branch or a loop's body. Each of its own tensors has a name that no other in the model has, and
+// its initialisers are among the model's.
+struct Subgraph {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<NodeDefinition> nodes;
 };
 
 struct Model {

@@ -9,13 +9,40 @@
 
 namespace ingot::onnx {
 
+// What an operator's function returns: its one output, or the first few.
+struct Outputs {
+  Outputs(Value only) : values{only} {}            // NOLINT(google-explicit-constructor)
+  Outputs(Values all) : values(std::move(all)) {}  // NOLINT(google-explicit-constructor)
+  Values values;
+  // If the first output stands for strings: the one for each of its numbers.
+  std::vector<std::string> labels;
+  // The output, if any, that is a sequence of tensors. Its value has them joined on axis 0.
+  std::optional<std::size_t> sequence;
+};
+
+// What control flow needs from the importer. Each function throws if a node is refused.
+class Context {
+ public:
+  // Imports a subgraph's nodes once more, and returns its outputs.
+  virtual Values run(const Subgraph& subgraph, const Values& arguments) = 0;
+  // What the node's operator makes of these inputs.
+  virtual Outputs apply(const NodeDefinition& node, Values inputs) = 0;
+  virtual Value value_of(const std::string& name) = 0;
+  virtual bool is_sequence(const std::string& name) const = 0;
+
+ protected:
+  ~Context() = default;
+};
+
 // One node, as its operator's function sees it. An attribute that the function does not ask for
 // makes the node refused, so none is ever ignored by oversight.
 class Call {
  public:
-  Call(const NodeDefinition& node, Values inputs, Graph& graph)
-      : node_(node), inputs_(std::move(inputs)), graph_(graph) {}
+  Call(const NodeDefinition& node, Values inputs, Graph& graph, Context& context)
+      : node_(node), inputs_(std::move(inputs)), graph_(graph), context_(context) {}
 
+  const NodeDefinition& node() const { return node_; }
+  Context& context() const { return context_; }
   Graph& graph() const { return graph_; }
   std::int64_t opset() const { return node_.opset; }
   std::size_t output_count() const { return node_.outputs.size(); }
@@ -31,6 +58,7 @@ class Call {
   Tensor constant(std::size_t index) const;
   // The one number in such an input.
   double number(std::size_t index) const;
+  std::int64_t whole_number(std::size_t index) const;
 
   template <typename T>
   std::optional<T> find(std::string_view name) {
@@ -56,6 +84,7 @@ class Call {
   std::string text(std::string_view name, std::string otherwise) {
     return find<std::string>(name).value_or(std::move(otherwise));
   }
+  const Subgraph& subgraph(std::string_view name) { return *get<std::shared_ptr<Subgraph>>(name); }
   // A list that was an attribute in older opsets and is a constant input in newer ones.
   std::optional<Shape> list(std::string_view name, std::size_t index);
   Shape required_list(std::string_view name, std::size_t index);
@@ -70,16 +99,8 @@ class Call {
   const NodeDefinition& node_;
   Values inputs_;
   Graph& graph_;
+  Context& context_;
   std::set<std::string, std::less<>> taken_;
-};
-
-// What an operator's function returns: its one output, or the first few.
-struct Outputs {
-  Outputs(Value only) : values{only} {}            // NOLINT(google-explicit-constructor)
-  Outputs(Values all) : values(std::move(all)) {}  // NOLINT(google-explicit-constructor)
-  Values values;
-  // If the first output stands for strings: the one for each of its numbers.
-  std::vector<std::string> labels;
 };
 
 struct Operator {
@@ -96,6 +117,13 @@ std::span<const Operator> normalization_operators();
 std::span<const Operator> image_operators();
 std::span<const Operator> resize_operators();
 std::span<const Operator> quantized_operators();
+std::span<const Operator> integer_operators();
+std::span<const Operator> indexing_operators();
+std::span<const Operator> patch_operators();
+std::span<const Operator> table_operators();
+std::span<const Operator> attention_operators();
+std::span<const Operator> recurrent_operators();
+std::span<const Operator> control_operators();
 std::span<const Operator> ml_operators();
 std::span<const Operator> linear_operators();
 std::span<const Operator> tree_operators();

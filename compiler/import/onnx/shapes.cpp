@@ -1,18 +1,11 @@
 // Operators that make constants, or move elements without computing.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "compiler/import/onnx/operators.h"
 
 namespace ingot::onnx {
 namespace {
-
-AxisList first_axes(std::size_t count) {
-  AxisList axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
 
 Value integer_list(Call& call, const Shape& values) {
   return call.graph().add_constant(Tensor::of({std::ssize(values)}, values));
@@ -89,7 +82,7 @@ Outputs squeeze(Call& call) {
 }
 
 Outputs transpose(Call& call) {
-  AxisList reversed = first_axes(call[0]->rank());
+  AxisList reversed = all_axes(call[0]->rank());
   std::ranges::reverse(reversed);
   return ingot::transpose(call[0], call.find<AxisList>("perm").value_or(reversed));
 }
@@ -97,7 +90,7 @@ Outputs transpose(Call& call) {
 Outputs slice(Call& call) {
   const Shape starts = call.required_list("starts", 1);
   const Shape ends = call.required_list("ends", 2);
-  const AxisList axes = call.list("axes", 3).value_or(first_axes(starts.size()));
+  const AxisList axes = call.list("axes", 3).value_or(all_axes(starts.size()));
   const Shape steps = call.list("steps", 4).value_or(Shape(starts.size(), 1));
   require(
       ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
@@ -160,21 +153,6 @@ Outputs space_to_depth(Call& call) {
                         {s[0], -1, s[2] / b, s[3] / b});
 }
 
-Outputs triangle(Call& call) {
-  const Value x = call[0];
-  require(x->rank() >= 2, "its operand {} is no matrix", to_string(x->shape()));
-  const auto positions = [&](std::size_t from_end) {
-    const std::int64_t extent = x->shape()[x->rank() - from_end];
-    return integer_list(call, first_axes(static_cast<std::size_t>(extent)));
-  };
-  const Value columns = positions(1);
-  Value diagonal = unsqueeze(positions(2), {1});
-  if (call.optional(1) != nullptr) diagonal = add(diagonal, ingot::reshape(call[1], {}));
-  const Value is_kept = call.flag("upper", true) ? elementwise(fn::kLessEqual, {diagonal, columns})
-                                                 : elementwise(fn::kLessEqual, {columns, diagonal});
-  return select(is_kept, x, scalar(x, 0));
-}
-
 constexpr Operator kOperators[] = {
     {"Concat", [](Call& c) -> Outputs { return concat(c.inputs(), c.get<std::int64_t>("axis")); }},
     {"Constant", constant, "no strings or sparse tensors"},
@@ -183,11 +161,6 @@ constexpr Operator kOperators[] = {
     {"Dropout", dropout, "not in training mode"},
     {"Expand", expand},
     {"Flatten", flatten},
-    {"Gather", [](Call& c) -> Outputs { return gather(c[0], c[1], c.integer("axis", 0)); }},
-    {"GatherElements",
-     [](Call& c) -> Outputs { return gather_elements(c[0], c[1], c.integer("axis", 0)); }},
-    {"GatherND",
-     [](Call& c) -> Outputs { return gather_nd(c[0], c[1], c.integer("batch_dims", 0)); }},
     {"Identity", [](Call& c) -> Outputs { return c[0]; }},
     {"Range", range, "constant operands"},
     {"Reshape", reshape},
@@ -200,7 +173,6 @@ constexpr Operator kOperators[] = {
     {"Squeeze", squeeze},
     {"Tile", [](Call& c) -> Outputs { return tile(c[0], c.constant(1).integers()); }},
     {"Transpose", transpose},
-    {"Trilu", triangle},
     {"Unsqueeze", [](Call& c) -> Outputs { return unsqueeze(c[0], c.required_list("axes", 1)); }},
 };
 

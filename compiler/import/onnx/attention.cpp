@@ -1,0 +1,198 @@
+// The layers of transformers and of their recurrent kin.
+#include <cmath>
+
+#include "compiler/graph/build_image.h"
+#include "compiler/import/onnx/images.h"
+#include "compiler/import/unroll.h"
+
+namespace ingot::onnx {
+namespace {
+
+constexpr double kMasked = -std::numeric_limits<double>::infinity();
+
+// From [batch, length, heads * size] to [batch, heads, length, size], and back.
+Value split_heads(Value x, std::int64_t heads) {
+  require(x->rank() == 3 && heads >= 1 && x->shape()[2] % heads == 0,
+          "its operand {} does not split into {} heads", to_string(x->shape()), heads);
+  const Shape& s = x->shape();
+  return transpose(reshape(x, {s[0], s[1], heads, s[2] / heads}), AxisList{0, 2, 1, 3});
+}
+
+Value join_heads(Value x) {
+  const Shape& s = x->shape();
+  return reshape(transpose(x, AxisList{0, 2, 1, 3}), {s[0], s[2], s[1] * s[3]});
+}
+
+Value with_heads(Call& call, Value x, std::string_view attribute) {
+  const std::int64_t heads = call.integer(attribute, 0);
+  return x->rank() == 4 ? x : split_heads(x, heads);
+}
+
+// The heads of `a` that share one of `b` become more rows of one product, so `b` is not repeated.
+Value grouped_product(Value a, Value b, bool b_is_transposed) {
+  const Shape& s = a->shape();
+  const std::int64_t groups = b->shape()[1];
+  require(groups >= 1 && s[1] % groups == 0, "{} query heads cannot share {} key heads", s[1],
+          groups);
+  const Value product = matmul(reshape(a, {s[0], groups, s[1] / groups * s[2], s[3]}), b, nullptr,
+                               {.b_is_transposed = b_is_transposed});
+  return reshape(product, {s[0], s[1], s[2], product->shape()[3]});
+}
+
+double usual_scale(Value query) { return 1 / std::sqrt(static_cast<double>(query->shape()[3])); }
+
+// All of the call's masks as one addend to the scores, or null.
+Value attention_bias(Call& call, Value scores, std::int64_t past) {
+  Graph& graph = call.graph();
+  const std::int64_t keys = scores->shape()[3];
+  Value bias = nullptr;
+  const auto apply = [&](Value mask) {
+    if (mask->element() == Type::kBool)
+      mask = select(mask, scalar(scores, 0), scalar(scores, kMasked));
+    bias = bias != nullptr ? add(bias, mask) : mask;
+  };
+  if (const Value mask = call.optional(3)) {
+    apply(mask);
+    // It may leave out the last keys.
+    Shape after(mask->rank());
+    if (!after.empty()) after.back() = std::max<std::int64_t>(keys - mask->shape().back(), 0);
+    bias = pad(bias, Shape(after.size()), after, scalar(scores, kMasked));
+  }
+  if (call.flag("is_causal")) {
+    const Value rows = unsqueeze(positions(graph, scores->shape()[2]), {1});
+    apply(elementwise(fn::kLessEqual, {positions(graph, keys),
+                                       add(rows, scalar(rows, static_cast<double>(past)))}));
+  }
+  if (const Value lengths = call.optional(6))
+    apply(elementwise(fn::kLess, {positions(graph, keys), reshape(lengths, {-1, 1, 1, 1})}));
+  return bias;
+}
+
+Outputs attention(Call& call) {
+  const Value query = with_heads(call, call[0], "q_num_heads");
+  const auto with_past = [&](std::size_t now, std::size_t past) {
+    const Value x = with_heads(call, call[now], "kv_num_heads");
+    return call.optional(past) != nullptr ? concat({call[past], x}, 2) : x;
+  };
+  const Value keys = with_past(1, 4);
+  const Value values = with_past(2, 5);
+  require(call.integer("softmax_precision", 1) == 1, "its softmax is not in float32");
+
+  // The scores after each stage, of which the last output shows one.
+  const Value scale = scalar(query, call.find<float>("scale").value_or(usual_scale(query)));
+  const Value raw = grouped_product(multiply(query, scale), keys, true);
+  const float cap = call.real("softcap", 0);
+  const Value capped =
+      cap > 0 ? multiply(elementwise(fn::kTanh, {divide(raw, scalar(raw, cap))}), scalar(raw, cap))
+              : raw;
+  const Value bias =
+      attention_bias(call, raw, call.optional(4) != nullptr ? call[4]->shape()[2] : 0);
+  const Value masked = bias != nullptr ? add(capped, broadcast_to(bias, raw->shape())) : capped;
+  const Values stages{raw, capped, masked, softmax(masked, -1)};
+  const std::int64_t shown = call.integer("qk_matmul_output_mode", 0);
+  require(shown >= 0 && shown < std::ssize(stages), "qk_matmul_output_mode {} is not supported",
+          shown);
+
+  const Value result = grouped_product(stages.back(), values, false);
+  return Values{call[0]->rank() == 3 ? join_heads(result) : result, keys, values,
+                stages[static_cast<std::size_t>(shown)]};
+}
+
+Outputs rotary_embedding(Call& call) {
+  const Value x = with_heads(call, call[0], "num_heads");
+  const std::int64_t size = x->shape()[3];
+  const std::int64_t given = call.integer("rotary_embedding_dim", 0);
+  const std::int64_t half = (given != 0 ? given : size) / 2;
+  const auto factors = [&](std::size_t index) {
+    const Value rows = call.optional(3) != nullptr ? gather(call[index], call[3], 0) : call[index];
+    require(rows->rank() == 3 && rows->shape()[2] == half,
+            "its cache {} does not have {} angles for each position",
+            to_string(call[index]->shape()), half);
+    return unsqueeze(rows, {1});
+  };
+  const Value cosines = factors(1);
+  const Value sines = factors(2);
+  const bool is_interleaved = call.flag("interleaved");
+  const std::int64_t step = is_interleaved ? 2 : 1;
+  const Value a = slice(x, 3, 0, half, step);
+  const Value b = slice(x, 3, is_interleaved ? 1 : half, half, step);
+  const auto weighted = [&](const Function& join, Value for_a, Value for_b) {
+    const Value first = multiply(a, for_a);
+    return elementwise(join, {first, multiply(b, for_b)});
+  };
+  const Value pairs =
+      stack({weighted(fn::kSub, cosines, sines), weighted(fn::kAdd, sines, cosines)},
+            is_interleaved ? 4 : 3);
+  const Shape& s = x->shape();
+  const Value result = concat(
+      {reshape(pairs, {s[0], s[1], s[2], 2 * half}), slice(x, 3, 2 * half, size - 2 * half)}, 3);
+  return call[0]->rank() == 3 ? join_heads(result) : result;
+}
+
+// Each head keeps a matrix from keys to values, which every token decays, corrects and adds to.
+Outputs linear_attention(Call& call) {
+  call.ignore("chunk_size");  // A hint for training.
+  const std::int64_t heads = call.integer("kv_num_heads", 0);
+  const Value query = with_heads(call, call[0], "q_num_heads");
+  const Value keys = split_heads(call[1], heads);
+  const Value values = split_heads(call[2], heads);
+  const std::string rule = call.text("update_rule", "gated_delta");
+  require(rule == "linear" || rule == "gated" || rule == "delta" || rule == "gated_delta",
+          "the rule '{}' is not supported", rule);
+  const Value decays =
+      rule.starts_with("gated") ? elementwise(fn::kExp, {split_heads(call[4], heads)}) : nullptr;
+  const Value rates = rule.ends_with("delta")
+                          ? split_heads(call[5], call[5]->shape()[resolve_axis(2, call[5]->rank())])
+                          : nullptr;
+  const float given = call.real("scale", 0);
+  const Value scaled = multiply(query, scalar(query, given != 0 ? given : usual_scale(query)));
+
+  Value memory = broadcast_to(call.optional(3) != nullptr ? call[3] : scalar(query, 0),
+                              {keys->shape()[0], heads, keys->shape()[3], values->shape()[3]});
+  Values outputs;
+  for (std::int64_t time = 0; time < query->shape()[2]; ++time) {
+    check_unrolling(call.graph(), time + 1);
+    const auto now = [&](Value x) { return slice(x, 2, time, 1); };
+    if (decays != nullptr) memory = multiply(memory, swap_last_axes(now(decays)));
+    Value update = now(values);
+    if (rates != nullptr) {
+      update = subtract(update, matmul(now(keys), memory));
+      update = multiply(update, now(rates));
+    }
+    memory = add(memory, multiply(swap_last_axes(now(keys)), update));
+    outputs.push_back(grouped_product(now(scaled), memory, false));
+  }
+  return Values{join_heads(concat(outputs, 2)), memory};
+}
+
+Outputs causal_convolution(Call& call) {
+  const Value x = call[0];
+  require(x->rank() == 3 && call[1]->rank() == 3, "its operands {} and {} must have three axes",
+          to_string(x->shape()), to_string(call[1]->shape()));
+  const std::int64_t kept = call[1]->shape()[2] - 1;
+  const Value past = broadcast_to(call.optional(3) != nullptr ? call[3] : scalar(x, 0),
+                                  {x->shape()[0], x->shape()[1], kept});
+  const Value whole = concat({past, x}, 2);
+  const Value image = channels_last(whole);
+  Value result = channels_first(
+      convolve(image, channels_last(call[1]), call.optional(2), {.groups = x->shape()[1]}), 3);
+  if (const std::string activation = call.text("activation", "none"); activation != "none") {
+    require(activation == "silu" || activation == "swish", "the activation '{}' is not supported",
+            activation);
+    result = multiply(result, elementwise(fn::kSigmoid, {result}));
+  }
+  return Values{result, slice(whole, 2, x->shape()[2], kept)};
+}
+
+constexpr Operator kOperators[] = {
+    {"Attention", attention, "float32"},
+    {"CausalConvWithState", causal_convolution, "float32"},
+    {"LinearAttention", linear_attention, "float32"},
+    {"RotaryEmbedding", rotary_embedding},
+};
+
+}  // namespace
+
+std::span<const Operator> attention_operators() { return kOperators; }
+
+}  // namespace ingot::onnx

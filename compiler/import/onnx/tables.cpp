@@ -1,0 +1,114 @@
+// Operators that make tables from a formula. The graph folds them with its own `cos`, `exp` and
+// `log`, so the plan does not depend on the host's.
+#include <algorithm>
+#include <numbers>
+
+#include "compiler/import/onnx/operators.h"
+#include "compiler/import/onnx/tensors.h"
+
+namespace ingot::onnx {
+namespace {
+
+// first, first + step, ...
+Value ramp(Graph& graph, std::int64_t count, double first, double step) {
+  std::vector<double> numbers = positions(graph, count)->tensor().numbers();
+  for (double& number : numbers) {
+    number *= step;
+    number += first;
+  }
+  return graph.add_constant(Tensor::from_numbers(Type::kFloat32, {count}, numbers));
+}
+
+Value as_asked(Call& call, Value x) {
+  return cast(x, type_from_code(call.integer("output_datatype", 1)));
+}
+
+// The sum of each factor times the cosine of its harmonic.
+Value cosine_window(Call& call, std::initializer_list<double> factors) {
+  const std::int64_t size = call.whole_number(0);
+  const auto period = static_cast<double>(call.flag("periodic", true) ? size : size - 1);
+  Value sum = scalar(call.graph(), Type::kFloat32, 0);
+  for (double harmonic = 0; const double factor : factors) {
+    const Value angles = ramp(call.graph(), size, 0, 2 * std::numbers::pi * harmonic++ / period);
+    const Value cosines = elementwise(fn::kCos, {angles});
+    sum = add(sum, multiply(cosines, scalar(sum, factor)));
+  }
+  return as_asked(call, sum);
+}
+
+Outputs mel_weights(Call& call) {
+  const std::int64_t bands = call.whole_number(0);
+  const std::int64_t length = call.whole_number(1);
+  const std::int64_t bins = length / 2 + 1;
+  require(bands >= 1 && length >= 1 && count_elements(Shape{bins, bands}) <= 1 << 24,
+          "{} bands of a transform of {} are out of range", bands, length);
+  // The edges of the bands are evenly spaced in log(1 + hertz / 700).
+  const auto pitch = [&](std::size_t input) {
+    const Value ratio = scalar(call.graph(), Type::kFloat32, 1 + call.number(input) / 700);
+    return elementwise(fn::kLog, {ratio})->tensor().numbers()[0];
+  };
+  const double low = pitch(3);
+  const Value pitches =
+      ramp(call.graph(), bands + 2, low, (pitch(4) - low) / static_cast<double>(bands + 2));
+  Shape edges;
+  for (const double ratio : elementwise(fn::kExp, {pitches})->tensor().numbers()) {
+    const double bin = 700 * (ratio - 1) * static_cast<double>(length + 1) / call.number(2);
+    require(bin > -1 && bin < static_cast<double>(bins), "its edges lie outside the spectrum");
+    edges.push_back(static_cast<std::int64_t>(bin));
+  }
+
+  std::vector<float> weights(static_cast<std::size_t>(bins * bands));
+  for (std::int64_t band = 0; band < bands; ++band) {
+    const auto edge = std::span(edges).subspan(static_cast<std::size_t>(band), 3);
+    for (std::int64_t bin = edge[0]; bin <= edge[2]; ++bin) {
+      const std::int64_t foot = bin < edge[1] ? edge[0] : edge[2];
+      weights[static_cast<std::size_t>(bin * bands + band)] =
+          bin == edge[1] ? 1
+                         : static_cast<float>(std::abs(bin - foot)) /
+                               static_cast<float>(std::abs(edge[1] - foot));
+    }
+  }
+  return as_asked(call, call.graph().add_constant(Tensor::of({bins, bands}, weights)));
+}
+
+Outputs affine_grid(Call& call) {
+  const Shape size = call.constant(1).integers();
+  require(size.size() == 4 || size.size() == 5, "its size {} is no image or volume",
+          to_string(size));
+  const Shape grid(size.begin() + 2, size.end());
+  const bool aligns_corners = call.flag("align_corners");
+  // The coordinates of each point, the last axis first, and a one.
+  Values coordinates;
+  for (std::size_t axis = grid.size(); axis-- > 0;) {
+    const std::int64_t extent = grid[axis];
+    const double step =
+        2 / static_cast<double>(std::max<std::int64_t>(aligns_corners ? extent - 1 : extent, 1));
+    Shape along(grid.size() - axis, 1);
+    along[0] = extent;
+    const Value line = ramp(call.graph(), extent, aligns_corners ? -1 : step / 2 - 1, step);
+    coordinates.push_back(broadcast_to(reshape(line, along), grid));
+  }
+  coordinates.push_back(broadcast_to(scalar(call[0], 1), grid));
+  const Value points = reshape(stack(coordinates, -1), {-1, std::ssize(coordinates)});
+  Shape shape = grid;
+  shape.insert(shape.begin(), size[0]);
+  shape.push_back(std::ssize(grid));
+  return reshape(matmul(points, call[0], nullptr, {.b_is_transposed = true}), shape);
+}
+
+constexpr Operator kOperators[] = {
+    {"AffineGrid", affine_grid},
+    {"BlackmanWindow", [](Call& c) -> Outputs { return cosine_window(c, {0.42, -0.5, 0.08}); },
+     "a constant size"},
+    {"HammingWindow", [](Call& c) -> Outputs { return cosine_window(c, {25.0 / 46, -21.0 / 46}); },
+     "a constant size"},
+    {"HannWindow", [](Call& c) -> Outputs { return cosine_window(c, {0.5, -0.5}); },
+     "a constant size"},
+    {"MelWeightMatrix", mel_weights, "constant operands"},
+};
+
+}  // namespace
+
+std::span<const Operator> table_operators() { return kOperators; }
+
+}  // namespace ingot::onnx

@@ -1,0 +1,74 @@
+"""Trains a streaming GRU, and writes knock.onnx and its test data beside this file.
+
+The model hears one loudness at a time, and answers whether it ends a double knock: two knocks 3
+to 6 frames apart. No single frame tells that, so it must remember. The recordings are synthetic.
+
+    pip install torch onnx
+    python train.py
+"""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+WIDTH = 12
+GAPS = range(3, 7)
+TEST_FRAMES = [0.1, 0.9, 0.1, 0.0, 0.1, 0.8]
+
+
+class Listener(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.gru = nn.GRU(1, WIDTH)
+        self.head = nn.Linear(WIDTH, 1)
+
+    def forward(self, loudness: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        features, memory = self.gru(loudness, memory)
+        return self.head(features).sigmoid(), memory
+
+
+def record(count: int, frames: int = 40) -> tuple[Tensor, Tensor]:
+    """Loudnesses and their answers, as [frames, count, 1]."""
+    knocks = torch.rand(frames, count, 1) < 0.15
+    loudness = 0.2 * torch.rand(knocks.shape) + knocks * (0.5 + 0.3 * torch.rand(knocks.shape))
+    earlier = torch.zeros_like(knocks)
+    for gap in GAPS:
+        earlier[gap:] |= knocks[:-gap]
+    return loudness, (knocks & earlier).float()
+
+
+def main() -> None:
+    torch.manual_seed(0)
+    model = Listener()
+    optimizer = torch.optim.Adam(model.parameters(), 0.02)
+    for _ in range(800):
+        loudness, answers = record(64)
+        chances, _ = model(loudness, torch.zeros(1, 64, WIDTH))
+        optimizer.zero_grad()
+        nn.functional.binary_cross_entropy(chances, answers).backward()
+        optimizer.step()
+
+    here = Path(__file__).parent
+    memory = torch.zeros(1, 1, WIDTH)
+    torch.onnx.export(
+        model,
+        (torch.zeros(1, 1, 1), memory),
+        here / "knock.onnx",
+        input_names=["loudness", "memory"],
+        output_names=["chance", "next_memory"],
+        dynamo=False,
+    )
+    # The sets are frames of one stream.
+    for number, value in enumerate(TEST_FRAMES):
+        frame = torch.full((1, 1, 1), value)
+        chance, memory = model(frame, memory)
+        folder = here / "data" / str(number)
+        folder.mkdir(parents=True, exist_ok=True)
+        np.save(folder / "input_0.npy", frame.numpy())
+        np.save(folder / "output_0.npy", chance.detach().numpy())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+#include <ingot/self_test.h>
+
+#include "tests/compiler/onnx_text.h"
+
+namespace ingot::testing {
+namespace {
+
+Floats step(Loaded& loaded, float x) {
+  return loaded.run({Tensor::of({1}, Floats{x})})[0].to_vector<float>();
+}
+
+TEST_CASE("an output that is fed back is state, which a reset and the self-test clear") {
+  Loaded loaded(compile_file(model(R"(g (float[1] x, float[3] past) => (float[3] y, float[3] future)
+    <int64[1] one = {1}, int64[1] far = {9}> {
+    kept = Slice(past, one, far)
+    future = Concat<axis = 0>(kept, x)
+    y = Add(future, past) })"),
+                             {.import = {.states = {{"past", "future"}}}}));
+  CHECK(loaded.plan().input_count() == 1);
+  CHECK(loaded.plan().output_count() == 1);
+  CHECK(step(loaded, 1) == Floats{0, 0, 1});
+  CHECK(step(loaded, 2) == Floats{0, 1, 3});
+  CHECK(step(loaded, 4) == Floats{1, 3, 6});
+  loaded.runner().reset();
+  CHECK(step(loaded, 1) == Floats{0, 0, 1});
+  CHECK(self_test(loaded.runner()));
+  CHECK(step(loaded, 1) == Floats{0, 0, 1});
+}
+
+TEST_CASE("states that swap, or are also outputs, keep their old values until they are read") {
+  Graph graph;
+  const TensorType one{Type::kFloat32, {1}};
+  const Value x = graph.add_input("x", one);
+  const Value a = graph.add_state("a", one, to_bytes(Floats{10}));
+  const Value b = graph.add_state("b", one, to_bytes(Floats{20}));
+  const Value sum = graph.add_state("sum", one);
+  graph.set_next(a, b);
+  graph.set_next(b, a);
+  graph.set_next(sum, add(sum, x));
+  graph.add_output("y", concat({a, b, sum, add(sum, x)}, 0));
+  graph.add_output("old", sum);
+  Loaded loaded(compile(graph, {}));
+  CHECK(step(loaded, 1) == Floats{10, 20, 0, 1});
+  CHECK(step(loaded, 2) == Floats{20, 10, 1, 3});
+  CHECK(loaded.run({Tensor::of({1}, Floats{5})})[1].to_vector<float>() == Floats{3});
+  loaded.runner().reset();
+  CHECK(step(loaded, 1) == Floats{10, 20, 0, 1});
+}
+
+TEST_CASE("--state names what does not fit") {
+  const Bytes file = model(R"(g (float[1] x, float[3] h) => (float[3] y, float[1] z) {
+    y = Add(x, h)
+    z = Relu(x) })");
+  const auto refusal = [&](const std::string& output, const std::string& input) {
+    return error_of([&] { compile_file(file, {.import = {.states = {{input, output}}}}); });
+  };
+  check_mentions(refusal("h", "y"), {"--state names 'h'", "OUTPUT=INPUT"});
+  check_mentions(refusal("z", "h"), {"'h' is float32 [3], and cannot take float32 [1]"});
+}
+
+}  // namespace
+}  // namespace ingot::testing
