@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Stands in for `ingot` under check-corpus, and checks what outputs alone do not show.
 
-- In a plan for Vulkan, every gather, bucketize and matmul step has a shader.
-- A core-bucketize case compiles to one bucketize step.
+- In a plan for Vulkan, every gather, bucketize and matmul step has a shader, but for embedding
+  bags and int32 sums.
+- A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
 - On the MPS boards, a run needs under 1 KB of stack.
@@ -33,6 +34,8 @@ def check_plan(arguments: list[str]) -> None:
         reject(f"the plan is not one bucketize step, but {kernels}")
     if case == "trees-isolation-forest" and kernels.count("forest") != 1:
         reject(f"the plan has {kernels.count('forest')} forest steps")
+    if case.startswith("sequence-embedding-bag-") and kernels != ["gather", "matmul"]:
+        reject(f"the bag is not one step, but the plan is {kernels}")
     is_forest = case.startswith(("trees-random-forest", "trees-lightgbm", "trees-xgboost"))
     if is_forest and 3 * Path(plan).stat().st_size > Path(arguments[1]).stat().st_size:
         reject("the plan is more than a third of the model's size")
@@ -44,7 +47,9 @@ def check_plan(arguments: list[str]) -> None:
             reject(sweep.stdout)
     if "--vulkan" in arguments:
         for step in steps:
-            if step["kernel"] in ("gather", "bucketize", "matmul") and not step["vulkan"]:
+            is_exempt = step["entry"].startswith(("gather_bags", "matmul_i8_i32"))
+            needs_shader = step["kernel"] in ("gather", "bucketize", "matmul") and not is_exempt
+            if needs_shader and not step["vulkan"]:
                 reject(f"step '{step['name']}' ({step['entry']}) has no shader")
 
 

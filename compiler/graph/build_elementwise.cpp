@@ -114,7 +114,8 @@ Value cast(Value x, Type type) {
 // A step and not a view, because the passes take a view to keep the numbers. It selects one tensor
 // either way.
 Value bit_cast(Value x, Type type) {
-  require(element_bytes(type) == element_bytes(x->element()) && type != Type::kBool,
+  require(element_bytes(type) == element_bytes(x->element()) && type != Type::kBool &&
+              type != Type::kFloat64,
           "it cannot read {} as {}", to_string(x->element()), to_string(type));
   return apply({"bit_cast", Precision::kMoves}, select_kernel(type),
                {scalar(*x->graph, Type::kBool, 1), x, x}, type);

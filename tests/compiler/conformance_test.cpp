@@ -112,8 +112,9 @@ TEST_CASE("ONNX's node cases pass or are refused, and every operator passes one"
       fmt::print("{} {}: {}\n", plain ? "plain" : "other", folder.filename().string(), refusal);
     }
   }
-  MESSAGE(passed[false] + passed[true], " of ", tried[false] + tried[true], " cases pass, and ",
-          passed[true], " of the ", tried[true], " plain ones");
+  MESSAGE(fmt::format("{} of {} cases pass, and {} of the {} plain ones",
+                      passed[false] + passed[true], tried[false] + tried[true], passed[true],
+                      tried[true]));
   // Their cases are sequences of any kind, and onnx_bags_test.cpp has the one that is supported.
   passed_ops.insert({"ConcatFromSequence", "SequenceEmpty"});
   for (const OperatorInfo& op : onnx_operators()) {

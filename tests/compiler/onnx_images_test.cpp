@@ -79,13 +79,14 @@ TEST_CASE("what an image operator cannot honour is refused by the node's name") 
     c = Conv<group = 2>(x, w)
     d = Conv<strides = [0, 1]>(x, w)
     e = Conv<dilations = [3, 3]>(x, w)
-    f, i = MaxPool<kernel_shape = [2, 2]>(x)
+    f, i = MaxPool<kernel_shape = [2, 2], dilations = [5, 1], pads = [1, 0, 1, 0]>(x)
     h = AveragePool<kernel_shape = [2, 2], auto_pad = "SOME">(x) })");
-  check_mentions(error_of([&] { compile_file(file); }),
-                 {"Resize 'a': mode 'cubic'", "Conv 'b': its operand [1, 1, 2, 2, 2]",
-                  "Conv 'c': 2 filters of 2 channels", "Conv 'd': a window of 3 taps with stride 0",
-                  "Conv 'e': its window spans 7", "MaxPool 'f': its output 1 is not supported",
-                  "AveragePool 'h': auto_pad 'SOME'"});
+  check_mentions(
+      error_of([&] { compile_file(file); }),
+      {"Resize 'a': mode 'cubic'", "Conv 'b': its operand [1, 1, 2, 2, 2]",
+       "Conv 'c': 2 filters of 2 channels", "Conv 'd': a window of 3 taps with stride 0",
+       "Conv 'e': its window spans 7", "MaxPool 'f': one of its windows lies wholly on the padding",
+       "AveragePool 'h': auto_pad 'SOME'"});
 }
 
 }  // namespace

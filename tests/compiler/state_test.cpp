@@ -47,6 +47,18 @@ TEST_CASE("states that swap, or are also outputs, keep their old values until th
   CHECK(step(loaded, 1) == Floats{10, 20, 0, 1});
 }
 
+TEST_CASE("a run that fails leaves the state as it was") {
+  Graph graph;
+  const Value x = graph.add_input("x", {Type::kFloat32, {1}});
+  const Value sum = graph.add_state("sum", x->type);
+  graph.set_next(sum, add(sum, x));
+  graph.add_output("y", gather(concat({add(sum, x), x}, 0), cast(x, Type::kInt32), 0));
+  Loaded loaded(compile(graph, {}));
+  CHECK(step(loaded, 0.5F) == Floats{0.5F});
+  check_mentions(error_of([&] { step(loaded, 7); }), {"out of range"});
+  CHECK(step(loaded, 0.25F) == Floats{0.75F});
+}
+
 TEST_CASE("--state names what does not fit") {
   const Bytes file = model(R"(g (float[1] x, float[3] h) => (float[3] y, float[1] z) {
     y = Add(x, h)

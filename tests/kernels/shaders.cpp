@@ -63,7 +63,9 @@ Outcome run(const KernelCase& test, const OneStep& step, const VulkanOptions& op
 }  // namespace
 
 void check_shaders(const KernelCase& test, const Outcome& expected) {
-  if (std::ranges::count(kFamiliesWithShaders, test.kernel.family()) == 0) return;
+  if (std::ranges::count(kFamiliesWithShaders, test.kernel.family()) == 0 ||
+      test.kernel.name.starts_with("gather_bags") || &test.kernel == &kernels::matmul_i8_i32)
+    return;
   INFO(std::string(test.kernel.name), " ", test.label);
   const OneStep step(test);
   const VulkanOptions options = take_turns();

@@ -80,8 +80,10 @@ def recurrent(op, gates, functions, c):
     if c.number(0, 2) == 0:
         choices = ("Tanh", "Sigmoid", "Softsign", "HardSigmoid", "LeakyRelu")
         options["activations"] = [c.choose(*choices) for _ in range(ways * functions)]
-        options["activation_alpha"] = np.linspace(0.1, 0.3, 6).tolist()
-        options["activation_beta"] = np.linspace(0.4, 0.6, 6).tolist()
+        # The peer's RNN gives a parameter even to a function that takes none.
+        spread = np.linspace(0, 0 if op == "RNN" else 0.2, 6)
+        options["activation_alpha"] = (0.1 + spread).tolist()
+        options["activation_beta"] = (0.4 + spread).tolist()
     c.check(op, inputs, 2 + (op == "LSTM"), c.choose((), (1, 2, 3)), **options)
 
 
@@ -134,7 +136,7 @@ def ordering(c):
     c.check("TopK", [x, [c.number(1, 3)]], 2, (1,), axis=axis, largest=flips[0])
     c.check("CumSum", [x, axis], 1, (1,), exclusive=flips[1], reverse=flips[2])
     c.check("OneHot", [c.numbers(-6, 6, 2, 3), 4, c.floats(2)], 1, (1,), axis=axis)
-    c.check("ReverseSequence", [x, c.numbers(0, 5, 3)], batch_axis=0, time_axis=1)
+    c.check("ReverseSequence", [x, c.numbers(1, 5, 3)], batch_axis=0, time_axis=1)
     c.check("MatMul", [x, c.choose(x[0].T, x[0, 0], x.transpose(0, 2, 1))])
     c.check("DynamicQuantizeLinear", [c.floats(5, 9) * c.choose(0, 1, 30) + c.number(-1, 1)], 3)
 

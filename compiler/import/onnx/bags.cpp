@@ -21,15 +21,15 @@ constexpr std::string_view kDynamoLoop = R"(
   Loop(_, 1, 0, SequenceEmpty, Less(next:Add($2, 1), count), next, SequenceInsert($3, ROW)))";
 
 constexpr std::string_view kPaddedRow = R"(
-  If(Equal(Size(kept:Loop.0(_, Less(start:Gather(offsets, $2), end:Gather(offsets, next)),
-                            none, start,
-                            Less(Add($$3, 1), end),
-                            If(Not(Equal((index:Gather(indices, $$3)
-                                          | If(Less(index:Gather(indices, $$3), 0),
+  If(Equal(Size(kept:Loop.1(_, Less(start:Gather(offsets, $2), end:Gather(offsets, next)),
+                            start, none,
+                            Less(Add($$2, 1), end),
+                            Add($$2, 1),
+                            If(Not(Equal((index:Gather(indices, $$2)
+                                          | If(Less(index:Gather(indices, $$2), 0),
                                                Add(index, height), index)),
                                          padding)),
-                               Concat($$2, Reshape($$3, -1)), $$2),
-                            Add($$3, 1))),
+                               Concat($$3, Reshape($$2, -1)), $$3))),
            0),
      zeros, REDUCE(Gather(rows, kept), 0)))";
 
@@ -146,7 +146,8 @@ std::optional<Outputs> from_script(const Bindings& found, const Mode& mode) {
               from.table->element());
 }
 
-std::optional<Outputs> from_dynamo(const Bindings& found, const Mode& mode) {
+std::optional<Outputs> from_dynamo(const Bindings& found, const Mode& mode,
+                                   bool sequence_is_first) {
   const Value rows = found.value("rows");
   const Value zeros = found.value("zeros");
   const Value offsets = offsets_of(found);
@@ -168,7 +169,8 @@ std::optional<Outputs> from_dynamo(const Bindings& found, const Mode& mode) {
   Outputs outputs =
       Values{found.value("count"),
              cast(reduce_bags(from, offsets, bags, found.contains("total")), rows->element())};
-  outputs.sequence = 1;
+  if (sequence_is_first) std::swap(outputs.values[0], outputs.values[1]);
+  outputs.sequence = sequence_is_first ? 0 : 1;
   return outputs;
 }
 
@@ -182,7 +184,8 @@ std::optional<Outputs> recognize_bags(const Call& loop, const Subgraph& body) {
     for (const std::string& row :
          {with(kPaddedRow, "REDUCE", mode.reduction), with(kPlainRow, "FULL", mode.full_bag)}) {
       const std::string dynamo = with(kDynamoLoop, "ROW", row);
-      if (const auto found = term.match(dynamo)) return from_dynamo(*found, mode);
+      if (const auto found = term.match(dynamo))
+        return from_dynamo(*found, mode, loop.context().is_sequence(loop.node().inputs[2]));
     }
   }
   return std::nullopt;

@@ -140,7 +140,7 @@ constexpr Operator kOperators[] = {
     {"Atanh", unary<fn::kAtanh>},
     {"BitCast",
      [](Call& c) -> Outputs { return bit_cast(c[0], type_from_code(c.get<std::int64_t>("to"))); },
-     "not to bool"},
+     "not to bool or float64"},
     {"BitShift", bit_shift, "uint8 and uint16"},
     {"BitwiseAnd", binary<fn::kBitAnd>},
     {"BitwiseNot", bitwise_not},

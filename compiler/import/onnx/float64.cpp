@@ -22,8 +22,9 @@ void narrow(std::vector<NodeDefinition>& nodes) {
       if (const auto* subgraph = std::get_if<std::shared_ptr<Subgraph>>(&attribute))
         narrow((*subgraph)->nodes);
       auto* code = std::get_if<std::int64_t>(&attribute);
-      if (node.op == "Cast" && name == "to" && code != nullptr && *code == kFloat64Code)
-        *code = kFloat32Code;
+      const bool is_type =
+          (node.op == "Cast" && name == "to") || name == "dtype" || name == "output_datatype";
+      if (is_type && code != nullptr && *code == kFloat64Code) *code = kFloat32Code;
     }
   }
 }

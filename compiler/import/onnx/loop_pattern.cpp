@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 
 namespace ingot::onnx {
 namespace {
@@ -79,7 +80,7 @@ class Matcher {
 LoopTerm::LoopTerm(const Call& loop, const Subgraph& body)
     : context_(loop.context()), graph_(loop.graph()) {
   try {
-    root_ = of_loop("Loop", loop.node(), body);
+    root_ = of_loop(loop.node(), body, std::nullopt);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): unrolling will name the fault.
   }
   graph_.set_name(loop.node().name);
@@ -104,18 +105,36 @@ void LoopTerm::enter(const Subgraph& subgraph) {
   }
 }
 
-const Term* LoopTerm::of_loop(std::string op, const NodeDefinition& loop, const Subgraph& body) {
-  Term term{std::move(op)};
-  for (const std::string& name : loop.inputs) term.operands.push_back(of_tensor(name));
+const Term* LoopTerm::of_loop(const NodeDefinition& loop, const Subgraph& body,
+                              std::optional<std::size_t> output) {
+  require(loop.inputs.size() >= 2 && body.inputs.size() == loop.inputs.size() &&
+              body.outputs.size() + 1 >= loop.inputs.size(),
+          "its body does not fit");
+  // The places of its inputs in the term. Input i is output i - 1 of the body, and i - 2 of the
+  // loop.
+  std::vector<std::size_t> order(body.outputs.size() + 1);
+  std::iota(order.begin(), order.end(), 0);
+  const auto carried = std::span(order).first(loop.inputs.size());
+  std::ranges::stable_partition(carried.subspan(2), [&](std::size_t i) {
+    const Term* initial = of_tensor(loop.inputs[i]);
+    return initial->op != "SequenceEmpty" &&
+           (initial->value == nullptr || initial->value->count() != 0);
+  });
+
+  Term term{"Loop"};
+  if (output)
+    term.op += fmt::format(".{}", std::ranges::find(order, *output + 2) - order.begin() - 2);
+  for (const std::size_t i : carried) term.operands.push_back(of_tensor(loop.inputs[i]));
   // What it captures lies outside it, and so must not take its mark.
   for (const std::string& name : loop.captures) {
     if (producers_.contains(name)) of_tensor(name);
   }
   enter(body);
   input_mark_ += '$';
-  for (std::size_t i = 0; i < body.inputs.size(); ++i)
-    by_name_[body.inputs[i]] = intern({input_mark_ + std::to_string(i)});
-  for (const std::string& name : body.outputs) term.operands.push_back(of_tensor(name));
+  for (std::size_t place = 0; place < carried.size(); ++place)
+    by_name_[body.inputs[order[place]]] = intern({input_mark_ + std::to_string(place)});
+  for (const std::size_t i : std::span(order).subspan(1))
+    term.operands.push_back(of_tensor(body.outputs[i - 1]));
   input_mark_.pop_back();
   return intern(std::move(term));
 }
@@ -135,8 +154,7 @@ const Term* LoopTerm::of_branch(const NodeDefinition& node, std::size_t output) 
 }
 
 const Term* LoopTerm::of_node(const NodeDefinition& node, std::size_t output) {
-  if (node.op == "Loop")
-    return of_loop(fmt::format("Loop.{}", output), node, subgraph_of(node, "body"));
+  if (node.op == "Loop") return of_loop(node, subgraph_of(node, "body"), output);
   if (node.op == "If" && !node.inputs.empty()) return of_branch(node, output);
   require(node.captures.empty(), "it holds a subgraph");
 

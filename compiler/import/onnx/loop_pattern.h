@@ -5,6 +5,7 @@
 // inputs, and `$$0`, ... those of a loop within. A loop within is `Loop.K(...)` for its output K,
 // and a branch that depends on the data is `If(condition, if true, if false)`. Attributes that
 // matter follow the operator, as in `ReduceSum.keepdims=0(x, 0)`, and `axes` is always an operand.
+// Exporters list the carried values in any order, so here those that start empty come last.
 //
 // A pattern is such a term with these in it:
 //
@@ -48,7 +49,8 @@ class LoopTerm {
 
  private:
   const Term* intern(Term term);
-  const Term* of_loop(std::string op, const NodeDefinition& loop, const Subgraph& body);
+  const Term* of_loop(const NodeDefinition& loop, const Subgraph& body,
+                      std::optional<std::size_t> output);
   const Term* of_branch(const NodeDefinition& node, std::size_t output);
   const Term* of_node(const NodeDefinition& node, std::size_t output);
   const Term* of_tensor(const std::string& name);

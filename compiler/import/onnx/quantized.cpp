@@ -67,26 +67,57 @@ Value real_bias(const Call& call, Value bias, std::size_t input_scale, std::size
   return dequantized(reshape(bias, {-1}), quantization);
 }
 
-void require_whole_scales(Call& call) {
-  require(call.integer("block_size", 0) == 0, "blockwise quantisation is not supported");
+// Scales for blocks, or that a run computes, have no place in a `Quantization`. They and their zero
+// points are then float32 operands of ordinary arithmetic.
+struct LooseScales {
+  Value scales;
+  Value zero_points;
+};
+
+std::optional<LooseScales> loose_scales(Call& call) {
+  const std::int64_t block = call.integer("block_size", 0);
+  if (block == 0 && call[1]->is_constant() &&
+      (call.optional(2) == nullptr || call[2]->is_constant()))
+    return std::nullopt;
+  const std::int64_t given_axis = call.integer("axis", 1);
+  const auto spread = [&](Value parameters) {
+    if (parameters->count() == 1) return reshape(parameters, {});
+    const std::size_t axis = resolve_axis(given_axis, call[0]->rank());
+    Shape along(call[0]->rank() - axis, 1);
+    along[0] = call[0]->shape()[axis];
+    if (block <= 0) return reshape(parameters, along);
+    const Value places = positions(call.graph(), along[0]);
+    const Value blocks = divide(places, scalar(places, static_cast<double>(block)));
+    return broadcast_to(gather(parameters, blocks, given_axis), call[0]->shape());
+  };
+  const Value scales = spread(call[1]);
+  return LooseScales{scales, call.optional(2) != nullptr ? spread(cast(call[2], Type::kFloat32))
+                                                         : scalar(scales, 0)};
 }
 
 Outputs quantize_linear(Call& call) {
-  require_whole_scales(call);
   call.ignore("saturate");  // It concerns 8-bit floats.
   const std::int64_t precision = call.integer("precision", 0);
   require(precision == 0 || type_from_code(precision) == Type::kFloat32,
           "it divides in another precision than float32");
   const std::int64_t type = call.integer("output_dtype", 0);
-  return quantized(call, call[0], 1, type != 0 ? type_from_code(type) : Type::kUint8,
-                   call.integer("axis", 1));
+  const Type result = call.optional(2) != nullptr ? call[2]->element()
+                      : type != 0                 ? type_from_code(type)
+                                                  : Type::kUint8;
+  const std::optional<LooseScales> loose = loose_scales(call);
+  if (!loose) return quantized(call, call[0], 1, result, call.integer("axis", 1));
+  require(result == Type::kInt8 || result == Type::kUint8, "it quantises to {}", to_string(result));
+  const Value steps = elementwise(fn::kRound, {divide(call[0], loose->scales)});
+  const Activation range = result == Type::kInt8 ? Activation{-128, 127} : Activation{0, 255};
+  return cast(clamp(add(steps, loose->zero_points), range), result);
 }
 
 Outputs dequantize_linear(Call& call) {
-  require_whole_scales(call);
   const std::int64_t type = call.integer("output_dtype", 0);
   require(type == 0 || type_from_code(type) == Type::kFloat32, "its result is not float32");
-  return real_input(call, 0, call.integer("axis", 1));
+  const std::optional<LooseScales> loose = loose_scales(call);
+  if (!loose) return real_input(call, 0, call.integer("axis", 1));
+  return multiply(subtract(cast(call[0], Type::kFloat32), loose->zero_points), loose->scales);
 }
 
 Outputs linear_conv(Call& call) {
@@ -149,10 +180,11 @@ Outputs concatenation(Call& call) {
 }
 
 constexpr Operator kOperators[] = {
-    {"DequantizeLinear", dequantize_linear, "int8, uint8 and int32; constant scales; no blocks"},
+    {"DequantizeLinear", dequantize_linear,
+     "int8, uint8 and int32; scales in blocks or from a run are computed in float32"},
     {"QLinearConv", linear_conv, "1-D and 2-D"},
     {"QLinearMatMul", linear_matmul},
-    {"QuantizeLinear", quantize_linear, "int8 and uint8; constant scales; no blocks"},
+    {"QuantizeLinear", quantize_linear, "int8 and uint8; otherwise as DequantizeLinear"},
     {"com.microsoft.DequantizeLinear", dequantize_linear, "as DequantizeLinear"},
     {"com.microsoft.QGemm", gemm, "alpha is 1"},
     {"com.microsoft.QLinearAdd", binary<fn::kAdd>},
