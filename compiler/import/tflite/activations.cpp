@@ -92,7 +92,7 @@ constexpr Operator kOperators[] = {
     {"LEAKY_RELU", leaky_relu},
     {"LOG", curve<fn::kLog, logarithm>},
     {"LOGISTIC", curve<fn::kSigmoid, sigmoid>},
-    {"QUANTIZE", quantize},
+    {"QUANTIZE", quantize, "to int8 and uint8"},
     {"RELU", [](const Call& c) { return rectify(c, {.min = 0}); }},
     {"RELU6", [](const Call& c) { return rectify(c, {0, 6}); }},
     {"RELU_0_TO_1", [](const Call& c) { return rectify(c, {0, 1}); }},

@@ -86,7 +86,8 @@ constexpr Operator kOperators[] = {
     {"IF", branch, "the condition must be known at compile time", true},
     {"READ_VARIABLE", read_variable},
     {"VAR_HANDLE", variable_handle},
-    {"WHILE", loop, "the trip count must be known at compile time", true},
+    {"WHILE", loop, "unrolled: the trip count must be known at compile time, and at most 10,000",
+     true},
 };
 
 }  // namespace

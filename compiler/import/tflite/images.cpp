@@ -281,14 +281,15 @@ Outputs batch_to_space(const Call& call) {
 }
 
 constexpr Operator kOperators[] = {
-    {"AVERAGE_POOL_2D", pooling<fn::kMean>},
+    {"AVERAGE_POOL_2D", pooling<fn::kMean>,
+     "a quantised output is taken to have the input's scale"},
     {"BATCH_TO_SPACE_ND", batch_to_space},
     {"CONV_2D", convolution},
     {"DEPTHWISE_CONV_2D", depthwise_convolution},
     {"DEPTH_TO_SPACE", depth_to_space},
     {"L2_POOL_2D", root_mean_square, "float32"},
     {"LOCAL_RESPONSE_NORMALIZATION", local_response, "float32"},
-    {"MAX_POOL_2D", pooling<fn::kMax>},
+    {"MAX_POOL_2D", pooling<fn::kMax>, "as AVERAGE_POOL_2D"},
     {"MIRROR_PAD", pad_mirrored},
     {"PAD", pad_constant},
     {"PADV2", pad_constant},

@@ -104,9 +104,11 @@ Outputs two_ways(const Call& call) {
 
 constexpr Operator kOperators[] = {
     {"BIDIRECTIONAL_SEQUENCE_LSTM", two_ways, "float32"},
-    {"LSTM", single_step, "as UNIDIRECTIONAL_SEQUENCE_LSTM; the basic form is float32"},
+    {"LSTM", single_step,
+     "as UNIDIRECTIONAL_SEQUENCE_LSTM; the basic form is float32, with tanh and no clips"},
     {"UNIDIRECTIONAL_SEQUENCE_LSTM", one_way,
-     "float32, or int8 with int16 gates; no diagonal recurrent weights"},
+     "float32, or int8 with int16 gates and tanh; no diagonal recurrent weights; with int8, no "
+     "peepholes beside a projection to another width"},
 };
 
 }  // namespace

@@ -102,7 +102,7 @@ Outputs svdf(const Call& call) {
 constexpr Operator kOperators[] = {
     {"BIDIRECTIONAL_SEQUENCE_RNN", two_ways, "float32"},
     {"RNN", single_step, "float32"},
-    {"SVDF", svdf},
+    {"SVDF", svdf, "with int8, the only fused activation is ReLU, left to the output's range"},
     {"UNIDIRECTIONAL_SEQUENCE_RNN", one_way, "float32"},
 };
 

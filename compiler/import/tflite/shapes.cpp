@@ -131,7 +131,8 @@ Outputs rank(const Call& call) {
 constexpr Operator kOperators[] = {
     {"BROADCAST_ARGS", broadcast_shape, "of constants"},
     {"BROADCAST_TO", [](const Call& c) -> Outputs { return broadcast_to(c[0], c.integers(1)); }},
-    {"CONCATENATION", concatenation},
+    {"CONCATENATION", concatenation,
+     "no fused activation; int8 inputs have the output's scale and zero point"},
     {"EXPAND_DIMS", [](const Call& c) -> Outputs { return unsqueeze(c[0], {c.integer(1)}); }},
     {"FILL", [](const Call& c) -> Outputs { return broadcast_to(c[1], c.integers(0)); }},
     {"PACK", pack},
