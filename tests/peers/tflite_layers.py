@@ -1,8 +1,8 @@
 """Compares Ingot with TensorFlow Lite's reference kernels, layer by layer.
 
 With no arguments it draws small models with random shapes, options and scales, for every operator
-that the manual lists and in each of its types. Given models, it compares every tensor that their
-layers write. Integers must be equal.
+in the importer's tables and in each of its types. Given models, it compares every tensor that
+their layers write. Integers must be equal.
 """
 
 import re
@@ -31,13 +31,17 @@ def draw(build, name, dtype, agreed, random):
     agreed[dtype].add(name)
 
 
+def imported_operators():
+    sources = (path.read_text() for path in (ROOT / "compiler/import/tflite").glob("*.cpp"))
+    return {name for text in sources for name in re.findall(r'\{"([A-Z][A-Z0-9_]+)",', text)}
+
+
 def check_coverage(agreed):
     """`agreed` maps a type to the operators that agreed in it. Returns the exit status."""
-    manual = (ROOT / "docs/operators.md").read_text().partition("## TFLite operators")[2]
-    listed = set(re.findall(r"^\| ([A-Z][A-Z0-9_]*) \|", manual, re.MULTILINE))
+    listed = imported_operators()
     checked = set().union(*agreed.values())
     for name in sorted(listed ^ checked):
-        print(f"FAIL {name}: " + ("it was not checked" if name in listed else "it is not listed"))
+        print(f"FAIL {name}: " + ("it was not checked" if name in listed else "no table has it"))
     counts = ", ".join(f"{len(agreed[dtype])} in {dtype}" for dtype in sorted(agreed))
     print(f"{len(listed & checked)} of {len(listed)} operators checked: {counts}")
     return 0 if listed == checked else 1
