@@ -16,40 +16,64 @@ class TfliteModel {
 
   tflite::SubgraphT& main() { return *model.subgraphs[0]; }
 
+  // Gives the number of a new subgraph, which receives all that `fill` adds.
+  int subgraph(const std::function<void()>& fill) {
+    const int number = static_cast<int>(model.subgraphs.size());
+    model.subgraphs.push_back(std::make_unique<tflite::SubgraphT>());
+    const int outer = std::exchange(current_, number);
+    fill();
+    current_ = outer;
+    return number;
+  }
+
   // Tensor i is named "ti".
   int tensor(tflite::ElementType type, std::vector<int> shape, Floats scales = {},
              std::int64_t zero_point = 0, int axis = 0) {
-    auto& made = *main().tensors.emplace_back(std::make_unique<tflite::TensorDefinitionT>());
-    made.name = fmt::format("t{}", main().tensors.size() - 1);
+    auto& made = *current().tensors.emplace_back(std::make_unique<tflite::TensorDefinitionT>());
+    made.name = fmt::format("t{}", current().tensors.size() - 1);
     made.type = type;
     made.shape = std::move(shape);
     made.quantization = std::make_unique<tflite::QuantizationDefinitionT>();
     made.quantization->zero_point.assign(scales.size(), zero_point);
     made.quantization->scale = std::move(scales);
     made.quantization->quantized_dimension = axis;
-    return static_cast<int>(main().tensors.size()) - 1;
+    return static_cast<int>(current().tensors.size()) - 1;
   }
 
-  int input(int tensor) { return main().inputs.emplace_back(tensor); }
+  int input(int tensor) { return current().inputs.emplace_back(tensor); }
+
+  void outputs(std::vector<int> tensors) { current().outputs = std::move(tensors); }
+
+  int variable(int tensor) {
+    current().tensors[tensor]->is_variable = true;
+    return tensor;
+  }
 
   template <typename T>
   int constant(int tensor, const std::vector<T>& values) {
-    main().tensors[tensor]->buffer = static_cast<std::uint32_t>(model.buffers.size());
+    current().tensors[tensor]->buffer = static_cast<std::uint32_t>(model.buffers.size());
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(values.data());
     model.buffers.emplace_back(std::make_unique<tflite::BufferDefinitionT>())
         ->data.assign(bytes, bytes + values.size() * sizeof(T));
     return tensor;
   }
 
-  // Its output becomes the model's.
   template <typename Options = std::nullptr_t>
-  int op(tflite::Builtin builtin, std::vector<int> inputs, int output, Options options = {}) {
-    auto& made = *main().operators.emplace_back(std::make_unique<tflite::OperatorDefinitionT>());
+  void add(tflite::Builtin builtin, std::vector<int> inputs, std::vector<int> results,
+           Options options = {}) {
+    auto& made = *current().operators.emplace_back(std::make_unique<tflite::OperatorDefinitionT>());
     made.code = static_cast<std::uint32_t>(model.codes.size());
     made.inputs = std::move(inputs);
-    made.outputs = main().outputs = {output};
+    made.outputs = std::move(results);
     if constexpr (!std::is_null_pointer_v<Options>) made.options.Set(std::move(options));
     model.codes.emplace_back(std::make_unique<tflite::OperatorCodeT>())->builtin = builtin;
+  }
+
+  // The same with one result, which becomes the subgraph's output.
+  template <typename Options = std::nullptr_t>
+  int op(tflite::Builtin builtin, std::vector<int> inputs, int output, Options options = {}) {
+    add(builtin, std::move(inputs), {output}, std::move(options));
+    outputs({output});
     return output;
   }
 
@@ -60,6 +84,27 @@ class TfliteModel {
   }
 
   tflite::ModelT model;
+
+ private:
+  tflite::SubgraphT& current() { return *model.subgraphs[current_]; }
+
+  int current_ = 0;
 };
+
+// Compiles the file with each of its bits flipped in turn, and counts the refusals. Anything but a
+// plan or an `Error` fails the test.
+inline std::size_t count_refused_flips(const Bytes& file) {
+  std::size_t refused = 0;
+  for (std::size_t bit = 0; bit < 8 * file.size(); ++bit) {
+    Bytes damaged = file;
+    damaged[bit / 8] ^= std::byte{1} << bit % 8;
+    try {
+      compile_file(damaged, {.self_test = false});
+    } catch (const Error&) {
+      ++refused;
+    }
+  }
+  return refused;
+}
 
 }  // namespace ingot::testing

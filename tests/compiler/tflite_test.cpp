@@ -89,17 +89,7 @@ TEST_CASE("a damaged TFLite file is refused or compiled, and never crashes") {
   const Bytes file = dense_model().bytes();
   check_mentions(error_of([&] { compile_file(to_bytes(std::span(file).first(file.size() / 2))); }),
                  {"TFLite", "truncated"});
-  std::size_t refused = 0;
-  for (std::size_t bit = 0; bit < 8 * file.size(); ++bit) {
-    Bytes damaged = file;
-    damaged[bit / 8] ^= std::byte{1} << bit % 8;
-    try {
-      compile_file(damaged, {.self_test = false});
-    } catch (const Error&) {
-      ++refused;
-    }
-  }
-  CHECK(refused > file.size());
+  CHECK(count_refused_flips(file) > file.size());
 }
 
 }  // namespace
