@@ -34,9 +34,15 @@ def division(m, name):
 def quantized_division(m, name):
     (shape, other), a, b = broadcasting_shapes(m), m.quantization(), m.quantization()
     result = m.quantization(a[0][0] / b[0][0] / 32)
-    # The reference kernel gives noise where it shifts a tiny quotient by 32 bits or more.
+    # The reference kernel shifts a tiny quotient by 32 bits or more, which is undefined: it makes
+    # one step of 0 / y. So a dividend near zero moves by half the range.
     least = 128 * b[0][0] * result[0][0] / a[0][0]
-    x = m.input(shape, a, change=lambda x: np.where(abs(x - np.int32(a[1])) <= least, a[1], x))
+
+    def clear_of_zero(x):
+        moved = (x.view(np.uint8) ^ 0x80).view(x.dtype)
+        return np.where(abs(x - np.int32(a[1])) <= least, moved, x)
+
+    x = m.input(shape, a, change=clear_of_zero)
     y = m.input(other, b, change=lambda y: np.where(y == b[1], y ^ 1, y))
     m.peer = m.peer if m.dtype == np.uint8 else by_unsigned_twin
     m.check(name, [x, y], result, "Div", **m.activation())
