@@ -73,6 +73,10 @@ TEST_CASE("quantised layers give TensorFlow Lite's bits") {
     layer().check(Builtin::SOFTMAX, probability,
                   {-102, 102, -54, 54, -16, 16, -14, 14, -76, 76, -69, 69},
                   tflite::SoftmaxOptionsT{.beta = 1});
+    layer().check(Builtin::LOG_SOFTMAX, {1.0F / 16, 127},
+                  {90, 125, 107, 122, 114, 118, 114, 118, 101, 123, 104, 123});
+    layer().check(Builtin::L2_NORMALIZATION, {1.0F / 128, 0},
+                  {-111, -64, -121, -42, 0, 127, 69, 108, 53, 116, 80, 100});
     layer().with_second_input().check(
         Builtin::ADD, out, {-128, -128, -128, -49, -97, -25, -84, -14, -59, 48, 53, 127});
     layer().with_second_input().check(
@@ -91,6 +95,41 @@ TEST_CASE("quantised layers give TensorFlow Lite's bits") {
                                     {-64, -36, -51, -23, -25, 2, 3, 27, 31, 50, 45, 62},
                                     tflite::ResizeBilinearOptionsT{.half_pixel_centers = true});
   }
+  Layer(false).with_second_input().check(Builtin::SQUARED_DIFFERENCE, {0.2F, -60},
+                                         {19, 10, -60, -52, -54, -58, -48, -60, -34, -45, 107, 67});
+}
+
+TEST_CASE("the integer LSTM gives TensorFlow Lite's bits, also from the state of a run") {
+  using Int8s = std::vector<std::int8_t>;
+  TfliteModel m;
+  const auto hidden = [&](std::vector<int> shape) {
+    return m.tensor(INT8, std::move(shape), {1.0F / 128}, 5);
+  };
+  const auto wide = [&](std::vector<int> shape) {
+    return m.tensor(INT16, std::move(shape), {0x1p-12F});
+  };
+  std::vector<int> inputs(24, -1);
+  inputs[0] = m.input(m.tensor(INT8, {1, 4, 3}, {Layer::kInput.scale}, Layer::kInput.zero_point));
+  // Four matrices for the input, and four for the hidden state.
+  for (int k = 0; k < 8; ++k) {
+    const int depth = k < 4 ? 3 : 2;
+    Int8s weights;
+    for (int i = 0; i < 2 * depth; ++i)
+      weights.push_back(static_cast<std::int8_t>((37 * i + 53 * k) % 255 - 127));
+    inputs[1 + k] = m.constant(m.tensor(INT8, {2, depth}, {k < 4 ? 0.004F : 0.009F}), weights);
+  }
+  for (int k = 0; k < 4; ++k)
+    inputs[12 + k] = m.constant(m.tensor(INT32, {2}), std::vector{900 * k, -700 * k});
+  inputs[18] = m.variable(hidden({1, 2}));
+  inputs[19] = m.variable(wide({1, 2}));
+  m.op(Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM, inputs, hidden({1, 4, 2}),
+       tflite::UnidirectionalSequenceLSTMOptionsT{.activation = tflite::FusedActivation::TANH});
+  m.main().operators[0]->intermediates = {wide({0}), wide({0}), wide({0}), wide({0}), hidden({0})};
+
+  Loaded loaded(compile_file(m.bytes()));
+  const Tensor x = Tensor::of({1, 4, 3}, Int8s{-128, -77, -41, -20, -9, -3, 0, 5, 18, 50, 99, 127});
+  CHECK(loaded.run({x})[0] == Tensor::of({1, 4, 2}, Int8s{10, -45, 31, -19, 34, -11, 14, 5}));
+  CHECK(loaded.run({x})[0] == Tensor::of({1, 4, 2}, Int8s{11, -43, 32, -18, 35, -11, 15, 5}));
 }
 
 TEST_CASE("a uint8 model is shifted to int8 only at its ends") {
