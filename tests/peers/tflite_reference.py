@@ -97,15 +97,19 @@ def check_sets(got, expected):
 
 
 def compare_every_tensor(ingot, file, random):
-    """Compares all that the main subgraph's layers write, in three runs. Returns their number."""
+    """Compares the main subgraph's used results, in three runs. Returns their number."""
     interpreter = interpreter_for(file, keeps_tensors=True)
     ports = interpreter.get_input_details()
     graph = schema.ModelT.InitFromPackedBuf(file).subgraphs[0]
+    # TensorFlow Lite gives no memory to a result of WHILE that nothing reads.
+    read = set(graph.outputs).union(
+        *(layer.inputs for layer in graph.operators if layer.inputs is not None)
+    )
     written = [
         index
         for layer in graph.operators
         for index in layer.outputs
-        if graph.tensors[index].type != schema.TensorType.RESOURCE
+        if index in read and graph.tensors[index].type != schema.TensorType.RESOURCE
     ]
     flags = [f"--shape={port['name']}={'x'.join(map(str, port['shape']))}" for port in ports]
     flags += [f"--output={graph.tensors[index].name.decode()}" for index in written]
