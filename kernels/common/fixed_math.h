@@ -12,8 +12,7 @@
 
 namespace ingot::fixed {
 
-template <int kBits>
-inline constexpr std::int32_t kLargest = INT32_MAX >> (31 - kBits);
+consteval std::int32_t largest(int bits) { return INT32_MAX >> (31 - bits); }
 
 // With `kFraction` fraction bits.
 template <int kFraction>
@@ -29,8 +28,8 @@ constexpr std::int32_t multiply(std::int32_t a, std::int32_t b) {
 
 template <int kBits>
 constexpr std::int32_t shift_left_saturated(std::int32_t x, int bits) {
-  const std::int32_t limit = kLargest<kBits> >> bits;
-  return x > limit ? kLargest<kBits> : x < -limit ? -kLargest<kBits> - 1 : x << bits;
+  const std::int32_t limit = largest(kBits) >> bits;
+  return x > limit ? largest(kBits) : x < -limit ? -largest(kBits) - 1 : x << bits;
 }
 
 // exp(x) as a fraction, for an x that is not positive and has `integer_bits`, at most 7. The rest
@@ -46,7 +45,7 @@ constexpr std::int32_t exponential(std::int32_t x, int integer_bits) {
       constant<kBits>(0.36787944117144233),  constant<kBits>(0.1353352832366127),
       constant<kBits>(0.018315638888734179), constant<kBits>(3.3546262790251185e-4),
       constant<kBits>(1.1253517471925912e-7)};
-  if (x == 0) return kLargest<kBits>;
+  if (x == 0) return largest(kBits);
   const int quarter_bit = kBits - integer_bits - 2;
   const std::int32_t rest = x | -(1 << quarter_bit);
   const std::int32_t d = (rest << integer_bits) + constant<kBits>(1.0 / 8);
@@ -54,7 +53,7 @@ constexpr std::int32_t exponential(std::int32_t x, int integer_bits) {
   const std::int32_t higher = shift_right_rounded(kTimes(square, square), 2) + kTimes(square, d);
   const std::int32_t series =
       d + shift_right_rounded(kTimes(higher, constant<kBits>(1.0 / 3)) + square, 1);
-  std::int32_t result = kCentre + std::min(kTimes(kCentre, series), kLargest<kBits> - kCentre);
+  std::int32_t result = kCentre + std::min(kTimes(kCentre, series), largest(kBits) - kCentre);
   std::int32_t quarters = (rest - x) >> quarter_bit;
   for (const std::int32_t factor : kFactors) {
     if (quarters % 2 != 0) result = kTimes(result, factor);
@@ -89,7 +88,7 @@ constexpr std::int32_t logistic(std::int32_t x, int integer_bits) {
   if (x == 0) return 1 << 14;
   const std::int32_t power = exponential<15>(x < 0 ? x : -x, integer_bits);
   const std::int32_t above_half = reciprocal<15>(static_cast<std::uint32_t>((1 << 15) + power));
-  return x > 0 ? above_half : kLargest<15> - above_half;
+  return x > 0 ? above_half : largest(15) - above_half;
 }
 
 constexpr std::int32_t hyperbolic_tangent(std::int32_t x, int integer_bits) {
