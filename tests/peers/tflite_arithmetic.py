@@ -2,7 +2,7 @@
 
 import numpy as np
 from tflite_model import ANY, FLOAT, INTEGERS, SIGNED
-from tflite_reference import by_float_twin, by_unsigned_twin
+from tflite_reference import by_float_twin, by_repeating_twin, by_unsigned_twin
 
 
 def broadcasting_shapes(m):
@@ -130,6 +130,8 @@ def batch_matmul(m, name):
     options = {"adjX": m.flip(), "adjY": m.flip()}
     a = [2, m.number(1, 3), *([depth, rows] if options["adjX"] else [rows, depth])]
     b = [[1, a[1]][m.flip()], *([columns, depth] if options["adjY"] else [depth, columns])]
+    # TensorFlow Lite gives garbage if it transposes the first operand and broadcasts the second.
+    m.peer = by_repeating_twin if options["adjX"] and b[0] < a[1] else m.peer
     inputs = [m.input(a, m.quantization()), m.input(b, m.quantization())]
     m.check(name, inputs, m.quantization(0.5), "BatchMatMul", **options)
 

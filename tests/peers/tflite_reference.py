@@ -50,7 +50,7 @@ def invoke(interpreter, inputs, tensors):
     return [interpreter.get_tensor(index) for index in tensors]
 
 
-# The next three give the outputs for each set of inputs in turn. The twins change the model.
+# The next four give the outputs for each set of inputs in turn. The twins change the model.
 
 
 def by_reference_kernels(model, sets):
@@ -88,6 +88,14 @@ def by_float_twin(model, sets):
 
     results = by_reference_kernels(model, [list(map(real, graph.inputs, xs)) for xs in sets])
     return [list(map(quantized, graph.outputs, ys)) for ys in results]
+
+
+def by_repeating_twin(model, sets):
+    """For a product of batches, with the second operand repeated for each matrix of the first."""
+    first, second = (model.subgraphs[0].tensors[index] for index in model.subgraphs[0].inputs)
+    second.shape = [*first.shape[:-2], *second.shape[-2:]]
+    repeated = [[a, np.broadcast_to(b, second.shape).copy()] for a, b in sets]
+    return by_reference_kernels(model, repeated)
 
 
 def check_sets(got, expected):
