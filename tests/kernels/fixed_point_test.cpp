@@ -64,7 +64,7 @@ TEST_CASE("dividing by a root is right to a step, for squares of any size") {
   const auto x = dice.integers<std::int32_t>(5000, -1000, 1000);
   const auto shifts = dice.integers<std::int32_t>(x.size(), 0, 7);
   auto squares = dice.integers<std::int32_t>(x.size(), 0, INT32_MAX);
-  for (std::size_t i = 0; i < x.size(); ++i) squares[i] >>= i % 32;
+  for (std::size_t i = 0; i < x.size(); ++i) squares[i] >>= static_cast<int>(i % 32);
   squares[0] = INT32_MIN;
   const Int32s y = map_three(kernels::elementwise_over_root_i32, x, squares, shifts);
   double worst = 0;
