@@ -148,6 +148,24 @@ TEST_CASE("a recurrent layer's state must be a variable tensor that fits it") {
   }
 }
 
+// TensorFlow Lite passes on the candidate instead, so the comparison with it cannot cover this.
+TEST_CASE("an LSTM with no activation passes its cell through the output gate") {
+  TfliteModel m;
+  const auto single = [&] { return m.tensor(FLOAT32, {1, 1}); };
+  std::vector<int> inputs(24, -1);
+  inputs[0] = m.input(single());
+  // Every gate is half open, and the candidate is the input.
+  for (int i = 1; i <= 8; ++i) inputs[i] = m.constant(single(), Floats{i == 3 ? 1.0F : 0.0F});
+  for (int i = 12; i <= 15; ++i) inputs[i] = m.constant(m.tensor(FLOAT32, {1}), Floats{0});
+  inputs[18] = m.variable(single());
+  inputs[19] = m.variable(single());
+  m.op(Builtin::LSTM, inputs, single());
+  Loaded loaded(compile_file(m.bytes()));
+  for (const float expected : {2.0F, 3.0F})
+    check_close(loaded.run({Tensor::of({1, 1}, Floats{8})})[0],
+                Tensor::of({1, 1}, Floats{expected}));
+}
+
 TEST_CASE("misused resource variables are refused") {
   Stateful m;
   SUBCASE("a change of shape") {

@@ -112,7 +112,8 @@ def lstm(m, name):
         clip: m.random.uniform(0, 2) * m.flip() for clip in ("cellClip", "projClip")
     }
     table = name.title().replace("_", "").replace("Lstm", "LSTM")
-    if m.dtype == np.int8:
+    # With no activation, TensorFlow Lite's output gate multiplies stale scratch, not the cell.
+    if m.dtype == np.int8 or options["fusedActivationFunction"] == 0:
         options["fusedActivationFunction"] = TANH
     if s.is_two_way:
         a, b = (Cell(m, s, form, has_norm=False) for _ in range(2))
