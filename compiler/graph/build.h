@@ -110,6 +110,8 @@ void check_bias_and_scales(Value bias, const std::optional<IntegerArithmetic>& i
 
 Value gather(Value table, Value indices, std::int64_t axis, std::int64_t batch_axes = 0,
              bool wraps = true);
+// The same integers, as int64. One that is negative or above `most` ends the run, as a bad index.
+Value checked_up_to(Value x, std::int64_t most);
 // The last axis of `indices` holds coordinates.
 Value gather_nd(Value table, Value indices, std::int64_t batch_axes = 0, bool wraps = true);
 Value gather_elements(Value table, Value indices, std::int64_t axis);

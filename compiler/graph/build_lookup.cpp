@@ -67,6 +67,10 @@ Value gather(Value table, Value indices, std::int64_t axis, std::int64_t batch_a
   return add_gather(table, indices, op, part(indices->shape(), op.batch_axes, indices->rank()));
 }
 
+Value checked_up_to(Value x, std::int64_t most) {
+  return gather(positions(*x->graph, most + 1), x, 0, 0, false);
+}
+
 Value gather_nd(Value table, Value indices, std::int64_t batch_axes, bool wraps) {
   require(batch_axes >= 0 && batch_axes < std::ssize(indices->shape()) &&
               indices->shape().back() >= 1 &&

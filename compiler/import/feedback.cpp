@@ -25,6 +25,8 @@ std::size_t find_port(const std::vector<GraphPort>& ports, const std::string& na
 
 ImportOptions keeping_fed_outputs(ImportOptions options) {
   for (const auto& [input, output] : options.states) {
+    require(!options.constants.contains(input), "input '{}' cannot be both --state and --constant",
+            input);
     if (!options.outputs.empty() && std::ranges::count(options.outputs, output) == 0)
       options.outputs.push_back(output);
   }

@@ -1,19 +1,35 @@
+#include <set>
+
 #include "compiler/graph/build.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {
 namespace {
 
-Value halve_table(Value node) {
-  const bool gathers = node->as<op::Gather>() != nullptr;
-  if (!gathers && node->as<op::Bags>() == nullptr) return nullptr;
-  // A gather needs a cast after it, which pays only for a part of a large table.
+// A gather needs a cast after it, which pays only for a part of a large table.
+bool gains_from_half(const Node& user) {
   constexpr std::int64_t kLeastElements = 1024;
+  return user.as<op::Bags>() != nullptr ||
+         (user.as<op::Gather>() != nullptr &&
+          user.inputs[0]->count() >= std::max(kLeastElements, 2 * user.count()));
+}
+
+// The constants that some node needs as they are. Their bytes outlive a rewrite.
+std::set<const Bytes*> find_whole_constants(const Graph& graph) {
+  std::set<const Bytes*> whole;
+  for (const Value node : graph.live_nodes()) {
+    for (std::size_t i = gains_from_half(*node) ? 1 : 0; i < node->inputs.size(); ++i)
+      whole.insert(node->inputs[i]->data.get());
+  }
+  return whole;
+}
+
+Value halve_table(Value node, const std::set<const Bytes*>& whole) {
   const Value table = node->inputs[0];
-  if (!table->is_constant() || table->element() != Type::kFloat32 || table->rank() < 2 ||
-      !node->graph->has_one_use(table) ||
-      (gathers && table->count() < std::max(kLeastElements, 2 * node->count())))
+  if (!gains_from_half(*node) || !table->is_constant() || table->element() != Type::kFloat32 ||
+      table->rank() < 2 || whole.contains(table->data.get()))
     return nullptr;
+  const bool gathers = node->as<op::Gather>() != nullptr;
   Values inputs = node->inputs;
   inputs[0] = cast(table, Type::kFloat16);
   if (*cast(inputs[0], Type::kFloat32)->data != *table->data) return nullptr;
@@ -23,6 +39,9 @@ Value halve_table(Value node) {
 
 }  // namespace
 
-void halve_tables(Graph& graph) { graph.rewrite(halve_table); }
+void halve_tables(Graph& graph) {
+  const std::set<const Bytes*> whole = find_whole_constants(graph);
+  graph.rewrite([&](Value node) { return halve_table(node, whole); });
+}
 
 }  // namespace ingot

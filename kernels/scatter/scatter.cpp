@@ -46,7 +46,8 @@ Status scatter(const Call& call, Range tiles, std::size_t size, Update update) {
   for (std::size_t at = columns.begin; at < columns.end;) {
     const std::size_t outer = at / inner;
     const std::size_t column = at % inner;
-    const std::size_t width = p.per_element() ? 1 : std::min(inner - column, columns.end - at);
+    const std::size_t width =
+        p.per_element() ? 1 : std::min<std::size_t>(inner - column, columns.end - at);
     const auto place = [&](std::size_t row) {
       return ((outer * rows + row) * inner + column) * size;
     };

@@ -44,6 +44,27 @@ TEST_CASE("Einsum contracts, broadcasts and takes diagonals") {
   check_mentions(error_of([&] { einsum("ij->k", "a"); }), {"in no operand"});
 }
 
+TEST_CASE("an attention mask broadcasts, and a query that it blinds gives zeros") {
+  ::onnx::ModelProto proto = parse(R"(g (float[1,1,2,1] v, bool[2,1] mask) => (float[1,1,2,1] y)
+    <float[1,1,2,1] q = {0, 0}> { y = Attention(q, q, v, mask) })");
+  proto.mutable_opset_import(0)->set_version(23);
+  Loaded loaded(compile_file(to_bytes(proto.SerializeAsString())));
+  const Tensor mask = Tensor::from_numbers(Type::kBool, {2, 1}, std::vector{1.0, 0.0});
+  CHECK(loaded.run({Tensor::of({1, 1, 2, 1}, Floats{2, 4}), mask})[0].to_vector<float>() ==
+        Floats{3, 0});
+}
+
+TEST_CASE("a sequence's length that is out of range ends the run") {
+  Loaded loaded(compile_file(
+      model("g (float[3,1] x, int64[1] n) => (float[3,1] y) { y = ReverseSequence(x, n) }")));
+  const auto run = [&](std::int64_t length) {
+    return loaded.run({Tensor::of({3, 1}, Floats{1, 2, 3}), Tensor::of({1}, Integers{length})})[0];
+  };
+  CHECK(run(2).to_vector<float>() == Floats{2, 1, 3});
+  for (const std::int64_t length : {-1, 4})
+    check_mentions(error_of([&] { run(length); }), {"out of range"});
+}
+
 TEST_CASE("every unsupported node is listed at once, and attributes are never ignored") {
   const Bytes file = model(R"(g (float[4] x) => (int64[1,N] a, float[4] c, float[4] d) {
     a = NonZero(x)

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compiler/graph/activations.h"
 #include "tests/compiler/support.h"
 
@@ -75,13 +77,18 @@ TEST_CASE("a table that was float16 stays half size, and no other is rounded") {
   const auto embed = [](Type stored) {
     return [stored](const Values& x) {
       const Value table = cast(constant(x[0], random_floats({100, 64})), stored);
-      return gather(cast(table, Type::kFloat32), x[0], 0);
+      const Value wide = cast(table, Type::kFloat32);
+      const Value rows = gather(wide, x[0], 0);
+      return add(rows, gather(wide, negate(x[0]), 0));
     };
   };
-  CHECK(check_against_folding({ids}, embed(Type::kFloat16)) ==
-        Names{"gather_i64", "elementwise_cast_f16_f32"});
+  const auto casts = [&](Type stored) {
+    return std::ranges::count(check_against_folding({ids}, embed(stored)),
+                              "elementwise_cast_f16_f32");
+  };
+  CHECK(casts(Type::kFloat16) == 2);
   CHECK(compile_body({ids}, embed(Type::kFloat16)).plan.size() < 100 * 64 * 2 + 2000);
-  CHECK(check_against_folding({ids}, embed(Type::kFloat32)) == Names{"gather_i64"});
+  CHECK(casts(Type::kFloat32) == 0);
 }
 
 }  // namespace

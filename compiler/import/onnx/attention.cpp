@@ -53,11 +53,17 @@ Value attention_bias(Call& call, Value scores, std::int64_t past) {
   };
   if (const Value mask = call.optional(3)) {
     apply(mask);
-    // It may leave out the last keys.
+    // From opset 24 on it may leave out the last keys, which makes an extent of one ambiguous.
+    const std::int64_t given = with_rank(mask->shape(), 1).back();
+    require(given != 1 || keys == 1 || call.opset() < 24,
+            "its mask {} may be meant to broadcast or to be padded; expand it to {} keys",
+            to_string(mask->shape()), keys);
     Shape after(mask->rank());
-    if (!after.empty()) after.back() = std::max<std::int64_t>(keys - mask->shape().back(), 0);
+    if (given != 1) after.back() = std::max<std::int64_t>(keys - given, 0);
     bias = pad(bias, Shape(after.size()), after, scalar(scores, kMasked));
   }
+  require(!call.flag("is_causal") || call.optional(6) == nullptr,
+          "runtimes disagree on is_causal with nonpad_kv_seqlen; give it a mask instead");
   if (call.flag("is_causal")) {
     const Value rows = unsqueeze(positions(graph, scores->shape()[2]), {1});
     apply(elementwise(fn::kLessEqual, {positions(graph, keys),
@@ -66,6 +72,15 @@ Value attention_bias(Call& call, Value scores, std::int64_t past) {
   if (const Value lengths = call.optional(6))
     apply(elementwise(fn::kLess, {positions(graph, keys), reshape(lengths, {-1, 1, 1, 1})}));
   return bias;
+}
+
+// A query whose every key is masked attends to nothing, as in PyTorch.
+Value weigh_keys(Value scores, Value bias) {
+  const Value weights = softmax(scores, -1);
+  if (bias == nullptr || bias->rank() == 0) return weights;
+  const Value best = reduce(fn::kMax, bias, {-1}, true);
+  const Value is_blind = elementwise(fn::kEqual, {best, scalar(best, kMasked)});
+  return uniform_value(is_blind) == 0 ? weights : select(is_blind, scalar(weights, 0), weights);
 }
 
 Outputs attention(Call& call) {
@@ -88,7 +103,7 @@ Outputs attention(Call& call) {
   const Value bias =
       attention_bias(call, raw, call.optional(4) != nullptr ? call[4]->shape()[2] : 0);
   const Value masked = bias != nullptr ? add(capped, broadcast_to(bias, raw->shape())) : capped;
-  const Values stages{raw, capped, masked, softmax(masked, -1)};
+  const Values stages{raw, capped, masked, weigh_keys(masked, bias)};
   const std::int64_t shown = call.integer("qk_matmul_output_mode", 0);
   require(shown >= 0 && shown < std::ssize(stages), "qk_matmul_output_mode {} is not supported",
           shown);
@@ -185,7 +200,8 @@ Outputs causal_convolution(Call& call) {
 }
 
 constexpr Operator kOperators[] = {
-    {"Attention", attention, "float32"},
+    {"Attention", attention,
+     "float32; a query with every key masked gives zeros; not is_causal with nonpad_kv_seqlen"},
     {"CausalConvWithState", causal_convolution, "float32"},
     {"LinearAttention", linear_attention, "float32"},
     {"RotaryEmbedding", rotary_embedding},

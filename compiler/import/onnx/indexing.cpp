@@ -73,7 +73,7 @@ Outputs reverse_sequence(Call& call) {
   if (time_axis == 0) std::swap(order[0], order[1]);
   const Value x = transpose(call[0], order);
   const Value times = positions(call.graph(), x->shape()[1]);
-  const Value lengths = reshape(call[1], {x->shape()[0], 1});
+  const Value lengths = checked_up_to(reshape(call[1], {x->shape()[0], 1}), x->shape()[1]);
   const Value is_within = elementwise(fn::kLess, {times, lengths});
   const Value sources = select(is_within, subtract(lengths, add(times, scalar(times, 1))), times);
   return transpose(gather(x, sources, 1, 1), order);
@@ -83,7 +83,8 @@ Outputs reverse_sequence(Call& call) {
 Values columns_and_diagonal(Value x, Value above) {
   require(x->rank() >= 2, "its operand {} is no matrix", to_string(x->shape()));
   const Value rows = unsqueeze(positions(*x->graph, x->shape()[x->rank() - 2]), {1});
-  return {positions(*x->graph, x->shape().back()), add(rows, reshape(above, {}))};
+  return {positions(*x->graph, x->shape().back()),
+          add(rows, clamp(reshape(above, {}), {-0x1p32F, 0x1p32F}))};
 }
 
 Outputs triangle(Call& call) {

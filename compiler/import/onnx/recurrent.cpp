@@ -184,7 +184,9 @@ Outputs layer(Call& call) {
   const std::int64_t width = call[2]->shape()[2];
   require(call.integer("hidden_size", width) == width,
           "its hidden_size is not that of its weights");
-  const Value lengths = call.optional(4) != nullptr ? reshape(call[4], {batch, 1}) : nullptr;
+  const Value lengths = call.optional(4) != nullptr
+                            ? checked_up_to(reshape(call[4], {batch, 1}), x->shape()[0])
+                            : nullptr;
 
   Activations activations(call);
   std::array<Values, 1 + kStates> results;

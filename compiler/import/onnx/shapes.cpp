@@ -121,6 +121,18 @@ Outputs split(Call& call) {
   return ingot::split(call[0], axis, sizes);
 }
 
+Outputs concatenation(Call& call) {
+  Values parts = call.inputs();
+  // PyTorch's dynamo exporter appends an int64 constant to a bag's int32 offsets.
+  if (parts[0]->element() == Type::kInt32 && parts.back()->element() == Type::kInt64 &&
+      parts.back()->is_constant()) {
+    const Tensor last = parts.back()->tensor();
+    parts.back() =
+        call.graph().add_constant(Tensor::from_numbers(Type::kInt32, last.shape, last.numbers()));
+  }
+  return concat(parts, call.get<std::int64_t>("axis"));
+}
+
 Outputs expand(Call& call) {
   return broadcast_to(call[0], broadcast_shapes(call[0]->shape(), call.constant(1).integers()));
 }
@@ -154,7 +166,7 @@ Outputs space_to_depth(Call& call) {
 }
 
 constexpr Operator kOperators[] = {
-    {"Concat", [](Call& c) -> Outputs { return concat(c.inputs(), c.get<std::int64_t>("axis")); }},
+    {"Concat", concatenation},
     {"Constant", constant, "no strings or sparse tensors"},
     {"ConstantOfShape", constant_of_shape},
     {"DepthToSpace", depth_to_space},
