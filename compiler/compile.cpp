@@ -6,6 +6,8 @@
 #include "compiler/file.h"
 #include "compiler/import/import.h"
 #include "compiler/lower/lower.h"
+#include "compiler/memory/check.h"
+#include "compiler/memory/schedule.h"
 #include "compiler/passes/passes.h"
 #include "compiler/self_test/self_test.h"
 #include "compiler/spirv/shaders.h"
@@ -27,15 +29,17 @@ Compiled compile(const std::filesystem::path& model, const CompileOptions& optio
 Compiled compile(Graph& graph, const CompileOptions& options) {
   const Target& target = find_target(options.target);
   optimize(graph);
-  const Program program = lower(graph, target);
-  fb::PlanT plan = assemble(program, place(program, target), target);
+  const auto [program, placement] =
+      schedule(lower(graph, target), target, options.memory, options.vulkan.has_value());
+  fb::PlanT plan = assemble(program, placement, target);
 
-  Compiled result;
+  Compiled result{.live_bytes = placement.live_bytes, .fullest_step = placement.fullest_step};
   const auto note = [&](const std::vector<std::string>& notes) {
     result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   };
   if (options.self_test) note(add_self_test(plan, program, graph, options.test_inputs));
   if (options.vulkan) note(add_shaders(plan, *options.vulkan));
+  check_overwrites(program, plan);
   for (const auto& [key, value] : options.metadata) {
     plan.metadata.push_back(
         std::make_unique<fb::MetadataT>(fb::MetadataT{.key = key, .value = value}));

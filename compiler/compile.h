@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/import/options.h"
+#include "compiler/memory/options.h"
 #include "compiler/spirv/options.h"
 #include "compiler/tensor.h"
 
@@ -18,6 +19,7 @@ class Graph;
 struct CompileOptions {
   std::string target = "host";
   ImportOptions import;
+  MemoryOptions memory;
   // If set, steps also get shaders.
   std::optional<VulkanOptions> vulkan;
   std::map<std::string, std::string> metadata;
@@ -30,6 +32,9 @@ struct Compiled {
   Bytes plan;
   // What the user should know about the plan, a sentence each.
   std::vector<std::string> notes;
+  // The most bytes of the arena that are live at once, and the name of the step at which they are.
+  std::size_t live_bytes = 0;
+  std::string fullest_step;
 };
 
 // The same model and options give the same plan, byte for byte, on any host.

@@ -11,25 +11,27 @@ constexpr std::byte kGuard{0xA7};
 
 }  // namespace
 
-std::size_t GuardedMemory::needed_bytes(const Plan& plan) {
-  return round_up(plan.arena_bytes(), kAlignment) + round_up(plan.state_bytes(), kAlignment);
+std::uint64_t GuardedMemory::needed_bytes(const Plan& plan) {
+  // Each region is below 2 GiB, but together they may not fit a 32-bit size.
+  return std::uint64_t{round_up(plan.arena_bytes(), kAlignment)} +
+         round_up(plan.state_bytes(), kAlignment) + round_up(plan.external_bytes(), kAlignment);
 }
 
 Result<RunnerOptions> GuardedMemory::claim(platform::Memory& memory, const Plan& plan) {
-  // Each region is below 2 GiB, but together they may not fit a 32-bit size.
-  const std::uint64_t whole = std::uint64_t{round_up(plan.arena_bytes(), kAlignment)} +
-                              round_up(plan.state_bytes(), kAlignment) + 3 * kGuardBytes;
+  const std::uint64_t whole = needed_bytes(plan) + 3 * kGuardBytes;
   const std::span<std::byte> block =
       memory.claim(static_cast<std::size_t>(std::min<std::uint64_t>(whole, SIZE_MAX)));
   if (block.size() < whole)
     return Status{.code = Code::kArenaTooSmall,
-                  .value = static_cast<std::int64_t>(whole - 3 * kGuardBytes)};
+                  .value = static_cast<std::int64_t>(needed_bytes(plan))};
   const std::size_t arena_end = kGuardBytes + plan.arena_bytes();
-  const std::size_t state_at = round_up(arena_end, kAlignment) + kGuardBytes;
-  guards_ = {block.first(kGuardBytes), block.subspan(arena_end, state_at - arena_end),
+  const std::size_t external_at = round_up(arena_end, kAlignment) + kGuardBytes;
+  const std::size_t state_at = external_at + round_up(plan.external_bytes(), kAlignment);
+  guards_ = {block.first(kGuardBytes), block.subspan(arena_end, external_at - arena_end),
              block.subspan(state_at + plan.state_bytes())};
   return RunnerOptions{.arena = block.subspan(kGuardBytes, plan.arena_bytes()),
-                       .state = block.subspan(state_at, plan.state_bytes())};
+                       .state = block.subspan(state_at, plan.state_bytes()),
+                       .external = block.subspan(external_at, plan.external_bytes())};
 }
 
 void GuardedMemory::fill_guards() {

@@ -7,19 +7,18 @@
 
 namespace ingot::monitor {
 
-// A plan's arena and state, with guard bytes before, between and after them.
+// A plan's regions, with guard bytes on both sides of the arena and after the state.
 class GuardedMemory final : public ExtraTest {
  public:
   // A cache line, which keeps the regions aligned.
   static constexpr std::size_t kGuardBytes = 64;
 
-  // The most that the two regions may take of so much RAM, each rounded up to kAlignment.
+  // The most that the regions may take of so much RAM, each rounded up to kAlignment.
   static constexpr std::size_t usable_bytes(std::size_t ram_bytes) {
     return ram_bytes > 3 * kGuardBytes ? ram_bytes - 3 * kGuardBytes : 0;
   }
-  static std::size_t needed_bytes(const Plan& plan);
+  static std::uint64_t needed_bytes(const Plan& plan);
 
-  // The two regions.
   Result<RunnerOptions> claim(platform::Memory& memory, const Plan& plan);
   void fill_guards();
 

@@ -71,7 +71,7 @@ struct Greeting {
   std::uint32_t ticks_per_second = 0;
   std::uint32_t counts_cycles = 0;  // 1 if a tick is a cycle of the processor.
   std::uint32_t max_plan_bytes = 0;
-  std::uint32_t max_ram_bytes = 0;  // For the arena and the state, each rounded up to kAlignment.
+  std::uint32_t max_ram_bytes = 0;  // For all the regions, each rounded up to kAlignment.
 };
 
 // The first byte of a head. On a line that echoes, each side thus ignores its own frames.

@@ -20,7 +20,8 @@ TensorInfo info_of(const fb::Port& port) {
           .shape = {port.shape()->data(), port.shape()->size()},
           .bytes = port.data()->bytes(),
           .scale = port.scale(),
-          .zero_point = port.zero_point()};
+          .zero_point = port.zero_point(),
+          .is_external = port.data()->region() == fb::Region::External};
 }
 
 std::optional<std::size_t> find_port(const Ports* ports, std::string_view name) {
@@ -78,6 +79,10 @@ std::span<const std::byte> Plan::bytes() const { return {bytes_, read_header(byt
 std::string_view Plan::target() const { return view_of(root().target()); }
 std::size_t Plan::arena_bytes() const { return root().arena_bytes(); }
 std::size_t Plan::state_bytes() const { return root().state_bytes(); }
+std::size_t Plan::external_bytes() const { return root().external_bytes(); }
+std::size_t Plan::binding_count() const {
+  return external_bytes() != 0 ? input_count() + output_count() : 0;
+}
 bool Plan::is_for_vulkan() const { return root().for_vulkan(); }
 bool Plan::has_shaders() const { return flatbuffers::VectorLength(root().shaders()) != 0; }
 bool Plan::has_self_test() const { return root().self_test() != nullptr; }

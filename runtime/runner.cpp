@@ -3,22 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/common/tiling.h"
+#include "runtime/addresses.h"
 #include "runtime/schema.h"
 
 namespace ingot {
 namespace {
 
-std::uintptr_t address_of(std::span<const std::byte> bytes) {
-  return reinterpret_cast<std::uintptr_t>(bytes.data());
-}
-
-bool is_aligned(std::span<const std::byte> bytes) {
-  return bytes.empty() || address_of(bytes) % kAlignment == 0;
-}
-
-bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
-  return !a.empty() && !b.empty() && address_of(a) < address_of(b) + b.size() &&
-         address_of(b) < address_of(a) + a.size();
+template <typename Byte>
+std::span<Byte> bytes_at(Byte* start, const fb::Operand& operand) {
+  return {start, start != nullptr ? operand.bytes() : 0};
 }
 
 Status too_small(Code code, std::size_t needed) {
@@ -34,26 +28,38 @@ Result<Runner> Runner::create(const Plan& plan, const RunnerOptions& options) {
     return too_small(Code::kArenaTooSmall, plan.arena_bytes());
   if (options.state.size() < plan.state_bytes())
     return too_small(Code::kStateTooSmall, plan.state_bytes());
-  const auto arena = options.arena.first(plan.arena_bytes());
-  const auto state = options.state.first(plan.state_bytes());
-  if (!is_aligned(arena) || !is_aligned(state)) return Status{.code = Code::kMemoryMisaligned};
-  if (overlap(arena, state) || overlap(arena, plan.bytes()) || overlap(state, plan.bytes())) {
-    return Status{.code = Code::kMemoryOverlaps};
+  if (!options.external.empty() && options.external.size() < plan.external_bytes())
+    return too_small(Code::kWrongBuffer, plan.external_bytes());
+  if ((options.external.empty() || !options.bindings.empty()) &&
+      options.bindings.size() < plan.binding_count())
+    return too_small(Code::kTooFewBindings, plan.binding_count());
+  const std::array<std::span<const std::byte>, 4> regions{
+      plan.bytes(), options.arena.first(plan.arena_bytes()),
+      options.state.first(plan.state_bytes()),
+      options.external.first(std::min(options.external.size(), plan.external_bytes()))};
+  for (std::size_t i = 1; i < regions.size(); ++i) {
+    if (!is_aligned(regions[i], kAlignment)) return Status{.code = Code::kMemoryMisaligned};
+    for (std::size_t j = 0; j < i; ++j) {
+      if (overlap(regions[i], regions[j])) return Status{.code = Code::kMemoryOverlaps};
+    }
   }
   if (!is_available(options.isa)) return Status{.code = Code::kIsaUnavailable};
+  std::ranges::fill(options.bindings, Binding());
   Runner runner(plan, options);
   runner.reset();
   return runner;
 }
 
 Result<Runner> Runner::create(const Plan& plan, Arena& memory, RunnerOptions options) {
-  // One block for both, so that a failure names the whole need.
-  const std::size_t state_bytes = (plan.state_bytes() + kAlignment - 1) / kAlignment * kAlignment;
+  // One block for all, so that a failure names the whole need.
+  const std::size_t state_bytes = round_up(plan.state_bytes(), kAlignment);
+  const std::size_t binding_bytes = round_up(plan.binding_count() * sizeof(Binding), kAlignment);
   const Arena::Mark mark = memory.mark();
-  const auto block = memory.allocate(state_bytes + plan.arena_bytes());
+  const auto block = memory.allocate(state_bytes + binding_bytes + plan.arena_bytes());
   if (!block) return block.error();
   options.state = block->first(state_bytes);
-  options.arena = block->subspan(state_bytes);
+  options.bindings = as<Binding>(block->subspan(state_bytes, binding_bytes));
+  options.arena = block->subspan(state_bytes + binding_bytes);
   Result<Runner> runner = create(plan, options);
   if (!runner) memory.rewind(mark);
   return runner;
@@ -63,6 +69,8 @@ Runner::Runner(const Plan& plan, const RunnerOptions& options)
     : plan_(plan),
       arena_(options.arena.data()),
       state_(options.state.data()),
+      external_(options.external.empty() ? nullptr : options.external.data()),
+      bindings_(options.bindings.empty() ? nullptr : options.bindings.data()),
       accelerator_(options.accelerator),
       isa_(options.isa) {}
 
@@ -84,6 +92,7 @@ Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte
     return {.code = Code::kWrongInputSize,
             .value = static_cast<std::int64_t>(info.bytes / element_bytes(type))};
   }
+  if (const Status status = check_writable(index); !status) return status;
   // The bytes may be an output of the run before, which shares the arena.
   if (!bytes.empty()) std::memmove(input_bytes(index).data(), bytes.data(), bytes.size());
   return {};
@@ -92,6 +101,7 @@ Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte
 Status Runner::run() { return run_steps({0, plan_.root().steps()->size()}); }
 
 Status Runner::run_steps(Range steps) {
+  if (const Status status = check_bindings(); !status) return status;
   while (steps.begin < steps.end) {
     if (accelerator_ != nullptr) steps.begin = accelerator_->run(*this, steps);
     if (steps.begin == steps.end) break;
@@ -106,6 +116,10 @@ Status Runner::run_steps(Range steps) {
 }
 
 Status Runner::resume(Progress& progress, std::uint64_t max_work) {
+  if (const Status status = check_bindings(); !status) {
+    progress.is_done_ = true;
+    return status;
+  }
   for (bool has_worked = false; !progress.is_done_ && progress.step_ < plan_.step_count();
        has_worked = true) {
     const Kernel& kernel = *plan_.step(progress.step_).kernel;
@@ -155,12 +169,14 @@ std::span<const std::byte> Runner::read(const fb::Operand& operand) const {
     case fb::Region::Constants: return constant_bytes(plan_.root(), operand);
     case fb::Region::Arena: return {arena_ + operand.offset(), operand.bytes()};
     case fb::Region::State: return {state_ + operand.offset(), operand.bytes()};
+    case fb::Region::External: return bytes_at(locate(operand).readable_, operand);
     case fb::Region::None: break;
   }
   return {};
 }
 
 std::span<std::byte> Runner::write(const fb::Operand& operand) {
+  if (operand.region() == fb::Region::External) return bytes_at(locate(operand).writable_, operand);
   expect(operand.region() == fb::Region::Arena || operand.region() == fb::Region::State);
   return {(operand.region() == fb::Region::Arena ? arena_ : state_) + operand.offset(),
           operand.bytes()};

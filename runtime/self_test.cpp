@@ -90,6 +90,7 @@ Status write_test_inputs(Runner& runner) {
   if (test == nullptr) return {.code = Code::kNoSelfTest};
   Random random(test->seed());
   for (std::size_t i = 0; i < plan.input_count(); ++i) {
+    if (const Status status = runner.check_writable(i); !status) return status;
     const fb::TestInput& input = at(test->inputs(), i);
     if (input.data() != nullptr) {
       std::ranges::copy(runner.read(*input.data()), runner.input_bytes(i).begin());

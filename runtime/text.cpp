@@ -13,6 +13,7 @@ std::string_view label_of_value(Status status) {
     case Code::kPlanTooNew: return "format version ";
     case Code::kTooMuchWork: return "its work is ";
     case Code::kArenaTooSmall:
+    case Code::kWrongBuffer:
     case Code::kStateTooSmall: return "bytes needed: ";
     case Code::kStoreTooSmall: return "bytes available: ";
     case Code::kStoreFault: return status.value != 0 ? "errno " : "";
@@ -20,6 +21,10 @@ std::string_view label_of_value(Status status) {
     case Code::kWrongInputSize: return "elements expected: ";
     case Code::kIndexOutOfRange: return "the index is ";
     case Code::kBadOffset: return "the offset is ";
+    case Code::kTooFewBindings: return "needed: ";
+    case Code::kInputNotBound:
+    case Code::kInputIsReadOnly: return "input ";
+    case Code::kOutputNotBound:
     case Code::kOutputDiverged: return "output ";
     default: return "";
   }

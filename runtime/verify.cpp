@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "runtime/header.h"
-#include "runtime/schema.h"
+#include "runtime/ports.h"
 
 namespace ingot {
 namespace {
@@ -24,16 +24,21 @@ bool overlap(const fb::Operand& a, const fb::Operand& b) {
 class Bounds {
  public:
   explicit Bounds(const fb::Plan& root)
-      : bytes_{0, root.constants()->size(), root.arena_bytes(), root.state_bytes()} {}
+      : root_(root),
+        bytes_{0, root.constants()->size(), root.arena_bytes(), root.state_bytes(),
+               root.external_bytes()} {}
 
   bool readable(const fb::Operand& operand, std::size_t alignment) const {
     if (operand.region() == fb::Region::None || operand.region() > fb::Region::MAX) return false;
     const std::uint32_t limit = bytes_[static_cast<std::size_t>(operand.region())];
     return operand.bytes() <= limit && operand.offset() <= limit - operand.bytes() &&
-           (operand.offset() & (alignment - 1)) == 0;
+           (operand.offset() & (alignment - 1)) == 0 &&
+           (operand.region() != fb::Region::External || is_in_port(operand, alignment));
   }
   bool writable(const fb::Operand& operand, std::size_t alignment) const {
-    return readable(operand, alignment) && operand.region() != fb::Region::Constants;
+    return readable(operand, alignment) && operand.region() != fb::Region::Constants &&
+           (operand.region() != fb::Region::External ||
+            find_external(root_, operand) >= root_.inputs()->size());
   }
   bool constant(const fb::Operand& operand, std::size_t alignment) const {
     return readable(operand, alignment) && operand.region() == fb::Region::Constants;
@@ -44,7 +49,16 @@ class Bounds {
   }
 
  private:
-  std::array<std::uint32_t, 4> bytes_;
+  // The caller's buffer is aligned only for its own elements.
+  bool is_in_port(const fb::Operand& operand, std::size_t alignment) const {
+    const std::size_t index = find_external(root_, operand);
+    if (index == count_ports(root_)) return false;
+    const std::uint8_t type = port_at(root_, index).type();
+    return type < kTypeCount && alignment <= element_bytes(static_cast<Type>(type));
+  }
+
+  const fb::Plan& root_;
+  std::array<std::uint32_t, 5> bytes_;
 };
 
 bool is_sound(const fb::Port& port, const Bounds& bounds) {
@@ -81,7 +95,12 @@ Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds) {
   const fb::Plan& root = plan.root();
   if (step.kernel() >= root.kernels()->size()) return Code::kPlanMalformed;
   if (const fb::Dispatch* dispatch = step.dispatch()) {
-    if (root.shaders() == nullptr || dispatch->shader() >= root.shaders()->size())
+    const auto is_external = [](const fb::Operand* x) {
+      return x->region() == fb::Region::External;
+    };
+    if (root.shaders() == nullptr || dispatch->shader() >= root.shaders()->size() ||
+        is_external(step.output()) ||
+        std::any_of(step.inputs()->begin(), step.inputs()->end(), is_external))
       return Code::kPlanMalformed;
   }
   const Kernel* kernel = plan.kernel(step.kernel());
@@ -154,7 +173,7 @@ Status verify_contents(const Plan& plan) {
   constexpr Status kMalformed{.code = Code::kPlanMalformed};
   const fb::Plan& root = plan.root();
   if ((root.constants()->size() != 0 && !is_aligned(root.constants()->data())) ||
-      std::max(root.arena_bytes(), root.state_bytes()) > kMaxRegionBytes) {
+      std::max({root.arena_bytes(), root.state_bytes(), root.external_bytes()}) > kMaxRegionBytes) {
     return kMalformed;
   }
   const Bounds bounds(root);
@@ -162,11 +181,16 @@ Status verify_contents(const Plan& plan) {
       initial != nullptr &&
       (!bounds.constant(*initial, 1) || initial->bytes() > root.state_bytes()))
     return kMalformed;
-  for (const fb::Port* port : *root.inputs()) {
-    if (!is_sound(*port, bounds) || !bounds.writable(*port->data(), 1)) return kMalformed;
-  }
-  for (const fb::Port* port : *root.outputs()) {
-    if (!is_sound(*port, bounds)) return kMalformed;
+  // External ports follow one another, so an operand is in only one.
+  std::uint32_t external_end = 0;
+  for (std::size_t i = 0; i < count_ports(root); ++i) {
+    const fb::Operand& data = *port_at(root, i).data();
+    if (!is_sound(port_at(root, i), bounds) ||
+        (i < root.inputs()->size() && data.region() == fb::Region::Constants))
+      return kMalformed;
+    if (data.region() != fb::Region::External) continue;
+    if (data.offset() < external_end || data.bytes() == 0) return kMalformed;
+    external_end = data.offset() + data.bytes();
   }
   for (std::uint32_t i = 0; i < root.steps()->size(); ++i) {
     const Code code = verify_step(plan, at(root.steps(), i), bounds);

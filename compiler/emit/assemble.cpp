@@ -61,9 +61,10 @@ class Assembler {
     const std::size_t base = stored ? stored->offset() : placement_.offsets[access.buffer];
     return {static_cast<std::uint32_t>(base + access.offset),
             static_cast<std::uint32_t>(access.bytes),
-            constant          ? fb::Region::Constants
-            : buffer.is_state ? fb::Region::State
-                              : fb::Region::Arena};
+            constant                              ? fb::Region::Constants
+            : buffer.home == Buffer::Home::kArena ? fb::Region::Arena
+            : buffer.home == Buffer::Home::kState ? fb::Region::State
+                                                  : fb::Region::External};
   }
 
   const Program& program_;
@@ -80,6 +81,7 @@ fb::PlanT assemble(const Program& program, const Placement& placement, const Tar
   plan.target = target.name;
   plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
   plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
+  plan.external_bytes = static_cast<std::uint32_t>(placement.external_bytes);
   Assembler assembler(program, placement, target, plan);
   plan.initial_state = assembler.initial_state();
   for (const ProgramPort& port : program.inputs) plan.inputs.push_back(assembler.port(port));

@@ -50,7 +50,7 @@ Program lower(const Graph& graph, const Target& target) {
     if (!std::ranges::binary_search(nodes, state.value->id, {}, &Node::id)) continue;
     updates.push_back({state.name, lowering.access(state.value), lowering.access(state.next)});
     Buffer& buffer = program.buffers[updates.back().state.buffer];
-    buffer.is_state = true;
+    buffer.home = Buffer::Home::kState;
     buffer.initial = state.initial;
   }
   remove_unread_steps(program, updates);

@@ -2,10 +2,12 @@
 
 #include "compiler/graph/build.h"
 #include "compiler/lower/requantization.h"
+#include "compiler/lower/split.h"
 #include "compiler/lower/strides.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/quantized_generated.h"
 #include "kernels/recurrent/recurrent_generated.h"
+#include "kernels/reduce/loops.h"
 #include "kernels/reduce/reduce_generated.h"
 #include "kernels/scan/scan_generated.h"
 #include "kernels/softmax/softmax_generated.h"
@@ -23,13 +25,18 @@ Params lines_of(const Shape& shape, std::size_t first, std::size_t end) {
           .inner = narrow(count_between(shape, end, shape.size()))};
 }
 
-// Appends the node's inputs to `inputs`, and returns the walk that broadcasts them.
-std::vector<fb::Axis> broadcast_inputs(Lowering& to, const Node& node, Operands& inputs) {
+// Adds a step whose inputs broadcast, and gives `params` their walk.
+template <typename Params>
+Step& add_broadcasting(Lowering& to, const Node& node, const Kernel& kernel, Params params,
+                       Precision precision) {
+  Operands inputs;
   std::vector<Shape> strides;
+  std::vector<Strided> operands;
   for (const Value input : node.inputs) {
     // Exporters often spell one number out to the full shape.
     const bool is_one_number = uniform_value(input).has_value();
     strides.push_back(broadcast_strides(is_one_number ? Shape{} : input->shape(), node.rank()));
+    operands.push_back({strides.back(), input->element()});
     inputs.emplace_back(
         is_one_number
             ? to.add_constant(
@@ -37,32 +44,47 @@ std::vector<fb::Axis> broadcast_inputs(Lowering& to, const Node& node, Operands&
                   to_bytes(std::span(*input->data).first(element_bytes(input->element()))))
             : to.access(input));
   }
-  return walk_over(node.shape(), strides);
+  operands.push_back({dense_strides(node.shape()), node.element()});
+  params.axes = walk_over(node.shape(), strides);
+  Step& step = to.add_step(node, kernel, serialize_params(params), std::move(inputs), precision);
+  step.rows = split_walk(node.shape(), operands, strides.size(), varying(params, &Params::axes));
+  return step;
+}
+
+// How `reduce_accumulate` gives the same result, if it can.
+std::optional<fb::AccumulateT> as_accumulation(const op::Reduce& op, const fb::ReduceT& params) {
+  if (op.integer) {
+    return fb::AccumulateT{.input_zero_point = params.input_zero_point,
+                           .requantization = params.requantization};
+  }
+  for (const auto& [kernel, fold] : {std::pair(&kernels::reduce_sum_f32, fb::Fold::Sum),
+                                     std::pair(&kernels::reduce_mean_f32, fb::Fold::Mean),
+                                     std::pair(&kernels::reduce_max_f32, fb::Fold::Max)}) {
+    if (op.kernel == kernel) return fb::AccumulateT{.fold = fold, .chunk = kernels::reduce::kChunk};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 void lower_op(Lowering& to, const Node& node, const op::Elementwise& op) {
-  Operands inputs;
-  const fb::ElementwiseT params{.axes = broadcast_inputs(to, node, inputs)};
   const bool divides = op.function == fn::kDiv || op.function == fn::kRem ||
                        op.function == fn::kMod || op.function == fn::kPow;
-  to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs), op.function.precision)
-      .can_fail = divides && !is_float(node.element());
+  add_broadcasting(to, node, *op.kernel, fb::ElementwiseT{}, op.function.precision).can_fail =
+      divides && !is_float(node.element());
 }
 
 void lower_op(Lowering& to, const Node& node, const op::IntegerElementwise& op) {
-  Operands inputs;
   Factors factors = factors_of(op.integer);
   const fb::QuantizedElementwiseT params{
-      .axes = broadcast_inputs(to, node, inputs),
       .a_zero_point = static_cast<std::int8_t>(op.integer.input_zero_point),
       .b_zero_point = static_cast<std::int8_t>(op.integer.weight_zero_point),
       .multipliers = std::move(factors.multipliers),
       .shifts = std::move(factors.shifts),
       .requantization = requantization_of(op.integer, op.activation)};
-  to.add_step(node, kernel_for(fmt::format("elementwise_q{}", op.function.name), {Type::kInt8}),
-              serialize_params(params), std::move(inputs), Precision::kMoves);
+  add_broadcasting(to, node,
+                   kernel_for(fmt::format("elementwise_q{}", op.function.name), {Type::kInt8}),
+                   params, Precision::kMoves);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Reduce& op) {
@@ -73,7 +95,13 @@ void lower_op(Lowering& to, const Node& node, const op::Reduce& op) {
     params.input_zero_point = static_cast<std::int8_t>(op.integer->input_zero_point);
     params.requantization = lower_requantization(to, *op.integer, {}, inputs);
   }
-  to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs), op.function.precision);
+  Step& step = to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs),
+                           op.function.precision);
+  if (const auto running = as_accumulation(op, params); running && op.first <= 1)
+    step.rows = split_reduction(node, op.first, op.end, *running);
+  if (!step.rows)
+    step.rows =
+        split_items(node.inputs[0], node, params.outer, varying(params, &fb::ReduceT::outer));
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Scan& op) {
@@ -96,17 +124,18 @@ void lower_op(Lowering& to, const Node& node, const op::TopK& op) {
 
 void lower_op(Lowering& to, const Node& node, const op::Gates& op) {
   const fb::RecurrentT params{.batch = narrow(node.shape()[0]), .width = narrow(node.shape()[1])};
-  to.add_step(
-      node, *op.kernel, serialize_params(params),
-      {to.access_in_place(node.inputs[0]), to.access(node.inputs[1]), to.access(node.inputs[2])},
-      Precision::kRounds);
+  to.add_step(node, *op.kernel, serialize_params(params),
+              {to.access(node.inputs[0]), to.access(node.inputs[1]), to.access(node.inputs[2])},
+              Precision::kRounds);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Softmax& op) {
   auto params = lines_of<fb::SoftmaxT>(node.shape(), op.axis, op.axis + 1);
   params.log = op.log;
   to.add_step(node, kernels::softmax_f32, serialize_params(params), {to.access(node.inputs[0])},
-              Precision::kRounds);
+              Precision::kRounds)
+      .rows =
+      split_items(node.inputs[0], node, params.outer, varying(params, &fb::SoftmaxT::outer));
 }
 
 void lower_op(Lowering& to, const Node& node, const op::IntegerSoftmax& op) {
@@ -115,7 +144,9 @@ void lower_op(Lowering& to, const Node& node, const op::IntegerSoftmax& op) {
                                      .scale = static_cast<float>(op.integer.scales[0]),
                                      .requantization = requantization_of(op.integer, {})};
   to.add_step(node, kernels::softmax_i8, serialize_params(params),
-              {to.access(node.inputs[0]), to.access(node.inputs[1])}, Precision::kMoves);
+              {to.access(node.inputs[0]), to.access(node.inputs[1])}, Precision::kMoves)
+      .rows = split_items(node.inputs[0], node, params.lines,
+                          varying(params, &fb::QuantizedSoftmaxT::lines));
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Couple& /*op*/) {

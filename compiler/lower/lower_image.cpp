@@ -4,6 +4,7 @@
 
 #include "compiler/graph/functions.h"
 #include "compiler/lower/requantization.h"
+#include "compiler/lower/split.h"
 #include "compiler/lower/weights.h"
 #include "kernels/common/expect.h"
 #include "kernels/conv/blocking.h"
@@ -58,7 +59,8 @@ void lower_depthwise(Lowering& to, const Node& node, const op::Conv& op) {
     params.max = op.activation.max;
   }
   to.add_step(node, op.integer ? kernels::depthwise_i8 : kernels::depthwise_f32,
-              serialize_params(params), std::move(inputs), Precision::kRounds);
+              serialize_params(params), std::move(inputs), Precision::kRounds)
+      .rows = split_window(node, params.window, varying(params, &fb::DepthwiseT::window));
 }
 
 void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
@@ -77,8 +79,6 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
                                          : to.access(weights),
                   bias_of(to, node)};
 
-  const std::uint32_t pixels = narrow(node.count() / node.shape()[3]);
-  std::uint64_t scratch_bytes = 0;
   if (op.integer) {
     params.padding = static_cast<std::int8_t>(op.integer->input_zero_point);
     params.weight_zero_point = static_cast<std::int8_t>(op.integer->weight_zero_point);
@@ -86,17 +86,41 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
       inputs[2] = to.add_constant(
           bias_less_zero_point(filters, inputs[2] ? node.inputs[2] : nullptr, *op.integer));
     params.requantization = lower_requantization(to, *op.integer, op.activation, inputs);
-    scratch_bytes = kernels::conv::int8_patch_bytes(pixels, depth);
   } else {
     params.min = op.activation.min;
     params.max = op.activation.max;
-    if (weights->is_constant()) scratch_bytes = kernels::conv::float_patch_bytes(pixels, depth);
   }
   params.has_bias = inputs[2].has_value();
-  const std::optional<Access> scratch = to.add_scratch(scratch_bytes);
-  to.add_step(node, op.integer ? kernels::conv_i8 : kernels::conv_f32, serialize_params(params),
-              std::move(inputs), Precision::kRounds)
-      .scratch = scratch;
+  Step& step = to.add_step(node, op.integer ? kernels::conv_i8 : kernels::conv_f32,
+                           serialize_params(params), std::move(inputs), Precision::kRounds);
+  const SharedRows rows = split_window(node, params.window, varying(params, &fb::ConvT::window));
+  step.rows = rows;
+  if (!op.integer && !weights->is_constant()) return;
+  const auto patch_bytes =
+      op.integer ? kernels::conv::int8_patch_bytes : kernels::conv::float_patch_bytes;
+  to.add_scratch(step, rows.get(), narrow(node.count() / node.shape()[3]),
+                 [=](std::uint32_t pixels) { return patch_bytes(pixels, depth); });
+}
+
+// Whether its one window holds the whole image, and nothing else.
+bool is_global(const fb::Window& window) {
+  const auto covers = [](const fb::Sweep& s) {
+    return s.output() == 1 && s.before() == 0 && s.taps() == s.input() && s.dilation() == 1;
+  };
+  return covers(window.rows()) && covers(window.columns());
+}
+
+fb::AccumulateT as_accumulation(const fb::PoolT& pool, const Kernel& kernel, bool takes_maximum) {
+  return {.fold = takes_maximum                              ? fb::Fold::Max
+                  : &kernel == &kernels::pool_scaled_mean_i8 ? fb::Fold::ScaledMean
+                                                             : fb::Fold::Mean,
+          .min = pool.min,
+          .max = pool.max,
+          .lowest = pool.lowest,
+          .highest = pool.highest,
+          .input_zero_point = pool.input_zero_point,
+          .output_zero_point = pool.output_zero_point,
+          .scale = pool.scale};
 }
 
 std::vector<fb::Blend> table_of(const std::vector<Blend>& blends) {
@@ -143,7 +167,11 @@ void lower_op(Lowering& to, const Node& node, const op::Pool& op) {
     }
   }
   to.add_step(node, *kernel, serialize_params(params), {to.access(node.inputs[0])},
-              op.function.precision);
+              op.function.precision)
+      .rows =
+      is_global(params.window)
+          ? split_reduction(node, 1, 3, as_accumulation(params, *kernel, op.function == fn::kMax))
+          : split_window(node, params.window, varying(params, &fb::PoolT::window));
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Resize& op) {

@@ -28,7 +28,7 @@ void lower_op(Lowering& to, const Node& node, const op::IntegerGates& op) {
     params.gates.emplace_back(factor_of(gate.input), factor_of(gate.recurrent),
                               factor_of(gate.peephole), factor_of(gate.norm), gate.least_variance);
   }
-  Operands inputs{to.access_in_place(node.inputs[0])};
+  Operands inputs{to.access(node.inputs[0])};
   for (std::size_t i = 1; i < node.inputs.size(); ++i) {
     if (i == 3 && !op.has_peepholes) inputs.emplace_back();
     inputs.emplace_back(to.access(node.inputs[i]));

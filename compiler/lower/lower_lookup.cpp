@@ -1,7 +1,7 @@
 #include <ingot/kernels.h>
 
 #include "compiler/graph/build.h"
-#include "compiler/lower/lowering.h"
+#include "compiler/lower/split.h"
 #include "kernels/bucketize/bucketize_generated.h"
 #include "kernels/common/key.h"
 #include "kernels/elementwise/quantized_generated.h"
@@ -90,7 +90,8 @@ void lower_op(Lowering& to, const Node& node, const op::Bucketize& op) {
 void lower_op(Lowering& to, const Node& node, const op::Lookup& op) {
   const fb::LookupT params{.count = narrow(node.count()), .table = op.table};
   to.add_step(node, kernels::elementwise_lookup_8, serialize_params(params),
-              {to.access(node.inputs[0])}, Precision::kMoves);
+              {to.access(node.inputs[0])}, Precision::kMoves)
+      .rows = split_items(node.inputs[0], node, params.count, varying(params, &fb::LookupT::count));
 }
 
 }  // namespace ingot

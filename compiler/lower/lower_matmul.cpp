@@ -2,6 +2,7 @@
 
 #include "compiler/graph/build.h"
 #include "compiler/lower/requantization.h"
+#include "compiler/lower/split.h"
 #include "compiler/lower/strides.h"
 #include "compiler/lower/weights.h"
 #include "kernels/matmul/blocking.h"
@@ -28,6 +29,12 @@ fb::MatmulT shape_params(const Node& node) {
   return params;
 }
 
+std::uint64_t int8_scratch_bytes(const fb::MatmulT& params, std::uint32_t rows, bool is_packed) {
+  const bool repacks = !is_packed || params.a_zero_point != 0;
+  return kernels::matmul::int8_strip_bytes(rows, params.k) +
+         (repacks ? kernels::matmul::int8_repack_bytes(params.n, params.k) : 0);
+}
+
 }  // namespace
 
 void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
@@ -47,7 +54,6 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
   Operands inputs{to.access(node.inputs[0]), b->is_constant() ? packed() : to.access(b),
                   bias != nullptr ? to.access(bias) : std::optional<Access>()};
 
-  std::uint64_t scratch_bytes = 0;
   if (op.integer) {
     params.a_zero_point = static_cast<std::int8_t>(op.integer->input_zero_point);
     params.b_zero_point = static_cast<std::int8_t>(op.integer->weight_zero_point);
@@ -58,22 +64,28 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
     }
     if (node.element() == Type::kInt8)
       params.requantization = lower_requantization(to, *op.integer, op.activation, inputs);
-    scratch_bytes = kernels::matmul::int8_strip_bytes(params.m, params.k);
-    if (!b->is_constant() || params.a_zero_point != 0)
-      scratch_bytes += kernels::matmul::int8_repack_bytes(params.n, params.k);
   } else {
     params.min = op.activation.min;
     params.max = op.activation.max;
-    if (!b->is_constant() && kernels::matmul::is_worth_repacking(params.m, params.n, layout))
-      scratch_bytes = kernels::matmul::float_repack_bytes(params.n, params.k);
   }
   params.has_bias = inputs[2].has_value();
-  const std::optional<Access> scratch = to.add_scratch(scratch_bytes);
   const Kernel& kernel = !op.integer                     ? kernels::matmul_f32
                          : node.element() == Type::kInt8 ? kernels::matmul_i8
                                                          : kernels::matmul_i8_i32;
-  to.add_step(node, kernel, serialize_params(params), std::move(inputs), Precision::kRounds)
-      .scratch = scratch;
+  Step& step =
+      to.add_step(node, kernel, serialize_params(params), std::move(inputs), Precision::kRounds);
+  const SharedRows rows = params.batch.empty() ? split_items(node.inputs[0], node, params.m,
+                                                             varying(params, &fb::MatmulT::m))
+                                               : nullptr;
+  step.rows = rows;
+  to.add_scratch(step, rows.get(), params.m,
+                 [params, layout, is_integer = op.integer.has_value(),
+                  is_packed = b->is_constant()](std::uint32_t m) {
+                   return is_integer ? int8_scratch_bytes(params, m, is_packed)
+                          : !is_packed && kernels::matmul::is_worth_repacking(m, params.n, layout)
+                              ? kernels::matmul::float_repack_bytes(params.n, params.k)
+                              : 0;
+                 });
 }
 
 }  // namespace ingot

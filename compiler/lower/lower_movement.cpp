@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "compiler/lower/lowering.h"
+#include "compiler/lower/split.h"
 #include "compiler/lower/strides.h"
 #include "kernels/copy/copy_generated.h"
 
@@ -40,13 +40,24 @@ Source source_of(Value x) {
 Step& add_copy(Lowering& to, const Node& node, const Source& source, const Shape& shape,
                std::int64_t first = 0) {
   const std::size_t size = element_bytes(node.element());
-  const fb::CopyT params{.axes = walk_over(shape, {source.strides, dense_strides(node.shape())}),
-                         .origin = narrow(source.origin),
+  const Shape dense = dense_strides(node.shape());
+  // The operands are no larger than what the copy touches, so the rest can be reused.
+  std::int64_t lowest = source.origin;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    lowest += std::min<std::int64_t>(source.strides[axis], 0) * (shape[axis] - 1);
+  const fb::CopyT params{.axes = walk_over(shape, {source.strides, dense}),
+                         .origin = narrow(source.origin - lowest),
                          .element_bytes = static_cast<std::uint8_t>(size)};
-  Step& step = to.add_step(node, kernels::copy, serialize_params(params), {to.access(source.value)},
-                           Precision::kMoves);
+  Access input = to.access(source.value);
+  input.offset += static_cast<std::size_t>(lowest) * size;
+  Step& step =
+      to.add_step(node, kernels::copy, serialize_params(params), {input}, Precision::kMoves);
+  input.bytes = step.footprint.inputs[0].bytes();
+  step.inputs[0] = input;
   step.output.offset += static_cast<std::size_t>(first) * size;
   step.output.bytes = step.footprint.output.bytes();
+  step.rows = split_walk(shape, {{source.strides, node.element()}, {dense, node.element()}}, 2,
+                         varying(params, &fb::CopyT::axes));
   return step;
 }
 

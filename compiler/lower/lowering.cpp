@@ -1,7 +1,6 @@
 #include "compiler/lower/lowering.h"
 
 #include "compiler/error.h"
-#include "compiler/lower/strides.h"
 #include "kernels/common/expect.h"
 
 namespace ingot {
@@ -29,31 +28,13 @@ void Lowering::lower(const Node& node) {
 
 Access Lowering::access(Value value) {
   if (!accesses_.contains(value))
-    set_access(value, add_buffer({value->element(), value->type.bytes(), value->data}));
+    set_access(value, program_.add_buffer({value->element(), value->type.bytes(), value->data}));
   return accesses_.at(value);
 }
 
 Access Lowering::add_constant(Type type, Bytes bytes) {
   const std::size_t size = bytes.size();
-  return add_buffer({type, size, std::make_shared<const Bytes>(std::move(bytes))});
-}
-
-Access Lowering::access_in_place(Value value) {
-  const Value moved = value->as<op::View>() != nullptr ? value->inputs[0] : value;
-  const auto* slice = moved->as<op::Slice>();
-  if (slice == nullptr) return access(value);
-  const Shape strides = dense_strides(moved->inputs[0]->shape());
-  const Shape dense = dense_strides(moved->shape());
-  std::int64_t first = 0;
-  for (std::size_t axis = 0; axis < moved->rank(); ++axis) {
-    if (moved->shape()[axis] != 1 && slice->steps[axis] * strides[axis] != dense[axis])
-      return access(value);
-    first += slice->starts[axis] * strides[axis];
-  }
-  const Access whole = access(moved->inputs[0]);
-  return {whole.buffer,
-          whole.offset + static_cast<std::size_t>(first) * element_bytes(value->element()),
-          value->type.bytes()};
+  return program_.add_buffer({type, size, std::make_shared<const Bytes>(std::move(bytes))});
 }
 
 Access Lowering::derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make) {
@@ -62,14 +43,14 @@ Access Lowering::derive_constant(Value source, Shape recipe, const std::function
   return entry->second;
 }
 
-std::optional<Access> Lowering::add_scratch(std::uint64_t bytes) {
-  if (bytes == 0 || !target_.has_simd) return std::nullopt;
-  return add_buffer({Type::kUint8, bytes});
-}
-
-Access Lowering::add_buffer(Buffer buffer) {
-  program_.buffers.push_back(std::move(buffer));
-  return {program_.buffers.size() - 1, 0, program_.buffers.back().bytes};
+void Lowering::add_scratch(Step& step, Rows* rows, std::uint32_t items,
+                           const std::function<std::uint64_t(std::uint32_t)>& bytes_for) {
+  if (!target_.has_simd || bytes_for(items) == 0) return;
+  step.scratch = program_.add_buffer({Type::kUint8, bytes_for(items)});
+  if (rows == nullptr) return;
+  rows->scratch_bytes = [bytes_for, each = items / rows->count()](std::uint32_t count) {
+    return bytes_for(count * each);
+  };
 }
 
 Step& Lowering::add_step(const Node& node, const Kernel& kernel, Bytes params, Operands inputs,

@@ -26,8 +26,6 @@ class Lowering {
 
   // Where a value is. The first call for a node makes its buffer.
   Access access(Value value);
-  // The same, but a slice whose elements lie together is read where they are, with no copy.
-  Access access_in_place(Value value);
   void set_access(Value value, Access access) { accesses_[value] = access; }
   Access add_constant(Type type, Bytes bytes);
   template <typename T>
@@ -37,8 +35,9 @@ class Lowering {
   // A constant that is made from `source` and the numbers in `recipe` alone. The steps of an
   // unrolled loop share it.
   Access derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make);
-  Access add_buffer(Buffer buffer);
-  std::optional<Access> add_scratch(std::uint64_t bytes);
+  // On a target whose variants want it. The step works on so many items, and `rows` may be null.
+  void add_scratch(Step& step, Rows* rows, std::uint32_t items,
+                   const std::function<std::uint64_t(std::uint32_t items)>& bytes_for);
 
   // Appends a step that writes the node's buffer.
   Step& add_step(const Node& node, const Kernel& kernel, Bytes params, Operands inputs,

@@ -10,16 +10,25 @@
 
 #include "compiler/graph/ops.h"
 #include "compiler/graph/tensor_type.h"
+#include "compiler/lower/rows.h"
 #include "runtime/fingerprint.h"
 
 namespace ingot {
 
 struct Buffer {
+  // Where it is, unless it is a constant. The caller owns an external one.
+  enum class Home : std::uint8_t { kArena, kState, kExternal };
+
   Type type;
   std::size_t bytes;
-  std::shared_ptr<const Bytes> constant;  // Null for a buffer in the arena or the state.
-  bool is_state = false;
-  Bytes initial;  // For state: its bytes after a reset, or empty for zeros.
+  std::shared_ptr<const Bytes> constant;
+  Home home = Home::kArena;
+  // For state as a run finds it: its bytes after a reset, or empty for zeros.
+  Bytes initial;
+  // For state as a run leaves it: the buffer whose place it takes.
+  std::optional<std::size_t> replaces;
+
+  bool is_in_arena() const { return !constant && home == Home::kArena; }
 };
 
 // Part of a buffer.
@@ -27,6 +36,11 @@ struct Access {
   std::size_t buffer;
   std::size_t offset;
   std::size_t bytes;
+  // If the buffer holds only some rows of a tensor: the bytes of the tensor that come before them.
+  std::size_t slid = 0;
+
+  std::size_t end() const { return offset + bytes; }
+  bool operator==(const Access&) const = default;
 };
 
 struct Step {
@@ -42,6 +56,22 @@ struct Step {
   Runs written;
   // Whether some data, such as an index out of range, would end the run here.
   bool can_fail = false;
+  // How to run it some rows at a time, or null.
+  std::shared_ptr<const Rows> rows;
+  // Whether it is such a part of a step.
+  bool is_band = false;
+
+  // Only a copy can leave gaps in its output.
+  bool leaves_gaps() const {
+    return footprint.output.elements.value() > footprint.work.value() && kernel->name == "copy";
+  }
+
+  template <typename Visit>
+  void for_each_input(Visit visit) const {
+    for (const std::optional<Access>& input : inputs) {
+      if (input) visit(*input);
+    }
+  }
 };
 
 struct ProgramPort {
@@ -57,6 +87,16 @@ struct Program {
   std::vector<Step> steps;
   std::vector<ProgramPort> inputs;
   std::vector<ProgramPort> outputs;
+
+  // Returns all of it.
+  Access add_buffer(Buffer buffer) {
+    buffers.push_back(std::move(buffer));
+    return {buffers.size() - 1, 0, buffers.back().bytes};
+  }
+  bool is_whole(const Access& access) const { return access.bytes == buffers[access.buffer].bytes; }
 };
+
+// A step that copies all of one access to another of that size.
+Step copy_step(std::string name, const Program& program, Access from, Access to);
 
 }  // namespace ingot

@@ -1,34 +1,14 @@
 #include "compiler/lower/state.h"
 
-#include <ingot/kernels.h>
-
 #include <algorithm>
-
-#include "compiler/emit/serialize.h"
-#include "kernels/common/expect.h"
-#include "kernels/copy/copy_generated.h"
 
 namespace ingot {
 namespace {
 
-Step copy_step(std::string name, const Program& program, Access from, Access to) {
-  const std::size_t size = element_bytes(program.buffers[from.buffer].type);
-  const fb::CopyT params{.axes = {{static_cast<std::uint32_t>(from.bytes / size), 1, 1, 0}},
-                         .element_bytes = static_cast<std::uint8_t>(size)};
-  Step step{.name = std::move(name),
-            .kernel = &kernels::copy,
-            .params = serialize_params(params),
-            .inputs = {from},
-            .output = to};
-  expect(kernels::copy.measure(step.params, step.footprint));
-  return step;
-}
-
 // A value that is the old state itself moves to the arena first, out of the way of the updates.
 void copy_out_of_state(Program& program, const std::string& name, Access& value) {
-  if (!program.buffers[value.buffer].is_state || value.bytes == 0) return;
-  const Access copy{program.buffers.size(), 0, value.bytes};
-  program.buffers.push_back({program.buffers[value.buffer].type, value.bytes});
+  if (program.buffers[value.buffer].home != Buffer::Home::kState || value.bytes == 0) return;
+  const Access copy = program.add_buffer({program.buffers[value.buffer].type, value.bytes});
   program.steps.insert(program.steps.begin(), copy_step(name, program, value, copy));
   value = copy;
 }
@@ -55,13 +35,9 @@ bool is_port(const Program& program, std::size_t buffer) {
   return std::ranges::any_of(program.inputs, holds) || std::ranges::any_of(program.outputs, holds);
 }
 
-void rename(Program& program, std::size_t from, std::size_t to) {
-  for (Step& step : program.steps) {
-    for (std::optional<Access>& input : step.inputs) {
-      if (input && input->buffer == from) input->buffer = to;
-    }
-    if (step.output.buffer == from) step.output.buffer = to;
-  }
+void make_state(Buffer& buffer, std::size_t replaced) {
+  buffer.home = Buffer::Home::kState;
+  buffer.replaces = replaced;
 }
 
 void apply(Program& program, const StateUpdate& update, bool is_only_taker) {
@@ -77,12 +53,14 @@ void apply(Program& program, const StateUpdate& update, bool is_only_taker) {
   if (is_only_taker && first != steps.end() && !is_port(program, next) &&
       program.buffers[next].bytes == update.state.bytes && can_write_over(*first, state) &&
       std::none_of(first + 1, steps.end(), needs_old_state)) {
-    return rename(program, next, state);
+    return make_state(program.buffers[next], state);
   }
   const auto last = std::find_if(steps.rbegin(), steps.rend(), [&](const Step& step) {
     return writes_next(step) || needs_old_state(step);
   });
-  steps.insert(last.base(), copy_step(update.name, program, update.next, update.state));
+  const Access copy = program.add_buffer({program.buffers[state].type, update.state.bytes});
+  make_state(program.buffers[copy.buffer], state);
+  steps.insert(last.base(), copy_step(update.name, program, update.next, copy));
 }
 
 }  // namespace

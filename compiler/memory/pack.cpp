@@ -2,81 +2,207 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <numeric>
+#include <optional>
 
-#include "kernels/common/tiling.h"
+#include "runtime/random.h"
 
 namespace ingot {
 namespace {
 
-bool meet(const Block& a, const Block& b) { return a.first <= b.last && b.first <= a.last; }
+using Offset = std::int64_t;
 
-// Puts each block in the lowest gap that it fits. With a `ceiling`, a block goes against that
-// instead if it can and the bottom is taken, so that a chain of layers alternates between the two
-// ends.
-Packed place_in_order(const std::vector<Block>& blocks, const std::vector<std::size_t>& order,
-                      std::size_t ceiling) {
-  Packed packed{std::vector<std::size_t>(blocks.size())};
-  std::vector<std::size_t> by_offset;
-  for (const std::size_t index : order) {
-    const Block& block = blocks[index];
-    std::size_t offset = 0;
-    std::size_t top = 0;
-    bool has_gap = false;
-    for (const std::size_t other : by_offset) {
-      if (!meet(block, blocks[other])) continue;
-      has_gap = has_gap || offset + block.bytes <= packed.offsets[other];
-      top = std::max(top, packed.offsets[other] + blocks[other].bytes);
-      if (!has_gap) offset = round_up(top, block.alignment);
-    }
-    if (offset != 0 && round_up(top, block.alignment) + block.bytes <= ceiling) {
-      offset = (ceiling - block.bytes) / block.alignment * block.alignment;
-    }
-    packed.offsets[index] = offset;
-    packed.bytes = std::max(packed.bytes, offset + block.bytes);
-    by_offset.insert(std::ranges::upper_bound(by_offset, offset, {},
-                                              [&](std::size_t i) { return packed.offsets[i]; }),
-                     index);
-  }
-  return packed;
+// A block's offset less that of `other` must not lie strictly between `low` and `high`.
+struct Conflict {
+  std::size_t other;
+  Offset low;
+  Offset high;
+};
+
+// The phases of `block` that meet the moments from `first` on.
+auto phases_from(const Block& block, std::size_t first) {
+  return std::ranges::lower_bound(block.phases, first, {}, &Phase::last);
 }
+
+std::optional<Conflict> find_conflict(const Block& block, const Block& other, std::size_t index) {
+  Conflict conflict{index, INT64_MAX, INT64_MIN};
+  auto a = phases_from(block, other.phases.front().first);
+  auto b = phases_from(other, block.phases.front().first);
+  for (; a != block.phases.end() && b != other.phases.end(); a->last < b->last ? ++a : ++b) {
+    if (a->first > b->last || b->first > a->last) continue;
+    conflict.low = std::min(conflict.low, static_cast<Offset>(b->begin - a->end));
+    conflict.high = std::max(conflict.high, static_cast<Offset>(b->end - a->begin));
+  }
+  return conflict.low < conflict.high ? std::optional(conflict) : std::nullopt;
+}
+
+// The order in which the blocks are placed, and for each whether it goes as high as it can within
+// the goal, or as low.
+struct Recipe {
+  std::vector<std::size_t> order;
+  std::vector<bool> goes_high;
+};
+
+struct Attempt {
+  Recipe recipe;
+  Packed packed;
+  std::vector<std::size_t> overflowing;  // The blocks that end beyond the goal.
+  std::size_t overflow = 0;              // And by how much in all.
+
+  auto flaws() const { return std::pair(packed.bytes, overflow); }
+};
+
+class Packer {
+ public:
+  Packer(const std::vector<Block>& blocks, std::size_t goal) : blocks_(blocks), goal_(goal) {
+    for (const Block& block : blocks)
+      sizes_.push_back(std::ranges::max(block.phases, {}, &Phase::end).end);
+    list_conflicts();
+  }
+
+  Packed run() {
+    Attempt best{.packed = {.bytes = SIZE_MAX}};
+    for (const std::vector<std::size_t>& order : first_orders()) {
+      for (const bool goes_high : {false, true}) {
+        Attempt attempt = place({order, std::vector<bool>(order.size(), goes_high)});
+        if (attempt.flaws() < best.flaws()) best = std::move(attempt);
+        if (best.overflow == 0) return best.packed;
+      }
+    }
+    // Less overflow in all is progress even if the largest is more, so the walk follows that.
+    constexpr std::size_t kMostEffort = 10'000'000;
+    constexpr int kMostTries = 3000;
+    Attempt current = best;
+    for (int tries = 0; tries < kMostTries && effort_ < kMostEffort && best.overflow != 0;
+         ++tries) {
+      Attempt attempt = place(vary(current));
+      if (attempt.flaws() < best.flaws()) best = attempt;
+      if (attempt.overflow <= current.overflow || random_.up_to(49) == 0)
+        current = std::move(attempt);
+    }
+    return best.packed;
+  }
+
+ private:
+  std::size_t first(std::size_t i) const { return blocks_[i].phases.front().first; }
+  std::size_t last(std::size_t i) const { return blocks_[i].phases.back().last; }
+
+  template <typename Key>
+  std::vector<std::size_t> falling(Key key) const {
+    std::vector<std::size_t> order(blocks_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), key);
+    return order;
+  }
+
+  std::vector<std::vector<std::size_t>> first_orders() const {
+    return {falling([&](std::size_t i) { return sizes_[i]; }),
+            falling([&](std::size_t i) { return sizes_[i] * (last(i) - first(i) + 1); }),
+            falling([&](std::size_t i) { return SIZE_MAX - first(i); }),
+            falling([&](std::size_t i) { return last(i); })};
+  }
+
+  // If thousands of blocks are live at once, their conflicts are too many to keep.
+  void list_conflicts() {
+    constexpr std::size_t kMostPairs = 2'000'000;
+    conflicts_.resize(blocks_.size());
+    const std::vector<std::size_t> order =
+        falling([&](std::size_t i) { return SIZE_MAX - first(i); });
+    std::size_t pairs = 0;
+    for (auto a = order.begin(); a != order.end(); ++a) {
+      for (auto b = a + 1; b != order.end() && first(*b) <= last(*a); ++b) {
+        if (++pairs > kMostPairs) return conflicts_.clear();
+        if (const auto conflict = find_conflict(blocks_[*a], blocks_[*b], *b)) {
+          conflicts_[*a].push_back(*conflict);
+          conflicts_[*b].push_back({*a, -conflict->high, -conflict->low});
+        }
+      }
+    }
+  }
+
+  const std::vector<Conflict>& conflicts_of(std::size_t index) {
+    if (!conflicts_.empty()) return conflicts_[index];
+    found_.clear();
+    for (std::size_t other = 0; other < blocks_.size(); ++other) {
+      if (other == index || first(other) > last(index) || first(index) > last(other)) continue;
+      if (const auto conflict = find_conflict(blocks_[index], blocks_[other], other))
+        found_.push_back(*conflict);
+    }
+    return found_;
+  }
+
+  // The lowest offset outside the `taken` ranges. Or, unless that is zero, the highest within the
+  // goal.
+  std::size_t find_room(std::size_t index, std::vector<Conflict>& taken, bool goes_high) const {
+    const auto alignment = static_cast<Offset>(blocks_[index].alignment);
+    std::ranges::sort(taken, {}, &Conflict::low);
+    Offset low = 0;
+    for (const Conflict& range : taken) {
+      if (range.low < low && low < range.high) low = (range.high + alignment - 1) & -alignment;
+    }
+    if (!goes_high || low == 0) return static_cast<std::size_t>(low);
+    std::ranges::sort(taken, std::greater(), &Conflict::high);
+    Offset high = static_cast<Offset>(goal_ - sizes_[index]) & -alignment;
+    for (const Conflict& range : taken) {
+      if (range.low < high && high < range.high) high = range.low & -alignment;
+    }
+    return static_cast<std::size_t>(std::max(low, high));
+  }
+
+  Attempt place(Recipe recipe) {
+    Attempt attempt{std::move(recipe), {std::vector<std::size_t>(blocks_.size(), SIZE_MAX)}};
+    std::vector<std::size_t>& offsets = attempt.packed.offsets;
+    std::vector<Conflict> taken;
+    for (const std::size_t index : attempt.recipe.order) {
+      taken.clear();
+      for (const Conflict& conflict : conflicts_of(index)) {
+        ++effort_;
+        if (offsets[conflict.other] == SIZE_MAX) continue;
+        const auto at = static_cast<Offset>(offsets[conflict.other]);
+        taken.push_back({conflict.other, at + conflict.low, at + conflict.high});
+      }
+      offsets[index] = find_room(index, taken, attempt.recipe.goes_high[index]);
+      const std::size_t end = offsets[index] + sizes_[index];
+      attempt.packed.bytes = std::max(attempt.packed.bytes, end);
+      if (end <= goal_) continue;
+      attempt.overflowing.push_back(index);
+      attempt.overflow += end - goal_;
+    }
+    return attempt;
+  }
+
+  // Gives another turn or side to a block that overflows, or to one near it.
+  Recipe vary(const Attempt& attempt) {
+    const auto below = [&](std::size_t count) {
+      return static_cast<std::size_t>(random_.up_to(static_cast<std::uint32_t>(count - 1)));
+    };
+    std::size_t index = attempt.overflowing[below(attempt.overflowing.size())];
+    for (std::size_t hops = below(3); hops > 0 && !conflicts_of(index).empty(); --hops) {
+      const std::vector<Conflict>& near = conflicts_of(index);
+      index = near[below(near.size())].other;
+    }
+    Recipe recipe = attempt.recipe;
+    if (below(3) == 0) recipe.goes_high[index].flip();
+    const auto turn = std::ranges::find(recipe.order, index);
+    const auto earlier = below(static_cast<std::size_t>(turn - recipe.order.begin()) + 1);
+    if (below(4) != 0)
+      std::rotate(recipe.order.begin() + static_cast<std::ptrdiff_t>(earlier), turn, turn + 1);
+    return recipe;
+  }
+
+  const std::vector<Block>& blocks_;
+  std::size_t goal_;
+  std::vector<std::size_t> sizes_;
+  std::vector<std::vector<Conflict>> conflicts_;
+  std::vector<Conflict> found_;
+  Random random_{1};
+  std::size_t effort_ = 0;
+};
 
 }  // namespace
 
-std::size_t peak_live_bytes(const std::vector<Block>& blocks) {
-  std::map<std::size_t, std::size_t> changes;  // Modulo 2^64.
-  for (const Block& block : blocks) {
-    changes[block.first] += block.bytes;
-    changes[block.last + 1] -= block.bytes;
-  }
-  std::size_t live = 0;
-  std::size_t peak = 0;
-  for (const auto& [moment, change] : changes) peak = std::max(peak, live += change);
-  return peak;
-}
-
-Packed pack_blocks(const std::vector<Block>& blocks) {
-  const auto sorted_by = [&](auto key) {
-    std::vector<std::size_t> order(blocks.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return key(blocks[i]); });
-    return order;
-  };
-  const std::size_t peak = peak_live_bytes(blocks);
-  Packed best{.bytes = SIZE_MAX};
-  for (const auto& order :
-       {sorted_by([](const Block& b) { return b.bytes; }),
-        sorted_by([](const Block& b) { return b.bytes * (b.last - b.first + 1); }),
-        sorted_by([](const Block& b) { return SIZE_MAX - b.first; }),
-        sorted_by([](const Block& b) { return b.last; })}) {
-    for (const std::size_t ceiling : {std::size_t{0}, peak}) {
-      Packed packed = place_in_order(blocks, order, ceiling);
-      if (packed.bytes < best.bytes) best = std::move(packed);
-      if (best.bytes == peak) return best;
-    }
-  }
-  return best;
+Packed pack_blocks(const std::vector<Block>& blocks, std::size_t goal) {
+  return Packer(blocks, goal).run();
 }
 
 }  // namespace ingot

@@ -6,12 +6,19 @@
 
 namespace ingot {
 
-struct Block {
-  std::size_t bytes;
-  std::size_t alignment;
-  // The first and last moments at which it holds something.
+// From moment `first` to moment `last`, a block needs its bytes from `begin` to before `end`.
+struct Phase {
   std::size_t first;
   std::size_t last;
+  std::size_t begin;
+  std::size_t end;
+};
+
+// A tensor that is written or consumed a band at a time has many phases, so another can grow into
+// the room that it leaves.
+struct Block {
+  std::vector<Phase> phases;  // At least one; in order, and one at a time.
+  std::size_t alignment;
 };
 
 struct Packed {
@@ -19,11 +26,9 @@ struct Packed {
   std::size_t bytes = 0;
 };
 
-// The most bytes that are live at once, which no packing can go under.
-std::size_t peak_live_bytes(const std::vector<Block>& blocks);
-
-// Blocks that are live together do not overlap. The best packing is NP-hard to find, so this places
-// the blocks greedily in several orders and keeps the smallest result.
-Packed pack_blocks(const std::vector<Block>& blocks);
+// Bytes that are needed together do not overlap. The best packing is NP-hard to find, so this
+// places the blocks greedily in several orders, and then varies the best order for a bounded time.
+// It stops as soon as it is within `goal`.
+Packed pack_blocks(const std::vector<Block>& blocks, std::size_t goal);
 
 }  // namespace ingot

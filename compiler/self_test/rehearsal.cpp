@@ -29,7 +29,10 @@ class Run {
   Run(const Plan& plan, const std::vector<Bytes>& inputs, std::uint32_t number)
       : arena_(plan.arena_bytes()),
         state_(plan.state_bytes()),
-        runner_(*Runner::create(plan, {.arena = arena_, .state = state_, .isa = Isa::kPortable})),
+        external_(plan.external_bytes()),
+        runner_(*Runner::create(
+            plan,
+            {.arena = arena_, .state = state_, .external = external_, .isa = Isa::kPortable})),
         random_((number + 1) / 2),
         direction_(number == 0       ? 0
                    : number % 2 == 0 ? kNudge
@@ -77,6 +80,7 @@ class Run {
 
   Bytes arena_;
   Bytes state_;
+  Bytes external_;
   Runner runner_;
   Random random_;
   float direction_;

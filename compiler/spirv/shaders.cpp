@@ -43,6 +43,9 @@ std::uint32_t regions_of(const fb::StepT& step) {
 
 // Why the recipe would break a limit, or nothing.
 std::string find_obstacle(const fb::StepT& step, const Recipe& recipe) {
+  const auto is_external = [](const fb::Operand& x) { return x.region() == fb::Region::External; };
+  if (is_external(step.output) || std::ranges::any_of(step.inputs, is_external))
+    return "it copies to or from the caller's own buffer";
   if (step.output.offset() % 4 != 0) return "its output does not start at a whole word";
   if (recipe.iterations < vulkan::kMaxIterations) return {};
   return fmt::format("its shader would loop {} times, and some drivers stop at {}",

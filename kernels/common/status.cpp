@@ -20,7 +20,7 @@ std::string_view to_string(Code code) {
     case Code::kStateTooSmall: return "the state is too small";
     case Code::kMemoryMisaligned:
       return "the arena or state is misaligned: its address must be a multiple of 16";
-    case Code::kMemoryOverlaps: return "the plan, arena and state must not overlap";
+    case Code::kMemoryOverlaps: return "the plan, arena, state and buffers must not overlap";
     case Code::kIsaUnavailable: return "this CPU lacks the instruction set";
     case Code::kNoSuchInput: return "the plan has no such input";
     case Code::kWrongInputType: return "the input has the wrong type";
@@ -40,6 +40,12 @@ std::string_view to_string(Code code) {
     case Code::kPlanRejected: return "the application rejected the plan";
     case Code::kNoPreviousPlan: return "there is no earlier plan to return to";
     case Code::kBadOffset: return "a bag's offset is out of order or out of range";
+    case Code::kNotExternal: return "the plan has no such input or output that is external";
+    case Code::kWrongBuffer: return "the buffer's type, size or alignment is not the tensor's";
+    case Code::kTooFewBindings: return "the runner has too few bindings";
+    case Code::kInputNotBound: return "an external input has no buffer";
+    case Code::kInputIsReadOnly: return "an external input's buffer is read-only";
+    case Code::kOutputNotBound: return "an external output has no buffer";
   }
   return "unknown status";
 }

@@ -1,6 +1,7 @@
 #include "kernels/common/entry.h"
 #include "kernels/common/lines.h"
 #include "kernels/common/requantize_params.h"
+#include "kernels/reduce/accumulate.h"
 #include "kernels/reduce/chunks.h"
 #include "kernels/reduce/reduce_generated.h"
 

@@ -1,4 +1,7 @@
+#include "compiler/emit/assemble.h"
 #include "compiler/graph/activations.h"
+#include "compiler/lower/lower.h"
+#include "compiler/memory/check.h"
 #include "compiler/memory/pack.h"
 #include "runtime/random.h"
 #include "tests/compiler/support.h"
@@ -6,38 +9,89 @@
 namespace ingot::testing {
 namespace {
 
-TEST_CASE("blocks that are live together never overlap") {
+Block random_block(Random& random) {
+  Block block{{}, random.up_to(1) != 0 ? 16U : 64U};
+  for (std::size_t first = random.up_to(20), left = 1 + random.up_to(3); left > 0; --left) {
+    const std::size_t begin = random.up_to(200);
+    block.phases.push_back({first, first + random.up_to(3), begin, begin + 1 + random.up_to(300)});
+    first = block.phases.back().last + 1 + random.up_to(1);
+  }
+  return block;
+}
+
+TEST_CASE("bytes that are needed together never overlap") {
   Random random(1);
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < 60; ++round) {
     std::vector<Block> blocks(1 + random.up_to(30));
-    for (Block& block : blocks) {
-      const std::size_t first = random.up_to(20);
-      block = {std::size_t{16} * random.up_to(40), random.up_to(1) != 0 ? 16U : 64U, first,
-               first + random.up_to(6)};
-    }
-    const Packed packed = pack_blocks(blocks);
-    CHECK(packed.bytes >= peak_live_bytes(blocks));
+    for (Block& block : blocks) block = random_block(random);
+    const Packed packed = pack_blocks(blocks, random.up_to(3000));
+    std::vector<std::vector<bool>> is_taken(50, std::vector<bool>(packed.bytes));
+    std::size_t clashes = 0;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
       REQUIRE(packed.offsets[i] % blocks[i].alignment == 0);
-      REQUIRE(packed.offsets[i] + blocks[i].bytes <= packed.bytes);
-      for (std::size_t j = 0; j < i; ++j) {
-        const bool meet = blocks[i].first <= blocks[j].last && blocks[j].first <= blocks[i].last;
-        const std::size_t end =
-            std::min(packed.offsets[i] + blocks[i].bytes, packed.offsets[j] + blocks[j].bytes);
-        REQUIRE_FALSE((meet && std::max(packed.offsets[i], packed.offsets[j]) < end));
+      for (const Phase& phase : blocks[i].phases) {
+        for (std::size_t moment = phase.first; moment <= phase.last; ++moment) {
+          for (std::size_t at = phase.begin; at < phase.end; ++at) {
+            auto byte = is_taken[moment].at(packed.offsets[i] + at);
+            clashes += byte ? 1 : 0;
+            byte = true;
+          }
+        }
       }
     }
+    CHECK(clashes == 0);
   }
 }
 
 TEST_CASE("a chain of layers packs to the bytes live at its worst layer") {
   Random random(2);
   for (int round = 0; round < 50; ++round) {
-    std::vector<Block> chain(20);
-    for (std::size_t i = 0; i < chain.size(); ++i)
-      chain[i] = {std::size_t{16} * (1 + random.up_to(500)), 16, i, i + 1};
-    CHECK(pack_blocks(chain).bytes == peak_live_bytes(chain));
+    std::vector<Block> chain;
+    std::size_t worst = 0;
+    for (std::size_t i = 0, before = 0; i < 20; ++i) {
+      const std::size_t bytes = std::size_t{16} * (1 + random.up_to(500));
+      chain.push_back({{{i, i + 1, 0, bytes}}, 16});
+      worst = std::max(worst, std::exchange(before, bytes) + bytes);
+    }
+    CHECK(pack_blocks(chain, worst).bytes == worst);
   }
+}
+
+TEST_CASE("slices and concatenations of whole rows take no step and no room") {
+  const Body body = [](const Values& x) {
+    return concat({relu(slice(x[0], 0, 0, 2)), negate(slice(x[0], 0, 2, 2))}, 0);
+  };
+  CHECK(check_against_folding({random_floats({4, 8})}, body).size() == 2);
+  CHECK(Loaded(compile_body({random_floats({4, 8})}, body)).plan().arena_bytes() <=
+        48 * sizeof(float));
+}
+
+TEST_CASE("steps are ordered so that one wide branch ends before the next begins") {
+  const Body body = [](const Values& x) {
+    Values branches;
+    for (std::uint32_t i = 0; i < 8; ++i)
+      branches.push_back(matmul(x[0], constant(x[0], random_floats({4, 256}, i + 1))));
+    for (Value& branch : branches) branch = reduce(fn::kMax, branch, {1}, true);
+    return concat(branches, 0);
+  };
+  check_against_folding({random_floats({1, 4})}, body);
+  CHECK(Loaded(compile_body({random_floats({1, 4})}, body)).plan().arena_bytes() <
+        300 * sizeof(float));
+}
+
+TEST_CASE("the checker finds a byte that is overwritten too early") {
+  Graph graph;
+  build(graph, {random_floats({4, 4})},
+        [](const Values& x) { return add(softmax(softmax(x[0], 0), 1), x[0]); });
+  const Target& target = find_target("cortex-m4");
+  const Program program = lower(graph, target);
+  const auto check = [&](std::vector<std::size_t> offsets) {
+    check_overwrites(program, assemble(program, {std::move(offsets), 256}, target));
+  };
+  CHECK_NOTHROW(check({0, 64, 128, 0}));
+  // The second softmax's result lies over the last element of the input.
+  check_mentions(error_of([&] { check({0, 128, 60, 192}); }),
+                 {"overwrites bytes that 'body' needs"});
 }
 
 TEST_CASE("elementwise steps run in place") {

@@ -1,5 +1,8 @@
 #include <ingot/self_test.h>
 
+#include <algorithm>
+
+#include "compiler/describe.h"
 #include "tests/compiler/onnx_text.h"
 
 namespace ingot::testing {
@@ -68,6 +71,34 @@ TEST_CASE("--state names what does not fit") {
   };
   check_mentions(refusal("h", "y"), {"--state names 'h'", "OUTPUT=INPUT"});
   check_mentions(refusal("z", "h"), {"'h' is float32 [3], and cannot take float32 [1]"});
+}
+
+TEST_CASE("two plans share one arena and keep their own state") {
+  const auto accumulator = [](const Function& function) {
+    Graph graph;
+    const Value x = graph.add_input("x", {Type::kFloat32, {1}});
+    const Value total = graph.add_state("total", x->type, to_bytes(Floats{1}));
+    graph.set_next(total, elementwise(function, {total, x}));
+    graph.add_output("y", negate(elementwise(function, {total, x})));
+    return compile(graph, {}).plan;
+  };
+  const std::array<Bytes, 2> plans{accumulator(fn::kAdd), accumulator(fn::kMul)};
+  Bytes arena(64);
+  std::array<Bytes, 2> states{Bytes(16), Bytes(16)};
+  std::vector<Runner> runners;
+  for (std::size_t i = 0; i < 2; ++i)
+    runners.push_back(
+        *Runner::create(open_own_plan(plans.at(i)), {.arena = arena, .state = states.at(i)}));
+  Floats results;
+  for (const float x : {2.0F, 3.0F, 4.0F}) {
+    for (Runner& runner : runners) {
+      std::ranges::fill(arena, std::byte{0xFF});
+      runner.input<float>(0)[0] = x;
+      REQUIRE(runner.run());
+      results.push_back(-runner.output<float>(0)[0]);
+    }
+  }
+  CHECK(results == Floats{3, 2, 6, 6, 10, 24});
 }
 
 }  // namespace

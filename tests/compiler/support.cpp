@@ -15,8 +15,10 @@ Loaded::Loaded(Compiled compiled, Isa isa)
     : compiled_(std::move(compiled)),
       arena_(open_own_plan(compiled_.plan).arena_bytes()),
       state_(open_own_plan(compiled_.plan).state_bytes()),
-      runner_(*Runner::create(open_own_plan(compiled_.plan),
-                              {.arena = arena_, .state = state_, .isa = isa})) {}
+      external_(open_own_plan(compiled_.plan).external_bytes()),
+      runner_(
+          *Runner::create(open_own_plan(compiled_.plan),
+                          {.arena = arena_, .state = state_, .external = external_, .isa = isa})) {}
 
 Names Loaded::kernels() const {
   Names names;

@@ -27,6 +27,7 @@ class Loaded {
   const Plan& plan() const { return runner_.plan(); }
   Runner& runner() { return runner_; }
   const Names& notes() const { return compiled_.notes; }
+  std::size_t live_bytes() const { return compiled_.live_bytes; }
   // Each step's kernel.
   Names kernels() const;
   // With junk in the arena first. Throws if the run fails.
@@ -36,6 +37,7 @@ class Loaded {
   Compiled compiled_;
   Bytes arena_;
   Bytes state_;
+  Bytes external_;
   Runner runner_;
 };
 

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "kernels/reduce/accumulate_generated.h"
+#include "kernels/reduce/loops.h"
 #include "kernels/reduce/reduce_generated.h"
 #include "kernels/scan/scan_generated.h"
 #include "kernels/softmax/softmax_generated.h"
@@ -148,6 +150,38 @@ TEST_CASE("topk is the start of a stable sort, with NaN above all") {
     CHECK(run_everywhere({kernels::topk_f32, serialize_params(p), {to_bytes(x)}}).output ==
           to_bytes(expected));
   }
+}
+
+// Runs the bands of an accumulation over [total][inner] elements, cut at random.
+template <typename T>
+Bytes accumulate(const Kernel& kernel, fb::AccumulateT p, const std::vector<T>& x, Dice& dice) {
+  Bytes totals;
+  for (; p.done < p.total; p.done += p.count) {
+    p.count = dice.size(1, std::min(p.total - p.done, p.total / 2 + 1));
+    const auto band =
+        std::span(x).subspan(std::size_t{p.done} * p.inner, std::size_t{p.count} * p.inner);
+    totals = run_everywhere({kernel, serialize_params(p), {to_bytes(band), {}, {}, totals}}).output;
+  }
+  return totals;
+}
+
+TEST_CASE("a sum in bands has the bits of the whole one") {
+  Dice dice(5);
+  for (const std::uint32_t total : {1, 7, 1023, 1024, 1025, 2048, 5000}) {
+    const std::vector<float> x = dice.floats(std::size_t{total} * 9);
+    const Bytes whole = serialize_params(fb::ReduceT{.count = total, .inner = 9});
+    const fb::AccumulateT p{
+        .fold = fb::Fold::Mean, .total = total, .inner = 9, .chunk = kernels::reduce::kChunk};
+    CHECK(accumulate(kernels::reduce_accumulate_f32, p, x, dice) ==
+          run_everywhere({kernels::reduce_mean_f32, whole, {to_bytes(x)}}).output);
+  }
+  const std::vector<std::int8_t> x{-128, 5, -127, 6, -128, 9, -127, 1};
+  const auto pooled = [&](fb::Fold fold) {
+    return as<std::int8_t>(
+        accumulate(kernels::reduce_accumulate_i8, {.fold = fold, .total = 4, .inner = 2}, x, dice));
+  };
+  CHECK(pooled(fb::Fold::Mean) == std::vector<std::int8_t>{-128, 5});
+  CHECK(pooled(fb::Fold::Max) == std::vector<std::int8_t>{-127, 9});
 }
 
 }  // namespace

@@ -51,6 +51,20 @@ void add_constant(CompileOptions& options, std::string_view argument) {
            std::string(argument.substr(split + 1)));
 }
 
+void set_ram(CompileOptions& options, std::string_view argument) {
+  require(!options.memory.ram_bytes, "it is given twice");
+  options.memory.ram_bytes = MemoryOptions::kLeastRam;
+  if (argument == "min") return;
+  std::uint32_t count = 0;
+  const auto [end, error] = std::from_chars(argument.begin(), argument.end(), count);
+  const std::string_view unit(end, argument.end());
+  const std::size_t power =
+      unit.size() == 1 ? std::string_view("KMGkmg").find(unit) : std::string_view::npos;
+  require(error == std::errc() && (unit.empty() || power != std::string_view::npos),
+          "'{}' is no size; give one such as 20000, 64K or 1M, or min", argument);
+  options.memory.ram_bytes = std::size_t{count} << (unit.empty() ? 0 : 10 * (power % 3 + 1));
+}
+
 void add_state(CompileOptions& options, std::string_view argument) {
   const std::size_t split = argument.rfind('=');
   require(split != kNone && split != 0 && split + 1 != argument.size(),

@@ -13,6 +13,8 @@ void add_shape(CompileOptions& options, std::string_view argument);
 // NAME=VALUE or NAME=FILE, as text. The name or the file's path may hold '='.
 void add_constant(CompileOptions& options, std::string_view argument);
 // OUTPUT=INPUT. The output's name may hold '='.
+// SIZE|min, where SIZE may end in K, M or G for powers of 1024.
+void set_ram(CompileOptions& options, std::string_view argument);
 void add_state(CompileOptions& options, std::string_view argument);
 // KEY=VALUE. The value may hold '='.
 void add_metadata(CompileOptions& options, std::string_view argument);

@@ -69,6 +69,10 @@ void execute(CompileCommand command) {
   write_files({{OutputFile{command.plan, compiled.plan}}});
 
   print_costs(command.plan, *plan);
+  if (!compiled.fullest_step.empty()) {
+    print("The arena is fullest at '{}', with {} bytes live.\n", printable(compiled.fullest_step),
+          with_commas(compiled.live_bytes));
+  }
   if (!sets.empty())
     print("It agrees with {} in {}.\n", count_of(sets.size(), "set"), command.test_data.string());
   for (const std::string& text : compiled.notes) note(text);

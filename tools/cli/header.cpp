@@ -87,6 +87,8 @@ void execute(const HeaderCommand& command) {
   text += fmt::format(
       "#define {0}_PLAN_BYTES {1}\n#define {0}_ARENA_BYTES {2}\n#define {0}_STATE_BYTES {3}\n",
       prefix, plan->bytes().size(), plan->arena_bytes(), plan->state_bytes());
+  text += fmt::format("#define {0}_BINDINGS {1}\n#define {0}_EXTERNAL_BYTES {2}\n", prefix,
+                      plan->binding_count(), plan->external_bytes());
   for (std::size_t i = 0; i < plan->input_count(); ++i)
     text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan->input(i));
   for (std::size_t i = 0; i < plan->output_count(); ++i)

@@ -25,6 +25,7 @@ Json array_of(std::size_t count, MakeItem make_item) {
 Json port_json(const TensorInfo& port) {
   Json json{{"name", port.name}, {"dtype", to_string(port.type)}, {"shape", shape_of(port)}};
   if (!port.alias.empty()) json["alias"] = port.alias;
+  if (port.is_external) json["external"] = true;
   if (port.scale != 0) {
     json["scale"] = port.scale;
     json["zero_point"] = port.zero_point;

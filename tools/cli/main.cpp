@@ -155,6 +155,13 @@ void add_compile(CLI::App& parent) {
   add_repeated(app, "--meta", "KEY=VALUE", options, add_metadata,
                "Store text that firmware can read");
 
+  add_repeated(app, "--ram", "SIZE|min", options, set_ram,
+               "Fit in SIZE (20000, 64K, 1M) with the fastest schedule that does, or be smallest");
+  add_repeated(
+      app, "--external", "NAME", options,
+      [](CompileOptions& to, std::string_view name) { to.memory.external.emplace(name); },
+      "Keep this input or output in the caller's own buffer, not in the arena");
+  app.add_flag("--external-io", options.memory.are_all_external, "The same for all of them");
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
   app.add_flag_callback("--no-self-test", [&] { options.self_test = false; }, "Embed no self-test");

@@ -33,6 +33,13 @@ Plan open(const std::filesystem::path& path, const Bytes& bytes) {
   fail("cannot open {}: {}; {}", path.string(), cause.view(), advice(plan.error(), bytes));
 }
 
+std::size_t external_output_bytes(const Plan& plan) {
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < plan.output_count(); ++i)
+    bytes += plan.output(i).is_external ? plan.output(i).bytes : 0;
+  return bytes;
+}
+
 }  // namespace
 
 PlanFile::PlanFile(const std::filesystem::path& path) : PlanFile(path, read_file(path)) {}
@@ -43,11 +50,13 @@ PlanFile::PlanFile(const std::filesystem::path& path, Bytes bytes)
 std::size_t runner_bytes(const Plan& plan) {
   // A later release may know more targets, and none has wider pointers than eight bytes.
   const auto target = std::ranges::find(all_targets(), plan.target(), &Target::name);
-  return Runner::size_bytes(target != all_targets().end() ? target->pointer_bytes : 8);
+  const std::size_t pointer_bytes = target != all_targets().end() ? target->pointer_bytes : 8;
+  return Runner::size_bytes(pointer_bytes) +
+         plan.binding_count() * Binding::size_bytes(pointer_bytes);
 }
 
 std::size_t ram_bytes(const Plan& plan) {
-  return plan.arena_bytes() + plan.state_bytes() + runner_bytes(plan);
+  return plan.arena_bytes() + plan.state_bytes() + external_output_bytes(plan) + runner_bytes(plan);
 }
 
 Shape shape_of(const TensorInfo& info) { return {info.shape.begin(), info.shape.end()}; }
@@ -63,12 +72,16 @@ void print_costs(const std::filesystem::path& path, const Plan& plan) {
         printable(plan.target()),
         plan.has_shaders() ? fmt::format(" ({} on Vulkan too)", with_commas(shader_steps)) : "",
         plan.has_self_test() ? "with" : "without");
-  print_table("<><",
-              {{"RAM", with_commas(ram_bytes(plan)),
-                fmt::format("bytes: arena {}, state {}, runner {}", with_commas(plan.arena_bytes()),
-                            with_commas(plan.state_bytes()), runner_bytes(plan))},
-               {"flash", with_commas(plan.bytes().size()), "bytes"},
-               {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}});
+  const std::size_t outputs = external_output_bytes(plan);
+  print_table(
+      "<><",
+      {{"RAM", with_commas(ram_bytes(plan)),
+        fmt::format("bytes: arena {}, state {}, {}runner {}", with_commas(plan.arena_bytes()),
+                    with_commas(plan.state_bytes()),
+                    outputs != 0 ? fmt::format("external outputs {}, ", with_commas(outputs)) : "",
+                    runner_bytes(plan))},
+       {"flash", with_commas(plan.bytes().size()), "bytes"},
+       {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}});
 }
 
 }  // namespace ingot::cli

@@ -44,6 +44,12 @@ enum class Code : std::uint8_t {
   kPlanRejected,
   kNoPreviousPlan,
   kBadOffset,  // The offset.
+  kNotExternal,
+  kWrongBuffer,      // The bytes needed.
+  kTooFewBindings,   // How many are needed.
+  kInputNotBound,    // The input's position.
+  kInputIsReadOnly,  // The input's position.
+  kOutputNotBound,   // The output's position.
 };
 
 // A sentence that names the cause. `ingot::describe` adds the step and the value.

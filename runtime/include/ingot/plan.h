@@ -29,6 +29,8 @@ struct TensorInfo {
   // Unless the scale is zero, an element q stands for scale * (q - zero_point).
   float scale = 0;
   std::int32_t zero_point = 0;
+  // Whether it is in a buffer of the caller's, and not in the arena.
+  bool is_external = false;
 };
 
 struct StepInfo {
@@ -67,6 +69,10 @@ class Plan {
   std::string_view target() const;
   std::size_t arena_bytes() const;
   std::size_t state_bytes() const;
+  // All of the external inputs and outputs together, each padded to kAlignment.
+  std::size_t external_bytes() const;
+  // How many of `Binding` a runner needs: none, or one for each input and output.
+  std::size_t binding_count() const;
   std::uint64_t work() const;
   bool is_for_vulkan() const;
   bool has_shaders() const;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 namespace ingot {
 namespace fb {
@@ -30,6 +31,19 @@ class Accelerator {
   ~Accelerator() = default;
 };
 
+// Where a runner notes the buffer of one external input or output.
+class Binding {
+ public:
+  // `sizeof(Binding)` on a machine with pointers of this size.
+  static constexpr std::size_t size_bytes(std::size_t pointer_bytes) { return 2 * pointer_bytes; }
+
+ private:
+  friend class Runner;
+
+  const std::byte* readable_ = nullptr;
+  std::byte* writable_ = nullptr;  // The same, unless it is constant.
+};
+
 struct RunnerOptions {
   // At least `Plan::arena_bytes()`, at a multiple of kAlignment; a multiple of 64 is a little
   // faster on CPUs with caches. It holds the inputs and outputs, and is free for other use between
@@ -37,6 +51,11 @@ struct RunnerOptions {
   std::span<std::byte> arena = {};
   // At least `Plan::state_bytes()`, aligned likewise. It must be left alone between runs.
   std::span<std::byte> state = {};
+  // A plan with external inputs or outputs needs one of these two. With `Plan::binding_count()`
+  // bindings, each can be bound to any buffer. With `Plan::external_bytes()`, aligned like the
+  // arena, all start out in that block, which suits a program that knows nothing of the plan.
+  std::span<Binding> bindings = {};
+  std::span<std::byte> external = {};
   Isa isa = best_isa();
   Accelerator* accelerator = nullptr;
 };
@@ -61,17 +80,17 @@ class Progress {
 //
 // Inputs and outputs live in the arena, and share it with everything between them. So a run
 // consumes its inputs, which must be written again before the next; and writing an input may
-// overwrite the outputs of the run before.
+// overwrite the outputs of the run before. External ones are in the caller's own buffers instead.
 class Runner {
  public:
   // Resets the state, and does not touch the arena.
   static Result<Runner> create(const Plan& plan, const RunnerOptions& options);
-  // Takes the two regions from `memory`; on failure it takes nothing.
+  // Takes the two regions and the bindings from `memory`; on failure it takes nothing.
   static Result<Runner> create(const Plan& plan, Arena& memory, RunnerOptions options = {});
 
   // `sizeof(Runner)` on a machine with pointers of this size.
   static constexpr std::size_t size_bytes(std::size_t pointer_bytes) {
-    return 32 + 7 * pointer_bytes;
+    return 32 + 9 * pointer_bytes;
   }
 
   // An input to fill or an output to read. Empty if there is none of that position and type.
@@ -86,7 +105,8 @@ class Runner {
     return as<const T>(output_bytes(index));
   }
 
-  // The same for any type. These require an index below the count.
+  // The same for any type. These require an index below the count. An external one is empty until
+  // it is bound, and so is an input that is bound to constant data.
   std::span<std::byte> input_bytes(std::size_t index);
   std::span<const std::byte> output_bytes(std::size_t index) const;
 
@@ -98,7 +118,27 @@ class Runner {
   }
   Status set_input(std::size_t index, Type type, std::span<const std::byte> bytes);
 
-  // Fails only on data, such as an index out of range. The outputs then mean nothing.
+  // Gives an external input or output an array or span of its type and size, until the next such
+  // call. No run writes to an input. Nothing may overlap an output, the arena or the state.
+  template <typename Values>
+  Status bind_input(std::size_t index, Values&& values) {
+    const std::span view(std::forward<Values>(values));
+    std::byte* writable = nullptr;
+    if constexpr (!std::is_const_v<typename decltype(view)::element_type>)
+      writable = std::as_writable_bytes(view).data();
+    return bind(index < plan_.input_count() ? index : SIZE_MAX,
+                type_of<typename decltype(view)::value_type>(), std::as_bytes(view), writable);
+  }
+  template <typename Values>
+  Status bind_output(std::size_t index, Values&& values) {
+    const std::span view(std::forward<Values>(values));
+    return bind(index < plan_.output_count() ? plan_.input_count() + index : SIZE_MAX,
+                type_of<typename decltype(view)::value_type>(), std::as_bytes(view),
+                std::as_writable_bytes(view).data());
+  }
+
+  // Fails only on data, such as an index out of range, and on buffers that are unbound or overlap.
+  // The outputs then mean nothing.
   Status run();
   // Part of a run. Requires a range within `Plan::step_count()`.
   Status run_steps(Range steps);
@@ -108,6 +148,9 @@ class Runner {
   Status resume(Progress& progress, std::uint64_t max_work);
   // Returns the state to what it was before the first run.
   void reset();
+
+  // Whether `input_bytes` is all of the input. Requires an index below the count.
+  Status check_writable(std::size_t input) const;
 
   const Plan& plan() const { return plan_; }
   Isa isa() const { return isa_; }
@@ -125,10 +168,16 @@ class Runner {
   }
 
   Call call_of(std::uint32_t index);
+  // Ports count the inputs and then the outputs.
+  Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
+  Binding locate(const fb::Operand& external) const;
+  Status check_bindings() const;
 
   Plan plan_;
   std::byte* arena_;
   std::byte* state_;
+  std::byte* external_;
+  Binding* bindings_;
   Accelerator* accelerator_;
   Isa isa_;
 };

@@ -1,0 +1,130 @@
+#include "compiler/lower/split.h"
+
+#include <ingot/kernels.h>
+
+#include "compiler/graph/build.h"
+#include "compiler/lower/strides.h"
+
+namespace ingot {
+namespace {
+
+// The first long axis, or in a batch of images the first after the batch. The rank if there is
+// none.
+std::size_t find_row_axis(const Shape& shape) {
+  const auto first = shape.begin() + (shape.size() == 4 ? 1 : 0);
+  return static_cast<std::size_t>(std::find_if(first, shape.end(), [](auto n) { return n > 1; }) -
+                                  shape.begin());
+}
+
+std::int64_t bytes_of(const Node& node) { return static_cast<std::int64_t>(node.type.bytes()); }
+
+Reach reach_of(const Strided& operand, const Shape& shape, std::size_t axis) {
+  const auto size = static_cast<std::int64_t>(element_bytes(operand.element));
+  Reach reach{size, size * operand.strides[axis], size * operand.strides[0]};
+  for (std::size_t inner = axis + 1; inner < shape.size(); ++inner)
+    reach.extent += size * (shape[inner] - 1) * operand.strides[inner];
+  return reach;
+}
+
+}  // namespace
+
+SharedRows split_items(Value x, const Node& result, std::uint32_t items,
+                       std::function<Bytes(std::uint32_t)> params) {
+  // A 1 x 1 convolution multiplies a view of its image.
+  const Shape& shape = (x->as<op::View>() != nullptr && x->rank() == 2 ? x->inputs[0] : x)->shape();
+  const std::size_t axis = find_row_axis(shape);
+  std::uint32_t count = narrow(count_between(shape, 0, std::min(axis + 1, shape.size())));
+  if (items % count != 0) count = items;
+  if (count == 1) return nullptr;
+  return std::make_shared<Rows>(
+      Rows{.per_image = count,
+           .inputs = {Reach::dense(bytes_of(*x) / count, count)},
+           .output = Reach::dense(bytes_of(result) / count, count),
+           .params = [params = std::move(params), each = items / count](Range rows) {
+             return params(rows.size() * each);
+           }});
+}
+
+SharedRows split_walk(const Shape& shape, const std::vector<Strided>& operands, std::size_t walked,
+                      std::function<Bytes(std::vector<fb::Axis>)> params) {
+  const std::size_t axis = find_row_axis(shape);
+  const auto runs_backwards = [](const Strided& x) { return std::ranges::min(x.strides) < 0; };
+  if (axis == shape.size() || std::ranges::any_of(operands, runs_backwards)) return nullptr;
+  auto rows = std::make_shared<Rows>(Rows{.images = narrow(count_between(shape, 0, axis)),
+                                          .per_image = narrow(shape[axis]),
+                                          .output = reach_of(operands.back(), shape, axis)});
+  std::vector<Shape> strides;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (i + 1 < operands.size()) rows->inputs.at(i) = reach_of(operands[i], shape, axis);
+    if (i < walked) strides.push_back(operands[i].strides);
+  }
+  rows->params = [params = std::move(params), shape, strides, axis](Range band) {
+    Shape part = shape;
+    part[0] = 1;
+    part[axis] = band.size();
+    return params(walk_over(part, strides));
+  };
+  return rows;
+}
+
+SharedRows split_window(const Node& node, const fb::Window& window,
+                        std::function<Bytes(const fb::Window&)> params) {
+  // An image of one row is cut along that.
+  const bool is_flat = window.rows().input() == 1 && window.rows().output() == 1;
+  const fb::Sweep sweep = is_flat ? window.columns() : window.rows();
+  const std::int64_t span = std::int64_t{sweep.taps() - 1} * sweep.dilation() + 1;
+  const auto start_of = [sweep](std::uint32_t row) {
+    return std::int64_t{row} * sweep.stride() - sweep.before();
+  };
+  // A band must read something.
+  if (start_of(0) + span <= 0 || start_of(sweep.output() - 1) >= sweep.input()) return nullptr;
+
+  const std::int64_t image = bytes_of(*node.inputs[0]) / window.batch();
+  const std::int64_t row = image / sweep.input();
+  return std::make_shared<Rows>(
+      Rows{.images = window.batch(),
+           .per_image = sweep.output(),
+           .inputs = {Reach{span * row, sweep.stride() * row, image, start_of(0) * row, image}},
+           .output = Reach::dense(bytes_of(node) / window.batch() / sweep.output(), sweep.output()),
+           .params = [=, params = std::move(params)](Range band) {
+             const std::int64_t first = std::max<std::int64_t>(start_of(band.begin), 0);
+             const std::int64_t end =
+                 std::min<std::int64_t>(start_of(band.end - 1) + span, sweep.input());
+             const fb::Sweep cut{narrow(end - first), band.size(),
+                                 sweep.taps(),        sweep.stride(),
+                                 sweep.dilation(),    narrow(first - start_of(band.begin))};
+             return params({1, is_flat ? window.rows() : cut, is_flat ? cut : window.columns()});
+           }});
+}
+
+SharedRows split_reduction(const Node& node, std::size_t first, std::size_t end,
+                           fb::AccumulateT params) {
+  const Shape& shape = node.inputs[0]->shape();
+  while (first + 1 < end && shape[first] == 1) ++first;
+  const std::uint32_t images = narrow(count_between(shape, 0, first));
+  const std::uint32_t count = narrow(shape[first]);
+  params.inner = narrow(count_between(shape, end, shape.size()));
+  params.total = narrow(count_between(shape, first, end));
+  const bool is_float = node.element() == Type::kFloat32;
+  // The variants sum a contiguous line across their lanes, which is another order.
+  if (count == 1 || (is_float && params.inner == 1)) return nullptr;
+  const std::int64_t result = bytes_of(node) / images;
+  return std::make_shared<Rows>(
+      Rows{.images = images,
+           .per_image = count,
+           .inputs = {Reach::dense(bytes_of(*node.inputs[0]) / images / count, count)},
+           .output = {.extent = result, .image_stride = result},
+           .params =
+               [params, each = params.total / count](Range band) {
+                 fb::AccumulateT part = params;
+                 part.done = band.begin * each;
+                 part.count = band.size() * each;
+                 return serialize_params(part);
+               },
+           .accumulation = Rows::Accumulation{
+               is_float ? &kernels::reduce_accumulate_f32 : &kernels::reduce_accumulate_i8,
+               is_float ? Type::kFloat32 : Type::kInt32,
+               std::size_t{params.inner} * (is_float ? 8 : 4)}});
+}
+
+}  // namespace ingot

@@ -1,0 +1,100 @@
+#include "compiler/memory/bands.h"
+
+#include "compiler/memory/lifetimes.h"
+#include "kernels/common/expect.h"
+
+namespace ingot {
+namespace {
+
+// Estimating all chains takes the number of bands times the square of their length.
+std::size_t longest_chain(const ChainContext& context) {
+  constexpr std::size_t kEffort = 20'000'000;
+  std::size_t bands = 0;
+  for (const Step& step : context.program.steps)
+    bands += step.rows ? std::min(step.rows->count(), context.most_bands) : 0;
+  std::size_t length = 96;
+  while (length > 4 && bands * length * length > kEffort) --length;
+  return length;
+}
+
+}  // namespace
+
+BandChooser::BandChooser(const Program& program, std::size_t word_bytes)
+    : context_(program, word_bytes) {
+  const Lifetimes lifetimes = find_lifetimes(program);
+  const std::size_t longest = longest_chain(context_);
+  for (std::size_t first = 0; first < program.steps.size(); ++first) {
+    std::size_t unbanded = lifetimes.during[first + 1];
+    options_.push_back({{first, first + 1, 0}, {unbanded, unbanded}, 0});
+    for (Chain chain(context_, first); chain.end() - first < longest && chain.extend();) {
+      unbanded = std::max(unbanded, lifetimes.during[chain.end()]);
+      const auto in_all = [&](std::int64_t bytes) {
+        return static_cast<std::size_t>(std::max<std::int64_t>(
+            static_cast<std::int64_t>(lifetimes.after[chain.end()]) + bytes, 0));
+      };
+      const Range heights = chain.useful_heights();
+      for (std::uint32_t height = heights.begin; height < heights.end; height *= 2) {
+        const Chain::Estimate estimate = chain.estimate(height);
+        const Option option{
+            {first, chain.end(), height},
+            {in_all(estimate.bytes_with_any_overlap), in_all(estimate.bytes_with_input_overlap)},
+            estimate.cost};
+        if (option.bytes[0] >= unbanded) break;
+        options_.push_back(option);
+      }
+    }
+  }
+}
+
+std::size_t BandChooser::least_bytes(Overlap overlap) const {
+  // For the steps before each.
+  std::vector<std::size_t> least(context_.program.steps.size() + 1, SIZE_MAX);
+  least[0] = 0;
+  for (const Option& option : options_) {
+    const std::size_t bytes = option.bytes.at(static_cast<std::size_t>(overlap));
+    least[option.chain.end] =
+        std::min(least[option.chain.end], std::max(least[option.chain.first], bytes));
+  }
+  return least.back();
+}
+
+BandChooser::Choice BandChooser::cheapest_within(std::size_t bytes, Overlap overlap) const {
+  // For the steps before each: the least cost, and the last option that gives it.
+  std::vector<std::pair<std::uint64_t, const Option*>> best(context_.program.steps.size() + 1,
+                                                            {UINT64_MAX, nullptr});
+  best[0].first = 0;
+  for (const Option& option : options_) {
+    const std::uint64_t before = best[option.chain.first].first;
+    if (before != UINT64_MAX && option.bytes.at(static_cast<std::size_t>(overlap)) <= bytes &&
+        before + option.cost < best[option.chain.end].first)
+      best[option.chain.end] = {before + option.cost, &option};
+  }
+  expect(best.back().first != UINT64_MAX);
+  Choice choice{.cost = best.back().first};
+  for (const Option* option = best.back().second; option != nullptr;
+       option = best[option->chain.first].second) {
+    if (option->chain.height != 0) choice.chains.push_back(option->chain);
+  }
+  std::ranges::reverse(choice.chains);
+  return choice;
+}
+
+Program BandChooser::apply(const Choice& choice) const {
+  const Program& whole = context_.program;
+  Program result{whole.buffers, {}, whole.inputs, whole.outputs};
+  std::size_t next = 0;
+  const auto keep_until = [&](std::size_t end) {
+    for (; next < end; ++next) result.steps.push_back(whole.steps[next]);
+  };
+  for (const Banding& banding : choice.chains) {
+    keep_until(banding.first);
+    Chain chain(context_, banding.first);
+    while (chain.end() < banding.end) expect(chain.extend());
+    chain.emit(banding.height, result);
+    next = banding.end;
+  }
+  keep_until(whole.steps.size());
+  return result;
+}
+
+}  // namespace ingot

@@ -1,0 +1,185 @@
+// A chain's structure, and the order of its bands.
+#include "compiler/memory/chain.h"
+
+#include <ranges>
+
+#include "kernels/common/tiling.h"
+
+namespace ingot {
+namespace {
+
+bool fills_in_order(const Rows& rows, const Buffer& buffer) {
+  const std::int64_t image =
+      rows.accumulation ? rows.output.extent : rows.output.row_stride * rows.per_image;
+  return std::cmp_equal(image * rows.images, buffer.bytes);
+}
+
+bool has_same_rows(const Step& a, const Step& b) {
+  return a.rows && b.rows && a.rows->images == b.rows->images &&
+         a.rows->per_image == b.rows->per_image;
+}
+
+}  // namespace
+
+ChainContext::ChainContext(const Program& whole, std::size_t word_size)
+    : program(whole), word_bytes(word_size), uses(whole.buffers.size()) {
+  constexpr std::size_t kMostSteps = 60'000;
+  most_bands = static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(kMostSteps / (program.steps.size() + 1), 4, 512));
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    step.for_each_input([&](const Access& input) { uses[input.buffer].last_reader = i; });
+    Use& use = uses[step.output.buffer];
+    use.writers.push_back(i);
+    use.is_written_in_order = use.is_written_in_order &&
+                              has_same_rows(step, program.steps[use.writers[0]]) &&
+                              fills_in_order(*step.rows, program.buffers[step.output.buffer]);
+  }
+  for (const ProgramPort& port : program.inputs) uses[port.data.buffer].is_input = true;
+  for (const ProgramPort& port : program.outputs) uses[port.data.buffer].last_reader = SIZE_MAX;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    if (!program.buffers[i].is_in_arena()) uses[i].last_reader = SIZE_MAX;
+  }
+}
+
+std::size_t Chain::stream_for(const Access& access) {
+  auto stream = std::ranges::find(streams_, access.buffer, &Stream::buffer);
+  if (stream == streams_.end())
+    stream = streams_.insert(stream, {access.buffer, access.offset, access.end()});
+  stream->begin = std::min(stream->begin, access.offset);
+  stream->end = std::max(stream->end, access.end());
+  return static_cast<std::size_t>(stream - streams_.begin());
+}
+
+bool Chain::extend() {
+  const Program& program = context_.program;
+  if (end_ == program.steps.size()) return false;
+  const Step& step = program.steps[end_];
+  if (!step.rows || program.buffers[step.output.buffer].replaces) return false;
+  const Reach& output = step.rows->output;
+  if (static_cast<std::size_t>(step.rows->accumulation ? output.image_stride : output.row_stride) %
+          context_.word_bytes !=
+      0)
+    return false;
+
+  const std::size_t written = stream_for(step.output);
+  const std::size_t stage = streams_[written].writer.value_or(stages_.size());
+  if (!streams_[written].readers.empty() ||
+      (stage < stages_.size() && !use_of(streams_[written]).is_written_in_order))
+    return false;
+  if (stage == stages_.size()) stages_.push_back({.rows = step.rows.get(), .output = written});
+  streams_[written].writer = stage;
+  stages_[stage].steps.push_back(&step);
+
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    const std::optional<Access>& input = step.inputs[i];
+    if (!input || program.buffers[input->buffer].constant) continue;
+    const Need need{
+        stage, stream_for(*input), input->offset,
+        step.rows->inputs.at(i).value_or(Reach{static_cast<std::int64_t>(input->bytes)})};
+    const ChainContext::Use& use = use_of(streams_[need.stream]);
+    if (streams_[need.stream].writer && (!use.is_written_in_order || use.writers.front() < first_))
+      return false;
+    streams_[need.stream].readers.push_back(need);
+    stages_[stage].needs.push_back(need);
+  }
+  ++end_;
+  return true;
+}
+
+Range Chain::useful_heights() const {
+  Range heights{UINT32_MAX, 1};
+  for (const Stage& stage : stages_) {
+    heights.begin = std::min(heights.begin, divide_up(stage.rows->count(), context_.most_bands));
+    heights.end = std::max(heights.end, stage.rows->per_image + (stage.rows->images > 1 ? 1 : 0));
+  }
+  return heights;
+}
+
+std::size_t Chain::written(const Stream& stream, const Progress& done) const {
+  if (!stream.writer) return stream.end;
+  const Rows& rows = *stages_[*stream.writer].rows;
+  const std::uint32_t next = done[*stream.writer];
+  return next == rows.count() ? stream.end : stream.begin + rows.begin(rows.output, next);
+}
+
+std::size_t Chain::oldest_needed(const Stream& stream, const Progress& done) const {
+  std::size_t oldest = written(stream, done);
+  for (const Need& need : stream.readers) {
+    const Rows& rows = *stages_[need.stage].rows;
+    const std::uint32_t next = done[need.stage];
+    // An input that is broadcast over the images is read again from its start.
+    for (const std::uint32_t row : {next, next - next % rows.per_image + rows.per_image}) {
+      if (row < rows.count()) oldest = std::min(oldest, need.offset + rows.begin(need.reach, row));
+    }
+  }
+  return oldest;
+}
+
+void Chain::run_band(std::size_t index, std::uint32_t height, Progress& done,
+                     std::vector<Band>& bands) const {
+  const Stage& stage = stages_[index];
+  const Rows& rows = *stage.rows;
+  const auto is_met = [&](const Need& need, std::uint32_t row) {
+    return need.offset + rows.end(need.reach, row) <= written(streams_[need.stream], done);
+  };
+  const std::uint32_t first = done[index];
+  for (const Need& need : stage.needs) {
+    const std::optional<std::size_t> writer = streams_[need.stream].writer;
+    while (writer && !is_met(need, first)) run_band(*writer, height, done, bands);
+  }
+  const std::uint32_t most =
+      std::min(std::max(height, divide_up(rows.count(), context_.most_bands)),
+               rows.per_image - first % rows.per_image);
+  const auto further = std::views::iota(first + 1, first + most);
+  const auto stop = std::ranges::partition_point(further, [&](std::uint32_t row) {
+    return std::ranges::all_of(stage.needs, [&](const Need& need) { return is_met(need, row); });
+  });
+
+  const Stream& output = streams_[stage.output];
+  Band band{.stage = index,
+            .rows = {first, first + 1 + static_cast<std::uint32_t>(stop - further.begin())},
+            .kept_from = oldest_needed(output, done) / context_.word_bytes * context_.word_bytes,
+            .from = written(output, done)};
+  done[index] = band.rows.end;
+  band.to = written(output, done);
+  bands.push_back(band);
+}
+
+// The stages whose results leave the chain advance evenly, and draw the others along.
+std::vector<Chain::Band> Chain::schedule(std::uint32_t height) const {
+  std::vector<std::size_t> sinks;
+  for (std::size_t i = stages_.size(); i-- > 0;) {
+    const Stream& output = streams_[stages_[i].output];
+    if (output.readers.empty() || !dies_within(output)) sinks.push_back(i);
+  }
+  Progress done(stages_.size());
+  std::vector<Band> bands;
+  while (true) {
+    const std::size_t slowest = std::ranges::min(sinks, [&](std::size_t a, std::size_t b) {
+      return std::uint64_t{done[a]} * stages_[b].rows->count() <
+             std::uint64_t{done[b]} * stages_[a].rows->count();
+    });
+    if (done[slowest] == stages_[slowest].rows->count()) return bands;
+    run_band(slowest, height, done, bands);
+  }
+}
+
+std::vector<Chain::Window> Chain::size_windows(const std::vector<Band>& bands) const {
+  // A slide takes a copy for each time that its distance goes into the bytes that it keeps.
+  constexpr std::size_t kUsualCopies = 4;
+  std::vector<Window> windows(streams_.size());
+  for (const Band& band : bands) {
+    const std::size_t index = stages_[band.stage].output;
+    if (streams_[index].readers.empty() || !dies_within(streams_[index])) continue;
+    const std::size_t kept = band.from - band.kept_from;
+    const std::size_t room =
+        std::max(band.to - band.from, kept / kUsualCopies / kAlignment * kAlignment);
+    windows[index].bytes =
+        std::min(std::max(windows[index].bytes, kept + room), streams_[index].end);
+    windows[index].slides = windows[index].slides || kept != 0;
+  }
+  return windows;
+}
+
+}  // namespace ingot

@@ -1,0 +1,96 @@
+// A chain's bands as ordinary steps.
+#include <map>
+
+#include "compiler/memory/chain.h"
+#include "kernels/common/expect.h"
+
+namespace ingot {
+namespace {
+
+// For each window, how many bytes of its tensor come before it.
+using Slid = std::map<std::size_t, std::size_t>;
+
+// Moves the bytes from `from` to before `to` to the start of their window. A copy's operands must
+// not overlap, so none is longer than the distance.
+void slide(Program& program, const Step& writer, std::size_t& slid, std::size_t from,
+           std::size_t to) {
+  const std::size_t buffer = writer.output.buffer;
+  const std::size_t distance = from - slid;
+  for (std::size_t offset = 0; offset < to - from; offset += distance) {
+    const std::size_t bytes = std::min(distance, to - from - offset);
+    Step& step = program.steps.emplace_back(copy_step(writer.name, program,
+                                                      {buffer, offset + distance, bytes, slid},
+                                                      {buffer, offset, bytes, from}));
+    step.is_band = true;
+  }
+  slid = from;
+}
+
+Step cut_band(const Step& whole, Range band, const Slid& slid,
+              const std::optional<Access>& totals) {
+  const Rows& rows = *whole.rows;
+  const auto cut = [&](Access access, const std::optional<Reach>& reach) {
+    if (reach) {
+      access.offset += rows.begin(*reach, band.begin);
+      access.bytes = rows.end(*reach, band.end - 1) - rows.begin(*reach, band.begin);
+    }
+    if (const auto window = slid.find(access.buffer); window != slid.end())
+      access.slid = window->second;
+    access.offset -= access.slid;
+    return access;
+  };
+  const std::uint32_t first = band.begin % rows.per_image;
+  Step step = whole;
+  step.rows = nullptr;
+  step.is_band = true;
+  step.params = rows.params({first, first + band.size()});
+  step.output = cut(whole.output, rows.output);
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    if (std::optional<Access>& input = step.inputs[i]) input = cut(*input, rows.inputs.at(i));
+  }
+  if (step.scratch) step.scratch->bytes = rows.scratch_bytes(band.size());
+  if (step.scratch && step.scratch->bytes == 0) step.scratch.reset();
+  if (rows.accumulation && totals) {
+    step.kernel = rows.accumulation->kernel;
+    if (band.end % rows.per_image != 0) {
+      step.output = *totals;
+      step.inputs.resize(1);
+    }
+    if (first != 0) {
+      step.inputs.resize(Rows::kTotalsInput);
+      step.inputs.push_back(totals);
+    }
+  }
+  step.footprint = {};
+  expect(step.kernel->measure(step.params, step.footprint));
+  return step;
+}
+
+}  // namespace
+
+void Chain::emit(std::uint32_t height, Program& into) const {
+  const std::vector<Band> bands = schedule(height);
+  const std::vector<Window> windows = size_windows(bands);
+  Slid slid;
+  std::vector<std::optional<Access>> totals(stages_.size());
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    const std::size_t buffer = streams_[stages_[i].output].buffer;
+    if (const std::size_t bytes = windows[stages_[i].output].bytes; bytes != 0) {
+      into.buffers[buffer].bytes = bytes;
+      slid[buffer] = 0;
+    }
+    if (const auto& sums = stages_[i].rows->accumulation)
+      totals[i] = into.add_buffer({sums->type, sums->bytes});
+  }
+  for (const Band& band : bands) {
+    const Stage& stage = stages_[band.stage];
+    if (const auto window = slid.find(streams_[stage.output].buffer); window != slid.end()) {
+      if (band.kept_from == band.from || band.to - window->second > windows[stage.output].bytes)
+        slide(into, *stage.steps[0], window->second, band.kept_from, band.from);
+    }
+    for (const Step* step : stage.steps)
+      into.steps.push_back(cut_band(*step, band.rows, slid, totals[band.stage]));
+  }
+}
+
+}  // namespace ingot

@@ -1,0 +1,104 @@
+// What a chain will need and cost, quickly enough to ask of every possible one.
+#include "compiler/memory/chain.h"
+#include "kernels/common/tiling.h"
+
+namespace ingot {
+namespace {
+
+// In instructions, roughly: starting a step, and the bytes that a slide copies or that a band loads
+// again of its weights in one.
+constexpr std::uint64_t kStepCost = 600;
+constexpr std::uint64_t kSlidBytesPerCost = 2;
+constexpr std::uint64_t kWeightBytesPerCost = 16;
+
+// A sum whose terms change, and the most that it was.
+class Tide {
+ public:
+  explicit Tide(std::size_t terms) : terms_(terms) {}
+
+  void set(std::size_t term, std::size_t bytes) {
+    sum_ += bytes - std::exchange(terms_[term], bytes);
+  }
+  void mark(std::size_t more = 0) { peak_ = std::max(peak_, sum_ + more); }
+  std::size_t peak() const { return peak_; }
+
+ private:
+  std::vector<std::size_t> terms_;
+  std::size_t sum_ = 0;
+  std::size_t peak_ = 0;
+};
+
+std::uint64_t cost_of_band(const Program& program, const Step& step) {
+  const std::optional<Access> weights = step.inputs.size() > 1 ? step.inputs[1] : std::nullopt;
+  const bool has_weights =
+      weights && !step.rows->inputs[1] && program.buffers[weights->buffer].constant;
+  return kStepCost + (has_weights ? weights->bytes / kWeightBytesPerCost : 0);
+}
+
+}  // namespace
+
+// Windows that slide are there throughout. The others are empty between bands, and share room with
+// each other and with scratch. Inputs shrink as outputs grow.
+Chain::Estimate Chain::estimate(std::uint32_t height) const {
+  const Program& program = context_.program;
+  const std::vector<Band> bands = schedule(height);
+  const std::vector<Window> windows = size_windows(bands);
+  Progress done(stages_.size());
+  Tide passing(streams_.size());
+  Tide any_overlap(streams_.size());
+  Tide input_overlap(streams_.size());
+
+  std::int64_t fixed = 0;
+  const auto grows = [&](const Stream& stream) {
+    return stream.writer && program.buffers[stream.buffer].is_in_arena() &&
+           use_of(stream).writers.front() >= first_;
+  };
+  const auto update = [&](std::size_t index) {
+    const Stream& stream = streams_[index];
+    if (windows[index].bytes != 0) {
+      if (windows[index].slides) return;
+      passing.set(index,
+                  oldest_needed(stream, done) < written(stream, done) ? windows[index].bytes : 0);
+    } else if (grows(stream)) {
+      any_overlap.set(index, written(stream, done) - stream.begin);
+      input_overlap.set(index, written(stream, done) - stream.begin);
+    } else if (!stream.writer && dies_within(stream)) {
+      const std::size_t left = stream.end - oldest_needed(stream, done);
+      any_overlap.set(index, left);
+      input_overlap.set(index, use_of(stream).is_input ? left : stream.end - stream.begin);
+    }
+  };
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    update(i);
+    if (windows[i].slides)
+      fixed += static_cast<std::int64_t>(round_up(windows[i].bytes, kAlignment));
+    if (windows[i].bytes == 0 && grows(streams_[i]))
+      fixed -= static_cast<std::int64_t>(streams_[i].end - streams_[i].begin);
+  }
+  for (const Stage& stage : stages_) {
+    if (const auto& totals = stage.rows->accumulation)
+      fixed += static_cast<std::int64_t>(totals->bytes);
+  }
+
+  std::uint64_t cost = 0;
+  for (const Band& band : bands) {
+    const Stage& stage = stages_[band.stage];
+    done[band.stage] = band.rows.end;
+    update(stage.output);
+    passing.mark(stage.rows->scratch_bytes ? stage.rows->scratch_bytes(band.rows.size()) : 0);
+    any_overlap.mark();
+    input_overlap.mark();
+    for (const Need& need : stage.needs) update(need.stream);
+
+    for (const Step* step : stage.steps)
+      cost += band.rows.begin != 0 ? cost_of_band(program, *step) : 0;
+    if (const std::size_t kept = band.from - band.kept_from;
+        windows[stage.output].slides && band.to > band.from)
+      cost += kept / kSlidBytesPerCost + kStepCost * divide_up(kept, band.to - band.from);
+  }
+  fixed += static_cast<std::int64_t>(passing.peak());
+  return {fixed + static_cast<std::int64_t>(any_overlap.peak()),
+          fixed + static_cast<std::int64_t>(input_overlap.peak()), cost};
+}
+
+}  // namespace ingot

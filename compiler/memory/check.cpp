@@ -1,0 +1,92 @@
+#include "compiler/memory/check.h"
+
+#include "compiler/error.h"
+#include "compiler/memory/byte_map.h"
+#include "kernels/common/tiling.h"
+
+namespace ingot {
+namespace {
+
+class Memory {
+ public:
+  void store(const fb::Operand& operand, const Access& access) {
+    region_of(operand).assign(operand.offset(), end_of(operand), content_of(operand, access));
+  }
+
+  void spoil(const fb::Operand& operand, std::size_t begin, std::size_t end) {
+    region_of(operand).assign(begin, end, {SIZE_MAX, 0});
+  }
+
+  void expect(const fb::Operand& operand, const Access& access, std::string_view reader) {
+    if (operand.region() == fb::Region::Constants) return;
+    std::size_t intact = 0;
+    region_of(operand).visit(operand.offset(), end_of(operand),
+                             [&](std::size_t begin, std::size_t end, const Content& content) {
+                               intact += content == content_of(operand, access) ? end - begin : 0;
+                             });
+    require(intact == access.bytes,
+            "its memory plan overwrites bytes that '{}' needs. This is a fault in Ingot; please "
+            "report it",
+            reader);
+    // As one run again, so that a tensor that many steps wrote is quick to read many times.
+    store(operand, access);
+  }
+
+ private:
+  // A buffer, and its tensor's offsets less their addresses.
+  using Content = std::pair<std::size_t, std::size_t>;
+
+  static std::size_t end_of(const fb::Operand& operand) {
+    return std::size_t{operand.offset()} + operand.bytes();
+  }
+  static Content content_of(const fb::Operand& operand, const Access& access) {
+    return {access.buffer, access.slid + access.offset - operand.offset()};
+  }
+  ByteMap<Content>& region_of(const fb::Operand& operand) { return regions_[operand.region()]; }
+
+  std::map<fb::Region, ByteMap<Content>> regions_;
+};
+
+void follow(const Step& step, const fb::StepT& placed, Memory& memory) {
+  if (const auto& scratch = placed.scratch)
+    memory.spoil(*scratch, scratch->offset(), std::size_t{scratch->offset()} + scratch->bytes());
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    if (const std::optional<Access>& input = step.inputs[i])
+      memory.expect(placed.inputs[i], *input, step.name);
+  }
+  memory.store(placed.output, step.output);
+  // A shader writes whole words.
+  const std::size_t end = std::size_t{placed.output.offset()} + placed.output.bytes();
+  if (placed.dispatch) memory.spoil(placed.output, end, round_up(end, 4));
+}
+
+}  // namespace
+
+void check_overwrites(const Program& program, const fb::PlanT& plan) {
+  Memory memory;
+  // State is first seen in the steps that read it.
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    for (std::size_t j = 0; j < step.inputs.size(); ++j) {
+      const std::optional<Access>& input = step.inputs[j];
+      if (input && program.buffers[input->buffer].home == Buffer::Home::kState &&
+          !program.buffers[input->buffer].replaces)
+        memory.store(plan.steps[i]->inputs[j], *input);
+    }
+  }
+  for (std::size_t i = 0; i < program.inputs.size(); ++i)
+    memory.store(plan.inputs[i]->data, program.inputs[i].data);
+  for (std::size_t i = 0; i < program.steps.size(); ++i)
+    follow(program.steps[i], *plan.steps[i], memory);
+
+  for (std::size_t i = 0; i < program.outputs.size(); ++i)
+    memory.expect(plan.outputs[i]->data, program.outputs[i].data, program.outputs[i].name);
+  // The next run needs the new state.
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    if (program.buffers[step.output.buffer].replaces)
+      memory.expect(plan.steps[i]->output, step.output, step.name);
+  }
+}
+
+}  // namespace ingot

@@ -1,0 +1,63 @@
+#include "compiler/memory/byte_map.h"
+#include "compiler/memory/rewrites.h"
+
+namespace ingot {
+namespace {
+
+// For each buffer, the last step to read each byte.
+std::vector<ByteMap<std::size_t>> find_last_reads(const Program& program) {
+  std::vector<ByteMap<std::size_t>> last(program.buffers.size());
+  const auto note = [&](const Access& access, std::size_t step) {
+    if (program.buffers[access.buffer].is_in_arena())
+      last[access.buffer].assign(access.offset, access.end(), step);
+  };
+  for (std::size_t i = 0; i < program.steps.size(); ++i)
+    program.steps[i].for_each_input([&](const Access& input) { note(input, i); });
+  for (const ProgramPort& port : program.outputs) note(port.data, SIZE_MAX);
+  return last;
+}
+
+// Whether the kernel can write over these bytes, through whichever of its inputs it reads them.
+bool may_overwrite(const Step& step, const Access& bytes) {
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    const std::optional<Access>& input = step.inputs[i];
+    if (input && input->buffer == bytes.buffer && input->offset < bytes.end() &&
+        bytes.offset < input->end() &&
+        (*input != bytes || !step.footprint.inputs.at(i).may_be_output))
+      return false;
+  }
+  return bytes.bytes == step.output.bytes;
+}
+
+}  // namespace
+
+Aliases find_in_place(const Program& program) {
+  Aliases aliases(program.buffers.size());
+  std::vector<ByteMap<std::size_t>> last_reads = find_last_reads(program);
+  // The guest keeps its alignment, and the room for its padding.
+  const auto move = [&](const Access& guest, const Access& place) {
+    const bool fits = program.is_whole(guest) && guest.buffer != place.buffer &&
+                      place.offset % kAlignment == 0 &&
+                      (program.is_whole(place) || place.bytes % kAlignment == 0);
+    if (fits) aliases.put(guest.buffer, place);
+    return fits;
+  };
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    bool is_settled = step.is_band || !program.buffers[step.output.buffer].is_in_arena();
+    step.for_each_input([&](const Access& input) {
+      if (is_settled || !program.buffers[input.buffer].is_in_arena() || !may_overwrite(step, input))
+        return;
+      bool is_last = true;
+      last_reads[input.buffer].visit(
+          input.offset, input.end(),
+          [&](auto, auto, std::size_t reader) { is_last = is_last && reader == i; });
+      const Access source = aliases.resolve(input);
+      // An output that is part of a concatenation stays, and the input is computed there.
+      is_settled = is_last && (move(step.output, source) || move(source, step.output));
+    });
+  }
+  return aliases;
+}
+
+}  // namespace ingot

@@ -1,0 +1,197 @@
+// A beam search through the sets of steps that may have run. It takes a buffer to be live from its
+// first step to its last, and the exact lifetimes then judge the order that it finds.
+#include <random>
+#include <set>
+#include <unordered_set>
+
+#include "compiler/memory/byte_map.h"
+#include "compiler/memory/lifetimes.h"
+#include "compiler/memory/rewrites.h"
+
+namespace ingot {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+// For each step, those that must come before it.
+std::vector<std::set<std::size_t>> find_prerequisites(const Program& program) {
+  std::vector<std::set<std::size_t>> before(program.steps.size());
+  std::vector<ByteMap<std::size_t>> writers(program.buffers.size());
+  std::vector<Indices> readers(program.buffers.size());
+  std::optional<std::size_t> last_to_fail;
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    const auto follow_writers = [&](const Access& access) {
+      writers[access.buffer].visit(
+          access.offset, access.end(),
+          [&](auto, auto, std::size_t writer) { before[i].insert(writer); });
+    };
+    step.for_each_input(follow_writers);
+    follow_writers(step.output);
+    writers[step.output.buffer].assign(step.output.offset, step.output.end(), i);
+    // New state waits until the old is read and the run can no longer fail.
+    const std::optional<std::size_t> replaced = program.buffers[step.output.buffer].replaces;
+    if (replaced) before[i].insert(readers[*replaced].begin(), readers[*replaced].end());
+    if (last_to_fail && (replaced || step.can_fail)) before[i].insert(*last_to_fail);
+    if (step.can_fail) last_to_fail = i;
+    step.for_each_input([&](const Access& input) { readers[input.buffer].push_back(i); });
+  }
+  return before;
+}
+
+class Search {
+ public:
+  explicit Search(const Program& program)
+      : program_(program),
+        before_(find_prerequisites(program)),
+        after_(program.steps.size()),
+        used_(program.steps.size()),
+        users_(program.buffers.size()),
+        is_input_(program.buffers.size()),
+        is_output_(program.buffers.size()) {
+    std::mt19937_64 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): plans must repeat.
+    for (std::size_t i = 0; i < program.steps.size(); ++i) {
+      keys_.push_back(random());
+      for (const std::size_t earlier : before_[i]) after_[earlier].push_back(i);
+      std::size_t own_bytes = 0;
+      const auto use = [&](const Access& access) {
+        Indices& users = users_[access.buffer];
+        if (!program.buffers[access.buffer].is_in_arena() || (!users.empty() && users.back() == i))
+          return;
+        users.push_back(i);
+        used_[i].push_back(access.buffer);
+        own_bytes = std::max(own_bytes, access.bytes);
+      };
+      program.steps[i].for_each_input(use);
+      use(program.steps[i].output);
+      if (const auto& scratch = program.steps[i].scratch) use(*scratch);
+      floor_ = std::max(floor_, own_bytes);
+    }
+    for (const ProgramPort& port : program.inputs) is_input_[port.data.buffer] = true;
+    for (const ProgramPort& port : program.outputs) is_output_[port.data.buffer] = true;
+  }
+
+  Indices run() {
+    constexpr std::size_t kEffort = 20'000'000;
+    const std::size_t count = program_.steps.size();
+    const std::size_t width = std::clamp<std::size_t>(kEffort / (count * count), 1, 64);
+    std::vector<State> beam{start()};
+    std::vector<std::vector<Move>> history;
+    while (history.size() < count) {
+      history.push_back(best_moves(beam, width));
+      std::vector<State> next;
+      for (const Move& move : history.back()) next.push_back(advance(beam[move.parent], move));
+      beam = std::move(next);
+    }
+    Indices order(count);
+    for (std::size_t turn = count, place = 0; turn-- > 0; place = history[turn][place].parent)
+      order[turn] = history[turn][place].step;
+    return order;
+  }
+
+ private:
+  struct Move {
+    std::size_t peak;
+    std::size_t live;
+    std::size_t step;
+    std::size_t parent;  // Its place in the beam.
+
+    auto operator<=>(const Move&) const = default;
+  };
+  struct State {
+    std::size_t peak;
+    std::size_t live;
+    std::uint64_t key;  // Of the set of steps that are done.
+    std::vector<bool> is_done;
+    Indices ready;
+  };
+
+  State start() const {
+    State state{floor_, 0, 0, std::vector<bool>(program_.steps.size())};
+    for (std::size_t buffer = 0; buffer < users_.size(); ++buffer) {
+      if (is_input_[buffer] && !users_[buffer].empty())
+        state.live += program_.buffers[buffer].bytes;
+    }
+    for (std::size_t i = 0; i < before_.size(); ++i) {
+      if (before_[i].empty()) state.ready.push_back(i);
+    }
+    return state;
+  }
+
+  Move weigh(const State& state, std::size_t step, std::size_t parent) const {
+    std::size_t during = state.live;
+    std::size_t freed = 0;
+    const auto is_done = [&](std::size_t user) { return static_cast<bool>(state.is_done[user]); };
+    for (const std::size_t buffer : used_[step]) {
+      const Indices& users = users_[buffer];
+      if (!is_input_[buffer] && std::ranges::none_of(users, is_done))
+        during += program_.buffers[buffer].bytes;
+      if (!is_output_[buffer] && std::all_of(users.rbegin(), users.rend(), [&](std::size_t user) {
+            return user == step || is_done(user);
+          }))
+        freed += program_.buffers[buffer].bytes;
+    }
+    const Step& s = program_.steps[step];
+    const bool runs_in_place = s.footprint.inputs[0].may_be_output && freed >= s.output.bytes &&
+                               during >= state.live + s.output.bytes;
+    return {std::max(state.peak, during - (runs_in_place ? s.output.bytes : 0)), during - freed,
+            step, parent};
+  }
+
+  std::vector<Move> best_moves(const std::vector<State>& beam, std::size_t width) const {
+    constexpr std::size_t kMostChoices = 64;
+    std::vector<Move> moves;
+    for (std::size_t parent = 0; parent < beam.size(); ++parent) {
+      // Of very many choices, those that became ready last.
+      const Indices& ready = beam[parent].ready;
+      for (const std::size_t step : std::span(ready).last(std::min(ready.size(), kMostChoices)))
+        moves.push_back(weigh(beam[parent], step, parent));
+    }
+    std::ranges::sort(moves);
+    std::vector<Move> best;
+    std::unordered_set<std::uint64_t> seen;
+    for (const Move& move : moves) {
+      if (best.size() < width && seen.insert(beam[move.parent].key ^ keys_[move.step]).second)
+        best.push_back(move);
+    }
+    return best;
+  }
+
+  State advance(State state, const Move& move) const {
+    state.peak = move.peak;
+    state.live = move.live;
+    state.key ^= keys_[move.step];
+    state.is_done[move.step] = true;
+    std::erase(state.ready, move.step);
+    for (const std::size_t later : after_[move.step]) {
+      if (std::all_of(before_[later].rbegin(), before_[later].rend(),
+                      [&](std::size_t step) { return static_cast<bool>(state.is_done[step]); }))
+        state.ready.push_back(later);
+    }
+    return state;
+  }
+
+  const Program& program_;
+  std::vector<std::set<std::size_t>> before_;
+  std::vector<Indices> after_;
+  std::vector<Indices> used_;   // For each step, its buffers in the arena.
+  std::vector<Indices> users_;  // And the reverse.
+  std::vector<bool> is_input_;
+  std::vector<bool> is_output_;
+  std::vector<std::uint64_t> keys_;
+  std::size_t floor_ = 0;  // No order's peak is lower, so lower ones need not be told apart.
+};
+
+}  // namespace
+
+void order_steps(Program& program) {
+  if (program.steps.size() < 2) return;
+  const Indices order = Search(program).run();
+  if (std::ranges::is_sorted(order)) return;
+  Program ordered = program;
+  for (std::size_t i = 0; i < order.size(); ++i) ordered.steps[i] = program.steps[order[i]];
+  if (find_lifetimes(ordered).peak_bytes() < find_lifetimes(program).peak_bytes())
+    program = std::move(ordered);
+}
+
+}  // namespace ingot

@@ -1,0 +1,19 @@
+// The rewrites of a program that save memory at no cost in speed.
+#pragma once
+
+#include "compiler/lower/program.h"
+#include "compiler/memory/aliases.h"
+
+namespace ingot {
+
+// Drops each copy of bytes that lie together. A slice is then read where it is, and a part of a
+// concatenation is computed where it belongs. Steps still write whole units of `word_bytes`.
+void make_views(Program& program, std::size_t word_bytes);
+
+// The steps in an order that keeps fewer bytes live, if a search finds one.
+void order_steps(Program& program);
+
+// Puts the output of each step that can run in place over an input that nothing reads later.
+Aliases find_in_place(const Program& program);
+
+}  // namespace ingot

@@ -1,0 +1,120 @@
+#include "compiler/memory/schedule.h"
+
+#include <ingot/runner.h>
+
+#include "compiler/error.h"
+#include "compiler/memory/bands.h"
+#include "compiler/memory/external.h"
+#include "compiler/memory/rewrites.h"
+
+namespace ingot {
+namespace {
+
+using Overlap = BandChooser::Overlap;
+constexpr std::array kOverlaps{Overlap::kAny, Overlap::kInputsOnly};
+// How many estimates are tried for each of them.
+constexpr std::size_t kTries = 6;
+
+// Estimates only suggest choices, so each is packed to see what it really needs.
+class Trials {
+ public:
+  Trials(const Program& program, const Target& target, std::size_t word_bytes)
+      : chooser_(program, word_bytes), target_(target) {}
+
+  // From the least estimate upwards, while an estimate could still beat the best so far.
+  Schedule smallest(Schedule best) {
+    std::set<std::vector<Banding>> tried{{}};
+    for (const Overlap overlap : kOverlaps) {
+      const std::size_t least = chooser_.least_bytes(overlap);
+      for (std::size_t turn = 0; turn < kTries && least < best.placement.arena_bytes; ++turn) {
+        const std::size_t estimate = least + (best.placement.arena_bytes - least) * turn / kTries;
+        const BandChooser::Choice choice = chooser_.cheapest_within(estimate, overlap);
+        if (!tried.insert(choice.chains).second) continue;
+        Schedule trial = pack(choice, 0);
+        if (trial.placement.arena_bytes < best.placement.arena_bytes) best = std::move(trial);
+      }
+    }
+    return best;
+  }
+
+  // From the budget downwards, until a choice fits.
+  std::optional<Schedule> fastest_within(std::size_t bytes) {
+    std::optional<Schedule> best;
+    std::uint64_t best_cost = UINT64_MAX;
+    for (const Overlap overlap : kOverlaps) {
+      const std::size_t least = chooser_.least_bytes(overlap);
+      std::vector<Banding> last;
+      for (std::size_t turn = 0; turn <= kTries && least <= bytes; ++turn) {
+        const std::size_t estimate = bytes - (bytes - least) * turn * turn / (kTries * kTries);
+        const BandChooser::Choice choice = chooser_.cheapest_within(estimate, overlap);
+        if (choice.cost >= best_cost) break;
+        if (std::exchange(last, choice.chains) == choice.chains) continue;
+        if (Schedule trial = pack(choice, bytes); trial.placement.arena_bytes <= bytes) {
+          best = std::move(trial);
+          best_cost = choice.cost;
+        }
+      }
+    }
+    return best;
+  }
+
+ private:
+  Schedule pack(const BandChooser::Choice& choice, std::size_t enough_bytes) const {
+    Program program = chooser_.apply(choice);
+    Placement placement = place(program, target_, enough_bytes);
+    return {std::move(program), std::move(placement)};
+  }
+
+  BandChooser chooser_;
+  const Target& target_;
+};
+
+// All of `ram_bytes` but the arena.
+std::size_t fixed_bytes(const Program& program, const Placement& placement, const Target& target) {
+  std::size_t bytes = placement.state_bytes + Runner::size_bytes(target.pointer_bytes);
+  if (placement.external_bytes == 0) return bytes;
+  for (const ProgramPort& port : program.outputs)
+    bytes +=
+        program.buffers[port.data.buffer].home == Buffer::Home::kExternal ? port.data.bytes : 0;
+  return bytes + (program.inputs.size() + program.outputs.size()) *
+                     Binding::size_bytes(target.pointer_bytes);
+}
+
+Schedule fit(Schedule whole, const Target& target, std::size_t budget, std::size_t word_bytes) {
+  const std::size_t fixed = fixed_bytes(whole.program, whole.placement, target);
+  const bool wants_least = budget == MemoryOptions::kLeastRam;
+  if (!wants_least && whole.placement.arena_bytes + fixed <= budget) return whole;
+  Trials trials(whole.program, target, word_bytes);
+  if (!wants_least && budget > fixed) {
+    if (auto fastest = trials.fastest_within((budget - fixed) / kAlignment * kAlignment))
+      return *std::move(fastest);
+  }
+  Schedule smallest = trials.smallest(whole);
+  const Placement& least = smallest.placement;
+  require(least.arena_bytes + fixed <= budget,
+          "it does not fit in {} bytes of RAM. The least is {}{}", budget,
+          least.arena_bytes + fixed,
+          least.fullest_step.empty()
+              ? ""
+              : fmt::format(": {} bytes are live at '{}'", least.live_bytes, least.fullest_step));
+  return smallest;
+}
+
+}  // namespace
+
+Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
+                  bool for_shaders) {
+  const std::size_t word_bytes = for_shaders ? 4 : 1;
+  if (!for_shaders) make_external(program, options, false);
+  make_views(program, word_bytes);
+  if (for_shaders) make_external(program, options, true);
+  order_steps(program);
+  Placement placement = place(program, target);
+  Schedule result{std::move(program), std::move(placement)};
+  if (options.ram_bytes) result = fit(std::move(result), target, *options.ram_bytes, word_bytes);
+  require(result.placement.arena_bytes <= kMaxRegionBytes,
+          "it needs {} bytes of RAM, and a plan can address 2 GiB", result.placement.arena_bytes);
+  return result;
+}
+
+}  // namespace ingot

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler/memory/options.h"
+#include "compiler/memory/place.h"
+
+namespace ingot {
+
+struct Schedule {
+  Program program;
+  Placement placement;
+};
+
+// Settles the order of the steps, their bands and every address. `for_shaders` keeps to what those
+// need: whole words, and the arena. Throws if the budget cannot be met.
+Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
+                  bool for_shaders);
+
+}  // namespace ingot

@@ -1,0 +1,78 @@
+// The part of `Runner` that keeps track of the caller's own buffers.
+#include <ingot/runner.h>
+
+#include "runtime/addresses.h"
+#include "runtime/ports.h"
+
+namespace ingot {
+namespace {
+
+bool is_external(const fb::Operand& operand) { return operand.region() == fb::Region::External; }
+
+Status about(Code code, std::size_t value) {
+  return {.code = code, .value = static_cast<std::int64_t>(value)};
+}
+
+}  // namespace
+
+static_assert(sizeof(Binding) == Binding::size_bytes(sizeof(void*)));
+
+Status Runner::bind(std::size_t port, Type type, std::span<const std::byte> bytes,
+                    std::byte* writable) {
+  if (port >= plan_.binding_count() || !is_external(*port_at(plan_.root(), port).data()))
+    return {.code = Code::kNotExternal};
+  if (bindings_ == nullptr) return about(Code::kTooFewBindings, plan_.binding_count());
+  const fb::Port& tensor = port_at(plan_.root(), port);
+  if (static_cast<Type>(tensor.type()) != type || bytes.size() != tensor.data()->bytes() ||
+      !is_aligned(bytes, element_bytes(type)))
+    return about(Code::kWrongBuffer, tensor.data()->bytes());
+  if (overlap(bytes, {arena_, plan_.arena_bytes()}) ||
+      overlap(bytes, {state_, plan_.state_bytes()}) ||
+      (writable != nullptr && overlap(bytes, plan_.bytes())))
+    return {.code = Code::kMemoryOverlaps};
+  bindings_[port].readable_ = bytes.data();
+  bindings_[port].writable_ = writable;
+  return {};
+}
+
+Binding Runner::locate(const fb::Operand& external) const {
+  const std::size_t port = find_external(plan_.root(), external);
+  Binding found;
+  if (bindings_ != nullptr && bindings_[port].readable_ != nullptr) {
+    const std::size_t within = external.offset() - port_at(plan_.root(), port).data()->offset();
+    found.readable_ = bindings_[port].readable_ + within;
+    if (bindings_[port].writable_ != nullptr) found.writable_ = bindings_[port].writable_ + within;
+  } else if (external_ != nullptr) {
+    found.readable_ = found.writable_ = external_ + external.offset();
+  }
+  return found;
+}
+
+Status Runner::check_writable(std::size_t input) const {
+  const fb::Operand& data = *port_at(plan_.root(), input).data();
+  if (!is_external(data) || locate(data).writable_ != nullptr) return {};
+  return about(locate(data).readable_ != nullptr ? Code::kInputIsReadOnly : Code::kInputNotBound,
+               input);
+}
+
+// Not in `bind`, since buffers that trade places overlap for a moment.
+Status Runner::check_bindings() const {
+  const fb::Plan& root = plan_.root();
+  if (root.external_bytes() == 0) return {};
+  const std::size_t inputs = plan_.input_count();
+  for (std::size_t port = 0; port < count_ports(root); ++port) {
+    const fb::Operand& data = *port_at(root, port).data();
+    if (!is_external(data)) continue;
+    const std::span<const std::byte> bytes = read(data);
+    if (bytes.empty())
+      return port < inputs ? about(Code::kInputNotBound, port)
+                           : about(Code::kOutputNotBound, port - inputs);
+    for (std::size_t other = 0; port >= inputs && other < port; ++other) {
+      if (overlap(bytes, read(*port_at(root, other).data())))
+        return {.code = Code::kMemoryOverlaps};
+    }
+  }
+  return {};
+}
+
+}  // namespace ingot
