@@ -22,13 +22,19 @@ auto pack_all(Builder& builder, const std::vector<std::unique_ptr<Object>>& obje
   return builder.CreateVector(tables);
 }
 
-// Most bands of a layer are the very same step, which is then stored once.
+// The bands of a layer share their name, and most are the very same step, which is stored once.
 auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>& steps) {
   std::map<Bytes, flatbuffers::Offset<fb::Step>> known;
   std::vector<flatbuffers::Offset<fb::Step>> tables;
   for (const auto& step : steps) {
     const auto [entry, is_new] = known.try_emplace(serialize_params(*step));
-    if (is_new) entry->second = fb::Step::Pack(builder, step.get());
+    if (is_new) {
+      const auto name = builder.CreateSharedString(step->name);
+      const auto inputs = builder.CreateVectorOfStructs(step->inputs);
+      const auto dispatch = step->dispatch ? fb::Dispatch::Pack(builder, step->dispatch.get()) : 0;
+      entry->second = fb::CreateStep(builder, name, step->kernel, &step->params, inputs,
+                                     &step->output, step->scratch.get(), dispatch);
+    }
     tables.push_back(entry->second);
   }
   return builder.CreateVector(tables);

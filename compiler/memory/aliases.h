@@ -23,6 +23,8 @@ class Aliases {
     return access;
   }
 
+  bool operator==(const Aliases&) const = default;
+
  private:
   std::vector<std::optional<Access>> hosts_;
 };

@@ -31,14 +31,15 @@ bool may_overwrite(const Step& step, const Access& bytes) {
 
 }  // namespace
 
-Aliases find_in_place(const Program& program) {
+Aliases find_in_place(const Program& program, InPlace policy) {
   Aliases aliases(program.buffers.size());
   std::vector<ByteMap<std::size_t>> last_reads = find_last_reads(program);
   // The guest keeps its alignment, and the room for its padding.
   const auto move = [&](const Access& guest, const Access& place) {
     const bool fits = program.is_whole(guest) && guest.buffer != place.buffer &&
                       place.offset % kAlignment == 0 &&
-                      (program.is_whole(place) || place.bytes % kAlignment == 0);
+                      (program.is_whole(place) ||
+                       (policy == InPlace::kAlsoParts && place.bytes % kAlignment == 0));
     if (fits) aliases.put(guest.buffer, place);
     return fits;
   };

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "compiler/memory/byte_map.h"
-#include "compiler/memory/rewrites.h"
 #include "kernels/common/tiling.h"
 
 namespace ingot {
@@ -78,9 +77,9 @@ std::vector<Phase> outline(const std::vector<Phase>& pieces) {
 
 }  // namespace
 
-Lifetimes find_lifetimes(const Program& program) {
+Lifetimes find_lifetimes(const Program& program, InPlace policy) {
   const std::size_t moments = program.steps.size() + 2;
-  Lifetimes result{find_in_place(program),
+  Lifetimes result{find_in_place(program, policy),
                    {},
                    std::vector<std::size_t>(moments + 1),
                    std::vector<std::size_t>(moments + 1)};

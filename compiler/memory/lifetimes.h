@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compiler/memory/aliases.h"
 #include "compiler/memory/pack.h"
+#include "compiler/memory/rewrites.h"
 
 namespace ingot {
 
@@ -24,6 +24,6 @@ struct Lifetimes {
 };
 
 // A byte lives from the step that writes it to the last that reads it.
-Lifetimes find_lifetimes(const Program& program);
+Lifetimes find_lifetimes(const Program& program, InPlace policy = InPlace::kAlsoParts);
 
 }  // namespace ingot

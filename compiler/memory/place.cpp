@@ -46,38 +46,54 @@ void place_external(const Program& program, Placement& placement) {
           placement.external_bytes);
 }
 
-void place_arena(const Program& program, const Target& target, std::size_t enough_bytes,
-                 Placement& placement) {
-  Lifetimes lifetimes = find_lifetimes(program);
-  placement.live_bytes = lifetimes.peak_bytes();
-  if (!program.steps.empty()) {
-    const auto steps = std::span(lifetimes.during).subspan(1, program.steps.size());
+// Has an offset for each buffer, and zero for those outside the arena.
+Packed pack_arena(const Program& program, const Target& target, const Lifetimes& lifetimes,
+                  std::size_t goal) {
+  std::vector<Block> blocks;
+  std::vector<std::size_t> block_of(program.buffers.size());
+  for (std::size_t i = 0; i < program.buffers.size(); ++i) {
+    if (lifetimes.phases[i].empty()) continue;
+    block_of[i] = blocks.size();
+    blocks.push_back({lifetimes.phases[i],
+                      std::max(kAlignment, target.alignment_for(program.buffers[i].bytes))});
+  }
+  const Packed packed = pack_blocks(blocks, goal);
+  Packed result{.bytes = round_up(packed.bytes, kAlignment)};
+  for (std::size_t i = 0; i < program.buffers.size(); ++i) {
+    const Access outermost = lifetimes.aliases.resolve({i, 0, 0});
+    const bool is_packed = !lifetimes.phases[outermost.buffer].empty();
+    result.offsets.push_back(
+        is_packed ? packed.offsets[block_of[outermost.buffer]] + outermost.offset : 0);
+  }
+  return result;
+}
+
+Placement place_arena(const Program& program, const Target& target, std::size_t enough_bytes) {
+  const Lifetimes lifetimes = find_lifetimes(program);
+  const std::size_t goal = round_up(std::max(lifetimes.peak_bytes(), enough_bytes), kAlignment);
+  Packed best = pack_arena(program, target, lifetimes, goal);
+  if (best.bytes > goal && find_in_place(program, InPlace::kWholeBuffers) != lifetimes.aliases) {
+    const Lifetimes looser = find_lifetimes(program, InPlace::kWholeBuffers);
+    if (Packed other = pack_arena(program, target, looser, std::max(goal, looser.peak_bytes()));
+        other.bytes < best.bytes)
+      best = std::move(other);
+  }
+  Placement placement{.offsets = std::move(best.offsets),
+                      .arena_bytes = best.bytes,
+                      .live_bytes = lifetimes.peak_bytes()};
+  if (const auto steps = std::span(lifetimes.during).subspan(1, program.steps.size());
+      !steps.empty()) {
     placement.fullest_step =
         program.steps[static_cast<std::size_t>(std::ranges::max_element(steps) - steps.begin())]
             .name;
   }
-  std::vector<Block> blocks;
-  std::vector<std::size_t> owners;
-  for (std::size_t i = 0; i < program.buffers.size(); ++i) {
-    if (lifetimes.phases[i].empty()) continue;
-    blocks.push_back({std::move(lifetimes.phases[i]),
-                      std::max(kAlignment, target.alignment_for(program.buffers[i].bytes))});
-    owners.push_back(i);
-  }
-  const Packed packed = pack_blocks(blocks, std::max(placement.live_bytes, enough_bytes));
-  placement.arena_bytes = round_up(packed.bytes, kAlignment);
-  for (std::size_t i = 0; i < owners.size(); ++i) placement.offsets[owners[i]] = packed.offsets[i];
-  for (std::size_t i = 0; i < program.buffers.size(); ++i) {
-    const Access outermost = lifetimes.aliases.resolve({i, 0, 0});
-    placement.offsets[i] = placement.offsets[outermost.buffer] + outermost.offset;
-  }
+  return placement;
 }
 
 }  // namespace
 
 Placement place(const Program& program, const Target& target, std::size_t enough_bytes) {
-  Placement placement{std::vector<std::size_t>(program.buffers.size())};
-  place_arena(program, target, enough_bytes, placement);
+  Placement placement = place_arena(program, target, enough_bytes);
   place_state(program, placement);
   place_external(program, placement);
   return placement;

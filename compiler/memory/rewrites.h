@@ -13,7 +13,10 @@ void make_views(Program& program, std::size_t word_bytes);
 // The steps in an order that keeps fewer bytes live, if a search finds one.
 void order_steps(Program& program);
 
-// Puts the output of each step that can run in place over an input that nothing reads later.
-Aliases find_in_place(const Program& program);
+// Puts the output of each step that can run in place over an input that nothing reads later. If
+// either is part of a larger buffer, that ties their addresses together, which can cost more than
+// it saves.
+enum class InPlace : std::uint8_t { kAlsoParts, kWholeBuffers };
+Aliases find_in_place(const Program& program, InPlace policy);
 
 }  // namespace ingot

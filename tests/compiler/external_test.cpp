@@ -59,7 +59,8 @@ TEST_CASE("a buffer that is missing or does not fit is refused") {
   CHECK(f.runner.set_input(0, constant).code == Code::kInputNotBound);
   CHECK(f.runner.bind_input(1, buffer).code == Code::kNotExternal);
   CHECK(f.runner.bind_input(0, std::span(buffer).first(3)).code == Code::kWrongBuffer);
-  CHECK(f.runner.bind_input(0, std::array<std::int32_t, 4>{}).code == Code::kWrongBuffer);
+  const std::array<std::int32_t, 4> integers{};
+  CHECK(f.runner.bind_input(0, integers).code == Code::kWrongBuffer);
   REQUIRE(f.runner.bind_input(0, constant));
   CHECK(f.runner.run().code == Code::kOutputNotBound);
   REQUIRE(f.runner.bind_output(0, buffer));
