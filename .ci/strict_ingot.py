@@ -5,6 +5,8 @@
   bags and int32 sums.
 - A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
+- Without --ram, the arena is within 2% of the bytes that are live at once.
+- The MLPerf Tiny models keep to their RAM bars on Cortex-M.
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
 - On the MPS boards, a run needs under 1 KB of stack.
 - The validation layer watches each run on Vulkan, and has nothing to say.
@@ -12,13 +14,22 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 INGOT = Path(__file__).resolve().parents[1] / "build/release/bin/ingot"
+
+# By default, and with --ram min.
+RAM_BARS = {
+    "tiny-kws-int8": (17_500, 9_000),
+    "tiny-vww-int8": (57_500, 33_000),
+    "tiny-resnet8-int8": (52_000, 20_000),
+    "tiny-anomaly-int8": (1_100, 1_100),
+}
 
 
 def reject(message: str) -> NoReturn:
@@ -26,9 +37,24 @@ def reject(message: str) -> NoReturn:
     sys.exit(3)  # Some cases expect status 1.
 
 
-def check_plan(arguments: list[str]) -> None:
+def check_memory(arguments: list[str], case: str, plan: dict[str, Any], printed: str) -> None:
+    has_budget, live = "--ram" in arguments, re.search(r"with ([\d,]+) bytes live", printed)
+    if live and not has_budget:
+        bound = -(-int(live[1].replace(",", "")) // 16) * 16
+        if plan["arena_bytes"] > 1.02 * bound:
+            reject(f"the arena has {plan['arena_bytes']} bytes, and only {bound} are live")
+    is_barred = case in RAM_BARS and plan["target"].startswith("cortex-m")
+    if is_barred and plan["ram_bytes"] > RAM_BARS[case][has_budget]:
+        reject(f"the plan needs {plan['ram_bytes']} bytes of RAM")
+
+
+def check_plan(arguments: list[str], printed: str) -> None:
     case, plan = Path(arguments[1]).parent.name, arguments[arguments.index("-o") + 1]
-    steps = json.loads(subprocess.check_output([INGOT, "inspect", plan, "--json"]))["steps"]
+    report = json.loads(subprocess.check_output([INGOT, "inspect", plan, "--json"]))
+    check_memory(arguments, case, report, printed)
+    if "--ram" in arguments:
+        return
+    steps = report["steps"]
     kernels = [step["kernel"] for step in steps]
     if case.startswith("core-bucketize-") and kernels != ["bucketize"]:
         reject(f"the plan is not one bucketize step, but {kernels}")
@@ -86,10 +112,15 @@ def check_where_it_runs(arguments: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    is_vulkan_run = arguments[0] == "run" and "vulkan" in arguments
+    if arguments[0] == "compile":
+        done = subprocess.run([INGOT, *arguments], stdout=subprocess.PIPE, text=True)
+        if done.returncode == 0:
+            check_plan(arguments, done.stdout)
+        return done.returncode
+    is_vulkan_run = "vulkan" in arguments
     status = run_validated(arguments) if is_vulkan_run else subprocess.call([INGOT, *arguments])
     if status == 0:
-        check_plan(arguments) if arguments[0] == "compile" else check_where_it_runs(arguments)
+        check_where_it_runs(arguments)
     return status
 
 

@@ -1,3 +1,4 @@
+find_package(Threads REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
 find_package(ONNX CONFIG REQUIRED)
@@ -8,7 +9,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler/spirv/")
 add_library(ingot_compiler STATIC ${sources})
 add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_tflite_schema)
-target_link_libraries(ingot_compiler PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE onnx_proto)
+target_link_libraries(ingot_compiler PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE onnx_proto Threads::Threads)
 
 add_subdirectory(spirv)
 target_link_libraries(ingot_compiler PRIVATE ingot_spirv)

@@ -33,7 +33,7 @@ BandChooser::BandChooser(const Program& program, std::size_t word_bytes)
             static_cast<std::int64_t>(lifetimes.after[chain.end()]) + bytes, 0));
       };
       const Range heights = chain.useful_heights();
-      for (std::uint32_t height = heights.begin; height < heights.end; height *= 2) {
+      for (std::uint32_t height = heights.begin; height < heights.end; height += (height + 1) / 2) {
         const Chain::Estimate estimate = chain.estimate(height);
         const Option option{
             {first, chain.end(), height},

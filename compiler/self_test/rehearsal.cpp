@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "runtime/fingerprint.h"
 #include "runtime/schema.h"
@@ -86,6 +87,24 @@ class Run {
   float direction_;
 };
 
+// The runs share nothing, so they take a heavy step side by side. Returns the first one's failure.
+Status step_all(std::vector<Run>& runs, const Program& program, std::uint32_t index) {
+  constexpr std::uint64_t kWorthThreads = 200'000;
+  const bool is_heavy =
+      runs.size() > 1 && program.steps[index].footprint.work.value() >= kWorthThreads;
+  std::vector<std::future<Status>> outcomes;
+  outcomes.reserve(runs.size());
+  for (Run& run : runs) {
+    outcomes.push_back(
+        std::async(is_heavy ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                   [&] { return run.step(program, index); }));
+  }
+  for (std::future<Status>& outcome : outcomes) {
+    if (const Status status = outcome.get(); !status) return status;
+  }
+  return {};
+}
+
 // How a buffer's contents may differ on another machine.
 enum class Trust : std::uint8_t { kSameBits, kNearby, kUnknown };
 
@@ -159,10 +178,8 @@ Rehearsal rehearse(const Plan& plan, const Program& program, const std::vector<B
   Rehearsal result;
   std::vector<Trust> trust_in(program.buffers.size(), Trust::kSameBits);
   for (std::uint32_t i = 0; i < program.steps.size(); ++i) {
-    for (Run& run : runs) {
-      result.failure = run.step(program, i);
-      if (!result.failure) return result;
-    }
+    result.failure = step_all(runs, program, i);
+    if (!result.failure) return result;
     const Step& step = program.steps[i];
     Trust trust = step.precision == Precision::kMoves ? Trust::kSameBits : Trust::kNearby;
     for (const std::optional<Access>& input : step.inputs)

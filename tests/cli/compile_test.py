@@ -31,6 +31,21 @@ class Compile(UserTest):
             runner_bytes.append(plan["ram_bytes"] - plan["arena_bytes"] - plan["state_bytes"])
         self.assertTrue(0 < runner_bytes[0] < runner_bytes[1])
 
+    def test_a_budget_is_on_the_ram_that_inspect_reports(self):
+        for flags in ([], ["--external-io"]):
+            self.compile("--ram", "min", *flags)
+            least = self.report("inspect")["ram_bytes"]
+            self.compile("--ram", str(least), *flags)
+            self.compile("--ram", "1K", *flags)
+            self.refuses([*COMPILE, "--ram", str(least - 1), *flags], f"The least is {least}")
+
+    def test_external_buffers_run_through_the_monitor(self):
+        self.compile("--external", "ids", "--external", "scores", "--test-data", "data")
+        inputs = self.report("inspect")["inputs"]
+        self.assertEqual([port.get("external") for port in inputs], [True, None])
+        self.ingot("selftest", "m.plan")
+        self.refuses([*COMPILE, "--external", "rows"], "'rows'", "'ids', 'weights', 'scores'")
+
     def test_a_name_may_hold_any_character_and_stays_text(self):
         name = 'a=b "層"\\\x1b[2J\n{}'
         Path("m.onnx").write_bytes(lookup_model((1, "n"), ids=name, step="bad\udcff\x07"))
@@ -149,6 +164,9 @@ class BadInput(UserTest):
             ([*COMPILE, "--shape", "ids=3x"], "NAME=1x3"),
             ([*COMPILE, "--shape", "ids=-3"], "NAME=1x3"),
             ([*COMPILE, "--shape", "ids=3", "--shape", "ids=4"], "twice"),
+            ([*COMPILE, "--ram", "64KB"], "64K"),
+            ([*COMPILE, "--ram", "-1"], "no size"),
+            ([*COMPILE, "--state", "scores"], "OUTPUT=INPUT"),
             ([*COMPILE, "--meta", "key"], "KEY=VALUE"),
             ([*COMPILE, "--vulkan-tiles", "shared"], "--vulkan"),
             ([*COMPILE, "--test-data", ""], "empty"),

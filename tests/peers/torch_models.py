@@ -78,7 +78,10 @@ def transformer(dynamo, random):
     class Decoder(nn.Module):
         def __init__(self):
             super().__init__()
-            self.embed, self.norm = nn.Embedding(30, 16), nn.RMSNorm(16) if dynamo else nn.Identity()
+            self.embed, self.norm = (
+                nn.Embedding(30, 16),
+                nn.RMSNorm(16) if dynamo else nn.Identity(),
+            )
             first = bool(random.integers(2))
             self.layer = nn.TransformerEncoderLayer(16, 4, 24, 0, "gelu", norm_first=first)
 

@@ -25,6 +25,22 @@ TIDY = [
     "--extra-arg=-Wno-unknown-warning-option",  # The builds' flags are GCC's.
     "--extra-arg=-Wno-deprecated-declarations",  # Clang finds one inside GCC 12's stable_sort.
 ]
+PLUG_IN = Path(__file__).resolve().with_name("own_code_only.cpp")
+PLUG_IN_FLAGS = ["-std=c++17", "-fno-rtti", "-isystem/usr/lib/llvm-19/include"]
+
+
+def build_plug_in(settings: bytes) -> Path:
+    """Builds it once for these settings, and has it check its own source."""
+    library = CACHE / f"{hashlib.sha256(settings).hexdigest()}.so"
+    if not library.exists():
+        draft = library.with_suffix(f".{os.getpid()}")
+        warnings = ["-Wall", "-Wextra", "-Werror"]
+        subprocess.check_call(
+            ["g++", *PLUG_IN_FLAGS, *warnings, "-shared", "-fPIC", PLUG_IN, "-o", draft]
+        )
+        subprocess.check_call([*TIDY, f"--load={draft}", PLUG_IN, "--", *PLUG_IN_FLAGS])
+        draft.rename(library)
+    return library
 
 
 def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[list[str]]]:
@@ -77,14 +93,16 @@ def main() -> int:
     if not commands:
         sys.exit(f"error: {build} compiles nothing that matches {arguments.patterns}")
     settings = subprocess.check_output([*TIDY, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
+    settings += PLUG_IN.read_bytes()
     CACHE.mkdir(parents=True, exist_ok=True)
+    tidy = [*TIDY, f"--load={build_plug_in(settings)}"]
 
     def passes(source: Path) -> bool:
         stamp = CACHE / digest(build, commands[source], settings)
         if stamp.exists():
             return True
         flags = flags_for_bare_metal(commands[source][0])
-        done = subprocess.run([*TIDY, *flags, "-p", build, source], capture_output=True)
+        done = subprocess.run([*tidy, *flags, "-p", build, source], capture_output=True)
         if done.returncode == 0:
             stamp.touch()
         else:
