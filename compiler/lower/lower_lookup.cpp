@@ -18,6 +18,27 @@ Operands all_inputs(Lowering& to, const Node& node) {
   return inputs;
 }
 
+// Resizing and mirrored padding pick along the rows of an image, or repeat each of its rows.
+SharedRows split_gather(const Node& node, const fb::GatherT& params) {
+  const Value table = node.inputs[0];
+  if (table->is_constant() || !node.inputs[1]->is_constant() || params.per_element ||
+      params.batch != 1 || params.extents.size() != 1)
+    return nullptr;
+  if (params.outer > 1)
+    return split_items(table, node, params.outer, varying(params, &fb::GatherT::outer));
+  const std::uint32_t repeats = params.count / params.extents[0];
+  if (params.count % params.extents[0] != 0) return nullptr;
+  for (std::uint32_t i = 0; const std::int64_t index : node.inputs[1]->tensor().integers()) {
+    if (index != i++ / repeats) return nullptr;
+  }
+  return split_items(table, node, params.extents[0], [params, repeats](std::uint32_t rows) {
+    fb::GatherT band = params;
+    band.extents = {rows};
+    band.count = rows * repeats;
+    return serialize_params(band);
+  });
+}
+
 }  // namespace
 
 void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
@@ -32,9 +53,11 @@ void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
                      .wraps = op.wraps};
   params.count = narrow(node.count()) / (params.batch * params.outer * params.inner);
   for (std::size_t i = 0; i < op.depth; ++i) params.extents.push_back(narrow(shape[op.axis + i]));
-  to.add_step(node, kernel_for("gather", {indices->element()}), serialize_params(params),
-              {to.access(table), to.access(indices)}, Precision::kMoves)
-      .can_fail = true;
+  Step& step =
+      to.add_step(node, kernel_for("gather", {indices->element()}), serialize_params(params),
+                  {to.access(table), to.access(indices)}, Precision::kMoves);
+  step.can_fail = true;
+  step.rows = split_gather(node, params);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Bags& op) {

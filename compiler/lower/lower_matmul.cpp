@@ -78,11 +78,13 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
                                                              varying(params, &fb::MatmulT::m))
                                                : nullptr;
   step.rows = rows;
+  // Repacking changes the order of float sums, so a band does as the whole step would.
   to.add_scratch(step, rows.get(), params.m,
                  [params, layout, is_integer = op.integer.has_value(),
                   is_packed = b->is_constant()](std::uint32_t m) {
                    return is_integer ? int8_scratch_bytes(params, m, is_packed)
-                          : !is_packed && kernels::matmul::is_worth_repacking(m, params.n, layout)
+                          : !is_packed &&
+                                  kernels::matmul::is_worth_repacking(params.m, params.n, layout)
                               ? kernels::matmul::float_repack_bytes(params.n, params.k)
                               : 0;
                  });

@@ -56,8 +56,11 @@ Step& add_copy(Lowering& to, const Node& node, const Source& source, const Shape
   step.inputs[0] = input;
   step.output.offset += static_cast<std::size_t>(first) * size;
   step.output.bytes = step.footprint.output.bytes();
-  step.rows = split_walk(shape, {{source.strides, node.element()}, {dense, node.element()}}, 2,
-                         varying(params, &fb::CopyT::axes));
+  const SharedRows rows =
+      split_walk(shape, {{source.strides, node.element()}, {dense, node.element()}}, 2,
+                 varying(params, &fb::CopyT::axes));
+  if (rows) widen_rows(*rows, node.shape(), shape, first);
+  step.rows = rows;
   return step;
 }
 

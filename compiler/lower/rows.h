@@ -21,6 +21,8 @@ struct Reach {
   std::int64_t image_stride = 0;
   std::int64_t origin = 0;
   std::int64_t limit = INT64_MAX;
+  // A row that lies wholly outside still has so many of the nearest, since no operand is empty.
+  std::int64_t least = 0;
 
   // Rows of so many bytes, one after another.
   static Reach dense(std::int64_t row_bytes, std::int64_t rows) {
@@ -42,6 +44,8 @@ struct Rows {
   // Absent for an input that every row may read all of.
   std::array<std::optional<Reach>, kMaxInputs> inputs;
   Reach output;
+  // The rows of each image in which it does anything, if it writes only some of its output's.
+  std::optional<Range> active;
   // For a band of one image's rows. Its operands begin with the first bytes that those touch.
   std::function<Bytes(Range rows)> params;
   // For a band of so many rows, if the step has scratch.
@@ -50,16 +54,19 @@ struct Rows {
 
   // Here rows are counted through all of the images.
   std::uint32_t count() const { return images * per_image; }
-  std::size_t begin(const Reach& reach, std::uint32_t row) const { return at(reach, row, 0); }
+  std::size_t begin(const Reach& reach, std::uint32_t row) const {
+    return at(reach, row, 0, 0, reach.limit - reach.least);
+  }
   std::size_t end(const Reach& reach, std::uint32_t row) const {
-    return at(reach, row, reach.extent);
+    return at(reach, row, reach.extent, reach.least, reach.limit);
   }
 
  private:
-  std::size_t at(const Reach& reach, std::uint32_t row, std::int64_t past) const {
+  std::size_t at(const Reach& reach, std::uint32_t row, std::int64_t past, std::int64_t low,
+                 std::int64_t high) const {
     const std::int64_t within = reach.origin + row % per_image * reach.row_stride + past;
     return static_cast<std::size_t>(row / per_image * reach.image_stride +
-                                    std::clamp<std::int64_t>(within, 0, reach.limit));
+                                    std::clamp(within, low, high));
   }
 };
 

@@ -67,6 +67,22 @@ SharedRows split_walk(const Shape& shape, const std::vector<Strided>& operands, 
   return rows;
 }
 
+void widen_rows(Rows& rows, const Shape& whole, const Shape& part, std::int64_t first) {
+  const std::size_t axis = find_row_axis(whole);
+  if (axis != find_row_axis(part) || whole[axis] == part[axis] ||
+      (axis != 0 && whole[0] != part[0]))
+    return;
+  const std::int64_t before = first / dense_strides(whole)[axis];
+  for (std::optional<Reach>& reach : rows.inputs) {
+    if (!reach) continue;
+    reach->origin = -before * reach->row_stride;
+    reach->limit = (part[axis] - 1) * reach->row_stride + reach->extent;
+  }
+  rows.output.origin = -before * rows.output.row_stride;
+  rows.active = {narrow(before), narrow(before + part[axis])};
+  rows.per_image = narrow(whole[axis]);
+}
+
 SharedRows split_window(const Node& node, const fb::Window& window,
                         std::function<Bytes(const fb::Window&)> params) {
   // An image of one row is cut along that.
@@ -76,25 +92,25 @@ SharedRows split_window(const Node& node, const fb::Window& window,
   const auto start_of = [sweep](std::uint32_t row) {
     return std::int64_t{row} * sweep.stride() - sweep.before();
   };
-  // A band must read something.
-  if (start_of(0) + span <= 0 || start_of(sweep.output() - 1) >= sweep.input()) return nullptr;
-
   const std::int64_t image = bytes_of(*node.inputs[0]) / window.batch();
   const std::int64_t row = image / sweep.input();
-  return std::make_shared<Rows>(
-      Rows{.images = window.batch(),
-           .per_image = sweep.output(),
-           .inputs = {Reach{span * row, sweep.stride() * row, image, start_of(0) * row, image}},
-           .output = Reach::dense(bytes_of(node) / window.batch() / sweep.output(), sweep.output()),
-           .params = [=, params = std::move(params)](Range band) {
-             const std::int64_t first = std::max<std::int64_t>(start_of(band.begin), 0);
-             const std::int64_t end =
-                 std::min<std::int64_t>(start_of(band.end - 1) + span, sweep.input());
-             const fb::Sweep cut{narrow(end - first), band.size(),
-                                 sweep.taps(),        sweep.stride(),
-                                 sweep.dilation(),    narrow(first - start_of(band.begin))};
-             return params({1, is_flat ? window.rows() : cut, is_flat ? cut : window.columns()});
-           }});
+  return std::make_shared<Rows>(Rows{
+      .images = window.batch(),
+      .per_image = sweep.output(),
+      .inputs = {Reach{span * row, sweep.stride() * row, image, start_of(0) * row, image, row}},
+      .output = Reach::dense(bytes_of(node) / window.batch() / sweep.output(), sweep.output()),
+      .params = [=, params = std::move(params)](Range band) {
+        const std::int64_t start = start_of(band.begin);
+        const std::int64_t first = std::clamp<std::int64_t>(start, 0, sweep.input() - 1);
+        const std::int64_t end =
+            std::clamp<std::int64_t>(start_of(band.end - 1) + span, 1, sweep.input());
+        // Padding after the image is the same as padding before it.
+        const std::int64_t before =
+            start <= first ? first - start : start_of(band.end - 1) + span - start;
+        const fb::Sweep cut{narrow(end - first), band.size(),      sweep.taps(),
+                            sweep.stride(),      sweep.dilation(), narrow(before)};
+        return params({1, is_flat ? window.rows() : cut, is_flat ? cut : window.columns()});
+      }});
 }
 
 SharedRows split_reduction(const Node& node, std::size_t first, std::size_t end,

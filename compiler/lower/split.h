@@ -26,6 +26,10 @@ struct Strided {
 SharedRows split_walk(const Shape& shape, const std::vector<Strided>& operands, std::size_t walked,
                       std::function<Bytes(std::vector<fb::Axis>)> params);
 
+// Counts in the rows of `whole` those of a walk that writes only a `part` of that, from element
+// `first` on.
+void widen_rows(Rows& rows, const Shape& whole, const Shape& part, std::int64_t first);
+
 // For a step whose window sweeps its first input.
 SharedRows split_window(const Node& node, const fb::Window& window,
                         std::function<Bytes(const fb::Window&)> params);
@@ -37,7 +41,7 @@ SharedRows split_reduction(const Node& node, std::size_t first, std::size_t end,
 
 // Serialises `params` with another value for one field.
 template <typename Params, typename Field>
-auto varying(Params params, Field Params::* field) {
+auto varying(const Params& params, Field Params::* field) {
   return [params, field](Field value) {
     Params changed = params;
     changed.*field = std::move(value);

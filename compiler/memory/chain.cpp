@@ -56,6 +56,7 @@ bool Chain::extend() {
   if (end_ == program.steps.size()) return false;
   const Step& step = program.steps[end_];
   if (!step.rows || program.buffers[step.output.buffer].replaces) return false;
+  if (step.rows->active && !context_.uses[step.output.buffer].is_written_in_order) return false;
   const Reach& output = step.rows->output;
   if (static_cast<std::size_t>(step.rows->accumulation ? output.image_stride : output.row_stride) %
           context_.word_bytes !=
@@ -100,7 +101,10 @@ std::size_t Chain::written(const Stream& stream, const Progress& done) const {
   if (!stream.writer) return stream.end;
   const Rows& rows = *stages_[*stream.writer].rows;
   const std::uint32_t next = done[*stream.writer];
-  return next == rows.count() ? stream.end : stream.begin + rows.begin(rows.output, next);
+  // The rows are the buffer's, wherever among them this writer begins.
+  const Reach whole{.row_stride = rows.output.row_stride, .image_stride = rows.output.image_stride};
+  return next == rows.count() ? stream.end
+                              : std::min(stream.begin + rows.begin(whole, next), stream.end);
 }
 
 std::size_t Chain::oldest_needed(const Stream& stream, const Progress& done) const {

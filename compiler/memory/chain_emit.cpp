@@ -26,6 +26,13 @@ void slide(Program& program, const Step& writer, std::size_t& slid, std::size_t 
   slid = from;
 }
 
+Range active_part(const Rows& rows, Range band) {
+  if (!rows.active) return band;
+  const std::uint32_t image = band.begin - band.begin % rows.per_image;
+  return {std::max(band.begin, image + rows.active->begin),
+          std::min(band.end, image + rows.active->end)};
+}
+
 Step cut_band(const Step& whole, Range band, const Slid& slid,
               const std::optional<Access>& totals) {
   const Rows& rows = *whole.rows;
@@ -88,8 +95,10 @@ void Chain::emit(std::uint32_t height, Program& into) const {
       if (band.kept_from == band.from || band.to - window->second > windows[stage.output].bytes)
         slide(into, *stage.steps[0], window->second, band.kept_from, band.from);
     }
-    for (const Step* step : stage.steps)
-      into.steps.push_back(cut_band(*step, band.rows, slid, totals[band.stage]));
+    for (const Step* step : stage.steps) {
+      if (const Range rows = active_part(*step->rows, band.rows); rows.begin < rows.end)
+        into.steps.push_back(cut_band(*step, rows, slid, totals[band.stage]));
+    }
   }
 }
 

@@ -85,10 +85,6 @@ Schedule fit(Schedule whole, const Target& target, std::size_t budget, std::size
   const bool wants_least = budget == MemoryOptions::kLeastRam;
   if (!wants_least && whole.placement.arena_bytes + fixed <= budget) return whole;
   Trials trials(whole.program, target, word_bytes);
-  if (!wants_least && budget > fixed) {
-    if (auto fastest = trials.fastest_within((budget - fixed) / kAlignment * kAlignment))
-      return *std::move(fastest);
-  }
   Schedule smallest = trials.smallest(whole);
   const Placement& least = smallest.placement;
   require(least.arena_bytes + fixed <= budget,
@@ -97,7 +93,9 @@ Schedule fit(Schedule whole, const Target& target, std::size_t budget, std::size
           least.fullest_step.empty()
               ? ""
               : fmt::format(": {} bytes are live at '{}'", least.live_bytes, least.fullest_step));
-  return smallest;
+  if (wants_least) return smallest;
+  return trials.fastest_within((budget - fixed) / kAlignment * kAlignment)
+      .value_or(std::move(smallest));
 }
 
 }  // namespace

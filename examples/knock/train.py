@@ -18,7 +18,7 @@ GAPS = range(3, 7)
 TEST_FRAMES = [0.1, 0.9, 0.1, 0.0, 0.1, 0.8]
 
 
-class Listener(nn.Module):
+class Listener(nn.Module):  # type: ignore[misc, unused-ignore]
     def __init__(self) -> None:
         super().__init__()
         self.gru = nn.GRU(1, WIDTH)

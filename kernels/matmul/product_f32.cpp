@@ -82,11 +82,8 @@ void repack(const Product& p, Range depth, float* panels) {
 // Reads B in place, or through `scratch` if that is not null.
 void multiply_by_blocks(const Product& p, const FloatLoops& loops, float* scratch) {
   const Grid& grid = p.grid;
-  // One strip of rows reads B only once, so it gains nothing from blocks.
-  const bool is_streamed =
-      scratch == nullptr && p.rows.size() <= loops.rows && grid.b.width < grid.n;
-  const Tiling depths{grid.k,
-                      is_streamed ? grid.k : divide_up(grid.k, divide_up(grid.k, kDepthBlock))};
+  // The blocks do not depend on the number of rows, so a band of them gets the same bits.
+  const Tiling depths{grid.k, divide_up(grid.k, divide_up(grid.k, kDepthBlock))};
   float* c = p.c + std::size_t{p.rows.begin} * grid.n + p.columns.begin;
   const float* bias = p.bias != nullptr ? p.bias + p.columns.begin : nullptr;
   for (std::uint32_t i = 0; i < depths.tiles(); ++i) {

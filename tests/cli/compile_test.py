@@ -36,7 +36,7 @@ class Compile(UserTest):
             self.compile("--ram", "min", *flags)
             least = self.report("inspect")["ram_bytes"]
             self.compile("--ram", str(least), *flags)
-            self.compile("--ram", "1K", *flags)
+            self.compile("--ram", "1,024" if flags else "1K", *flags)
             self.refuses([*COMPILE, "--ram", str(least - 1), *flags], f"The least is {least}")
 
     def test_external_buffers_run_through_the_monitor(self):
@@ -164,7 +164,7 @@ class BadInput(UserTest):
             ([*COMPILE, "--shape", "ids=3x"], "NAME=1x3"),
             ([*COMPILE, "--shape", "ids=-3"], "NAME=1x3"),
             ([*COMPILE, "--shape", "ids=3", "--shape", "ids=4"], "twice"),
-            ([*COMPILE, "--ram", "64KB"], "64K"),
+            ([*COMPILE, "--ram", "1,5M"], "64K"),
             ([*COMPILE, "--ram", "-1"], "no size"),
             ([*COMPILE, "--state", "scores"], "OUTPUT=INPUT"),
             ([*COMPILE, "--meta", "key"], "KEY=VALUE"),

@@ -61,7 +61,8 @@ class Network {
       if (extent == 1) continue;
       s = {between(1, 5), keeps_size ? 1 : between(1, 2), between(1, 4) == 1 ? 2 : 1};
       pad_to_same(s, extent, between(0, 1) == 0);
-      if (!keeps_size && extent > s.span() && between(0, 2) == 0) s.before = s.after = 0;
+      if (!keeps_size && extent > s.span() && between(0, 2) == 0)
+        s.before = s.after = between(0, 1) * (s.span() + 1);
     }
     return window;
   }
@@ -73,6 +74,17 @@ class Network {
     const Shape shape{outputs, window[0].taps, window[1].taps, is_depthwise ? 1 : channels};
     return convolve(x, constant(x, numbers(shape)), nullptr,
                     {window, is_depthwise ? channels : 1, {}, arithmetic({0.004})});
+  }
+
+  Value pointwise(Value x, std::int64_t outputs) {
+    const Value weights = constant(x, numbers({outputs, 1, 1, x->shape()[3]}));
+    return convolve(x, weights, nullptr, {.integer = arithmetic({0.002})});
+  }
+
+  static Value repeat_rows(Value x) {
+    Shape rows;
+    for (std::int64_t row = 0; row < 2 * x->shape()[1]; ++row) rows.push_back(row / 2);
+    return pick(x, 1, rows);
   }
 
   Value activation(Value x) const {
@@ -102,7 +114,7 @@ class Network {
   Value block(Value x) {
     const std::int64_t channels = x->shape()[3];
     const Value wide = activation(convolution(x, between(4, 20), true));
-    switch (between(0, 7)) {
+    switch (between(0, 11)) {
       case 0: return sum(convolution(wide, channels, true), x);
       case 1: return sum(convolution(wide, 6, true), convolution(x, 6, true));
       case 2: return concat({convolution(wide, between(1, 5), true), x}, 3);
@@ -112,6 +124,14 @@ class Network {
       case 6:
         return pad(slice(wide, 2, 0, (wide->shape()[2] + 1) / 2), {0, between(0, 1), 1, 0},
                    {0, 0, 0, between(0, 2)}, scalar(x, 1));
+      case 7: return concat({wide, activation(wide)}, between(0, 2) == 0 ? 0 : 2);
+      case 8:
+        return pooling(
+            pad(wide, {0, between(0, 3), 0, 0}, {0, between(0, 2), between(0, 1), 0}, scalar(x, 1)),
+            {{{1, 2}, {1, 2}}});
+      case 9: return convolution(pick(repeat_rows(wide), 2, {0, wide->shape()[2] - 1, 0}), 3, true);
+      // A product deeper than the variants' blocks.
+      case 10: return x->count() > 1500 ? x : pointwise(pointwise(x, 300), 20);
       default: return convolution(wide, wide->shape()[3], false);
     }
   }
@@ -209,6 +229,16 @@ TEST_CASE("a budget is met by the fewest bands, or refused with the least that c
     return work;
   };
   CHECK(products(within(least)) == products(within(usual)));
+}
+
+TEST_CASE("attention in bands has the bits of the whole") {
+  const std::vector inputs{random_floats({40, 32}), random_floats({64, 32}, 2)};
+  const Body attend = [](const Values& x) {
+    return matmul(softmax(matmul(x[0], x[1], nullptr, {.b_is_transposed = true}), 1), x[1]);
+  };
+  Loaded banded(compile_body(inputs, attend, {.memory = {MemoryOptions::kLeastRam}}));
+  CHECK(banded.plan().step_count() > 3);
+  CHECK((banded.run(inputs) == Loaded(compile_body(inputs, attend)).run(inputs)));
 }
 
 TEST_CASE("an output grows into the rows of the input that are consumed") {

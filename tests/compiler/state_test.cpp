@@ -86,6 +86,7 @@ TEST_CASE("two plans share one arena and keep their own state") {
   Bytes arena(64);
   std::array<Bytes, 2> states{Bytes(16), Bytes(16)};
   std::vector<Runner> runners;
+  runners.reserve(2);
   for (std::size_t i = 0; i < 2; ++i)
     runners.push_back(
         *Runner::create(open_own_plan(plans.at(i)), {.arena = arena, .state = states.at(i)}));

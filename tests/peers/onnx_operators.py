@@ -1,4 +1,4 @@
-"""Compares Ingot with ONNX Runtime on single operators whose options ONNX's own cases hardly try."""
+"""Compares Ingot with ONNX Runtime on operators whose options ONNX's own cases hardly try."""
 
 import sys
 from functools import partial

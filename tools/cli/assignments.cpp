@@ -1,6 +1,7 @@
 #include "tools/cli/assignments.h"
 
 #include <charconv>
+#include <utility>
 
 #include "compiler/error.h"
 #include "tools/cli/npy.h"
@@ -55,14 +56,18 @@ void set_ram(CompileOptions& options, std::string_view argument) {
   require(!options.memory.ram_bytes, "it is given twice");
   options.memory.ram_bytes = MemoryOptions::kLeastRam;
   if (argument == "min") return;
+  std::string text(argument);
+  std::erase(text, ',');  // As `compile` prints sizes.
   std::uint32_t count = 0;
-  const auto [end, error] = std::from_chars(argument.begin(), argument.end(), count);
-  const std::string_view unit(end, argument.end());
-  const std::size_t power =
-      unit.size() == 1 ? std::string_view("KMGkmg").find(unit) : std::string_view::npos;
-  require(error == std::errc() && (unit.empty() || power != std::string_view::npos),
+  const char* stop = text.data() + text.size();
+  const auto [end, error] = std::from_chars(std::as_const(text).data(), stop, count);
+  static const std::map<std::string_view, int> kShifts{{"", 0},    {"k", 10},   {"K", 10},
+                                                       {"KB", 10}, {"KiB", 10}, {"M", 20},
+                                                       {"MB", 20}, {"MiB", 20}, {"G", 30}};
+  const auto unit = kShifts.find({end, stop});
+  require(error == std::errc() && unit != kShifts.end() && (unit->second == 0 || text == argument),
           "'{}' is no size; give one such as 20000, 64K or 1M, or min", argument);
-  options.memory.ram_bytes = std::size_t{count} << (unit.empty() ? 0 : 10 * (power % 3 + 1));
+  options.memory.ram_bytes = std::size_t{count} << unit->second;
 }
 
 void add_state(CompileOptions& options, std::string_view argument) {

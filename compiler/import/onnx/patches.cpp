@@ -140,7 +140,10 @@ std::vector<std::int32_t> tap_positions(std::span<const Sweep> window, const Sha
       position = position * extents[axis] + along;
     }
     entry = static_cast<std::int32_t>(is_inside ? position : area);
-    for (std::size_t axis = at.size(); axis-- > 0 && ++at[axis] == shape[axis];) at[axis] = 0;
+    for (std::size_t axis = at.size(); axis-- > 0;) {
+      at[axis] = (at[axis] + 1) % shape[axis];
+      if (at[axis] != 0) break;
+    }
   }
   return table;
 }
