@@ -15,7 +15,10 @@ MONITOR = INGOT.with_name("ingot-monitor")
 
 # scores = TABLE[ids] @ weights. The table takes several frames, and the arithmetic is exact.
 ROWS, WIDTH = 3000, 4
-TABLE = Array("f4", (ROWS, WIDTH), [(i * 7) % 23 - 11 for i in range(ROWS * WIDTH)])
+# One element is no float16, so the table stays whole.
+TABLE = Array(
+    "f4", (ROWS, WIDTH), [(i * 7) % 23 - 11 + (i == 8000) * 2**-12 for i in range(ROWS * WIDTH)]
+)
 WEIGHTS = Array("f4", (WIDTH, 1), [1, -2, 3, 0.5])
 IDS = [0, 5, ROWS - 1]
 
