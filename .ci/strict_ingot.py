@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Stands in for `ingot` under check-corpus, and checks what outputs alone do not show.
 
-- In a plan for Vulkan, every gather, bucketize and matmul step has a shader, but for embedding
-  bags and int32 sums.
+- In a plan for Vulkan, every step has a shader.
 - A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
 - Without --ram, the arena is within 2% of the bytes that are live at once.
@@ -73,9 +72,7 @@ def check_plan(arguments: list[str], printed: str) -> None:
             reject(sweep.stdout)
     if "--vulkan" in arguments:
         for step in steps:
-            is_exempt = step["entry"].startswith(("gather_bags", "matmul_i8_i32"))
-            needs_shader = step["kernel"] in ("gather", "bucketize", "matmul") and not is_exempt
-            if needs_shader and not step["vulkan"]:
+            if not step["vulkan"]:
                 reject(f"step '{step['name']}' ({step['entry']}) has no shader")
 
 

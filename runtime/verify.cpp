@@ -95,12 +95,7 @@ Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds) {
   const fb::Plan& root = plan.root();
   if (step.kernel() >= root.kernels()->size()) return Code::kPlanMalformed;
   if (const fb::Dispatch* dispatch = step.dispatch()) {
-    const auto is_external = [](const fb::Operand* x) {
-      return x->region() == fb::Region::External;
-    };
-    if (root.shaders() == nullptr || dispatch->shader() >= root.shaders()->size() ||
-        is_external(step.output()) ||
-        std::any_of(step.inputs()->begin(), step.inputs()->end(), is_external))
+    if (root.shaders() == nullptr || dispatch->shader() >= root.shaders()->size())
       return Code::kPlanMalformed;
   }
   const Kernel* kernel = plan.kernel(step.kernel());

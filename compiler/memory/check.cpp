@@ -55,9 +55,10 @@ void follow(const Step& step, const fb::StepT& placed, Memory& memory) {
       memory.expect(placed.inputs[i], *input, step.name);
   }
   memory.store(placed.output, step.output);
-  // A shader writes whole words.
+  // A shader writes whole words, unless it copies.
   const std::size_t end = std::size_t{placed.output.offset()} + placed.output.bytes();
-  if (placed.dispatch) memory.spoil(placed.output, end, round_up(end, 4));
+  if (placed.dispatch && step.kernel->name != "copy")
+    memory.spoil(placed.output, end, round_up(end, 4));
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void check_names(const Program& program, const MemoryOptions& options) {
 
 }  // namespace
 
-void make_external(Program& program, const MemoryOptions& options, bool copies) {
+void make_external(Program& program, const MemoryOptions& options) {
   check_names(program, options);
   const auto is_chosen = [&](const ProgramPort& port) {
     const auto names_it = [&](const std::string& name) { return answers_to(port, name); };
@@ -44,8 +44,7 @@ void make_external(Program& program, const MemoryOptions& options, bool copies) 
   }
   // A tensor that is two ports at once stays in the arena.
   const auto needs_copy = [&](const ProgramPort& port) {
-    return copies || ports_in[port.data.buffer] > 1 ||
-           !program.buffers[port.data.buffer].is_in_arena();
+    return ports_in[port.data.buffer] > 1 || !program.buffers[port.data.buffer].is_in_arena();
   };
   for (ProgramPort& port : program.inputs) {
     if (!is_chosen(port)) continue;

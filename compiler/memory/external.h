@@ -6,7 +6,6 @@
 namespace ingot {
 
 // Gives each input and output that the options name a buffer of its own, which is the caller's.
-// With `copies`, only a copy to or from the arena touches it.
-void make_external(Program& program, const MemoryOptions& options, bool copies);
+void make_external(Program& program, const MemoryOptions& options);
 
 }  // namespace ingot

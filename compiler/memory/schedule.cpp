@@ -103,9 +103,8 @@ Schedule fit(Schedule whole, const Target& target, std::size_t budget, std::size
 Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
                   bool for_shaders) {
   const std::size_t word_bytes = for_shaders ? 4 : 1;
-  if (!for_shaders) make_external(program, options, false);
+  make_external(program, options);
   make_views(program, word_bytes);
-  if (for_shaders) make_external(program, options, true);
   order_steps(program);
   Placement placement = place(program, target);
   Schedule result{std::move(program), std::move(placement)};

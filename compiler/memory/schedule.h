@@ -10,8 +10,8 @@ struct Schedule {
   Placement placement;
 };
 
-// Settles the order of the steps, their bands and every address. `for_shaders` keeps to what those
-// need: whole words, and the arena. Throws if the budget cannot be met.
+// Settles the order of the steps, their bands and every address. `for_shaders` lets steps write
+// only whole words. Throws if the budget cannot be met.
 Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
                   bool for_shaders);
 

@@ -3,17 +3,18 @@ find_program(INGOT_GLSLANG NAMES glslangValidator glslang HINTS $ENV{VULKAN_SDK}
 find_package(SPIRV-Tools CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
 find_package(SPIRV-Tools-opt CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
 
-add_library(ingot_spirv STATIC freeze.cpp recipes.cpp shaders.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ingot_spirv STATIC ${sources})
 add_dependencies(ingot_spirv ingot_plan_schema ingot_kernel_schemas)
 target_link_libraries(ingot_spirv PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE SPIRV-Tools-opt)
 
 file(GLOB glsl_includes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.glsl)
 
-# Compiles kernels/`source`, with any options that follow, into the array `name` of "spirv/`name`.h".
+# Compiles kernels/`source`, with any options that follow, into the module `name`.
 function(embed_shader name source)
   set(header ${INGOT_GENERATED_DIR}/spirv/${name}.h)
   add_custom_command(OUTPUT ${header}
-    COMMAND ${INGOT_GLSLANG} --quiet --target-env vulkan1.1 -I. ${ARGN} --vn ${name} -o ${header}
+    COMMAND ${INGOT_GLSLANG} --quiet --target-env vulkan1.1 -I. ${ARGN} --vn module_${name} -o ${header}
             kernels/${source}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     DEPENDS ${PROJECT_SOURCE_DIR}/kernels/${source} ${glsl_includes}
@@ -21,18 +22,44 @@ function(embed_shader name source)
   target_sources(ingot_spirv PRIVATE ${header})
 endfunction()
 
-embed_shader(kBucketize bucketize/bucketize.comp)
-embed_shader(kGather gather/gather.comp)
-embed_shader(kRaggedRowsI8 matmul/ragged_rows.comp -DINT8)
-embed_shader(kRegisterTilesF32 matmul/register_tiles.comp)
-embed_shader(kRegisterTilesI8 matmul/register_tiles.comp -DINT8)
-embed_shader(kSharedTilesF32 matmul/shared_tiles.comp)
-embed_shader(kSharedTilesI8 matmul/shared_tiles.comp -DINT8)
+embed_shader(accumulate reduce/accumulate.comp)
+embed_shader(bags gather/bags.comp)
+embed_shader(bucketize bucketize/bucketize.comp)
+embed_shader(copy copy/copy.comp)
+embed_shader(dense_copy copy/dense_copy.comp)
+embed_shader(forest forest/forest.comp)
+embed_shader(gather gather/gather.comp)
+embed_shader(integer_lstm recurrent/integer_lstm.comp)
+embed_shader(lookup elementwise/lookup.comp)
+embed_shader(pool pool/pool.comp)
+embed_shader(quantized elementwise/quantized.comp)
+embed_shader(ragged_rows_i8 matmul/ragged_rows.comp -DINT8)
+embed_shader(recurrent recurrent/recurrent.comp)
+embed_shader(reduce reduce/reduce.comp)
+embed_shader(resize resize/resize.comp)
+embed_shader(scan scan/scan.comp)
+embed_shader(scatter scatter/scatter.comp)
+embed_shader(softmax_f32 softmax/softmax.comp)
+embed_shader(softmax_i8 softmax/int8.comp)
+embed_shader(topk topk/topk.comp)
+foreach(source conv/conv matmul/register_tiles matmul/shared_tiles)
+  cmake_path(GET source FILENAME name)
+  embed_shader(${name}_f32 ${source}.comp)
+  embed_shader(${name}_i8 ${source}.comp -DINT8)
+endforeach()
+foreach(function abs add and bit_and bit_or bit_xor cast ceil clamp dequantize div equal erf exp floor
+        hard_swish less less_equal log max min mod mul not or pow prelu quantize_away quantize_even rem
+        rescale round select shift_left shift_right sigmoid sign sqrt sub tanh xor)
+  embed_shader(elementwise_${function} elementwise/elementwise.comp -DFUNCTION=${function})
+endforeach()
 
-# "spirv/modules.h" gathers them all.
-get_target_property(headers ingot_spirv SOURCES)
-list(FILTER headers INCLUDE REGEX "\\.h$")
-list(TRANSFORM headers REPLACE ".*/(.*)" "#include \"spirv/\\1\"\n")
-list(JOIN headers "" includes)
-file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/spirv/modules.h
-     CONTENT "#include <stdint.h>\nnamespace ingot::spirv {\n@includes@}\n" @ONLY)
+# "spirv/modules.h" gathers them all, and lists them in INGOT_MODULES.
+get_target_property(names ingot_spirv SOURCES)
+list(FILTER names INCLUDE REGEX "/spirv/[^/]*\\.h$")
+list(TRANSFORM names REPLACE ".*/(.*)\\.h" "\\1")
+list(TRANSFORM names REPLACE ".+" "#include \"spirv/\\0.h\"\n" OUTPUT_VARIABLE includes)
+list(TRANSFORM names REPLACE ".+" "{\"\\0\", module_\\0}" OUTPUT_VARIABLE rows)
+list(JOIN includes "" includes)
+list(JOIN rows ", " rows)
+file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/spirv/modules.h @ONLY CONTENT
+     "#include <stdint.h>\nnamespace ingot::spirv {\n@includes@}\n#define INGOT_MODULES @rows@\n")

@@ -1,6 +1,7 @@
 #include "compiler/spirv/shaders.h"
 
 #include <fmt/format.h>
+#include <ingot/kernels.h>
 
 #include <set>
 
@@ -35,18 +36,16 @@ class Modules {
 
 // kRegions of operands.glsl.
 std::uint32_t regions_of(const fb::StepT& step) {
-  std::uint32_t regions = static_cast<std::uint32_t>(step.output.region()) << 2 * kMaxInputs;
-  for (std::size_t i = 0; i < step.inputs.size(); ++i)
-    regions |= static_cast<std::uint32_t>(step.inputs[i].region()) << 2 * i;
+  const auto binding = [](const fb::Operand& x) { return vulkan::binding_of(x.region()); };
+  std::uint32_t regions = (binding(step.output) | binding(step.params) << 2) << 2 * kMaxInputs;
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) regions |= binding(step.inputs[i]) << 2 * i;
   return regions;
 }
 
 // Why the recipe would break a limit, or nothing.
 std::string find_obstacle(const fb::StepT& step, const Recipe& recipe) {
-  const auto is_external = [](const fb::Operand& x) { return x.region() == fb::Region::External; };
-  if (is_external(step.output) || std::ranges::any_of(step.inputs, is_external))
-    return "it copies to or from the caller's own buffer";
-  if (step.output.offset() % 4 != 0) return "its output does not start at a whole word";
+  if (recipe.owns_words && step.output.offset() % 4 != 0)
+    return "its output does not start at a whole word";
   if (recipe.iterations < vulkan::kMaxIterations) return {};
   return fmt::format("its shader would loop {} times, and some drivers stop at {}",
                      recipe.iterations, vulkan::kMaxIterations);
@@ -62,14 +61,19 @@ fb::DispatchT fold(std::uint32_t shader, std::uint32_t groups) {
 std::vector<std::string> add_shaders(fb::PlanT& plan, const VulkanOptions& options) {
   plan.for_vulkan = true;
   std::vector<std::string> notes;
-  std::set<std::string_view> families_without;
+  std::set<std::string_view> kernels_without;
   Modules modules(plan);
   for (const auto& step : plan.steps) {
     const std::string_view kernel = plan.kernels[step->kernel];
-    std::optional<Recipe> recipe =
-        spirv::find_recipe({kernel, *step, &plan.constants[step->params.offset()], options});
+    spirv::Request request{kernel, *step, &plan.constants[step->params.offset()], {}, options};
+    const Kernel* known = find_kernel(kernels::all(), kernel);
+    const bool is_measured =
+        known != nullptr &&
+        known->measure(std::as_bytes(std::span(request.params, step->params.bytes())),
+                       request.footprint);
+    std::optional<Recipe> recipe = is_measured ? spirv::find_recipe(request) : std::nullopt;
     if (!recipe) {
-      families_without.insert(Kernel{.name = kernel}.family());
+      kernels_without.insert(kernel);
     } else if (const std::string obstacle = find_obstacle(*step, *recipe); !obstacle.empty()) {
       notes.push_back(fmt::format("step '{}' runs on the CPU: {}", step->name, obstacle));
     } else {
@@ -78,9 +82,9 @@ std::vector<std::string> add_shaders(fb::PlanT& plan, const VulkanOptions& optio
           std::make_unique<fb::DispatchT>(fold(modules.index_of(*recipe), recipe->groups));
     }
   }
-  if (!families_without.empty()) {
+  if (!kernels_without.empty()) {
     notes.push_back(fmt::format("these kinds of step have no shader and run on the CPU: {}",
-                                fmt::join(families_without, ", ")));
+                                fmt::join(kernels_without, ", ")));
   }
   return notes;
 }

@@ -1,7 +1,10 @@
 // How every shader finds its work and its operands. runtime/vulkan/interface.h is the other side.
 //
 // A specialisation constant is a value that the compiler freezes into each step's module, by name
-// (compiler/spirv/recipes.cpp). Identifiers below 10 belong to the files in this folder.
+// (compiler/spirv/recipes.h). Identifiers below 10 and from 100 on belong to the files in this
+// folder.
+#ifndef INGOT_OPERANDS_GLSL
+#define INGOT_OPERANDS_GLSL
 #extension GL_EXT_control_flow_attributes : require
 
 #define FROZEN(id) layout(constant_id = id) const
@@ -17,7 +20,7 @@ const uint kGroupSize = 64;
 layout(local_size_x = kGroupSize) in;
 
 // Operands 0 to 5 are the inputs.
-const uint kOutput = 6;
+const uint kOutput = 6, kParams = 7;
 // Two bits an operand.
 FROZEN(0) uint kRegions = 0;
 const uint kConstants = 1, kArena = 2, kState = 3;
@@ -27,7 +30,7 @@ layout(binding = kConstants) restrict readonly buffer Constants { uint constants
 layout(binding = kArena) restrict buffer Arena { uint arena[]; };
 layout(binding = kState) restrict buffer State { uint state[]; };
 layout(push_constant) uniform Addresses {
-  uint offset_bytes[kOutput + 1];
+  uint offset_bytes[kParams + 1];
   uint this_step;
 };
 
@@ -51,6 +54,8 @@ uint load_narrow(uint operand, uint index, uint element_bytes) {
   return word_in(region_of(operand), at / 4) >> (at % 4 * 8);
 }
 
+float load_float(uint operand, uint index) { return uintBitsToFloat(load(operand, index)); }
+
 int load_int8(uint operand, uint index) {
   return bitfieldExtract(int(load_narrow(operand, index, 1)), 0, 8);
 }
@@ -72,5 +77,29 @@ void store(uint index, uint word) {
   }
 }
 
+// For an element of 1 or 2 bytes whose neighbours are another invocation's, or another step's.
+void store_narrow(uint index, uint element_bytes, uint bits) {
+  const uint at = offset_bytes[kOutput] + index * element_bytes;
+  const uint mask = ((1u << 8 * element_bytes) - 1) << at % 4 * 8;
+  if (region_of(kOutput) == kArena) {
+    atomicAnd(arena[at / 4], ~mask);
+    atomicOr(arena[at / 4], bits << at % 4 * 8 & mask);
+  } else {
+    atomicAnd(state[at / 4], ~mask);
+    atomicOr(state[at / 4], bits << at % 4 * 8 & mask);
+  }
+}
+
 // Has the CPU run this step, and say what is wrong with its data.
 void report_fault() { atomicMin(first_faulty_step, this_step); }
+
+// A position below `extent`, from an int32 or int64. One out of range is reported, and reads as zero.
+uint load_index(uint operand, uint at, bool is_int64, uint extent, bool wraps) {
+  const ivec2 index = load_integer(operand, at, is_int64);
+  const uint wrapped = uint(index.x) + (wraps && index.x < 0 ? extent : 0);
+  if (index.y == index.x >> 31 && wrapped < extent) return wrapped;
+  report_fault();
+  return 0;
+}
+
+#endif

@@ -1,5 +1,8 @@
 // requantize.h, four sums at a time. Vulkan lets a float product round either way, so both rules
 // are in integers.
+#ifndef INGOT_REQUANTIZE_GLSL
+#define INGOT_REQUANTIZE_GLSL
+#include "kernels/common/operands.glsl"
 
 FROZEN(1) bool kRoundsTwice = false;
 FROZEN(2) bool kPerChannel = false;
@@ -62,12 +65,19 @@ ivec4 load_channels(uint operand, uvec4 channels) {
                load(operand, channels.w));
 }
 
+// Clamps and offsets four scaled sums, and puts them in a word.
+uint pack_results(ivec4 scaled) {
+  const uvec4 bytes = uvec4(clamp(scaled, kLow, kHigh) + kZeroPoint) & 0xFF;
+  return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+}
+
 // Four int8 results in a word. The multipliers are operand `first` and the shifts the next.
 uint requantize(ivec4 sums, uvec4 channels, uint first) {
   const ivec4 multipliers = load_channels(first, channels);
   const ivec4 scaled =
       kRoundsTwice ? scale_rounding_twice(sums, multipliers, load_channels(first + 1, channels))
                    : scale_rounding_to_even(sums, multipliers);
-  const uvec4 bytes = uvec4(clamp(scaled, kLow, kHigh) + kZeroPoint) & 0xFF;
-  return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+  return pack_results(scaled);
 }
+
+#endif

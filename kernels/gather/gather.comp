@@ -17,22 +17,14 @@ FROZEN(17) bool kIndicesAreInt64 = false;
 FROZEN(18) uint kDepth = 1;
 FROZEN_ARRAY(20, kExtents);
 
-// An index out of range is reported, and reads as zero.
-uint load_index(uint at, uint extent) {
-  const ivec2 index = load_integer(kIndices, at, kIndicesAreInt64);
-  const uint wrapped = uint(index.x) + (kWraps && index.x < 0 ? extent : 0);
-  if (index.y == index.x >> 31 && wrapped < extent) return wrapped;
-  report_fault();
-  return 0;
-}
-
 uint gather_unit(uint unit) {
   const uint lookup = unit / kUnitsPerLookup;
   const uint table = lookup / kLookupsPerTable;
   const uint first = (table / kOuter * kLookupsPerTable + lookup % kLookupsPerTable) * kDepth;
   uint row = table;
   [[unroll]] for (uint axis = 0; axis < kDepth; ++axis) {
-    row = row * kExtents[axis] + load_index(first + axis, kExtents[axis]);
+    row = row * kExtents[axis] +
+          load_index(kIndices, first + axis, kIndicesAreInt64, kExtents[axis], kWraps);
   }
   return load_narrow(kTable, row * kUnitsPerRow + unit % kUnitsPerRow, kUnitBytes);
 }

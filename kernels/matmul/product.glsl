@@ -1,4 +1,4 @@
-// What the matmul shaders share: where elements are, and how sums become results. They are compiled
+// What the matmul and convolution shaders share: where elements are, and how sums become results. They are compiled
 // once for float32 and once with INT8 defined, and work on quads: four columns at a time.
 #include "kernels/common/operands.glsl"
 
@@ -42,6 +42,14 @@ uvec4 load_bias(uvec4 n) {
   return uvec4(load(kBias, n.x), load(kBias, n.y), load(kBias, n.z), load(kBias, n.w));
 }
 
+void store_words(uint row_start, uint column, uvec4 words) {
+  const bool is_whole = kN % 4 == 0;
+  store(row_start + column, words.x);
+  if (is_whole || column + 1 < kN) store(row_start + column + 1, words.y);
+  if (is_whole || column + 2 < kN) store(row_start + column + 2, words.z);
+  if (is_whole || column + 3 < kN) store(row_start + column + 3, words.w);
+}
+
 #ifdef INT8
 
 #include "kernels/common/requantize.glsl"
@@ -50,6 +58,7 @@ uvec4 load_bias(uvec4 n) {
 
 FROZEN(50) int kZeroPointOfA = 0;
 FROZEN(51) int kZeroPointOfB = 0;
+FROZEN(52) bool kGivesSums = false;
 
 int load_a(uint at) { return load_int8(kA, at) - kZeroPointOfA; }
 int load_b(uint at) { return load_int8(kB, at) - kZeroPointOfB; }
@@ -58,9 +67,13 @@ uint finish(ivec4 sums, uvec4 columns) {
   return requantize(sums + ivec4(load_bias(columns)), columns, kMultipliers);
 }
 
-// Requires rows that start at whole words.
+// Unless it gives sums, this requires rows that start at whole words.
 void store_quad(uint row_start, uint column, ivec4 sums) {
-  store((row_start + column) / 4, finish(sums, quad_at(column)));
+  if (kGivesSums) {
+    store_words(row_start, column, uvec4(sums) + load_bias(quad_at(column)));
+  } else {
+    store((row_start + column) / 4, finish(sums, quad_at(column)));
+  }
 }
 
 #else
@@ -83,12 +96,7 @@ uvec4 finish(vec4 sums, uvec4 columns) {
 }
 
 void store_quad(uint row_start, uint column, vec4 sums) {
-  const uvec4 words = finish(sums, quad_at(column));
-  const bool is_whole = kN % 4 == 0;
-  store(row_start + column, words.x);
-  if (is_whole || column + 1 < kN) store(row_start + column + 1, words.y);
-  if (is_whole || column + 2 < kN) store(row_start + column + 2, words.z);
-  if (is_whole || column + 3 < kN) store(row_start + column + 3, words.w);
+  store_words(row_start, column, finish(sums, quad_at(column)));
 }
 
 #endif

@@ -32,8 +32,9 @@ bool Executor::open(const Options& options) {
 
 bool Executor::create_buffers() {
   const auto& constants = *plan_.root().constants();
-  const std::array<std::size_t, kBindings> bytes{sizeof kNoFault, constants.size(),
-                                                 plan_.arena_bytes(), plan_.state_bytes()};
+  const std::array<std::size_t, kBindings> bytes{
+      sizeof kNoFault, constants.size(), external_offset(plan_.root()) + plan_.external_bytes(),
+      plan_.state_bytes()};
   for (std::size_t i = 0; i < kBindings; ++i) {
     if (!buffers_[i].open(bytes[i])) return false;
   }
@@ -70,11 +71,17 @@ std::uint32_t Executor::run(Runner& runner, Range steps) {
   expect(runner.plan().bytes().data() == plan_.bytes().data());
   if (steps.size() == 0) return steps.begin;
   steps.end = std::min(steps.end, steps_[steps.begin].segment.end);
+  // The self-test takes single steps, and reads what they write.
+  if (steps.size() == steps_.size() && steps.size() > 1 && plan_.output_count() != 0) {
+    const std::optional<bool> is_done = run_whole(runner);
+    if (is_done != false) return is_done ? steps.end : steps.begin;
+  }
   // After a fault, the steps before it run again by themselves, since later ones may have
   // overwritten their results. The CPU then meets the very same data in the faulty step, and
   // reports it.
   while (steps.begin < steps.end) {
-    const std::optional<std::uint32_t> fault = attempt(runner, steps);
+    upload(runner, steps);
+    const std::optional<std::uint32_t> fault = attempt(steps);
     if (!fault) break;
     if (*fault >= steps.end) return download(runner, steps) ? steps.end : steps.begin;
     steps.end = *fault;
@@ -82,24 +89,43 @@ std::uint32_t Executor::run(Runner& runner, Range steps) {
   return steps.begin;
 }
 
-std::optional<std::uint32_t> Executor::attempt(const Runner& runner, Range range) {
+std::optional<bool> Executor::run_whole(Runner& runner) {
+  const fb::Plan& root = plan_.root();
+  const auto send = [&](const fb::Operand& operand) {
+    std::ranges::copy(runner.read(operand), mapped(operand).begin());
+  };
+  for (const fb::Port* port : *root.inputs()) send(*port->data());
+  const fb::Operand state(0, root.state_bytes(), fb::Region::State);
+  send(state);
+  const std::optional<std::uint32_t> fault = attempt({0, root.steps()->size()});
+  if (fault != kNoFault) return fault ? std::optional(false) : std::nullopt;
+  if (!invalidate()) return std::nullopt;
+  const auto fetch = [&](const fb::Operand& operand) {
+    if (is_writable(operand)) std::ranges::copy(mapped(operand), runner.write(operand).begin());
+  };
+  for (const fb::Port* port : *root.outputs()) fetch(*port->data());
+  fetch(state);
+  return true;
+}
+
+std::optional<std::uint32_t> Executor::attempt(Range range) {
   const Buffer& status = buffers_[kStatusBinding];
   std::uint32_t fault = kNoFault;
   std::memcpy(status.bytes().data(), &fault, sizeof fault);
-  if (!status.flush() || !upload(runner, range) || !submit(range) || !status.invalidate())
-    return std::nullopt;
+  const bool is_sent =
+      status.flush() && buffer(fb::Region::Arena).flush() && buffer(fb::Region::State).flush();
+  if (!is_sent || !submit(range) || !status.invalidate()) return std::nullopt;
   std::memcpy(&fault, status.bytes().data(), sizeof fault);
   return fault;
 }
 
-bool Executor::upload(const Runner& runner, Range range) const {
+void Executor::upload(const Runner& runner, Range range) const {
   for (const ScheduledStep& step : steps_.subspan(range.begin, range.size())) {
-    for (std::size_t i = 0; i < kMaxInputs; ++i) {
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
       if (range.begin >= step.upload_from[i])
         std::ranges::copy(runner.read(step.inputs[i]), mapped(step.inputs[i]).begin());
     }
   }
-  return buffer(fb::Region::Arena).flush() && buffer(fb::Region::State).flush();
 }
 
 bool Executor::submit(Range range) {
@@ -114,9 +140,12 @@ bool Executor::submit(Range range) {
          INGOT_VK_CALL(device_, vkResetFences, device, 1, &fence_);
 }
 
+bool Executor::invalidate() const {
+  return buffer(fb::Region::Arena).invalidate() && buffer(fb::Region::State).invalidate();
+}
+
 bool Executor::download(Runner& runner, Range range) const {
-  if (!buffer(fb::Region::Arena).invalidate() || !buffer(fb::Region::State).invalidate())
-    return false;
+  if (!invalidate()) return false;
   for (const ScheduledStep& step : steps_.subspan(range.begin, range.size()))
     std::ranges::copy(mapped(step.output), runner.write(step.output).begin());
   return true;

@@ -11,7 +11,7 @@ namespace ingot::vulkan {
 
 // Runs segments on the device. The device's copies of the arena and the state hold nothing between
 // submits, and the runner's change only after a submit has succeeded, so the CPU can always take
-// over.
+// over. A whole run moves only the inputs, the outputs and the state.
 class Executor {
  public:
   // Value-initialised, with one element for each step or shader of the plan.
@@ -37,17 +37,20 @@ class Executor {
   bool create_commands();
   bool allocate(VkCommandBuffer& commands) const;
 
-  // The first step of the range that met bad data, or kNoFault.
-  std::optional<std::uint32_t> attempt(const Runner& runner, Range range);
-  bool upload(const Runner& runner, Range range) const;
+  // Absent if a call failed, and false if a step met bad data.
+  std::optional<bool> run_whole(Runner& runner);
+  // Runs what is uploaded. Returns the first step of the range that met bad data, or kNoFault.
+  std::optional<std::uint32_t> attempt(Range range);
+  void upload(const Runner& runner, Range range) const;
   bool submit(Range range);
+  bool invalidate() const;
   bool download(Runner& runner, Range range) const;
 
-  const Buffer& buffer(fb::Region region) const {
-    return buffers_[static_cast<std::size_t>(region)];
-  }
+  const Buffer& buffer(fb::Region region) const { return buffers_[binding_of(region)]; }
   std::span<std::byte> mapped(const fb::Operand& operand) const {
-    return buffer(operand.region()).bytes().subspan(operand.offset(), operand.bytes());
+    return buffer(operand.region())
+        .bytes()
+        .subspan(device_offset(plan_.root(), operand), operand.bytes());
   }
 
   Plan plan_;

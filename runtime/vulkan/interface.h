@@ -7,6 +7,8 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/plan_generated.h"
+
 namespace ingot::vulkan {
 
 // No shader asks for more than these, which Vulkan 1.1 guarantees.
@@ -20,15 +22,21 @@ inline constexpr std::uint32_t kMaxIterations = 65'535;
 // word takes the place of `Region::None`.
 inline constexpr std::uint32_t kBindings = 4;
 inline constexpr std::uint32_t kStatusBinding = 0;
+// External inputs and outputs are copied to the arena's buffer, from the next multiple of
+// kAlignment on.
+constexpr std::uint32_t binding_of(fb::Region region) {
+  return static_cast<std::uint32_t>(region == fb::Region::External ? fb::Region::Arena : region);
+}
 // A shader that meets bad data lowers the status word from this to its step.
 inline constexpr std::uint32_t kNoFault = UINT32_MAX;
 
-// Offsets are in bytes, from the start of each operand's region.
+// Offsets are in bytes, from the start of each operand's buffer.
 struct PushConstants {
   std::array<std::uint32_t, kMaxInputs> input_offsets;
   std::uint32_t output_offset;
+  std::uint32_t params_offset;
   std::uint32_t step;
 };
-static_assert(sizeof(PushConstants) == 32);
+static_assert(sizeof(PushConstants) == 36);
 
 }  // namespace ingot::vulkan

@@ -8,9 +8,12 @@ namespace {
 constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 constexpr VkShaderStageFlagBits kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
 
-PushConstants addresses_of(const ScheduledStep& step, std::uint32_t index) {
-  PushConstants addresses{.output_offset = step.output.offset(), .step = index};
-  for (std::size_t i = 0; i < kMaxInputs; ++i) addresses.input_offsets[i] = step.inputs[i].offset();
+PushConstants addresses_of(const fb::Plan& root, const ScheduledStep& step, std::uint32_t index) {
+  PushConstants addresses{.output_offset = device_offset(root, step.output),
+                          .params_offset = at(root.steps(), index).params()->offset(),
+                          .step = index};
+  for (std::size_t i = 0; i < kMaxInputs; ++i)
+    addresses.input_offsets[i] = device_offset(root, step.inputs[i]);
   return addresses;
 }
 
@@ -103,7 +106,7 @@ bool Program::record(VkCommandBuffer commands, std::span<const ScheduledStep> st
   api.vkCmdBindDescriptorSets(commands, kBindPoint, layout_, 0, 1, &set_, 0, nullptr);
   for (std::uint32_t i = range.begin; i < range.end; ++i) {
     const fb::Dispatch& dispatch = *at(root_.steps(), i).dispatch();
-    const PushConstants addresses = addresses_of(steps[i], i);
+    const PushConstants addresses = addresses_of(root_, steps[i], i);
     if (steps[i].needs_barrier) {
       await_shaders(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);

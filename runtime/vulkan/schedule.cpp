@@ -39,6 +39,9 @@ void measure(const Plan& plan, const fb::Step& step, ScheduledStep& scheduled) {
   for (std::size_t i = 0; i < step.inputs()->size(); ++i)
     scheduled.inputs[i] = cut(at(step.inputs(), i), footprint.inputs[i]);
   scheduled.output = cut(*step.output(), footprint.output);
+  if (plan.kernel(step.kernel())->name == "copy" &&
+      footprint.output.elements.value() > footprint.work.value())
+    scheduled.inputs.back() = scheduled.output;
 }
 
 void place_barriers(std::span<ScheduledStep> segment) {
@@ -52,7 +55,7 @@ void place_barriers(std::span<ScheduledStep> segment) {
 
 void find_producers(std::span<ScheduledStep> steps, std::uint32_t index) {
   ScheduledStep& step = steps[index];
-  for (std::size_t i = 0; i < kMaxInputs; ++i) {
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     if (!is_writable(step.inputs[i])) {
       step.upload_from[i] = UINT32_MAX;
       continue;

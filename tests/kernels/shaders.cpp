@@ -12,7 +12,15 @@ namespace {
 using enum VulkanOptions::MatmulTiles;
 
 // Named here and not asked of the compiler, so that a shader cannot drop out unnoticed.
-constexpr std::array<std::string_view, 3> kFamiliesWithShaders{"bucketize", "gather", "matmul"};
+// docs/vulkan.md lists the kernels that have none.
+bool has_shader(const KernelCase& test) {
+  const std::string_view name = test.kernel.name;
+  for (const std::string_view part : {"sin", "cos", "tan_", "atan", "rem_f32", "mod_f32", "pow_i",
+                                      "qdiv", "over_root", "softmax_log", "softmax_pairs"}) {
+    if (name.find(part) != std::string_view::npos) return false;
+  }
+  return !name.starts_with("recurrent_lstm") || test.inputs.size() <= 4 || test.inputs[4].empty();
+}
 
 // A plan of one step, whose operands vary from case to case in their regions, and in how far into a
 // word they start.
@@ -63,9 +71,7 @@ Outcome run(const KernelCase& test, const OneStep& step, const VulkanOptions& op
 }  // namespace
 
 void check_shaders(const KernelCase& test, const Outcome& expected) {
-  if (std::ranges::count(kFamiliesWithShaders, test.kernel.family()) == 0 ||
-      test.kernel.name.starts_with("gather_bags") || &test.kernel == &kernels::matmul_i8_i32)
-    return;
+  if (!has_shader(test)) return;
   INFO(std::string(test.kernel.name), " ", test.label);
   const OneStep step(test);
   const VulkanOptions options = take_turns();

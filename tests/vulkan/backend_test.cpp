@@ -113,6 +113,19 @@ TEST_CASE_FIXTURE(Counter, "the CPU takes over when the device fails in mid-run"
   CHECK(std::string(rig.backend().reason()) == expected);
 }
 
+TEST_CASE_FIXTURE(Counter, "a copy with gaps keeps the bytes between its own") {
+  const fb::Operand bytes = plan.reserve(8);
+  const fb::CopyT every_other{.axes = {{3, 4, 2, 0}}, .element_bytes = 1};
+  plan.add_step(kernels::copy, serialize_params(every_other), {input},
+                {bytes.offset() + 1, 5, bytes.region()});
+  Rig rig(plan.for_vulkan());
+  rig.write(input, ints({1, 2, 3, 4}));
+  rig.write(bytes, ints({0x0D0C0B0A, 0x11100F0E}));
+  REQUIRE(rig.runner().run());
+  CHECK(rig.read(bytes) == ints({0x020C010A, 0x1110030E}));
+  CHECK(rig.backend().steps_run() == 1);
+}
+
 TEST_CASE("a step may have more groups than fit one axis") {
   std::vector<std::int32_t> table(1000);
   std::iota(table.begin(), table.end(), 1);

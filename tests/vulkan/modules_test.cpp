@@ -99,7 +99,7 @@ TEST_CASE("the compiler says which steps it leaves to the CPU, and why") {
         "step 'step 0' runs on the CPU: its shader would loop 65535 times, and some drivers stop "
         "at 65535");
   CHECK(notes[1] == "step 'step 2' runs on the CPU: its output does not start at a whole word");
-  CHECK(notes[2] == "these kinds of step have no shader and run on the CPU: copy");
+  CHECK(notes[2] == "these kinds of step have no shader and run on the CPU: app_copy");
 }
 
 }  // namespace

@@ -44,8 +44,19 @@ Bytes PlanBuilder::for_vulkan(const VulkanOptions& options, std::vector<std::str
   return serialize_plan(plan);
 }
 
+const Kernel& own_copy() {
+  static const Kernel kOwn{"app_copy", kernels::copy.measure, kernels::copy.count_tiles,
+                           kernels::copy.run};
+  return kOwn;
+}
+
 Plan open_plan(const Bytes& bytes) {
-  const Result<Plan> plan = Plan::open(bytes, kernels::all());
+  static const auto kTable = [] {
+    std::vector<const Kernel*> table(kernels::all().begin(), kernels::all().end());
+    table.push_back(&own_copy());
+    return table;
+  }();
+  const Result<Plan> plan = Plan::open(bytes, kTable);
   REQUIRE(to_string(plan.error().code) == to_string(Code::kOk));
   return *plan;
 }

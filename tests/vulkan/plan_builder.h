@@ -34,6 +34,8 @@ class PlanBuilder {
 };
 
 // Requires bytes that open.
+// `copy` by another name, which `open_plan` knows.
+const Kernel& own_copy();
 Plan open_plan(const Bytes& bytes);
 
 }  // namespace ingot::testing

@@ -17,11 +17,11 @@ inline void add_lookup(PlanBuilder& plan, fb::Operand table, fb::Operand indices
   plan.add_step(kernels::gather_i32, serialize_params(p), {table, indices}, output);
 }
 
-// Reverses int32s. It has none.
+// Reverses int32s. It has none, since it is an application's own.
 inline void add_reversal(PlanBuilder& plan, fb::Operand input, fb::Operand output) {
   const std::uint32_t count = input.bytes() / 4;
   const fb::CopyT p{.axes = {{count, -1, 1, 0}}, .origin = count - 1};
-  plan.add_step(kernels::copy, serialize_params(p), {input}, output);
+  plan.add_step(own_copy(), serialize_params(p), {input}, output);
 }
 
 // A product of matrices of ones, so every element of the result is k.
