@@ -34,7 +34,7 @@ uint fold_in(uint total, uint at) {
 
 uint finish_total(uint total, uint divisor) {
   if (!kIsInt8) {
-    const float result = kFold == kFoldMean ? from_bits(total) / float(divisor) : from_bits(total);
+    const float result = kFold == kFoldMean ? divide_exactly(from_bits(total), float(divisor)) : from_bits(total);
     return bits_of(at_most(at_least(result, kMinimum), kMaximum));
   }
   int result = int(total);

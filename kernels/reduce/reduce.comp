@@ -35,5 +35,5 @@ uvec2 result_at(uint line) {
   }
   if (kFinds) return uvec2(best, 0);
   whole = kCount <= kChunk ? part : combine(kOperation, whole, part);
-  return kOperation == kMean ? value(real(whole) / float(kCount)) : whole;
+  return kOperation == kMean ? value(divide_exactly(real(whole), float(kCount))) : whole;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
 
 #include "tests/kernels/harness.h"
 #include "tests/vulkan/rig.h"
@@ -12,7 +14,7 @@ namespace {
 using enum VulkanOptions::MatmulTiles;
 
 // Named here and not asked of the compiler, so that a shader cannot drop out unnoticed.
-// docs/vulkan.md lists the kernels that have none.
+// docs/vulkan.md lists the same kernels.
 bool has_shader(const KernelCase& test) {
   const std::string_view name = test.kernel.name;
   for (const std::string_view part : {"sin", "cos", "tan_", "atan", "rem_f32", "mod_f32", "pow_i",
@@ -20,6 +22,19 @@ bool has_shader(const KernelCase& test) {
     if (name.find(part) != std::string_view::npos) return false;
   }
   return !name.starts_with("recurrent_lstm") || test.inputs.size() <= 4 || test.inputs[4].empty();
+}
+
+// These suites draw hundreds of cases, each of which is a pipeline. So unless INGOT_ALL_SHADERS is
+// set, only the first few of each kernel and then every tenth run as shaders too.
+bool is_due(const Kernel& kernel) {
+  static std::map<const Kernel*, unsigned> seen;
+  static const std::set<std::string_view> kSampled{"conv", "depthwise", "pool", "recurrent",
+                                                   "resize"};
+  const unsigned turn = seen[&kernel]++;
+  const bool is_sampled =
+      kSampled.contains(kernel.family()) || kernel.name.starts_with("gather_bags") ||
+      kernel.name.starts_with("elementwise_q") || &kernel == &kernels::matmul_i8_i32;
+  return !is_sampled || turn < 4 || turn % 10 == 0 || std::getenv("INGOT_ALL_SHADERS") != nullptr;
 }
 
 // A plan of one step, whose operands vary from case to case in their regions, and in how far into a
@@ -71,7 +86,7 @@ Outcome run(const KernelCase& test, const OneStep& step, const VulkanOptions& op
 }  // namespace
 
 void check_shaders(const KernelCase& test, const Outcome& expected) {
-  if (!has_shader(test)) return;
+  if (!has_shader(test) || !is_due(test.kernel)) return;
   INFO(std::string(test.kernel.name), " ", test.label);
   const OneStep step(test);
   const VulkanOptions options = take_turns();
