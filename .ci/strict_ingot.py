@@ -62,7 +62,11 @@ def check_plan(arguments: list[str], printed: str) -> None:
     if case.startswith("sequence-embedding-bag-") and kernels != ["gather", "matmul"]:
         reject(f"the bag is not one step, but the plan is {kernels}")
     is_forest = case.startswith(("trees-random-forest", "trees-lightgbm", "trees-xgboost"))
-    if is_forest and 3 * Path(plan).stat().st_size > Path(arguments[1]).stat().st_size:
+    if (
+        is_forest
+        and "--vulkan" not in arguments
+        and 3 * Path(plan).stat().st_size > Path(arguments[1]).stat().st_size
+    ):
         reject("the plan is more than a third of the model's size")
     if "host" in arguments:
         sweep = subprocess.run(

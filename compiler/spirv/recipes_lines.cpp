@@ -91,7 +91,9 @@ MaybeRecipe softmax_recipe(const Request& request) {
   }
   if (request.kernel != "softmax_i8") return std::nullopt;
   const auto& p = request.params_as<fb::QuantizedSoftmax>();
-  const std::uint64_t lines_in_a_word = std::min(p.lines(), p.count() >= 3 ? 2U : 4U);
+  const std::uint64_t lines_in_a_word = std::min(p.lines(), p.count() % 4 == 0 ? 1U
+                                                            : p.count() >= 2   ? 2U
+                                                                               : 4U);
   return Recipe{module_named(request.kernel),
                 lines_of(p.lines(), p.count()) + scaling_of(p.requantization()) +
                     Constants{{"kScale", p.scale()}},

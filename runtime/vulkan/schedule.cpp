@@ -25,8 +25,13 @@ bool reads(const ScheduledStep& step, const fb::Operand& operand) {
       step.inputs, [&](const fb::Operand& input) { return share_a_word(input, operand); });
 }
 
+bool writes_state(const ScheduledStep& step) { return step.output.region() == fb::Region::State; }
+
+// The validation layer sees only whole buffers, so it would take a step that writes one buffer to
+// race with any that only reads that.
 bool conflict(const ScheduledStep& a, const ScheduledStep& b) {
-  return share_a_word(a.output, b.output) || reads(a, b.output) || reads(b, a.output);
+  return share_a_word(a.output, b.output) || reads(a, b.output) || reads(b, a.output) ||
+         writes_state(a) != writes_state(b);
 }
 
 fb::Operand cut(const fb::Operand& operand, const Extent& extent) {

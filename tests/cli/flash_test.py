@@ -156,7 +156,7 @@ class Boards(UserTest):
         with Emulator("microbit", "-kernel", own[1]) as emulator:
             for where in ["--port", emulator.port], [*own, "-o", "a.hex"]:
                 flash = (
-                    f"which is {Path('big.plan').stat().st_size - 65_472:,} more than the 65,472"
+                    f"which is {Path('big.plan').stat().st_size - 57_280:,} more than the 57,280"
                 )
                 causes = flash, "80,000 bytes of RAM", "the kernel elementwise_add_f32, which"
                 self.refuses(["flash", "big.plan", *where], *causes)
@@ -300,7 +300,9 @@ class Boards(UserTest):
         text = Path("a.h").read_text()
         self.assertIn("#define OLD_ARENA_BYTES 800\n", text)
         self.assertIn("#define OLD_INPUT_0_SHAPE {200}\n", text)
+        bags = [f"gather_bags_{table}_{ids}" for table in ("f16", "f32") for ids in ("i32", "i64")]
         self.assertEqual(
-            re.findall(r"kernels::(\w+)", text), ["elementwise_add_f32", "gather_i32", "gather_i64"]
+            re.findall(r"kernels::(\w+)", text),
+            ["elementwise_add_f32", *bags, "gather_i32", "gather_i64"],
         )
         self.refuses(["header", "old.plan", "-o", "a.h", "--kernels", "int7"], "no kernels 'int7'")

@@ -41,11 +41,20 @@ TEST_CASE_FIXTURE(FourBuffers, "a barrier stands between steps that conflict") {
 }
 
 TEST_CASE_FIXTURE(FourBuffers, "a step waits for any before it since the last barrier") {
+  const fb::Operand e = plan.reserve(16);
+  add(b, a);
+  add(d, c);
+  add(a, e);
+  add(c, b);
+  CHECK(barriers() == "..|..");
+}
+
+TEST_CASE_FIXTURE(FourBuffers,
+                  "steps that write the state run apart from those that write the arena") {
   add(a, b);
   add(a, d);
-  add(b, c);
-  add(d, a);
-  CHECK(barriers() == "..|..");
+  add(a, c);
+  CHECK(barriers() == ".|.|.");
 }
 
 TEST_CASE_FIXTURE(FourBuffers, "a segment uploads only what it does not compute") {
