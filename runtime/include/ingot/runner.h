@@ -24,7 +24,8 @@ class Accelerator {
   //
   // The runner's memory holds the truth: on return it must be as if the CPU had run those steps. So
   // an accelerator that meets a fault, in itself or in the data, leaves the memory alone and
-  // returns `steps.begin`; the CPU then computes the result or reports the error.
+  // returns `steps.begin`; the CPU then computes the result or reports the error. After a whole
+  // run, only the outputs and the state need be there.
   virtual std::uint32_t run(Runner& runner, Range steps) = 0;
 
  protected:
