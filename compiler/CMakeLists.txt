@@ -10,6 +10,10 @@ list(FILTER sources EXCLUDE REGEX "/compiler/spirv/")
 add_library(ingot_compiler STATIC ${sources})
 add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_tflite_schema)
 target_link_libraries(ingot_compiler PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE onnx_proto Threads::Threads)
+ingot_precompile(ingot_compiler <fmt/format.h>)
+# The importers are much code that runs once.
+list(FILTER sources INCLUDE REGEX "/compiler/import/")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 add_subdirectory(spirv)
 target_link_libraries(ingot_compiler PRIVATE ingot_spirv)

@@ -82,6 +82,8 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     case Command::kWriteInput: return write_input(runner, request);
     case Command::kWriteTestInputs: return report(write_test_inputs(runner));
     case Command::kRun: return run(runner, request.head);
+    case Command::kProfile: return profile(runner);
+    case Command::kReadProfile: return read_profile(request.head.index);
     case Command::kReadOutput: return read_output(runner, request.head);
     case Command::kReset: runner.reset(); return {};
     case Command::kSelfTest: return conclude(runner.plan(), test(runner, console));
@@ -108,10 +110,12 @@ Reply Monitor::load(const Request& request) {
     return out_of_range();
   }
   const bool is_spare = static_cast<Slot>(request.head.index) == Slot::kSpare;
-  return load(is_spare ? board_.store.incoming() : board_.store.current(), settings->head);
+  return load(is_spare ? board_.store.incoming() : board_.store.current(), settings->head,
+              text_of(settings->data));
 }
 
-Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings) {
+Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
+                    std::string_view device) {
   unload();
   const std::uint64_t start = board_.clock.now();
   const Result<Plan> plan = Plan::open(bytes, kernels_);
@@ -127,7 +131,8 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings) 
 
   backend_ = settings.backend;
   if (backend_ != Backend::kCpu && board_.gpu != nullptr && plan->is_for_vulkan())
-    options.accelerator = board_.gpu->open(*plan, /*allow_software=*/backend_ == Backend::kVulkan);
+    options.accelerator =
+        board_.gpu->open(*plan, /*allow_software=*/backend_ == Backend::kVulkan, device);
   const Result<Runner> runner = Runner::create(*plan, options);
   const Reply reply =
       conclude(*plan, runner.error(), static_cast<std::int64_t>(board_.clock.now() - start));
@@ -166,6 +171,18 @@ Reply Monitor::run(Runner& runner, const RequestHead& request) {
   if (stack != nullptr && reply.head.outcome == Outcome::kOk)
     reply.data = bytes_of(run_stack_bytes_);
   return reply;
+}
+
+Reply Monitor::profile(Runner& runner) {
+  if (board_.gpu != nullptr) board_.gpu->time_steps(true);
+  const Status status = runner.run();
+  if (board_.gpu != nullptr) board_.gpu->time_steps(false);
+  return conclude(runner.plan(), status);
+}
+
+Reply Monitor::read_profile(std::uint32_t step) const {
+  const auto nanoseconds = gpu_is_in_use() ? board_.gpu->step_nanoseconds(step) : std::nullopt;
+  return {{.value = nanoseconds ? static_cast<std::int64_t>(*nanoseconds) : -1}};
 }
 
 Status Monitor::test(Runner& runner, TextSink& console, bool commits) {

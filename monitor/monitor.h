@@ -33,11 +33,14 @@ class Monitor {
   Reply begin_plan(std::uint32_t plan_bytes);
   Reply write_plan(const Request& request);
   Reply load(const Request& request);
-  Reply load(std::span<const std::byte> bytes, const Settings& settings);
+  Reply load(std::span<const std::byte> bytes, const Settings& settings,
+             std::string_view device = {});
   void unload();
 
   Reply describe_settings(const Runner& runner);
   Reply run(Runner& runner, const RequestHead& request);
+  Reply profile(Runner& runner);
+  Reply read_profile(std::uint32_t step) const;
   Status test(Runner& runner, TextSink& console, bool commits = false);
   Reply commit(Runner& runner, TextSink& console);
 

@@ -27,7 +27,7 @@ enum class Command : std::uint8_t {
   kHello,            // -> a Greeting
   kBeginPlan,        // count: the plan's bytes
   kWritePlan,        // offset, data: the next of them
-  kLoad,             // index: a Slot; data: Settings -> value: ticks
+  kLoad,             // index: a Slot; data: Settings, and any GPU's name -> value: ticks
   kDescribe,         // -> the Settings in force, then the GPU's name or why none is in use
   kWriteInput,       // index, offset, data
   kWriteTestInputs,  // The self-test's.
@@ -38,6 +38,8 @@ enum class Command : std::uint8_t {
   kHasKernel,        // data: its name -> value: 1 or 0
   kCommit,           // The loaded plan becomes the boot plan if it passes. Prints TAP.
   kRollBack,         // Returns to the plan before that.
+  kProfile,          // A run with timestamps on the GPU.
+  kReadProfile,      // index: a step -> value: its nanoseconds in that run, or -1
 };
 
 // The data of a reply with any outcome but kOk is a sentence that gives the cause.

@@ -6,7 +6,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
 
 namespace ingot::platform {
 
@@ -50,13 +52,18 @@ class Stack {
 class Gpu {
  public:
   // Makes ready to run `plan`, which must outlive the call of `close`. Null if it cannot.
-  virtual Accelerator* open(const Plan& plan, bool allow_software) = 0;
+  // `device` is as in `vulkan::Options`.
+  virtual Accelerator* open(const Plan& plan, bool allow_software, std::string_view device) = 0;
   virtual void close() = 0;
 
   // Whether it is open, and has not since left its work to the CPU.
   virtual bool is_in_use() const = 0;
   // After `open`: the device's name if it is in use, or else why it is not.
   virtual void describe(TextSink& sink) const = 0;
+
+  // As `vulkan::Backend` has them.
+  virtual void time_steps(bool is_on) = 0;
+  virtual std::optional<std::uint64_t> step_nanoseconds(std::size_t step) const = 0;
 
  protected:
   ~Gpu() = default;

@@ -105,6 +105,7 @@ Status Runner::run_steps(Range steps) {
   while (steps.begin < steps.end) {
     if (accelerator_ != nullptr) steps.begin = accelerator_->run(*this, steps);
     if (steps.begin == steps.end) break;
+    if (const Status status = sync_state(); !status) return status;
     const Kernel& kernel = *plan_.kernel(at(plan_.root().steps(), steps.begin).kernel());
     if (Status status = kernel.run_all(call_of(steps.begin)); !status) {
       status.step = steps.begin;
@@ -116,7 +117,7 @@ Status Runner::run_steps(Range steps) {
 }
 
 Status Runner::resume(Progress& progress, std::uint64_t max_work) {
-  if (const Status status = check_bindings(); !status) {
+  if (const Status bound = check_bindings(), status = bound ? sync_state() : bound; !status) {
     progress.is_done_ = true;
     return status;
   }
@@ -159,6 +160,7 @@ Call Runner::call_of(std::uint32_t index) {
 }
 
 void Runner::reset() {
+  if (accelerator_ != nullptr) accelerator_->drop_state(*this);
   std::fill_n(state_, plan_.state_bytes(), std::byte{0});
   if (const fb::Operand* initial = plan_.root().initial_state())
     std::ranges::copy(read(*initial), state_);

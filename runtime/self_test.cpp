@@ -82,6 +82,40 @@ Status test_output(Runner& runner, std::uint32_t index, const fb::Fingerprint& e
   return {.code = Code::kOutputDiverged, .value = index};
 }
 
+// Steps that are right one at a time may race when they are submitted together.
+constexpr std::uint32_t kRepeats = 8;
+
+Status test_whole_run(Runner& runner, const fb::SelfTest& test) {
+  for (std::uint32_t i = 0; i < test.outputs()->size(); ++i) {
+    if (const Status status = test_output(runner, i, at(test.outputs(), i)); !status) return status;
+  }
+  return {};
+}
+
+// The first step that is wrong at the end of a run up to it; the last if no other is.
+std::uint32_t find_racing_step(Runner& runner, const fb::SelfTest& test) {
+  std::uint32_t step = 0;
+  while (step + 1 < test.steps()->size() && restart(runner) && runner.run_steps({0, step + 1}) &&
+         matches(at(test.steps(), step),
+                 runner.read(*at(runner.plan().root().steps(), step).output())))
+    ++step;
+  return step;
+}
+
+// Names the step behind an accelerator's wrong output.
+Status blame(Runner& runner, const fb::SelfTest& test, Status status) {
+  if (status.code == Code::kOutputDiverged && runner.accelerator() != nullptr &&
+      test.steps()->size() != 0)
+    status.step = find_racing_step(runner, test);
+  return status;
+}
+
+Status test_repeats(Runner& runner, const fb::SelfTest& test) {
+  Status status;
+  for (std::uint32_t i = 0; i < kRepeats && status; ++i) status = test_whole_run(runner, test);
+  return blame(runner, test, status);
+}
+
 }  // namespace
 
 Status write_test_inputs(Runner& runner) {
@@ -112,7 +146,9 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
     sink << "Bail out! " << to_string(Code::kNoSelfTest) << "\n";
     return {.code = Code::kNoSelfTest};
   }
-  sink << "1.." << 1 + plan.step_count() + plan.output_count() + extra_tests.size() << "\n";
+  const Accelerator* accelerator = runner.accelerator();
+  const std::size_t own_tests = accelerator != nullptr ? 2 : 1;
+  sink << "1.." << own_tests + plan.step_count() + plan.output_count() + extra_tests.size() << "\n";
 
   Report report(sink, plan);
   report.add(
@@ -133,8 +169,14 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
   for (std::uint32_t i = 0; i < plan.output_count(); ++i) {
     const fb::Fingerprint& expected = at(test->outputs(), i);
     report.add(
-        expected.check() != fb::Check::Unchecked, [&] { return test_output(runner, i, expected); },
+        expected.check() != fb::Check::Unchecked,
+        [&] { return blame(runner, *test, test_output(runner, i, expected)); },
         [&](TextSink& out) { out << "output " << i << " " << Quoted{plan.output(i).name}; });
+  }
+  if (accelerator != nullptr) {
+    report.add(
+        true, [&] { return test_repeats(runner, *test); },
+        [&](TextSink& out) { accelerator->describe(out << kRepeats << " more runs on "); });
   }
   for (ExtraTest* extra : extra_tests)
     report.add(true, [&] { return extra->run(); }, [&](TextSink& out) { extra->write_title(out); });

@@ -30,12 +30,22 @@ MaybeRecipe gather_recipe(const Request& request);
 MaybeRecipe scatter_recipe(const Request& request);
 // recipes_matmul.cpp
 MaybeRecipe matmul_recipe(const Request& request);
+// Tiles for products of m x n, and their constants of tile.glsl. No tile straddles a multiple of
+// `group` columns, which is n or a multiple of four.
+fb::Tiling product_tiles(const Request& request, std::uint32_t matrices, std::uint32_t m,
+                         std::uint32_t n, std::uint32_t group, Constants& constants);
+// Where product.glsl may move runs, for rows of A of `depth` elements and `n` columns of B.
+Constants find_runs(const Request& request, std::uint32_t depth, const Layout& b, std::uint32_t n);
 
-// As in operands.glsl.
-inline constexpr std::uint32_t kGroupSize = 64;
-inline std::uint32_t groups_for(std::uint32_t invocations) {
-  return divide_up(invocations, kGroupSize);
+// Each invocation takes the next tile of a matrix, or of several.
+inline fb::Tiling tiles(std::uint32_t layers, std::uint32_t rows, std::uint32_t columns,
+                        std::uint32_t each_rows, std::uint32_t each_columns) {
+  return {layers, rows, columns, each_rows, each_columns, 0, 0, false};
 }
+// Each takes a word of the output, or one element if that is larger.
+fb::Tiling words(const Request& request);
+// Each reads one of `count` elements, and may write it anywhere.
+inline fb::Tiling scattered(std::uint32_t count) { return {1, 1, count, 1, 1, 0, 0, true}; }
 
 // A loop's test runs once more than its body, and a driver may count that.
 inline std::uint64_t loop_of(std::uint64_t turns) { return turns + 1; }

@@ -4,12 +4,9 @@
 #include <ranges>
 
 #include "compiler/spirv/families.h"
-#include "runtime/vulkan/interface.h"
 
 namespace ingot::spirv {
 namespace {
-
-static_assert(kGroupSize <= vulkan::kMaxInvocations);
 
 std::vector<std::string_view> words_of(std::string_view kernel) {
   std::vector<std::string_view> words;
@@ -34,13 +31,25 @@ bool Request::names(std::string_view word) const {
   return std::ranges::count(words_of(kernel), word) != 0;
 }
 
+bool Request::starts_at_quad(std::optional<std::size_t> input) const {
+  const Extent& extent = input ? footprint.inputs.at(*input) : footprint.output;
+  return extent.used() &&
+         (input ? step.inputs.at(*input) : step.output).offset() % (4U * extent.element_bytes) == 0;
+}
+
+fb::Tiling words(const Request& request) {
+  const Extent& output = request.footprint.output;
+  return tiles(1, 1, static_cast<std::uint32_t>(output.elements.value()), 1,
+               divide_up<std::uint32_t>(4, output.element_bytes));
+}
+
 Recipe each_result(const Request& request, std::string_view module, Constants constants,
                    std::uint64_t iterations) {
   const Extent& output = request.footprint.output;
   const auto count = static_cast<std::uint32_t>(output.elements.value());
   const std::uint32_t per_word = divide_up<std::uint32_t>(4, output.element_bytes);
   constants.insert({{"kResults", count}, {"kResultBytes", output.element_bytes}});
-  return {module_named(module), std::move(constants), groups_for(divide_up(count, per_word)),
+  return {module_named(module), std::move(constants), words(request),
           loop_of(per_word * (iterations + 1))};
 }
 

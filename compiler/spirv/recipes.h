@@ -17,7 +17,7 @@ using Module = std::span<const std::uint32_t>;
 struct Recipe {
   Module module;
   Constants constants;
-  std::uint32_t groups = 0;
+  fb::Tiling tiling;
   // At least as many as one invocation makes, in all the loops that are not unrolled.
   std::uint64_t iterations = 0;
   // Whether its output must start at a whole word, and it may write to the end of the last.
@@ -39,6 +39,8 @@ struct Request {
   std::uint32_t word_of(const void* field) const {
     return static_cast<std::uint32_t>(static_cast<const std::uint8_t*>(field) - params) / 4;
   }
+  // Whether an input, or with no position the output, starts at a multiple of four elements.
+  bool starts_at_quad(std::optional<std::size_t> input = {}) const;
   // Whether this is one of the words of the kernel's name.
   bool names(std::string_view word) const;
 };

@@ -28,7 +28,7 @@ Recipe quantized(const Request& request, std::size_t function) {
                         {"kZeroPointOfB", p.b_zero_point()},
                         {"kMultipliersAt", request.word_of(p.multipliers()->Data())},
                         {"kShiftsAt", request.word_of(p.shifts()->Data())}},
-          groups_for(divide_up(count, 4))};
+          words(request)};
 }
 
 MaybeRecipe integer_lstm(const Request& request) {
@@ -60,8 +60,8 @@ MaybeRecipe copy_recipe(const Request& request) {
       std::ranges::is_sorted(axes, std::greater(), &fb::Axis::b) &&
       (request.step.output.offset() | request.footprint.output.bytes()) % 4 == 0;
   if (fills_words) return each_result(request, "dense_copy", constants);
-  return Recipe{module_named("copy"), constants + Constants{{"kCount", count}}, groups_for(count),
-                0, false};
+  return Recipe{module_named("copy"), constants + Constants{{"kCount", count}}, scattered(count), 0,
+                false};
 }
 
 MaybeRecipe elementwise_recipe(const Request& request) {

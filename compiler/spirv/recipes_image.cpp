@@ -27,28 +27,39 @@ Constants window_constants(const fb::Window& window) {
 // For a Conv or a Depthwise, each of whose groups has so many input and output channels.
 template <typename Params>
 Recipe convolution(const Request& request, const Params& p, std::uint32_t inputs,
-                   std::uint32_t outputs, Constants constants) {
+                   std::uint32_t outputs, const Layout& weights, Constants constants) {
   constexpr std::uint32_t kMostPixels = 4;
+  constexpr bool kIsDepthwise = std::is_same_v<Params, fb::Depthwise>;
   const bool is_int8 = request.names("i8");
+  const std::string type = is_int8 ? "i8" : "f32";
   const auto pixels = static_cast<std::uint32_t>(output_pixels(*p.window()).value());
   const auto channels =
       static_cast<std::uint32_t>(request.footprint.output.elements.value() / pixels);
-  const bool is_ragged = is_int8 && channels % 4 != 0;
-  const std::uint32_t tile = is_ragged ? 1 : std::min(pixels, kMostPixels);
   constants.insert({{"kM", pixels},
                     {"kN", channels},
                     {"kHasBias", p.has_bias()},
-                    {"kPixels", tile},
-                    {"kIsRagged", is_ragged},
                     {"kInputs", inputs},
                     {"kOutputs", outputs}});
+  constants.merge(constants_of(weights) + window_constants(*p.window()));
   constants.merge(is_int8 ? constants_of(*p.requantization()) +
                                 Constants{{"kZeroPointOfB", p.weight_zero_point()}}
                           : Constants{{"kMin", p.min()}, {"kMax", p.max()}});
-  return {module_named(is_int8 ? "conv_i8" : "conv_f32"), constants + window_constants(*p.window()),
-          groups_for(is_ragged ? divide_up(pixels * channels, 4)
-                               : divide_up(pixels, tile) * divide_up(channels, 4)),
-          loop_of(count_taps(*p.window()).value() * (loop_of(inputs) + 1))};
+  const std::uint64_t iterations = loop_of(count_taps(*p.window()).value() * (loop_of(inputs) + 1));
+  const bool is_ragged = is_int8 && channels % 4 != 0;
+  if (is_ragged)
+    return {module_named("by_channel_i8"), constants + Constants{{"kIsRagged", true}},
+            words(request), iterations};
+
+  if (!kIsDepthwise && (outputs == channels || outputs % 4 == 0)) {
+    constants.merge(find_runs(request, inputs, weights, outputs));
+    const fb::Tiling tiling = product_tiles(request, 1, pixels, channels, outputs, constants);
+    return {module_named("conv_" + type), constants, tiling, iterations};
+  }
+  if (kIsDepthwise)
+    constants.merge(find_runs(request, outputs == 1 ? channels : 1, weights, channels));
+  const std::uint32_t tile = std::min(pixels, kMostPixels);
+  return {module_named("by_channel_" + type), constants + Constants{{"kPixels", tile}},
+          tiles(1, pixels, channels, tile, 4), iterations};
 }
 
 }  // namespace
@@ -57,18 +68,19 @@ MaybeRecipe conv_recipe(const Request& request) {
   const auto& p = request.params_as<fb::Conv>();
   const Layout layout{static_cast<std::uint32_t>(count_taps(*p.window()).value()) * p.inputs(),
                       p.packing()->width(), p.packing()->depth_log2()};
-  Constants constants = constants_of(layout);
+  Constants constants;
   if (p.groups() > 1) constants.emplace("kGroupStride", layout.elements(p.outputs()).value());
   if (request.names("i8")) constants.emplace("kPadding", p.padding());
-  return convolution(request, p, p.inputs(), p.outputs(), constants);
+  return convolution(request, p, p.inputs(), p.outputs(), layout, constants);
 }
 
 MaybeRecipe depthwise_recipe(const Request& request) {
   const auto& p = request.params_as<fb::Depthwise>();
-  Constants constants = constants_of(Layout{
-      static_cast<std::uint32_t>(count_taps(*p.window()).value()), p.channels() * p.multiplier()});
+  const Layout layout{static_cast<std::uint32_t>(count_taps(*p.window()).value()),
+                      p.channels() * p.multiplier()};
+  Constants constants;
   if (request.names("i8")) constants.emplace("kZeroPointOfA", p.input_zero_point());
-  return convolution(request, p, 1, p.multiplier(), constants);
+  return convolution(request, p, 1, p.multiplier(), layout, constants);
 }
 
 MaybeRecipe pool_recipe(const Request& request) {

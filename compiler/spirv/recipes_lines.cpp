@@ -33,7 +33,7 @@ Recipe accumulate(const Request& request) {
   if (request.names("f32") && p.done() + p.count() != p.total()) {
     recipe.constants.at("kResults") = p.inner();
     recipe.constants.at("kResultBytes") = 8;
-    recipe.groups = groups_for(p.inner());
+    recipe.tiling = tiles(1, 1, 2 * p.inner(), 1, 2);
   }
   return recipe;
 }
@@ -70,7 +70,7 @@ MaybeRecipe scan_recipe(const Request& request) {
                                                             {"kOperation", operation_of(request)},
                                                             {"kIsExclusive", p.is_exclusive()},
                                                             {"kIsReversed", p.is_reversed()}},
-      groups_for(p.outer() * p.inner()), loop_of(p.count())};
+      tiles(p.outer(), p.count(), p.inner(), p.count(), 1), loop_of(p.count())};
 }
 
 MaybeRecipe topk_recipe(const Request& request) {
@@ -79,7 +79,7 @@ MaybeRecipe topk_recipe(const Request& request) {
                 lines_of(p.lines(), p.count()) + Constants{{"kType", types_of(request)[0]},
                                                            {"kK", p.k()},
                                                            {"kTakesLargest", p.takes_largest()}},
-                groups_for(p.lines() * p.count()), loop_of(p.count())};
+                scattered(p.lines() * p.count()), loop_of(p.count())};
 }
 
 MaybeRecipe softmax_recipe(const Request& request) {
@@ -87,7 +87,7 @@ MaybeRecipe softmax_recipe(const Request& request) {
     const auto& p = request.params_as<fb::Softmax>();
     return Recipe{module_named(request.kernel),
                   lines_of(p.outer(), p.count(), p.inner()) + Constants{{"kLog", p.log()}},
-                  groups_for(p.outer() * p.inner()), 3 * loop_of(p.count())};
+                  tiles(p.outer(), p.count(), p.inner(), p.count(), 1), 3 * loop_of(p.count())};
   }
   if (request.kernel != "softmax_i8") return std::nullopt;
   const auto& p = request.params_as<fb::QuantizedSoftmax>();
@@ -97,8 +97,7 @@ MaybeRecipe softmax_recipe(const Request& request) {
   return Recipe{module_named(request.kernel),
                 lines_of(p.lines(), p.count()) + scaling_of(p.requantization()) +
                     Constants{{"kScale", p.scale()}},
-                groups_for(divide_up(p.lines() * p.count(), 4)),
-                32 + lines_in_a_word * 2 * loop_of(p.count())};
+                words(request), 32 + lines_in_a_word * 2 * loop_of(p.count())};
 }
 
 }  // namespace ingot::spirv

@@ -35,8 +35,10 @@ Recipe gather(const Request& request) {
                       {"kOuter", p.outer()},
                       {"kWraps", p.wraps()},
                       {"kIndicesAreInt64", request.names("i64")}};
-  return {module_named("gather"), constants + extents_of(*p.extents()),
-          groups_for(divide_up(output_bytes, 4))};
+  // Two invocations share an int64, so its words count as the elements.
+  const fb::Tiling tiling =
+      p.element_bytes() == 8 ? tiles(1, 1, output_bytes / 4, 1, 1) : words(request);
+  return {module_named("gather"), constants + extents_of(*p.extents()), tiling};
 }
 
 Recipe bags(const Request& request) {
@@ -99,7 +101,7 @@ MaybeRecipe bucketize_recipe(const Request& request) {
                  {"kValuesAreFloat", request.names("f32")},
                  {"kValuesAreInt64", request.footprint.inputs[0].element_bytes == 8},
                  {"kBucketsAreInt64", request.footprint.output.element_bytes == 8}},
-                groups_for(p.count()),
+                words(request),
                 loop_of(32)};
 }
 

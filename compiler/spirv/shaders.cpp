@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <ingot/kernels.h>
 
+#include <bit>
 #include <set>
 
+#include "compiler/error.h"
 #include "compiler/spirv/recipes.h"
+#include "compiler/spirv/tile_map.h"
 #include "kernels/common/tiling.h"
 #include "runtime/vulkan/interface.h"
 
@@ -14,23 +17,53 @@ namespace {
 
 using spirv::Recipe;
 
-// The plan's modules, each frozen once however many steps share it.
+fb::DispatchT dispatch_of(const fb::Tiling& t, std::uint32_t group_size) {
+  const std::uint32_t down = divide_up(t.rows(), t.each_rows());
+  const std::uint32_t across = divide_up(t.columns(), t.each_columns());
+  const bool has_blocks = t.local_y() != 0;
+  const std::uint32_t groups =
+      has_blocks ? t.layers() * divide_up(down, t.local_y()) * divide_up(across, t.local_x())
+                 : divide_up(t.layers() * down * across, group_size);
+  const std::uint32_t folds = divide_up(groups, vulkan::kMaxGroups);
+  return {.groups_x = divide_up(groups, folds),
+          .groups_y = folds,
+          .tiling = {t.layers(), t.rows(), t.columns(), t.each_rows(), t.each_columns(),
+                     has_blocks ? t.local_x() : static_cast<std::uint16_t>(group_size), t.local_y(),
+                     t.is_scattered()}};
+}
+
+// The plan's modules, each frozen and checked once however many steps share it.
 class Modules {
  public:
-  explicit Modules(fb::PlanT& plan) : shaders_(plan.shaders) {}
+  Modules(fb::PlanT& plan, const VulkanOptions& options)
+      : shaders_(plan.shaders), options_(options) {}
 
-  std::uint32_t index_of(const Recipe& recipe) {
+  fb::DispatchT add(const fb::StepT& step, Recipe recipe, std::uint64_t output_bytes) {
+    recipe.constants.insert(
+        {{"kGroupSize", options_.group_size}, {"kSignsWords", options_.signs_words}});
     const auto [entry, is_new] = indices_.try_emplace({recipe.module.data(), recipe.constants},
                                                       static_cast<std::uint32_t>(shaders_.size()));
-    if (is_new) {
-      shaders_.push_back(std::make_unique<fb::ShaderT>(
-          fb::ShaderT{.code = spirv::freeze(recipe.module, recipe.constants)}));
-    }
-    return entry->second;
+    fb::DispatchT dispatch = dispatch_of(recipe.tiling, options_.group_size);
+    dispatch.shader = entry->second;
+    if (!is_new) return dispatch;
+    const Geometry geometry = geometry_of(dispatch);
+    require(check_coverage(geometry).is_exact() &&
+                (recipe.tiling.is_scattered() || gives_whole_words(geometry, output_bytes)),
+            "internal error: the shader of step '{}' would not write each word once", step.name);
+    shaders_.push_back(std::make_unique<fb::ShaderT>(
+        fb::ShaderT{.code = spirv::freeze(recipe.module, recipe.constants)}));
+    return dispatch;
   }
 
  private:
+  static bool gives_whole_words(const Geometry& g, std::uint64_t output_bytes) {
+    const std::uint64_t bytes = output_bytes / g.elements();
+    return output_bytes % g.elements() == 0 && g.tile.column * bytes % 4 == 0 &&
+           (g.layers * g.size.row == 1 || g.size.column * bytes % 4 == 0);
+  }
+
   std::vector<std::unique_ptr<fb::ShaderT>>& shaders_;
+  const VulkanOptions& options_;
   std::map<std::pair<const std::uint32_t*, spirv::Constants>, std::uint32_t> indices_;
 };
 
@@ -51,18 +84,24 @@ std::string find_obstacle(const fb::StepT& step, const Recipe& recipe) {
                      recipe.iterations, vulkan::kMaxIterations);
 }
 
-fb::DispatchT fold(std::uint32_t shader, std::uint32_t groups) {
-  const std::uint32_t folds = divide_up(groups, vulkan::kMaxGroups);
-  return {.shader = shader, .groups_x = divide_up(groups, folds), .groups_y = folds};
+void check_options(const VulkanOptions& options) {
+  require(std::has_single_bit(options.group_size) && options.group_size <= vulkan::kMaxInvocations,
+          "a workgroup of {} is not a power of two up to {}", options.group_size,
+          vulkan::kMaxInvocations);
+  require(options.tile_rows >= 1 && options.tile_rows <= 8 && options.tile_columns >= 4 &&
+              options.tile_columns <= 16 && options.tile_columns % 4 == 0,
+          "a tile of {}x{} does not have 1 to 8 rows and 4, 8, 12 or 16 columns", options.tile_rows,
+          options.tile_columns);
 }
 
 }  // namespace
 
 std::vector<std::string> add_shaders(fb::PlanT& plan, const VulkanOptions& options) {
+  check_options(options);
   plan.for_vulkan = true;
   std::vector<std::string> notes;
   std::set<std::string_view> kernels_without;
-  Modules modules(plan);
+  Modules modules(plan, options);
   for (const auto& step : plan.steps) {
     const std::string_view kernel = plan.kernels[step->kernel];
     spirv::Request request{kernel, *step, &plan.constants[step->params.offset()], {}, options};
@@ -78,8 +117,8 @@ std::vector<std::string> add_shaders(fb::PlanT& plan, const VulkanOptions& optio
       notes.push_back(fmt::format("step '{}' runs on the CPU: {}", step->name, obstacle));
     } else {
       recipe->constants.emplace("kRegions", regions_of(*step));
-      step->dispatch =
-          std::make_unique<fb::DispatchT>(fold(modules.index_of(*recipe), recipe->groups));
+      step->dispatch = std::make_unique<fb::DispatchT>(
+          modules.add(*step, *recipe, request.footprint.output.bytes()));
     }
   }
   if (!kernels_without.empty()) {

@@ -16,8 +16,10 @@
   FROZEN(id + 7) uint name##7 = 0;                                                                \
   uint name[8] = {name##0, name##1, name##2, name##3, name##4, name##5, name##6, name##7}
 
-const uint kGroupSize = 64;
-layout(local_size_x = kGroupSize) in;
+FROZEN(9) uint kGroupSize = 64;
+layout(local_size_x_id = 9) in;
+// `VulkanOptions::signs_words`
+FROZEN(101) bool kSignsWords = false;
 
 // Operands 0 to 5 are the inputs.
 const uint kOutput = 6, kParams = 7;
@@ -29,6 +31,10 @@ layout(binding = 0) restrict buffer Status { uint first_faulty_step; };
 layout(binding = kConstants) restrict readonly buffer Constants { uint constants[]; };
 layout(binding = kArena) restrict buffer Arena { uint arena[]; };
 layout(binding = kState) restrict buffer State { uint state[]; };
+// The same buffers, four words at a time. No step reaches a word that it writes by both ways.
+layout(binding = kConstants) readonly buffer ConstantQuads { uvec4 constant_quads[]; };
+layout(binding = kArena) buffer ArenaQuads { uvec4 arena_quads[]; };
+layout(binding = kState) buffer StateQuads { uvec4 state_quads[]; };
 layout(push_constant) uniform Addresses {
   uint offset_bytes[kParams + 1];
   uint this_step;
@@ -46,6 +52,12 @@ uint word_in(uint region, uint at) {
 
 uint load(uint operand, uint index) {
   return word_in(region_of(operand), offset_bytes[operand] / 4 + index);
+}
+
+// Requires words that start at a multiple of 16 bytes.
+uvec4 load_four(uint operand, uint index) {
+  const uint region = region_of(operand), at = (offset_bytes[operand] / 4 + index) / 4;
+  return region == kConstants ? constant_quads[at] : region == kArena ? arena_quads[at] : state_quads[at];
 }
 
 // Element `index` of 1, 2 or 4 bytes, in the low bits. The bits above it mean nothing.
@@ -70,11 +82,33 @@ ivec2 load_integer(uint operand, uint index, bool is_int64) {
 // Only one invocation may store a given word.
 void store(uint index, uint word) {
   const uint at = offset_bytes[kOutput] / 4 + index;
-  if (region_of(kOutput) == kArena) {
+  if (kSignsWords) {
+    atomicAdd(arena[at], invocation_index() + 1);
+  } else if (region_of(kOutput) == kArena) {
     arena[at] = word;
   } else {
     state[at] = word;
   }
+}
+
+// Requires words that start at a multiple of 16 bytes.
+void store_four(uint index, uvec4 words) {
+  const uint at = (offset_bytes[kOutput] / 4 + index) / 4;
+  if (kSignsWords) {
+    [[unroll]] for (uint i = 0; i < 4; ++i) store(index + i, 0);
+  } else if (region_of(kOutput) == kArena) {
+    arena_quads[at] = words;
+  } else {
+    state_quads[at] = words;
+  }
+}
+
+// For a shader that may use both views of its output's buffer. The validation layer would take one
+// that is only read for a read of the whole buffer, which any other step's write then races with.
+void declare_both_views_written() {
+  if (this_step != 0xFFFFFFFF) return;
+  store(0, 0);
+  store_four(0, uvec4(0));
 }
 
 // For an element of 1 or 2 bytes whose neighbours are another invocation's, or another step's.

@@ -46,6 +46,7 @@ std::string_view to_string(Code code) {
     case Code::kInputNotBound: return "an external input has no buffer";
     case Code::kInputIsReadOnly: return "an external input's buffer is read-only";
     case Code::kOutputNotBound: return "an external output has no buffer";
+    case Code::kStateLost: return "the state was lost with the GPU; reset the runner";
   }
   return "unknown status";
 }

@@ -1,6 +1,7 @@
-// What the matmul and convolution shaders share: where elements are, and how sums become results. They are compiled
-// once for float32 and once with INT8 defined, and work on quads: four columns at a time.
-#include "kernels/common/operands.glsl"
+// What the matmul and convolution shaders share: where elements are, and how sums become results.
+// They are compiled once for float32 and once with INT8 defined, and work on quads: four columns at
+// a time. A run is four elements that one aligned load fetches.
+#include "kernels/common/walk.glsl"
 
 const uint kA = 0, kB = 1, kBias = 2, kMultipliers = 3;
 
@@ -12,22 +13,14 @@ FROZEN(13) bool kHasBias = false;
 FROZEN(14) uint kWidth = 1;
 FROZEN(15) uint kDepth = 1;
 FROZEN(16) uint kPaddedRows = 1;
-// The batch's axes, innermost first, with strides in elements.
+// The walk is over the batch, and gives where the matrices of A and B start.
 FROZEN(17) uint kMatrices = 1;
-FROZEN(18) uint kRank = 0;
-FROZEN_ARRAY(20, kCounts);
-FROZEN_ARRAY(30, kStridesOfA);
-FROZEN_ARRAY(40, kStridesOfB);
-
-// Where the matrices of A (x) and B (y) start for one product of the batch.
-uvec2 origins_of(uint matrix) {
-  uvec2 origins = uvec2(0);
-  [[unroll]] for (uint axis = 0; axis < kRank; ++axis) {
-    origins += matrix % kCounts[axis] * uvec2(kStridesOfA[axis], kStridesOfB[axis]);
-    matrix /= kCounts[axis];
-  }
-  return origins;
-}
+// Where quads are runs.
+FROZEN(18) bool kRunsInA = false;
+FROZEN(19) bool kRunsAcrossB = false;
+FROZEN(20) bool kRunsDownB = false;
+FROZEN(21) bool kRunsInBias = false;
+FROZEN(22) bool kRunsInC = false;
 
 // A tile that hangs over an edge repeats the last row or column, so the inner loops have no edge
 // cases.
@@ -39,10 +32,15 @@ uvec4 columns_of_b(uvec4 n) { return (n - n % kWidth) * kPaddedRows + n % kWidth
 
 uvec4 load_bias(uvec4 n) {
   if (!kHasBias) return uvec4(0);
+  if (kRunsInBias) return load_four(kBias, n.x & ~3);
   return uvec4(load(kBias, n.x), load(kBias, n.y), load(kBias, n.z), load(kBias, n.w));
 }
 
 void store_words(uint row_start, uint column, uvec4 words) {
+  if (kRunsInC) {
+    store_four(row_start + column, words);
+    return;
+  }
   const bool is_whole = kN % 4 == 0;
   store(row_start + column, words.x);
   if (is_whole || column + 1 < kN) store(row_start + column + 1, words.y);
@@ -62,6 +60,11 @@ FROZEN(52) bool kGivesSums = false;
 
 int load_a(uint at) { return load_int8(kA, at) - kZeroPointOfA; }
 int load_b(uint at) { return load_int8(kB, at) - kZeroPointOfB; }
+
+ivec4 load_run(uint operand, uint at) {
+  const ivec4 bytes = ivec4(load(operand, at / 4)) << ivec4(24, 16, 8, 0) >> 24;
+  return bytes - (operand == kA ? kZeroPointOfA : kZeroPointOfB);
+}
 
 uint finish(ivec4 sums, uvec4 columns) {
   return requantize(sums + ivec4(load_bias(columns)), columns, kMultipliers);
@@ -86,6 +89,7 @@ FROZEN(51) float kMax = 0;
 
 float load_a(uint at) { return uintBitsToFloat(load(kA, at)); }
 float load_b(uint at) { return uintBitsToFloat(load(kB, at)); }
+vec4 load_run(uint operand, uint at) { return uintBitsToFloat(load_four(operand, at)); }
 
 // A driver may assume that no float is NaN, so the test is on bits.
 uvec4 finish(vec4 sums, uvec4 columns) {
@@ -106,5 +110,6 @@ Quad load_quad_of_a(uvec4 at) {
 }
 
 Quad load_quad_of_b(uvec4 at) {
+  if (kRunsAcrossB) return load_run(kB, at.x & ~3);
   return Quad(load_b(at.x), load_b(at.y), load_b(at.z), load_b(at.w));
 }

@@ -12,7 +12,7 @@ void main() {
   uvec4 rows = at / kN % kM * kK;
   uvec4 columns = columns_of_b(at % kN);
   [[unroll]] for (uint i = 0; i < 4; ++i) {
-    const uvec2 origins = origins_of(at[i] / (kM * kN));
+    const uvec2 origins = offsets_at(at[i] / (kM * kN)).xy;
     rows[i] += origins.x;
     columns[i] += origins.y;
   }

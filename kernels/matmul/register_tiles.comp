@@ -4,15 +4,15 @@
 #include "kernels/matmul/tile.glsl"
 
 void main() {
-  const uvec3 corner = locate_block(invocation_index(), kRows, 4);
+  const uvec3 corner = locate_block(invocation_index(), kRows, 4 * kQuads);
   if (corner.z >= kMatrices) return;
-  const uvec2 origins = origins_of(corner.z);
-  const uvec4 columns = origins.y + columns_of_b(quad_at(corner.x));
-  for (uint k = 0; k < kK; ++k) {
-    const Quad b = load_quad_of_b(columns + row_of_b(k));
-    [[unroll]] for (uint i = 0; i < kRows; ++i) {
-      tile[i] += load_a(origins.x + row_of_a(corner.y + i) + k) * b;
-    }
+  const uvec3 origins = offsets_at(corner.z);
+  EACH_ROW(i) {
+    rows[i] = origins.x + row_of_a(corner.y + i);
+    is_live[i] = true;
   }
+  EACH_QUAD(q) columns[q] = origins.y + columns_of_b(quad_at(corner.x + 4 * q));
+  clear_tile();
+  add_products(0, kK);
   store_tile(corner);
 }

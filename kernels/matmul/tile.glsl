@@ -1,21 +1,77 @@
-// An invocation's tile of C: kRows rows of one quad, summed in registers.
+// An invocation's tile of C: kRows rows of kQuads quads, summed in registers.
 #include "kernels/matmul/product.glsl"
 
 FROZEN(60) uint kRows = 4;
+FROZEN(61) uint kQuads = 1;
+// What stands for A in a row that is not live.
+FROZEN(62) int kPadding = 0;
+const uint kMaxRows = 8, kMaxQuads = 4;
 
-Quad tile[4] = {Quad(0), Quad(0), Quad(0), Quad(0)};
+#define EACH_ROW(i) [[unroll]] for (uint i = 0; i < kRows; ++i)
+#define EACH_QUAD(q) [[unroll]] for (uint q = 0; q < kQuads; ++q)
+
+Quad tile[kMaxRows * kMaxQuads];
+// Where the tile's rows of A and columns of B start.
+uint rows[kMaxRows];
+bool is_live[kMaxRows];
+uvec4 columns[kMaxQuads];
 
 uint divide_up(uint value, uint divisor) { return (value + divisor - 1) / divisor; }
 
 // The matrix (z), first row (y) and first column (x) of a block of C, counting along rows.
-uvec3 locate_block(uint index, uint rows, uint columns) {
-  const uint across = divide_up(kN, columns);
-  const uint down = divide_up(kM, rows);
-  return uvec3(index % across * columns, index / across % down * rows, index / across / down);
+uvec3 locate_block(uint index, uint height, uint width) {
+  const uint across = divide_up(kN, width);
+  const uint down = divide_up(kM, height);
+  return uvec3(index % across * width, index / across % down * height, index / across / down);
+}
+
+void clear_tile() {
+  EACH_ROW(i) EACH_QUAD(q) tile[i * kMaxQuads + q] = Quad(0);
+}
+
+// Rows k to k + 3 of a quad of B's columns.
+void load_square(uvec4 at, uint k, out Quad square[4]) {
+  if (kRunsDownB) {
+    at += row_of_b(k);
+    const Quad x = load_run(kB, at.x), y = load_run(kB, at.y), z = load_run(kB, at.z), w = load_run(kB, at.w);
+    [[unroll]] for (uint j = 0; j < 4; ++j) square[j] = Quad(x[j], y[j], z[j], w[j]);
+  } else {
+    [[unroll]] for (uint j = 0; j < 4; ++j) square[j] = load_quad_of_b(at + row_of_b(k + j));
+  }
+}
+
+// Adds the products of `depth` elements of each row with B's rows from `first` on.
+void add_products(uint first, uint depth) {
+  if (kRunsInA) {
+    for (uint k = 0; k < depth; k += 4) {
+      Quad a[kMaxRows];
+      EACH_ROW(i) a[i] = mix(Quad(kPadding), load_run(kA, rows[i] + k), bvec4(is_live[i]));
+      EACH_QUAD(q) {
+        Quad b[4];
+        load_square(columns[q], first + k, b);
+        EACH_ROW(i) {
+          const uint at = i * kMaxQuads + q;
+          tile[at] = tile[at] + a[i].x * b[0] + a[i].y * b[1] + a[i].z * b[2] + a[i].w * b[3];
+        }
+      }
+    }
+    return;
+  }
+  for (uint k = 0; k < depth; ++k) {
+    Scalar a[kMaxRows];
+    EACH_ROW(i) a[i] = mix(Scalar(kPadding), load_a(rows[i] + k), is_live[i]);
+    EACH_QUAD(q) {
+      const Quad b = load_quad_of_b(columns[q] + row_of_b(first + k));
+      EACH_ROW(i) tile[i * kMaxQuads + q] += a[i] * b;
+    }
+  }
 }
 
 void store_tile(uvec3 corner) {
-  [[unroll]] for (uint i = 0; i < kRows; ++i) {
-    if (corner.y + i < kM) store_quad((corner.z * kM + corner.y + i) * kN, corner.x, tile[i]);
+  declare_both_views_written();
+  EACH_ROW(i) EACH_QUAD(q) {
+    const bool is_inside = (kM % kRows == 0 || corner.y + i < kM) &&
+                           (kN % (4 * kQuads) == 0 || corner.x + 4 * q < kN);
+    if (is_inside) store_quad((corner.z * kM + corner.y + i) * kN, corner.x + 4 * q, tile[i * kMaxQuads + q]);
   }
 }

@@ -2,12 +2,19 @@
 
 namespace ingot::platform {
 
-Accelerator* VulkanGpu::open(const Plan& plan, bool allow_software) {
+Accelerator* VulkanGpu::open(const Plan& plan, bool allow_software, std::string_view device) {
+  // Only the pages that a driver touches become real.
+  constexpr std::size_t kPoolBytes = sizeof(void*) == 8 ? 1U << 30 : 1U << 27;
   close();
+  pool_memory_ = Mapping::of_zeros(kPoolBytes);
+  pool_.emplace(pool_memory_.bytes());
   memory_ = Mapping::of_zeros(vulkan::Backend::memory_bytes(plan));
   Arena arena(memory_.bytes());
   vulkan::Backend& backend =
-      backend_.emplace(plan, arena, vulkan::Options{.accept_software = allow_software});
+      backend_.emplace(plan, arena,
+                       vulkan::Options{.accept_software = allow_software,
+                                       .device = device,
+                                       .pool = pool_memory_.bytes().empty() ? nullptr : &*pool_});
   return backend.in_use() ? &backend : nullptr;
 }
 

@@ -16,7 +16,8 @@ target_link_libraries(ingot_volk PUBLIC ingot_volk_headers ${CMAKE_DL_LIBS})
 set_target_properties(ingot_volk PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(ingot_vulkan STATIC
-  backend.cpp buffer.cpp device.cpp executor.cpp program.cpp schedule.cpp)
+  backend.cpp buffer.cpp choice.cpp device.cpp executor.cpp pipeline_cache.cpp pool.cpp program.cpp
+  queue.cpp schedule.cpp stopwatch.cpp)
 add_library(ingot::vulkan ALIAS ingot_vulkan)
 add_dependencies(ingot_vulkan ingot_plan_schema)
 target_include_directories(ingot_vulkan PUBLIC include)

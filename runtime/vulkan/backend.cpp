@@ -29,7 +29,7 @@ std::span<T> take_table(Arena& memory, std::size_t count) {
 
 std::size_t Backend::memory_bytes(const Plan& plan) {
   return table_bytes<Executor>(1) + table_bytes<ScheduledStep>(plan.step_count()) +
-         table_bytes<VkCommandBuffer>(plan.step_count()) +
+         table_bytes<Executor::StepRecord>(plan.step_count()) +
          table_bytes<VkPipeline>(count_shaders(plan));
 }
 
@@ -45,12 +45,12 @@ Backend::Backend(const Plan& plan, Arena& memory, const Options& options) {
     return;
   }
   Arena tables(block->subspan(table_bytes<Executor>(1)));
-  executor_ =
-      std::construct_at(reinterpret_cast<Executor*>(block->data()), plan,
-                        Executor::Tables{take_table<ScheduledStep>(tables, plan.step_count()),
-                                         take_table<VkCommandBuffer>(tables, plan.step_count()),
-                                         take_table<VkPipeline>(tables, count_shaders(plan))},
-                        reason_);
+  executor_ = std::construct_at(
+      reinterpret_cast<Executor*>(block->data()), plan,
+      Executor::Tables{take_table<ScheduledStep>(tables, plan.step_count()),
+                       take_table<Executor::StepRecord>(tables, plan.step_count()),
+                       take_table<VkPipeline>(tables, count_shaders(plan))},
+      reason_);
   if (executor_->open(options)) return;
   std::destroy_at(std::exchange(executor_, nullptr));
   memory.rewind(mark);
@@ -64,10 +64,50 @@ std::string_view Backend::device_name() const {
   return executor_ != nullptr ? executor_->device().name() : std::string_view();
 }
 
+std::string_view Backend::driver_name() const {
+  return executor_ != nullptr ? executor_->device().driver() : std::string_view();
+}
+
+std::size_t Backend::pipeline_cache_bytes() const {
+  return in_use() ? executor_->cache().stored_bytes() : 0;
+}
+
+std::span<std::byte> Backend::save_pipeline_cache(std::span<std::byte> room) const {
+  return in_use() ? executor_->cache().save(room) : std::span<std::byte>();
+}
+
+bool Backend::took_pipeline_cache() const {
+  return executor_ != nullptr && executor_->cache().took_stored();
+}
+
+void Backend::time_steps(bool is_on) {
+  if (in_use()) executor_->time_steps(is_on);
+}
+
+std::optional<std::uint64_t> Backend::step_nanoseconds(std::size_t step) const {
+  return in_use() && step < executor_->records().size() ? executor_->records()[step].nanoseconds
+                                                        : std::nullopt;
+}
+
 std::uint32_t Backend::run(Runner& runner, Range steps) {
   const std::uint32_t next = in_use() ? executor_->run(runner, steps) : steps.begin;
   steps_run_ += next - steps.begin;
   return next;
+}
+
+Status Backend::return_state(Runner& runner) {
+  return {.code = executor_ == nullptr || executor_->return_state(runner) ? Code::kOk
+                                                                          : Code::kStateLost};
+}
+
+void Backend::drop_state(const Runner& runner) {
+  if (executor_ != nullptr) executor_->drop_state(runner);
+}
+
+void Backend::describe(TextSink& sink) const {
+  if (executor_ != nullptr)
+    sink << "Vulkan device " << Quoted{device_name()} << ", driver " << Quoted{driver_name()};
+  if (!in_use()) sink << (executor_ != nullptr ? ", given up: " : "no Vulkan: ") << reason();
 }
 
 }  // namespace ingot::vulkan

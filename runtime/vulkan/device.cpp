@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "runtime/vulkan/choice.h"
 #include "runtime/vulkan/interface.h"
 
 namespace ingot::vulkan {
@@ -24,40 +25,61 @@ std::string_view to_string(VkResult result) {
   }
 }
 
-// Higher is better.
-int rank_of(VkPhysicalDeviceType type) {
-  switch (type) {
-    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 4;
-    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 3;
-    case VK_PHYSICAL_DEVICE_TYPE_CPU: return 1;
-    default: return 2;
-  }
+VkAllocationCallbacks callbacks_of(Pool* pool) {
+  return {.pUserData = pool,
+          .pfnAllocation =
+              [](void* self, std::size_t bytes, std::size_t alignment, VkSystemAllocationScope) {
+                return static_cast<Pool*>(self)->allocate(bytes, alignment);
+              },
+          .pfnReallocation =
+              [](void* self, void* old, std::size_t bytes, std::size_t alignment,
+                 VkSystemAllocationScope) {
+                return static_cast<Pool*>(self)->reallocate(old, bytes, alignment);
+              },
+          .pfnFree = [](void* self, void* memory) { static_cast<Pool*>(self)->free(memory); }};
 }
 
-std::optional<std::uint32_t> find_compute_family(VkPhysicalDevice device) {
-  std::array<VkQueueFamilyProperties, 16> families{};
-  std::uint32_t count = families.size();
-  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
-  for (std::uint32_t i = 0; i < count; ++i) {
-    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
-  }
-  return std::nullopt;
+// One that the application's volk has already found is kept.
+PFN_vkGetInstanceProcAddr find_loader() {
+  return vkGetInstanceProcAddr != nullptr || volkInitialize() == VK_SUCCESS ? vkGetInstanceProcAddr
+                                                                            : nullptr;
 }
 
 }  // namespace
 
 Device::~Device() {
-  if (handle_ != VK_NULL_HANDLE) api_.vkDestroyDevice(handle_, nullptr);
-  if (instance_ != VK_NULL_HANDLE) destroy_instance_(instance_, nullptr);
+  if (own_instance_ == VK_NULL_HANDLE) return;
+  if (handle_ != VK_NULL_HANDLE) api_.vkDestroyDevice(handle_, allocator());
+  api_.vkDestroyInstance(own_instance_, allocator());
 }
 
 bool Device::open(const Options& options) {
-  return create_instance() && choose(options) && check_limits() && create_queue();
+  callbacks_ = callbacks_of(options.pool);
+  const PFN_vkGetInstanceProcAddr loader =
+      options.loader != nullptr ? options.loader : find_loader();
+  if (loader == nullptr) return refuse("there is no Vulkan loader (libvulkan.so.1)");
+  if (!options.shared_device)
+    return create_instance(loader) && choose(options) && inspect() && create_device();
+
+  const SharedDevice& shared = *options.shared_device;
+  if (shared.instance == nullptr || shared.physical_device == nullptr || shared.device == nullptr ||
+      shared.queue == nullptr)
+    return refuse("the shared device lacks a handle");
+  physical_ = shared.physical_device;
+  handle_ = shared.device;
+  queue_ = shared.queue;
+  queue_family_ = shared.queue_family;
+  api_.load(loader, shared.instance);
+  api_.load(api_.vkGetDeviceProcAddr, handle_);
+  return inspect();
 }
 
 bool Device::check(VkResult result, std::string_view call) const {
   if (result == VK_SUCCESS) return true;
-  reason_ << call << ": " << to_string(result) << " (VkResult " << static_cast<int>(result) << ")";
+  is_lost_ = is_lost_ || result == VK_ERROR_DEVICE_LOST;
+  if (reason_.view().empty())
+    reason_ << call << ": " << to_string(result) << " (VkResult " << static_cast<int>(result)
+            << ")";
   return false;
 }
 
@@ -74,9 +96,8 @@ bool Device::refuse(std::string_view why) const {
   return false;
 }
 
-bool Device::create_instance() {
-  if (volkInitialize() != VK_SUCCESS) return refuse("there is no Vulkan loader (libvulkan.so.1)");
-  if (volkGetInstanceVersion() < VK_API_VERSION_1_1)
+bool Device::create_instance(PFN_vkGetInstanceProcAddr loader) {
+  if (loader(nullptr, "vkEnumerateInstanceVersion") == nullptr)
     return refuse("the Vulkan loader is older than 1.1");
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "Ingot",
@@ -84,42 +105,52 @@ bool Device::create_instance() {
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   .pApplicationInfo = &application};
   VkInstance instance = VK_NULL_HANDLE;
-  const VkResult result = vkCreateInstance(&info, nullptr, &instance);
+  const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(
+      loader(nullptr, "vkCreateInstance"))(&info, allocator(), &instance);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) return refuse(kNoDevice);
   if (!check(result, "vkCreateInstance")) return false;
-  volkLoadInstanceOnly(instance);
-  instance_ = instance;
-  destroy_instance_ = vkDestroyInstance;
+  own_instance_ = instance;
+  api_.load(loader, instance);
   return true;
 }
 
 bool Device::choose(const Options& options) {
   std::array<VkPhysicalDevice, 16> devices{};
   std::uint32_t count = devices.size();
-  const VkResult result = vkEnumeratePhysicalDevices(instance_, &count, devices.data());
+  const VkResult result = api_.vkEnumeratePhysicalDevices(own_instance_, &count, devices.data());
   // The first is the loader's answer when it has drivers and none of them has found its hardware.
-  if (result == VK_ERROR_INITIALIZATION_FAILED || count == 0) return refuse(kNoDevice);
+  if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0))
+    return refuse(kNoDevice);
   if (result != VK_INCOMPLETE && !check(result, "vkEnumeratePhysicalDevices")) return false;
-
-  int best_rank = 0;
-  for (VkPhysicalDevice device : std::span(devices).first(count)) {
-    VkPhysicalDeviceProperties properties;
-    vkGetPhysicalDeviceProperties(device, &properties);
-    const std::optional<std::uint32_t> family = find_compute_family(device);
-    const int rank = rank_of(properties.deviceType);
-    if (properties.apiVersion < VK_API_VERSION_1_1 || !family || rank <= best_rank) continue;
-    best_rank = rank;
-    physical_ = device;
-    properties_ = properties;
-    queue_family_ = *family;
-  }
-  if (best_rank == 0) return refuse("no device offers Vulkan 1.1 with a compute queue");
-  if (properties_.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && !options.accept_software) {
-    reason_ << "there is no GPU, only the software device " << Quoted{name()};
-    return false;
-  }
-  vkGetPhysicalDeviceMemoryProperties(physical_, &memory_);
+  const std::optional<Choice> choice =
+      choose_device(api_, std::span(devices).first(count), options, reason_);
+  if (!choice) return false;
+  physical_ = choice->device;
+  queue_family_ = choice->queue_family;
   return true;
+}
+
+bool Device::inspect() {
+  api_.vkGetPhysicalDeviceProperties(physical_, &properties_);
+  api_.vkGetPhysicalDeviceMemoryProperties(physical_, &memory_);
+  const auto families = queue_families(api_, physical_);
+  if (properties_.apiVersion < VK_API_VERSION_1_1 ||
+      api_.vkGetPhysicalDeviceProperties2 == nullptr || queue_family_ >= families.size() ||
+      (families[queue_family_].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0)
+    return refuse("the shared device does not offer Vulkan 1.1 with a compute queue");
+  timestamp_bits_ = families[queue_family_].timestampValidBits;
+
+  if (properties_.apiVersion >= VK_API_VERSION_1_2) {
+    VkPhysicalDeviceDriverProperties driver{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                    .pNext = &driver};
+    api_.vkGetPhysicalDeviceProperties2(physical_, &all);
+    driver_ << driver.driverName << (driver.driverInfo[0] != 0 ? " " : "") << driver.driverInfo;
+  } else {
+    driver_ << "version " << properties_.driverVersion << " of vendor " << properties_.vendorID;
+  }
+  return check_limits();
 }
 
 // Vulkan guarantees all of these, but not every driver for a small GPU conforms.
@@ -137,7 +168,7 @@ bool Device::check_limits() const {
          check_limit("maxPushConstantsSize", has.maxPushConstantsSize, sizeof(PushConstants));
 }
 
-bool Device::create_queue() {
+bool Device::create_device() {
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = queue_family_,
@@ -146,8 +177,9 @@ bool Device::create_queue() {
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue};
-  if (!create(handle_, "vkCreateDevice", vkCreateDevice, physical_, &info, nullptr)) return false;
-  volkLoadDeviceTable(&api_, handle_);
+  if (!create(handle_, "vkCreateDevice", api_.vkCreateDevice, physical_, &info, allocator()))
+    return false;
+  api_.load(api_.vkGetDeviceProcAddr, handle_);
   api_.vkGetDeviceQueue(handle_, queue_family_, 0, &queue_);
   return true;
 }

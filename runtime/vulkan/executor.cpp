@@ -6,149 +6,200 @@
 #include "runtime/schema.h"
 
 namespace ingot::vulkan {
+namespace {
 
-Executor::Executor(const Plan& plan, const Tables& tables, TextSink& reason)
-    : plan_(plan),
-      steps_(tables.steps),
-      segments_(tables.segments),
-      device_(reason),
-      buffers_{Buffer(device_), Buffer(device_), Buffer(device_), Buffer(device_)},
-      program_(device_, plan.root(), tables.pipelines) {
-  schedule(plan_, steps_);
-}
+using enum Job::Kind;
 
-Executor::~Executor() {
-  if (pool_ == VK_NULL_HANDLE) return;
-  // A submit that timed out may still be running.
-  device_.api().vkDeviceWaitIdle(device_.handle());
-  device_.api().vkDestroyFence(device_.handle(), fence_, nullptr);
-  device_.api().vkDestroyCommandPool(device_.handle(), pool_, nullptr);
-}
+static_assert(binding_of(fb::Region::None) == kStatusBinding);
+fb::Operand status_word() { return {0, sizeof kNoFault, fb::Region::None}; }
 
-bool Executor::open(const Options& options) {
-  timeout_ns_ = std::uint64_t{options.timeout_ms} * 1'000'000;
-  return device_.open(options) && create_buffers() && program_.open(buffers_) && create_commands();
-}
-
-bool Executor::create_buffers() {
-  const auto& constants = *plan_.root().constants();
-  const std::array<std::size_t, kBindings> bytes{
-      sizeof kNoFault, constants.size(), external_offset(plan_.root()) + plan_.external_bytes(),
-      plan_.state_bytes()};
+bool for_each_moved(const Mirrors& mirrors, const Hulls& hulls, bool (Buffer::*call)() const) {
   for (std::size_t i = 0; i < kBindings; ++i) {
-    if (!buffers_[i].open(bytes[i])) return false;
-  }
-  std::memcpy(buffer(fb::Region::Constants).bytes().data(), constants.data(), constants.size());
-  return buffer(fb::Region::Constants).flush();
-}
-
-bool Executor::create_commands() {
-  const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                     .queueFamilyIndex = device_.queue_family()};
-  const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-  if (!INGOT_VK_CREATE(device_, pool_, vkCreateCommandPool, &pool, nullptr) ||
-      !INGOT_VK_CREATE(device_, fence_, vkCreateFence, &fence, nullptr) || !allocate(part_)) {
-    return false;
-  }
-  for (std::uint32_t i = 0; i < steps_.size(); ++i) {
-    const Range segment = steps_[i].segment;
-    if (segment.begin != i || segment.size() == 0) continue;
-    if (!allocate(segments_[i]) || !program_.record(segments_[i], steps_, segment)) return false;
+    if (hulls.bytes[i].size() != 0 && !(mirrors[i].host().*call)()) return false;
   }
   return true;
 }
 
-bool Executor::allocate(VkCommandBuffer& commands) const {
-  const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                         .commandPool = pool_,
-                                         .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
-                                         .commandBufferCount = 1};
-  return INGOT_VK_CREATE(device_, commands, vkAllocateCommandBuffers, &info);
+}  // namespace
+
+Executor::Executor(const Plan& plan, const Tables& tables, TextBuffer& reason)
+    : root_(plan.root()),
+      steps_(tables.steps),
+      records_(tables.records),
+      device_(reason),
+      mirrors_{Mirror(device_), Mirror(device_), Mirror(device_), Mirror(device_)},
+      cache_(device_),
+      program_(device_, root_, tables.pipelines),
+      stopwatch_(device_),
+      queue_(device_) {
+  schedule(plan, steps_);
+}
+
+bool Executor::open(const Options& options) {
+  return device_.open(options) && queue_.open(options.timeout_ms) &&
+         open_mirrors(options.always_stage || !has_unified_memory(device_)) &&
+         cache_.open(options.pipeline_cache) && program_.open(mirrors_, cache_.handle()) &&
+         stopwatch_.open(root_.steps()->size()) && record_segments();
+}
+
+bool Executor::open_mirrors(bool is_staged) {
+  const fb::Operand constants(0, root_.constants()->size(), fb::Region::Constants);
+  const std::array<std::size_t, kBindings> bytes{
+      sizeof kNoFault, constants.bytes(),
+      std::size_t{external_offset(root_)} + root_.external_bytes(),
+      std::size_t{saved_state(root_).offset()} + root_.state_bytes()};
+  for (std::size_t i = 0; i < kBindings; ++i) {
+    if (!mirrors_[i].open(bytes[i], is_staged)) return false;
+  }
+  std::ranges::copy(constant_bytes(root_, constants), mapped(constants).begin());
+  if (!mirror(constants.region()).host().flush() ||
+      (is_staged && !move_alone(constants, &Mirror::send)))
+    return false;
+  mirror(constants.region()).drop_staging();
+  return true;
+}
+
+bool Executor::record_segments() {
+  for (std::uint32_t i = 0; i < steps_.size(); ++i) {
+    const Range segment = steps_[i].segment;
+    if (segment.begin == i && segment.size() != 0 && !record(records_[i].commands, usual_job(i)))
+      return false;
+  }
+  return true;
+}
+
+// The self-test takes single steps and reads what they write, so one step is never a whole run.
+Job Executor::usual_job(std::uint32_t step) const {
+  const Range segment = steps_[step].segment;
+  const bool is_whole =
+      segment.size() == steps_.size() && segment.size() > 1 && root_.outputs()->size() != 0;
+  return {.kind = !is_whole                  ? kPart
+                  : root_.state_bytes() != 0 ? kNextRun
+                                             : kFirstRun,
+          .steps = segment};
+}
+
+Hulls Executor::sent_by(const Job& job) const {
+  Hulls hulls;
+  hulls.add(root_, status_word());
+  for_each_sent(root_, steps_, job, [&](const fb::Operand& operand) { hulls.add(root_, operand); });
+  return hulls;
+}
+
+Hulls Executor::fetched_by(const Job& job) const {
+  Hulls hulls;
+  hulls.add(root_, status_word());
+  for_each_fetched(root_, steps_, job,
+                   [&](const fb::Operand& operand) { hulls.add(root_, operand); });
+  return hulls;
+}
+
+bool Executor::record(VkCommandBuffer& commands, const Job& job) const {
+  if (!queue_.begin(commands)) return false;
+  const Hulls sent = sent_by(job);
+  for (std::size_t i = 0; i < kBindings; ++i) mirrors_[i].send(commands, sent.bytes[i]);
+  if (job.kind == kNextRun) {
+    VkBuffer state = mirrors_[binding_of(fb::Region::State)].bound();
+    const VkBufferCopy save{0, saved_state(root_).offset(), root_.state_bytes()};
+    device_.api().vkCmdCopyBuffer(commands, state, state, 1, &save);
+  }
+  queue_.barrier(commands);
+
+  program_.bind(commands);
+  if (job.is_timed) stopwatch_.start(commands, job.steps);
+  for (std::uint32_t i = job.steps.begin; i < job.steps.end; ++i) {
+    if (steps_[i].needs_barrier || job.is_timed) queue_.barrier(commands);
+    program_.dispatch(commands, steps_[i], i);
+    if (job.is_timed) stopwatch_.mark(commands, i + 1);
+  }
+
+  queue_.barrier(commands);
+  const Hulls fetched = fetched_by(job);
+  for (std::size_t i = 0; i < kBindings; ++i) mirrors_[i].fetch(commands, fetched.bytes[i]);
+  queue_.barrier(commands, /*is_last=*/true);
+  return queue_.end(commands);
 }
 
 std::uint32_t Executor::run(Runner& runner, Range steps) {
-  expect(runner.plan().bytes().data() == plan_.bytes().data());
-  if (steps.size() == 0) return steps.begin;
+  expect(&runner.plan().root() == &root_);
+  if (steps.size() == 0 || (stale_state_ != nullptr && stale_state_ != state_of(runner)))
+    return steps.begin;
   steps.end = std::min(steps.end, steps_[steps.begin].segment.end);
-  // The self-test takes single steps, and reads what they write.
-  if (steps.size() == steps_.size() && steps.size() > 1 && plan_.output_count() != 0) {
-    const std::optional<bool> is_done = run_whole(runner);
-    if (is_done != false) return is_done ? steps.end : steps.begin;
+  if (steps.size() == steps_.size() && usual_job(0).kind != kPart) {
+    const std::optional<std::uint32_t> fault =
+        attempt(runner, {stale_state_ != nullptr ? kNextRun : kFirstRun, steps, is_timed_});
+    if (!fault) return steps.begin;
+    if (*fault == kNoFault) {
+      if (root_.state_bytes() != 0) stale_state_ = state_of(runner);
+      return steps.end;
+    }
+    steps.end = *fault;
   }
   // After a fault, the steps before it run again by themselves, since later ones may have
   // overwritten their results. The CPU then meets the very same data in the faulty step, and
   // reports it.
-  while (steps.begin < steps.end) {
-    upload(runner, steps);
-    const std::optional<std::uint32_t> fault = attempt(steps);
+  while (steps.begin < steps.end && return_state(runner)) {
+    const std::optional<std::uint32_t> fault = attempt(runner, {kPart, steps, is_timed_});
     if (!fault) break;
-    if (*fault >= steps.end) return download(runner, steps) ? steps.end : steps.begin;
-    steps.end = *fault;
+    if (*fault == kNoFault) return steps.end;
+    steps.end = std::min(*fault, steps.end - 1);
   }
   return steps.begin;
 }
 
-std::optional<bool> Executor::run_whole(Runner& runner) {
-  const fb::Plan& root = plan_.root();
-  const auto send = [&](const fb::Operand& operand) {
-    std::ranges::copy(runner.read(operand), mapped(operand).begin());
-  };
-  for (const fb::Port* port : *root.inputs()) send(*port->data());
-  const fb::Operand state(0, root.state_bytes(), fb::Region::State);
-  send(state);
-  const std::optional<std::uint32_t> fault = attempt({0, root.steps()->size()});
-  if (fault != kNoFault) return fault ? std::optional(false) : std::nullopt;
-  if (!invalidate()) return std::nullopt;
-  const auto fetch = [&](const fb::Operand& operand) {
-    if (is_writable(operand)) std::ranges::copy(mapped(operand), runner.write(operand).begin());
-  };
-  for (const fb::Port* port : *root.outputs()) fetch(*port->data());
-  fetch(state);
-  return true;
-}
-
-std::optional<std::uint32_t> Executor::attempt(Range range) {
-  const Buffer& status = buffers_[kStatusBinding];
+std::optional<std::uint32_t> Executor::attempt(Runner& runner, const Job& job) {
+  const Job usual = usual_job(job.steps.begin);
+  const bool is_usual =
+      job.kind == usual.kind && job.steps.size() == usual.steps.size() && !job.is_timed;
+  if (!send(runner, job) || (!is_usual && !record(unusual_, job)) ||
+      !queue_.run(is_usual ? records_[job.steps.begin].commands : unusual_))
+    return std::nullopt;
+  has_failed_run_ = job.kind == kNextRun;
+  if (!for_each_moved(mirrors_, fetched_by(job), &Buffer::invalidate)) return std::nullopt;
   std::uint32_t fault = kNoFault;
-  std::memcpy(status.bytes().data(), &fault, sizeof fault);
-  const bool is_sent =
-      status.flush() && buffer(fb::Region::Arena).flush() && buffer(fb::Region::State).flush();
-  if (!is_sent || !submit(range) || !status.invalidate()) return std::nullopt;
-  std::memcpy(&fault, status.bytes().data(), sizeof fault);
-  return fault;
+  std::memcpy(&fault, mapped(status_word()).data(), sizeof fault);
+  if (fault != kNoFault) return fault;
+
+  has_failed_run_ = false;
+  for_each_fetched(root_, steps_, job, [&](const fb::Operand& operand) {
+    std::ranges::copy(mapped(operand), runner.write(operand).begin());
+  });
+  for (std::uint32_t i = job.steps.begin; job.is_timed && i < job.steps.end; ++i)
+    records_[i].nanoseconds = stopwatch_.nanoseconds(i);
+  return kNoFault;
 }
 
-void Executor::upload(const Runner& runner, Range range) const {
-  for (const ScheduledStep& step : steps_.subspan(range.begin, range.size())) {
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-      if (range.begin >= step.upload_from[i])
-        std::ranges::copy(runner.read(step.inputs[i]), mapped(step.inputs[i]).begin());
-    }
-  }
+bool Executor::send(const Runner& runner, const Job& job) const {
+  std::memcpy(mapped(status_word()).data(), &kNoFault, sizeof kNoFault);
+  for_each_sent(root_, steps_, job, [&](const fb::Operand& operand) {
+    std::ranges::copy(runner.read(operand), mapped(operand).begin());
+  });
+  return for_each_moved(mirrors_, sent_by(job), &Buffer::flush);
 }
 
-bool Executor::submit(Range range) {
-  const bool is_whole = range.size() == steps_[range.begin].segment.size();
-  if (!is_whole && !program_.record(part_, steps_, range)) return false;
-  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                          .commandBufferCount = 1,
-                          .pCommandBuffers = is_whole ? &segments_[range.begin] : &part_};
-  VkDevice device = device_.handle();
-  return INGOT_VK_CALL(device_, vkQueueSubmit, device_.queue(), 1, &info, fence_) &&
-         INGOT_VK_CALL(device_, vkWaitForFences, device, 1, &fence_, VK_TRUE, timeout_ns_) &&
-         INGOT_VK_CALL(device_, vkResetFences, device, 1, &fence_);
+bool Executor::move_alone(const fb::Operand& operand,
+                          void (Mirror::*move)(VkCommandBuffer, Range) const) {
+  if (!queue_.begin(unusual_)) return false;
+  (mirror(operand.region()).*move)(unusual_,
+                                   {operand.offset(), operand.offset() + operand.bytes()});
+  queue_.barrier(unusual_, /*is_last=*/true);
+  return queue_.end(unusual_) && queue_.run(unusual_);
 }
 
-bool Executor::invalidate() const {
-  return buffer(fb::Region::Arena).invalidate() && buffer(fb::Region::State).invalidate();
-}
-
-bool Executor::download(Runner& runner, Range range) const {
-  if (!invalidate()) return false;
-  for (const ScheduledStep& step : steps_.subspan(range.begin, range.size()))
-    std::ranges::copy(mapped(step.output), runner.write(step.output).begin());
+// This is worth a try after most failures, since those leave the device's memory alone.
+bool Executor::return_state(Runner& runner) {
+  if (stale_state_ == nullptr || stale_state_ != state_of(runner)) return true;
+  const fb::Operand held = has_failed_run_ ? saved_state(root_) : whole_state(root_);
+  if (device_.is_lost() || queue_.is_busy() || !move_alone(held, &Mirror::fetch) ||
+      !mirror(held.region()).host().invalidate())
+    return false;
+  std::ranges::copy(mapped(held), runner.write(whole_state(root_)).begin());
+  drop_state(runner);
   return true;
+}
+
+void Executor::drop_state(const Runner& runner) {
+  if (stale_state_ == state_of(runner)) stale_state_ = nullptr;
 }
 
 }  // namespace ingot::vulkan

@@ -5,65 +5,84 @@
 #include <optional>
 #include <span>
 
+#include "runtime/vulkan/job.h"
+#include "runtime/vulkan/pipeline_cache.h"
 #include "runtime/vulkan/program.h"
+#include "runtime/vulkan/queue.h"
+#include "runtime/vulkan/stopwatch.h"
 
 namespace ingot::vulkan {
 
-// Runs segments on the device. The device's copies of the arena and the state hold nothing between
-// submits, and the runner's change only after a submit has succeeded, so the CPU can always take
-// over. A whole run moves only the inputs, the outputs and the state.
+// Runs segments on the device. The runner's memory changes only after a submit has succeeded, so
+// the CPU can always take over. Between whole runs, the device keeps the state and nothing else.
 class Executor {
  public:
+  struct StepRecord {
+    VkCommandBuffer commands = VK_NULL_HANDLE;  // A segment's, at its first step.
+    std::optional<std::uint64_t> nanoseconds;
+  };
   // Value-initialised, with one element for each step or shader of the plan.
   struct Tables {
     std::span<ScheduledStep> steps;
-    std::span<VkCommandBuffer> segments;  // At each segment's first step.
+    std::span<StepRecord> records;
     std::span<VkPipeline> pipelines;
   };
 
-  Executor(const Plan& plan, const Tables& tables, TextSink& reason);
-  Executor(const Executor&) = delete;
-  Executor& operator=(const Executor&) = delete;
-  ~Executor();
+  Executor(const Plan& plan, const Tables& tables, TextBuffer& reason);
 
   bool open(const Options& options);
-  // As `Accelerator::run`. It must not be called again once it has written a reason.
-  std::uint32_t run(Runner& runner, Range steps);
 
+  // As an `Accelerator`'s. The first must not be called again once there is a reason.
+  std::uint32_t run(Runner& runner, Range steps);
+  bool return_state(Runner& runner);
+  void drop_state(const Runner& runner);
+
+  void time_steps(bool is_on) { is_timed_ = is_on && stopwatch_.works(); }
+  std::span<const StepRecord> records() const { return records_; }
   const Device& device() const { return device_; }
+  const PipelineCache& cache() const { return cache_; }
 
  private:
-  bool create_buffers();
-  bool create_commands();
-  bool allocate(VkCommandBuffer& commands) const;
+  bool open_mirrors(bool is_staged);
+  bool record_segments();
 
-  // Absent if a call failed, and false if a step met bad data.
-  std::optional<bool> run_whole(Runner& runner);
-  // Runs what is uploaded. Returns the first step of the range that met bad data, or kNoFault.
-  std::optional<std::uint32_t> attempt(Range range);
-  void upload(const Runner& runner, Range range) const;
-  bool submit(Range range);
-  bool invalidate() const;
-  bool download(Runner& runner, Range range) const;
+  // The job whose commands are recorded once, for the segment that starts at a step.
+  Job usual_job(std::uint32_t step) const;
+  bool record(VkCommandBuffer& commands, const Job& job) const;
+  Hulls sent_by(const Job& job) const;
+  Hulls fetched_by(const Job& job) const;
 
-  const Buffer& buffer(fb::Region region) const { return buffers_[binding_of(region)]; }
+  // Returns the first step that met bad data, or kNoFault; nothing if a call failed. Only without a
+  // fault does it write to the runner's memory.
+  std::optional<std::uint32_t> attempt(Runner& runner, const Job& job);
+  bool send(const Runner& runner, const Job& job) const;
+  bool move_alone(const fb::Operand& operand, void (Mirror::*move)(VkCommandBuffer, Range) const);
+
+  const std::byte* state_of(const Runner& runner) const {
+    return runner.read(whole_state(root_)).data();
+  }
+  Mirror& mirror(fb::Region region) { return mirrors_[binding_of(region)]; }
   std::span<std::byte> mapped(const fb::Operand& operand) const {
-    return buffer(operand.region())
-        .bytes()
-        .subspan(device_offset(plan_.root(), operand), operand.bytes());
+    return mirrors_[binding_of(operand.region())].host().bytes().subspan(
+        device_offset(root_, operand), operand.bytes());
   }
 
-  Plan plan_;
+  const fb::Plan& root_;
   std::span<ScheduledStep> steps_;
-  std::span<VkCommandBuffer> segments_;
-  std::uint64_t timeout_ns_ = 0;
+  std::span<StepRecord> records_;
   Device device_;
-  Buffers buffers_;
+  Mirrors mirrors_;
+  PipelineCache cache_;
   Program program_;
-  VkCommandPool pool_ = VK_NULL_HANDLE;
-  // Recorded afresh for anything less than a whole segment.
-  VkCommandBuffer part_ = VK_NULL_HANDLE;
-  VkFence fence_ = VK_NULL_HANDLE;
+  Stopwatch stopwatch_;
+  Queue queue_;
+  // Recorded afresh for any job but a usual one.
+  VkCommandBuffer unusual_ = VK_NULL_HANDLE;
+  bool is_timed_ = false;
+  // The runner's own copy of the state that the device holds, or null.
+  const std::byte* stale_state_ = nullptr;
+  // Whether a run has failed, so that the saved state is the true one.
+  bool has_failed_run_ = false;
 };
 
 }  // namespace ingot::vulkan

@@ -8,7 +8,7 @@
 
 namespace ingot::vulkan {
 
-using Buffers = std::array<Buffer, kBindings>;
+using Mirrors = std::array<Mirror, kBindings>;
 
 // A plan's shaders as pipelines, bound to its buffers.
 class Program {
@@ -20,17 +20,16 @@ class Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  bool open(const Buffers& buffers);
+  bool open(const Mirrors& mirrors, VkPipelineCache cache);
 
-  // Records part of a segment, so that the host can read the results when the commands are done.
-  bool record(VkCommandBuffer commands, std::span<const ScheduledStep> steps, Range range) const;
+  // Records what the dispatches share, and one of them.
+  void bind(VkCommandBuffer commands) const;
+  void dispatch(VkCommandBuffer commands, const ScheduledStep& step, std::uint32_t index) const;
 
  private:
   bool create_layouts();
-  bool bind(const Buffers& buffers);
-  bool create_pipeline(const fb::Shader& shader, VkPipeline& pipeline) const;
-  void await_shaders(VkCommandBuffer commands, VkPipelineStageFlags stage,
-                     VkAccessFlags access) const;
+  bool create_set(const Mirrors& mirrors);
+  bool create_pipeline(const fb::Shader& shader, VkPipelineCache cache, VkPipeline& pipeline) const;
 
   const Device& device_;
   const fb::Plan& root_;

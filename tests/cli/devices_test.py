@@ -41,7 +41,9 @@ class Anywhere:
 
     def test_the_self_test_prints_one_tap_stream(self):
         tap = self.ingot("selftest", "m.plan", *self.where).stdout
-        self.assertRegex(tap, r"^TAP version 13\n1\.\.5\n(ok \d - .*\n){5}# passed on .*\n$")
+        count = 6 if "vulkan" in self.where else 5
+        lines = rf"1\.\.{count}\n(ok \d - .*\n){{{count}}}"
+        self.assertRegex(tap, rf"^TAP version 13\n{lines}# passed on .*\n$")
 
     def test_bench(self):
         report = self.report("bench", "--runs", "3", "--isa", "portable", *self.where)
@@ -81,9 +83,16 @@ class OnVulkan(Anywhere, UserTest):
     def test_auto_passes_over_a_software_driver(self):
         self.assertEqual(self.report("bench", "--runs", "1", **LAVAPIPE)["backend"], "cpu")
 
+    def test_a_device_by_name_or_position(self):
+        for device in ("llvm", "0"):
+            tap = self.ingot("selftest", "m.plan", "--device", device, **LAVAPIPE).stdout
+            self.assertRegex(tap, "more runs on Vulkan device 'llvmpipe.*', driver '.*Mesa")
+        self.refuses(["bench", "m.plan", "--device", "mali"], "'mali'", "0 'llvmpipe", **LAVAPIPE)
+        self.refuses(["bench", "m.plan", "--device", "0", "--backend", "cpu"], "excludes", status=2)
+
 
 class OnVulkanBehindACommand(Anywhere, UserTest):
-    target = ("--vulkan", "--vulkan-tiles", "shared")
+    target = ("--vulkan", "--vulkan-shared", "--vulkan-tile", "2x4", "--vulkan-group", "16")
     where = (*BehindACommand.where, *OnVulkan.where)
 
 

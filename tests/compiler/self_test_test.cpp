@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/describe.h"
+#include "runtime/schema.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -46,6 +47,29 @@ TEST_CASE("the self-test passes on every instruction set, and checks every step"
                    {"TAP version 13\n1..10\nok 1 - plan checksum\n", "ok 10 - output 0 'y'\n"});
     CHECK(tap.text.find("SKIP") == std::string::npos);
   }
+}
+
+TEST_CASE("the self-test repeats an accelerator's run, and names a step that races") {
+  // Step 3 is right by itself, and wrong after others once the device has warmed up.
+  struct Racer final : Accelerator {
+    std::uint32_t run(Runner& runner, Range steps) override {
+      if (steps.begin == 0 && steps.size() > 1) is_racing = ++long_runs > 3;
+      if (steps.begin != 3 || !is_racing) return steps.begin;
+      std::ranges::fill(runner.write(*at(runner.plan().root().steps(), 3).output()), std::byte{0});
+      return 4;
+    }
+    void describe(TextSink& sink) const override { sink << "a racer"; }
+    int long_runs = 0;
+    bool is_racing = false;
+  } racer;
+  const Loaded loaded(compile_ranker());
+  Bytes arena(loaded.plan().arena_bytes());
+  Result<Runner> runner = Runner::create(loaded.plan(), {.arena = arena, .accelerator = &racer});
+  REQUIRE(runner);
+  StringSink tap;
+  CHECK(self_test(*runner, &tap).step == 3);
+  check_mentions(tap.text,
+                 {"\nok 10 - output 0 'y'\nnot ok 11 - 8 more runs on a racer\n# step 3 '"});
 }
 
 TEST_CASE("the self-test names the first step of a faulty kernel") {

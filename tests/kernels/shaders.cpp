@@ -5,13 +5,15 @@
 #include <map>
 #include <set>
 
+#include "compiler/spirv/tile_map.h"
+#include "kernels/common/tiling.h"
+#include "runtime/schema.h"
 #include "tests/kernels/harness.h"
+#include "tests/vulkan/limits.h"
 #include "tests/vulkan/rig.h"
 
 namespace ingot::testing {
 namespace {
-
-using enum VulkanOptions::MatmulTiles;
 
 // Named here and not asked of the compiler, so that a shader cannot drop out unnoticed.
 // docs/vulkan.md lists the same kernels.
@@ -28,70 +30,126 @@ bool has_shader(const KernelCase& test) {
 // set, only the first few of each kernel and then every tenth run as shaders too.
 bool is_due(const Kernel& kernel) {
   static std::map<const Kernel*, unsigned> seen;
-  static const std::set<std::string_view> kSampled{"conv", "depthwise", "pool", "recurrent",
-                                                   "resize"};
+  static const std::set<std::string_view> kSampled{"conv", "depthwise", "matmul",
+                                                   "pool", "recurrent", "resize"};
   const unsigned turn = seen[&kernel]++;
-  const bool is_sampled =
-      kSampled.contains(kernel.family()) || kernel.name.starts_with("gather_bags") ||
-      kernel.name.starts_with("elementwise_q") || &kernel == &kernels::matmul_i8_i32;
+  const bool is_sampled = kSampled.contains(kernel.family()) ||
+                          kernel.name.starts_with("gather_bags") ||
+                          kernel.name.starts_with("elementwise_q");
   return !is_sampled || turn < 4 || turn % 10 == 0 || std::getenv("INGOT_ALL_SHADERS") != nullptr;
 }
 
 // A plan of one step, whose operands vary from case to case in their regions, and in how far into a
 // word they start.
 struct OneStep {
-  explicit OneStep(const KernelCase& test) {
+  explicit OneStep(const KernelCase& test, bool signs = false) {
     const Footprint footprint = measure(test.kernel, test.params);
     Dice dice(crc32(test.params));
     for (std::size_t i = 0; i < test.inputs.size(); ++i) {
       const Bytes& bytes = test.inputs[i];
       const auto region =
-          dice.one_of({fb::Region::Constants, fb::Region::Arena, fb::Region::State});
-      const std::size_t skew = footprint.inputs[i].element_bytes * dice.one_of({0, 0, 1, 2, 3});
+          signs ? fb::Region::Constants
+                : dice.one_of({fb::Region::Constants, fb::Region::Arena, fb::Region::State});
+      const std::size_t skew =
+          footprint.inputs[i].element_bytes * dice.one_of({0, 0, 0, 0, 0, 1, 2, 3});
       inputs.push_back(bytes.empty() ? fb::Operand()
                        : region == fb::Region::Constants
                            ? builder.constant(bytes, skew)
                            : builder.reserve(bytes.size(), region, skew));
     }
-    output = builder.reserve(footprint.output.bytes(),
-                             dice.one_of({fb::Region::Arena, fb::Region::State}));
+    const std::uint32_t bytes = footprint.output.bytes();
+    words = builder.reserve(signs ? round_up(bytes, 4) + 64 : bytes,
+                            signs || dice.flip() ? fb::Region::Arena : fb::Region::State);
+    output = {words.offset(), bytes, words.region()};
     builder.add_step(test.kernel, test.params, inputs, output);
+    if (!signs) return;
+    // In a whole run with these as its ports, the device starts from their junk and returns them
+    // all.
+    builder.add_step(test.kernel, test.params, inputs, builder.reserve(bytes));
+    builder.add_ports(words, words);
   }
 
   PlanBuilder builder;
   std::vector<fb::Operand> inputs;
   fb::Operand output;
+  // The output, and if the step signs its words some beyond that.
+  fb::Operand words;
 };
 
-// A pipeline takes lavapipe a tenth of a second, so cases take turns at the two forms of matmul.
-// Any three in a row meet both, and a period of five keeps out of step with the suites' loops.
+// A pipeline takes lavapipe a tenth of a second, so cases take turns at the options. The period
+// keeps out of step with the suites' loops.
 VulkanOptions take_turns() {
+  constexpr std::array<VulkanOptions, 7> kTurns{{{},
+                                                 {.uses_shared_memory = true},
+                                                 {32, 1, 4},
+                                                 {},
+                                                 {16, 3, 12, true},
+                                                 {128, 8, 8},
+                                                 {1, 2, 16, true}}};
   static unsigned turn = 0;
-  return {.matmul_tiles = turn++ % 5 % 2 == 0 ? kRegister : kShared};
+  return kTurns[turn++ % kTurns.size()];
 }
 
-Outcome run(const KernelCase& test, const OneStep& step, const VulkanOptions& options) {
-  Rig rig(step.builder.for_vulkan(options));
+Outcome run(const KernelCase& test, const OneStep& step, const Bytes& plan) {
+  Rig rig(plan);
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     if (step.inputs[i].region() > fb::Region::Constants) rig.write(step.inputs[i], test.inputs[i]);
   }
-  rig.write(step.output, Bytes(step.output.bytes(), kJunk));
+  rig.write(step.words, Bytes(step.words.bytes(), kJunk));
   const Status status = rig.runner().run();
   REQUIRE_MESSAGE(rig.backend().in_use(), std::string(rig.backend().reason()));
   // A step that fails is the CPU's to report.
-  REQUIRE(rig.backend().steps_run() == (status ? 1 : 0));
-  return {status, rig.read(step.output)};
+  REQUIRE(rig.backend().steps_run() == (status ? rig.runner().plan().step_count() : 0));
+  return {status, rig.read(step.words)};
+}
+
+// The first few cases of each shader, by its kernel's family and its kind of tiling.
+bool is_due_for_map(const Kernel& kernel, const fb::Tiling& tiling) {
+  static std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t, bool>, unsigned> seen;
+  const bool is_product = kernel.family() == "matmul" || kernel.family() == "conv";
+  const std::uint32_t kind =
+      is_product ? tiling.each_columns() : std::min(tiling.each_columns(), 2U);
+  return !tiling.is_scattered() &&
+         seen[{kernel.family(), kind, tiling.rows() > 1, tiling.local_y() != 0}]++ < 2;
+}
+
+// Has each invocation sign the words that it stores, and compares those with the tile map.
+void check_map(const KernelCase& test, VulkanOptions options) {
+  const OneStep step(test, /*signs=*/true);
+  options.signs_words = true;
+  const Bytes plan = step.builder.for_vulkan(options);
+  fb::DispatchT dispatch;
+  at(open_plan(plan).root().steps(), 0).dispatch()->UnPackTo(&dispatch);
+  const Geometry geometry = geometry_of(dispatch);
+  const std::size_t element_bytes = step.output.bytes() / geometry.elements();
+  std::vector<std::uint32_t> expected(
+      step.words.bytes() / 4, std::bit_cast<std::uint32_t>(std::array{kJunk, kJunk, kJunk, kJunk}));
+  for (std::uint32_t i = 0; i < geometry.invocations(); ++i) {
+    const auto [group, local, first, size] = locate(geometry, i);
+    for (std::size_t row = first.row; row < first.row + size.row && size.column != 0; ++row) {
+      const std::size_t begin = (row * geometry.size.column + first.column) * element_bytes;
+      for (std::size_t at = begin; at < begin + size.column * element_bytes; at += 4)
+        expected.at(at / 4) += i + 1;
+    }
+  }
+  CHECK((run(test, step, plan).output == to_bytes(expected)));
 }
 
 }  // namespace
 
 void check_shaders(const KernelCase& test, const Outcome& expected) {
   if (!has_shader(test) || !is_due(test.kernel)) return;
-  INFO(std::string(test.kernel.name), " ", test.label);
   const OneStep step(test);
   const VulkanOptions options = take_turns();
-  check_same(test, run(test, step, options), expected,
-             options.matmul_tiles == kShared ? "Vulkan, shared tiles" : "Vulkan");
+  INFO(std::string(test.kernel.name), " ", test.label, " in groups of ", options.group_size,
+       " and tiles of ", options.tile_rows, "x", options.tile_columns, " shared ",
+       options.uses_shared_memory);
+  const Bytes plan = step.builder.for_vulkan(options);
+  check_limits(plan);
+  check_same(test, run(test, step, plan), expected, "Vulkan");
+  if (expected.status &&
+      is_due_for_map(test.kernel, *at(open_plan(plan).root().steps(), 0).dispatch()->tiling()))
+    check_map(test, options);
 }
 
 }  // namespace ingot::testing

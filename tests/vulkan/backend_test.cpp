@@ -31,13 +31,13 @@ struct Counter {
 
 TEST_CASE_FIXTURE(Counter, "a plan with a shader for every step is one submit a run") {
   count(5);
-  Rig rig(plan.for_vulkan());
+  Rig rig(plan.for_vulkan(), Faults::options());
   for (const int first : {0, 3}) {
     rig.write(input, ints({first, 1, 2, 3}));
     REQUIRE(rig.runner().run());
     CHECK(rig.read(output) == ints({first + 5, 6, 7, 8}));
   }
-  CHECK(faults.submits_made == 2);
+  CHECK(faults.count("vkQueueSubmit") == 2);
   CHECK(rig.backend().steps_run() == 10);
   CHECK(!rig.backend().device_name().empty());
 }
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Counter, "steps without a shader run on the CPU between segmen
   add_reversal(plan, output, spare);
   std::swap(output, spare);
   count(3);
-  Rig rig(plan.for_vulkan());
+  Rig rig(plan.for_vulkan(), Faults::options());
   // Whole, and cut in two at every point.
   for (std::uint32_t cut = 0; cut < 6; ++cut) {
     CAPTURE(cut);
@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(Counter, "a step may read what the CPU and the GPU have each w
   add_lookup(plan, successors, input, {whole.offset() + 16, 16, whole.region()});
   output = plan.reserve(32);
   add_lookup(plan, successors, whole, output);
-  Rig rig(plan.for_vulkan());
+  Rig rig(plan.for_vulkan(), Faults::options());
   rig.write(input, ints({4, 5, 6, 7}));
   rig.write(whole, ints({0, 1, 2, 3, 99, 99, 99, 99}));
   REQUIRE(rig.runner().run());
@@ -75,16 +75,16 @@ TEST_CASE_FIXTURE(Counter, "a step may read what the CPU and the GPU have each w
 
 TEST_CASE_FIXTURE(Counter, "a bad index is reported at its step, wherever that is in a segment") {
   count(5);
-  Rig rig(plan.for_vulkan());
+  Rig rig(plan.for_vulkan(), Faults::options());
   for (const int bad_step : {0, 1, 3, 4}) {
     CAPTURE(bad_step);
-    faults.submits_made = 0;
+    faults.calls.clear();
     rig.write(input, ints({0, 9 - bad_step, 0, 0}));
     const Status status = rig.runner().run();
     CHECK(status.code == Code::kIndexOutOfRange);
     CHECK(status.step == bad_step);
     CHECK(status.value == 9);
-    CHECK(faults.submits_made <= 2);
+    CHECK(faults.count("vkQueueSubmit") <= 2);
   }
   const std::uint64_t before = rig.backend().steps_run();
   rig.write(input, ints({0, 1, 2, 3}));
@@ -95,19 +95,24 @@ TEST_CASE_FIXTURE(Counter, "a bad index is reported at its step, wherever that i
 
 TEST_CASE_FIXTURE(Counter, "the CPU takes over when the device fails in mid-run") {
   count(4);
-  Rig rig(plan.for_vulkan());
+  Rig rig(plan.for_vulkan(), Faults::options());
   rig.write(input, ints({0, 1, 2, 3}));
   REQUIRE(rig.runner().run_steps({0, 1}));
   std::string expected;
   SUBCASE("lost") {
-    faults.submit = VK_ERROR_DEVICE_LOST;
+    faults.fail = [](const auto& call) {
+      return call == "vkQueueSubmit" ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+    };
     expected = "vkQueueSubmit: the device was lost (VkResult -4)";
   }
   SUBCASE("hung") {
-    faults.wait = VK_TIMEOUT;
+    faults.fail = [](const auto& call) {
+      return call == "vkWaitForFences" ? VK_TIMEOUT : VK_SUCCESS;
+    };
     expected = "vkWaitForFences: the wait timed out (VkResult 2)";
   }
   REQUIRE(rig.runner().run_steps({1, 4}));
+  faults.fail = nullptr;
   CHECK(rig.read(output) == ints({4, 5, 6, 7}));
   CHECK(rig.backend().steps_run() == 1);
   CHECK(std::string(rig.backend().reason()) == expected);
@@ -118,7 +123,7 @@ TEST_CASE_FIXTURE(Counter, "a copy with gaps keeps the bytes between its own") {
   const fb::CopyT every_other{.axes = {{3, 4, 2, 0}}, .element_bytes = 1};
   plan.add_step(kernels::copy, serialize_params(every_other), {input},
                 {bytes.offset() + 1, 5, bytes.region()});
-  Rig rig(plan.for_vulkan());
+  Rig rig(plan.for_vulkan(), Faults::options());
   rig.write(input, ints({1, 2, 3, 4}));
   rig.write(bytes, ints({0x0D0C0B0A, 0x11100F0E}));
   REQUIRE(rig.runner().run());
@@ -148,14 +153,14 @@ TEST_CASE("a step may have more groups than fit one axis") {
 }
 
 TEST_CASE("no sum is cut short by a driver's limit on iterations") {
-  using enum VulkanOptions::MatmulTiles;
+  constexpr VulkanOptions kShared{.uses_shared_memory = true};
   // The longest that shared tiles take for one row and for many, and that any shader takes.
   for (const auto& [m, k] : {std::pair(1U, 24'952U), {32U, 30'824U}, {5U, 65'533U}}) {
     CAPTURE(k);
     PlanBuilder plan;
     const fb::Operand output = add_product_of_ones(plan, m, 3, k);
-    Rig rig(plan.for_vulkan({kShared}));
-    CHECK((plan.for_vulkan({kShared}) == plan.for_vulkan({kRegister})) == (k == 65'533));
+    Rig rig(plan.for_vulkan(kShared));
+    CHECK((plan.for_vulkan(kShared) == plan.for_vulkan()) == (k == 65'533));
     REQUIRE(rig.runner().run());
     CHECK(rig.backend().steps_run() == 1);
     CHECK(rig.read(output) == to_bytes(std::vector(std::size_t{3} * m, static_cast<float>(k))));

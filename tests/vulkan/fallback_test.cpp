@@ -45,6 +45,7 @@ TEST_CASE_FIXTURE(Unusable, "a plan without shaders runs on the CPU") {
 
 TEST_CASE_FIXTURE(Unusable, "with no loader, a plan runs on the CPU") {
   faults.hides_loader = true;
+  vkGetInstanceProcAddr = nullptr;  // As before volk has looked for one.
   CHECK(reason(builder.for_vulkan()) == "there is no Vulkan loader (libvulkan.so.1)");
 }
 
@@ -68,10 +69,27 @@ TEST_CASE_FIXTURE(Unusable, "a region larger than the device can bind stays on t
             .starts_with("the plan needs a maxStorageBufferRange of 134217744, and 'llvmpipe"));
 }
 
-TEST_CASE_FIXTURE(Unusable, "a call that fails at load is named") {
-  faults.create_pipeline = VK_ERROR_OUT_OF_HOST_MEMORY;
-  CHECK(reason(builder.for_vulkan()) ==
-        "vkCreateComputePipelines: out of host memory (VkResult -1)");
+TEST_CASE_FIXTURE(Unusable, "a device whose limits are too low is named") {
+  faults.pose = [](VkPhysicalDeviceProperties& device) {
+    device.limits.maxComputeSharedMemorySize = 8192;
+  };
+  CHECK(reason(builder.for_vulkan(), Faults::options())
+            .starts_with("the plan needs a maxComputeSharedMemorySize of 16384, and 'llvmpipe"));
+}
+
+TEST_CASE_FIXTURE(Unusable, "a device that is not there is refused, with those that are") {
+  for (const std::string name : {"1", "Mali"}) {
+    CHECK(reason(builder.for_vulkan(), {.device = name})
+              .starts_with("no device '" + name +
+                           "' offers Vulkan 1.1 with a compute queue; there is 0 'llvmpipe"));
+  }
+}
+
+TEST_CASE_FIXTURE(Unusable, "a pool that is too small is a reason") {
+  std::array<std::byte, 64> bytes{};
+  vulkan::Pool pool(bytes);
+  CHECK(reason(builder.for_vulkan(), {.accept_software = true, .pool = &pool}) ==
+        "vkCreateInstance: out of host memory (VkResult -1)");
 }
 
 TEST_CASE_FIXTURE(Unusable, "one byte too few for the tables is refused, with the size needed") {

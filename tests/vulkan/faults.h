@@ -1,7 +1,13 @@
-// Comes between the backend and the system, by the linker's --wrap.
+// A loader that comes between the backend and the driver. It can fail any call, and pose as other
+// hardware.
 #pragma once
 
+#include <ingot/vulkan.h>
 #include <volk.h>
+
+#include <functional>
+#include <string>
+#include <vector>
 
 namespace ingot::testing {
 
@@ -12,13 +18,23 @@ struct Faults {
   Faults& operator=(const Faults&) = delete;
   ~Faults();
 
-  bool hides_loader = false;
-  // Returned in place of making the call.
-  VkResult create_pipeline = VK_SUCCESS;
-  VkResult submit = VK_SUCCESS;
-  VkResult wait = VK_SUCCESS;
+  // Those that send a backend's calls through here.
+  static vulkan::Options options();
+  std::ptrdiff_t count(std::string_view call) const;
 
-  int submits_made = 0;
+  // The calls so far that could have failed.
+  std::vector<std::string> calls;
+  // Asked after the call is listed. Anything but success is returned in place of making it.
+  std::function<VkResult(const std::string& call)> fail;
+  // Changes what the device says of itself.
+  std::function<void(VkPhysicalDeviceProperties&)> pose;
+  // The host then sees a copy of the memory, which only flushes and invalidations update.
+  bool is_incoherent = false;
+  // Makes `dlopen` fail, by the linker's --wrap.
+  bool hides_loader = false;
 };
+
+// The names of all the backend's calls that can fail.
+std::vector<std::string> fallible_calls();
 
 }  // namespace ingot::testing

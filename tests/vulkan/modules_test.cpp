@@ -1,9 +1,8 @@
 #include <doctest/doctest.h>
 
-#include <spirv-tools/libspirv.hpp>
-
 #include "kernels/bucketize/bucketize_generated.h"
 #include "runtime/schema.h"
+#include "tests/vulkan/limits.h"
 #include "tests/vulkan/steps.h"
 
 namespace ingot::testing {
@@ -22,27 +21,11 @@ void add(PlanBuilder& plan, const Kernel& kernel, const Params& p) {
   plan.add_step(kernel, params, inputs, plan.reserve(footprint.output.bytes()));
 }
 
-std::size_t count(const std::string& text, std::string_view word) {
-  std::size_t found = 0;
-  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) ++found;
-  return found;
-}
-
 // `loops` are those that the recipe counts iterations for. The others must have been unrolled.
 void check_module(const PlanBuilder& plan, const VulkanOptions& options, std::size_t loops) {
   const Bytes bytes = plan.for_vulkan(options);
   CHECK(bytes == plan.for_vulkan(options));
-  const auto& code = *at(open_plan(bytes).root().shaders(), 0).code();
-  const spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_1);
-  std::string text;
-  REQUIRE(tools.Validate(code.data(), code.size()));
-  REQUIRE(tools.Disassemble(code.data(), code.size(), &text));
-  CHECK(count(text, "Spec") == 0);
-  CHECK(count(text, "OpCapability Shader\n") == 1);
-  CHECK(count(text, "OpCapability") == 1);
-  CHECK(count(text, "OpExtension") == 0);
-  CHECK(count(text, "LocalSize 64 1 1") == 1);
-  CHECK(count(text, "OpLoopMerge") == loops);
+  CHECK(check_limits(bytes) == loops);
 }
 
 TEST_CASE("a module is valid, frozen, repeatable and asks for no optional feature") {
@@ -69,7 +52,12 @@ TEST_CASE("a module is valid, frozen, repeatable and asks for no optional featur
   for (const Kernel* kernel : {&kernels::matmul_f32, &kernels::matmul_i8}) {
     SUBCASE(std::string(kernel->name).c_str()) {
       add(plan, *kernel, product);
-      check_module(plan, {VulkanOptions::MatmulTiles::kShared}, 4);
+      check_module(plan, {.uses_shared_memory = true}, 4);
+      product.m = 1;
+      product.n = 64;
+      PlanBuilder widest;
+      add(widest, *kernel, product);
+      check_module(widest, {.group_size = 128, .tile_columns = 16, .uses_shared_memory = true}, 4);
     }
   }
   check_module(plan, {}, loops);

@@ -35,6 +35,17 @@ void PlanBuilder::add_step(const Kernel& kernel, const Bytes& params,
   plan_.steps.push_back(std::move(step));
 }
 
+void PlanBuilder::add_ports(fb::Operand input, fb::Operand output) {
+  const auto port = [](const char* name, fb::Operand data) {
+    return std::make_unique<fb::PortT>(fb::PortT{.name = name,
+                                                 .type = static_cast<std::uint8_t>(Type::kInt32),
+                                                 .shape = {data.bytes() / 4},
+                                                 .data = data});
+  };
+  plan_.inputs.push_back(port("x", input));
+  plan_.outputs.push_back(port("y", output));
+}
+
 Bytes PlanBuilder::for_vulkan(const VulkanOptions& options, std::vector<std::string>* notes) const {
   const Bytes bytes = for_cpu();
   fb::PlanT plan;

@@ -25,6 +25,9 @@ class PlanBuilder {
   void add_step(const Kernel& kernel, const Bytes& params, std::vector<fb::Operand> inputs,
                 fb::Operand output);
 
+  // Of int32s. A plan with outputs is run whole.
+  void add_ports(fb::Operand input, fb::Operand output);
+
   Bytes for_cpu() const { return serialize_plan(plan_); }
   Bytes for_vulkan(const VulkanOptions& options = {},
                    std::vector<std::string>* notes = nullptr) const;
@@ -33,9 +36,9 @@ class PlanBuilder {
   fb::PlanT plan_;
 };
 
-// Requires bytes that open.
 // `copy` by another name, which `open_plan` knows.
 const Kernel& own_copy();
+// Requires bytes that open.
 Plan open_plan(const Bytes& bytes);
 
 }  // namespace ingot::testing

@@ -14,6 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kNoLayer = "the validation layer is missing";
+
 // The layer makes its log afresh for every instance, so a log that exists shows that it was there.
 class ValidationLog {
  public:
@@ -45,7 +47,7 @@ class ValidationLog {
   void clear() const { fs::remove(log_); }
   std::string messages() const {
     std::ifstream file(log_);
-    if (!file) return "the validation layer is missing";
+    if (!file) return kNoLayer;
     return {std::istreambuf_iterator<char>(file), {}};
   }
 
@@ -59,17 +61,25 @@ const ValidationLog& validation_log() {
   return log;
 }
 
+// One rig at a time uses them.
+std::span<std::byte> pool_bytes() {
+  static std::array<std::byte, 64 << 20> bytes;
+  return bytes;
+}
+
 }  // namespace
 
 void set_up_vulkan() { validation_log().clear(); }
 
-Rig::Rig(Bytes plan_bytes, const vulkan::Options& options) : plan_(std::move(plan_bytes)) {
+Rig::Rig(Bytes plan_bytes, vulkan::Options options, bool needs_device)
+    : plan_(std::move(plan_bytes)), needs_device_(needs_device), pool_(pool_bytes()) {
   set_up_vulkan();
+  if (options.pool == nullptr) options.pool = &pool_;
   const Plan plan = open_plan(plan_);
   memory_.resize(vulkan::Backend::memory_bytes(plan) + plan.arena_bytes() + plan.state_bytes());
   Arena arena(memory_);
   backend_.emplace(plan, arena, options);
-  REQUIRE_MESSAGE(backend().in_use(), std::string(backend().reason()));
+  if (needs_device) REQUIRE_MESSAGE(backend().in_use(), std::string(backend().reason()));
   const Result<Runner> runner = Runner::create(plan, arena, {.accelerator = &backend()});
   REQUIRE(runner);
   runner_ = *runner;
@@ -78,7 +88,8 @@ Rig::Rig(Bytes plan_bytes, const vulkan::Options& options) : plan_(std::move(pla
 Rig::~Rig() {
   backend_.reset();  // The layer reports leaks as the device goes.
   const std::string messages = validation_log().messages();
-  CHECK_MESSAGE(messages.empty(), messages);
+  if (needs_device_ || messages != kNoLayer) CHECK_MESSAGE(messages.empty(), messages);
+  CHECK(pool_.used_bytes() == 0);
 }
 
 void Rig::write(const fb::Operand& operand, const Bytes& bytes) {

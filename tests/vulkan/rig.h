@@ -15,10 +15,11 @@ inline constexpr vulkan::Options kAnyDevice{.accept_software = true};
 // does, synchronisation included.
 void set_up_vulkan();
 
-// Fails the test unless it finds a device and the layer, and unless the layer stays silent.
+// Fails the test unless it finds the layer and, if it needs one, a device; and unless the layer
+// stays silent and the driver gives all of its memory back.
 class Rig {
  public:
-  explicit Rig(Bytes plan, const vulkan::Options& options = kAnyDevice);
+  explicit Rig(Bytes plan, vulkan::Options options = kAnyDevice, bool needs_device = true);
   Rig(const Rig&) = delete;
   Rig& operator=(const Rig&) = delete;
   ~Rig();
@@ -34,6 +35,8 @@ class Rig {
  private:
   Bytes plan_;
   Bytes memory_;
+  bool needs_device_;
+  vulkan::Pool pool_;
   std::optional<vulkan::Backend> backend_;
   std::optional<Runner> runner_;
 };

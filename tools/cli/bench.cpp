@@ -59,24 +59,35 @@ Timings measure(const BenchCommand& command, const Plan& plan) {
   // A microcontroller's counts hardly vary, and its runs are slow.
   const std::size_t runs =
       command.runs == 0 && device.counter() ? std::max<std::size_t>(sets.size(), 1) : command.runs;
+  // Some drivers leave compiling their shaders until now.
+  const double first_us = device.counter() ? 0 : time_run();
   // Warms the caches and the clock rate.
   if (!device.counter()) repeat({.seconds = command.seconds / 10}, time_run);
   std::vector<double> whole;
   repeat({runs, command.seconds, 5}, [&] { whole.push_back(time_run()); });
 
   // A pass of its own, because stopping after each step slows a run.
-  std::vector<std::vector<double>> steps(plan.step_count());
-  repeat({runs, command.seconds / 4, 3}, [&] {
-    write_inputs();
-    for (std::uint32_t i = 0; i < steps.size(); ++i)
-      steps[i].push_back(device.run_steps({i, i + 1}));
-  });
+  const bool is_on_gpu = device.setup().backend == "vulkan";
+  std::vector<std::vector<double>> steps(command.skips_steps ? 0 : plan.step_count());
+  if (!steps.empty())
+    repeat({runs, command.seconds / 4, 3}, [&] {
+      std::vector<std::optional<double>> stamped(steps.size());
+      if (is_on_gpu) {
+        write_inputs();
+        stamped = device.profile();
+      }
+      const bool lacks_some = std::ranges::count(stamped, std::optional<double>()) != 0;
+      write_inputs();
+      for (std::uint32_t i = 0; i < steps.size(); ++i)
+        steps[i].push_back(stamped[i].value_or(lacks_some ? device.run_steps({i, i + 1}) : 0));
+    });
 
   Timings timings{.setup = device.setup(),
                   .is_emulated = !command.device.board.empty(),
                   .counter = device.counter(),
                   .stack_bytes = device.stack_bytes(),
                   .load_us = device.load_us(),
+                  .first_us = first_us,
                   .whole = spread_of(whole)};
   for (std::vector<double>& times : steps) timings.steps.push_back(spread_of(std::move(times)));
   return timings;
@@ -93,8 +104,11 @@ void print_timings(const Plan& plan, const Timings& timings) {
   std::vector<Row> totals{{"load", cost_text(timings, timings.load_us)},
                           {"fastest", cost_text(timings, timings.whole.min_us)},
                           {"median", cost_text(timings, timings.whole.median_us)}};
+  if (!timings.counter)
+    totals.insert(totals.begin() + 1, {"first", cost_text(timings, timings.first_us)});
   if (timings.stack_bytes) totals.push_back({"stack", count_of(*timings.stack_bytes, "byte")});
   print_table("<>", std::move(totals));
+  if (timings.steps.empty()) return;
   double total_us = 0;
   for (const Timings::Spread& step : timings.steps) total_us += step.median_us;
   std::vector<Row> rows;
@@ -105,7 +119,9 @@ void print_timings(const Plan& plan, const Timings& timings) {
                     fmt::format("{:.1f}%", total_us > 0 ? 100 * us / total_us : 0),
                     std::string(plan.step(i).name)});
   }
-  print("\nsteps, each timed alone (kernel, median, share, name)\n");
+  print("\nsteps, {} (kernel, median, share, name)\n",
+        timings.setup.backend == "vulkan" ? "by the GPU's timestamps where it has them"
+                                          : "each timed alone");
   print_table("><>><", std::move(rows));
 }
 

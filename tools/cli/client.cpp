@@ -61,12 +61,16 @@ void Client::greet() {
 double Client::seconds_for(Command command) const {
   const double patience = options_.timeout_seconds.value_or(options_.port.empty() ? 10 : 5);
   const bool computes = command == Command::kLoad || command == Command::kRun ||
-                        command == Command::kSelfTest || command == Command::kCommit ||
+                        command == Command::kProfile || command == Command::kSelfTest ||
+                        command == Command::kCommit ||
                         (command == Command::kHello && has_booted_plan_);
   if (!computes || plan_ == nullptr) return patience;
   constexpr double kCyclesPerPlanByte = 100;
   const double cycles = kCyclesPerPlanByte * static_cast<double>(plan_->bytes().size()) +
-                        (command == Command::kLoad ? 0 : 2 * run_cycles_);
+                        (command == Command::kLoad ? 0
+                         : plan_->has_shaders()    ? 20
+                                                   : 2) *
+                            run_cycles_;
   if (greeting_.counts_cycles != 0 && !has_booted_plan_)
     return patience + std::min(cycles / greeting_.ticks_per_second, 24 * 3600.0);
   // It may be an emulator on a busy machine, whose Vulkan driver compiles each shader on its first

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/compile.h"
+#include "compiler/spirv/tile_map.h"
 #include "tools/cli/compare.h"
 #include "tools/cli/device_options.h"
 
@@ -43,6 +44,7 @@ struct BenchCommand {
   std::filesystem::path data;
   std::size_t runs = 0;  // If zero, as many as fit in `seconds`.
   double seconds = 1;
+  bool skips_steps = false;
   bool json = false;
 };
 
@@ -67,6 +69,18 @@ struct HeaderCommand {
   bool embeds = false;
 };
 
+// For a step of a plan if that is set, and otherwise for the geometry.
+struct TilesCommand {
+  std::filesystem::path plan;
+  std::size_t step = 0;
+  Geometry geometry;
+  Cell from;
+  std::optional<Cell> show;
+  std::filesystem::path html;
+  std::optional<bool> has_colour;
+  bool lists = false;
+};
+
 void execute(CompileCommand command);
 void execute(const InspectCommand& command);
 void execute(const RunCommand& command);
@@ -75,5 +89,6 @@ void execute(const BenchCommand& command);
 void execute(const FlashCommand& command);
 void execute(const RollBackCommand& command);
 void execute(const HeaderCommand& command);
+void execute(const TilesCommand& command);
 
 }  // namespace ingot::cli

@@ -27,9 +27,11 @@ Device::Device(const Plan& plan, const DeviceOptions& options, const OnProgress&
       client_.has_booted_plan() ? monitor::Slot::kBoot : monitor::Slot::kSpare;
   monitor::Settings settings{.backend = options.backend};
   if (options.isa) settings.isa = static_cast<std::uint8_t>(*options.isa);
+  if (!options.gpu.empty()) settings.backend = monitor::Backend::kVulkan;
+  const std::string data = std::string(monitor::text_of(bytes_of(settings))) + options.gpu;
   load_us_ = microseconds(
       client_.call({{.command = Command::kLoad, .index = static_cast<std::uint32_t>(slot)},
-                    bytes_of(settings)}));
+                    std::as_bytes(std::span(data))}));
 }
 
 void Device::upload(const OnProgress& on_progress) {
@@ -74,6 +76,17 @@ double Device::run_steps(Range steps) {
   if (const auto stack = monitor::parse<std::uint32_t>(reply.data))
     stack_bytes_ = std::max(stack_bytes_.value_or(0), stack->head);
   return microseconds(reply);
+}
+
+std::vector<std::optional<double>> Device::profile() {
+  client_.call({{.command = Command::kProfile}});
+  std::vector<std::optional<double>> steps(plan_.step_count());
+  for (std::uint32_t i = 0; i < steps.size(); ++i) {
+    const std::int64_t nanoseconds =
+        client_.call({{.command = Command::kReadProfile, .index = i}}).head.value;
+    if (nanoseconds >= 0) steps[i] = static_cast<double>(nanoseconds) / 1000;
+  }
+  return steps;
 }
 
 std::vector<Tensor> Device::read_outputs() {

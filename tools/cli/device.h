@@ -51,6 +51,8 @@ class Device {
   // These return microseconds on the device's own clock.
   double run();
   double run_steps(Range steps);
+  // A run in which the GPU times its steps, if it can.
+  std::vector<std::optional<double>> profile();
   std::vector<Tensor> read_outputs();
   void reset();
   void self_test(TextSink& tap);

@@ -12,6 +12,7 @@ namespace ingot::cli {
 // Where a plan runs, and on what. With no `board`, `port` or `via`, that is this machine.
 struct DeviceOptions {
   monitor::Backend backend = monitor::Backend::kAuto;
+  std::string gpu;  // A position or part of a name.
   std::optional<Isa> isa;
   std::string board;
   std::string cpu;  // For the board's emulator.

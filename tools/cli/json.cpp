@@ -89,8 +89,9 @@ std::string to_json(const Plan& plan, const Timings& timings) {
             {"min_us", timings.whole.min_us},
             {"median_us", timings.whole.median_us}};
   add_count(json, timings.whole.median_us);
+  if (!timings.counter) json["first_us"] = timings.first_us;
   if (timings.stack_bytes) json["stack_bytes"] = *timings.stack_bytes;
-  json["steps"] = array_of(plan.step_count(), step);
+  json["steps"] = array_of(timings.steps.size(), step);
   return dump(json);
 }
 

@@ -1,6 +1,7 @@
 // The `ingot` command: its arguments and its exit status.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <functional>
 #include <memory>
@@ -79,6 +80,24 @@ void add_repeated(CLI::App& app, const char* name, const char* form, CompileOpti
       ->allow_extra_args(false);
 }
 
+// An option such as 8x4. One number stands for both.
+CLI::Option* add_pair(CLI::App& app, const char* name, const char* form, std::uint32_t least,
+                      const std::function<void(std::uint32_t, std::uint32_t)>& take,
+                      const char* help) {
+  const auto parse = [=](const std::string& text) {
+    const auto number = [&](std::string_view digits) {
+      std::uint32_t value = 0;
+      const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+      if (error == std::errc() && end == digits.end() && value >= least) return value;
+      throw CLI::ValidationError(
+          name, fmt::format("'{}' is not {} in whole numbers from {} on", text, form, least));
+    };
+    const std::size_t cross = text.find('x');
+    take(number(text.substr(0, cross)), number(text.substr(cross + 1)));
+  };
+  return app.add_option_function<std::string>(name, parse, help)->type_name(form);
+}
+
 // --port and --via go into `ways`, and exclude each other and `rival`.
 void add_link_options(CLI::App& app, CLI::App& ways, DeviceOptions& device,
                       CLI::Option* rival = nullptr) {
@@ -109,6 +128,16 @@ void add_device_options(CLI::App& app, DeviceOptions& device) {
       [&](std::size_t i) { device.backend = static_cast<monitor::Backend>(i); },
       "auto: a hardware GPU if the plan has shaders, else the CPU. vulkan: any device, or an "
       "error");
+  const auto choose_gpu = [&device](const std::string& text) {
+    if (device.backend == monitor::Backend::kCpu)
+      throw CLI::ValidationError("--device", "it excludes --backend cpu");
+    device.gpu = text;
+  };
+  app.add_option_function<std::string>(
+         "--device", choose_gpu,
+         "Run on this Vulkan device: its position from 0, or part of its name")
+      ->type_name("GPU")
+      ->check(not_empty());
   std::vector<std::string> isas(kIsas.size());
   std::ranges::transform(kIsas, isas.begin(), [](Isa isa) { return to_string(isa); });
   add_choice(
@@ -137,10 +166,26 @@ void add_compile(CLI::App& parent) {
       "The machine to pack the weights for; the plan still runs anywhere");
   auto* vulkan = app.add_flag_callback(
       "--vulkan", [&] { options.vulkan.emplace(); }, "Also embed a shader for each step");
+  const auto shaders = [&]() -> VulkanOptions& {
+    return options.vulkan ? *options.vulkan : options.vulkan.emplace();
+  };
+  add_pair(
+      app, "--vulkan-tile", "ROWSxCOLUMNS", 1,
+      [shaders](std::uint32_t rows, std::uint32_t columns) {
+        shaders().tile_rows = rows;
+        shaders().tile_columns = columns;
+      },
+      "What an invocation computes of a matmul or convolution: up to 8x16 (default 4x8)")
+      ->needs(vulkan);
   add_choice(
-      app, "--vulkan-tiles", {"register", "shared"},
-      [&](std::size_t i) { options.vulkan = {static_cast<VulkanOptions::MatmulTiles>(i)}; },
-      "Where matmul shaders keep their tiles; shared suits desktop GPUs")
+      app, "--vulkan-group", {"1", "2", "4", "8", "16", "32", "64", "128"},
+      [shaders](std::size_t i) { shaders().group_size = 1U << i; },
+      "The invocations in a workgroup (default 64)")
+      ->type_name("N")
+      ->needs(vulkan);
+  app.add_flag_callback(
+         "--vulkan-shared", [shaders] { shaders().uses_shared_memory = true; },
+         "Pass a matmul's operands through shared memory, which suits desktop GPUs")
       ->needs(vulkan);
 
   add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
@@ -219,6 +264,7 @@ void add_bench(CLI::App& parent) {
       ->capture_default_str()
       ->check(between(0, 1e6))
       ->excludes(runs);
+  app.add_flag("--no-steps", command.skips_steps, "Time only whole runs");
   add_device_options(app, command.device);
 }
 
@@ -267,12 +313,55 @@ void add_header(CLI::App& parent) {
   app.add_flag("--embed", command.embeds, "Include the plan's bytes");
 }
 
+void add_tiles(CLI::App& parent) {
+  const auto [app, command] = add_command<TilesCommand>(
+      parent, "tiles", "Show which workgroup and invocation writes each element");
+  Geometry& geometry = command.geometry;
+  const auto rows_first = [](auto& to) {
+    return [&to](std::uint32_t rows, std::uint32_t columns) { to = Cell{rows, columns}; };
+  };
+  const auto x_first = [](Cell& to) {
+    return [&to](std::uint32_t x, std::uint32_t y) { to = {y, x}; };
+  };
+  CLI::App& subjects = *app.add_option_group("What to map")->require_option(1);
+  auto* plan = add_path(subjects, "plan", "FILE", command.plan, "A plan with shaders");
+  plan->needs(app.add_option("--step", command.step, "The step to map")
+                  ->type_name("N")
+                  ->check(between(0, 1e9))
+                  ->needs(plan));
+  auto* size = add_pair(subjects, "--size", "MxN", 1, rows_first(geometry.size),
+                        "The rows and columns of an output, to try a geometry");
+  for (CLI::Option* option :
+       {add_pair(app, "--tile", "T", 1, rows_first(geometry.block),
+                 "How far apart the workgroups start; also ROWSxCOLUMNS"),
+        add_pair(app, "--local", "XxY", 1, x_first(geometry.local),
+                 "A workgroup's invocations; X runs along a row"),
+        add_pair(app, "--groups", "XxY", 1, x_first(geometry.groups), "The workgroups")})
+    size->needs(option->needs(size));
+  add_pair(app, "--each", "ROWSxCOLUMNS", 1, rows_first(geometry.tile),
+           "What an invocation writes (default 1x1)")
+      ->needs(size);
+  app.add_flag("--guarded", geometry.is_guarded, "Invocations skip what lies outside the output")
+      ->needs(size);
+  add_pair(app, "--from", "ROWxCOLUMN", 0, rows_first(command.from), "The first element to show");
+  add_pair(app, "--show", "ROWSxCOLUMNS", 1, rows_first(command.show),
+           "How much to show (default 64x32, on a page 256x256)");
+  auto* html = add_path(app, "--html", "FILE", command.html,
+                        "Write a page that steps through the invocations");
+  app.add_flag("--list", command.lists,
+               "Add a line for each element, with local and global row and column")
+      ->excludes(html);
+  add_choice(
+      app, "--color", {"never", "always"},
+      [&has = command.has_colour](std::size_t i) { has = i != 0; }, "By default, on a terminal");
+}
+
 int parse_and_execute(int argc, char** argv) {
   CLI::App app("Ingot compiles a model into a plan, and runs plans here or on a board.", "ingot");
   app.set_version_flag("--version", "ingot " INGOT_VERSION);
   app.require_subcommand(0, 1);
   for (const auto add : {add_compile, add_inspect, add_run, add_self_test, add_bench, add_flash,
-                         add_roll_back, add_header})
+                         add_roll_back, add_header, add_tiles})
     add(app);
   try {
     app.parse(argc, argv);

@@ -19,6 +19,7 @@ struct Timings {
   std::optional<Device::Counter> counter;
   std::optional<std::uint32_t> stack_bytes;
   double load_us = 0;
+  double first_us = 0;
   Spread whole;
   std::vector<Spread> steps;
 };

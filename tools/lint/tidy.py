@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -25,6 +26,8 @@ TIDY = [
     "--extra-arg=-Wno-unknown-warning-option",  # The builds' flags are GCC's.
     "--extra-arg=-Wno-deprecated-declarations",  # Clang finds one inside GCC 12's stable_sort.
 ]
+# Clang cannot read GCC's precompiled headers, and without them it notices a missing include.
+PRECOMPILED = re.compile(r" -fpch-preprocess| -Winvalid-pch -include .*?cmake_pch\.hxx\S*")
 PLUG_IN = Path(__file__).resolve().with_name("own_code_only.cpp")
 PLUG_IN_FLAGS = ["-std=c++17", "-fno-rtti", "-isystem/usr/lib/llvm-19/include"]
 
@@ -50,7 +53,7 @@ def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[list[str]
         source = Path(entry["file"]).resolve()
         is_wanted = any(fnmatch(str(source), f"{ROOT}/{pattern}") for pattern in patterns)
         if is_wanted and not source.is_relative_to(build):
-            commands[source].append(shlex.split(entry["command"]))
+            commands[source].append(shlex.split(PRECOMPILED.sub("", entry["command"])))
     return commands
 
 
@@ -95,14 +98,22 @@ def main() -> int:
     settings = subprocess.check_output([*TIDY, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
     settings += PLUG_IN.read_bytes()
     CACHE.mkdir(parents=True, exist_ok=True)
-    tidy = [*TIDY, f"--load={build_plug_in(settings)}"]
+    database = build / "tidy" / "compile_commands.json"
+    database.parent.mkdir(exist_ok=True)
+    entries = [
+        {"directory": str(build), "file": str(source), "arguments": command}
+        for source in commands
+        for command in commands[source]
+    ]
+    database.write_text(json.dumps(entries))
+    tidy = [*TIDY, "-p", str(database.parent), f"--load={build_plug_in(settings)}"]
 
     def passes(source: Path) -> bool:
         stamp = CACHE / digest(build, commands[source], settings)
         if stamp.exists():
             return True
         flags = flags_for_bare_metal(commands[source][0])
-        done = subprocess.run([*tidy, *flags, "-p", build, source], capture_output=True)
+        done = subprocess.run([*tidy, *flags, source], capture_output=True)
         if done.returncode == 0:
             stamp.touch()
         else:

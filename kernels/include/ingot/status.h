@@ -50,6 +50,7 @@ enum class Code : std::uint8_t {
   kInputNotBound,    // The input's position.
   kInputIsReadOnly,  // The input's position.
   kOutputNotBound,   // The output's position.
+  kStateLost,
 };
 
 // A sentence that names the cause. `ingot::describe` adds the step and the value.

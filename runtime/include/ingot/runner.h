@@ -15,6 +15,7 @@ struct Operand;
 }
 
 class Runner;
+class TextSink;
 
 // Something that runs steps in the CPU's place, such as `ingot::vulkan::Backend`.
 class Accelerator {
@@ -25,8 +26,15 @@ class Accelerator {
   // The runner's memory holds the truth: on return it must be as if the CPU had run those steps. So
   // an accelerator that meets a fault, in itself or in the data, leaves the memory alone and
   // returns `steps.begin`; the CPU then computes the result or reports the error. After a whole
-  // run, only the outputs and the state need be there.
+  // run, only the outputs need be there, and the accelerator may keep the state.
   virtual std::uint32_t run(Runner& runner, Range steps) = 0;
+
+  // Puts any state that it keeps back in the runner's memory, or fails with kStateLost.
+  virtual Status return_state(Runner& /*runner*/) { return {}; }
+  // Forgets any state that it keeps, since the runner has been reset.
+  virtual void drop_state(const Runner& /*runner*/) {}
+  // What it runs on, in one line, for the self-test's report.
+  virtual void describe(TextSink& sink) const = 0;
 
  protected:
   ~Accelerator() = default;
@@ -138,8 +146,8 @@ class Runner {
                 std::as_writable_bytes(view).data());
   }
 
-  // Fails only on data, such as an index out of range, and on buffers that are unbound or overlap.
-  // The outputs then mean nothing.
+  // Fails only on data, such as an index out of range, on buffers that are unbound or overlap, and
+  // from when an accelerator has lost the state until a reset. The outputs then mean nothing.
   Status run();
   // Part of a run. Requires a range within `Plan::step_count()`.
   Status run_steps(Range steps);
@@ -149,12 +157,18 @@ class Runner {
   Status resume(Progress& progress, std::uint64_t max_work);
   // Returns the state to what it was before the first run.
   void reset();
+  // Brings `RunnerOptions::state` up to date, for a caller that reads or writes it between runs.
+  // Only an accelerator keeps the state elsewhere.
+  Status sync_state() {
+    return accelerator_ != nullptr ? accelerator_->return_state(*this) : Status{};
+  }
 
   // Whether `input_bytes` is all of the input. Requires an index below the count.
   Status check_writable(std::size_t input) const;
 
   const Plan& plan() const { return plan_; }
   Isa isa() const { return isa_; }
+  Accelerator* accelerator() const { return accelerator_; }
 
   // For backends: an operand of this plan. `write` requires one outside the constants.
   std::span<const std::byte> read(const fb::Operand& operand) const;

@@ -18,6 +18,7 @@ class ExtraTest {
 
 // Checks the plan's checksum, runs the plan a step at a time on its test input and compares what
 // each step writes with its fingerprint, then makes an ordinary run and checks the outputs.
+// With an accelerator it repeats that run to catch races, and names the device.
 //
 // It reports in TAP to `tap` if there is one, and returns the first failure, whose `step` is the
 // first that diverged. It needs no memory but the runner's: it overwrites the arena and resets the

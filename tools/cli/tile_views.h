@@ -1,0 +1,28 @@
+// A tile map for people to look at.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/spirv/tile_map.h"
+
+namespace ingot::cli {
+
+// The part of the output to show. It may reach beyond the output, as stray writes do.
+struct Viewport {
+  Cell first;
+  Cell size;
+};
+
+// The output and all that is written outside it.
+Cell extent_of(const Geometry& geometry);
+
+// A grid of `workgroup.invocation` with a key, and a line for each element if `lists`. It holds no
+// text from a model, and may hold a terminal's colour codes.
+std::string to_text(const Geometry& geometry, const Viewport& view, bool has_colour, bool lists);
+
+// A page that needs no other file, and steps through the invocations.
+std::string to_html(const Geometry& geometry, const Viewport& view, std::string_view title,
+                    std::string_view summary);
+
+}  // namespace ingot::cli
