@@ -1,5 +1,7 @@
 #include "compiler/compile.h"
 
+#include <ingot/threads.h>
+
 #include "compiler/describe.h"
 #include "compiler/emit/assemble.h"
 #include "compiler/emit/serialize.h"
@@ -28,9 +30,14 @@ Compiled compile(const std::filesystem::path& model, const CompileOptions& optio
 
 Compiled compile(Graph& graph, const CompileOptions& options) {
   const Target& target = find_target(options.target);
+  require(options.threads >= 1 && options.threads <= Threads::kMost,
+          "a plan can use 1 to {} threads", Threads::kMost);
   optimize(graph);
+  if (target.has_simd && !options.vulkan) fuse_chains(graph);
+  const LowerOptions lowering{options.threads, options.winograd && target.has_simd &&
+                                                   !options.vulkan && !options.memory.ram_bytes};
   const auto [program, placement] =
-      schedule(lower(graph, target), target, options.memory, options.vulkan.has_value());
+      schedule(lower(graph, target, lowering), target, options.memory, options.vulkan.has_value());
   fb::PlanT plan = assemble(program, placement, target);
 
   Compiled result{.live_bytes = placement.live_bytes, .fullest_step = placement.fullest_step};

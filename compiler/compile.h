@@ -26,6 +26,11 @@ struct CompileOptions {
   bool self_test = true;
   // The self-test's inputs, one for each of the plan's. If empty, it draws them from a seed.
   std::vector<Tensor> test_inputs;
+  // The most that a run may use.
+  std::uint32_t threads = 1;
+  // Whether large 3 x 3 float convolutions may use Winograd's method. They never do with shaders,
+  // with a RAM budget or on a microcontroller.
+  bool winograd = true;
 };
 
 struct Compiled {

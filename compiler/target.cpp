@@ -15,6 +15,8 @@ constexpr Target application_cpu(std::string_view name, std::uint32_t pointer_by
           .pointer_bytes = pointer_bytes,
           .cache_line_bytes = 64,
           .float_width = float_width,
+          .int8_width = name == "x86-64" ? 16U : 8U,
+          .int8_depth_log2 = name == "x86-64" ? 1U : 2U,
           .has_simd = true};
 }
 

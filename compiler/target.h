@@ -15,7 +15,10 @@ struct Target {
   std::uint32_t cache_line_bytes;
   // The panel width of float32 weights.
   std::uint32_t float_width;
-  // Whether it has the SIMD variants of application CPUs, which want int8 panels and scratch.
+  // The panel width of int8 weights, and how many of a column's lie together.
+  std::uint32_t int8_width = 1;
+  std::uint32_t int8_depth_log2 = 0;
+  // Whether it has the SIMD variants of application CPUs, which want scratch.
   bool has_simd;
 
   // The least is what any element or parameter block needs.

@@ -3,6 +3,7 @@
 #include <ingot/self_test.h>
 
 #include <algorithm>
+#include "runtime/copy_bytes.h"
 
 namespace ingot::monitor {
 namespace {
@@ -25,7 +26,7 @@ Reply write_input(Runner& runner, const Request& request) {
       !lies_within(runner.input_bytes(head.index).size(), head.offset, request.data.size())) {
     return out_of_range();
   }
-  std::ranges::copy(request.data, runner.input_bytes(head.index).subspan(head.offset).begin());
+  copy_bytes(request.data, runner.input_bytes(head.index).subspan(head.offset).data());
   return {};
 }
 
@@ -129,6 +130,10 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
   RunnerOptions options = *regions;
   if (settings.isa != Settings::kBestIsa) options.isa = static_cast<Isa>(settings.isa);
 
+  if (board_.cores != nullptr)
+    options.threads = board_.cores->start_threads(settings.threads, plan->threads());
+  threads_ = options.threads != nullptr ? static_cast<std::uint8_t>(options.threads->count()) : 1;
+
   backend_ = settings.backend;
   if (backend_ != Backend::kCpu && board_.gpu != nullptr && plan->is_for_vulkan())
     options.accelerator =
@@ -151,7 +156,8 @@ void Monitor::unload() {
 
 Reply Monitor::describe_settings(const Runner& runner) {
   const Settings settings{.isa = static_cast<std::uint8_t>(runner.isa()),
-                          .backend = gpu_is_in_use() ? Backend::kVulkan : Backend::kCpu};
+                          .backend = gpu_is_in_use() ? Backend::kVulkan : Backend::kCpu,
+                          .threads = threads_};
   TextBuffer text(text_);
   describe_gpu(text << text_of(bytes_of(settings)), runner.plan());
   return {.data = data_of(text.view())};

@@ -57,6 +57,7 @@ class Monitor {
   GuardedMemory memory_;
   std::uint32_t run_stack_bytes_ = 0;
   Backend backend_ = Backend::kAuto;
+  std::uint8_t threads_ = 1;
   std::optional<Runner> runner_;
   std::array<char, 256> text_{};
 };

@@ -65,6 +65,7 @@ struct Settings {
 
   std::uint8_t isa = kBestIsa;  // Otherwise an `Isa`.
   Backend backend = Backend::kAuto;
+  std::uint8_t threads = 0;  // Zero for as many as the plan and the board can use.
 };
 
 struct Greeting {

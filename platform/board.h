@@ -69,12 +69,23 @@ class Gpu {
   ~Gpu() = default;
 };
 
+class Cores {
+ public:
+  // Ends the threads of the last call, and starts as many of these as it can. With zero, one for
+  // each core, up to `most`.
+  virtual Threads* start_threads(std::uint32_t count, std::uint32_t most) = 0;
+
+ protected:
+  ~Cores() = default;
+};
+
 struct Board {
   Clock& clock;
   PlanStore& store;
   Memory& memory;
   Gpu* gpu = nullptr;
   Stack* stack = nullptr;
+  Cores* cores = nullptr;
 };
 
 }  // namespace ingot::platform

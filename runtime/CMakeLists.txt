@@ -2,8 +2,9 @@ ingot_add_schemas(ingot_plan_schema runtime/plan.fbs)
 
 get_property(kernel_objects GLOBAL PROPERTY INGOT_KERNEL_OBJECTS)
 add_library(ingot_runtime STATIC
-  arena.cpp bindings.cpp crc32.cpp fingerprint.cpp header.cpp plan.cpp plan_store.cpp runner.cpp self_test.cpp
-  slot_store.cpp test_input.cpp text.cpp verify.cpp ${kernel_objects})
+  arena.cpp bindings.cpp crc32.cpp crc32_instructions.cpp fingerprint.cpp header.cpp plan.cpp
+  plan_store.cpp runner.cpp self_test.cpp
+  slot_store.cpp test_input.cpp text.cpp threads.cpp verify.cpp ${kernel_objects})
 add_library(ingot::runtime ALIAS ingot_runtime)
 add_dependencies(ingot_runtime ingot_plan_schema ingot_kernel_schemas)
 set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot)

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "runtime/crc32_instructions.h"
+
 namespace ingot {
 namespace {
 
@@ -41,7 +43,7 @@ std::uint32_t consume(std::uint32_t crc, const std::byte* bytes) {
 }  // namespace
 
 std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t previous) {
-  std::uint32_t crc = ~previous;
+  std::uint32_t crc = crc32_by_instructions(~previous, bytes);
   for (; bytes.size() >= kSlices; bytes = bytes.subspan(kSlices))
     crc = consume<kSlices>(crc, bytes.data());
   for (const std::byte& byte : bytes) crc = consume<1>(crc, &byte);

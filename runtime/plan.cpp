@@ -113,6 +113,13 @@ std::uint64_t Plan::work() const {
   return total.value();
 }
 
+std::uint32_t Plan::threads() const {
+  std::uint32_t most = 1;
+  for (const fb::Step* step : *root().steps())
+    most = std::max<std::uint32_t>(most, step->threads());
+  return most;
+}
+
 MetadataEntry Plan::metadata(std::size_t index) const {
   const fb::Metadata& entry = at(root().metadata(), index);
   return {view_of(entry.key()), view_of(entry.value())};

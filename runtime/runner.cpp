@@ -5,6 +5,7 @@
 
 #include "kernels/common/tiling.h"
 #include "runtime/addresses.h"
+#include "runtime/copy_bytes.h"
 #include "runtime/schema.h"
 
 namespace ingot {
@@ -72,6 +73,7 @@ Runner::Runner(const Plan& plan, const RunnerOptions& options)
       external_(options.external.empty() ? nullptr : options.external.data()),
       bindings_(options.bindings.empty() ? nullptr : options.bindings.data()),
       accelerator_(options.accelerator),
+      threads_(options.threads),
       isa_(options.isa) {}
 
 std::span<std::byte> Runner::input_bytes(std::size_t index) {
@@ -106,8 +108,13 @@ Status Runner::run_steps(Range steps) {
     if (accelerator_ != nullptr) steps.begin = accelerator_->run(*this, steps);
     if (steps.begin == steps.end) break;
     if (const Status status = sync_state(); !status) return status;
-    const Kernel& kernel = *plan_.kernel(at(plan_.root().steps(), steps.begin).kernel());
-    if (Status status = kernel.run_all(call_of(steps.begin)); !status) {
+    const fb::Step& step = at(plan_.root().steps(), steps.begin);
+    const Kernel& kernel = *plan_.kernel(step.kernel());
+    const Call call = call_of(steps.begin);
+    const bool is_shared = threads_ != nullptr && step.threads() > 1;
+    if (Status status = is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
+                                  : kernel.run_all(call);
+        !status) {
       status.step = steps.begin;
       return status;
     }
@@ -162,8 +169,7 @@ Call Runner::call_of(std::uint32_t index) {
 void Runner::reset() {
   if (accelerator_ != nullptr) accelerator_->drop_state(*this);
   std::fill_n(state_, plan_.state_bytes(), std::byte{0});
-  if (const fb::Operand* initial = plan_.root().initial_state())
-    std::ranges::copy(read(*initial), state_);
+  if (const fb::Operand* initial = plan_.root().initial_state()) copy_bytes(read(*initial), state_);
 }
 
 std::span<const std::byte> Runner::read(const fb::Operand& operand) const {

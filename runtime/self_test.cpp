@@ -1,7 +1,10 @@
 #include <ingot/self_test.h>
 
+#include <ingot/crc32.h>
+
 #include <algorithm>
 
+#include "runtime/copy_bytes.h"
 #include "runtime/fingerprint.h"
 #include "runtime/header.h"
 #include "runtime/schema.h"
@@ -110,10 +113,32 @@ Status blame(Runner& runner, const fb::SelfTest& test, Status status) {
   return status;
 }
 
+// A run from the state that the last one left, and a digest of its outputs.
+Result<std::uint32_t> run_again(Runner& runner, bool moves_state) {
+  Status status = moves_state ? runner.sync_state() : Status{};
+  if (status) status = write_test_inputs(runner);
+  if (status) status = runner.run();
+  if (!status) return status;
+  std::uint32_t digest = 0;
+  for (std::size_t i = 0; i < runner.plan().output_count(); ++i)
+    digest = crc32(runner.output_bytes(i), digest);
+  return digest;
+}
+
+// No fingerprint tells of a second run. But it must end the same way whether the state has stayed
+// with the accelerator or has been through the runner.
 Status test_repeats(Runner& runner, const fb::SelfTest& test) {
-  Status status;
-  for (std::uint32_t i = 0; i < kRepeats && status; ++i) status = test_whole_run(runner, test);
-  return blame(runner, test, status);
+  std::optional<std::uint32_t> expected;
+  for (std::uint32_t i = 0; i < kRepeats; ++i) {
+    if (const Status status = test_whole_run(runner, test); !status)
+      return blame(runner, test, status);
+    if (runner.plan().state_bytes() == 0) continue;
+    const Result<std::uint32_t> second = run_again(runner, /*moves_state=*/i == 0);
+    const std::uint32_t digest = second ? *second : static_cast<std::uint32_t>(second.error().code);
+    if (expected.value_or(digest) != digest) return {.code = Code::kOutputDiverged};
+    expected = digest;
+  }
+  return {};
 }
 
 }  // namespace
@@ -127,7 +152,7 @@ Status write_test_inputs(Runner& runner) {
     if (const Status status = runner.check_writable(i); !status) return status;
     const fb::TestInput& input = at(test->inputs(), i);
     if (input.data() != nullptr) {
-      std::ranges::copy(runner.read(*input.data()), runner.input_bytes(i).begin());
+      copy_bytes(runner.read(*input.data()), runner.input_bytes(i).data());
     } else {
       fill_random(runner.input_bytes(i), plan.input(i).type,
                   {input.low(), input.spread(), input.exponent()}, random);

@@ -7,6 +7,17 @@
 namespace ingot {
 namespace {
 
+// Each thread should have a few microseconds of work, or meeting the others costs more than it
+// saves.
+std::uint8_t threads_for(const Step& step, std::uint32_t most) {
+  const std::string_view family = step.kernel->family();
+  const std::uint64_t least_work = family == "matmul" || family == "conv"      ? 100'000
+                                   : family == "depthwise" || family == "pool" ? 30'000
+                                                                               : 8'000;
+  return static_cast<std::uint8_t>(
+      std::clamp<std::uint64_t>(step.footprint.work.value() / least_work, 1, most));
+}
+
 class Assembler {
  public:
   Assembler(const Program& program, const Placement& placement, const Target& target,
@@ -43,6 +54,7 @@ class Assembler {
     for (const std::optional<Access>& input : step.inputs)
       result->inputs.push_back(input ? operand(*input) : fb::Operand());
     result->output = operand(step.output);
+    result->threads = threads_for(step, program_.threads);
     if (step.scratch) result->scratch = std::make_unique<fb::Operand>(operand(*step.scratch));
     return result;
   }

@@ -129,6 +129,20 @@ struct Elementwise {
   bool operator==(const Elementwise&) const = default;
 };
 
+// Float functions of up to three inputs, one after another; see kernels/elementwise/chain.fbs.
+struct Chain {
+  struct Link {
+    std::uint8_t function;
+    std::array<std::uint8_t, 3> arguments;
+    bool operator==(const Link&) const = default;
+  };
+
+  std::vector<Link> links;
+  std::vector<std::uint32_t> constants;  // Their bits.
+  Precision precision = Precision::kExact;
+  bool operator==(const Chain&) const = default;
+};
+
 // A function of two quantised inputs. Its three scales are the factors of
 // kernels/elementwise/quantized.fbs.
 struct IntegerElementwise {
@@ -188,7 +202,8 @@ struct Bucketize {
   bool operator==(const Bucketize&) const = default;
 };
 
-// Inputs: a [..., m, k]; b [..., k, n], or [..., n, k] if transposed; optionally a bias [n].
+// Inputs: a [..., m, k]; b [..., k, n], or [..., n, k] if transposed; optionally a bias [n], and
+// after that a residual shaped like the result.
 struct Matmul {
   bool b_is_transposed = false;
   Activation activation;
@@ -197,7 +212,7 @@ struct Matmul {
 };
 
 // Inputs: an image [batch, rows, columns, channels]; weights [outputs, tap rows, tap columns,
-// channels of a group]; optionally a bias [outputs].
+// channels of a group]; optionally a bias [outputs], and a residual as for Matmul.
 struct Conv {
   Window window;
   std::int64_t groups = 1;
@@ -324,9 +339,9 @@ struct Forest {
 
 using Op =
     std::variant<op::Input, op::Constant, op::View, op::Transpose, op::Slice, op::Concat, op::Pad,
-                 op::Elementwise, op::IntegerElementwise, op::Lookup, op::Dequantize, op::Gather,
-                 op::Bags, op::Scatter, op::Bucketize, op::Matmul, op::Conv, op::Pool, op::Resize,
-                 op::Reduce, op::Scan, op::TopK, op::Gates, op::IntegerGates, op::Softmax,
-                 op::IntegerSoftmax, op::IntegerLogSoftmax, op::Couple, op::Forest>;
+                 op::Elementwise, op::Chain, op::IntegerElementwise, op::Lookup, op::Dequantize,
+                 op::Gather, op::Bags, op::Scatter, op::Bucketize, op::Matmul, op::Conv, op::Pool,
+                 op::Resize, op::Reduce, op::Scan, op::TopK, op::Gates, op::IntegerGates,
+                 op::Softmax, op::IntegerSoftmax, op::IntegerLogSoftmax, op::Couple, op::Forest>;
 
 }  // namespace ingot

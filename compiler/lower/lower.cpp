@@ -35,8 +35,8 @@ std::vector<ProgramPort> lower_ports(Lowering& lowering, const std::vector<Graph
 
 }  // namespace
 
-Program lower(const Graph& graph, const Target& target) {
-  Lowering lowering(target);
+Program lower(const Graph& graph, const Target& target, const LowerOptions& options) {
+  Lowering lowering(target, options);
   Refusals refusals;
   const Values nodes = graph.live_nodes();
   for (const Value node : nodes)

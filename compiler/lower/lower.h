@@ -7,6 +7,6 @@
 namespace ingot {
 
 // The steps that compute the graph, with weights packed for the target.
-Program lower(const Graph& graph, const Target& target);
+Program lower(const Graph& graph, const Target& target, const LowerOptions& options = {});
 
 }  // namespace ingot

@@ -4,6 +4,7 @@
 #include "compiler/lower/requantization.h"
 #include "compiler/lower/split.h"
 #include "compiler/lower/strides.h"
+#include "kernels/elementwise/chain_generated.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/quantized_generated.h"
 #include "kernels/recurrent/recurrent_generated.h"
@@ -72,6 +73,15 @@ void lower_op(Lowering& to, const Node& node, const op::Elementwise& op) {
                        op.function == fn::kMod || op.function == fn::kPow;
   add_broadcasting(to, node, *op.kernel, fb::ElementwiseT{}, op.function.precision).can_fail =
       divides && !is_float(node.element());
+}
+
+void lower_op(Lowering& to, const Node& node, const op::Chain& op) {
+  fb::ChainT params{.inputs = static_cast<std::uint8_t>(node.inputs.size())};
+  for (const auto& [function, from] : op.links)
+    params.links.emplace_back(static_cast<fb::Function>(function), from[0], from[1], from[2]);
+  for (const std::uint32_t bits : op.constants)
+    params.constants.push_back(std::bit_cast<float>(bits));
+  add_broadcasting(to, node, kernels::elementwise_chain_f32, params, op.precision);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::IntegerElementwise& op) {

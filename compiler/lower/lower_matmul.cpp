@@ -2,7 +2,7 @@
 
 #include "compiler/graph/build.h"
 #include "compiler/lower/requantization.h"
-#include "compiler/lower/split.h"
+#include "compiler/lower/residual.h"
 #include "compiler/lower/strides.h"
 #include "compiler/lower/weights.h"
 #include "kernels/matmul/blocking.h"
@@ -57,6 +57,7 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
   if (op.integer) {
     params.a_zero_point = static_cast<std::int8_t>(op.integer->input_zero_point);
     params.b_zero_point = static_cast<std::int8_t>(op.integer->weight_zero_point);
+    params.b_is_symmetric = to.target().has_simd && is_symmetric(weights);
     if (params.a_zero_point != 0 && b->is_constant() && params.batch.empty() &&
         (bias == nullptr || bias->is_constant())) {
       inputs[2] = to.add_constant(bias_less_zero_point(weights, bias, *op.integer));
@@ -67,6 +68,7 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
   } else {
     params.min = op.activation.min;
     params.max = op.activation.max;
+    params.has_residual = lower_residual(to, node, inputs);
   }
   params.has_bias = inputs[2].has_value();
   const Kernel& kernel = !op.integer                     ? kernels::matmul_f32
@@ -77,7 +79,7 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
   const SharedRows rows = params.batch.empty() ? split_items(node.inputs[0], node, params.m,
                                                              varying(params, &fb::MatmulT::m))
                                                : nullptr;
-  step.rows = rows;
+  step.rows = with_residual(node, rows);
   // Repacking changes the order of float sums, so a band does as the whole step would.
   to.add_scratch(step, rows.get(), params.m,
                  [params, layout, is_integer = op.integer.has_value(),

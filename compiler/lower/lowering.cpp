@@ -2,6 +2,7 @@
 
 #include "compiler/error.h"
 #include "kernels/common/expect.h"
+#include "kernels/common/tiling.h"
 
 namespace ingot {
 namespace {
@@ -46,21 +47,25 @@ Access Lowering::derive_constant(Value source, Shape recipe, const std::function
 void Lowering::add_scratch(Step& step, Rows* rows, std::uint32_t items,
                            const std::function<std::uint64_t(std::uint32_t)>& bytes_for) {
   if (!target_.has_simd || bytes_for(items) == 0) return;
-  step.scratch = program_.add_buffer({Type::kUint8, bytes_for(items)});
+  const auto for_all = [bytes_for, threads = options_.threads](std::uint32_t count) {
+    return threads == 1 ? bytes_for(count)
+                        : threads * round_up<std::uint64_t>(bytes_for(count), 64);
+  };
+  step.scratch = program_.add_buffer({Type::kUint8, for_all(items)});
   if (rows == nullptr) return;
-  rows->scratch_bytes = [bytes_for, each = items / rows->count()](std::uint32_t count) {
-    return bytes_for(count * each);
+  rows->scratch_bytes = [for_all, each = items / rows->count()](std::uint32_t count) {
+    return for_all(count * each);
   };
 }
 
 Step& Lowering::add_step(const Node& node, const Kernel& kernel, Bytes params, Operands inputs,
-                         Precision precision) {
+                         Precision precision, std::optional<Access> output) {
   while (!inputs.back()) inputs.pop_back();
   Step step{.name = node.name,
             .kernel = &kernel,
             .params = std::move(params),
             .inputs = std::move(inputs),
-            .output = access(&node),
+            .output = output ? *output : access(&node),
             .precision = node.element() == Type::kFloat32 ? precision : Precision::kMoves};
   require(kernel.measure(step.params, step.footprint),
           "its operands are beyond the limits of the {} kernel", kernel.family());

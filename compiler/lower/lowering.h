@@ -16,12 +16,16 @@ using Operands = std::vector<std::optional<Access>>;
 
 class Lowering {
  public:
-  explicit Lowering(const Target& target) : target_(target) {}
+  explicit Lowering(const Target& target, const LowerOptions& options = {})
+      : target_(target), options_(options) {
+    program_.threads = options.threads;
+  }
 
   // Appends a node's steps. Its inputs must be constants or have been lowered.
   void lower(const Node& node);
 
   const Target& target() const { return target_; }
+  const LowerOptions& options() const { return options_; }
   Program& program() { return program_; }
 
   // Where a value is. The first call for a node makes its buffer.
@@ -39,12 +43,13 @@ class Lowering {
   void add_scratch(Step& step, Rows* rows, std::uint32_t items,
                    const std::function<std::uint64_t(std::uint32_t items)>& bytes_for);
 
-  // Appends a step that writes the node's buffer.
+  // Appends a step that writes the node's buffer, or else `output`.
   Step& add_step(const Node& node, const Kernel& kernel, Bytes params, Operands inputs,
-                 Precision precision);
+                 Precision precision, std::optional<Access> output = {});
 
  private:
   const Target& target_;
+  LowerOptions options_;
   Program program_;
   std::map<Value, Access> accesses_;
   std::map<std::pair<Value, Shape>, Access> derived_;
@@ -60,6 +65,7 @@ void lower_op(Lowering& to, const Node& node, const op::Concat& op);
 void lower_op(Lowering& to, const Node& node, const op::Pad& op);
 // lower_arithmetic.cpp
 void lower_op(Lowering& to, const Node& node, const op::Elementwise& op);
+void lower_op(Lowering& to, const Node& node, const op::Chain& op);
 void lower_op(Lowering& to, const Node& node, const op::Reduce& op);
 void lower_op(Lowering& to, const Node& node, const op::Scan& op);
 void lower_op(Lowering& to, const Node& node, const op::TopK& op);
@@ -81,8 +87,9 @@ void lower_op(Lowering& to, const Node& node, const op::Scatter& op);
 void lower_op(Lowering& to, const Node& node, const op::Bucketize& op);
 // lower_matmul.cpp
 void lower_op(Lowering& to, const Node& node, const op::Matmul& op);
-// lower_image.cpp
+// lower_conv.cpp
 void lower_op(Lowering& to, const Node& node, const op::Conv& op);
+// lower_image.cpp
 void lower_op(Lowering& to, const Node& node, const op::Pool& op);
 void lower_op(Lowering& to, const Node& node, const op::Resize& op);
 

@@ -74,6 +74,11 @@ struct Step {
   }
 };
 
+struct LowerOptions {
+  std::uint32_t threads = 1;
+  bool uses_winograd = false;
+};
+
 struct ProgramPort {
   std::string name;
   std::string alias;
@@ -87,6 +92,8 @@ struct Program {
   std::vector<Step> steps;
   std::vector<ProgramPort> inputs;
   std::vector<ProgramPort> outputs;
+  // Each scratch has a slice for so many.
+  std::uint32_t threads = 1;
 
   // Returns all of it.
   Access add_buffer(Buffer buffer) {

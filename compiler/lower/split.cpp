@@ -83,6 +83,19 @@ void widen_rows(Rows& rows, const Shape& whole, const Shape& part, std::int64_t 
   rows.per_image = narrow(whole[axis]);
 }
 
+fb::Window window_of(const Node& node, const Window& window) {
+  const auto sweep = [&](std::size_t axis) -> fb::Sweep {
+    const Sweep& s = window.at(axis - 1);
+    return {narrow(node.inputs[0]->shape()[axis]),
+            narrow(node.shape()[axis]),
+            narrow(s.taps),
+            narrow(s.stride),
+            narrow(s.dilation),
+            narrow(s.before)};
+  };
+  return {narrow(node.shape()[0]), sweep(1), sweep(2)};
+}
+
 SharedRows split_window(const Node& node, const fb::Window& window,
                         std::function<Bytes(const fb::Window&)> params) {
   // An image of one row is cut along that.

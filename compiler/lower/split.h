@@ -31,6 +31,7 @@ SharedRows split_walk(const Shape& shape, const std::vector<Strided>& operands, 
 void widen_rows(Rows& rows, const Shape& whole, const Shape& part, std::int64_t first);
 
 // For a step whose window sweeps its first input.
+fb::Window window_of(const Node& node, const Window& window);
 SharedRows split_window(const Node& node, const fb::Window& window,
                         std::function<Bytes(const fb::Window&)> params);
 

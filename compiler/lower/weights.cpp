@@ -1,8 +1,7 @@
 #include "compiler/lower/weights.h"
 
+#include <algorithm>
 #include <cstring>
-
-#include "kernels/matmul/loops.h"
 
 namespace ingot {
 namespace {
@@ -15,13 +14,16 @@ std::size_t matrix_bytes(const Matrices& matrices, const Layout& layout) {
 
 Layout panel_layout(const Target& target, Type type, std::uint32_t k) {
   if (type != Type::kInt8) return {k, target.float_width};
-  return target.has_simd ? Layout{k, kernels::matmul::kInt8Width, kernels::matmul::kInt8DepthLog2}
-                         : Layout{k, 1};
+  return {k, target.int8_width, target.int8_depth_log2};
 }
 
 Layout choose_layout(const Target& target, Type type, std::uint32_t k, std::uint32_t n) {
   // Very few columns would leave most lanes idle, so each is kept whole for dot products.
   return type != Type::kInt8 && n < 4 && k >= 16 ? Layout{k, 1} : panel_layout(target, type, k);
+}
+
+bool is_symmetric(const Matrices& weights) {
+  return !weights.bytes.empty() && std::ranges::count(weights.bytes, std::byte{0x80}) == 0;
 }
 
 Bytes pack(const Matrices& from, const Layout& to) {

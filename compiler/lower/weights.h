@@ -31,4 +31,7 @@ Bytes pack(const Matrices& from, const Layout& to);
 std::vector<std::int32_t> bias_less_zero_point(const Matrices& weights, Value bias,
                                                const IntegerArithmetic& integer);
 
+// Whether they are constant int8, and none is -128.
+bool is_symmetric(const Matrices& weights);
+
 }  // namespace ingot

@@ -81,7 +81,7 @@ BandChooser::Choice BandChooser::cheapest_within(std::size_t bytes, Overlap over
 
 Program BandChooser::apply(const Choice& choice) const {
   const Program& whole = context_.program;
-  Program result{whole.buffers, {}, whole.inputs, whole.outputs};
+  Program result{whole.buffers, {}, whole.inputs, whole.outputs, whole.threads};
   std::size_t next = 0;
   const auto keep_until = [&](std::size_t end) {
     for (; next < end; ++next) result.steps.push_back(whole.steps[next]);

@@ -14,6 +14,8 @@ using Overlap = BandChooser::Overlap;
 constexpr std::array kOverlaps{Overlap::kAny, Overlap::kInputsOnly};
 // How many estimates are tried for each of them.
 constexpr std::size_t kTries = 6;
+// An arena of this size for each thread keeps a chain's rows in an application CPU's own caches.
+constexpr std::size_t kCacheBytes = 1'400'000;
 
 // Estimates only suggest choices, so each is packed to see what it really needs.
 class Trials {
@@ -58,7 +60,26 @@ class Trials {
     return best;
   }
 
+  // The cheapest choice that is estimated to fit, if it reads few constants again.
+  std::optional<Schedule> keep_in_cache(const Schedule& whole, std::size_t bytes) const {
+    if (chooser_.least_bytes(Overlap::kInputsOnly) > bytes) return std::nullopt;
+    Schedule banded = pack(chooser_.cheapest_within(bytes, Overlap::kInputsOnly), 0);
+    const bool pays = constant_bytes_read(banded.program) <=
+                          constant_bytes_read(whole.program) + whole.placement.arena_bytes &&
+                      2 * banded.placement.arena_bytes <= whole.placement.arena_bytes;
+    return pays ? std::optional(std::move(banded)) : std::nullopt;
+  }
+
  private:
+  static std::uint64_t constant_bytes_read(const Program& program) {
+    std::uint64_t bytes = 0;
+    for (const Step& step : program.steps)
+      step.for_each_input([&](const Access& input) {
+        bytes += program.buffers[input.buffer].constant ? input.bytes : 0;
+      });
+    return bytes;
+  }
+
   Schedule pack(const BandChooser::Choice& choice, std::size_t enough_bytes) const {
     Program program = chooser_.apply(choice);
     Placement placement = place(program, target_, enough_bytes);
@@ -109,6 +130,12 @@ Schedule schedule(Program program, const Target& target, const MemoryOptions& op
   Placement placement = place(program, target);
   Schedule result{std::move(program), std::move(placement)};
   if (options.ram_bytes) result = fit(std::move(result), target, *options.ram_bytes, word_bytes);
+  if (const std::size_t cache_bytes = kCacheBytes * result.program.threads;
+      !options.ram_bytes && target.has_simd && !for_shaders &&
+      result.placement.arena_bytes > 2 * cache_bytes) {
+    if (auto banded = Trials(result.program, target, word_bytes).keep_in_cache(result, cache_bytes))
+      result = std::move(*banded);
+  }
   require(result.placement.arena_bytes <= kMaxRegionBytes,
           "it needs {} bytes of RAM, and a plan can address 2 GiB", result.placement.arena_bytes);
   return result;

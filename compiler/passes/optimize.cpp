@@ -17,6 +17,8 @@ void optimize(Graph& graph) {
   fuse_activations(graph);
   expand_transposed_convolutions(graph);
   multiply_pointwise(graph);
+  fuse_residuals(graph);
+  fuse_activations(graph);
 }
 
 }  // namespace ingot

@@ -6,7 +6,7 @@
 
 namespace ingot {
 
-// All of the passes below, in the order that they need.
+// All of the passes below but the last, in the order that they need.
 void optimize(Graph& graph);
 
 // Folds whatever depends only on the leaf of one tree into that leaf, and a sum of forests into
@@ -57,5 +57,13 @@ void expand_transposed_convolutions(Graph& graph);
 
 // Turns a convolution whose patches already lie in memory as rows, such as a 1 x 1, into a matmul.
 void multiply_pointwise(Graph& graph);
+
+// Makes a float tensor that is added to a matmul or a convolution its fourth input. No pass
+// that rebuilds products may come after this, but `fuse_activations`.
+void fuse_residuals(Graph& graph);
+
+// Joins float elementwise functions of large tensors, so that memory is passed over once. It comes
+// last, and only for CPUs with caches: a chain has no shader, and links every function.
+void fuse_chains(Graph& graph);
 
 }  // namespace ingot

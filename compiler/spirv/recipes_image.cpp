@@ -44,33 +44,38 @@ Recipe convolution(const Request& request, const Params& p, std::uint32_t inputs
   constants.merge(is_int8 ? constants_of(*p.requantization()) +
                                 Constants{{"kZeroPointOfB", p.weight_zero_point()}}
                           : Constants{{"kMin", p.min()}, {"kMax", p.max()}});
-  const std::uint64_t iterations = loop_of(count_taps(*p.window()).value() * (loop_of(inputs) + 1));
+  const auto iterations = [&](std::uint32_t turns) {
+    return loop_of(count_taps(*p.window()).value() * (loop_of(turns) + 1));
+  };
   const bool is_ragged = is_int8 && channels % 4 != 0;
   if (is_ragged)
     return {module_named("by_channel_i8"), constants + Constants{{"kIsRagged", true}},
-            words(request), iterations};
+            words(request), iterations(inputs)};
 
   if (!kIsDepthwise && (outputs == channels || outputs % 4 == 0)) {
     constants.merge(find_runs(request, inputs, weights, outputs));
     const fb::Tiling tiling = product_tiles(request, 1, pixels, channels, outputs, constants);
-    return {module_named("conv_" + type), constants, tiling, iterations};
+    return {module_named("conv_" + type), constants, tiling,
+            iterations(constants.at("kRunsInA") == true ? inputs / 4 : inputs)};
   }
   if (kIsDepthwise)
     constants.merge(find_runs(request, outputs == 1 ? channels : 1, weights, channels));
   const std::uint32_t tile = std::min(pixels, kMostPixels);
   return {module_named("by_channel_" + type), constants + Constants{{"kPixels", tile}},
-          tiles(1, pixels, channels, tile, 4), iterations};
+          tiles(1, pixels, channels, tile, 4), iterations(inputs)};
 }
 
 }  // namespace
 
 MaybeRecipe conv_recipe(const Request& request) {
+  if (request.names("winograd")) return std::nullopt;
   const auto& p = request.params_as<fb::Conv>();
   const Layout layout{static_cast<std::uint32_t>(count_taps(*p.window()).value()) * p.inputs(),
                       p.packing()->width(), p.packing()->depth_log2()};
   Constants constants;
   if (p.groups() > 1) constants.emplace("kGroupStride", layout.elements(p.outputs()).value());
   if (request.names("i8")) constants.emplace("kPadding", p.padding());
+  if (!request.names("i8")) constants.emplace("kHasResidual", p.has_residual());
   return convolution(request, p, p.inputs(), p.outputs(), layout, constants);
 }
 
@@ -78,7 +83,7 @@ MaybeRecipe depthwise_recipe(const Request& request) {
   const auto& p = request.params_as<fb::Depthwise>();
   const Layout layout{static_cast<std::uint32_t>(count_taps(*p.window()).value()),
                       p.channels() * p.multiplier()};
-  Constants constants;
+  Constants constants{{"kSkipsPadding", true}};
   if (request.names("i8")) constants.emplace("kZeroPointOfA", p.input_zero_point());
   return convolution(request, p, 1, p.multiplier(), layout, constants);
 }

@@ -65,7 +65,7 @@ Recipe float_matmul(const Request& request) {
   const auto& p = request.params_as<fb::Matmul>();
   const kernels::matmul::Grid grid(p);
   Constants constants = product_constants(p, grid);
-  constants.insert({{"kMin", p.min()}, {"kMax", p.max()}});
+  constants.insert({{"kMin", p.min()}, {"kMax", p.max()}, {"kHasResidual", p.has_residual()}});
   return tile(request, grid, std::move(constants), "f32");
 }
 
@@ -103,6 +103,7 @@ Constants find_runs(const Request& request, std::uint32_t depth, const Layout& b
   return {{"kRunsInA", request.starts_at_quad(0) && depth % 4 == 0},
           {"kRunsAcrossB", request.starts_at_quad(1) && b.depth() == 1 && b.width % 4 == 0},
           {"kRunsDownB", request.starts_at_quad(1) && has_whole_columns},
+          {"kPairsInB", request.starts_at_quad(1) && b.depth() == 2 && b.width % 4 == 0},
           {"kRunsInBias", request.starts_at_quad(2) && n % 4 == 0},
           {"kRunsInC", request.starts_at_quad() && n % 4 == 0}};
 }

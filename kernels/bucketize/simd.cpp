@@ -16,7 +16,7 @@ using Vectors = std::array<I32, kVectors>;
 // 1 in the lanes where the boundary lies below the key's bucket, else 0.
 template <bool kTiesGoUp>
 I32 is_passed(I32 boundary, I32 key) {
-  return kTiesGoUp ? (key < boundary) + 1 : I32(0) - (boundary < key);
+  return kTiesGoUp ? I32(key < boundary) + 1 : I32(0) - (boundary < key);
 }
 
 template <bool kTiesGoUp>
@@ -58,7 +58,7 @@ void search_words(const Search& search) {
       const I32 bits = at < search.count ? load(values + at, search.count - at) : 0;
       const I32 sign = bits >> 31;
       keys[v] = is_float ? ((bits & INT32_MAX) ^ sign) - sign : bits;
-      is_nan[v] = is_float ? I32(kInfinityKey) < (bits & INT32_MAX) : 0;
+      is_nan[v] = is_float ? I32(I32(kInfinityKey) < (bits & INT32_MAX)) : I32(0);
     }
     const Vectors buckets = find_buckets<kTiesGoUp>(
         keys, static_cast<const std::int32_t*>(search.keys), search.key_count);

@@ -69,6 +69,7 @@ F exponential(F x) {
   const F r = multiply_add(n, F(-kLn2Low), multiply_add(n, F(-kLn2High), x));
   const F series =
       polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+  if constexpr (requires { times_two_to_the(series, n); }) return times_two_to_the(series, n);
   // 2^n alone may be out of range, so it is applied in halves.
   const auto power = (bits_of(shifted) << 22) >> 22;
   const auto half = power >> 1;

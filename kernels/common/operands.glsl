@@ -29,9 +29,9 @@ const uint kConstants = 1, kArena = 2, kState = 3;
 
 layout(binding = 0) restrict buffer Status { uint first_faulty_step; };
 layout(binding = kConstants) restrict readonly buffer Constants { uint constants[]; };
-layout(binding = kArena) restrict buffer Arena { uint arena[]; };
-layout(binding = kState) restrict buffer State { uint state[]; };
-// The same buffers, four words at a time. No step reaches a word that it writes by both ways.
+layout(binding = kArena) buffer Arena { uint arena[]; };
+layout(binding = kState) buffer State { uint state[]; };
+// The same buffers, four words at a time.
 layout(binding = kConstants) readonly buffer ConstantQuads { uvec4 constant_quads[]; };
 layout(binding = kArena) buffer ArenaQuads { uvec4 arena_quads[]; };
 layout(binding = kState) buffer StateQuads { uvec4 state_quads[]; };

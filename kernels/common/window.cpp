@@ -77,4 +77,25 @@ Stretch first_stretch(const fb::Window& window, std::uint32_t channels, Range pi
   return stretch;
 }
 
+Rectangle first_rectangle(const fb::Window& window, Range pixels, std::uint32_t most) {
+  const std::uint32_t width = window.columns().output();
+  const std::uint32_t height = window.rows().output();
+  const std::uint32_t line = pixels.begin / width;
+  const std::uint32_t column = pixels.begin - line * width;
+  const std::uint32_t image = line / height;
+  const std::uint32_t row = line - image * height;
+  // Pieces are even, so that the last is no sliver.
+  const auto piece = [](std::uint32_t all, std::uint32_t limit) {
+    return divide_up(all, divide_up(all, limit));
+  };
+  const bool has_whole_rows = column == 0 && std::min(most, pixels.size()) >= width;
+  const std::uint32_t rows =
+      has_whole_rows ? piece(std::min(height - row, pixels.size() / width), most / width) : 1;
+  const std::uint32_t columns = piece(std::min(width - column, pixels.size()), most);
+  return {{pixels.begin, pixels.begin + rows * columns},
+          image,
+          {row, row + rows},
+          {column, column + columns}};
+}
+
 }  // namespace ingot

@@ -1,21 +1,21 @@
-// The scratch of the SIMD variants. They lay out only a few patches at a time, never a whole
-// image's.
+// The scratch of the SIMD variants. They read patches where they lie, in the image or in a padded
+// copy of a few rows of it.
 #pragma once
 
+#include "kernels/common/window.h"
 #include "kernels/matmul/blocking.h"
 
 namespace ingot::kernels::conv {
 
-// The output pixels of a tile: whole strips for every matrix micro-kernel.
-inline constexpr std::uint32_t kPixelBlock = 48;
-
-constexpr std::uint64_t float_patch_bytes(std::uint32_t pixels, std::uint32_t depth) {
-  return std::uint64_t{std::min(pixels, kPixelBlock)} * std::min(depth, matmul::kDepthBlock) *
-         sizeof(float);
-}
-
-constexpr std::uint64_t int8_patch_bytes(std::uint32_t pixels, std::uint32_t depth) {
-  return matmul::int8_strip_bytes(pixels, depth);
+// For so many output pixels from the start of a row on. Each has `pixel_bytes` in its group.
+inline std::uint64_t copy_bytes(const fb::Window& window, std::uint32_t pixels,
+                                std::uint64_t pixel_bytes) {
+  const std::uint32_t columns = std::min({pixels, matmul::kRowBlock, window.columns().output()});
+  const std::uint32_t rows =
+      std::min(std::min(pixels, matmul::kRowBlock) / columns, window.rows().output());
+  const Count bytes = Count(Span(window.rows(), {0, rows}).size()) *
+                      Span(window.columns(), {0, columns}, true).size() * pixel_bytes;
+  return round_up<std::uint64_t>(std::min<std::uint64_t>(bytes.value(), UINT32_MAX), kAlignment);
 }
 
 }  // namespace ingot::kernels::conv

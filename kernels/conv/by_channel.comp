@@ -13,6 +13,8 @@ FROZEN(62) uint kInputs = 1;
 FROZEN(63) uint kOutputs = 1;
 FROZEN(64) uint kGroupStride = 0;
 FROZEN(65) int kPadding = 0;
+// For depthwise, where even an infinite weight adds nothing off the image.
+FROZEN(66) bool kSkipsPadding = false;
 
 Quad load_inputs(uvec4 at) {
   if (kRunsInA) return load_run(kA, at.x);
@@ -43,7 +45,9 @@ void main() {
     for (uint c = 0; c < kInputs; ++c) {
       const Quad weights = load_quad_of_b(columns + row_of_b(tap * kInputs + c));
       [[unroll]] for (uint i = 0; i < kPixels; ++i) {
-        sums[i] += mix(Quad(kPadding), load_inputs(at[i] + c), are_on_image[i]) * weights;
+        const Quad inputs = load_inputs(at[i] + c);
+        sums[i] += kSkipsPadding ? mix(Quad(0), inputs * weights, are_on_image[i])
+                                 : mix(Quad(kPadding), inputs, are_on_image[i]) * weights;
       }
     }
   }

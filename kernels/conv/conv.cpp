@@ -1,7 +1,8 @@
 #include "kernels/common/entry.h"
 #include "kernels/common/requantize_params.h"
-#include "kernels/conv/blocking.h"
 #include "kernels/conv/product.h"
+#include "kernels/conv/winograd.h"
+#include "kernels/matmul/cuts.h"
 
 namespace ingot::kernels::conv {
 namespace {
@@ -27,31 +28,30 @@ bool measure_operands(const fb::Conv& p, std::uint8_t element_bytes, Footprint& 
 
 template <auto kConvolve>
 struct Conv {
-  // Short tiles cost the portable kernel nothing.
-  static Tiling tiling(const Call& call) {
+  static matmul::Cuts cuts_of(const Call& call) {
     const auto& p = params_of<fb::Conv>(call);
-    const auto pixels = static_cast<std::uint32_t>(output_pixels(*p.window()).value());
-    if (call.isa != Isa::kPortable) return {pixels, kPixelBlock};
-    return Tiling::by_work(pixels, Count(Patches(p).depth()) * p.groups() * p.outputs());
+    return {static_cast<std::uint32_t>(output_pixels(*p.window()).value()), p.outputs(),
+            Patches(p).depth(), call.isa != Isa::kPortable};
   }
-  static std::uint32_t count_tiles(const Call& call) { return tiling(call).tiles(); }
+  static std::uint32_t count_tiles(const Call& call) {
+    return params_of<fb::Conv>(call).groups() * cuts_of(call).tiles();
+  }
 
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Conv>(call);
     const Layout layout = layout_of(p);
     const auto matrix = static_cast<std::size_t>(layout.elements(p.outputs()).value());
-    const Tiling pixels = tiling(call);
-    for (std::uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
-      for (std::uint32_t group = 0; group < p.groups(); ++group) {
-        kConvolve(call, {.p = p,
-                         .patches = Patches(p),
-                         .layout = layout,
-                         .pixels = pixels.items_of(tile),
-                         .first_input = std::size_t{group} * p.inputs(),
-                         .first_weight = group * matrix,
-                         .first_output = group * p.outputs(),
-                         .output_stride = std::size_t{p.groups()} * p.outputs()});
-      }
+    for (const matmul::Cuts cuts = cuts_of(call); tiles.size() != 0;) {
+      const auto [group, pixels, outputs] = cuts.take(tiles);
+      kConvolve(call, {.p = p,
+                       .patches = Patches(p),
+                       .layout = layout,
+                       .pixels = pixels,
+                       .outputs = outputs,
+                       .first_input = std::size_t{group} * p.inputs(),
+                       .first_weight = group * matrix,
+                       .first_output = group * p.outputs(),
+                       .output_stride = std::size_t{p.groups()} * p.outputs()});
     }
     return {};
   }
@@ -60,7 +60,10 @@ struct Conv {
 struct FloatConv : Conv<convolve_floats> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Conv>(params);
-    return p != nullptr && measure_operands(*p, sizeof(float), footprint);
+    if (p == nullptr || !measure_operands(*p, sizeof(float), footprint)) return false;
+    if (p->has_residual())
+      footprint.inputs[matmul::kResidual] = {footprint.output.elements, sizeof(float), true};
+    return true;
   }
 };
 

@@ -6,12 +6,13 @@
 
 namespace ingot::kernels::conv {
 
-// Some output pixels of one group.
+// Some output pixels and channels of one group.
 struct Tile {
   const fb::Conv& p;
   Patches patches;
   Layout layout;
   Range pixels;
+  Range outputs;
   // Where the group starts among the input's channels, the weights and the output's channels.
   std::size_t first_input;
   std::size_t first_weight;

@@ -1,6 +1,5 @@
 #include "kernels/common/requantize_params.h"
-#include "kernels/conv/blocking.h"
-#include "kernels/conv/product.h"
+#include "kernels/conv/stage.h"
 
 namespace ingot::kernels::conv {
 namespace {
@@ -18,7 +17,7 @@ void convolve_portable(const Tile& t, const Operands& o) {
   const std::int32_t padding = t.p.padding();
   const std::int32_t zero_point = t.p.weight_zero_point();
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
-    for (std::uint32_t n = 0; n < t.p.outputs(); ++n) {
+    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; ++n) {
       const std::int8_t* column = o.weights + t.layout.column(n);
       auto sum = static_cast<std::uint32_t>(o.bias != nullptr ? o.bias[n] : 0);  // It wraps.
       t.patches.for_each_run(
@@ -34,35 +33,28 @@ void convolve_portable(const Tile& t, const Operands& o) {
   });
 }
 
-void convolve_by_strips(const Tile& t, const Operands& o, const matmul::Int8Loops& loops,
-                        std::byte* scratch) {
-  matmul::Int8Block block{.rows = 0,
-                          .columns = t.p.outputs(),
-                          .depth = t.layout.padded_rows(),
-                          .a = scratch,
-                          .b = o.weights,
-                          .b_zero_point = t.p.weight_zero_point(),
-                          .bias = o.bias,
-                          .c = nullptr,
-                          .c_stride = t.output_stride,
-                          .requantizer = &o.requantize,
-                          .first_channel = t.first_output};
-  const std::size_t size = loops.staged_input_bytes;
-  const std::int8_t padding = t.p.padding();
-  if (block.depth != t.patches.depth())
-    std::fill_n(scratch, std::min(loops.rows, t.pixels.size()) * size * block.depth, std::byte{0});
-  t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
-    std::byte* row = scratch + block.rows * size * block.depth;
-    t.patches.for_each_run(o.image, pixel, stretch,
-                           [&](std::uint32_t k, std::uint32_t count, const std::int8_t* x) {
-                             x != nullptr ? loops.stage(x, count, row + k * size)
-                                          : loops.stage_copies(padding, count, row + k * size);
-                           });
-    if (++block.rows < loops.rows && pixel + 1 < t.pixels.end) return;
-    block.c = o.output + (pixel + 1 - block.rows) * t.output_stride;
-    loops.multiply(block);
-    block.rows = 0;
+// False if the scratch is too small, or a row of the window is not whole groups of the weights'
+// rows.
+bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loops& loops,
+                        std::span<std::byte> scratch) {
+  const Stage<std::int8_t> stage(
+      t, o.image, {loops.staged_input_bytes, loops.stage, loops.stage_copies, t.p.padding()},
+      scratch);
+  if (t.p.window()->columns().taps() * t.p.inputs() % t.layout.depth() != 0 || !stage.works())
+    return false;
+  stage.for_each_block(t.pixels, [&](std::uint32_t pixel, const matmul::Rows& patches) {
+    loops.multiply({.a = patches,
+                    .columns = t.outputs.size(),
+                    .b = o.weights + t.layout.column(t.outputs.begin),
+                    .b_zero_point = t.p.weight_zero_point(),
+                    .b_is_symmetric = t.p.weights_are_symmetric(),
+                    .bias = o.bias != nullptr ? o.bias + t.outputs.begin : nullptr,
+                    .c = o.output + pixel * t.output_stride + t.outputs.begin,
+                    .c_stride = t.output_stride,
+                    .requantizer = &o.requantize,
+                    .first_channel = t.first_output + t.outputs.begin});
   });
+  return true;
 }
 
 }  // namespace
@@ -73,14 +65,11 @@ void convolve_int8(const Call& call, const Tile& tile) {
       tile.p.has_bias() ? call.in<std::int32_t>(2) + tile.first_output : nullptr,
       call.out<std::int8_t>() + tile.first_output,
       requantizer_of(*tile.p.requantization(), call, 3)};
-  const matmul::Int8Loops* loops = matmul::int8_loops_for(call.isa);
-  if (loops != nullptr && tile.layout.width == matmul::kInt8Width &&
-      tile.layout.depth_log2 == matmul::kInt8DepthLog2 &&
-      call.scratch.size() >= int8_patch_bytes(tile.pixels.size(), tile.patches.depth())) {
-    convolve_by_strips(tile, operands, *loops, call.scratch.data());
-  } else {
+  const matmul::Int8Loops* loops =
+      matmul::int8_loops_for(fitted(call.isa, 2 * tile.p.outputs() - 1));
+  if (loops == nullptr || !loops->reads(tile.layout) ||
+      !convolve_by_blocks(tile, operands, *loops, call.scratch))
     convolve_portable(tile, operands);
-  }
 }
 
 }  // namespace ingot::kernels::conv

@@ -4,12 +4,13 @@
 #include "kernels/common/entry.h"
 #include "kernels/common/walk.h"
 #include "kernels/copy/copy_generated.h"
+#include "kernels/simd/variants.h"
 
 namespace ingot::kernels {
 namespace {
 
 template <std::ptrdiff_t kBytes>
-void copy_elements(const Call& call, const fb::Copy& p, Range positions) {
+void copy_runs(const Call& call, const fb::Copy& p, Range positions) {
   const Axes axes = span_of(p.axes());
   const std::ptrdiff_t from_stride = axes.back().a();
   const std::ptrdiff_t to_stride = axes.back().b();
@@ -32,6 +33,62 @@ void copy_elements(const Call& call, const fb::Copy& p, Range positions) {
     }
     for (std::ptrdiff_t i = 0; i < count; ++i) {
       std::memcpy(to + i * to_stride * kBytes, from + i * from_stride * kBytes, kBytes);
+    }
+  }
+}
+
+template <std::ptrdiff_t kBytes>
+[[gnu::noinline]] void copy_plane(const std::byte* from, std::byte* to, const fb::Axis& outer,
+                                  const fb::Axis& inner) {
+  const std::ptrdiff_t count = inner.count();
+  const std::ptrdiff_t from_stride = inner.a() * kBytes;
+  const std::ptrdiff_t to_stride = inner.b() * kBytes;
+  for (std::uint32_t left = outer.count(); left > 0;
+       --left, from += outer.a() * kBytes, to += outer.b() * kBytes) {
+    if (from_stride == kBytes && to_stride == kBytes) {
+      std::memcpy(to, from, static_cast<std::size_t>(count * kBytes));
+      continue;
+    }
+#pragma GCC unroll 4
+    for (std::ptrdiff_t i = 0; i < count; ++i)
+      std::memcpy(to + i * to_stride, from + i * from_stride, kBytes);
+  }
+}
+
+// Takes whole runs several at a time, and a transpose in blocks that the cache holds, along their
+// longer side.
+template <std::ptrdiff_t kBytes>
+void copy_elements(const Call& call, const fb::Copy& p, Range positions) {
+  constexpr std::uint32_t kSide = 64;
+  const Axes axes = span_of(p.axes());
+  const fb::Axis& last = axes.back();
+  const Range runs{divide_up(positions.begin, last.count()), positions.end / last.count()};
+  if (!kHasVariants || axes.size() == 1 || runs.begin >= runs.end || last.a() == 0)
+    return copy_runs<kBytes>(call, p, positions);
+
+  if (positions.begin % last.count() != 0)
+    copy_runs<kBytes>(call, p, {positions.begin, runs.begin * last.count()});
+  if (positions.end % last.count() != 0)
+    copy_runs<kBytes>(call, p, {runs.end * last.count(), positions.end});
+  const fb::Axis& next = axes[axes.size() - 2];
+  const bool is_dense = last.a() == 1 && last.b() == 1 && last.count() > 4;
+  const std::uint32_t width = is_dense ? last.count() : kSide;
+  const std::uint32_t height = is_dense ? next.count() : last.count() <= 8 ? 8 * kSide : kSide;
+  for (Walk walk(axes.first(axes.size() - 1), runs); !walk.done(); walk.next()) {
+    for (std::uint32_t y = 0; y < walk.run(); y += height) {
+      for (std::uint32_t x = 0; x < last.count(); x += width) {
+        const fb::Axis down(std::min(height, walk.run() - y), next.a(), next.b(), 0);
+        const fb::Axis across(std::min(width, last.count() - x), last.a(), last.b(), 0);
+        const auto offset = [&](std::size_t i) {
+          return (walk.offsets()[i] + static_cast<std::ptrdiff_t>(y) * strides_of(next)[i] +
+                  static_cast<std::ptrdiff_t>(x) * strides_of(last)[i]) *
+                 kBytes;
+        };
+        const bool goes_down = !is_dense && down.count() > across.count();
+        copy_plane<kBytes>(call.inputs[0] + p.origin() * std::size_t{kBytes} + offset(0),
+                           call.output + offset(1), goes_down ? across : down,
+                           goes_down ? down : across);
+      }
     }
   }
 }

@@ -72,33 +72,36 @@ struct Depthwise {
             p.window()->columns().taps()};
   }
 
-  template <typename AnyFilter>
-  static void apply(const fb::Depthwise& p, Range tiles, const AnyFilter& filter,
-                    void (*loop)(const AnyFilter&, const Stretch&)) {
-    for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles),
-                     [&](const Stretch& stretch) { loop(filter, stretch); });
+  template <typename AnyFilter, typename Loops>
+  static Status apply(const fb::Depthwise& p, Range tiles, const AnyFilter& filter,
+                      const Loops* loops) {
+    const Range pixels = tiling(p).items_of(tiles);
+    if (loops != nullptr) {
+      loops->filter(filter, *p.window(), pixels);
+    } else {
+      for_each_stretch(*p.window(), p.channels(), pixels,
+                       [&](const Stretch& s) { filter_portable(filter, s); });
+    }
+    return {};
   }
 };
 
 struct FloatDepthwise : Depthwise<float, float> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Depthwise>(call);
-    const Loops* loops = loops_for(call.isa);
-    apply(p, tiles, FloatFilter{operands_of(call, p), p.min(), p.max()},
-          loops != nullptr ? loops->filter_floats : filter_portable<FloatFilter>);
-    return {};
+    const FloatFilter filter{operands_of(call, p), p.min(), p.max()};
+    return apply(p, tiles, filter, float_loops_for(fitted(call.isa, filter.outputs)));
   }
 };
 
 struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Depthwise>(call);
-    const Loops* loops = loops_for(call.isa);
-    apply(p, tiles,
-          Int8Filter{operands_of(call, p), p.input_zero_point(), p.weight_zero_point(),
-                     requantizer_of(*p.requantization(), call, 3)},
-          loops != nullptr ? loops->filter_int8 : filter_portable<Int8Filter>);
-    return {};
+    const Int8Filter filter{operands_of(call, p), p.input_zero_point(), p.weight_zero_point(),
+                            requantizer_of(*p.requantization(), call, 3)};
+    const bool is_small = count_taps(*p.window()).value() <= kMostInt8Taps;
+    return apply(p, tiles, filter,
+                 is_small ? int8_loops_for(fitted(call.isa, filter.outputs)) : nullptr);
   }
 };
 

@@ -34,10 +34,17 @@ struct Int8Filter : Filter<std::int8_t, std::int32_t> {
   Requantizer requantize;
 };
 
-struct Loops {
-  void (*filter_floats)(const FloatFilter& filter, const Stretch& stretch);
-  void (*filter_int8)(const Int8Filter& filter, const Stretch& stretch);
+struct FloatLoops {
+  void (*filter)(const FloatFilter& filter, const fb::Window& window, Range pixels);
 };
-INGOT_VARIANTS(Loops, loops_for)
+INGOT_VARIANTS(FloatLoops, float_loops_for)
+
+// The int8 variants take windows of at most so many taps.
+inline constexpr std::uint32_t kMostInt8Taps = 128;
+
+struct Int8Loops {
+  void (*filter)(const Int8Filter& filter, const fb::Window& window, Range pixels);
+};
+INGOT_VARIANTS(Int8Loops, int8_loops_for)
 
 }  // namespace ingot::kernels::depthwise

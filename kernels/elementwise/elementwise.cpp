@@ -1,4 +1,5 @@
 #include "kernels/common/entry.h"
+#include "kernels/elementwise/chain.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/float_functions.h"
 #include "kernels/elementwise/quantized.h"
@@ -77,7 +78,18 @@ struct Vectorized : Map<scalar_form<Function>()> {
   }
 };
 
+template <typename... Functions>
+consteval auto portable_rows_of(FunctionList<Functions...> /*list*/) {
+  return std::array<RowFunction, sizeof...(Functions)>{Vectorized<Functions>::portable_row...};
+}
+
 }  // namespace
+
+const RowFunction* portable_float_rows() {
+  static constexpr auto kRows = portable_rows_of(VectorFunctions{});
+  return kRows.data();
+}
+
 }  // namespace ingot::kernels::elementwise
 
 using namespace ingot::kernels;

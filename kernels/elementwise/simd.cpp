@@ -13,12 +13,22 @@ using namespace simd::INGOT_ISA;
 template <typename Function>
 [[gnu::flatten]] bool float_row(const Row& shared) {
   const Row row = shared;  // A copy, which the stores cannot alias.
+  // A repeated element is read as a vector that does not move, so the loop has no branch.
+  std::array<std::array<float, kLanes>, Function::kArity> repeated;
+  std::array<const float*, Function::kArity> inputs;
+  INGOT_UNROLL
+  for (std::size_t i = 0; i < Function::kArity; ++i) {
+    inputs[i] = reinterpret_cast<const float*>(row.inputs[i]);
+    if (row.strides[i] != 0) continue;
+    store(repeated[i].data(), F32(*inputs[i]));
+    inputs[i] = repeated[i].data();
+  }
   for_each_vector(row.count, [&](std::uint32_t at, std::uint32_t lanes) {
     F32 x[3] = {0.0F, 0.0F, 0.0F};
     INGOT_UNROLL
     for (std::size_t i = 0; i < Function::kArity; ++i) {
-      const auto* input = reinterpret_cast<const float*>(row.inputs[i]);
-      x[i] = row.strides[i] != 0 ? load(input + at, lanes) : *input;
+      x[i] = load(inputs[i], lanes);
+      inputs[i] += std::size_t{row.strides[i]} * kLanes;
     }
     store(reinterpret_cast<float*>(row.output) + at, Function::apply(x[0], x[1], x[2]), lanes);
   });

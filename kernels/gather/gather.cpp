@@ -35,11 +35,29 @@ struct Shape {
   Tiling tiling;
 };
 
+// The usual case, with no branch: whole rows by one index each. False if one is negative or too
+// large.
+template <typename Index>
+bool locate_plainly(const Index* indices, std::uint32_t extent, std::uint32_t row_bytes,
+                    std::span<std::uint32_t> offsets) {
+  std::make_unsigned_t<Index> largest = 0;
+#pragma GCC unroll 4
+  for (std::uint32_t& offset : offsets) {
+    const auto index = static_cast<std::make_unsigned_t<Index>>(*indices++);
+    largest = std::max(largest, index);
+    offset = static_cast<std::uint32_t>(index) * row_bytes;
+  }
+  return largest < extent;
+}
+
 // Turns the indices of the look-ups from `first` on into byte offsets in their table.
 template <typename Index>
 Status locate(const Shape& shape, const Index* indices, std::uint32_t first,
               std::span<std::uint32_t> offsets) {
   indices += first * shape.extents.size();
+  if (kHasVariants && shape.extents.size() == 1 && shape.pieces_per_row == 1 &&
+      locate_plainly(indices, shape.extents[0], shape.row_bytes, offsets))
+    return {};
   std::uint32_t piece = first % shape.pieces_per_row;
   for (std::uint32_t& offset : offsets) {
     std::uint32_t row = 0;

@@ -16,9 +16,15 @@ template <std::size_t kBytes>
 void copy_short_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
                      std::size_t row_bytes, std::byte* output) {
   const std::size_t last = row_bytes - kBytes;
+  if (last == 0) {
+#pragma GCC unroll 4
+    for (const std::uint32_t offset : offsets)
+      std::memcpy(std::exchange(output, output + kBytes), table + offset, kBytes);
+    return;
+  }
   for (const std::uint32_t offset : offsets) {
     std::memcpy(output, table + offset, kBytes);
-    if (last != 0) std::memcpy(output + last, table + offset + last, kBytes);
+    std::memcpy(output + last, table + offset + last, kBytes);
     output += row_bytes;
   }
 }
@@ -47,6 +53,7 @@ void copy_long_rows(const std::byte* table, std::span<const std::uint32_t> offse
 void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
                std::size_t row_bytes, std::byte* output) {
   const auto copy = row_bytes >= kVectorBytes ? copy_long_rows
+                    : row_bytes >= 32         ? copy_short_rows<32>
                     : row_bytes >= 16         ? copy_short_rows<16>
                     : row_bytes >= 8          ? copy_short_rows<8>
                     : row_bytes >= 4          ? copy_short_rows<4>

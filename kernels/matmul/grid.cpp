@@ -1,7 +1,5 @@
 #include "kernels/matmul/grid.h"
 
-#include "kernels/matmul/blocking.h"
-
 namespace ingot::kernels::matmul {
 namespace {
 
@@ -30,22 +28,18 @@ Grid::Grid(const fb::Matmul& p, Isa isa)
       k(p.k()),
       b(layout_of(p)),
       batch(span_of(p.batch())),
-      rows(isa == Isa::kPortable ? Tiling::by_work(m, Count(n) * k) : Tiling{m, kRowBlock}),
-      columns(isa == Isa::kPortable ? Tiling::by_work(n, k) : Tiling{n, kColumnBlock}) {}
+      cuts(m, n, k, isa != Isa::kPortable) {}
 
-std::uint32_t Grid::tiles() const {
-  return count_positions(batch) * rows.tiles() * columns.tiles();
-}
+std::uint32_t Grid::tiles() const { return count_positions(batch) * cuts.tiles(); }
 
-Tile Grid::tile(std::uint32_t index) const {
-  const std::uint32_t band = index / columns.tiles();
-  const std::uint32_t matrix = band / rows.tiles();
-  const Offsets offsets = Walk(batch, {matrix, matrix + 1}).offsets();
+Tile Grid::take(Range& tiles) const {
+  const auto [matrix, rows, columns] = cuts.take(tiles);
+  const Offsets offsets = matrix == 0 ? Offsets{} : Walk(batch, {matrix, matrix + 1}).offsets();
   return {.a = static_cast<std::size_t>(offsets[0]) * m * k,
           .b = static_cast<std::size_t>(offsets[1]) * b.padded_rows() * round_up(n, b.width),
           .c = std::size_t{matrix} * m * n,
-          .rows = rows.items_of(band % rows.tiles()),
-          .columns = columns.items_of(index % columns.tiles())};
+          .rows = rows,
+          .columns = columns};
 }
 
 }  // namespace ingot::kernels::matmul

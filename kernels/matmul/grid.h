@@ -4,6 +4,7 @@
 #include "kernels/common/entry.h"
 #include "kernels/common/packing.h"
 #include "kernels/common/walk.h"
+#include "kernels/matmul/cuts.h"
 #include "kernels/matmul/matmul_generated.h"
 
 namespace ingot::kernels::matmul {
@@ -21,20 +22,18 @@ struct Tile {
 };
 
 struct Grid {
-  // The SIMD variants want tiles as large as their cache blocks. The portable kernel gains nothing
-  // from that, and its short tiles keep the slices of a resumable run short.
   explicit Grid(const fb::Matmul& p, Isa isa = Isa::kPortable);
 
   std::uint32_t tiles() const;
-  Tile tile(std::uint32_t index) const;
+  // As `Cuts::take`.
+  Tile take(Range& tiles) const;
 
   std::uint32_t m;
   std::uint32_t n;
   std::uint32_t k;
   Layout b;
   Axes batch;
-  Tiling rows;
-  Tiling columns;
+  Cuts cuts;
 };
 
 }  // namespace ingot::kernels::matmul

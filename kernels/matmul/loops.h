@@ -1,22 +1,67 @@
 // The matrix micro-kernels: sizes, pointers and strides, and nothing of steps or tensors.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
+#include "kernels/common/packing.h"
 #include "kernels/common/requantize.h"
 #include "kernels/simd/variants.h"
 
 namespace ingot::kernels::matmul {
 
-// C = clamp(A B + addend) for a block that fits the cache. Strides count elements.
-struct FloatBlock {
-  std::uint32_t rows;
-  std::uint32_t columns;
-  std::uint32_t depth;
+// The rows of A, which may be the patches of an image where they lie. They come in lines, and each
+// is in some segments of consecutive elements. Strides count bytes.
+struct Rows {
+  const std::byte* first;
+  std::uint32_t count;
+  std::size_t stride;
+  std::uint32_t depth;  // The elements of a segment.
+  std::uint32_t segments = 1;
+  std::size_t segment_stride = 0;
+  std::uint32_t per_line = UINT32_MAX;
+  std::size_t line_stride = 0;
+};
 
-  const float* a;
-  std::size_t a_stride;
+// Gives the rows in turn.
+template <typename T>
+class RowCursor {
+ public:
+  explicit RowCursor(const Rows& rows) : rows_(&rows), row_(rows.first), left_(rows.per_line) {}
+
+  template <std::uint32_t kCount>
+  [[gnu::always_inline]] std::array<const T*, kCount> take() {
+    std::array<const T*, kCount> taken;
+    const bool is_in_one_line = left_ > kCount;
+    if (is_in_one_line) [[likely]] {
+      left_ -= kCount;
+#pragma GCC unroll 8
+      for (const T*& row : taken)
+        row = reinterpret_cast<const T*>(std::exchange(row_, row_ + rows_->stride));
+      return taken;
+    }
+#pragma GCC unroll 8
+    for (const T*& row : taken) {
+      row = reinterpret_cast<const T*>(std::exchange(row_, row_ + rows_->stride));
+      if (--left_ != 0) continue;
+      left_ = rows_->per_line;
+      row_ += rows_->line_stride - left_ * rows_->stride;
+    }
+    return taken;
+  }
+
+ private:
+  const Rows* rows_;
+  const std::byte* row_;
+  std::uint32_t left_;
+};
+
+// C = clamp(bias + addend + A B), summed in that order. Strides count elements.
+struct FloatBlock {
+  Rows a;
+  std::uint32_t columns;
 
   // Row-major panels. Either their width is a multiple of the lanes and so is `b_column`, or the
   // block lies in one panel.
@@ -25,9 +70,9 @@ struct FloatBlock {
   std::uint32_t b_width;
   std::size_t b_panel_stride;
 
-  // A bias has stride 0, and the sum so far is C itself. May be null.
+  // Either may be null. The addend has C's stride, and may be C.
+  const float* bias;
   const float* addend;
-  std::size_t addend_stride;
 
   float* c;
   std::size_t c_stride;
@@ -37,29 +82,24 @@ struct FloatBlock {
 
 struct FloatLoops {
   std::uint32_t lanes;
-  // The rows of a register tile.
-  std::uint32_t rows;
+  // The panels that it is fastest with.
+  std::uint32_t width;
+  // For an A that fits the second-level cache.
   void (*multiply)(const FloatBlock& block);
   // The dot products of `x` with `count` consecutive vectors, each of `depth` elements.
   void (*dot)(const float* x, const float* vectors, std::uint32_t count, std::uint32_t depth,
-              float* results, std::size_t result_stride);
+              float* results);
 };
 INGOT_VARIANTS(FloatLoops, float_loops_for)
 
-// The int8 variants read panels of 8 columns in groups of 4 rows.
-inline constexpr std::uint32_t kInt8Width = 8;
-inline constexpr std::uint32_t kInt8DepthLog2 = 2;
-inline constexpr std::uint32_t kInt8Depth = 1U << kInt8DepthLog2;
-
-// C = requantize(A (B - b_zero_point) + bias) for a strip of rows.
+// C = requantize(A (B - b_zero_point) + bias).
 struct Int8Block {
-  std::uint32_t rows;  // At most `Int8Loops::rows`.
+  Rows a;  // Of staged inputs. A segment is whole groups of B's rows.
   std::uint32_t columns;
-  std::uint32_t depth;  // A multiple of kInt8Depth.
 
-  const std::byte* a;  // Staged rows of `depth` inputs, padded with zeros.
-  const std::int8_t* b;
+  const std::int8_t* b;  // At the start of a panel.
   std::int32_t b_zero_point;
+  bool b_is_symmetric;       // No weight is -128.
   const std::int32_t* bias;  // May be null.
 
   std::int8_t* c;
@@ -71,13 +111,20 @@ struct Int8Block {
 };
 
 struct Int8Loops {
-  std::uint32_t rows;
+  // The one packing that it reads.
+  std::uint32_t width;
+  std::uint32_t depth_log2;
+  // With one, inputs need no staging.
   std::uint32_t staged_input_bytes;
   // Copies inputs to scratch, in the type that the instructions want.
-  void (*stage)(const std::int8_t* inputs, std::uint32_t count, std::byte* staged);
-  void (*stage_copies)(std::int8_t input, std::uint32_t count, std::byte* staged);
+  void (*stage)(const std::int8_t* inputs, std::size_t count, std::byte* staged);
+  void (*stage_copies)(std::int8_t input, std::size_t count, std::byte* staged);
   void (*multiply)(const Int8Block& block);
+
+  constexpr bool reads(const Layout& b) const {
+    return b.width == width && b.depth_log2 == depth_log2;
+  }
 };
-INGOT_VARIANTS(Int8Loops, int8_loops_for)
+INGOT_VARIANTS_OF(INGOT_FOR_EACH_DOT, Int8Loops, int8_loops_for)
 
 }  // namespace ingot::kernels::matmul

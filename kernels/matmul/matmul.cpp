@@ -13,7 +13,7 @@ struct Matmul {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Matmul>(call);
     const Grid grid(p, call.isa);
-    for (std::uint32_t i = tiles.begin; i < tiles.end; ++i) kMultiply(call, p, grid, grid.tile(i));
+    while (tiles.size() != 0) kMultiply(call, p, grid, grid.take(tiles));
     return {};
   }
 };
@@ -21,7 +21,10 @@ struct Matmul {
 struct FloatMatmul : Matmul<multiply_floats> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Matmul>(params);
-    return p != nullptr && measure_product(*p, sizeof(float), footprint);
+    if (p == nullptr || !measure_product(*p, sizeof(float), footprint)) return false;
+    if (p->has_residual())
+      footprint.inputs[kResidual] = {footprint.output.elements, sizeof(float), true};
+    return true;
   }
 };
 

@@ -3,7 +3,7 @@
 // a time. A run is four elements that one aligned load fetches.
 #include "kernels/common/walk.glsl"
 
-const uint kA = 0, kB = 1, kBias = 2, kMultipliers = 3;
+const uint kA = 0, kB = 1, kBias = 2, kMultipliers = 3, kResidual = 5;
 
 FROZEN(10) uint kM = 1;
 FROZEN(11) uint kN = 1;
@@ -21,6 +21,8 @@ FROZEN(19) bool kRunsAcrossB = false;
 FROZEN(20) bool kRunsDownB = false;
 FROZEN(21) bool kRunsInBias = false;
 FROZEN(22) bool kRunsInC = false;
+// A run of B is two rows of two columns.
+FROZEN(23) bool kPairsInB = false;
 
 // A tile that hangs over an edge repeats the last row or column, so the inner loops have no edge
 // cases.
@@ -86,6 +88,7 @@ void store_quad(uint row_start, uint column, ivec4 sums) {
 
 FROZEN(50) float kMin = 0;
 FROZEN(51) float kMax = 0;
+FROZEN(52) bool kHasResidual = false;
 
 float load_a(uint at) { return uintBitsToFloat(load(kA, at)); }
 float load_b(uint at) { return uintBitsToFloat(load(kB, at)); }
@@ -100,6 +103,10 @@ uvec4 finish(vec4 sums, uvec4 columns) {
 }
 
 void store_quad(uint row_start, uint column, vec4 sums) {
+  if (kHasResidual) {
+    const uvec4 at = row_start + quad_at(column);
+    [[unroll]] for (uint i = 0; i < 4; ++i) sums[i] += load_float(kResidual, at[i]);
+  }
   store_words(row_start, column, finish(sums, quad_at(column)));
 }
 

@@ -14,12 +14,14 @@ struct Product {
   const float* a;
   const float* b;
   const float* bias;
+  const float* residual;
   float* c;
   float min;
   float max;
 
   void finish(std::size_t row, std::size_t column, float sum) const {
     if (bias != nullptr) sum += bias[column];
+    if (residual != nullptr) sum += residual[row * grid.n + column];
     c[row * grid.n + column] = simd::at_most(simd::at_least(sum, min), max);
   }
 };
@@ -38,77 +40,82 @@ void multiply_portable(const Product& p) {
 
 // For a B whose columns are contiguous: a matrix times a vector, or a vector times a transpose.
 void multiply_by_dots(const Product& p, const FloatLoops& loops) {
-  const std::size_t n = p.grid.n;
   const std::size_t k = p.grid.k;
-  if (p.rows.size() >= p.columns.size()) {
-    for (std::size_t j = p.columns.begin; j < p.columns.end; ++j) {
-      loops.dot(p.b + j * k, p.a + p.rows.begin * k, p.rows.size(), p.grid.k,
-                p.c + p.rows.begin * n + j, n);
-    }
-  } else {
-    for (std::size_t i = p.rows.begin; i < p.rows.end; ++i) {
-      loops.dot(p.a + i * k, p.b + p.columns.begin * k, p.columns.size(), p.grid.k,
-                p.c + i * n + p.columns.begin, 1);
-    }
-  }
-  for (std::size_t i = p.rows.begin; i < p.rows.end; ++i) {
-    for (std::size_t j = p.columns.begin; j < p.columns.end; ++j) p.finish(i, j, p.c[i * n + j]);
-  }
-}
-
-// Copies the tile's columns of some rows of B to panels of kRepackedWidth.
-void repack(const Product& p, Range depth, float* panels) {
-  const Layout& from = p.grid.b;
-  const Layout to{depth.size(), kRepackedWidth};
-  std::uint32_t done = 0;
-  if (from.depth_log2 == 0 && from.width >= p.grid.n) {
-    done = p.columns.size() / kRepackedWidth * kRepackedWidth;
-    for (std::uint32_t k = 0; k < depth.size(); ++k) {
-      const float* row = p.b + from.row(depth.begin + k) + p.columns.begin;
-      for (std::uint32_t n = 0; n < done; n += kRepackedWidth) {
-        std::memcpy(panels + to.column(n) + to.row(k), row + n, kRepackedWidth * sizeof(float));
-      }
-    }
-  }
-  for (std::uint32_t n = done; n < round_up(p.columns.size(), kRepackedWidth); ++n) {
-    const float* column = n < p.columns.size() ? p.b + from.column(p.columns.begin + n) : nullptr;
-    float* packed = panels + to.column(n);
-    for (std::uint32_t k = 0; k < depth.size(); ++k) {
-      packed[to.row(k)] = column != nullptr ? column[from.row(depth.begin + k)] : 0;
+  const bool goes_down = p.rows.size() >= p.columns.size();
+  const Range outer = goes_down ? p.columns : p.rows;
+  const Range inner = goes_down ? p.rows : p.columns;
+  std::array<float, 64> sums;
+  for (std::size_t i = outer.begin; i < outer.end; ++i) {
+    for (std::uint32_t first = inner.begin; first < inner.end; first += sums.size()) {
+      const std::uint32_t count = std::min<std::uint32_t>(sums.size(), inner.end - first);
+      loops.dot((goes_down ? p.b : p.a) + i * k, (goes_down ? p.a : p.b) + first * k, count,
+                p.grid.k, sums.data());
+      for (std::size_t j = 0; j < count; ++j)
+        p.finish(goes_down ? first + j : i, goes_down ? i : first + j, sums[j]);
     }
   }
 }
 
-// Reads B in place, or through `scratch` if that is not null.
-void multiply_by_blocks(const Product& p, const FloatLoops& loops, float* scratch) {
+// With B in place.
+FloatBlock block_of(const Product& p, Range columns) {
   const Grid& grid = p.grid;
-  // The blocks do not depend on the number of rows, so a band of them gets the same bits.
-  const Tiling depths{grid.k, divide_up(grid.k, divide_up(grid.k, kDepthBlock))};
-  float* c = p.c + std::size_t{p.rows.begin} * grid.n + p.columns.begin;
-  const float* bias = p.bias != nullptr ? p.bias + p.columns.begin : nullptr;
-  for (std::uint32_t i = 0; i < depths.tiles(); ++i) {
-    const Range depth = depths.items_of(i);
-    const bool is_last = depth.end == grid.k;
-    if (scratch != nullptr) repack(p, depth, scratch);
-    const Layout b = scratch != nullptr ? Layout{depth.size(), kRepackedWidth} : grid.b;
-    const std::uint32_t in_panel = scratch != nullptr ? 0 : p.columns.begin % b.width;
-    loops.multiply({.rows = p.rows.size(),
-                    .columns = p.columns.size(),
-                    .depth = depth.size(),
-                    .a = p.a + std::size_t{p.rows.begin} * grid.k + depth.begin,
-                    .a_stride = grid.k,
-                    .b = scratch != nullptr
-                             ? scratch
-                             : p.b + b.row(depth.begin) + b.column(p.columns.begin - in_panel),
-                    .b_column = in_panel,
-                    .b_width = b.width,
-                    .b_panel_stride = std::size_t{b.rows} * b.width,
-                    .addend = i == 0 ? bias : c,
-                    .addend_stride = i == 0 ? 0 : grid.n,
-                    .c = c,
-                    .c_stride = grid.n,
-                    .min = is_last ? p.min : -simd::kInfinity,
-                    .max = is_last ? p.max : simd::kInfinity});
+  const std::size_t at = std::size_t{p.rows.begin} * grid.n + columns.begin;
+  const std::uint32_t in_panel = columns.begin % grid.b.width;
+  return {.a = {reinterpret_cast<const std::byte*>(p.a + std::size_t{p.rows.begin} * grid.k),
+                p.rows.size(), grid.k * sizeof(float), grid.k},
+          .columns = columns.size(),
+          .b = p.b + grid.b.column(columns.begin - in_panel),
+          .b_column = in_panel,
+          .b_width = grid.b.width,
+          .b_panel_stride = std::size_t{grid.k} * grid.b.width,
+          .bias = p.bias != nullptr ? p.bias + columns.begin : nullptr,
+          .addend = p.residual != nullptr ? p.residual + at : nullptr,
+          .c = p.c + at,
+          .c_stride = grid.n,
+          .min = p.min,
+          .max = p.max};
+}
+
+// Copies a block of B to panels.
+void repack(const Product& p, Range depth, Range columns, const Layout& to, float* panels) {
+  const Layout& from = p.grid.b;
+  const bool has_plain_rows = from.depth_log2 == 0;
+  for (std::uint32_t n = 0; n < columns.size(); n += to.width) {
+    float* panel = panels + to.column(n);
+    const std::uint32_t count = std::min(to.width, columns.size() - n);
+    if (has_plain_rows && from.width >= p.grid.n && count == kWidestPanel) {
+      const float* row = p.b + from.row(depth.begin) + columns.begin + n;
+      for (std::size_t k = 0; k < depth.size(); ++k)
+        std::memcpy(panel + k * kWidestPanel, row + k * from.width, kWidestPanel * sizeof(float));
+      continue;
+    }
+    if (count < to.width) std::fill_n(panel, std::size_t{depth.size()} * to.width, 0.0F);
+    for (std::uint32_t j = 0; j < count; ++j) {
+      const float* column = p.b + from.column(columns.begin + n + j);
+      for (std::uint32_t k = 0; k < depth.size(); ++k)
+        panel[std::size_t{k} * to.width + j] =
+            column[has_plain_rows ? std::size_t{depth.begin + k} * from.width
+                                  : from.row(depth.begin + k)];
+    }
+  }
+}
+
+void multiply_repacked(const Product& p, const FloatLoops& loops, float* scratch) {
+  const Tiling depths = even_pieces(p.grid.k, kDepthBlock);
+  for (std::uint32_t first = p.columns.begin; first < p.columns.end; first += kColumnBlock) {
+    const Range columns{first, std::min(first + kColumnBlock, p.columns.end)};
+    for (std::uint32_t i = 0; i < depths.tiles(); ++i) {
+      const Range depth = depths.items_of(i);
+      repack(p, depth, columns, {depth.size(), loops.width}, scratch);
+      FloatBlock block = block_of(p, columns);
+      block.a.first += depth.begin * sizeof(float);
+      block.a.depth = depth.size();
+      block.b = scratch;
+      block.b_column = 0;
+      block.b_width = loops.width;
+      block.b_panel_stride = std::size_t{depth.size()} * loops.width;
+      multiply_in_blocks(as_part(block, i, depths.tiles()), loops);
+    }
   }
 }
 
@@ -121,17 +128,19 @@ void multiply_floats(const Call& call, const fb::Matmul& p, const Grid& grid, co
                         call.in<float>(0) + tile.a,
                         call.in<float>(1) + tile.b,
                         call.in<float>(2),
+                        p.has_residual() ? call.in<float>(kResidual) + tile.c : nullptr,
                         call.out<float>() + tile.c,
                         p.min(),
                         p.max()};
-  const FloatLoops* loops = float_loops_for(call.isa);
+  const FloatLoops* loops = float_loops_for(
+      grid.b.width == 1 ? call.isa : fitted(call.isa, 2 * std::min(grid.n, grid.b.width) - 1));
   const bool has_plain_rows = loops != nullptr && grid.b.depth_log2 == 0;
   if (loops != nullptr && call.scratch.size() >= float_repack_bytes(grid.n, grid.k)) {
-    multiply_by_blocks(product, *loops, reinterpret_cast<float*>(call.scratch.data()));
+    multiply_repacked(product, *loops, reinterpret_cast<float*>(call.scratch.data()));
   } else if (has_plain_rows && grid.b.width == 1) {
     multiply_by_dots(product, *loops);
   } else if (has_plain_rows && (grid.b.width >= grid.n || grid.b.width % loops->lanes == 0)) {
-    multiply_by_blocks(product, *loops, nullptr);
+    multiply_in_blocks(block_of(product, tile.columns), *loops);
   } else {
     multiply_portable(product);
   }

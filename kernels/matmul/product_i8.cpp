@@ -14,6 +14,7 @@ struct Product {
   const std::int32_t* bias;
   std::int32_t a_zero_point;
   std::int32_t b_zero_point;
+  bool b_is_symmetric;
   // The result is one of these two.
   std::int32_t* sums = nullptr;
   std::int8_t* c = nullptr;
@@ -44,18 +45,17 @@ void multiply_portable(const Product& p) {
   }
 }
 
-// Does for the tile's columns what the compiler does for a constant B: puts them in the variants'
-// order, and folds A's zero point into the bias.
-void repack(const Product& p, std::byte* scratch, Int8Block& block) {
-  const Layout to{p.grid.k, kInt8Width, kInt8DepthLog2};
-  const std::size_t columns = round_up(p.columns.size(), kInt8Width);
+// Does for some columns what the compiler does for a constant B: puts them in the variant's order,
+// and folds A's zero point into the bias.
+void repack(const Product& p, const Layout& to, std::byte* scratch, Int8Block& block) {
+  const std::size_t columns = round_up(block.columns, to.width);
   auto* bias = reinterpret_cast<std::int32_t*>(scratch);
   auto* panels = reinterpret_cast<std::int8_t*>(bias + columns);
   std::fill_n(panels, columns * to.padded_rows(), 0);
-  for (std::uint32_t n = 0; n < p.columns.size(); ++n) {
-    const std::int8_t* column = p.b + p.grid.b.column(p.columns.begin + n);
+  for (std::uint32_t n = 0; n < block.columns; ++n) {
+    const std::int8_t* column = p.b + p.grid.b.column(block.first_channel + n);
     std::int8_t* packed = panels + to.column(n);
-    std::uint32_t sum = p.bias_of(p.columns.begin + n);
+    std::uint32_t sum = p.bias_of(block.first_channel + n);
     for (std::uint32_t k = 0; k < p.grid.k; ++k) {
       const std::int8_t weight = column[p.grid.b.row(k)];
       packed[to.row(k)] = weight;
@@ -67,41 +67,55 @@ void repack(const Product& p, std::byte* scratch, Int8Block& block) {
   block.bias = bias;
 }
 
-// False if the scratch is too small.
-bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std::byte> scratch) {
-  const Grid& grid = p.grid;
-  const bool is_ready =
-      grid.b.width == kInt8Width && grid.b.depth_log2 == kInt8DepthLog2 && p.a_zero_point == 0;
-  const std::uint64_t strip_bytes = int8_strip_bytes(grid.m, grid.k);
-  if (scratch.size() < strip_bytes + (is_ready ? 0 : int8_repack_bytes(grid.n, grid.k)))
-    return false;
-
-  Int8Block block{.rows = 0,
-                  .columns = p.columns.size(),
-                  .depth = round_up(grid.k, kInt8Depth),
-                  .a = scratch.data(),
-                  .b = p.b + grid.b.column(p.columns.begin),
-                  .b_zero_point = p.b_zero_point,
-                  .bias = p.bias != nullptr ? p.bias + p.columns.begin : nullptr,
-                  .c = nullptr,
-                  .c_stride = grid.n,
-                  .requantizer = &p.requantize,
-                  .first_channel = p.columns.begin};
-  if (!is_ready) repack(p, scratch.data() + strip_bytes, block);
-  if (block.depth != grid.k) std::fill_n(scratch.data(), strip_bytes, std::byte{0});
-  for (std::uint32_t m = p.rows.begin; m < p.rows.end; m += block.rows) {
-    block.rows = std::min(loops.rows, p.rows.end - m);
-    const std::size_t first = std::size_t{m} * grid.n + p.columns.begin;
+// Takes the rows in place if it can, and else as many at a time as `strip` holds.
+void multiply_rows(const Product& p, const Int8Loops& loops, std::span<std::byte> strip,
+                   Int8Block& block) {
+  const std::size_t k = p.grid.k;
+  const std::size_t size = loops.staged_input_bytes;
+  const bool is_dense = block.a.depth == k;
+  const bool is_in_place = is_dense && size == 1;
+  block.a.stride = block.a.depth * size;
+  const std::uint32_t room =
+      is_in_place ? kRowBlock : static_cast<std::uint32_t>(strip.size() / block.a.stride);
+  for (std::uint32_t m = p.rows.begin; m < p.rows.end; m += block.a.count) {
+    const std::int8_t* rows = p.a + m * k;
+    block.a.first = is_in_place ? reinterpret_cast<const std::byte*>(rows) : strip.data();
+    block.a.count = std::min(room, p.rows.end - m);
+    if (is_dense && !is_in_place) loops.stage(rows, block.a.count * k, strip.data());
+    for (std::size_t row = 0; !is_dense && row < block.a.count; ++row) {
+      loops.stage(rows + row * k, k, &strip[row * block.a.stride]);
+      loops.stage_copies(0, block.a.depth - k, &strip[row * block.a.stride + k * size]);
+    }
+    const std::size_t first = std::size_t{m} * p.grid.n + block.first_channel;
     if (p.sums != nullptr) {
       block.sums = p.sums + first;
     } else {
       block.c = p.c + first;
     }
-    for (std::size_t row = 0; row < block.rows; ++row) {
-      loops.stage(p.a + (m + row) * grid.k, grid.k,
-                  scratch.data() + row * block.depth * loops.staged_input_bytes);
-    }
     loops.multiply(block);
+  }
+}
+
+// False if the scratch is too small.
+bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std::byte> scratch) {
+  const Grid& grid = p.grid;
+  const Layout layout{grid.k, loops.width, loops.depth_log2};
+  const bool is_ready = loops.reads(grid.b) && p.a_zero_point == 0;
+  const std::uint64_t repack_bytes = is_ready ? 0 : int8_repack_bytes(grid.n, grid.k);
+  if (scratch.size() < repack_bytes + int8_strip_bytes(1, grid.k)) return false;
+  const std::uint32_t step = is_ready ? p.columns.size() : kColumnBlock;
+  for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += step) {
+    Int8Block block{.a = {.depth = layout.padded_rows()},
+                    .columns = std::min(step, p.columns.end - n),
+                    .b = p.b + grid.b.column(n),
+                    .b_zero_point = p.b_zero_point,
+                    .b_is_symmetric = p.b_is_symmetric,
+                    .bias = p.bias != nullptr ? p.bias + n : nullptr,
+                    .c_stride = grid.n,
+                    .requantizer = &p.requantize,
+                    .first_channel = n};
+    if (!is_ready) repack(p, layout, scratch.data(), block);
+    multiply_rows(p, loops, scratch.subspan(static_cast<std::size_t>(repack_bytes)), block);
   }
   return true;
 }
@@ -114,11 +128,12 @@ Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid, cons
           call.in<std::int8_t>(1) + tile.b,
           call.in<std::int32_t>(2),
           p.a_zero_point(),
-          p.b_zero_point()};
+          p.b_zero_point(),
+          p.b_is_symmetric()};
 }
 
 void multiply(const Call& call, const Product& product) {
-  const Int8Loops* loops = int8_loops_for(call.isa);
+  const Int8Loops* loops = int8_loops_for(fitted(call.isa, 2 * product.grid.n - 1));
   if (loops == nullptr || !multiply_by_strips(product, *loops, call.scratch))
     multiply_portable(product);
 }

@@ -1,119 +1,200 @@
 #include "kernels/matmul/loops.h"
 #include "kernels/simd/begin.h"
+// Compiled for this instruction set:
+#include "kernels/common/math.h"
+#include "kernels/matmul/strips.h"
 
 namespace ingot::kernels::matmul::INGOT_ISA {
 namespace {
 
 using namespace simd::INGOT_ISA;
 
-// The register tile: its sums, a row of B and an element of A take nearly all the registers. That
-// is 6 x 16 with AVX2 and on AArch64, and 4 x 8 with SSE and on ARMv7.
-constexpr std::uint32_t kTileVectors = kRegisters / 8;
-constexpr std::uint32_t kTileRows = kTileVectors * kLanes == 16 ? 6 : 4;
+// The register tile: its sums, a row of B and the inputs take nearly all the registers. That is 8 x
+// 48 with AVX-512, 6 x 16 with AVX2, 5 x 16 on AArch64, and 4 x 8 with SSE and on ARMv7.
+constexpr bool kMultipliesByLane = kLanes == 4 && kRegisters == 32;
+constexpr std::uint32_t kTileVectors = kLanes == 16 ? 3 : kRegisters / 8;
+constexpr std::uint32_t kTileRows = kLanes == 16 ? 8 : kLanes == 8 ? 6 : kMultipliesByLane ? 5 : 4;
+constexpr std::uint32_t kWidth = sizeof(void*) == 8 ? 16 : 8;
 // A single row needs this many sums in flight to hide the latency of one multiply-add.
 constexpr std::uint32_t kRowVectors = 8;
 
-// Steps through B's columns a vector at a time.
-class Columns {
- public:
-  explicit Columns(const FloatBlock& block)
-      : block_(block), panel_(block.b), in_panel_(block.b_column) {}
+enum class Panels : std::uint8_t {
+  kPacked,  // Of kWidth.
+  kAny,     // A tile lies within one.
+  kRagged,  // And its last vector may not be read whole.
+};
 
-  std::uint32_t done() const { return done_; }
-  std::uint32_t left() const { return done_ < block_.columns ? block_.columns - done_ : 0; }
-  // Whether the next `vectors` all hold a column, and can be read whole.
-  bool has(std::uint32_t vectors) const {
-    return left() > (vectors - 1) * kLanes &&
-           (block_.b_width % kLanes == 0 || in_panel_ + vectors * kLanes <= block_.b_width);
-  }
-  const float* next() {
-    if (in_panel_ == block_.b_width) {
-      panel_ += block_.b_panel_stride;
-      in_panel_ = 0;
+// Some vectors of columns, and how far down them the work is.
+struct Group {
+  const float* b;
+  std::uint32_t column;
+  RowCursor<float> a;
+  std::size_t row = 0;
+  // The panel that the next strip fetches from memory for the next group.
+  std::uint32_t panel_ahead = 0;
+};
+
+template <std::uint32_t kRows, std::uint32_t kVectors, Panels kPanels>
+class Tile {
+ public:
+  Tile(const FloatBlock& block, const Group& group)
+      : block_(block),
+        at_(group.row * block.c_stride + group.column),
+        last_lanes_(block.columns - group.column - (kVectors - 1) * kLanes) {
+    INGOT_UNROLL
+    for (std::uint32_t v = 0; v < kVectors; ++v) {
+      const F32 bias =
+          block.bias != nullptr ? load(block.bias + group.column + v * kLanes, lanes(v)) : 0.0F;
+      INGOT_UNROLL
+      for (std::uint32_t r = 0; r < kRows; ++r) sums_[r][v] = bias;
     }
-    done_ += kLanes;
-    return panel_ + std::exchange(in_panel_, in_panel_ + kLanes);
+    if (block.addend != nullptr)
+      for_each_sum(block.addend, [](F32& sum, const float* p, std::uint32_t count) {
+        sum = sum + load(p, count);
+      });
+  }
+
+  // Goes on through `b` and `ahead`.
+  void add(const std::array<const float*, kRows>& a, std::size_t depth, const float*& b,
+           std::uintptr_t& ahead) {
+    std::size_t k = 0;
+    if constexpr (kMultipliesByLane) {
+      for (; k + kLanes <= depth; k += kLanes) {
+        F32 inputs[kRows];
+        INGOT_UNROLL
+        for (std::uint32_t r = 0; r < kRows; ++r) inputs[r] = load(a[r] + k);
+        unrolled<kLanes>(
+            [&](auto lane) { add_row(b, [&](std::uint32_t r) { return inputs[r].v[lane()]; }); });
+      }
+    }
+#pragma GCC unroll 2
+    for (; k < depth; ++k) {
+      if constexpr (kLanes >= 8 && kPanels == Panels::kPacked && kVectors <= kTileVectors) {
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0,
+                           2);  // NOLINT(performance-no-int-to-ptr)
+        ahead += kWidth * sizeof(float);
+      }
+      add_row(b, [&](std::uint32_t r) { return a[r][k]; });
+    }
+  }
+
+  void finish() {
+    const F32 min = block_.min;
+    const F32 max = block_.max;
+    if (block_.min != -simd::kInfinity || block_.max != simd::kInfinity)
+      for_each_sum(block_.c, [&](F32& sum, float* /*p*/, std::uint32_t /*count*/) {
+        sum = at_most(at_least(sum, min), max);
+      });
+    for_each_sum(block_.c, [](F32& sum, float* p, std::uint32_t count) { store(p, sum, count); });
   }
 
  private:
-  const FloatBlock& block_;
-  const float* panel_;
-  std::uint32_t in_panel_;
-  std::uint32_t done_ = 0;
-};
+  std::uint32_t lanes(std::uint32_t v) const { return v + 1 < kVectors ? kLanes : last_lanes_; }
 
-template <std::uint32_t kRows, std::uint32_t kVectors, bool kReadsWholeVectors = true>
-[[gnu::noinline]] void tile_f32(const FloatBlock& block, std::size_t row, Columns& columns) {
-  const std::uint32_t column = columns.done();
-  const std::uint32_t count = columns.left();
-  std::array<const float*, kVectors> b;
-  for (const float*& vector : b) vector = columns.next();
-  const float* a = block.a + row * block.a_stride;
+  template <typename Float, typename Visit>
+  void for_each_sum(Float* matrix, Visit visit) {
+    const std::size_t stride = block_.c_stride;
+    matrix += at_;
+    INGOT_UNROLL
+    for (std::uint32_t r = 0; r < kRows; ++r, matrix += stride) {
+      INGOT_UNROLL
+      for (std::uint32_t v = 0; v < kVectors; ++v)
+        visit(sums_[r][v], matrix + v * kLanes, lanes(v));
+    }
+  }
 
-  F32 sums[kRows][kVectors];
-  INGOT_UNROLL
-  for (std::uint32_t i = 0; i < kRows * kVectors; ++i) sums[i / kVectors][i % kVectors] = 0.0F;
-  const std::size_t a_stride = block.a_stride;
-  const std::size_t b_stride = block.b_width;
-  const std::size_t depth = block.depth;
-#pragma GCC unroll 2
-  for (std::size_t k = 0; k < depth; ++k) {
+  template <typename Input>
+  void add_row(const float*& b, Input input) {
     F32 weights[kVectors];
     INGOT_UNROLL
     for (std::uint32_t v = 0; v < kVectors; ++v) {
-      weights[v] =
-          kReadsWholeVectors ? load(b[v] + k * b_stride) : load(b[v] + k * b_stride, count);
+      const std::uint32_t n = v * kLanes;
+      weights[v] = kPanels == Panels::kPacked
+                       ? load(b + n / kWidth * block_.b_panel_stride + n % kWidth)
+                       : load(b + n, kPanels == Panels::kRagged ? last_lanes_ : kLanes);
     }
+    b += kPanels == Panels::kPacked ? kWidth : block_.b_width;
     INGOT_UNROLL
     for (std::uint32_t r = 0; r < kRows; ++r) {
-      const F32 input = a[r * a_stride + k];
+      const F32 x = input(r);
       INGOT_UNROLL
       for (std::uint32_t v = 0; v < kVectors; ++v)
-        sums[r][v] = multiply_add(input, weights[v], sums[r][v]);
+        sums_[r][v] = multiply_add(x, weights[v], sums_[r][v]);
     }
   }
 
-  const F32 min = block.min;
-  const F32 max = block.max;
-  const float* addend =
-      block.addend != nullptr ? block.addend + row * block.addend_stride + column : nullptr;
-  const std::size_t addend_stride = block.addend_stride;
-  float* c = block.c + row * block.c_stride + column;
-  const std::size_t c_stride = block.c_stride;
-  INGOT_UNROLL
-  for (std::size_t r = 0; r < kRows; ++r) {
-    INGOT_UNROLL
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      const std::uint32_t lanes = v + 1 < kVectors ? kLanes : count - (kVectors - 1) * kLanes;
-      F32 sum = sums[r][v];
-      if (addend != nullptr) sum = sum + load(addend + r * addend_stride + v * kLanes, lanes);
-      store(c + r * c_stride + v * kLanes, at_most(at_least(sum, min), max), lanes);
+  const FloatBlock& block_;
+  std::size_t at_;
+  std::uint32_t last_lanes_;
+  F32 sums_[kRows][kVectors];
+};
+
+template <std::uint32_t kRows, std::uint32_t kVectors, Panels kPanels>
+[[gnu::noinline, gnu::flatten]] void tiles_f32(const FloatBlock& block, Group& group,
+                                               std::uint32_t strips) {
+  constexpr std::uint32_t kPanelCount = (kVectors * kLanes + kWidth - 1) / kWidth;
+  for (; strips > 0; --strips, group.row += kRows) {
+    std::array<const float*, kRows> a = group.a.take<kRows>();
+    const float* b = group.b;
+    std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(b) +
+                           (kPanelCount + group.panel_ahead) * block.b_panel_stride * sizeof(float);
+    group.panel_ahead = std::min(group.panel_ahead + 1, kPanelCount - 1);
+    Tile<kRows, kVectors, kPanels> tile(block, group);
+    for (std::uint32_t left = block.a.segments;;) {
+      tile.add(a, block.a.depth, b, ahead);
+      if (--left == 0) break;
+      INGOT_UNROLL
+      for (const float*& row : a) row += block.a.segment_stride / sizeof(float);
     }
+    tile.finish();
   }
 }
 
-template <std::uint32_t kRows>
-void multiply_strip(const FloatBlock& block, std::size_t row) {
-  Columns columns(block);
-  if constexpr (kRows <= 2) {
-    while (columns.has(kRowVectors / kRows))
-      tile_f32<kRows, kRowVectors / kRows>(block, row, columns);
-  }
-  while (columns.has(kTileVectors)) tile_f32<kRows, kTileVectors>(block, row, columns);
-  while (columns.has(1)) tile_f32<kRows, 1>(block, row, columns);
-  if (columns.left() != 0) tile_f32<kRows, 1, false>(block, row, columns);
+template <std::uint32_t kMostRows, std::uint32_t kVectors, Panels kPanels>
+std::uint32_t multiply_group(const FloatBlock& block, Group& group) {
+  for_even_strips<kMostRows>(block.a.count, [&]<std::uint32_t kRows>(std::uint32_t strips) {
+    tiles_f32<kRows, kVectors, kPanels>(block, group, strips);
+  });
+  return kVectors;
+}
+
+// These two take the first few of `left` vectors, and say how many.
+
+std::uint32_t multiply_packed(const FloatBlock& block, Group& group, std::uint32_t left) {
+  if (block.a.count == 1 && left >= kRowVectors)
+    return multiply_group<1, kRowVectors, Panels::kPacked>(block, group);
+  const std::uint32_t vectors = next_vectors(left, kTileVectors);
+  with_constant<kTileVectors>(vectors, [&]<std::uint32_t kVectors>() {
+    multiply_group<kTileRows, kVectors, Panels::kPacked>(block, group);
+  });
+  return vectors;
+}
+
+std::uint32_t multiply_any(const FloatBlock& block, Group& group, std::uint32_t left,
+                           std::uint32_t readable) {
+  if (std::min(left, readable) >= 2) return multiply_group<4, 2, Panels::kAny>(block, group);
+  return multiply_group<4, 1, Panels::kRagged>(block, group);
 }
 
 void multiply(const FloatBlock& block) {
-  for (std::uint32_t row = 0; row < block.rows; row += kTileRows) {
-    with_constant<kTileRows>(block.rows - row,
-                             [&]<std::uint32_t kRows>() { multiply_strip<kRows>(block, row); });
+  const float* panel = block.b;
+  std::uint32_t in_panel = block.b_column;
+  for (std::uint32_t column = 0; column < block.columns;) {
+    Group group{panel + in_panel, column, RowCursor<float>(block.a)};
+    const std::uint32_t left = (block.columns - column + kLanes - 1) / kLanes;
+    const std::uint32_t taken =
+        kLanes * (block.b_width == kWidth
+                      ? multiply_packed(block, group, left)
+                      : multiply_any(block, group, left, (block.b_width - in_panel) / kLanes));
+    column += taken;
+    for (in_panel += taken; in_panel >= block.b_width && column < block.columns;
+         in_panel -= block.b_width)
+      panel += block.b_panel_stride;
   }
 }
 
 template <std::uint32_t kCount>
-void dot_f32(const float* x, const float* vectors, std::uint32_t depth, float* results,
-             std::size_t result_stride) {
+void dot_f32(const float* x, const float* vectors, std::uint32_t depth, float* results) {
   F32 sums[kCount];
   std::fill_n(sums, kCount, F32(0.0F));
   const auto add = [&](std::uint32_t k, std::uint32_t lanes) {
@@ -126,22 +207,21 @@ void dot_f32(const float* x, const float* vectors, std::uint32_t depth, float* r
   for (; k + kLanes <= depth; k += kLanes) add(k, kLanes);
   if (k < depth) add(k, depth - k);
   INGOT_UNROLL
-  for (std::size_t i = 0; i < kCount; ++i) results[i * result_stride] = sum_of_lanes(sums[i]);
+  for (std::size_t i = 0; i < kCount; ++i) results[i] = sum_of_lanes(sums[i]);
 }
 
 void dot(const float* x, const float* vectors, std::uint32_t count, std::uint32_t depth,
-         float* results, std::size_t result_stride) {
+         float* results) {
   std::size_t i = 0;
   for (; i + kRowVectors <= count; i += kRowVectors) {
-    dot_f32<kRowVectors>(x, vectors + i * depth, depth, results + i * result_stride, result_stride);
+    dot_f32<kRowVectors>(x, vectors + i * depth, depth, results + i);
   }
-  for (; i < count; ++i)
-    dot_f32<1>(x, vectors + i * depth, depth, results + i * result_stride, result_stride);
+  for (; i < count; ++i) dot_f32<1>(x, vectors + i * depth, depth, results + i);
 }
 
 }  // namespace
 
-constinit const FloatLoops kFloatLoops{kLanes, kTileRows, multiply, dot};
+constinit const FloatLoops kFloatLoops{kLanes, kWidth, multiply, dot};
 
 }  // namespace ingot::kernels::matmul::INGOT_ISA
 

@@ -1,93 +1,123 @@
 #include "kernels/matmul/loops.h"
 #include "kernels/simd/begin.h"
+// Compiled for this instruction set:
+#include "kernels/matmul/strips.h"
 #include "kernels/simd/requantize.h"
+#if defined(INGOT_SIMD_X86)
+#include "kernels/matmul/dots_x86.h"
+#else
+#include "kernels/matmul/dots_neon.h"
+#endif
 
 namespace ingot::kernels::matmul::INGOT_ISA {
 namespace {
 
-using namespace simd::INGOT_ISA;
+// The sums of so many rows wait on the stack, and share the setting up of their requantisation.
+constexpr std::uint32_t kBatchRows = 64 / kTileRows * kTileRows;
+constexpr std::size_t kTileColumns = std::size_t{kTileVectors} * kLanes;
+constexpr std::uint32_t kTilePacks = kTileVectors / kPackVectors;
 
-// The registers of sums for one row of a panel, and the weights that each consumes at a step.
-constexpr std::uint32_t kParts = kInt8Width * Dot::kLanesPerColumn / kLanes;
-constexpr std::size_t kPartBytes = kInt8Width * kInt8Depth / kParts;
+struct Group {
+  const std::int8_t* b;
+  std::array<I32, kTileVectors> bias;
+  RowCursor<Input> a;
+  std::int32_t* sums;
+};
 
-void stage(const std::int8_t* inputs, std::uint32_t count, std::byte* staged) {
-  std::copy_n(inputs, count, reinterpret_cast<Dot::Input*>(staged));
+void stage_copies(std::int8_t input, std::size_t count, std::byte* staged) {
+  std::fill_n(reinterpret_cast<Input*>(staged), count, input);
 }
 
-void stage_copies(std::int8_t input, std::uint32_t count, std::byte* staged) {
-  std::fill_n(reinterpret_cast<Dot::Input*>(staged), count, input);
-}
-
-// `row_terms` is what B's zero point adds to each row.
-template <std::uint32_t kRows, bool kIsWide>
-[[gnu::noinline, gnu::flatten]] void tile_i8(const Int8Block& block, std::uint32_t column,
-                                             const std::int32_t* row_terms) {
-  const auto* a = reinterpret_cast<const Dot::Input*>(block.a);
-  const std::size_t depth = block.depth;
-  const std::int8_t* b = block.b + column * depth;
-
-  I32 sums[kRows][kParts];
-  INGOT_UNROLL
-  for (std::uint32_t i = 0; i < kRows * kParts; ++i) sums[i / kParts][i % kParts] = 0;
-  for (std::size_t k = 0; k < depth; k += kInt8Depth) {
-    decltype(Dot::weights(b)) weights[kParts];
-    INGOT_UNROLL
-    for (std::size_t part = 0; part < kParts; ++part)
-      weights[part] = Dot::weights(b + k * kInt8Width + part * kPartBytes);
-    INGOT_UNROLL
-    for (std::size_t r = 0; r < kRows; ++r) {
-      const auto inputs = Dot::inputs(a + r * depth + k);
+template <std::uint32_t kRows, std::uint32_t kVectors>
+[[gnu::noinline, gnu::flatten]] void tiles_i8(const Int8Block& block, Group& group,
+                                              std::uint32_t strips) {
+  const std::size_t panel_stride = std::size_t{block.a.depth} * block.a.segments * kWidth;
+  for (; strips > 0; --strips) {
+    std::array<const Input*, kRows> a = group.a.take<kRows>();
+    const std::int8_t* b = group.b;
+    Dots<kRows, kVectors> dots(group.bias.data());
+    for (std::uint32_t left = block.a.segments;;) {
+      dots.add(a, block.a.depth, b, panel_stride, block.b_is_symmetric);
+      if (--left == 0) break;
       INGOT_UNROLL
-      for (std::size_t part = 0; part < kParts; ++part)
-        sums[r][part] = Dot::add(sums[r][part], inputs, weights[part]);
+      for (const Input*& row : a) row += block.a.segment_stride / sizeof(Input);
     }
+    std::int32_t* sums = std::exchange(group.sums, group.sums + kRows * kTileColumns);
+    INGOT_UNROLL
+    for (std::uint32_t i = 0; i < kRows * kVectors; ++i)
+      store(sums + i / kVectors * kTileColumns + std::size_t{i % kVectors} * kLanes,
+            dots.sum(i / kVectors, i % kVectors));
   }
+}
 
-  std::int8_t* const c = block.c;
-  const std::size_t c_stride = block.c_stride;
-  INGOT_UNROLL
-  for (std::size_t part = 0; part < kParts; part += Dot::kLanesPerColumn, column += kLanes) {
-    if (column >= block.columns) break;
-    const std::uint32_t count = block.columns - column;
-    const I32 bias = block.bias != nullptr ? load(block.bias + column, count) : 0;
-    const auto total = [&](std::size_t r) {
-      const I32 products = Dot::kLanesPerColumn == 1
-                               ? sums[r][part]
-                               : add_pairs(sums[r][part], sums[r][part + Dot::kLanesPerColumn - 1]);
-      return products + bias + row_terms[r];
-    };
-    if constexpr (kIsWide) {
-      INGOT_UNROLL
-      for (std::size_t r = 0; r < kRows; ++r)
-        store(block.sums + r * c_stride + column, total(r), count);
-    } else {
-      const VectorRequantizer requantize(*block.requantizer, block.first_channel + column, count);
-      INGOT_UNROLL
-      for (std::size_t r = 0; r < kRows; ++r)
-        store(c + r * c_stride + column, requantize(total(r)), count);
-    }
+// What B's zero point adds to each of a row's sums.
+std::int32_t row_term(const Int8Block& block, const Input* row) {
+  std::uint32_t sum = 0;
+  for (std::uint32_t segment = 0; segment < block.a.segments; ++segment) {
+    const Input* inputs = row + segment * block.a.segment_stride / sizeof(Input);
+    for (std::uint32_t k = 0; k < block.a.depth; ++k) sum += static_cast<std::uint32_t>(inputs[k]);
+  }
+  return static_cast<std::int32_t>(sum * static_cast<std::uint32_t>(-block.b_zero_point));
+}
+
+[[gnu::noinline, gnu::flatten]] void finish_pack(const Int8Block& block, const std::int32_t* sums,
+                                                 Range rows, std::uint32_t column) {
+  const std::uint32_t count = block.columns - column;
+  const std::size_t stride = block.c_stride;
+  const std::int32_t* end = sums + rows.size() * kTileColumns;
+  if (block.sums != nullptr) {
+    for (std::int32_t* c = block.sums + rows.begin * stride + column; sums != end;
+         sums += kTileColumns, c += stride)
+      std::copy_n(sums, std::min(count, kPackLanes), c);
+    return;
+  }
+  with_requantizer(*block.requantizer, block.first_channel + column, count, [&](auto finish) {
+    for (std::int8_t* c = block.c + rows.begin * stride + column; sums != end;
+         sums += kTileColumns, c += stride)
+      finish(c, load_pack(sums));
+  });
+}
+
+// Returns the rows that follow.
+RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& a, Range rows) {
+  alignas(64) std::array<std::int32_t, kBatchRows * kTileColumns> sums;
+  std::array<std::int32_t, kBatchRows> row_terms;
+  if (block.b_zero_point != 0) {
+    RowCursor<Input> each = a;
+    for (std::uint32_t r = 0; r < rows.size(); ++r)
+      row_terms[r] = row_term(block, each.take<1>()[0]);
+  }
+  const Layout layout{block.a.depth * block.a.segments, kWidth, kDepthLog2};
+  for (std::uint32_t column = 0;;) {
+    const std::uint32_t left = block.columns - column;
+    const std::uint32_t packs = next_vectors(divide_up(left, kPackLanes), kTilePacks);
+    Group group{block.b + layout.column(column), {}, a, sums.data()};
+    for (std::uint32_t v = 0;
+         v < packs * kPackVectors && v * kLanes < left && block.bias != nullptr; ++v)
+      group.bias[v] = load(block.bias + column + std::size_t{v} * kLanes, left - v * kLanes);
+    with_constant<kTilePacks>(packs, [&]<std::uint32_t kPacks>() {
+      for_even_strips<kTileRows>(rows.size(), [&]<std::uint32_t kRows>(std::uint32_t strips) {
+        tiles_i8<kRows, kPacks * kPackVectors>(block, group, strips);
+      });
+    });
+    for (std::size_t i = 0; block.b_zero_point != 0 && i < rows.size() * kTileColumns; i += kLanes)
+      store(&sums[i], load(&sums[i]) + row_terms[i / kTileColumns]);
+    for (std::size_t pack = 0; pack < packs; ++pack, column += kPackLanes)
+      finish_pack(block, &sums[pack * kPackLanes], rows, column);
+    if (column >= block.columns) return group.a;
   }
 }
 
 void multiply(const Int8Block& block) {
-  std::array<std::int32_t, Dot::kRows> row_terms{};
-  for (std::size_t r = 0; r < block.rows && block.b_zero_point != 0; ++r) {
-    const auto* row = reinterpret_cast<const Dot::Input*>(block.a) + r * block.depth;
-    std::uint32_t sum = 0;
-    for (std::uint32_t k = 0; k < block.depth; ++k) sum += static_cast<std::uint32_t>(row[k]);
-    row_terms[r] = static_cast<std::int32_t>(sum * static_cast<std::uint32_t>(-block.b_zero_point));
-  }
-  with_constant<Dot::kRows>(block.rows, [&]<std::uint32_t kRows>() {
-    const auto tile = block.sums != nullptr ? tile_i8<kRows, true> : tile_i8<kRows, false>;
-    for (std::uint32_t n = 0; n < block.columns; n += kInt8Width) tile(block, n, row_terms.data());
-  });
+  RowCursor<Input> a(block.a);
+  for (std::uint32_t row = 0; row < block.a.count; row += kBatchRows)
+    a = multiply_batch(block, a, {row, std::min(row + kBatchRows, block.a.count)});
 }
 
 }  // namespace
 
-static_assert(Dot::kRows * sizeof(Dot::Input) <= 12, "int8_strip_bytes must cover a strip");
-constinit const Int8Loops kInt8Loops{Dot::kRows, sizeof(Dot::Input), stage, stage_copies, multiply};
+constinit const Int8Loops kInt8Loops{kWidth, kDepthLog2,   sizeof(Input),
+                                     stage,  stage_copies, multiply};
 
 }  // namespace ingot::kernels::matmul::INGOT_ISA
 

@@ -35,6 +35,13 @@ void load_square(uvec4 at, uint k, out Quad square[4]) {
     at += row_of_b(k);
     const Quad x = load_run(kB, at.x), y = load_run(kB, at.y), z = load_run(kB, at.z), w = load_run(kB, at.w);
     [[unroll]] for (uint j = 0; j < 4; ++j) square[j] = Quad(x[j], y[j], z[j], w[j]);
+  } else if (kPairsInB) {
+    [[unroll]] for (uint j = 0; j < 4; j += 2) {
+      const uint first = at.x - at.x % 8 + row_of_b(k + j);
+      const Quad left = load_run(kB, first), right = load_run(kB, first + 4);
+      square[j] = Quad(left.xz, right.xz);
+      square[j + 1] = Quad(left.yw, right.yw);
+    }
   } else {
     [[unroll]] for (uint j = 0; j < 4; ++j) square[j] = load_quad_of_b(at + row_of_b(k + j));
   }

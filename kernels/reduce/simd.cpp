@@ -15,6 +15,10 @@ float fold_line(const float* line, std::uint32_t count) {
   const F32 vector = fold_in_chunks(
       count / kLanes, [&](std::size_t i) { return load(line + i * kLanes); },
       combine<kOperation, F32>);
+  if constexpr (kOperation == Operation::kSum) {
+    const std::uint32_t left = count % kLanes;
+    return sum_of_lanes(left == 0 ? vector : vector + load(line + count - left, left));
+  }
   std::array<float, 2 * kLanes> rest;
   store(rest.data(), vector);
   std::copy(line + count / kLanes * kLanes, line + count, rest.begin() + kLanes);

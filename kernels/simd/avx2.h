@@ -58,6 +58,8 @@ inline I32 bits_of(F32 x) { return _mm256_castps_si256(x.v); }
 inline F32 from_bits(I32 x) { return _mm256_castsi256_ps(x.v); }
 inline F32 to_float(I32 x) { return _mm256_cvtepi32_ps(x.v); }
 
+inline I32 to_integer(F32 x) { return _mm256_cvttps_epi32(x.v); }
+
 inline F32 operator+(F32 a, F32 b) { return _mm256_add_ps(a.v, b.v); }
 inline F32 operator-(F32 a, F32 b) { return _mm256_sub_ps(a.v, b.v); }
 inline F32 operator*(F32 a, F32 b) { return _mm256_mul_ps(a.v, b.v); }
@@ -79,15 +81,20 @@ inline I32 operator<<(I32 x, int bits) { return _mm256_slli_epi32(x.v, bits); }
 inline I32 operator>>(I32 x, int bits) { return _mm256_srai_epi32(x.v, bits); }
 inline I32 operator<(I32 a, I32 b) { return _mm256_cmpgt_epi32(b.v, a.v); }
 inline I32 select(I32 mask, I32 a, I32 b) { return _mm256_blendv_epi8(b.v, a.v, mask.v); }
+inline bool is_any(I32 mask) { return _mm256_movemask_epi8(mask.v) != 0; }
 inline I32 at_least(I32 x, I32 low) { return _mm256_max_epi32(x.v, low.v); }
 inline I32 at_most(I32 x, I32 high) { return _mm256_min_epi32(x.v, high.v); }
 
-inline I32 multiply_short(I32 a, I32 b) { return _mm256_madd_epi16(a.v, (b & 0xFFFF).v); }
+inline I32 odd_lanes(I32 x) { return _mm256_shuffle_epi32(x.v, 0b11'11'01'01); }
+inline I32 load_pairs(const std::int8_t* p) {
+  return _mm256_cvtepi8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));
+}
+inline I32 multiply_pairs(I32 a, I32 b) { return _mm256_madd_epi16(a.v, b.v); }
+inline I32 multiply_short(I32 a, I32 b) { return multiply_pairs(a, b & 0xFFFF); }
 inline I32 multiply_fraction(I32 x, I32 m) {
   const __m256i half = _mm256_set1_epi64x(1 << 30);
   const __m256i even = _mm256_add_epi64(_mm256_mul_epi32(x.v, m.v), half);
-  const __m256i odd = _mm256_add_epi64(
-      _mm256_mul_epi32(_mm256_srli_epi64(x.v, 32), _mm256_srli_epi64(m.v, 32)), half);
+  const __m256i odd = _mm256_add_epi64(_mm256_mul_epi32(odd_lanes(x).v, odd_lanes(m).v), half);
   return _mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_add_epi64(odd, odd), 0b1010'1010);
 }
 inline I32 shift_left(I32 x, I32 bits) { return _mm256_sllv_epi32(x.v, bits.v); }
@@ -96,9 +103,33 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
   const I32 rounded = I32(_mm256_abs_epi32(x.v)) + shift_left(1, bits - 1);
   return _mm256_sign_epi32(_mm256_srlv_epi32(rounded.v, bits.v), x.v);
 }
-inline I32 add_pairs(I32 a, I32 b) {
-  return _mm256_permute4x64_epi64(_mm256_hadd_epi32(a.v, b.v), 0b11'01'10'00);
-}
+
+// The two roundings become one sum, of which only the high word is needed.
+class Shrinker {
+ public:
+  Shrinker() = default;
+  Shrinker(I32 m, I32 bits)
+      : m_(m),
+        odd_m_(odd_lanes(m)),
+        bits_(bits - 1),
+        even_(half(bits)),
+        odd_(half(odd_lanes(bits))) {}
+
+  I32 operator()(I32 x) const {
+    const __m256i even = _mm256_add_epi64(_mm256_mul_epi32(x.v, m_.v), even_.v);
+    const __m256i odd = _mm256_add_epi64(_mm256_mul_epi32(odd_lanes(x).v, odd_m_.v), odd_.v);
+    return _mm256_srav_epi32(_mm256_blend_epi32(odd_lanes(even).v, odd, 0b1010'1010), bits_.v);
+  }
+
+ private:
+  static I32 half(I32 bits) {
+    const __m256i first = _mm256_set1_epi64x(1 << 30);
+    return _mm256_add_epi64(_mm256_sllv_epi64(first, (bits & _mm256_set1_epi64x(UINT32_MAX)).v),
+                            first);
+  }
+
+  I32 m_, odd_m_, bits_, even_, odd_;
+};
 
 inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* input,
                              std::uint32_t count, std::uint8_t* output) {
@@ -118,22 +149,5 @@ inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* inpu
   }
   return count / 32 * 32;
 }
-
-// Both sides are widened first: vpmaddubsw would be faster, but its 16-bit sums saturate.
-struct Dot {
-  using Input = std::int16_t;
-  static constexpr std::uint32_t kLanesPerColumn = 2;
-  static constexpr std::uint32_t kRows = 6;
-
-  static I32 weights(const std::int8_t* p) {
-    return _mm256_cvtepi8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));
-  }
-  static I32 inputs(const Input* p) { return _mm256_broadcastq_epi64(_mm_loadu_si64(p)); }
-  static I32 add(I32 sums, I32 inputs, I32 weights) {
-    __m256i total = _mm256_add_epi32(sums.v, _mm256_madd_epi16(inputs.v, weights.v));
-    asm("" : "+x"(total));  // Or GCC computes all the products first, and spills them.
-    return total;
-  }
-};
 
 }  // namespace ingot::simd::avx2

@@ -40,9 +40,19 @@ INGOT_TARGET("sse2")
 #include <immintrin.h>
 INGOT_TARGET("avx2,fma")
 #include "kernels/simd/avx2.h"
+#elif defined(INGOT_ISA_avx512)
+// GCC 12's own intrinsics start from a value that they leave undefined on purpose.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+INGOT_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma")
+#include "kernels/simd/avx512.h"
 #else
 #include <arm_neon.h>
-#if defined(INGOT_ISA_neondot)
+#if defined(INGOT_ISA_neoni8mm)
+INGOT_TARGET("arch=armv8.2-a+dotprod+i8mm")
+#elif defined(INGOT_ISA_neondot)
 INGOT_TARGET("arch=armv8.2-a+dotprod")
 #elif defined(__aarch64__)
 INGOT_TARGET("+simd")

@@ -2,9 +2,7 @@
 
 #include "kernels/simd/variants.h"
 
-#if defined(INGOT_SIMD_X86)
-#include <cpuid.h>
-#elif defined(__linux__)
+#if defined(__linux__)
 #include <sys/auxv.h>
 #endif
 
@@ -13,26 +11,21 @@ namespace {
 
 #if defined(INGOT_SIMD_X86)
 
+// The compiler's library asks the CPU once, which in a virtual machine is slow.
 bool has(Isa isa) {
-  if (isa != Isa::kAvx2) return isa == Isa::kSse;
-  unsigned eax = 0;
-  unsigned ebx = 0;
-  unsigned ecx = 0;
-  unsigned edx = 0;
-  constexpr unsigned kNeeded = bit_AVX | bit_FMA | bit_OSXSAVE;
-  __cpuid(1, eax, ebx, ecx, edx);
-  if ((ecx & kNeeded) != kNeeded) return false;
-  // The operating system must save both halves of the registers.
-  constexpr unsigned kXmmAndYmm = 0b110;
-  asm volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-  if ((eax & kXmmAndYmm) != kXmmAndYmm) return false;
-  return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ebx & bit_AVX2) != 0;
+  __builtin_cpu_init();
+  if (isa == Isa::kAvx2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  if (isa != Isa::kAvx512) return isa == Isa::kSse;
+  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 }
 
 #elif defined(INGOT_SIMD_AARCH64) && defined(__linux__)
 
 bool has(Isa isa) {
-  return isa == Isa::kNeon || (isa == Isa::kNeonDot && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0);
+  const bool has_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+  return isa == Isa::kNeon || (isa == Isa::kNeonDot && has_dot) ||
+         (isa == Isa::kNeonI8mm && has_dot && (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0);
 }
 
 #elif defined(INGOT_SIMD_AARCH64)
@@ -65,8 +58,8 @@ Isa best_isa() {
 }
 
 std::string_view to_string(Isa isa) {
-  static constexpr std::array<std::string_view, kIsas.size()> kNames{"portable", "sse", "avx2",
-                                                                     "neon", "neondot"};
+  static constexpr std::array<std::string_view, kIsas.size()> kNames{
+      "portable", "sse", "avx2", "neon", "neondot", "avx512", "neoni8mm", "dsp", "helium"};
   return kNames[static_cast<std::size_t>(isa)];
 }
 

@@ -88,6 +88,9 @@ inline I32 operator<(I32 a, I32 b) { return vreinterpretq_s32_u32(vcltq_s32(a.v,
 inline I32 select(I32 mask, I32 a, I32 b) {
   return vbslq_s32(vreinterpretq_u32_s32(mask.v), a.v, b.v);
 }
+inline bool is_any(I32 mask) {
+  return vget_lane_s64(vreinterpret_s64_s16(vmovn_s32(mask.v)), 0) != 0;
+}
 inline I32 at_least(I32 x, I32 low) { return vmaxq_s32(x.v, low.v); }
 inline I32 at_most(I32 x, I32 high) { return vminq_s32(x.v, high.v); }
 
@@ -100,9 +103,26 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
   return vrshlq_s32(vqaddq_s32(x.v, ((x & left) >> 31).v), left.v);
 }
 
+class Shrinker {
+ public:
+  Shrinker() = default;
+  Shrinker(I32 m, I32 bits) : m_(m), left_(I32(0) - bits) {}
+  I32 operator()(I32 x) const { return vrshlq_s32(multiply_fraction(x, m_).v, left_.v); }
+  // Only on NEON: right for negative results too.
+  I32 exactly(I32 x) const {
+    const int32x4_t scaled = multiply_fraction(x, m_).v;
+    return vrshlq_s32(vsraq_n_s32(scaled, scaled, 31), left_.v);
+  }
+
+ private:
+  I32 m_, left_;
+};
+
 #if defined(__aarch64__)
+inline float sum_of_lanes(F32 x) { return vaddvq_f32(x.v); }
 inline F32 operator/(F32 a, F32 b) { return vdivq_f32(a.v, b.v); }
 inline F32 square_root(F32 x) { return vsqrtq_f32(x.v); }
+// a0 + a1, a2 + a3, b0 + b1, b2 + b3
 inline I32 add_pairs(I32 a, I32 b) { return vpaddq_s32(a.v, b.v); }
 inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* input,
                              std::uint32_t count, std::uint8_t* output) {
@@ -136,35 +156,6 @@ inline std::uint32_t look_up(const std::uint8_t* /*table*/, const std::uint8_t* 
                              std::uint32_t /*count*/, std::uint8_t* /*output*/) {
   return 0;
 }
-#endif
-
-#if defined(INGOT_ISA_neondot)
-struct Dot {
-  using Input = std::int8_t;
-  static constexpr std::uint32_t kLanesPerColumn = 1;
-  static constexpr std::uint32_t kRows = 8;
-
-  static int8x16_t weights(const std::int8_t* p) { return vld1q_s8(p); }
-  static int8x16_t inputs(const Input* p) {
-    return vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(p)));
-  }
-  static I32 add(I32 sums, int8x16_t inputs, int8x16_t weights) {
-    return vdotq_s32(sums.v, inputs, weights);
-  }
-};
-#else
-// Each product is widened before it meets another: two of -128 x -128 would overflow 16 bits.
-struct Dot {
-  using Input = std::int8_t;
-  static constexpr std::uint32_t kLanesPerColumn = 2;
-  static constexpr std::uint32_t kRows = kRegisters / 8;
-
-  static int8x8_t weights(const std::int8_t* p) { return vld1_s8(p); }
-  static int8x8_t inputs(const Input* p) { return vreinterpret_s8_s32(vdup_n_s32(four_bytes(p))); }
-  static I32 add(I32 sums, int8x8_t inputs, int8x8_t weights) {
-    return vpadalq_s16(sums.v, vmull_s8(inputs, weights));
-  }
-};
 #endif
 
 }  // namespace ingot::simd::INGOT_ISA

@@ -39,4 +39,94 @@ class VectorRequantizer {
   I32 zero_point_;
 };
 
+// The channels that become int8 together: a vector, or two short ones.
+inline constexpr std::uint32_t kPackLanes = std::max(kLanes, 8U);
+inline constexpr std::uint32_t kPackVectors = kPackLanes / kLanes;
+using Pack = std::array<I32, kPackVectors>;
+
+// The first `count` lanes, and zeros.
+template <typename T>
+Pack load_pack(const T* p, std::uint32_t count = kPackLanes) {
+  Pack pack;
+  INGOT_UNROLL
+  for (std::uint32_t v = 0; v < kPackVectors; ++v)
+    pack[v] = v * kLanes < count ? load(p + v * kLanes, count - v * kLanes) : I32(0);
+  return pack;
+}
+
+// Clamps, offsets and stores the first `count` lanes.
+class PackWriter {
+ public:
+#if !defined(INGOT_SIMD_X86)
+  explicit PackWriter(const Requantizer& r)
+      : zero_point_(vdupq_n_s16(static_cast<std::int16_t>(r.zero_point))),
+        low_(vdup_n_s8(static_cast<std::int8_t>(r.low + r.zero_point))),
+        high_(vdup_n_s8(static_cast<std::int8_t>(r.high + r.zero_point))) {}
+
+  void operator()(std::int8_t* p, const Pack& x, std::uint32_t count) const {
+    const int16x8_t halves =
+        vqaddq_s16(vcombine_s16(vqmovn_s32(x[0].v), vqmovn_s32(x[1].v)), zero_point_);
+    const int8x8_t bytes = vmin_s8(vmax_s8(vqmovn_s16(halves), low_), high_);
+    if (count >= kPackLanes) return vst1_s8(p, bytes);
+    std::uint64_t word = vget_lane_u64(vreinterpret_u64_s8(bytes), 0);
+    for (; count > 0; --count, word >>= 8) *p++ = static_cast<std::int8_t>(word);
+  }
+
+ private:
+  int16x8_t zero_point_;
+  int8x8_t low_, high_;
+#else
+  explicit PackWriter(const Requantizer& r)
+      : zero_point_(r.zero_point), low_(r.low), high_(r.high) {}
+
+  void operator()(std::int8_t* p, const Pack& x, std::uint32_t count) const {
+    INGOT_UNROLL
+    for (std::uint32_t v = 0; v < kPackVectors; ++v) {
+      if (v * kLanes < count)
+        store(p + v * kLanes, at_most(at_least(x[v], low_), high_) + zero_point_,
+              count - v * kLanes);
+    }
+  }
+
+ private:
+  I32 zero_point_, low_, high_;
+#endif
+};
+
+// Calls `use(finish)` once, where `finish(p, sums)` stores the results of `count` channels from
+// `first` on. That is the cheapest function that is exact for their factors.
+template <typename Use>
+[[gnu::always_inline]] inline void with_requantizer(const Requantizer& r, std::uint32_t first,
+                                                    std::uint32_t count, Use use) {
+  const PackWriter write(r);
+  const auto apply = [&](auto scale, std::uint32_t lanes) {
+    use([&](std::int8_t* p, Pack sums) {
+      INGOT_UNROLL
+      for (std::uint32_t v = 0; v < kPackVectors; ++v) sums[v] = scale(v, sums[v]);
+      write(p, sums, lanes);
+    });
+  };
+  if (r.shifts != nullptr && count >= kPackLanes) {
+    std::array<Shrinker, kPackVectors> shrink;
+    I32 enlarges = 0;
+    INGOT_UNROLL
+    for (std::uint32_t v = 0; v < kPackVectors; ++v) {
+      const I32 shift = r.per_channel ? load(r.shifts + first + v * kLanes) : *r.shifts;
+      shrink[v] = {r.per_channel ? load(r.multipliers + first + v * kLanes) : *r.multipliers,
+                   I32(0) - shift};
+      enlarges = enlarges | (I32(-1) < shift);
+    }
+    if (!is_any(enlarges)) {
+      if (r.low >= 0)
+        return apply([&](std::uint32_t v, I32 x) { return shrink[v](x); }, kPackLanes);
+#if !defined(INGOT_SIMD_X86)
+      return apply([&](std::uint32_t v, I32 x) { return shrink[v].exactly(x); }, kPackLanes);
+#endif
+    }
+  }
+  const std::uint32_t last = count > kLanes && kPackVectors > 1 ? kLanes : 0;
+  const std::array<VectorRequantizer, 2> any{{{r, first, count}, {r, first + last, count - last}}};
+  apply([&](std::uint32_t v, I32 x) { return any[v].scale(x); }, count);
+}
+
 }  // namespace ingot::simd::INGOT_ISA

@@ -1,7 +1,8 @@
 // SSE2, the x86-64 baseline. Include "kernels/simd/begin.h" instead.
 //
 // The comments here hold for every instruction set. Loads and stores need no alignment beyond their
-// element's. A comparison gives an I32 with all bits set in the lanes where it holds.
+// element's. A comparison gives an I32, or what converts to one, with all bits set in the lanes
+// where it holds.
 #pragma once
 
 namespace ingot::simd::sse {
@@ -64,6 +65,9 @@ inline I32 bits_of(F32 x) { return _mm_castps_si128(x.v); }
 inline F32 from_bits(I32 x) { return _mm_castsi128_ps(x.v); }
 inline F32 to_float(I32 x) { return _mm_cvtepi32_ps(x.v); }
 
+// Requires whole numbers that fit.
+inline I32 to_integer(F32 x) { return _mm_cvttps_epi32(x.v); }
+
 inline F32 operator+(F32 a, F32 b) { return _mm_add_ps(a.v, b.v); }
 inline F32 operator-(F32 a, F32 b) { return _mm_sub_ps(a.v, b.v); }
 inline F32 operator*(F32 a, F32 b) { return _mm_mul_ps(a.v, b.v); }
@@ -89,6 +93,7 @@ inline I32 operator<(I32 a, I32 b) { return _mm_cmplt_epi32(a.v, b.v); }
 inline I32 select(I32 mask, I32 a, I32 b) {
   return (mask & a) | I32(_mm_andnot_si128(mask.v, b.v));
 }
+inline bool is_any(I32 mask) { return _mm_movemask_epi8(mask.v) != 0; }
 inline I32 at_least(I32 x, I32 low) { return select(x < low, low, x); }
 inline I32 at_most(I32 x, I32 high) { return select(high < x, high, x); }
 
@@ -106,8 +111,14 @@ inline I32 multiply_wide(I32 a, I32 b, std::int64_t addend, int shift) {
 inline I32 two_to_the(I32 bits) { return _mm_cvttps_epi32(from_bits((bits + 127) << 23).v); }
 
 inline I32 operator*(I32 a, I32 b) { return multiply_wide(a, b, 0, 0); }
-// The same, faster, for lanes that fit an int16.
-inline I32 multiply_short(I32 a, I32 b) { return _mm_madd_epi16(a.v, (b & 0xFFFF).v); }
+// Only on x86: two int16 to a lane, and the sum of each lane's two products.
+inline I32 load_pairs(const std::int8_t* p) {
+  const __m128i bytes = _mm_loadu_si64(p);
+  return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
+}
+inline I32 multiply_pairs(I32 a, I32 b) { return _mm_madd_epi16(a.v, b.v); }
+// A faster product, for lanes that fit an int16.
+inline I32 multiply_short(I32 a, I32 b) { return multiply_pairs(a, b & 0xFFFF); }
 // x m / 2^31, halves rounded up. Requires m >= 0.
 inline I32 multiply_fraction(I32 x, I32 m) {
   return multiply_wide(x ^ INT32_MIN, m, 1 << 30, 31) - m;
@@ -119,11 +130,18 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
   const I32 sign = x >> 31;
   return (multiply_wide((x ^ sign) - sign, two_to_the(I32(31) - bits), 1 << 30, 31) ^ sign) - sign;
 }
-// a0 + a1, a2 + a3, ... b0 + b1, b2 + b3, ...
-inline I32 add_pairs(I32 a, I32 b) {
-  return bits_of(_mm_shuffle_ps(from_bits(a).v, from_bits(b).v, 0b10'00'10'00)) +
-         bits_of(_mm_shuffle_ps(from_bits(a).v, from_bits(b).v, 0b11'01'11'01));
-}
+
+// `multiply_fraction` and then `shift_right_rounded` by at least one bit, but a negative result may
+// be one too high. That is faster, and will do where negative results are clamped away.
+class Shrinker {
+ public:
+  Shrinker() = default;
+  Shrinker(I32 m, I32 bits) : m_(m), bits_(bits) {}
+  I32 operator()(I32 x) const { return shift_right_rounded(multiply_fraction(x, m_), bits_); }
+
+ private:
+  I32 m_, bits_;
+};
 
 // Replaces bytes by their entries in a table of 256, for as many whole vectors as there are, and
 // returns how many bytes that was. SSE2 has no byte shuffle, and leaves them all to a plain loop.
@@ -131,24 +149,5 @@ inline std::uint32_t look_up(const std::uint8_t* /*table*/, const std::uint8_t* 
                              std::uint32_t /*count*/, std::uint8_t* /*output*/) {
   return 0;
 }
-
-// Products of int8 weights, four to a column, with four inputs. A sum has kLanesPerColumn lanes for
-// each column, which add up to the column's total.
-struct Dot {
-  // The inputs' type in memory.
-  using Input = std::int16_t;
-  static constexpr std::uint32_t kLanesPerColumn = 2;
-  // How many rows of eight columns fit the registers.
-  static constexpr std::uint32_t kRows = 2;
-
-  static I32 weights(const std::int8_t* p) {
-    const __m128i bytes = _mm_loadu_si64(p);
-    return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
-  }
-  static I32 inputs(const Input* p) { return _mm_shuffle_epi32(_mm_loadu_si64(p), 0b01'00'01'00); }
-  static I32 add(I32 sums, I32 inputs, I32 weights) {
-    return sums + _mm_madd_epi16(inputs.v, weights.v);
-  }
-};
 
 }  // namespace ingot::simd::sse

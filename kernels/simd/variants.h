@@ -9,13 +9,21 @@
 
 // The build defines INGOT_SIMD_X86, INGOT_SIMD_AARCH64 or INGOT_SIMD_ARMV7 where it has variants.
 #if defined(INGOT_SIMD_X86)
-#define INGOT_FOR_EACH_ISA(X, ...) X(sse, kSse, __VA_ARGS__) X(avx2, kAvx2, __VA_ARGS__)
+#define INGOT_FOR_EACH_ISA(X, ...) \
+  X(sse, kSse, __VA_ARGS__) X(avx2, kAvx2, __VA_ARGS__) X(avx512, kAvx512, __VA_ARGS__)
 #elif defined(INGOT_SIMD_AARCH64)
-#define INGOT_FOR_EACH_ISA(X, ...) X(neon, kNeon, __VA_ARGS__) X(neondot, kNeonDot, __VA_ARGS__)
+// The later sets differ only in products of int8, and share all other loops.
+#define INGOT_FOR_EACH_ISA(X, ...) \
+  X(neon, kNeon, __VA_ARGS__) X(neon, kNeonDot, __VA_ARGS__) X(neon, kNeonI8mm, __VA_ARGS__)
+#define INGOT_FOR_EACH_DOT(X, ...) \
+  X(neon, kNeon, __VA_ARGS__) X(neondot, kNeonDot, __VA_ARGS__) X(neoni8mm, kNeonI8mm, __VA_ARGS__)
 #elif defined(INGOT_SIMD_ARMV7)
 #define INGOT_FOR_EACH_ISA(X, ...) X(neon, kNeon, __VA_ARGS__)
 #else
 #define INGOT_FOR_EACH_ISA(X, ...)
+#endif
+#ifndef INGOT_FOR_EACH_DOT
+#define INGOT_FOR_EACH_DOT INGOT_FOR_EACH_ISA
 #endif
 
 namespace ingot {
@@ -24,6 +32,11 @@ inline constexpr bool kHasVariants = true;
 #else
 inline constexpr bool kHasVariants = false;
 #endif
+
+// For a loop whose vectors must be no longer than `count` to be full.
+constexpr Isa fitted(Isa isa, std::uint32_t count) {
+  return isa == Isa::kAvx512 && count < 16 ? Isa::kAvx2 : isa;
+}
 }  // namespace ingot
 
 // The arguments are names, and the tables are constinit.
@@ -37,10 +50,11 @@ inline constexpr bool kHasVariants = false;
 
 // Declares `sse::kLoops`, `avx2::kLoops` and so on, and a function `choose(isa)` that returns one
 // of them, or null for the portable kernel.
-#define INGOT_VARIANTS(Loops, choose)                    \
-  INGOT_FOR_EACH_ISA(INGOT_DECLARE_VARIANT, Loops)       \
+#define INGOT_VARIANTS(Loops, choose) INGOT_VARIANTS_OF(INGOT_FOR_EACH_ISA, Loops, choose)
+#define INGOT_VARIANTS_OF(FOR_EACH, Loops, choose)       \
+  FOR_EACH(INGOT_DECLARE_VARIANT, Loops)                 \
   inline const Loops* choose([[maybe_unused]] Isa isa) { \
-    INGOT_FOR_EACH_ISA(INGOT_CHOOSE_VARIANT, Loops)      \
+    FOR_EACH(INGOT_CHOOSE_VARIANT, Loops)                \
     return nullptr;                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses, bugprone-dynamic-static-initializers)

@@ -17,8 +17,12 @@ struct Group {
   bool log;
 };
 
+inline constexpr std::uint32_t kShortLine = 10;
+
 struct Loops {
   void (*normalize)(const Group& group);
+  // For `width` contiguous lines of at most kShortLine, one after another.
+  void (*normalize_short)(const Group& group);
 };
 INGOT_VARIANTS(Loops, loops_for)
 

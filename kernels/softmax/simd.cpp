@@ -9,6 +9,12 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
+// A masked element's power would be subnormal, and those take some CPUs a hundred cycles each.
+F32 power_of(F32 x) {
+  constexpr float kNegligible = -70;
+  return select(x < F32(kNegligible), F32(0.0F), simd::exponential(at_least(x, kNegligible)));
+}
+
 // With kOneLine the lanes are consecutive elements of one line; without, each lane is a line.
 template <bool kOneLine>
 [[gnu::flatten]] void normalize_lanes(const Group& group, std::uint32_t first_line) {
@@ -27,10 +33,10 @@ template <bool kOneLine>
 
   F32 largest = input(0);
   for (std::uint32_t at = step; at < size; at += step) largest = at_least(largest, input(at));
-  if constexpr (kOneLine) largest = std::ranges::max(lanes_of(largest));
+  if constexpr (kOneLine) largest = largest_lane(largest);
   F32 sum = 0.0F;
   for (std::uint32_t at = 0; at < size; at += step) {
-    const F32 power = simd::exponential(input(at) - largest);
+    const F32 power = power_of(input(at) - largest);
     store(y + at, power, lanes(at));
     sum = sum + power;
   }
@@ -48,9 +54,28 @@ void normalize(const Group& group) {
     normalize_lanes<false>(group, line);
 }
 
+// A vector of them at a time is turned, so that each lane is a line.
+void normalize_short(const Group& group) {
+  std::array<float, std::size_t{kShortLine} * kLanes> turned{};
+  std::array<float, std::size_t{kShortLine} * kLanes> results;
+  for (std::size_t first = 0; first < group.width; first += kLanes) {
+    const std::size_t lines = std::min<std::size_t>(kLanes, group.width - first);
+    for (std::size_t i = 0; i < group.count; ++i) {
+      for (std::size_t line = 0; line < lines; ++line)
+        turned[i * kLanes + line] = group.input[(first + line) * group.count + i];
+    }
+    normalize_lanes<false>({turned.data(), results.data(), group.count, kLanes, kLanes, group.log},
+                           0);
+    for (std::size_t i = 0; i < group.count; ++i) {
+      for (std::size_t line = 0; line < lines; ++line)
+        group.output[(first + line) * group.count + i] = results[i * kLanes + line];
+    }
+  }
+}
+
 }  // namespace
 
-constinit const Loops kLoops{normalize};
+constinit const Loops kLoops{normalize, normalize_short};
 
 }  // namespace ingot::kernels::softmax::INGOT_ISA
 

@@ -44,6 +44,13 @@ struct FloatSoftmax {
     const auto& p = params_of<fb::Softmax>(call);
     const Lines shape = Lines::of(p);
     const Loops* loops = loops_for(call.isa);
+    if (loops != nullptr && shape.inner == 1 && shape.count <= kShortLine) {
+      const Range lines = shape.tiling().items_of(tiles);
+      const std::size_t offset = std::size_t{lines.begin} * shape.count;
+      loops->normalize_short({call.in<float>(0) + offset, call.out<float>() + offset, shape.count,
+                              1, lines.size(), p.log()});
+      return {};
+    }
     shape.for_each_group(tiles,
                          [&](std::uint32_t /*line*/, std::size_t offset, std::uint32_t width) {
                            const Group group{call.in<float>(0) + offset,

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/copy_bytes.h"
 #include "runtime/verify.h"
 
 namespace ingot {
@@ -85,7 +86,7 @@ bool FileStore::prepare(std::size_t plan_bytes) {
 }
 
 bool FileStore::append(std::size_t offset, std::span<const std::byte> bytes, bool /*is_last*/) {
-  std::ranges::copy(bytes, incoming_.bytes().subspan(offset).begin());
+  copy_bytes(bytes, incoming_.bytes().subspan(offset).data());
   return true;
 }
 

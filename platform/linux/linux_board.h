@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ingot/file_store.h>
+#include <ingot/thread_pool.h>
 
 #include "platform/board.h"
 
@@ -11,11 +12,13 @@
 namespace ingot::platform {
 
 // Any Linux machine.
-class LinuxBoard final : Clock, Memory {
+class LinuxBoard final : Clock, Memory, Cores {
  public:
   explicit LinuxBoard(const char* plan_file = nullptr) : store_(plan_file) {}
 
-  Board parts() { return {.clock = *this, .store = store_, .memory = *this, .gpu = gpu()}; }
+  Board parts() {
+    return {.clock = *this, .store = store_, .memory = *this, .gpu = gpu(), .cores = this};
+  }
 
  private:
   std::uint64_t now() override;
@@ -24,8 +27,12 @@ class LinuxBoard final : Clock, Memory {
   std::size_t capacity_bytes() const override { return UINT32_MAX; }
   std::span<std::byte> claim(std::size_t bytes) override;
 
+  Threads* start_threads(std::uint32_t count, std::uint32_t most) override;
+
   FileStore store_;
   Mapping ram_;
+  Mapping stacks_;
+  std::optional<ThreadPool> pool_;
 
 #ifdef INGOT_HAS_VULKAN
   Gpu* gpu() { return &vulkan_; }

@@ -34,7 +34,7 @@ Mapping Mapping::of_file(const char* path) {
     } else if (status.st_size == 0) {
       errno = ENODATA;
     } else {
-      mapping = Mapping(static_cast<std::size_t>(status.st_size), PROT_READ, 0, file);
+      mapping = Mapping(static_cast<std::size_t>(status.st_size), PROT_READ, MAP_POPULATE, file);
     }
   }
   close(file);

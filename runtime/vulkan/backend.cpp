@@ -60,6 +60,12 @@ Backend::~Backend() {
   if (executor_ != nullptr) std::destroy_at(executor_);
 }
 
+std::string_view Backend::reason() const {
+  const bool is_taken = reason_.view().empty() && executor_->has_declined();
+  return is_taken ? "it holds the state of another runner; reset that one, or call drop_state()"
+                  : reason_.view();
+}
+
 std::string_view Backend::device_name() const {
   return executor_ != nullptr ? executor_->device().name() : std::string_view();
 }
@@ -90,7 +96,7 @@ std::optional<std::uint64_t> Backend::step_nanoseconds(std::size_t step) const {
 }
 
 std::uint32_t Backend::run(Runner& runner, Range steps) {
-  const std::uint32_t next = in_use() ? executor_->run(runner, steps) : steps.begin;
+  const std::uint32_t next = reason_.view().empty() ? executor_->run(runner, steps) : steps.begin;
   steps_run_ += next - steps.begin;
   return next;
 }
@@ -102,6 +108,10 @@ Status Backend::return_state(Runner& runner) {
 
 void Backend::drop_state(const Runner& runner) {
   if (executor_ != nullptr) executor_->drop_state(runner);
+}
+
+void Backend::drop_state() {
+  if (executor_ != nullptr) executor_->drop_state();
 }
 
 void Backend::describe(TextSink& sink) const {

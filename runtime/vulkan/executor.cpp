@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/copy_bytes.h"
 #include "runtime/schema.h"
 
 namespace ingot::vulkan {
@@ -51,7 +52,7 @@ bool Executor::open_mirrors(bool is_staged) {
   for (std::size_t i = 0; i < kBindings; ++i) {
     if (!mirrors_[i].open(bytes[i], is_staged)) return false;
   }
-  std::ranges::copy(constant_bytes(root_, constants), mapped(constants).begin());
+  copy_bytes(constant_bytes(root_, constants), mapped(constants).data());
   if (!mirror(constants.region()).host().flush() ||
       (is_staged && !move_alone(constants, &Mirror::send)))
     return false;
@@ -122,8 +123,8 @@ bool Executor::record(VkCommandBuffer& commands, const Job& job) const {
 
 std::uint32_t Executor::run(Runner& runner, Range steps) {
   expect(&runner.plan().root() == &root_);
-  if (steps.size() == 0 || (stale_state_ != nullptr && stale_state_ != state_of(runner)))
-    return steps.begin;
+  has_declined_ = stale_state_ != nullptr && stale_state_ != state_of(runner);
+  if (steps.size() == 0 || has_declined_) return steps.begin;
   steps.end = std::min(steps.end, steps_[steps.begin].segment.end);
   if (steps.size() == steps_.size() && usual_job(0).kind != kPart) {
     const std::optional<std::uint32_t> fault =
@@ -162,7 +163,7 @@ std::optional<std::uint32_t> Executor::attempt(Runner& runner, const Job& job) {
 
   has_failed_run_ = false;
   for_each_fetched(root_, steps_, job, [&](const fb::Operand& operand) {
-    std::ranges::copy(mapped(operand), runner.write(operand).begin());
+    copy_bytes(mapped(operand), runner.write(operand).data());
   });
   for (std::uint32_t i = job.steps.begin; job.is_timed && i < job.steps.end; ++i)
     records_[i].nanoseconds = stopwatch_.nanoseconds(i);
@@ -172,7 +173,7 @@ std::optional<std::uint32_t> Executor::attempt(Runner& runner, const Job& job) {
 bool Executor::send(const Runner& runner, const Job& job) const {
   std::memcpy(mapped(status_word()).data(), &kNoFault, sizeof kNoFault);
   for_each_sent(root_, steps_, job, [&](const fb::Operand& operand) {
-    std::ranges::copy(runner.read(operand), mapped(operand).begin());
+    copy_bytes(runner.read(operand), mapped(operand).data());
   });
   return for_each_moved(mirrors_, sent_by(job), &Buffer::flush);
 }
@@ -193,7 +194,7 @@ bool Executor::return_state(Runner& runner) {
   if (device_.is_lost() || queue_.is_busy() || !move_alone(held, &Mirror::fetch) ||
       !mirror(held.region()).host().invalidate())
     return false;
-  std::ranges::copy(mapped(held), runner.write(whole_state(root_)).begin());
+  copy_bytes(mapped(held), runner.write(whole_state(root_)).data());
   drop_state(runner);
   return true;
 }

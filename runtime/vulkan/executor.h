@@ -36,6 +36,9 @@ class Executor {
   std::uint32_t run(Runner& runner, Range steps);
   bool return_state(Runner& runner);
   void drop_state(const Runner& runner);
+  void drop_state() { stale_state_ = nullptr; }
+  // Whether the last runner to ask was turned away, for the sake of a state that is still here.
+  bool has_declined() const { return has_declined_ && stale_state_ != nullptr; }
 
   void time_steps(bool is_on) { is_timed_ = is_on && stopwatch_.works(); }
   std::span<const StepRecord> records() const { return records_; }
@@ -79,6 +82,7 @@ class Executor {
   // Recorded afresh for any job but a usual one.
   VkCommandBuffer unusual_ = VK_NULL_HANDLE;
   bool is_timed_ = false;
+  bool has_declined_ = false;
   // The runner's own copy of the state that the device holds, or null.
   const std::byte* stale_state_ = nullptr;
   // Whether a run has failed, so that the saved state is the true one.

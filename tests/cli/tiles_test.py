@@ -47,6 +47,7 @@ class Tiles(UserTest):
         self.assertIn("&#60;b&#62;&#38;", page)
         self.assertNotRegex(page, "src=|href=|http")
         self.refuses(["tiles", "m.plan", "--step", "2"], "no step 2")
+        self.refuses(["tiles", "m.plan", "--step", "0", "--html", "m.plan"], "replace the plan")
         self.compile()
         self.refuses(["tiles", "m.plan", "--step", "0"], "--vulkan")
 

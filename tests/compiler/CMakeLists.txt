@@ -3,5 +3,5 @@ find_package(ONNX CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 ingot_add_test(compiler_tests ${sources})
-target_link_libraries(compiler_tests PRIVATE ingot_compiler onnx onnx_proto)
+target_link_libraries(compiler_tests PRIVATE ingot_compiler ingot_platform onnx onnx_proto)
 target_compile_definitions(compiler_tests PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,6 +1,7 @@
 // Convolution and its depthwise form, over random windows, groups and zero points.
 #include "kernels/conv/blocking.h"
 #include "kernels/conv/conv_generated.h"
+#include "kernels/conv/winograd_generated.h"
 #include "kernels/depthwise/depthwise_generated.h"
 #include "tests/kernels/packed.h"
 #include "tests/kernels/quantized.h"
@@ -9,17 +10,19 @@
 namespace ingot::testing {
 namespace {
 
-constexpr std::uint32_t kSeeds = 150;
+constexpr std::uint32_t kSeeds = 200;
 
 struct Layer {
   Layer(Dice& dice, bool is_depthwise)
-      : window(dice),
+      : window(dice.flip() ? TestWindow(dice) : TestWindow::usual(dice)),
         groups(is_depthwise ? dice.size(1, 35) : dice.one_of({1, 1, 2, 3})),
         inputs(is_depthwise ? 1 : dice.one_of({1, 2, 3, 4, 7, 8, 45})),
         outputs(is_depthwise ? dice.one_of({1, 1, 1, 2, 3, 8})
                              : dice.one_of({1, 3, 8, 9, 16, 23, 133})),
         has_bias(dice.flip()) {
     if (outputs > 100) groups = 1;
+    if (pixels() > 200 && !is_depthwise)
+      std::tie(inputs, outputs) = std::pair(std::min(inputs, 4U), std::min(outputs, 9U));
   }
 
   std::uint32_t depth() const { return static_cast<std::uint32_t>(window.taps()) * inputs; }
@@ -59,6 +62,12 @@ struct Layer {
     return to_bytes(moved);
   }
 
+  // What the compiler would reserve, or for a few pixels.
+  std::size_t scratch_bytes(Dice& dice, std::size_t element_bytes) const {
+    return static_cast<std::size_t>(kernels::conv::copy_bytes(
+        window.params, dice.flip() ? pixels() : 3, inputs * element_bytes));
+  }
+
   fb::ConvT conv(fb::Packing packing) const {
     return {.window = window.params,
             .groups = groups,
@@ -85,11 +94,14 @@ void check_floats(std::uint32_t seed, bool is_depthwise) {
   const std::vector<float> x = dice.floats(layer.image_size());
   const std::vector<float> w = dice.floats(std::size_t{layer.depth()} * layer.channels());
   const std::vector<float> bias = dice.floats(layer.has_bias ? layer.channels() : 0);
+  const auto residual = dice.floats(
+      !is_depthwise && dice.flip() ? std::size_t{layer.pixels()} * layer.channels() : 0);
   const float min = dice.one_of({-INFINITY, 0.0F});
   const float max = dice.one_of({INFINITY, 1.5F});
   const auto bounded = [&](auto params) {
     params.min = min;
     params.max = max;
+    if constexpr (requires { params.has_residual; }) params.has_residual = !residual.empty();
     return serialize_params(params);
   };
   const fb::Packing packing =
@@ -100,16 +112,18 @@ void check_floats(std::uint32_t seed, bool is_depthwise) {
       {to_bytes(x),
        is_depthwise ? layer.tap_by_tap(w)
                     : to_bytes(pack_plainly(w, layer.depth(), layer.outputs, packing)),
-       to_bytes(bias)},
+       to_bytes(bias),
+       {},
+       {},
+       to_bytes(residual)},
       2e-5F,
-      is_depthwise ? 0
-                   : static_cast<std::size_t>(
-                         kernels::conv::float_patch_bytes(layer.pixels(), layer.depth())),
+      is_depthwise ? 0 : layer.scratch_bytes(dice, sizeof(float)),
       "seed " + std::to_string(seed)};
   const Outcome expected = layer.define(
       x, w,
       [](std::optional<float> value, float weight) { return double{value.value_or(0)} * weight; },
-      [&](double sum, std::size_t n) {
+      [&, at = std::size_t{0}](double sum, std::size_t n) mutable {
+        if (!residual.empty()) sum += residual[at++];
         return std::clamp(static_cast<float>(sum + (bias.empty() ? 0 : bias[n])), min, max);
       });
   check_same(test, run_everywhere(test), expected, "the definition");
@@ -119,15 +133,19 @@ void check_int8(std::uint32_t seed, bool is_depthwise) {
   Dice dice(seed);
   const Layer layer(dice, is_depthwise);
   const std::vector<std::int8_t> x = dice.int8s(layer.image_size());
-  const std::vector<std::int8_t> w = dice.int8s(std::size_t{layer.depth()} * layer.channels());
+  std::vector<std::int8_t> w = dice.int8s(std::size_t{layer.depth()} * layer.channels());
+  const bool is_symmetric = dice.flip();
+  if (is_symmetric) std::ranges::replace(w, -128, -127);
   const auto bias = dice.integers<std::int32_t>(layer.has_bias ? layer.channels() : 0, -9999, 9999);
   const TestRequantization requantize(layer.channels(), 2e4 * std::sqrt(layer.depth()), dice);
   const auto x_zero = dice.one_of<std::int8_t>({0, -128, 127, dice.int8()});
   const auto w_zero = dice.one_of<std::int8_t>({0, 0, -128, 127, dice.int8()});
-  const fb::Packing packing = dice.one_of<fb::Packing>({{8, 2}, {8, 2}, {8, 2}, {1, 0}, {3, 1}});
+  const fb::Packing packing =
+      dice.one_of<fb::Packing>({{8, 2}, {8, 2}, {16, 1}, {16, 1}, {1, 0}, {3, 1}});
 
   fb::ConvT conv = layer.conv(packing);
   fb::DepthwiseT depthwise = layer.depthwise();
+  conv.weights_are_symmetric = is_symmetric;
   conv.padding = depthwise.input_zero_point = x_zero;
   conv.weight_zero_point = depthwise.weight_zero_point = w_zero;
   conv.requantization = depthwise.requantization = requantize.params;
@@ -139,9 +157,7 @@ void check_int8(std::uint32_t seed, bool is_depthwise) {
                     : to_bytes(pack_plainly(w, layer.depth(), layer.outputs, packing)),
        to_bytes(bias), to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
       0,
-      is_depthwise ? 0
-                   : static_cast<std::size_t>(
-                         kernels::conv::int8_patch_bytes(layer.pixels(), layer.depth())),
+      is_depthwise ? 0 : layer.scratch_bytes(dice, 2),
       "seed " + std::to_string(seed)};
   const Outcome expected = layer.define(
       x, w,
@@ -168,6 +184,28 @@ TEST_CASE("float32 depthwise convolution follows its definition") {
 
 TEST_CASE("int8 depthwise convolution follows its definition") {
   for (std::uint32_t seed = 0; seed < kSeeds; ++seed) check_int8(seed, true);
+}
+
+TEST_CASE("Winograd's transforms agree on every instruction set, at every edge") {
+  Dice dice(5);
+  for (int turn = 0; turn < 40; ++turn) {
+    const auto sweep = [&]() -> fb::Sweep {
+      return {dice.size(1, 11), dice.size(1, 11), 3, 1, 1, dice.size(0, 7)};
+    };
+    const fb::WinogradT p{.window = {dice.size(1, 2), sweep(), sweep()},
+                          .channels = dice.size(1, 40),
+                          .has_bias = dice.flip(),
+                          .has_residual = dice.flip(),
+                          .min = -2};
+    for (const Kernel* kernel : {&kernels::conv_winograd_in_f32, &kernels::conv_winograd_out_f32}) {
+      KernelCase test{*kernel, serialize_params(p), {}, 2e-5F};
+      for (const Extent& input : measure(*kernel, test.params).inputs)
+        test.inputs.push_back(
+            to_bytes(dice.floats(static_cast<std::size_t>(input.elements.value()))));
+      CHECK(std::ranges::all_of(as<float>(run_everywhere(test).output),
+                                [](float x) { return std::abs(x) < 200; }));
+    }
+  }
 }
 
 TEST_CASE("a window whose positions would overflow does not open") {

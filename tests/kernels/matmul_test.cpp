@@ -15,21 +15,22 @@ struct Sizes {
 
 // Around the edges of the register tiles and the cache blocks, one dimension at a time.
 std::vector<Sizes> edge_sizes() {
-  std::vector<Sizes> sizes{{1, 1, 1},       {1, 200, 300},    {2, 70, 9},     {67, 131, 45},
+  std::vector<Sizes> sizes{{1, 1, 1},       {1, 200, 300},    {2, 70, 9},
+                           {67, 131, 45},   {3, 400, 5},      {140, 50, 3},
                            {3, 5, 7, 2, 3}, {9, 17, 4, 1, 4}, {1, 9, 5, 5, 1}};
-  for (const std::uint32_t m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 31, 32, 33, 383, 385})
+  for (const std::uint32_t m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 31, 32, 33, 65, 129, 257})
     sizes.push_back({m, 19, 6});
   for (const std::uint32_t n :
-       {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129})
+       {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 48, 49, 63, 64, 65, 127, 128, 129})
     sizes.push_back({n % 2 == 0 ? 1U : 10U, n, 9});
-  for (const std::uint32_t k : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 255, 256, 257, 600})
+  for (const std::uint32_t k : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 512, 513, 1100})
     sizes.push_back({7, 18, k});
   return sizes;
 }
 
 // Every target's packing, row-major, column-major, and one that no variant has met.
 std::vector<fb::Packing> packings(const Sizes& s) {
-  return {{16, 0}, {8, 0}, {8, 2}, {s.n, 0}, {1, 0}, {3, 1}};
+  return {{16, 0}, {8, 0}, {32, 0}, {8, 2}, {s.n, 0}, {1, 0}, {3, 1}};
 }
 
 fb::MatmulT params_for(const Sizes& s, fb::Packing packing, bool has_bias) {
@@ -71,17 +72,24 @@ TEST_CASE("float32 matmul follows its definition around every tile edge, in ever
     for (const fb::Packing packing : packings(s)) {
       const auto bias = dice.floats(dice.flip() ? s.n : 0);
       fb::MatmulT p = params_for(s, packing, !bias.empty());
+      const auto residual = dice.floats(dice.flip() ? sums.size() : 0);
+      p.has_residual = !residual.empty();
       if (dice.flip()) std::tie(p.min, p.max) = std::pair(-0.5F, 2.0F);
-      const KernelCase test{
-          kernels::matmul_f32,
-          serialize_params(p),
-          {to_bytes(a), to_bytes(pack_plainly(b, s.k, s.n, packing)), to_bytes(bias)},
-          2e-5F,
-          static_cast<std::size_t>(kernels::matmul::float_repack_bytes(s.n, s.k)),
-          label_for(s, packing)};
+      const KernelCase test{kernels::matmul_f32,
+                            serialize_params(p),
+                            {to_bytes(a),
+                             to_bytes(pack_plainly(b, s.k, s.n, packing)),
+                             to_bytes(bias),
+                             {},
+                             {},
+                             to_bytes(residual)},
+                            2e-5F,
+                            static_cast<std::size_t>(kernels::matmul::float_repack_bytes(s.n, s.k)),
+                            label_for(s, packing)};
       std::vector<float> expected(sums.size());
       for (std::size_t i = 0; i < sums.size(); ++i) {
-        expected[i] = std::clamp(static_cast<float>(sums[i] + (p.has_bias ? bias[i % s.n] : 0)),
+        expected[i] = std::clamp(static_cast<float>(sums[i] + (p.has_bias ? bias[i % s.n] : 0) +
+                                                    (p.has_residual ? residual[i] : 0)),
                                  p.min, p.max);
       }
       check_same(test, run_everywhere(test), {{}, to_bytes(expected)}, "the definition");
@@ -105,16 +113,19 @@ TEST_CASE("a NaN passes through float32 matmul's activation, and no further than
 TEST_CASE("int8 matmul follows its definition around every tile edge, in every packing") {
   Dice dice(2);
   for (const Sizes& s : edge_sizes()) {
-    for (const fb::Packing packing : {fb::Packing(8, 2), fb::Packing(s.n, 0),
+    for (const fb::Packing packing : {fb::Packing(8, 2), fb::Packing(16, 1), fb::Packing(s.n, 0),
                                       dice.one_of<fb::Packing>({{1, 0}, {3, 1}, {8, 2}})}) {
       const auto a = dice.int8s(std::size_t{s.a_count} * s.m * s.k);
-      const auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
+      auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
+      const bool is_symmetric = dice.flip();
+      if (is_symmetric) std::ranges::replace(b, -128, -127);
       const auto bias = dice.integers<std::int32_t>(dice.flip() ? s.n : 0, -5000, 5000);
       const TestRequantization requantize(s.n, dice.one_of({50.0, 1e4, 1e4}) * std::sqrt(s.k),
                                           dice);
       fb::MatmulT p = params_for(s, packing, !bias.empty());
       p.a_zero_point = dice.one_of<std::int8_t>({0, 0, -128, 37});
       p.b_zero_point = dice.one_of<std::int8_t>({0, 0, 127, -5});
+      p.b_is_symmetric = is_symmetric;
       p.requantization = requantize.params;
       const KernelCase test{
           kernels::matmul_i8,
@@ -137,7 +148,7 @@ TEST_CASE("int8 matmul follows its definition around every tile edge, in every p
 TEST_CASE("int8 matmul can give its sums as they are") {
   Dice dice(4);
   for (const Sizes& s : edge_sizes()) {
-    const auto packing = dice.one_of<fb::Packing>({{8, 2}, {s.n, 0}, {3, 1}});
+    const auto packing = dice.one_of<fb::Packing>({{8, 2}, {16, 1}, {s.n, 0}, {3, 1}});
     const auto a = dice.int8s(std::size_t{s.a_count} * s.m * s.k);
     const auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
     const auto bias = dice.integers<std::int32_t>(dice.flip() ? s.n : 0, -5000, 5000);
@@ -159,7 +170,7 @@ TEST_CASE("int8 matmul can give its sums as they are") {
 TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
   Dice dice(3);
   constexpr std::uint32_t kChannels = 2000;
-  for (int round = 0; round < 8; ++round) {
+  for (int round = 0; round < 24; ++round) {
     // With A at zero, the sums are the biases.
     TestRequantization requantize(kChannels, 1, dice);
     std::vector<std::int32_t> sums(kChannels);
@@ -172,15 +183,22 @@ TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
       if (i < requantize.shifts.size())
         requantize.shifts[i] = static_cast<int>(dice.between(std::max(-31, bits - 28), bits - 22));
     }
+    // The variants have shorter ways where every factor shrinks, and where negative results are
+    // clamped.
+    for (std::int32_t& shift : requantize.shifts)
+      shift = round % 3 == 0 ? shift : std::min(shift, -1);
+    if (const fb::Requantization r = requantize.params; round % 3 == 2)
+      requantize.params = {r.rounding(), r.per_channel(), r.min(), r.min(), r.max()};
     fb::MatmulT p = params_for({1, kChannels, 1}, {8, 2}, true);
     p.requantization = requantize.params;
     const auto got = as<std::int8_t>(
-        run_everywhere({kernels::matmul_i8,
-                        serialize_params(p),
-                        {Bytes(1), Bytes(std::size_t{4} * kChannels), to_bytes(sums),
-                         to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
-                        0,
-                        16})
+        run_everywhere(
+            {kernels::matmul_i8,
+             serialize_params(p),
+             {Bytes(1), Bytes(std::size_t{4} * kChannels), to_bytes(sums),
+              to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
+             0,
+             static_cast<std::size_t>(16 + kernels::matmul::int8_repack_bytes(kChannels, 1))})
             .output);
     for (std::size_t i = 0; i < kChannels; ++i) REQUIRE(got[i] == requantize(sums[i], i));
   }

@@ -19,8 +19,9 @@ namespace {
 // docs/vulkan.md lists the same kernels.
 bool has_shader(const KernelCase& test) {
   const std::string_view name = test.kernel.name;
-  for (const std::string_view part : {"sin", "cos", "tan_", "atan", "rem_f32", "mod_f32", "pow_i",
-                                      "qdiv", "over_root", "softmax_log", "softmax_pairs"}) {
+  for (const std::string_view part :
+       {"sin", "cos", "tan_", "atan", "rem_f32", "mod_f32", "pow_i", "qdiv", "over_root",
+        "softmax_log", "softmax_pairs", "winograd", "chain"}) {
     if (name.find(part) != std::string_view::npos) return false;
   }
   return !name.starts_with("recurrent_lstm") || test.inputs.size() <= 4 || test.inputs[4].empty();

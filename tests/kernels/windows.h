@@ -20,6 +20,20 @@ struct TestWindow {
     params = fb::Window{dice.size(1, 2), sweep(7), sweep(14)};
   }
 
+  // The square windows that have loops of their own, on images that may take several blocks.
+  static TestWindow usual(Dice& dice) {
+    const std::uint32_t taps = dice.one_of({3, 3, 5});
+    const std::uint32_t stride = dice.size(1, 2);
+    const auto sweep = [&](std::uint32_t input) -> fb::Sweep {
+      return {input, (input + stride - 1) / stride,    taps, stride,
+              1,     dice.size(taps / 2 - 1, taps / 2)};
+    };
+    TestWindow window(dice);
+    window.params =
+        fb::Window{1, sweep(dice.size(1, 9)), sweep(dice.one_of({1, 2, 5, 8, 19, 30, 140}))};
+    return window;
+  }
+
   std::size_t inputs() const {
     return params.batch() * params.rows().input() * params.columns().input();
   }

@@ -62,7 +62,14 @@ TEST_CASE_FIXTURE(Tally, "a second runner does not disturb the state of the firs
   REQUIRE(other);
   CHECK(other->run());
   CHECK(other->output<std::int32_t>(0)[0] == 1);
+  CHECK(rig.backend().reason().starts_with("it holds the state of another runner"));
   CHECK(run(rig, 2) == Code::kOk);
+  CHECK(rig.backend().in_use());
+
+  rig.backend().drop_state();
+  CHECK(other->run());
+  CHECK(other->output<std::int32_t>(0)[0] == 4);
+  CHECK(rig.backend().steps_run() == 12);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "tools/cli/boards.h"
 #include "tools/cli/capacity.h"
 #include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
 
 namespace ingot::cli {
 namespace {
@@ -25,7 +26,13 @@ Device::Device(const Plan& plan, const DeviceOptions& options, const OnProgress&
   if (!client_.has_booted_plan()) upload(on_progress);
   const monitor::Slot slot =
       client_.has_booted_plan() ? monitor::Slot::kBoot : monitor::Slot::kSpare;
-  monitor::Settings settings{.backend = options.backend};
+  monitor::Settings settings{.backend = options.backend,
+                             .threads = static_cast<std::uint8_t>(options.threads)};
+  if (options.threads > plan.threads())
+    note(
+        fmt::format("the plan can use only {}; `ingot compile --threads` sets the most, and small "
+                    "steps take fewer",
+                    count_of(plan.threads(), "thread")));
   if (options.isa) settings.isa = static_cast<std::uint8_t>(*options.isa);
   if (!options.gpu.empty()) settings.backend = monitor::Backend::kVulkan;
   const std::string data = std::string(monitor::text_of(bytes_of(settings))) + options.gpu;
@@ -55,10 +62,11 @@ Device::Setup Device::setup() {
   const auto reply =
       monitor::parse<monitor::Settings>(client_.call({{.command = Command::kDescribe}}).data);
   if (!reply) fail("the monitor's settings are malformed");
-  const auto [isa, backend] = reply->head;
+  const auto [isa, backend, threads] = reply->head;
   return {.backend = backend == monitor::Backend::kVulkan ? "vulkan" : "cpu",
           .isa = std::string(isa < kIsas.size() ? to_string(kIsas[isa]) : "unknown"),
-          .gpu = std::string(monitor::text_of(reply->data))};
+          .gpu = std::string(monitor::text_of(reply->data)),
+          .threads = threads};
 }
 
 void Device::write_inputs(std::span<const Tensor> inputs) {
@@ -135,7 +143,9 @@ void roll_back(const DeviceOptions& options) {
 }
 
 std::string describe(const Device::Setup& setup) {
-  const std::string cpu = fmt::format("the CPU ({})", setup.isa);
+  const std::string cpu =
+      fmt::format("the CPU ({}{})", setup.isa,
+                  setup.threads > 1 ? ", " + count_of(setup.threads, "thread") : "");
   return setup.backend == "cpu" ? cpu
                                 : fmt::format("Vulkan ({}) and {}", printable(setup.gpu), cpu);
 }

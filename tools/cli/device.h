@@ -20,6 +20,7 @@ class Device {
     std::string backend;  // "cpu" or "vulkan".
     std::string isa;
     std::string gpu;  // Its name, or why none is in use.
+    std::uint32_t threads = 1;
   };
   // What a microcontroller counts: "cycles", or under an emulator "instructions".
   struct Counter {

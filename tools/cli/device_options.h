@@ -14,6 +14,7 @@ struct DeviceOptions {
   monitor::Backend backend = monitor::Backend::kAuto;
   std::string gpu;  // A position or part of a name.
   std::optional<Isa> isa;
+  std::uint32_t threads = 0;  // Zero for as many as the plan and the machine can use.
   std::string board;
   std::string cpu;  // For the board's emulator.
   std::string port;

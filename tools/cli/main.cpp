@@ -1,4 +1,6 @@
 // The `ingot` command: its arguments and its exit status.
+#include <ingot/threads.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
@@ -143,6 +145,10 @@ void add_device_options(CLI::App& app, DeviceOptions& device) {
   add_choice(
       app, "--isa", isas, [&](std::size_t i) { device.isa = kIsas[i]; },
       "The highest instruction set to use");
+  app.add_option("--threads", device.threads,
+                 "How many to use (default: as many as the plan and the machine can)")
+      ->type_name("N")
+      ->check(between(1, Threads::kMost));
   auto* board = add_choice(
       app, "--board", board_names(), [&](std::size_t i) { device.board = board_names()[i]; },
       "Run on this board's emulator");
@@ -207,6 +213,12 @@ void add_compile(CLI::App& parent) {
       [](CompileOptions& to, std::string_view name) { to.memory.external.emplace(name); },
       "Keep this input or output in the caller's own buffer, not in the arena");
   app.add_flag("--external-io", options.memory.are_all_external, "The same for all of them");
+  app.add_option("--threads", options.threads, "The most threads that a run may use (default 1)")
+      ->type_name("N")
+      ->check(between(1, Threads::kMost));
+  app.add_flag_callback(
+      "--no-winograd", [&] { options.winograd = false; },
+      "Keep large 3x3 float convolutions direct: slower, with smaller weights and less rounding");
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
   app.add_flag_callback("--no-self-test", [&] { options.self_test = false; }, "Embed no self-test");

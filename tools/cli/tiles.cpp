@@ -4,6 +4,7 @@
 
 #include "compiler/error.h"
 #include "runtime/schema.h"
+#include "runtime/vulkan/interface.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/plan_file.h"
@@ -79,6 +80,9 @@ Viewport view_of(const TilesCommand& command, const Geometry& geometry) {
 }  // namespace
 
 void execute(const TilesCommand& command) {
+  std::error_code either_is_missing;
+  require(!std::filesystem::equivalent(command.plan, command.html, either_is_missing),
+          "the page would replace the plan {}; give --html another name", command.plan.string());
   const Subject subject = command.plan.empty() ? Subject{"tile map", command.geometry}
                                                : read_step(command.plan, command.step);
   const Geometry& geometry = subject.geometry;
@@ -101,6 +105,9 @@ void execute(const TilesCommand& command) {
         {{OutputFile{command.html, to_bytes(to_html(geometry, view, subject.title, summary))}}});
   }
   std::fflush(stdout);
+  if (geometry.group_size() > vulkan::kMaxInvocations)
+    note(fmt::format("Vulkan guarantees workgroups of only {} invocations",
+                     vulkan::kMaxInvocations));
   require(coverage.is_exact(), "the workgroups do not write each element exactly once");
 }
 

@@ -11,14 +11,19 @@ namespace ingot {
 // The list only grows. Within one architecture, a later set includes the earlier ones.
 enum class Isa : std::uint8_t {
   kPortable,
-  kSse,      // SSE2, the x86-64 baseline.
-  kAvx2,     // With FMA.
-  kNeon,     // AArch64, or ARMv7 with VFPv4.
-  kNeonDot,  // AArch64 with the dot-product instructions.
+  kSse,       // SSE2, the x86-64 baseline.
+  kAvx2,      // With FMA.
+  kNeon,      // AArch64, or ARMv7 with VFPv4.
+  kNeonDot,   // AArch64 with the dot-product instructions.
+  kAvx512,    // F, BW, DQ and VL.
+  kNeonI8mm,  // AArch64 with the int8 matrix instructions too.
+  kDsp,       // Cortex-M4, M7 and M33.
+  kHelium,    // Cortex-M55 and M85.
 };
 // With a deduced type, GCC 12 would put it in RAM.
-inline constexpr std::array<Isa, 5> kIsas{Isa::kPortable, Isa::kSse, Isa::kAvx2, Isa::kNeon,
-                                          Isa::kNeonDot};
+inline constexpr std::array<Isa, 9> kIsas{Isa::kPortable, Isa::kSse,     Isa::kAvx2,
+                                          Isa::kNeon,     Isa::kNeonDot, Isa::kAvx512,
+                                          Isa::kNeonI8mm, Isa::kDsp,     Isa::kHelium};
 
 // Whether this build has the variants and this CPU can run them.
 bool is_available(Isa isa);

@@ -74,6 +74,8 @@ class Plan {
   // How many of `Binding` a runner needs: none, or one for each input and output.
   std::size_t binding_count() const;
   std::uint64_t work() const;
+  // The most that a run can use.
+  std::uint32_t threads() const;
   bool is_for_vulkan() const;
   bool has_shaders() const;
   bool has_self_test() const;

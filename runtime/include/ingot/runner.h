@@ -2,6 +2,7 @@
 
 #include <ingot/arena.h>
 #include <ingot/plan.h>
+#include <ingot/threads.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -67,6 +68,8 @@ struct RunnerOptions {
   std::span<std::byte> external = {};
   Isa isa = best_isa();
   Accelerator* accelerator = nullptr;
+  // A run uses at most `Plan::threads()` of them. Its results do not depend on how many.
+  Threads* threads = nullptr;
 };
 
 // How far a resumable run has come. A new one stands before the first step.
@@ -99,7 +102,7 @@ class Runner {
 
   // `sizeof(Runner)` on a machine with pointers of this size.
   static constexpr std::size_t size_bytes(std::size_t pointer_bytes) {
-    return 32 + 9 * pointer_bytes;
+    return 32 + 10 * pointer_bytes;
   }
 
   // An input to fill or an output to read. Empty if there is none of that position and type.
@@ -194,6 +197,7 @@ class Runner {
   std::byte* external_;
   Binding* bindings_;
   Accelerator* accelerator_;
+  Threads* threads_;
   Isa isa_;
 };
 

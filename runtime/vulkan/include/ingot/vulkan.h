@@ -78,7 +78,7 @@ class Backend final : public Accelerator {
 
   bool in_use() const { return reason().empty(); }
   // Why the backend is not in use, or has stopped being used; else empty.
-  std::string_view reason() const { return reason_.view(); }
+  std::string_view reason() const;
   // These are empty if the backend never came into use.
   std::string_view device_name() const;
   std::string_view driver_name() const;
@@ -97,6 +97,9 @@ class Backend final : public Accelerator {
   void time_steps(bool is_on);
   // From the last such run. Nothing for a step on the CPU, or on a device without timestamps.
   std::optional<std::uint64_t> step_nanoseconds(std::size_t step) const;
+
+  // Forgets the state that it holds, for when that runner is gone.
+  void drop_state();
 
   // These require a runner of the same plan.
   std::uint32_t run(Runner& runner, Range steps) override;

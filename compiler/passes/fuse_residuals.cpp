@@ -1,0 +1,39 @@
+#include "compiler/graph/build.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/producer.h"
+
+namespace ingot {
+namespace {
+
+// `node` adds something to its input number `side`.
+Value fuse(Value node, std::size_t side) {
+  const Value product = sole_producer(node->inputs[side]);
+  const Value other = node->inputs[1 - side];
+  if (product == nullptr || !channel_axis_from_end(product) || product->inputs.size() > 3 ||
+      *activation_of(product->op) != Activation{} || product->count() != node->count() ||
+      other->count() != node->count())
+    return nullptr;
+  const bool may_be_depthwise =
+      product->as<op::Conv>() != nullptr && product->inputs[1]->shape()[3] == 1;
+  if (may_be_depthwise) return nullptr;
+  Values inputs = product->inputs;
+  if (inputs.size() == 2)
+    inputs.push_back(broadcast_to(scalar(node, 0), {product->shape().back()}));
+  inputs.push_back(reshape(other, product->shape()));
+  node->graph->set_name(product->name);
+  return reshape(node->graph->add(product->op, inputs, product->type), node->shape());
+}
+
+}  // namespace
+
+void fuse_residuals(Graph& graph) {
+  graph.rewrite([](Value node) -> Value {
+    if (!node->is(fn::kAdd) || node->element() != Type::kFloat32) return nullptr;
+    // The later product finds the other input ready.
+    const std::size_t later = node->inputs[1]->id > node->inputs[0]->id ? 1 : 0;
+    const Value fused = fuse(node, later);
+    return fused != nullptr ? fused : fuse(node, 1 - later);
+  });
+}
+
+}  // namespace ingot

@@ -1,0 +1,28 @@
+#include "kernels/conv/winograd.h"
+#include "kernels/simd/begin.h"
+// Compiled for this instruction set:
+#include "kernels/conv/winograd_rules.h"
+
+namespace ingot::kernels::conv::INGOT_ISA {
+namespace {
+
+using namespace simd::INGOT_ISA;
+
+template <Side kSide>
+[[gnu::flatten]] void transform(const WinogradTile& shared) {
+  const WinogradTile tile = shared;  // A copy, which the stores cannot alias.
+  for_each_vector(tile.channels, [&](std::uint32_t c, std::uint32_t count) {
+    const auto read = [&](const float* p) { return load(p, count); };
+    const auto write = [&](float* p, F32 x) { store(p, x, count); };
+    kSide == Side::kIn ? transform_in<F32>(tile, c, read, write)
+                       : transform_out<F32>(tile, c, read, write);
+  });
+}
+
+}  // namespace
+
+constinit const WinogradLoops kWinogradLoops{transform<Side::kIn>, transform<Side::kOut>};
+
+}  // namespace ingot::kernels::conv::INGOT_ISA
+
+INGOT_SIMD_END

@@ -1,0 +1,108 @@
+#include "kernels/common/entry.h"
+#include "kernels/conv/winograd_generated.h"
+#include "kernels/conv/winograd_rules.h"
+#include "kernels/matmul/cuts.h"
+
+namespace ingot::kernels::conv {
+namespace {
+
+std::uint32_t tiles_along(const fb::Sweep& sweep) { return divide_up(sweep.output(), kTileSide); }
+
+Count tiles_in(const fb::Window& window) {
+  return Count(window.batch()) * tiles_along(window.rows()) * tiles_along(window.columns());
+}
+
+template <Side kSide>
+void transform_portable(const WinogradTile& tile) {
+  const auto read = [](const float* p) { return *p; };
+  const auto write = [](float* p, float x) { *p = x; };
+  for (std::size_t c = 0; c < tile.channels; ++c)
+    kSide == Side::kIn ? transform_in<float>(tile, c, read, write)
+                       : transform_out<float>(tile, c, read, write);
+}
+
+// One axis of the image that a side reads or writes.
+struct Axis {
+  Axis(const fb::Sweep& sweep, Side side)
+      : size(side == Side::kIn ? sweep.input() : sweep.output()),
+        before(side == Side::kIn ? sweep.before() : 0) {}
+
+  std::int64_t start(std::uint32_t tile) const { return std::int64_t{tile} * kTileSide - before; }
+  Range inside(std::uint32_t tile, std::uint32_t most) const {
+    const auto at = [&](std::int64_t position) {
+      return static_cast<std::uint32_t>(std::clamp<std::int64_t>(position - start(tile), 0, most));
+    };
+    return {at(0), at(size)};
+  }
+
+  std::int64_t size;
+  std::int64_t before;
+};
+
+}  // namespace
+
+template <Side kSide>
+bool Winograd<kSide>::measure(std::span<const std::byte> params, Footprint& footprint) {
+  const auto* p = verified<fb::Winograd>(params);
+  if (p == nullptr || !is_valid(*p->window())) return false;
+  const fb::Window& window = *p->window();
+  const Extent points = Extent::of<float>(tiles_in(window) * kPoints * kPoints * p->channels());
+  footprint.work = points.elements * kPoints;
+  footprint.inputs[0] =
+      kSide == Side::kIn ? Extent::of<float>(input_pixels(window) * p->channels()) : points;
+  footprint.output =
+      kSide == Side::kIn ? points : Extent::of<float>(output_pixels(window) * p->channels());
+  if (kSide == Side::kOut && p->has_bias()) footprint.inputs[2] = Extent::of<float>(p->channels());
+  if (kSide == Side::kOut && p->has_residual())
+    footprint.inputs[matmul::kResidual] = {footprint.output.elements, sizeof(float), true};
+  const auto is_plain = [](const fb::Sweep& s) {
+    return s.taps() == 3 && s.stride() == 1 && s.dilation() == 1;
+  };
+  return is_plain(window.rows()) && is_plain(window.columns());
+}
+
+template <Side kSide>
+std::uint32_t Winograd<kSide>::count_tiles(const Call& call) {
+  return static_cast<std::uint32_t>(tiles_in(*params_of<fb::Winograd>(call).window()).value());
+}
+
+template <Side kSide>
+Status Winograd<kSide>::run(const Call& call, Range tiles) {
+  constexpr bool kIsIn = kSide == Side::kIn;
+  const auto& p = params_of<fb::Winograd>(call);
+  const WinogradLoops* loops = winograd_loops_for(call.isa);
+  const auto transform = loops == nullptr ? transform_portable<kSide>
+                         : kIsIn          ? loops->in
+                                          : loops->out;
+  const Axis rows(p.window()->rows(), kSide);
+  const Axis columns(p.window()->columns(), kSide);
+  const std::uint32_t down = tiles_along(p.window()->rows());
+  const std::uint32_t across = tiles_along(p.window()->columns());
+  const std::size_t channels = p.channels();
+  const std::size_t point_stride = count_tiles(call) * channels;
+  for (std::uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+    const std::uint32_t y = tile / across % down;
+    const std::uint32_t x = tile % across;
+    const auto line = static_cast<std::size_t>(tile / across / down * rows.size + rows.start(y));
+    const std::size_t pixel =
+        line * static_cast<std::size_t>(columns.size) + static_cast<std::size_t>(columns.start(x));
+    transform({.from = call.in<float>(0) + (kIsIn ? 0 : tile * channels),
+               .to = call.out<float>() + (kIsIn ? tile * channels : 0),
+               .channels = p.channels(),
+               .point_stride = point_stride,
+               .corner = pixel * channels,
+               .line_stride = static_cast<std::size_t>(columns.size) * channels,
+               .rows = rows.inside(y, kIsIn ? kPoints : kTileSide),
+               .columns = columns.inside(x, kIsIn ? kPoints : kTileSide),
+               .bias = call.in<float>(2),
+               .residual = call.in<float>(matmul::kResidual),
+               .min = p.min(),
+               .max = p.max()});
+  }
+  return {};
+}
+
+template struct Winograd<Side::kIn>;
+template struct Winograd<Side::kOut>;
+
+}  // namespace ingot::kernels::conv

@@ -1,0 +1,87 @@
+// Winograd's transforms, as templates over a float or a vector of channels. `read(p)` and
+// `write(p, value)` move one of those.
+#pragma once
+
+#include "kernels/common/math.h"
+#include "kernels/conv/winograd.h"
+
+namespace ingot::kernels::conv {
+
+#define INGOT_EACH(i, count)                                     \
+  _Pragma("GCC unroll 6") for (std::uint32_t i = 0; i < (count); \
+                               ++i)  // NOLINT(bugprone-macro-parentheses)
+
+template <typename F>
+std::array<F, kPoints> to_points(const std::array<F, kPoints>& d) {
+  using simd::multiply_add;
+  constexpr float kNear2 = kNear * kNear;
+  constexpr float kFar2 = kFar * kFar;
+  const auto end = [&](std::size_t i) {
+    return multiply_add(F(kNear2 * kFar2), d[i],
+                        multiply_add(F(-kNear2 - kFar2), d[i + 2], d[i + 4]));
+  };
+  const F near_even = multiply_add(F(-kFar2), d[2], d[4]);
+  const F near_odd = multiply_add(F(-kFar2), d[1], d[3]);
+  const F far_even = multiply_add(F(-kNear2), d[2], d[4]);
+  const F far_odd = multiply_add(F(-kNear2), d[1], d[3]);
+  return {end(0),
+          multiply_add(F(kNear), near_odd, near_even),
+          multiply_add(F(-kNear), near_odd, near_even),
+          multiply_add(F(kFar), far_odd, far_even),
+          multiply_add(F(-kFar), far_odd, far_even),
+          end(1)};
+}
+
+template <typename F>
+std::array<F, kTileSide> from_points(const std::array<F, kPoints>& m) {
+  using simd::multiply_add;
+  const F near_even = m[1] + m[2];
+  const F near_odd = m[1] - m[2];
+  const F far_even = m[3] + m[4];
+  const F far_odd = m[3] - m[4];
+  return {m[0] + near_even + far_even, multiply_add(F(kNear), near_odd, far_odd * kFar),
+          multiply_add(F(kNear * kNear), near_even, far_even * (kFar * kFar)),
+          multiply_add(F(kNear * kNear * kNear), near_odd,
+                       multiply_add(F(kFar * kFar * kFar), far_odd, m[5]))};
+}
+
+template <typename F, typename Read, typename Write>
+void transform_in(const WinogradTile& t, std::size_t c, Read read, Write write) {
+  std::array<std::array<F, kPoints>, kPoints> rows;
+  for (std::uint32_t y = 0; y < kPoints; ++y) {
+    std::array<F, kPoints> row;
+    INGOT_EACH(x, kPoints) row[x] = t.has(y, x) ? read(t.from + t.at(y, x, c)) : F(0.0F);
+    row = to_points(row);
+    INGOT_EACH(x, kPoints) rows[x][y] = row[x];
+  }
+  for (std::size_t x = 0; x < kPoints; ++x) {
+    const std::array<F, kPoints> column = to_points(rows[x]);
+    INGOT_EACH(y, kPoints) write(t.to + (y * kPoints + x) * t.point_stride + c, column[y]);
+  }
+}
+
+template <typename F, typename Read, typename Write>
+void transform_out(const WinogradTile& t, std::size_t c, Read read, Write write) {
+  using namespace simd;
+  std::array<std::array<F, kPoints>, kTileSide> rows;
+  for (std::size_t x = 0; x < kPoints; ++x) {
+    std::array<F, kPoints> column;
+    INGOT_EACH(y, kPoints) column[y] = read(t.from + (y * kPoints + x) * t.point_stride + c);
+    const std::array<F, kTileSide> pixels = from_points(column);
+    INGOT_EACH(y, kTileSide) rows[y][x] = pixels[y];
+  }
+  const F bias = t.bias != nullptr ? read(t.bias + c) : F(0.0F);
+  for (std::uint32_t y = 0; y < t.rows.end; ++y) {
+    const std::array<F, kTileSide> row = from_points(rows[y]);
+    INGOT_EACH(x, kTileSide) {
+      if (x >= t.columns.end) break;
+      const std::size_t at = t.at(y, x, c);
+      const F sum = t.residual != nullptr ? row[x] + bias + read(t.residual + at) : row[x] + bias;
+      write(t.to + at, at_most(at_least(sum, F(t.min)), F(t.max)));
+    }
+  }
+}
+
+#undef INGOT_EACH
+
+}  // namespace ingot::kernels::conv

@@ -1,0 +1,47 @@
+// How a product, or a convolution, is cut into tiles.
+#pragma once
+
+#include "kernels/matmul/blocking.h"
+
+namespace ingot::kernels::matmul {
+
+// The input that float32 products add to their result.
+inline constexpr std::size_t kResidual = 5;
+
+struct Cuts {
+  // The portable kernel's tiles are short, which keeps the slices of a resumable run short. A
+  // variant cuts only one way: the one in which threads share less.
+  Cuts(std::uint32_t m, std::uint32_t n, std::uint32_t k, bool has_variant)
+      : rows(Tiling::by_work(m, Count(n) * k)), columns(Tiling::by_work(n, k)) {
+    if (!has_variant) return;
+    const bool cuts_columns = n > m && n >= 4 * kWidestPanel;
+    if (cuts_columns) rows.per_tile = m;
+    columns.per_tile = cuts_columns ? kWidestPanel : n;
+  }
+
+  std::uint32_t tiles() const { return rows.tiles() * columns.tiles(); }
+
+  struct Block {
+    std::uint32_t matrix;
+    Range rows;
+    Range columns;
+  };
+  // Takes from the front as many tiles as form a rectangle. They count through a batch of matrices.
+  Block take(Range& tiles) const {
+    const std::uint32_t across = columns.tiles();
+    const std::uint32_t down = rows.tiles();
+    const std::uint32_t column = tiles.begin % across;
+    const std::uint32_t row = tiles.begin / across % down;
+    const std::uint32_t matrix = tiles.begin / across / down;
+    const std::uint32_t height =
+        column == 0 ? std::clamp<std::uint32_t>(tiles.size() / across, 1, down - row) : 1;
+    const std::uint32_t width = std::min(across - column, tiles.size());
+    tiles.begin += height * width;
+    return {matrix, rows.items_of({row, row + height}), columns.items_of({column, column + width})};
+  }
+
+  Tiling rows;
+  Tiling columns;
+};
+
+}  // namespace ingot::kernels::matmul
