@@ -33,7 +33,7 @@ auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>&
       const auto inputs = builder.CreateVectorOfStructs(step->inputs);
       const auto dispatch = step->dispatch ? fb::Dispatch::Pack(builder, step->dispatch.get()) : 0;
       entry->second = fb::CreateStep(builder, name, step->kernel, &step->params, inputs,
-                                     &step->output, step->scratch.get(), dispatch);
+                                     &step->output, step->scratch.get(), dispatch, step->threads);
     }
     tables.push_back(entry->second);
   }

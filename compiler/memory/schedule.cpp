@@ -14,8 +14,8 @@ using Overlap = BandChooser::Overlap;
 constexpr std::array kOverlaps{Overlap::kAny, Overlap::kInputsOnly};
 // How many estimates are tried for each of them.
 constexpr std::size_t kTries = 6;
-// An arena of this size for each thread keeps a chain's rows in an application CPU's own caches.
-constexpr std::size_t kCacheBytes = 1'400'000;
+// An arena that keeps most of a chain's rows in the second-level caches of an application CPU.
+constexpr std::size_t cache_bytes_for(std::size_t threads) { return 1'000'000 + 400'000 * threads; }
 
 // Estimates only suggest choices, so each is packed to see what it really needs.
 class Trials {
@@ -130,7 +130,7 @@ Schedule schedule(Program program, const Target& target, const MemoryOptions& op
   Placement placement = place(program, target);
   Schedule result{std::move(program), std::move(placement)};
   if (options.ram_bytes) result = fit(std::move(result), target, *options.ram_bytes, word_bytes);
-  if (const std::size_t cache_bytes = kCacheBytes * result.program.threads;
+  if (const std::size_t cache_bytes = cache_bytes_for(result.program.threads);
       !options.ram_bytes && target.has_simd && !for_shaders &&
       result.placement.arena_bytes > 2 * cache_bytes) {
     if (auto banded = Trials(result.program, target, word_bytes).keep_in_cache(result, cache_bytes))

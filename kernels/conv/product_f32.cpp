@@ -51,19 +51,21 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::FloatLoo
   const std::uint32_t in_panel = t.outputs.begin % t.layout.width;
   stage.for_each_block(t.pixels, [&](std::uint32_t pixel, const matmul::Rows& patches) {
     const std::size_t at = pixel * t.output_stride + t.outputs.begin;
-    multiply_in_blocks({.a = patches,
-                        .columns = t.outputs.size(),
-                        .b = o.weights + t.layout.column(t.outputs.begin - in_panel),
-                        .b_column = in_panel,
-                        .b_width = t.layout.width,
-                        .b_panel_stride = std::size_t{t.layout.rows} * t.layout.width,
-                        .bias = o.bias != nullptr ? o.bias + t.outputs.begin : nullptr,
-                        .addend = o.residual != nullptr ? o.residual + at : nullptr,
-                        .c = o.output + at,
-                        .c_stride = t.output_stride,
-                        .min = t.p.min(),
-                        .max = t.p.max()},
-                       loops);
+    multiply_in_blocks(
+        {.a = patches,
+         .columns = t.outputs.size(),
+         .b = o.weights + t.layout.column(t.outputs.begin - in_panel),
+         .b_column = in_panel,
+         .b_width = t.layout.width,
+         .b_panel_stride = std::size_t{t.layout.rows} * t.layout.width,
+         .b_end = o.weights + t.layout.column(round_up(t.outputs.end, t.layout.width)),
+         .bias = o.bias != nullptr ? o.bias + t.outputs.begin : nullptr,
+         .addend = o.residual != nullptr ? o.residual + at : nullptr,
+         .c = o.output + at,
+         .c_stride = t.output_stride,
+         .min = t.p.min(),
+         .max = t.p.max()},
+        loops);
   });
   return true;
 }

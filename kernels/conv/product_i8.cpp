@@ -66,7 +66,7 @@ void convolve_int8(const Call& call, const Tile& tile) {
       call.out<std::int8_t>() + tile.first_output,
       requantizer_of(*tile.p.requantization(), call, 3)};
   const matmul::Int8Loops* loops =
-      matmul::int8_loops_for(fitted(call.isa, 2 * tile.p.outputs() - 1));
+      matmul::int8_loops_for(call.isa, tile.p.outputs(), tile.layout.rows);
   if (loops == nullptr || !loops->reads(tile.layout) ||
       !convolve_by_blocks(tile, operands, *loops, call.scratch))
     convolve_portable(tile, operands);

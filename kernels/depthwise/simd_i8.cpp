@@ -63,7 +63,7 @@ class Sums {
   Sums(const Pack& bias, const Wide& x, const Wide& w) : sums_(bias) { add(x, w); }
   void add(const Wide& x, const Wide& w) {
     sums_[0] = vmlal_s16(sums_[0].v, vget_low_s16(x.lanes), vget_low_s16(w.lanes));
-    sums_[1] = vmlal_s16(sums_[1].v, vget_high_s16(x.lanes), vget_high_s16(w.lanes));
+    sums_[1] = add_high(sums_[1], x.lanes, w.lanes);
   }
   Pack total() const { return sums_; }
 

@@ -10,11 +10,12 @@ inline constexpr std::size_t kResidual = 5;
 
 struct Cuts {
   // The portable kernel's tiles are short, which keeps the slices of a resumable run short. A
-  // variant cuts only one way: the one in which threads share less.
+  // variant cuts only one way: into rows, which a thread meets again in the next step, unless they
+  // are too few to repay reading all of B.
   Cuts(std::uint32_t m, std::uint32_t n, std::uint32_t k, bool has_variant)
       : rows(Tiling::by_work(m, Count(n) * k)), columns(Tiling::by_work(n, k)) {
     if (!has_variant) return;
-    const bool cuts_columns = n > m && n >= 4 * kWidestPanel;
+    const bool cuts_columns = n > m && m < 96 && n >= 4 * kWidestPanel;
     if (cuts_columns) rows.per_tile = m;
     columns.per_tile = cuts_columns ? kWidestPanel : n;
   }

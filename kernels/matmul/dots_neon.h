@@ -41,13 +41,13 @@ class Dots {
     }
   }
 
-  void add(const std::array<const Input*, kRows>& a, std::size_t depth, const std::int8_t*& b,
-           std::size_t panel_stride, bool /*is_symmetric*/) {
+  void add(const std::array<const Input*, kRows>& a, std::size_t k, std::size_t depth,
+           const std::int8_t*& b, std::size_t panel_stride, bool /*is_symmetric*/) {
     const auto weights = [&](std::size_t group, std::size_t v) {
       return vreinterpretq_s32_s8(weights_at(b + group * kGroupBytes, v, panel_stride));
     };
-    std::size_t k = 0;
-    for (; k + 16 <= depth; k += 16, b += 4 * kGroupBytes) {
+    const std::size_t end = k + depth;
+    for (const std::size_t whole = end - depth % 16; k != whole; k += 16, b += 4 * kGroupBytes) {
       int32x4_t first[kPairs];
       int32x4_t second[kPairs];
       INGOT_UNROLL
@@ -65,7 +65,7 @@ class Dots {
                   weights(2 * half + 1, i % kVectors));
       }
     }
-    for (; k < depth; k += 4, b += kGroupBytes) {
+    for (; k != end; k += 4, b += kGroupBytes) {
       int32x4_t inputs[kPairs];
       INGOT_UNROLL
       for (std::uint32_t p = 0; p < kPairs; ++p)
@@ -119,8 +119,8 @@ class Dots {
       sums_[i / kVectors][i % kVectors] = bias[i % kVectors].v;
   }
 
-  void add(const std::array<const Input*, kRows>& a, std::size_t depth, const std::int8_t*& b,
-           std::size_t panel_stride, bool /*is_symmetric*/) {
+  void add(const std::array<const Input*, kRows>& a, std::size_t k, std::size_t depth,
+           const std::int8_t*& b, std::size_t panel_stride, bool /*is_symmetric*/) {
     int8x16_t inputs[kRows];
     const auto add_lane = [&](auto lane) {
       int8x16_t weights[kVectors];
@@ -134,13 +134,13 @@ class Dots {
                               decltype(lane)::value);
       }
     };
-    std::size_t k = 0;
-    for (; k + 16 <= depth; k += 16) {
+    const std::size_t end = k + depth;
+    for (const std::size_t whole = end - depth % 16; k != whole; k += 16) {
       INGOT_UNROLL
       for (std::uint32_t r = 0; r < kRows; ++r) inputs[r] = vld1q_s8(a[r] + k);
       unrolled<4>(add_lane);
     }
-    for (; k < depth; k += 4) {
+    for (; k != end; k += 4) {
       INGOT_UNROLL
       for (std::uint32_t r = 0; r < kRows; ++r) inputs[r] = four_inputs(a[r] + k);
       unrolled<1>(add_lane);
@@ -169,8 +169,10 @@ class Dots {
       sums_[i / kVectors][i % kVectors] = vzipq_s32(bias[i % kVectors].v, vdupq_n_s32(0));
   }
 
-  void add(std::array<const Input*, kRows> a, std::size_t depth, const std::int8_t*& b,
-           std::size_t panel_stride, bool is_symmetric) {
+  void add(std::array<const Input*, kRows> a, std::size_t k, std::size_t depth,
+           const std::int8_t*& b, std::size_t panel_stride, bool is_symmetric) {
+    INGOT_UNROLL
+    for (const Input*& row : a) row += k;
     const std::size_t paired = is_symmetric ? depth / 8 : 0;
     for (std::size_t left = paired; left > 0; --left) add_groups<2>(a, b, panel_stride);
     for (std::size_t left = depth / 4 - 2 * paired; left > 0; --left)
@@ -210,15 +212,16 @@ class Dots {
       INGOT_UNROLL
       for (int8x16_t& four : inputs) four = take_four(a[r]);
       INGOT_UNROLL
-      for (std::uint32_t i = 0; i < 2 * kVectors; ++i) {
-        const auto half = [&](int8x16_t x) {
-          return i % 2 == 0 ? vget_low_s8(x) : vget_high_s8(x);
-        };
-        int16x8_t products = vmull_s8(half(inputs[0]), half(weights[0][i / 2]));
-        if constexpr (kGroups == 2)
-          products = vmlal_s8(products, half(inputs[1]), half(weights[1][i / 2]));
-        int32x4_t& sum = sums_[r][i / 2].val[i % 2];
-        sum = vpadalq_s16(sum, products);
+      for (std::uint32_t v = 0; v < kVectors; ++v) {
+        int32x4_t* sums = sums_[r][v].val;
+        int16x8_t low = vmull_s8(vget_low_s8(inputs[0]), vget_low_s8(weights[0][v]));
+        int16x8_t high = multiply_high(inputs[0], weights[0][v]);
+        if constexpr (kGroups == 2) {
+          low = vmlal_s8(low, vget_low_s8(inputs[1]), vget_low_s8(weights[1][v]));
+          high = add_high(high, inputs[1], weights[1][v]);
+        }
+        sums[0] = vpadalq_s16(sums[0], low);
+        sums[1] = vpadalq_s16(sums[1], high);
       }
     }
   }

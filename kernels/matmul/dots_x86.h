@@ -36,10 +36,10 @@ class Dots {
       sums_[i / kVectors][i % kVectors] = bias[i % kVectors];
   }
 
-  // Goes on through `b`.
-  void add(const std::array<const Input*, kRows>& a, std::size_t depth, const std::int8_t*& b,
-           std::size_t panel_stride, bool /*is_symmetric*/) {
-    for (std::size_t k = 0; k < depth; k += 2, b += 2 * std::size_t{kWidth}) {
+  // Takes the rows from element `k` on, and goes on through `b`.
+  void add(const std::array<const Input*, kRows>& a, std::size_t k, std::size_t depth,
+           const std::int8_t*& b, std::size_t panel_stride, bool /*is_symmetric*/) {
+    for (const std::size_t end = k + depth; k != end; k += 2, b += 2 * std::size_t{kWidth}) {
       I32 weights[kVectors];
       INGOT_UNROLL
       for (std::size_t v = 0; v < kVectors; ++v)

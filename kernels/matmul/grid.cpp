@@ -35,8 +35,12 @@ std::uint32_t Grid::tiles() const { return count_positions(batch) * cuts.tiles()
 Tile Grid::take(Range& tiles) const {
   const auto [matrix, rows, columns] = cuts.take(tiles);
   const Offsets offsets = matrix == 0 ? Offsets{} : Walk(batch, {matrix, matrix + 1}).offsets();
+  const std::size_t size = std::size_t{b.padded_rows()} * round_up(n, b.width);
+  const bool has_next = tiles.size() != 0 && !batch.empty() && batch.back().b() == 1 &&
+                        (matrix + 1) % batch.back().count() != 0;
   return {.a = static_cast<std::size_t>(offsets[0]) * m * k,
-          .b = static_cast<std::size_t>(offsets[1]) * b.padded_rows() * round_up(n, b.width),
+          .b = static_cast<std::size_t>(offsets[1]) * size,
+          .b_end = static_cast<std::size_t>(offsets[1] + (has_next ? 2 : 1)) * size,
           .c = std::size_t{matrix} * m * n,
           .rows = rows,
           .columns = columns};

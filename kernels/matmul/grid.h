@@ -16,6 +16,7 @@ bool measure_product(const fb::Matmul& p, std::uint8_t element_bytes, Footprint&
 struct Tile {
   std::size_t a;
   std::size_t b;
+  std::size_t b_end;  // Of the next matrix, if that follows it.
   std::size_t c;
   Range rows;
   Range columns;

@@ -69,6 +69,8 @@ struct FloatBlock {
   std::uint32_t b_column;  // The block's first column in that panel.
   std::uint32_t b_width;
   std::size_t b_panel_stride;
+  // Panels up to here are fetched ahead of their use.
+  const float* b_end;
 
   // Either may be null. The addend has C's stride, and may be C.
   const float* bias;
@@ -126,5 +128,11 @@ struct Int8Loops {
   }
 };
 INGOT_VARIANTS_OF(INGOT_FOR_EACH_DOT, Int8Loops, int8_loops_for)
+
+// For a product of so many columns and terms. Short sums do not repay the shuffles of i8mm.
+inline const Int8Loops* int8_loops_for(Isa isa, std::uint32_t columns, std::uint32_t depth) {
+  return int8_loops_for(isa == Isa::kNeonI8mm && depth < 96 ? Isa::kNeonDot
+                                                            : fitted(isa, 2 * columns - 1));
+}
 
 }  // namespace ingot::kernels::matmul

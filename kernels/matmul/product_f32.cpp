@@ -13,6 +13,7 @@ struct Product {
   Range columns;
   const float* a;
   const float* b;
+  const float* b_end;
   const float* bias;
   const float* residual;
   float* c;
@@ -68,6 +69,7 @@ FloatBlock block_of(const Product& p, Range columns) {
           .b_column = in_panel,
           .b_width = grid.b.width,
           .b_panel_stride = std::size_t{grid.k} * grid.b.width,
+          .b_end = p.b_end,
           .bias = p.bias != nullptr ? p.bias + columns.begin : nullptr,
           .addend = p.residual != nullptr ? p.residual + at : nullptr,
           .c = p.c + at,
@@ -110,7 +112,7 @@ void multiply_repacked(const Product& p, const FloatLoops& loops, float* scratch
       FloatBlock block = block_of(p, columns);
       block.a.first += depth.begin * sizeof(float);
       block.a.depth = depth.size();
-      block.b = scratch;
+      block.b = block.b_end = scratch;
       block.b_column = 0;
       block.b_width = loops.width;
       block.b_panel_stride = std::size_t{depth.size()} * loops.width;
@@ -127,6 +129,7 @@ void multiply_floats(const Call& call, const fb::Matmul& p, const Grid& grid, co
                         tile.columns,
                         call.in<float>(0) + tile.a,
                         call.in<float>(1) + tile.b,
+                        call.in<float>(1) + tile.b_end,
                         call.in<float>(2),
                         p.has_residual() ? call.in<float>(kResidual) + tile.c : nullptr,
                         call.out<float>() + tile.c,

@@ -76,7 +76,7 @@ void multiply_rows(const Product& p, const Int8Loops& loops, std::span<std::byte
   const bool is_in_place = is_dense && size == 1;
   block.a.stride = block.a.depth * size;
   const std::uint32_t room =
-      is_in_place ? kRowBlock : static_cast<std::uint32_t>(strip.size() / block.a.stride);
+      is_in_place ? p.rows.size() : static_cast<std::uint32_t>(strip.size() / block.a.stride);
   for (std::uint32_t m = p.rows.begin; m < p.rows.end; m += block.a.count) {
     const std::int8_t* rows = p.a + m * k;
     block.a.first = is_in_place ? reinterpret_cast<const std::byte*>(rows) : strip.data();
@@ -133,7 +133,7 @@ Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid, cons
 }
 
 void multiply(const Call& call, const Product& product) {
-  const Int8Loops* loops = int8_loops_for(fitted(call.isa, 2 * product.grid.n - 1));
+  const Int8Loops* loops = int8_loops_for(call.isa, product.grid.n, product.grid.k);
   if (loops == nullptr || !multiply_by_strips(product, *loops, call.scratch))
     multiply_portable(product);
 }

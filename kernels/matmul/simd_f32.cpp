@@ -54,12 +54,12 @@ class Tile {
       });
   }
 
-  // Goes on through `b` and `ahead`.
-  void add(const std::array<const float*, kRows>& a, std::size_t depth, const float*& b,
-           std::uintptr_t& ahead) {
-    std::size_t k = 0;
+  // Takes the rows from element `k` on, and goes on through `b` and `ahead`.
+  void add(const std::array<const float*, kRows>& a, std::size_t k, std::size_t depth,
+           const float*& b, const float*& ahead) {
+    const std::size_t end = k + depth;
     if constexpr (kMultipliesByLane) {
-      for (; k + kLanes <= depth; k += kLanes) {
+      for (const std::size_t whole = end - depth % kLanes; k != whole; k += kLanes) {
         F32 inputs[kRows];
         INGOT_UNROLL
         for (std::uint32_t r = 0; r < kRows; ++r) inputs[r] = load(a[r] + k);
@@ -68,11 +68,9 @@ class Tile {
       }
     }
 #pragma GCC unroll 2
-    for (; k < depth; ++k) {
+    for (; k != end; ++k) {
       if constexpr (kLanes >= 8 && kPanels == Panels::kPacked && kVectors <= kTileVectors) {
-        __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0,
-                           2);  // NOLINT(performance-no-int-to-ptr)
-        ahead += kWidth * sizeof(float);
+        __builtin_prefetch(std::exchange(ahead, ahead + kWidth), 0, 2);
       }
       add_row(b, [&](std::uint32_t r) { return a[r][k]; });
     }
@@ -136,16 +134,13 @@ template <std::uint32_t kRows, std::uint32_t kVectors, Panels kPanels>
   for (; strips > 0; --strips, group.row += kRows) {
     std::array<const float*, kRows> a = group.a.take<kRows>();
     const float* b = group.b;
-    std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(b) +
-                           (kPanelCount + group.panel_ahead) * block.b_panel_stride * sizeof(float);
+    const std::size_t distance = (kPanelCount + group.panel_ahead) * block.b_panel_stride;
+    const float* ahead = static_cast<std::ptrdiff_t>(distance) < block.b_end - b ? b + distance : b;
     group.panel_ahead = std::min(group.panel_ahead + 1, kPanelCount - 1);
     Tile<kRows, kVectors, kPanels> tile(block, group);
-    for (std::uint32_t left = block.a.segments;;) {
-      tile.add(a, block.a.depth, b, ahead);
-      if (--left == 0) break;
-      INGOT_UNROLL
-      for (const float*& row : a) row += block.a.segment_stride / sizeof(float);
-    }
+    std::uint32_t left = block.a.segments;
+    for (std::size_t k = 0; tile.add(a, k, block.a.depth, b, ahead), --left != 0;)
+      k += block.a.segment_stride / sizeof(float);
     tile.finish();
   }
 }

@@ -1,4 +1,4 @@
-#include "kernels/matmul/loops.h"
+#include "kernels/matmul/blocking.h"
 #include "kernels/simd/begin.h"
 // Compiled for this instruction set:
 #include "kernels/matmul/strips.h"
@@ -13,7 +13,7 @@ namespace ingot::kernels::matmul::INGOT_ISA {
 namespace {
 
 // The sums of so many rows wait on the stack, and share the setting up of their requantisation.
-constexpr std::uint32_t kBatchRows = 64 / kTileRows * kTileRows;
+constexpr std::uint32_t kBatchRows = kLanes == 4 ? 128 : 64;
 constexpr std::size_t kTileColumns = std::size_t{kTileVectors} * kLanes;
 constexpr std::uint32_t kTilePacks = kTileVectors / kPackVectors;
 
@@ -22,7 +22,52 @@ struct Group {
   std::array<I32, kTileVectors> bias;
   RowCursor<Input> a;
   std::int32_t* sums;
+#if defined(__aarch64__)
+  // If set, the results go straight here.
+  std::int8_t* c = nullptr;
+  std::array<Shrinker, kTileVectors> shrink;
+  PackWriter write;
+#endif
 };
+
+#if defined(__aarch64__)
+// NEON's requantisation is so short that a trip through the stack would add half to it.
+template <std::uint32_t kRows, std::uint32_t kVectors>
+void finish_in_registers(const Dots<kRows, kVectors>& dots, const Int8Block& block, Group& group) {
+  const PackWriter write = group.write;
+  const std::size_t stride = block.c_stride;
+  std::int8_t* c = std::exchange(group.c, group.c + kRows * stride);
+  const auto finish = [&](auto scale) {
+    const std::array<Shrinker, kTileVectors> shrink = group.shrink;
+    INGOT_UNROLL
+    for (std::uint32_t r = 0; r < kRows; ++r, c += stride) {
+      std::array<I32, kVectors> row;
+      INGOT_UNROLL
+      for (std::uint32_t v = 0; v < kVectors; ++v) row[v] = scale(shrink[v], dots.sum(r, v));
+      write(c, row, kVectors * kLanes);
+    }
+  };
+  if (block.requantizer->low >= 0)
+    return finish([](const Shrinker& shrink, I32 x) { return shrink(x); });
+  finish([](const Shrinker& shrink, I32 x) { return shrink.exactly(x); });
+}
+#endif
+
+// Says whether the tiles will store their own results.
+bool aim([[maybe_unused]] const Int8Block& block, [[maybe_unused]] Group& group,
+         [[maybe_unused]] Range rows, [[maybe_unused]] Range columns) {
+#if defined(__aarch64__)
+  if (block.sums != nullptr || block.b_zero_point != 0 || columns.end > block.columns ||
+      !find_shrinkers(*block.requantizer, block.first_channel + columns.begin,
+                      std::span(group.shrink).first(columns.size() / kLanes)))
+    return false;
+  group.write = PackWriter(*block.requantizer);
+  group.c = block.c + rows.begin * block.c_stride + columns.begin;
+  return true;
+#else
+  return false;
+#endif
+}
 
 void stage_copies(std::int8_t input, std::size_t count, std::byte* staged) {
   std::fill_n(reinterpret_cast<Input*>(staged), count, input);
@@ -36,12 +81,16 @@ template <std::uint32_t kRows, std::uint32_t kVectors>
     std::array<const Input*, kRows> a = group.a.take<kRows>();
     const std::int8_t* b = group.b;
     Dots<kRows, kVectors> dots(group.bias.data());
-    for (std::uint32_t left = block.a.segments;;) {
-      dots.add(a, block.a.depth, b, panel_stride, block.b_is_symmetric);
-      if (--left == 0) break;
-      INGOT_UNROLL
-      for (const Input*& row : a) row += block.a.segment_stride / sizeof(Input);
+    std::uint32_t left = block.a.segments;
+    for (std::size_t k = 0;
+         dots.add(a, k, block.a.depth, b, panel_stride, block.b_is_symmetric), --left != 0;)
+      k += block.a.segment_stride / sizeof(Input);
+#if defined(__aarch64__)
+    if (group.c != nullptr) {
+      finish_in_registers<kRows, kVectors>(dots, block, group);
+      continue;
     }
+#endif
     std::int32_t* sums = std::exchange(group.sums, group.sums + kRows * kTileColumns);
     INGOT_UNROLL
     for (std::uint32_t i = 0; i < kRows * kVectors; ++i)
@@ -95,6 +144,7 @@ RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& 
     for (std::uint32_t v = 0;
          v < packs * kPackVectors && v * kLanes < left && block.bias != nullptr; ++v)
       group.bias[v] = load(block.bias + column + std::size_t{v} * kLanes, left - v * kLanes);
+    const bool is_direct = aim(block, group, rows, {column, column + packs * kPackLanes});
     with_constant<kTilePacks>(packs, [&]<std::uint32_t kPacks>() {
       for_even_strips<kTileRows>(rows.size(), [&]<std::uint32_t kRows>(std::uint32_t strips) {
         tiles_i8<kRows, kPacks * kPackVectors>(block, group, strips);
@@ -103,15 +153,16 @@ RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& 
     for (std::size_t i = 0; block.b_zero_point != 0 && i < rows.size() * kTileColumns; i += kLanes)
       store(&sums[i], load(&sums[i]) + row_terms[i / kTileColumns]);
     for (std::size_t pack = 0; pack < packs; ++pack, column += kPackLanes)
-      finish_pack(block, &sums[pack * kPackLanes], rows, column);
+      if (!is_direct) finish_pack(block, &sums[pack * kPackLanes], rows, column);
     if (column >= block.columns) return group.a;
   }
 }
 
 void multiply(const Int8Block& block) {
   RowCursor<Input> a(block.a);
-  for (std::uint32_t row = 0; row < block.a.count; row += kBatchRows)
-    a = multiply_batch(block, a, {row, std::min(row + kBatchRows, block.a.count)});
+  const Tiling batches = even_pieces(block.a.count, kBatchRows);
+  for (std::uint32_t i = 0; i < batches.tiles(); ++i)
+    a = multiply_batch(block, a, batches.items_of(i));
 }
 
 }  // namespace

@@ -119,6 +119,12 @@ class Shrinker {
 };
 
 #if defined(__aarch64__)
+// Widening products of the high halves. GCC 12 would move those down first.
+inline int16x8_t multiply_high(int8x16_t a, int8x16_t b) { return vmull_high_s8(a, b); }
+inline int16x8_t add_high(int16x8_t sums, int8x16_t a, int8x16_t b) {
+  return vmlal_high_s8(sums, a, b);
+}
+inline I32 add_high(I32 sums, int16x8_t a, int16x8_t b) { return vmlal_high_s16(sums.v, a, b); }
 inline float sum_of_lanes(F32 x) { return vaddvq_f32(x.v); }
 inline F32 operator/(F32 a, F32 b) { return vdivq_f32(a.v, b.v); }
 inline F32 square_root(F32 x) { return vsqrtq_f32(x.v); }
@@ -141,6 +147,15 @@ inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* inpu
   return count / 16 * 16;
 }
 #else
+inline int16x8_t multiply_high(int8x16_t a, int8x16_t b) {
+  return vmull_s8(vget_high_s8(a), vget_high_s8(b));
+}
+inline int16x8_t add_high(int16x8_t sums, int8x16_t a, int8x16_t b) {
+  return vmlal_s8(sums, vget_high_s8(a), vget_high_s8(b));
+}
+inline I32 add_high(I32 sums, int16x8_t a, int16x8_t b) {
+  return vmlal_s16(sums.v, vget_high_s16(a), vget_high_s16(b));
+}
 // ARMv7's NEON has only estimates of these two, so the scalar unit computes them.
 inline F32 operator/(F32 a, F32 b) { return a.v / b.v; }
 inline F32 square_root(F32 x) {

@@ -57,24 +57,34 @@ Pack load_pack(const T* p, std::uint32_t count = kPackLanes) {
 // Clamps, offsets and stores the first `count` lanes.
 class PackWriter {
  public:
+  PackWriter() = default;
 #if !defined(INGOT_SIMD_X86)
   explicit PackWriter(const Requantizer& r)
       : zero_point_(vdupq_n_s16(static_cast<std::int16_t>(r.zero_point))),
-        low_(vdup_n_s8(static_cast<std::int8_t>(r.low + r.zero_point))),
-        high_(vdup_n_s8(static_cast<std::int8_t>(r.high + r.zero_point))) {}
+        low_(vdupq_n_s8(static_cast<std::int8_t>(r.low + r.zero_point))),
+        high_(vdupq_n_s8(static_cast<std::int8_t>(r.high + r.zero_point))) {}
 
   void operator()(std::int8_t* p, const Pack& x, std::uint32_t count) const {
-    const int16x8_t halves =
-        vqaddq_s16(vcombine_s16(vqmovn_s32(x[0].v), vqmovn_s32(x[1].v)), zero_point_);
-    const int8x8_t bytes = vmin_s8(vmax_s8(vqmovn_s16(halves), low_), high_);
+    const int8x8_t bytes =
+        vmin_s8(vmax_s8(narrow(x[0], x[1]), vget_low_s8(low_)), vget_low_s8(high_));
     if (count >= kPackLanes) return vst1_s8(p, bytes);
     std::uint64_t word = vget_lane_u64(vreinterpret_u64_s8(bytes), 0);
     for (; count > 0; --count, word >>= 8) *p++ = static_cast<std::int8_t>(word);
   }
+  // Two whole packs.
+  void operator()(std::int8_t* p, const std::array<I32, 4>& x, std::uint32_t /*count*/) const {
+    vst1q_s8(p,
+             vminq_s8(vmaxq_s8(vcombine_s8(narrow(x[0], x[1]), narrow(x[2], x[3])), low_), high_));
+  }
 
  private:
+  int8x8_t narrow(I32 first, I32 second) const {
+    return vqmovn_s16(
+        vqaddq_s16(vcombine_s16(vqmovn_s32(first.v), vqmovn_s32(second.v)), zero_point_));
+  }
+
   int16x8_t zero_point_;
-  int8x8_t low_, high_;
+  int8x16_t low_, high_;
 #else
   explicit PackWriter(const Requantizer& r)
       : zero_point_(r.zero_point), low_(r.low), high_(r.high) {}
@@ -93,6 +103,20 @@ class PackWriter {
 #endif
 };
 
+// For whole vectors of channels from `first` on. False unless all their factors suit.
+inline bool find_shrinkers(const Requantizer& r, std::uint32_t first,
+                           std::span<Shrinker> shrinkers) {
+  if (r.shifts == nullptr) return false;
+  I32 enlarges = 0;
+  for (Shrinker& shrinker : shrinkers) {
+    const I32 shift = r.per_channel ? load(r.shifts + first) : *r.shifts;
+    shrinker = {r.per_channel ? load(r.multipliers + first) : *r.multipliers, I32(0) - shift};
+    enlarges = enlarges | (I32(-1) < shift);
+    first += kLanes;
+  }
+  return !is_any(enlarges);
+}
+
 // Calls `use(finish)` once, where `finish(p, sums)` stores the results of `count` channels from
 // `first` on. That is the cheapest function that is exact for their factors.
 template <typename Use>
@@ -106,23 +130,12 @@ template <typename Use>
       write(p, sums, lanes);
     });
   };
-  if (r.shifts != nullptr && count >= kPackLanes) {
-    std::array<Shrinker, kPackVectors> shrink;
-    I32 enlarges = 0;
-    INGOT_UNROLL
-    for (std::uint32_t v = 0; v < kPackVectors; ++v) {
-      const I32 shift = r.per_channel ? load(r.shifts + first + v * kLanes) : *r.shifts;
-      shrink[v] = {r.per_channel ? load(r.multipliers + first + v * kLanes) : *r.multipliers,
-                   I32(0) - shift};
-      enlarges = enlarges | (I32(-1) < shift);
-    }
-    if (!is_any(enlarges)) {
-      if (r.low >= 0)
-        return apply([&](std::uint32_t v, I32 x) { return shrink[v](x); }, kPackLanes);
+  if (std::array<Shrinker, kPackVectors> shrink;
+      count >= kPackLanes && find_shrinkers(r, first, shrink)) {
+    if (r.low >= 0) return apply([&](std::uint32_t v, I32 x) { return shrink[v](x); }, kPackLanes);
 #if !defined(INGOT_SIMD_X86)
-      return apply([&](std::uint32_t v, I32 x) { return shrink[v].exactly(x); }, kPackLanes);
+    return apply([&](std::uint32_t v, I32 x) { return shrink[v].exactly(x); }, kPackLanes);
 #endif
-    }
   }
   const std::uint32_t last = count > kLanes && kPackVectors > 1 ? kLanes : 0;
   const std::array<VectorRequantizer, 2> any{{{r, first, count}, {r, first + last, count - last}}};

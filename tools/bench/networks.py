@@ -146,6 +146,20 @@ class Network:
         ops = ("Gemm", "FULLY_CONNECTED", "FullyConnected")
         return self.layer(ops, inputs, (x.shape[0], columns), {"transB": 1}, {})
 
+    def quantize(self) -> None:
+        """Makes the TFLite form int8, with scales that are only plausible."""
+        for tensor in self.graph.tensors:
+            is_bias = len(tensor.shape) == 1
+            scale = 0.05 if not tensor.buffer else 0.0005 if is_bias else 0.01
+            tensor.type = schema.TensorType.INT32 if is_bias else schema.TensorType.INT8
+            tensor.quantization = schema.QuantizationParametersT()
+            tensor.quantization.scale = [scale]
+            tensor.quantization.zeroPoint = [0 if tensor.buffer else 3]
+            if tensor.buffer:
+                buffer = self.file.buffers[tensor.buffer]
+                whole = (buffer.data.view(np.float32) / scale).clip(-127, 127)
+                buffer.data = whole.astype(np.int32 if is_bias else np.int8).view(np.uint8)
+
     def save(self, output: Value, folder: Path) -> Case:
         x = self.normal(self.input.shape, 1)
         x = np.ascontiguousarray(np.moveaxis(x, 3, 1)) if x.ndim == 4 else x
