@@ -6,7 +6,7 @@ add_library(ingot_doctest INTERFACE)
 ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
 target_link_libraries(ingot_test_main PUBLIC ingot_doctest ingot_flags ingot_runtime)
 # Tests compile faster with less optimisation, and the code under test is in the libraries.
-target_compile_options(ingot_test_main PUBLIC -O1)
+target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 is wrong about strings there.
 target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # A doctest program `name` from the sources that follow, run under the emulator in a cross build.

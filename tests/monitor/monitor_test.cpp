@@ -96,13 +96,16 @@ struct SmallBoard final : platform::Clock, Flash, platform::Memory, platform::St
 
 // It is lost on its first run, and leaves every step to the CPU.
 struct FragileGpu final : platform::Gpu, Accelerator {
-  Accelerator* open(const Plan& /*plan*/, bool /*allow_software*/) override {
+  Accelerator* open(const Plan& /*plan*/, bool /*allow_software*/,
+                    std::string_view /*device*/) override {
     is_alive = true;
     return this;
   }
   void close() override { is_alive = false; }
   bool is_in_use() const override { return is_alive; }
   void describe(TextSink& sink) const override { sink << (is_alive ? "Fragile" : "it was lost"); }
+  void time_steps(bool /*is_on*/) override {}
+  std::optional<std::uint64_t> step_nanoseconds(std::size_t /*step*/) const override { return {}; }
   std::uint32_t run(Runner& /*runner*/, Range steps) override {
     is_alive = false;
     return steps.begin;
