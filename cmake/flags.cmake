@@ -28,3 +28,11 @@ function(ingot_precompile target)
   # ccache needs this to cache what uses a precompiled header.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
+
+# On a microcontroller, these sources are compiled for size whatever the build type. Not so with Helium,
+# whose loops are so short that the code around them counts.
+function(ingot_favour_size)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Generic" AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "cortex-m55")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Os)
+  endif()
+endfunction()

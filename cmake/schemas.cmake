@@ -18,17 +18,22 @@ ingot_borrow_headers(ingot_flags ${INGOT_FLATBUFFERS_DIR} flatbuffers)
 target_compile_definitions(ingot_device_flags INTERFACE NDEBUG)
 
 # Adds a target `name` that turns each FOLDER/NAME.fbs into "FOLDER/NAME_generated.h". Paths are from
-# the project's root.
+# the project's root. A FOREIGN schema is verified by FlatBuffers' own code, and needs no list of fields.
 function(ingot_add_schemas name)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE all_sources)
-  foreach(schema IN LISTS ARGN)
+  cmake_parse_arguments(PARSE_ARGV 1 arg FOREIGN "" "")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE all_sources)
+  foreach(schema IN LISTS arg_UNPARSED_ARGUMENTS)
     cmake_path(GET schema PARENT_PATH folder)
     string(REPLACE ".fbs" "_generated.h" header ${INGOT_GENERATED_DIR}/${schema})
+    if(NOT arg_FOREIGN)
+      set(list_fields COMMAND ${CMAKE_COMMAND} -DSCHEMA=${schema} -DHEADER=${header} -P cmake/list_fields.cmake)
+    endif()
     add_custom_command(OUTPUT ${header}
       COMMAND ${INGOT_FLATC} --cpp --scoped-enums --gen-object-api --keep-prefix
               -I ${PROJECT_SOURCE_DIR} -o ${INGOT_GENERATED_DIR}/${folder} ${schema}
+      ${list_fields}
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-      DEPENDS ${all_sources}
+      DEPENDS ${all_sources} ${PROJECT_SOURCE_DIR}/cmake/list_fields.cmake
       COMMENT "Generating ${schema}" VERBATIM)
     list(APPEND headers ${header})
   endforeach()

@@ -3,7 +3,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
 find_package(ONNX CONFIG REQUIRED)
 
-ingot_add_schemas(ingot_tflite_schema compiler/import/tflite/tflite.fbs)
+ingot_add_schemas(ingot_tflite_schema FOREIGN compiler/import/tflite/tflite.fbs)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler/spirv/")

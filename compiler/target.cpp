@@ -5,6 +5,7 @@
 #include <string>
 
 #include "compiler/error.h"
+#include "kernels/matmul/cortex_m.h"
 
 namespace ingot {
 namespace {
@@ -20,19 +21,28 @@ constexpr Target application_cpu(std::string_view name, std::uint32_t pointer_by
           .has_simd = true};
 }
 
-constexpr Target microcontroller(std::string_view name) {
+constexpr Target microcontroller(std::string_view name, Isa isa = Isa::kPortable) {
+  const bool has_variants = isa != Isa::kPortable;
+  const Layout int8 = has_variants ? kernels::matmul::core_layout(isa, 0) : Layout();
   return {.name = name,
           .pointer_bytes = 4,
           .cache_line_bytes = 16,
-          .float_width = 1,
-          .has_simd = false};
+          .float_width = has_variants ? kernels::matmul::kCoreFloatWidth : 1,
+          .int8_width = int8.width,
+          .int8_depth_log2 = int8.depth_log2,
+          .has_simd = false,
+          .core_isa = isa};
 }
 
-constexpr std::array kTargets{application_cpu("x86-64", 8, 16), application_cpu("aarch64", 8, 16),
-                              application_cpu("armv7", 4, 8),   microcontroller("cortex-m0"),
-                              microcontroller("cortex-m3"),     microcontroller("cortex-m4"),
-                              microcontroller("cortex-m7"),     microcontroller("cortex-m33"),
-                              microcontroller("cortex-m55")};
+constexpr std::array kTargets{application_cpu("x86-64", 8, 16),
+                              application_cpu("aarch64", 8, 16),
+                              application_cpu("armv7", 4, 8),
+                              microcontroller("cortex-m0"),
+                              microcontroller("cortex-m3"),
+                              microcontroller("cortex-m4", Isa::kDsp),
+                              microcontroller("cortex-m7", Isa::kDsp),
+                              microcontroller("cortex-m33", Isa::kDsp),
+                              microcontroller("cortex-m55", Isa::kHelium)};
 
 #if defined(__aarch64__)
 constexpr std::string_view kHost = "aarch64";

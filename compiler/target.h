@@ -1,6 +1,8 @@
 // The machines that a plan can be tuned for. A plan runs on any machine, and fastest on its target.
 #pragma once
 
+#include <ingot/isa.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -20,6 +22,8 @@ struct Target {
   std::uint32_t int8_depth_log2 = 0;
   // Whether it has the SIMD variants of application CPUs, which want scratch.
   bool has_simd;
+  // For a Cortex-M: its variants, if it has any.
+  Isa core_isa = Isa::kPortable;
 
   // The least is what any element or parameter block needs.
   constexpr std::size_t alignment_for(std::size_t bytes) const {

@@ -1,5 +1,6 @@
 # A family is a folder with its parameters (*.fbs), its entries (entries.def), its portable code and
 # outer loops (*.cpp), and inner loops (simd*.cpp) that are compiled once for each instruction set.
+# Its variants for Cortex-M are in cortex_m*.cpp.
 set(families bucketize conv copy depthwise elementwise forest gather matmul pool recurrent reduce resize
              scan scatter softmax topk)
 
@@ -21,6 +22,9 @@ foreach(folder IN ITEMS common simd LISTS families)
   file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(APPEND sources ${found})
 endforeach()
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  list(FILTER sources EXCLUDE REGEX "/cortex_m[^/]*\\.cpp$")
+endif()
 set(simd_sources ${sources})
 list(FILTER simd_sources INCLUDE REGEX "/simd[^/]*\\.cpp$")
 list(REMOVE_ITEM sources ${simd_sources})
@@ -51,6 +55,15 @@ function(add_kernel_objects name)
   set_property(GLOBAL APPEND PROPERTY INGOT_KERNEL_OBJECTS $<TARGET_OBJECTS:${name}>)
 endfunction()
 
+# These are mostly the checking of parameters, and fallbacks.
+ingot_favour_size(conv/conv.cpp conv/product_i8.cpp depthwise/depthwise.cpp matmul/grid.cpp matmul/matmul.cpp
+                  matmul/product_i8.cpp pool/pool.cpp softmax/int8.cpp softmax/softmax.cpp common/structure.cpp
+                  common/walk.cpp common/window.cpp)
+# The loops are ordered by hand, and GCC's first scheduling would make them spill.
+set(unscheduled $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+file(GLOB core_sources */cortex_m*.cpp)
+set_source_files_properties(${core_sources} ${simd_sources} PROPERTIES COMPILE_OPTIONS ${unscheduled})
+
 add_kernel_objects(ingot_kernels ${sources} ${INGOT_GENERATED_DIR}/all_kernels.cpp)
 foreach(isa IN LISTS isas isas_for_int8_products)
   if(isa IN_LIST isas)
@@ -58,7 +71,5 @@ foreach(isa IN LISTS isas isas_for_int8_products)
   else()
     add_kernel_objects(ingot_kernels_${isa} matmul/simd_i8.cpp)
   endif()
-  # The loops are ordered by hand, and GCC's first scheduling would make them spill.
-  target_compile_options(ingot_kernels_${isa} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
   target_compile_definitions(ingot_kernels_${isa} PRIVATE INGOT_ISA=${isa} INGOT_ISA_${isa})
 endforeach()

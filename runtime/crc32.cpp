@@ -1,6 +1,8 @@
 #include <ingot/crc32.h>
 
 #include <array>
+#include <cstring>
+#include <memory>
 
 #include "runtime/crc32_instructions.h"
 
@@ -44,7 +46,23 @@ std::uint32_t consume(std::uint32_t crc, const std::byte* bytes) {
 
 std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t previous) {
   std::uint32_t crc = crc32_by_instructions(~previous, bytes);
-  for (; bytes.size() >= kSlices; bytes = bytes.subspan(kSlices))
+  if constexpr (kSlices == 1) {
+    // A load takes four bytes, which then go through the one table in turn.
+    for (; !bytes.empty() && reinterpret_cast<std::uintptr_t>(bytes.data()) % 4 != 0;
+         bytes = bytes.subspan(1))
+      crc = consume<1>(crc, bytes.data());
+    const std::size_t words = bytes.size() / 4;
+#pragma GCC unroll 2
+    for (std::size_t at = 0; at < words; ++at) {
+      std::uint32_t word = 0;
+      std::memcpy(&word, std::assume_aligned<4>(bytes.data()) + 4 * at, sizeof word);
+      crc ^= word;
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) crc = kTables[0][crc & 0xFF] ^ crc >> 8;
+    }
+    bytes = bytes.subspan(4 * words);
+  }
+  for (; kSlices > 1 && bytes.size() >= kSlices; bytes = bytes.subspan(kSlices))
     crc = consume<kSlices>(crc, bytes.data());
   for (const std::byte& byte : bytes) crc = consume<1>(crc, &byte);
   return ~crc;

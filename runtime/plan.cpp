@@ -40,12 +40,7 @@ Result<Plan> Plan::open(std::span<const std::byte> bytes, KernelTable kernels,
                         const PlanLimits& limits) {
   if (const Status status = verify_container(bytes); !status) return status;
   const Plan plan(bytes.data(), kernels);
-  if (const Status status = verify_contents(plan); !status) return status;
-  if (limits.max_work != UINT64_MAX && plan.work() > limits.max_work) {
-    return Status{
-        .code = Code::kTooMuchWork,
-        .value = static_cast<std::int64_t>(std::min<std::uint64_t>(plan.work(), INT64_MAX))};
-  }
+  if (const Status status = verify_contents(plan, limits); !status) return status;
   return plan;
 }
 

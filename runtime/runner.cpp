@@ -16,6 +16,13 @@ std::span<Byte> bytes_at(Byte* start, const fb::Operand& operand) {
   return {start, start != nullptr ? operand.bytes() : 0};
 }
 
+// Null if there is no such port.
+const fb::Operand* data_of(const flatbuffers::Vector<flatbuffers::Offset<fb::Port>>& ports,
+                           std::size_t index, Type type) {
+  const bool fits = index < ports.size() && static_cast<Type>(at(&ports, index).type()) == type;
+  return fits ? at(&ports, index).data() : nullptr;
+}
+
 Status too_small(Code code, std::size_t needed) {
   return {.code = code, .value = static_cast<std::int64_t>(needed)};
 }
@@ -84,6 +91,16 @@ std::span<const std::byte> Runner::output_bytes(std::size_t index) const {
   return read(*at(plan_.root().outputs(), index).data());
 }
 
+std::span<std::byte> Runner::input_bytes(std::size_t index, Type type) {
+  const fb::Operand* data = data_of(*plan_.root().inputs(), index, type);
+  return data != nullptr ? write(*data) : std::span<std::byte>();
+}
+
+std::span<const std::byte> Runner::output_bytes(std::size_t index, Type type) const {
+  const fb::Operand* data = data_of(*plan_.root().outputs(), index, type);
+  return data != nullptr ? read(*data) : std::span<const std::byte>();
+}
+
 Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte> bytes) {
   if (index >= plan_.input_count()) {
     return {.code = Code::kNoSuchInput, .value = static_cast<std::int64_t>(plan_.input_count())};
@@ -104,13 +121,15 @@ Status Runner::run() { return run_steps({0, plan_.root().steps()->size()}); }
 
 Status Runner::run_steps(Range steps) {
   if (const Status status = check_bindings(); !status) return status;
-  while (steps.begin < steps.end) {
-    if (accelerator_ != nullptr) steps.begin = accelerator_->run(*this, steps);
-    if (steps.begin == steps.end) break;
-    if (const Status status = sync_state(); !status) return status;
-    const fb::Step& step = at(plan_.root().steps(), steps.begin);
+  for (const auto* all = plan_.root().steps(); steps.begin < steps.end; ++steps.begin) {
+    if (accelerator_ != nullptr) {
+      steps.begin = accelerator_->run(*this, steps);
+      if (steps.begin == steps.end) break;
+      if (const Status status = sync_state(); !status) return status;
+    }
+    const fb::Step& step = at(all, steps.begin);
     const Kernel& kernel = *plan_.kernel(step.kernel());
-    const Call call = call_of(steps.begin);
+    const Call call = call_of(step);
     const bool is_shared = threads_ != nullptr && step.threads() > 1;
     if (Status status = is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
                                   : kernel.run_all(call);
@@ -118,7 +137,6 @@ Status Runner::run_steps(Range steps) {
       status.step = steps.begin;
       return status;
     }
-    ++steps.begin;
   }
   return {};
 }
@@ -131,7 +149,7 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   for (bool has_worked = false; !progress.is_done_ && progress.step_ < plan_.step_count();
        has_worked = true) {
     const Kernel& kernel = *plan_.step(progress.step_).kernel;
-    const Call call = call_of(progress.step_);
+    const Call call = call_of(at(plan_.root().steps(), progress.step_));
     Range& left = progress.tiles_;
     if (left.size() == 0) {
       left = {0, kernel.count_tiles(call)};
@@ -155,15 +173,23 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   return {};
 }
 
-Call Runner::call_of(std::uint32_t index) {
-  const fb::Step& step = at(plan_.root().steps(), index);
-  Call call{.params = read(*step.params()).data(),
-            .output = write(*step.output()).data(),
-            .scratch = step.scratch() != nullptr ? write(*step.scratch()) : std::span<std::byte>(),
-            .isa = isa_};
-  std::size_t position = 0;
-  for (const fb::Operand* input : *step.inputs()) call.inputs[position++] = read(*input).data();
-  return call;
+// Every field is named, since a small C library clears memory slowly.
+Call Runner::call_of(const fb::Step& step) {
+  const std::array<const std::byte*, 4> regions{
+      nullptr, reinterpret_cast<const std::byte*>(plan_.root().constants()->data()), arena_,
+      state_};
+  const auto address = [&](const fb::Operand& operand) {
+    if (operand.region() == fb::Region::External) return locate(operand).readable_;
+    const std::byte* start = regions[static_cast<std::size_t>(operand.region())];
+    return start != nullptr ? start + operand.offset() : nullptr;
+  };
+  const auto* operands = step.inputs();
+  std::array<const std::byte*, kMaxInputs> inputs;
+  for (std::uint32_t i = 0; i < kMaxInputs; ++i)
+    inputs[i] = i < operands->size() ? address(*operands->Get(i)) : nullptr;
+  const fb::Operand* scratch = step.scratch();
+  return {address(*step.params()), inputs, write(*step.output()).data(),
+          scratch != nullptr ? write(*scratch) : std::span<std::byte>(), isa_};
 }
 
 void Runner::reset() {

@@ -91,7 +91,7 @@ bool operands_fit(const fb::Step& step, const Footprint& footprint, const Bounds
   return true;
 }
 
-Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds) {
+Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds, Count& work) {
   const fb::Plan& root = plan.root();
   if (step.kernel() >= root.kernels()->size()) return Code::kPlanMalformed;
   if (const fb::Dispatch* dispatch = step.dispatch()) {
@@ -105,6 +105,7 @@ Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds) {
       !kernel->measure(constant_bytes(root, *step.params()), footprint)) {
     return Code::kBadParameters;
   }
+  work = work + footprint.work;
   return operands_fit(step, footprint, bounds) ? Code::kOk : Code::kBadOperand;
 }
 
@@ -154,17 +155,12 @@ Status verify_container(std::span<const std::byte> bytes) {
   }
   if (header.format_version > kFormatVersion)
     return {.code = Code::kPlanTooNew, .value = header.format_version};
-  flatbuffers::Verifier::Options options;
-  options.max_tables =
-      header.plan_bytes;  // Far more than an honest plan has, and linear in its size.
-  flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()),
-                                 header.plan_bytes, options);
-  if (header.format_version == 0 || !fb::VerifyPlanBuffer(verifier))
+  if (header.format_version == 0 || verified<fb::Plan>(bytes.first(header.plan_bytes)) == nullptr)
     return {.code = Code::kPlanMalformed};
   return {};
 }
 
-Status verify_contents(const Plan& plan) {
+Status verify_contents(const Plan& plan, const PlanLimits& limits) {
   constexpr Status kMalformed{.code = Code::kPlanMalformed};
   const fb::Plan& root = plan.root();
   if ((root.constants()->size() != 0 && !is_aligned(root.constants()->data())) ||
@@ -187,11 +183,16 @@ Status verify_contents(const Plan& plan) {
     if (data.offset() < external_end || data.bytes() == 0) return kMalformed;
     external_end = data.offset() + data.bytes();
   }
+  Count work;
   for (std::uint32_t i = 0; i < root.steps()->size(); ++i) {
-    const Code code = verify_step(plan, at(root.steps(), i), bounds);
+    const Code code = verify_step(plan, at(root.steps(), i), bounds, work);
     if (code != Code::kOk) return {.code = code, .step = i};
   }
   if (root.self_test() != nullptr && !is_sound(*root.self_test(), root, bounds)) return kMalformed;
+  if (work.value() > limits.max_work) {
+    return {.code = Code::kTooMuchWork,
+            .value = static_cast<std::int64_t>(std::min<std::uint64_t>(work.value(), INT64_MAX))};
+  }
   return {};
 }
 

@@ -9,6 +9,6 @@ namespace ingot {
 Status verify_container(std::span<const std::byte> bytes);
 
 // That inputs, outputs, steps and the self-test keep inside their operands and regions.
-Status verify_contents(const Plan& plan);
+Status verify_contents(const Plan& plan, const PlanLimits& limits);
 
 }  // namespace ingot

@@ -1,6 +1,3 @@
-find_path(INGOT_DOCTEST_DIR doctest/doctest.h PATHS /usr/include /usr/local/include
-          REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-
 add_library(ingot_test_main OBJECT main.cpp)
 add_library(ingot_doctest INTERFACE)
 ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)

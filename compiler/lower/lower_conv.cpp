@@ -9,6 +9,7 @@
 #include "kernels/conv/blocking.h"
 #include "kernels/conv/conv_generated.h"
 #include "kernels/depthwise/depthwise_generated.h"
+#include "kernels/matmul/cortex_m.h"
 
 namespace ingot {
 namespace {
@@ -74,7 +75,8 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
                    .outputs = narrow(node.shape()[3] / op.groups)};
   Matrices filters = filters_of(weights, params.outputs);
   Bytes widened;
-  if (op.integer && weights->is_constant() && to.target().has_simd) {
+  if (op.integer && weights->is_constant() &&
+      (to.target().has_simd || to.target().core_isa == Isa::kDsp)) {
     widened = widen_filters(filters, op.integer->weight_zero_point,
                             1U << to.target().int8_depth_log2, params);
     filters.bytes = widened;
@@ -107,12 +109,17 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
                            serialize_params(params), std::move(inputs), Precision::kRounds);
   const SharedRows rows = split_window(node, params.window, varying(params, &fb::ConvT::window));
   step.rows = with_residual(node, rows);
-  if (!op.integer && !weights->is_constant()) return;
+  const std::uint32_t pixels = narrow(node.count() / node.shape()[3]);
+  if (const Isa isa = to.target().core_isa;
+      isa != Isa::kPortable && op.integer && weights->is_constant())
+    to.add_scratch(step, rows.get(), pixels, [=](std::uint32_t /*pixels*/) {
+      return kernels::matmul::core_strip_bytes(isa, depth);
+    });
+  if (!to.target().has_simd || (!op.integer && !weights->is_constant())) return;
   const std::uint64_t pixel_bytes = std::uint64_t{params.inputs} * (op.integer ? 2 : sizeof(float));
-  to.add_scratch(step, rows.get(), narrow(node.count() / node.shape()[3]),
-                 [=, window = params.window](std::uint32_t pixels) {
-                   return kernels::conv::copy_bytes(window, pixels, pixel_bytes);
-                 });
+  to.add_scratch(step, rows.get(), pixels, [=, window = params.window](std::uint32_t count) {
+    return kernels::conv::copy_bytes(window, count, pixel_bytes);
+  });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "compiler/lower/strides.h"
 #include "compiler/lower/weights.h"
 #include "kernels/matmul/blocking.h"
+#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/matmul_generated.h"
 
 namespace ingot {
@@ -80,6 +81,13 @@ void lower_op(Lowering& to, const Node& node, const op::Matmul& op) {
                                                              varying(params, &fb::MatmulT::m))
                                                : nullptr;
   step.rows = with_residual(node, rows);
+  if (const Isa isa = to.target().core_isa;
+      isa != Isa::kPortable && op.integer && b->is_constant()) {
+    to.add_scratch(step, rows.get(), params.m, [isa, k = params.k](std::uint32_t m) {
+      return m > 1 ? kernels::matmul::core_strip_bytes(isa, k) : 0;
+    });
+  }
+  if (!to.target().has_simd) return;
   // Repacking changes the order of float sums, so a band does as the whole step would.
   to.add_scratch(step, rows.get(), params.m,
                  [params, layout, is_integer = op.integer.has_value(),

@@ -46,7 +46,7 @@ Access Lowering::derive_constant(Value source, Shape recipe, const std::function
 
 void Lowering::add_scratch(Step& step, Rows* rows, std::uint32_t items,
                            const std::function<std::uint64_t(std::uint32_t)>& bytes_for) {
-  if (!target_.has_simd || bytes_for(items) == 0) return;
+  if (bytes_for(items) == 0) return;
   const auto for_all = [bytes_for, threads = options_.threads](std::uint32_t count) {
     return threads == 1 ? bytes_for(count)
                         : threads * round_up<std::uint64_t>(bytes_for(count), 64);

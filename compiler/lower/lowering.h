@@ -39,7 +39,7 @@ class Lowering {
   // A constant that is made from `source` and the numbers in `recipe` alone. The steps of an
   // unrolled loop share it.
   Access derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make);
-  // On a target whose variants want it. The step works on so many items, and `rows` may be null.
+  // The step works on so many items, and `rows` may be null.
   void add_scratch(Step& step, Rows* rows, std::uint32_t items,
                    const std::function<std::uint64_t(std::uint32_t items)>& bytes_for);
 

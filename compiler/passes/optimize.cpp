@@ -15,6 +15,7 @@ void optimize(Graph& graph) {
   fold_padding(graph);
   fold_scale_and_bias(graph);
   fuse_activations(graph);
+  fold_dead_channels(graph);
   expand_transposed_convolutions(graph);
   multiply_pointwise(graph);
   fuse_residuals(graph);

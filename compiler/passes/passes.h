@@ -52,6 +52,11 @@ void fold_scale_and_bias(Graph& graph);
 // Fuses a clamp, such as a ReLU, into the product or pooling before it.
 void fuse_activations(Graph& graph);
 
+// Drops the channels of int8 convolutions that are constant because their weights are zero, as
+// pruning leaves them. The 1 x 1 convolution that reads them takes their share into its bias,
+// exactly.
+void fold_dead_channels(Graph& graph);
+
 // Turns a transposed convolution into an ordinary one and a copy.
 void expand_transposed_convolutions(Graph& graph);
 

@@ -5,6 +5,7 @@
 #include <ingot/kernel.h>
 #include <ingot/kernels.h>
 
+#include "kernels/common/structure.h"
 #include "kernels/common/tiling.h"
 
 // One line of a family's `entries.def`: the entry's name, then a type with the three functions of
@@ -14,13 +15,6 @@
       #name, __VA_ARGS__::measure, __VA_ARGS__::count_tiles, __VA_ARGS__::run};
 
 namespace ingot {
-
-// The parameters in `bytes`, or null unless they are a well-formed `Table`.
-template <typename Table>
-const Table* verified(std::span<const std::byte> bytes) {
-  flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-  return verifier.VerifyBuffer<Table>() ? flatbuffers::GetRoot<Table>(bytes.data()) : nullptr;
-}
 
 template <typename Table>
 const Table& params_of(const Call& call) {

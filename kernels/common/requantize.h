@@ -52,7 +52,11 @@ struct Requantizer {
   std::int32_t finish(std::int32_t scaled) const {
     return std::min(std::max(scaled, low), high) + zero_point;
   }
-  std::int8_t operator()(std::int32_t sum, std::uint32_t channel) const {
+#ifdef __OPTIMIZE_SIZE__
+  [[gnu::noinline]]  // One copy serves every kernel.
+#endif
+  std::int8_t
+  operator()(std::int32_t sum, std::uint32_t channel) const {
     return static_cast<std::int8_t>(finish(scale(sum, channel)));
   }
 };

@@ -2,6 +2,7 @@
 
 #include "kernels/common/math.h"
 #include "kernels/conv/stage.h"
+#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/cuts.h"
 
 namespace ingot::kernels::conv {
@@ -16,6 +17,13 @@ struct Operands {
   float* output;
 };
 
+void finish(const Tile& t, const Operands& o, std::uint32_t pixel, std::uint32_t n, float sum) {
+  const std::size_t at = pixel * t.output_stride + n;
+  if (o.bias != nullptr) sum += o.bias[n];
+  if (o.residual != nullptr) sum += o.residual[at];
+  o.output[at] = simd::at_most(simd::at_least(sum, t.p.min()), t.p.max());
+}
+
 void convolve_portable(const Tile& t, const Operands& o) {
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; ++n) {
@@ -26,10 +34,30 @@ void convolve_portable(const Tile& t, const Operands& o) {
                                for (std::uint32_t i = 0; i < count; ++i)
                                  sum += (x != nullptr ? x[i] : 0) * column[t.layout.row(k + i)];
                              });
-      if (o.bias != nullptr) sum += o.bias[n];
-      if (o.residual != nullptr) sum += o.residual[pixel * t.output_stride + n];
-      o.output[pixel * t.output_stride + n] =
-          simd::at_most(simd::at_least(sum, t.p.min()), t.p.max());
+      finish(t, o, pixel, n, sum);
+    }
+  });
+}
+
+// Two pixels of a stretch at a time, straight from the image. Padding is skipped.
+[[maybe_unused]] void convolve_on_core(const Tile& t, const Operands& o) {
+  using matmul::kCoreFloatWidth;
+  t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
+    if ((pixel - stretch.pixels.begin) % 2 != 0) return;
+    const std::uint32_t rows = std::min<std::uint32_t>(2, stretch.pixels.end - pixel);
+    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; n += kCoreFloatWidth) {
+      const float* panel = o.weights + t.layout.column(n);
+      matmul::CoreSums sums;
+      t.patches.for_each_run(o.image, pixel, stretch,
+                             [&](std::uint32_t k, std::uint32_t count, const float* x) {
+                               if (x != nullptr)
+                                 sums.add(x, (rows - 1) * stretch.pixel_step,
+                                          panel + std::size_t{k} * kCoreFloatWidth, count);
+                             });
+      for (std::uint32_t row = 0; row < rows; ++row) {
+        for (std::uint32_t j = 0; j < std::min(kCoreFloatWidth, t.outputs.end - n); ++j)
+          finish(t, o, pixel + row, n + j, sums.at(row, j));
+      }
     }
   });
 }
@@ -78,6 +106,11 @@ void convolve_floats(const Call& call, const Tile& tile) {
       tile.p.has_bias() ? call.in<float>(2) + tile.first_output : nullptr,
       tile.p.has_residual() ? call.in<float>(matmul::kResidual) + tile.first_output : nullptr,
       call.out<float>() + tile.first_output};
+  if constexpr (cortex_m::kHasVariant) {
+    if (call.isa == cortex_m::kIsa && tile.layout.width == matmul::kCoreFloatWidth &&
+        tile.layout.depth_log2 == 0)
+      return convolve_on_core(tile, operands);
+  }
   const matmul::FloatLoops* loops = matmul::float_loops_for(
       fitted(call.isa, 2 * std::min(tile.p.outputs(), tile.layout.width) - 1));
   if (loops == nullptr || tile.layout.depth_log2 != 0 || tile.layout.width % loops->lanes != 0 ||

@@ -4,6 +4,7 @@
 #include "kernels/common/entry.h"
 #include "kernels/common/walk.h"
 #include "kernels/copy/copy_generated.h"
+#include "kernels/simd/cortex_m.h"
 #include "kernels/simd/variants.h"
 
 namespace ingot::kernels {
@@ -20,7 +21,7 @@ void copy_runs(const Call& call, const fb::Copy& p, Range positions) {
     std::byte* to = std::assume_aligned<kBytes>(call.output + walk.offsets()[1] * kBytes);
     const auto count = static_cast<std::ptrdiff_t>(walk.run());
     if (from_stride == 1 && to_stride == 1) {
-      std::memcpy(to, from, static_cast<std::size_t>(count * kBytes));
+      cortex_m::copy(to, from, static_cast<std::size_t>(count * kBytes));
       continue;
     }
     if (from_stride == 0 && to_stride == 1) {
@@ -40,7 +41,7 @@ void copy_runs(const Call& call, const fb::Copy& p, Range positions) {
 template <std::ptrdiff_t kBytes>
 [[gnu::noinline]] void copy_plane(const std::byte* from, std::byte* to, const fb::Axis& outer,
                                   const fb::Axis& inner) {
-  const std::ptrdiff_t count = inner.count();
+  const std::ptrdiff_t count = static_cast<std::ptrdiff_t>(inner.count());
   const std::ptrdiff_t from_stride = inner.a() * kBytes;
   const std::ptrdiff_t to_stride = inner.b() * kBytes;
   for (std::uint32_t left = outer.count(); left > 0;
@@ -113,6 +114,15 @@ struct Copy {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Copy>(call);
     const Range positions = tiling(call).items_of(tiles);
+    // The usual copy slides a band's rows.
+    if (const Axes axes = span_of(p.axes());
+        axes.size() == 1 && axes[0].a() == 1 && axes[0].b() == 1) {
+      const std::size_t size = p.element_bytes();
+      cortex_m::copy(call.output + positions.begin * size,
+                     call.inputs[0] + (p.origin() + positions.begin) * size,
+                     positions.size() * size);
+      return {};
+    }
     switch (p.element_bytes()) {
       case 1: copy_elements<1>(call, p, positions); break;
       case 2: copy_elements<2>(call, p, positions); break;

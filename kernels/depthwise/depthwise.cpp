@@ -2,6 +2,7 @@
 #include "kernels/common/requantize_params.h"
 #include "kernels/depthwise/depthwise_generated.h"
 #include "kernels/depthwise/loops.h"
+#include "kernels/simd/cortex_m.h"
 #include "kernels/simd/scalar.h"
 
 namespace ingot::kernels::depthwise {
@@ -99,6 +100,11 @@ struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
     const auto& p = params_of<fb::Depthwise>(call);
     const Int8Filter filter{operands_of(call, p), p.input_zero_point(), p.weight_zero_point(),
                             requantizer_of(*p.requantization(), call, 3)};
+    if constexpr (cortex_m::kHasVariant) {
+      if (call.isa == cortex_m::kIsa &&
+          filter_on_core(filter, *p.window(), tiling(p).items_of(tiles)))
+        return {};
+    }
     const bool is_small = count_taps(*p.window()).value() <= kMostInt8Taps;
     return apply(p, tiles, filter,
                  is_small ? int8_loops_for(fitted(call.isa, filter.outputs)) : nullptr);

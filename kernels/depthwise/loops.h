@@ -47,4 +47,7 @@ struct Int8Loops {
 };
 INGOT_VARIANTS(Int8Loops, int8_loops_for)
 
+// For Cortex-M. False if the variant does not take this filter.
+bool filter_on_core(const Int8Filter& filter, const fb::Window& window, Range pixels);
+
 }  // namespace ingot::kernels::depthwise

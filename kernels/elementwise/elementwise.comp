@@ -146,7 +146,8 @@ Value quantize(bool halves_go_to_even) {
   const float steps = at_most(at_least(divide_exactly(x(), y()), -1e9), 1e9);
   const float whole = trunc(steps);
   const float nearest = halves_go_to_even ? roundEven(steps) : whole + trunc(2 * (steps - whole));
-  const float lowest = (kType & kSigned) != 0 ? -128.0 : 0.0;
+  // SPIRV-Tools does not fold a frozen choice between floats.
+  const float lowest = float((kType & kSigned) != 0 ? -128 : 0);
   const float shifted = nearest + float(int(load(2, at.z)));
   return widen(int(is_nan(steps) ? lowest : clamp(shifted, lowest, lowest + 255)));
 }

@@ -41,4 +41,8 @@ struct Loops {
 };
 INGOT_VARIANTS(Loops, loops_for)
 
+// For Cortex-M: takes as many of the first elements of a quantised sum as suits it, and says how
+// many.
+std::uint32_t add_on_core(const Row& row);
+
 }  // namespace ingot::kernels::elementwise

@@ -5,6 +5,7 @@
 #include "kernels/elementwise/quantized_functions.h"
 #include "kernels/elementwise/quantized_generated.h"
 #include "kernels/elementwise/rows.h"
+#include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::elementwise {
 namespace {
@@ -29,6 +30,16 @@ bool portable_row(const Row& row) {
   return map_row(row, [](const Quantized& q, std::int32_t a, std::int32_t b) {
     return apply_quantized<kFunction, Requantizer, std::int32_t>(q, q.factors, a, b);
   });
+}
+
+[[maybe_unused]] bool add_row_on_core(const Row& row) {
+  const std::uint32_t done = add_on_core(row);
+  return done == row.count ||
+         portable_row<QuantizedFunction::kAdd>({row.context,
+                                                {row.inputs[0] + done, row.inputs[1] + done},
+                                                row.strides,
+                                                row.output + done,
+                                                row.count - done});
 }
 
 // The factors of a function that has `headroom` must not enlarge.
@@ -76,6 +87,9 @@ std::uint32_t QuantizedMap<kFunction>::count_tiles(const Call& call) {
 
 template <QuantizedFunction kFunction>
 Status QuantizedMap<kFunction>::run(const Call& call, Range tiles) {
+  if constexpr (cortex_m::kHasVariant && kFunction == QuantizedFunction::kAdd) {
+    if (call.isa == cortex_m::kIsa) return run_map(call, add_row_on_core, tiles);
+  }
   const Loops* loops = loops_for(call.isa);
   const RowFunction row = loops != nullptr
                               ? loops->quantized_rows[static_cast<std::size_t>(kFunction)]

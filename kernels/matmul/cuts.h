@@ -13,7 +13,7 @@ struct Cuts {
   // variant cuts only one way: into rows, which a thread meets again in the next step, unless they
   // are too few to repay reading all of B.
   Cuts(std::uint32_t m, std::uint32_t n, std::uint32_t k, bool has_variant)
-      : rows(Tiling::by_work(m, Count(n) * k)), columns(Tiling::by_work(n, k)) {
+      : rows(Tiling::by_work(m, std::uint64_t{n} * k)), columns(Tiling::by_work(n, k)) {
     if (!has_variant) return;
     const bool cuts_columns = n > m && m < 96 && n >= 4 * kWidestPanel;
     if (cuts_columns) rows.per_tile = m;

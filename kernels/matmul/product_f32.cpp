@@ -2,6 +2,7 @@
 
 #include "kernels/common/math.h"
 #include "kernels/matmul/blocking.h"
+#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/product.h"
 
 namespace ingot::kernels::matmul {
@@ -35,6 +36,20 @@ void multiply_portable(const Product& p) {
       float sum = 0;
       for (std::uint32_t k = 0; k < p.grid.k; ++k) sum += row[k] * column[p.grid.b.row(k)];
       p.finish(m, n, sum);
+    }
+  }
+}
+
+[[maybe_unused]] void multiply_on_core(const Product& p) {
+  for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += kCoreFloatWidth) {
+    for (std::size_t m = p.rows.begin; m < p.rows.end; m += 2) {
+      const std::size_t rows = std::min<std::size_t>(2, p.rows.end - m);
+      CoreSums sums;
+      sums.add(p.a + m * p.grid.k, (rows - 1) * p.grid.k, p.b + p.grid.b.column(n), p.grid.k);
+      for (std::size_t row = 0; row < rows; ++row) {
+        for (std::uint32_t j = 0; j < std::min(kCoreFloatWidth, p.columns.end - n); ++j)
+          p.finish(m + row, n + j, sums.at(row, j));
+      }
     }
   }
 }
@@ -135,6 +150,10 @@ void multiply_floats(const Call& call, const fb::Matmul& p, const Grid& grid, co
                         call.out<float>() + tile.c,
                         p.min(),
                         p.max()};
+  if constexpr (cortex_m::kHasVariant) {
+    if (call.isa == cortex_m::kIsa && grid.b.width == kCoreFloatWidth && grid.b.depth_log2 == 0)
+      return multiply_on_core(product);
+  }
   const FloatLoops* loops = float_loops_for(
       grid.b.width == 1 ? call.isa : fitted(call.isa, 2 * std::min(grid.n, grid.b.width) - 1));
   const bool has_plain_rows = loops != nullptr && grid.b.depth_log2 == 0;

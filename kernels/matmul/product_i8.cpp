@@ -1,6 +1,8 @@
 #include "kernels/common/requantize_params.h"
 #include "kernels/matmul/blocking.h"
+#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/product.h"
+#include "kernels/matmul/sum_products.h"
 
 namespace ingot::kernels::matmul {
 namespace {
@@ -26,16 +28,14 @@ struct Product {
   }
 };
 
-void multiply_portable(const Product& p) {
+[[gnu::noinline]] void multiply_portable(const Product& p) {
   for (std::uint32_t n = p.columns.begin; n < p.columns.end; ++n) {
     const std::int8_t* column = p.b + p.grid.b.column(n);
     for (std::size_t m = p.rows.begin; m < p.rows.end; ++m) {
       const std::int8_t* row = p.a + m * p.grid.k;
-      std::uint32_t sum = p.bias_of(n);
-      for (std::uint32_t k = 0; k < p.grid.k; ++k) {
-        sum += static_cast<std::uint32_t>((row[k] - p.a_zero_point) *
-                                          (column[p.grid.b.row(k)] - p.b_zero_point));
-      }
+      const std::uint32_t sum =
+          p.bias_of(n) +
+          sum_products(row, p.a_zero_point, column, p.b_zero_point, p.grid.b, {0, p.grid.k});
       if (p.sums != nullptr) {
         p.sums[m * p.grid.n + n] = static_cast<std::int32_t>(sum);
       } else {
@@ -120,6 +120,26 @@ bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std:
   return true;
 }
 
+// False if the variant does not take this product.
+[[maybe_unused, gnu::noinline]] bool multiply_on_core(const Product& p,
+                                                      std::span<std::byte> scratch) {
+  const Grid& grid = p.grid;
+  const CoreProduct core{grid.b, p.b,          p.b_zero_point, p.columns,     0,
+                         p.bias, p.requantize, grid.n,         scratch.data()};
+  if (p.a_zero_point != 0 || p.sums != nullptr || !core.is_readable()) return false;
+  const std::uint32_t most =
+      scratch.size() >= core_strip_bytes(cortex_m::kIsa, grid.k) ? kStripRows : 1;
+  for (std::uint32_t m = p.rows.begin, rows = 0; m < p.rows.end; m += rows) {
+    rows = std::min(most, p.rows.end - m);
+    const std::int8_t* a = p.a + std::size_t{m} * grid.k;
+    std::int8_t* c = p.c + std::size_t{m} * grid.n;
+    for (std::uint32_t row = 0; rows > 1 && row < rows; ++row)
+      core.stage(row, {a + std::size_t{row} * grid.k, grid.k});
+    rows > 1 ? core.multiply_strip(rows, c) : core.multiply_row(a, c);
+  }
+  return true;
+}
+
 Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
   return {grid,
           tile.rows,
@@ -133,6 +153,9 @@ Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid, cons
 }
 
 void multiply(const Call& call, const Product& product) {
+  if constexpr (cortex_m::kHasVariant) {
+    if (call.isa == cortex_m::kIsa && multiply_on_core(product, call.scratch)) return;
+  }
   const Int8Loops* loops = int8_loops_for(call.isa, product.grid.n, product.grid.k);
   if (loops == nullptr || !multiply_by_strips(product, *loops, call.scratch))
     multiply_portable(product);

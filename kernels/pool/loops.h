@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -37,5 +38,11 @@ struct Loops {
   Loop int8_scaled_mean;
 };
 INGOT_VARIANTS(Loops, loops_for)
+
+// For Cortex-M: the largest, or else the plain sum, of a stretch's taps in four int8 channels from
+// `x` on. A sum takes at most kMostCoreTaps.
+inline constexpr std::uint32_t kMostCoreTaps = 255;
+std::array<std::int32_t, 4> fold_on_core(const std::int8_t* x, const Stretch& stretch,
+                                         bool takes_largest);
 
 }  // namespace ingot::kernels::pool

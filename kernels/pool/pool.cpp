@@ -1,6 +1,7 @@
 #include "kernels/common/entry.h"
 #include "kernels/pool/pool_generated.h"
 #include "kernels/pool/rules.h"
+#include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::pool {
 namespace {
@@ -21,6 +22,24 @@ void pool_portable(const Pooling& p, const Stretch& s) {
       }
       reinterpret_cast<T*>(p.output)[std::size_t{pixel} * p.channels + c] =
           static_cast<T>(Rule::finish(p, total));
+    }
+  }
+}
+
+// Requires four channels or more. The last few repeat some before them.
+template <typename Rule>
+void pool_on_core(const Pooling& p, const Stretch& s) {
+  constexpr bool kTakesLargest = std::is_same_v<Rule, Int8Max>;
+  const std::int32_t offset =
+      kTakesLargest ? 0 : static_cast<std::int32_t>(s.taps()) * p.input_zero_point;
+  for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; ++pixel) {
+    const auto* x = reinterpret_cast<const std::int8_t*>(p.image) +
+                    s.at(pixel, s.tap_rows.begin, s.tap_columns.begin);
+    for (std::uint32_t first = 0; first < p.channels; first += 4) {
+      const std::uint32_t c = std::min(first, p.channels - 4);
+      std::byte* output = p.output + std::size_t{pixel} * p.channels + c;
+      for (const std::int32_t total : fold_on_core(x + c, s, kTakesLargest))
+        *output++ = static_cast<std::byte>(Rule::finish(p, total - offset));
     }
   }
 }
@@ -64,6 +83,10 @@ struct Pool {
         p.highest(),    p.input_zero_point(), p.output_zero_point(), p.scale()};
     for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles), [&](const Stretch& s) {
       pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
+      if constexpr (cortex_m::kHasVariant && sizeof(typename Rule::Element) == 1) {
+        if (call.isa == cortex_m::kIsa && pooling.channels >= 4 && s.taps() <= kMostCoreTaps)
+          return pool_on_core<Rule>(pooling, s);
+      }
       (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
     });
     return {};

@@ -4,6 +4,7 @@
 #include "kernels/common/requantize_params.h"
 #include "kernels/pool/rules.h"
 #include "kernels/reduce/accumulate_generated.h"
+#include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::reduce {
 namespace {
@@ -66,31 +67,61 @@ std::int32_t finish(const Call& call, const fb::Accumulate& p, std::int32_t tota
   return pool::Int8ScaledMean::finish(pooling_of(p), total);
 }
 
-void accumulate(const Call& call, const fb::Accumulate& p, Range lines,
-                const std::int8_t* elements) {
-  const bool takes_maximum = p.fold() == fb::Fold::Max;
+// Says where the lines that it leaves begin.
+[[maybe_unused]] std::uint32_t sum_on_core(const Call& call, const fb::Accumulate& p, Range lines) {
+  if (p.fold() == fb::Fold::Max || p.count() > pool::kMostCoreTaps) return lines.begin;
+  const Stretch band{.tap_rows = {0, 1}, .tap_columns = {0, p.count()}, .column_step = p.inner()};
   const auto zero_points = static_cast<std::uint32_t>(p.input_zero_point()) * p.count();
-  const std::size_t stride = p.inner();
-  const std::size_t end = p.count() * stride;
-  for (std::size_t line = lines.begin; line < lines.end; ++line) {
-    std::int32_t total = p.done() != 0   ? call.in<std::int32_t>(kTotalsInput)[line]
-                         : takes_maximum ? INT8_MIN
-                                         : 0;
-    if (takes_maximum) {
-      for (std::size_t at = line; at < end; at += stride)
-        total = std::max<std::int32_t>(total, elements[at]);
-    } else {
-      std::uint32_t sum = static_cast<std::uint32_t>(total) - zero_points;  // So that it wraps.
-      for (std::size_t at = line; at < end; at += stride)
-        sum += static_cast<std::uint32_t>(elements[at]);
-      total = static_cast<std::int32_t>(sum);
-    }
-    if (is_last(p)) {
-      call.out<std::int8_t>()[line] = static_cast<std::int8_t>(finish(call, p, total));
-    } else {
-      call.out<std::int32_t>()[line] = total;
+  const auto* totals = call.in<std::uint32_t>(kTotalsInput);
+  auto* out = call.out<std::uint32_t>();
+  for (; lines.size() >= 4; lines.begin += 4) {
+    const auto sums = pool::fold_on_core(call.in<std::int8_t>(0) + lines.begin, band, false);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      out[lines.begin + i] = (totals != nullptr ? totals[lines.begin + i] : 0) - zero_points +
+                             static_cast<std::uint32_t>(sums[i]);
     }
   }
+  return lines.begin;
+}
+
+template <typename Combine, typename Store>
+void fold_lines(const fb::Accumulate& p, Range lines, const std::int8_t* elements,
+                const std::int32_t* totals, std::int32_t start, Combine combine, Store store) {
+  const std::size_t stride = p.inner();
+  const std::size_t size = p.count() * stride;
+  for (std::size_t line = lines.begin; line < lines.end; ++line) {
+    std::int32_t total = totals != nullptr ? combine(totals[line], start) : start;
+    for (std::size_t at = line; at < size; at += stride) total = combine(total, elements[at]);
+    store(line, total);
+  }
+}
+
+void accumulate(const Call& call, const fb::Accumulate& p, Range lines,
+                const std::int8_t* elements) {
+  const auto* totals = call.in<std::int32_t>(kTotalsInput);
+  const auto fold = [&](auto store) {
+    const auto largest = [](std::int32_t a, std::int32_t b) { return std::max(a, b); };
+    const auto zero_points = static_cast<std::uint32_t>(p.input_zero_point()) * p.count();
+    const auto wrapping_sum = [](std::int32_t a, std::int32_t b) {
+      return static_cast<std::int32_t>(static_cast<std::uint32_t>(a) +
+                                       static_cast<std::uint32_t>(b));
+    };
+    p.fold() == fb::Fold::Max
+        ? fold_lines(p, lines, elements, totals, INT8_MIN, largest, store)
+        : fold_lines(p, lines, elements, totals, static_cast<std::int32_t>(0 - zero_points),
+                     wrapping_sum, store);
+  };
+  if constexpr (cortex_m::kHasVariant) {
+    if (call.isa == cortex_m::kIsa && !is_last(p)) lines.begin = sum_on_core(call, p, lines);
+  }
+  if (!is_last(p))
+    return fold([out = call.out<std::int32_t>()](std::size_t line, std::int32_t total) {
+      out[line] = total;
+    });
+  fold([&](std::size_t line, std::int32_t total) {
+    call.out<std::int8_t>()[line] = static_cast<std::int8_t>(finish(call, p, total));
+  });
 }
 
 }  // namespace

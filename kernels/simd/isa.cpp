@@ -1,5 +1,6 @@
 #include <ingot/isa.h>
 
+#include "kernels/simd/cortex_m.h"
 #include "kernels/simd/variants.h"
 
 #if defined(__linux__)
@@ -41,7 +42,7 @@ bool has(Isa isa) {
 
 #else
 
-bool has(Isa /*isa*/) { return false; }
+bool has(Isa isa) { return isa == cortex_m::kIsa; }
 
 #endif
 

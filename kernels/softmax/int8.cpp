@@ -55,7 +55,12 @@ Factor fixed_factor(std::uint64_t sum) {
 }
 
 Factor float_factor(std::uint64_t sum, float scale) {
-  const float total = static_cast<float>(sum) * (1 << kSumIntegerBits);
+  // As a conversion of all 64 bits, which would link a microcontroller's software floats.
+  const int excess = std::max(32 - std::countl_zero(sum), 0);
+  const auto top =
+      static_cast<std::uint32_t>(sum >> excess) | (sum >> excess << excess != sum ? 1 : 0);
+  const float total = static_cast<float>(top) * static_cast<float>(1U << std::min(excess, 31)) *
+                      (1 << kSumIntegerBits);
   return {std::bit_cast<std::int32_t>(scale / total), 0};
 }
 

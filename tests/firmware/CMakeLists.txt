@@ -11,3 +11,30 @@ endforeach()
 add_test(NAME stack_is_bounded
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/stack_bound.py ${CMAKE_OBJDUMP} $<TARGET_FILE:ingot-monitor>
           ${PROJECT_SOURCE_DIR}/docs/boards.md)
+
+# The boards with room for the kernel tests, and where that is.
+if(INGOT_BOARD STREQUAL "mps2-an386")
+  set(address 0x10000)
+elseif(INGOT_BOARD STREQUAL "mps3-an547")
+  set(address 0x21000000)
+else()
+  return()
+endif()
+set(sources conv_test.cpp copy_test.cpp matmul_test.cpp pool_test.cpp quantized_test.cpp
+            guarded_cortex_m.cpp harness.cpp ../main.cpp)
+list(TRANSFORM sources PREPEND ../kernels/)
+add_executable(kernel_tests ${sources})
+add_dependencies(kernel_tests ingot_plan_schema ingot_kernel_schemas)
+set_target_properties(kernel_tests PROPERTIES INGOT_IS_TEST ON CXX_EXTENSIONS ON)
+add_library(ingot_doctest INTERFACE)
+ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
+set(settings NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS NO_POSIX_SIGNALS NO_MULTITHREADING COLORS_NONE SUPER_FAST_ASSERTS)
+list(TRANSFORM settings PREPEND DOCTEST_CONFIG_)
+target_compile_definitions(kernel_tests PRIVATE ${settings} INGOT_TEST_SEEDS=60)
+target_compile_options(kernel_tests PRIVATE -O1)
+target_link_libraries(kernel_tests PRIVATE ingot_doctest ingot_flags ingot_runtime)
+target_link_options(kernel_tests PRIVATE --specs=rdimon.specs
+                    LINKER:-Ttext-segment=${address},--section-start=.vectors=0)
+add_test(NAME kernel_tests COMMAND qemu-system-arm -M ${INGOT_BOARD} -display none -monitor none -serial null
+         -semihosting-config enable=on,target=native -kernel $<TARGET_FILE:kernel_tests>)
+set_tests_properties(kernel_tests PROPERTIES PASS_REGULAR_EXPRESSION "Status: SUCCESS!" TIMEOUT 900)

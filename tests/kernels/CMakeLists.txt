@@ -1,5 +1,5 @@
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
-ingot_add_test(kernel_tests harness.cpp ${suites} APART "*/matmul_test.cpp,*/conv_test.cpp")
+ingot_add_test(kernel_tests guarded_linux.cpp harness.cpp ${suites} APART "*/matmul_test.cpp,*/conv_test.cpp")
 
 if(INGOT_HOST_TOOLS AND INGOT_VULKAN)
   target_sources(kernel_tests PRIVATE shaders.cpp)

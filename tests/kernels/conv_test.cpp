@@ -10,7 +10,10 @@
 namespace ingot::testing {
 namespace {
 
-constexpr std::uint32_t kSeeds = 200;
+#ifndef INGOT_TEST_SEEDS
+#define INGOT_TEST_SEEDS 200
+#endif
+constexpr std::uint32_t kSeeds = INGOT_TEST_SEEDS;
 
 struct Layer {
   Layer(Dice& dice, bool is_depthwise)
@@ -22,7 +25,8 @@ struct Layer {
         has_bias(dice.flip()) {
     if (outputs > 100) groups = 1;
     if (pixels() > 200 && !is_depthwise)
-      std::tie(inputs, outputs) = std::pair(std::min(inputs, 4U), std::min(outputs, 9U));
+      std::tie(inputs, outputs) =
+          std::pair(std::min<std::uint32_t>(inputs, 4U), std::min<std::uint32_t>(outputs, 9U));
   }
 
   std::uint32_t depth() const { return static_cast<std::uint32_t>(window.taps()) * inputs; }
@@ -64,6 +68,8 @@ struct Layer {
 
   // What the compiler would reserve, or for a few pixels.
   std::size_t scratch_bytes(Dice& dice, std::size_t element_bytes) const {
+    if (cortex_m::kHasVariant)
+      return static_cast<std::size_t>(kernels::matmul::core_strip_bytes(cortex_m::kIsa, depth()));
     return static_cast<std::size_t>(kernels::conv::copy_bytes(
         window.params, dice.flip() ? pixels() : 3, inputs * element_bytes));
   }
@@ -105,7 +111,7 @@ void check_floats(std::uint32_t seed, bool is_depthwise) {
     return serialize_params(params);
   };
   const fb::Packing packing =
-      dice.one_of<fb::Packing>({{16, 0}, {16, 0}, {8, 0}, {1, 0}, {24, 0}, {5, 1}});
+      dice.one_of<fb::Packing>({{16, 0}, {16, 0}, {8, 0}, {8, 0}, {1, 0}, {24, 0}, {5, 1}});
   const KernelCase test{
       is_depthwise ? kernels::depthwise_f32 : kernels::conv_f32,
       is_depthwise ? bounded(layer.depthwise()) : bounded(layer.conv(packing)),
@@ -140,8 +146,8 @@ void check_int8(std::uint32_t seed, bool is_depthwise) {
   const TestRequantization requantize(layer.channels(), 2e4 * std::sqrt(layer.depth()), dice);
   const auto x_zero = dice.one_of<std::int8_t>({0, -128, 127, dice.int8()});
   const auto w_zero = dice.one_of<std::int8_t>({0, 0, -128, 127, dice.int8()});
-  const fb::Packing packing =
-      dice.one_of<fb::Packing>({{8, 2}, {8, 2}, {16, 1}, {16, 1}, {1, 0}, {3, 1}});
+  const fb::Packing packing = dice.one_of<fb::Packing>(
+      {own_int8_packing(), own_int8_packing(), own_int8_packing(), {8, 2}, {1, 0}, {3, 1}});
 
   fb::ConvT conv = layer.conv(packing);
   fb::DepthwiseT depthwise = layer.depthwise();

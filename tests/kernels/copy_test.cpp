@@ -15,7 +15,7 @@ TEST_CASE("copy follows any strides, and leaves the gaps in its output alone") {
     fb::CopyT p{.element_bytes = dice.one_of<std::uint8_t>({1, 2, 4, 8})};
     for (int axis = 0; axis < 3; ++axis) {
       p.axes.emplace_back(counts[axis], from[axis], to[axis], 0);
-      p.origin += std::max(0, -from[axis]) * (counts[axis] - 1);
+      p.origin += std::max<std::int32_t>(0, -from[axis]) * (counts[axis] - 1);
     }
     const Footprint footprint = measure(kernels::copy, serialize_params(p));
     const Bytes input = to_bytes(dice.integers<std::uint8_t>(footprint.inputs[0].bytes(), 0, 255));

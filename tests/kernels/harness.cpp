@@ -1,47 +1,15 @@
 #include "tests/kernels/harness.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <deque>
 
 #include "kernels/common/tiling.h"
+#include "tests/kernels/guarded.h"
 
 namespace ingot::testing {
 namespace {
-
-enum class Guard : std::uint8_t { kAfter, kBefore };
-
-// Bytes between two unmapped pages, touching one of them.
-class Guarded {
- public:
-  Guarded(std::size_t size, Guard guard)
-      : page_(static_cast<std::size_t>(sysconf(_SC_PAGESIZE))),
-        usable_(round_up(size, page_)),
-        mapping_(static_cast<std::byte*>(
-            mmap(nullptr, usable_ + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
-        bytes_(mapping_ + page_ + (guard == Guard::kAfter ? usable_ - size : 0), size) {
-    REQUIRE(mapping_ != MAP_FAILED);
-    // QEMU refuses a length of zero.
-    if (size != 0) REQUIRE(mprotect(mapping_ + page_, usable_, PROT_READ | PROT_WRITE) == 0);
-    std::ranges::fill(bytes_, kJunk);
-  }
-  Guarded(const Guarded&) = delete;
-  Guarded& operator=(const Guarded&) = delete;
-  ~Guarded() { munmap(mapping_, usable_ + 2 * page_); }
-
-  std::span<std::byte> bytes() const { return bytes_; }
-  void make_read_only() const { REQUIRE(mprotect(mapping_ + page_, usable_, PROT_READ) == 0); }
-
- private:
-  std::size_t page_;
-  std::size_t usable_;
-  std::byte* mapping_;
-  std::span<std::byte> bytes_;
-};
 
 struct Setup {
   Isa isa = Isa::kPortable;

@@ -113,8 +113,9 @@ TEST_CASE("a NaN passes through float32 matmul's activation, and no further than
 TEST_CASE("int8 matmul follows its definition around every tile edge, in every packing") {
   Dice dice(2);
   for (const Sizes& s : edge_sizes()) {
-    for (const fb::Packing packing : {fb::Packing(8, 2), fb::Packing(16, 1), fb::Packing(s.n, 0),
-                                      dice.one_of<fb::Packing>({{1, 0}, {3, 1}, {8, 2}})}) {
+    for (const fb::Packing packing :
+         {own_int8_packing(), own_int8_packing(), fb::Packing(s.n, 0),
+          dice.one_of<fb::Packing>({{1, 0}, {3, 1}, {8, 2}, {16, 1}, {2, 2}, {2, 4}})}) {
       const auto a = dice.int8s(std::size_t{s.a_count} * s.m * s.k);
       auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
       const bool is_symmetric = dice.flip();
@@ -186,16 +187,16 @@ TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
     // The variants have shorter ways where every factor shrinks, and where negative results are
     // clamped.
     for (std::int32_t& shift : requantize.shifts)
-      shift = round % 3 == 0 ? shift : std::min(shift, -1);
+      shift = round % 3 == 0 ? shift : std::min<std::int32_t>(shift, -1);
     if (const fb::Requantization r = requantize.params; round % 3 == 2)
       requantize.params = {r.rounding(), r.per_channel(), r.min(), r.min(), r.max()};
-    fb::MatmulT p = params_for({1, kChannels, 1}, {8, 2}, true);
+    fb::MatmulT p = params_for({1, kChannels, 1}, own_int8_packing(), true);
     p.requantization = requantize.params;
     const auto got = as<std::int8_t>(
         run_everywhere(
             {kernels::matmul_i8,
              serialize_params(p),
-             {Bytes(1), Bytes(std::size_t{4} * kChannels), to_bytes(sums),
+             {Bytes(1), Bytes(kChannels << p.packing.depth_log2()), to_bytes(sums),
               to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
              0,
              static_cast<std::size_t>(16 + kernels::matmul::int8_repack_bytes(kChannels, 1))})

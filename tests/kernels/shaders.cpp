@@ -86,7 +86,7 @@ VulkanOptions take_turns() {
                                                  {},
                                                  {16, 3, 12, true},
                                                  {128, 8, 8},
-                                                 {1, 2, 16, true}}};
+                                                 {8, 2, 16, true}}};
   static unsigned turn = 0;
   return kTurns[turn++ % kTurns.size()];
 }

@@ -13,7 +13,8 @@
 namespace ingot {
 namespace fb {
 struct Operand;
-}
+struct Step;
+}  // namespace fb
 
 class Runner;
 class TextSink;
@@ -108,14 +109,15 @@ class Runner {
   // An input to fill or an output to read. Empty if there is none of that position and type.
   template <typename T>
   std::span<T> input(std::size_t index) {
-    if (index >= plan_.input_count() || plan_.input(index).type != type_of<T>()) return {};
-    return as<T>(input_bytes(index));
+    return as<T>(input_bytes(index, type_of<T>()));
   }
   template <typename T>
   std::span<const T> output(std::size_t index) const {
-    if (index >= plan_.output_count() || plan_.output(index).type != type_of<T>()) return {};
-    return as<const T>(output_bytes(index));
+    return as<const T>(output_bytes(index, type_of<T>()));
   }
+
+  std::span<std::byte> input_bytes(std::size_t index, Type type);
+  std::span<const std::byte> output_bytes(std::size_t index, Type type) const;
 
   // The same for any type. These require an index below the count. An external one is empty until
   // it is bound, and so is an input that is bound to constant data.
@@ -185,7 +187,7 @@ class Runner {
     return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
-  Call call_of(std::uint32_t index);
+  Call call_of(const fb::Step& step);
   // Ports count the inputs and then the outputs.
   Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
   Binding locate(const fb::Operand& external) const;

@@ -1,0 +1,130 @@
+// The strip holds its rows one after another. Whatever follows a row's end meets weights of zero.
+#include "kernels/matmul/cortex_m.h"
+
+#if defined(INGOT_HELIUM)
+
+// Sums must be in even registers, and GCC does not find room for six, so this is assembly:
+//
+//   r0, r2, r4, r6, r8, r10 sums   r1 weights   r3, r5, r7 rows   r9 depth   r11 the next sums r12
+//   their end
+asm(R"(
+  .irp rows, 2, 3
+  .pushsection .text.ingot_sum_strip_\rows, "ax", %progbits
+  .syntax unified
+  .thumb_func
+  .p2align 2
+  .type ingot_sum_strip_\rows, %function
+ingot_sum_strip_\rows:
+    push {r4-r11, lr}
+    ldr r12, [sp, #36]
+    mov r11, r3
+    mov r9, r2
+    mov r3, r0
+1:  add r5, r3, r9
+    .if \rows == 3
+      add r7, r5, r9
+    .endif
+    clrm {r0, r2, r4, r6, r8, r10}
+    dlstp.8 lr, r9
+2:  vldrb.8 q0, [r1], #16
+    vldrb.8 q2, [r3], #16
+    vmladava.s8 r0, q2, q0
+    vldrb.8 q1, [r1], #16
+    vmladava.s8 r2, q2, q1
+    vldrb.8 q2, [r5], #16
+    vmladava.s8 r4, q2, q0
+    .if \rows == 3
+      vldrb.8 q3, [r7], #16
+    .endif
+    vmladava.s8 r6, q2, q1
+    .if \rows == 3
+      vmladava.s8 r8, q3, q0
+      vmladava.s8 r10, q3, q1
+    .endif
+    letp lr, 2b
+    sub r3, r9
+    .if \rows == 3
+      strd r8, r10, [r11, #128]
+    .endif
+    strd r4, r6, [r11, #64]
+    strd r0, r2, [r11], #8
+    cmp r11, r12
+    bne 1b
+    pop {r4-r11, pc}
+  .size ingot_sum_strip_\rows, . - ingot_sum_strip_\rows
+  .popsection
+  .endr
+)");
+
+using SumStrip = void(const std::int8_t* strip, const std::int8_t* panels, std::uint32_t depth,
+                      std::int32_t* sums, const std::int32_t* end);
+extern "C" SumStrip ingot_sum_strip_2, ingot_sum_strip_3;
+
+namespace ingot::kernels::matmul {
+
+using namespace cortex_m;
+static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
+
+std::int32_t CoreProduct::staged(std::uint32_t row, std::uint32_t k) const {
+  return static_cast<std::int8_t>(strip[row * layout.padded_rows() + k]);
+}
+
+void CoreProduct::stage(std::uint32_t row, const Runs& shared) const {
+  Runs runs = shared;
+  std::byte* to = strip + row * core_layout(kIsa, layout.rows).padded_rows() + runs.first;
+  for (; runs.count > 0; --runs.count, runs.inputs += runs.input_step, to += runs.step)
+    copy(to, reinterpret_cast<const std::byte*>(runs.inputs), runs.length);
+}
+
+void CoreProduct::fill(std::uint32_t row, std::int8_t padding) const {
+  const std::uint32_t depth = core_layout(kIsa, layout.rows).padded_rows();
+  auto* to = reinterpret_cast<std::int8_t*>(strip + row * depth);
+  for (std::uint32_t left = depth / 16; left > 0; --left, to += 16)
+    vstrbq_s8(to, vdupq_n_s8(padding));
+}
+
+void CoreProduct::sum_strip(std::uint32_t rows, const std::int8_t* panels, std::uint32_t depth,
+                            std::uint32_t pairs, std::int32_t* sums) const {
+  const auto* inputs = reinterpret_cast<const std::int8_t*>(strip);
+  rows == 3 ? ingot_sum_strip_3(inputs, panels, depth, sums, sums + 2 * pairs)
+            : ingot_sum_strip_2(inputs, panels, depth, sums, sums + 2 * pairs);
+}
+
+// The loop's predicate keeps its last load within the row.
+void CoreProduct::sum_row(const std::int8_t* a, const std::int8_t* panels, std::uint32_t pairs,
+                          std::int32_t* sums) const {
+  for (const std::uint32_t depth = layout.rows; pairs > 0; --pairs, sums += 2) {
+    const std::int8_t* inputs = a;
+    std::int32_t first = 0;
+    std::int32_t second = 0;
+    asm("dlstp.8 lr, %[depth]\n"
+        "1: vldrb.8 q0, [%[a]], #16\n"
+        "vldrb.8 q1, [%[b]], #16\n"
+        "vmladava.s8 %[first], q0, q1\n"
+        "vldrb.8 q1, [%[b]], #16\n"
+        "vmladava.s8 %[second], q0, q1\n"
+        "letp lr, 1b"
+        : [a] "+r"(inputs), [b] "+r"(panels), [first] "+Te"(first), [second] "+Te"(second)
+        : [depth] "r"(depth)
+        : "lr", "q0", "q1", "memory");
+    sums[0] = first;
+    sums[1] = second;
+  }
+}
+
+void CoreSums::add(const float* inputs, std::size_t distance, const float* weights,
+                   std::uint32_t count) {
+  float32x4_t sums[4];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < 4; ++i) sums[i] = vldrwq_f32(&sums_[4 * i]);
+  for (; count > 0; --count, ++inputs, weights += kCoreFloatWidth) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i)
+      sums[i] = vfmaq_n_f32(sums[i], vldrwq_f32(weights + i % 2 * 4), inputs[i / 2 * distance]);
+  }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < 4; ++i) vstrwq_f32(&sums_[4 * i], sums[i]);
+}
+
+}  // namespace ingot::kernels::matmul
+#endif

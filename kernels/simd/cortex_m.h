@@ -1,0 +1,102 @@
+// What the variants for Cortex-M share. A core has at most one instruction set beyond the portable,
+// so the compiler's flags choose it, and a family's `cortex_m*.cpp` is empty for any other.
+#pragma once
+
+#include <ingot/isa.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "kernels/common/requantize.h"
+
+#if defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE == 3
+#define INGOT_HELIUM
+#include <arm_mve.h>
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FEATURE_DSP)
+#define INGOT_DSP
+#include <arm_acle.h>
+#endif
+
+namespace ingot::cortex_m {
+
+#if defined(INGOT_HELIUM)
+inline constexpr Isa kIsa = Isa::kHelium;
+#elif defined(INGOT_DSP)
+inline constexpr Isa kIsa = Isa::kDsp;
+#else
+inline constexpr Isa kIsa = Isa::kPortable;
+#endif
+inline constexpr bool kHasVariant = kIsa != Isa::kPortable;
+
+// The sums of so many channels wait on the stack to become results.
+inline constexpr std::uint32_t kChunk = 16;
+
+// Sums of some neighbouring channels in up to three rows, and where their results go. Rows start
+// kChunk sums apart, and a single one may be longer.
+struct Sums {
+  const std::int32_t* values;
+  std::uint32_t rows;
+  std::uint32_t first_channel;
+  std::uint32_t channels;
+  std::int8_t* results;
+  std::size_t result_stride;
+};
+
+// Adds the bias, which may be null, and requantises.
+void finish(const Sums& sums, const std::int32_t* bias, const Requantizer& requantize);
+
+// A memcpy on any machine. The small C library's own takes a byte at a time.
+inline void copy(std::byte* to, const std::byte* from, std::size_t count) {
+#if defined(INGOT_HELIUM)
+  asm volatile(
+      "wlstp.8 lr, %2, 2f\n"
+      "1: vldrb.8 q0, [%1], #16\n"
+      "vstrb.8 q0, [%0], #16\n"
+      "letp lr, 1b\n"
+      "2:"
+      : "+r"(to), "+r"(from)
+      : "r"(count)
+      : "lr", "q0", "memory");
+#else
+#if defined(INGOT_DSP)
+  if ((reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) % 4 == 0) {
+    for (; count >= 16; count -= 16)
+      asm volatile("ldmia %1!, {r2, r3, r4, r5}\n stmia %0!, {r2, r3, r4, r5}"
+                   : "+r"(to), "+r"(from)::"r2", "r3", "r4", "r5", "memory");
+  }
+#endif
+  std::memcpy(to, from, count);
+#endif
+}
+
+#if defined(INGOT_DSP)
+
+inline std::int32_t four_bytes(const std::int8_t* p) {
+  std::int32_t word = 0;
+  std::memcpy(&word, p, sizeof word);
+  return word;
+}
+
+// Bytes 0 and 2, or 1 and 3, as the halves of a word. GCC would rotate by an instruction of its
+// own.
+inline std::int32_t even_bytes(std::int32_t word) { return __sxtb16(word); }
+inline std::int32_t odd_bytes(std::int32_t word) {
+  asm("sxtb16 %0, %1, ror #8" : "=r"(word) : "r"(word));
+  return word;
+}
+// The same, each added to a half of `offsets`.
+inline std::int32_t even_bytes(std::int32_t word, std::int32_t offsets) {
+  return __sxtab16(offsets, word);
+}
+inline std::int32_t odd_bytes(std::int32_t word, std::int32_t offsets) {
+  asm("sxtab16 %0, %2, %1, ror #8" : "=r"(word) : "r"(word), "r"(offsets));
+  return word;
+}
+inline std::int32_t in_both_halves(std::int32_t x) {
+  return static_cast<std::int32_t>(static_cast<std::uint16_t>(x) * 0x10001U);
+}
+
+#endif
+
+}  // namespace ingot::cortex_m
