@@ -173,8 +173,9 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   return {};
 }
 
-// Every field is named, since a small C library clears memory slowly.
-Call Runner::call_of(const fb::Step& step) {
+// Every field is named, since a small C library clears memory slowly. Its frame is gone when the
+// kernel runs.
+[[gnu::noinline]] Call Runner::call_of(const fb::Step& step) {
   const std::array<const std::byte*, 4> regions{
       nullptr, reinterpret_cast<const std::byte*>(plan_.root().constants()->data()), arena_,
       state_};

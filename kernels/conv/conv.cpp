@@ -37,22 +37,24 @@ struct Conv {
     return params_of<fb::Conv>(call).groups() * cuts_of(call).tiles();
   }
 
-  static Status run(const Call& call, Range tiles) {
+  // Apart, so that its frame is gone when the loops run.
+  [[gnu::noinline]] static Tile take(const Call& call, Range& tiles) {
     const auto& p = params_of<fb::Conv>(call);
     const Layout layout = layout_of(p);
-    const auto matrix = static_cast<std::size_t>(layout.elements(p.outputs()).value());
-    for (const matmul::Cuts cuts = cuts_of(call); tiles.size() != 0;) {
-      const auto [group, pixels, outputs] = cuts.take(tiles);
-      kConvolve(call, {.p = p,
-                       .patches = Patches(p),
-                       .layout = layout,
-                       .pixels = pixels,
-                       .outputs = outputs,
-                       .first_input = std::size_t{group} * p.inputs(),
-                       .first_weight = group * matrix,
-                       .first_output = group * p.outputs(),
-                       .output_stride = std::size_t{p.groups()} * p.outputs()});
-    }
+    const auto [group, pixels, outputs] = cuts_of(call).take(tiles);
+    return {.p = p,
+            .patches = Patches(p),
+            .layout = layout,
+            .pixels = pixels,
+            .outputs = outputs,
+            .first_input = std::size_t{group} * p.inputs(),
+            .first_weight = group * static_cast<std::size_t>(layout.elements(p.outputs()).value()),
+            .first_output = group * p.outputs(),
+            .output_stride = std::size_t{p.groups()} * p.outputs()};
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    while (tiles.size() != 0) kConvolve(call, take(call, tiles));
     return {};
   }
 };

@@ -75,7 +75,8 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::FloatLoo
                             },
                             0},
                            scratch);
-  if (!stage.works()) return false;
+  // Bands with no padding could do without, but must round as those with padding do.
+  if (scratch.empty() || !stage.works()) return false;
   const std::uint32_t in_panel = t.outputs.begin % t.layout.width;
   stage.for_each_block(t.pixels, [&](std::uint32_t pixel, const matmul::Rows& patches) {
     const std::size_t at = pixel * t.output_stride + t.outputs.begin;

@@ -127,7 +127,9 @@ bool filter_on_core(const Int8Filter& f, const fb::Window& window, Range pixels)
     const std::uint32_t usual =
         f.weight_zero_point == 0 && s.column_step == channels ? taps.columns : 0;
     const std::int8_t* w = has_taps ? f.tap(s.tap_rows.begin, s.tap_columns.begin) : f.weights;
-    const auto sum = usual == 3 ? sum_taps<3> : usual == 2 ? sum_taps<2> : sum_taps<0>;
+    const auto sum = [usual](auto&&... all) {
+      usual == 3 ? sum_taps<3>(all...) : usual == 2 ? sum_taps<2>(all...) : sum_taps<0>(all...);
+    };
     for (std::uint32_t pixel = s.pixels.begin, rows = 0; pixel < s.pixels.end; pixel += rows) {
       rows = std::min<std::uint32_t>(3, s.pixels.end - pixel);
       const std::int8_t* x = f.image + s.origin + (pixel - s.pixels.begin) * s.pixel_step;

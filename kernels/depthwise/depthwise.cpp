@@ -74,8 +74,8 @@ struct Depthwise {
   }
 
   template <typename AnyFilter, typename Loops>
-  static Status apply(const fb::Depthwise& p, Range tiles, const AnyFilter& filter,
-                      const Loops* loops) {
+  [[gnu::noinline]] static Status apply(const fb::Depthwise& p, Range tiles,
+                                        const AnyFilter& filter, const Loops* loops) {
     const Range pixels = tiling(p).items_of(tiles);
     if (loops != nullptr) {
       loops->filter(filter, *p.window(), pixels);

@@ -31,7 +31,8 @@ ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
 set(settings NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS NO_POSIX_SIGNALS NO_MULTITHREADING COLORS_NONE SUPER_FAST_ASSERTS)
 list(TRANSFORM settings PREPEND DOCTEST_CONFIG_)
 target_compile_definitions(kernel_tests PRIVATE ${settings} INGOT_TEST_SEEDS=60)
-target_compile_options(kernel_tests PRIVATE -O1)
+# With Helium, binutils 2.40 refuses a conditional conversion to double.
+target_compile_options(kernel_tests PRIVATE -O1 -fno-if-conversion -fno-if-conversion2)
 target_link_libraries(kernel_tests PRIVATE ingot_doctest ingot_flags ingot_runtime)
 target_link_options(kernel_tests PRIVATE --specs=rdimon.specs
                     LINKER:-Ttext-segment=${address},--section-start=.vectors=0)

@@ -15,6 +15,7 @@ from pathlib import Path
 objdump, firmware, manual = sys.argv[1:]
 POINTER = "a pointer"
 frames, calls, families = defaultdict(int), defaultdict(set), defaultdict(set)
+returns, name = defaultdict(set), ""
 
 
 def pushed_bytes(registers):
@@ -37,6 +38,10 @@ for line in code.splitlines():
         frames[name] += int(lowered[1] or lowered[2])
     elif re.search(r"\t(add|sub)\S*\tsp, (sp, )?r\d", line):
         frames[name] += 1 << 20  # A frame too large for an immediate.
+    elif popped := re.search(r"\tpop\t\{(r\d)\}", line):
+        returns[name].add(f"\tbx\t{popped[1]}")  # How Thumb-1 returns from some functions.
+    elif line[-6:] in returns[name]:
+        continue
     elif re.search(r"\tbl?x\S*\t(r\d+|ip|sl|fp)", line):
         calls[name].add(POINTER)
     elif (jump := re.search(r"\tc?b\S*\t.*<([^+>]+)", line)) and jump[1] != name:

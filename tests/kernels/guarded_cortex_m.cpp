@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <utility>
 
 #include "kernels/common/tiling.h"
 #include "platform/cortex_m/core.h"
@@ -22,6 +23,9 @@ constexpr std::uintptr_t kRegionBase = 0xE000'ED9C;
 constexpr std::uintptr_t kRegionLimit = 0xE000'EDA0;
 constexpr std::size_t kPage = 1024;
 std::array<const Guarded*, 8> guards;
+// The external RAM of the AN547 and of the AN386.
+constexpr std::uintptr_t kHeap = __ARM_ARCH >= 8 ? 0x6000'0000 : 0x2100'0000;
+constexpr std::size_t kHeapBytes = std::size_t{16} << 20;
 
 void set_region(std::size_t number, std::uint32_t base, std::uint32_t limit) {
   reg(kRegionNumber) = number;
@@ -40,7 +44,7 @@ void forbid(std::size_t number, const std::byte* page) {
 void reset() {
   constexpr std::uintptr_t kCoprocessorAccess = 0xE000'ED88;
   reg(kCoprocessorAccess) = 0xFU << 20;
-  if (__ARM_ARCH >= 8) set_region(guards.size(), 0x6000'0000, 0xDFFF'FFE0 | 1);  // The heap.
+  if (__ARM_ARCH >= 8) set_region(guards.size(), kHeap, (kHeap + kHeapBytes - 32) | 1);
   constexpr std::uint32_t kOnWithDefaultMap = 0b101;
   reg(kMpuControl) = kOnWithDefaultMap;
   platform::synchronize();
@@ -83,3 +87,15 @@ Guarded::~Guarded() {
 void Guarded::make_read_only() const {}
 
 }  // namespace ingot::testing
+
+// <random> refers to it, and the board's C library lacks it.
+extern "C" int getentropy(void* /*buffer*/, std::size_t /*size*/) { return -1; }
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" void* _sbrk(std::ptrdiff_t more) {
+  using namespace ingot::testing;
+  static std::size_t used = 0;
+  const std::uintptr_t address =
+      used + more > kHeapBytes ? UINTPTR_MAX : kHeap + std::exchange(used, used + more);
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
