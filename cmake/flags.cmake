@@ -10,29 +10,37 @@ target_compile_options(ingot_flags INTERFACE
   -Wno-psabi                       # Notes about ABI changes in GCC 7.
   $<$<BOOL:${INGOT_WARNINGS_AS_ERRORS}>:-Werror>
   # The portable kernels must give the same bits on every machine.
-  -ffp-contract=off)
+  -ffp-contract=off -fno-fast-math
+  $<$<CONFIG:>:-O2>)  # A project that names no build type still gets fast code.
 
 # Options for the code that runs on devices.
 add_library(ingot_device_flags INTERFACE)
 target_link_libraries(ingot_device_flags INTERFACE ingot_flags)
 target_compile_options(ingot_device_flags INTERFACE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-math-errno
-  -ffunction-sections -fdata-sections
-  $<$<CONFIG:>:-O2>)  # A project that names no build type still gets fast kernels.
+  -ffunction-sections -fdata-sections)
 
-# Parses these headers, and the usual ones of host code, once for a whole target. That halves the build.
-function(ingot_precompile target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <filesystem> <functional> <map>
-    <memory> <numeric> <optional> <ranges> <set> <span> <string> <variant> <vector>
+# Parses FlatBuffers and these headers once for a whole target. That halves the build.
+function(ingot_precompile_for_device target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <optional> <span>
     <flatbuffers/flatbuffers.h> ${ARGN})
   # ccache needs this to cache what uses a precompiled header.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
 
+# The same with the usual headers of host code.
+function(ingot_precompile target)
+  ingot_precompile_for_device(${target} <filesystem> <functional> <map> <memory> <numeric> <ranges> <set> <string>
+    <variant> <vector> ${ARGN})
+endfunction()
+
 # On a microcontroller, these sources are compiled for size whatever the build type. Not so with Helium,
 # whose loops are so short that the code around them counts.
 function(ingot_favour_size)
-  if(CMAKE_SYSTEM_NAME STREQUAL "Generic" AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "cortex-m55")
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Os)
+  foreach(source IN LISTS ARGN)
+    set_property(GLOBAL APPEND PROPERTY INGOT_SMALL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  endforeach()
+  if(processor MATCHES "^cortex-m[034]$")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()

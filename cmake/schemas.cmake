@@ -1,6 +1,12 @@
 # FlatBuffers: its headers, and C++ from schemas.
 
-find_program(INGOT_FLATC flatc REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+find_program(INGOT_FLATC flatc NO_CMAKE_FIND_ROOT_PATH)
+find_path(INGOT_FLATBUFFERS_DIR flatbuffers/flatbuffers.h PATHS /usr/include /usr/local/include
+          NO_CMAKE_FIND_ROOT_PATH)
+if(NOT INGOT_FLATC OR NOT INGOT_FLATBUFFERS_DIR)
+  message(FATAL_ERROR "flatc or FlatBuffers' headers are missing. On Debian they are flatbuffers-compiler and "
+                      "libflatbuffers-dev, and `./dev setup` installs all that is needed.")
+endif()
 
 # Makes a folder of the host's header-only library visible to `target`. A cross compiler must not see
 # the rest of the host's /usr/include, so the folder is linked into one of its own.
@@ -11,8 +17,6 @@ function(ingot_borrow_headers target parent folder)
   target_include_directories(${target} SYSTEM INTERFACE ${borrowed})
 endfunction()
 
-find_path(INGOT_FLATBUFFERS_DIR flatbuffers/flatbuffers.h PATHS /usr/include /usr/local/include
-          REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 ingot_borrow_headers(ingot_flags ${INGOT_FLATBUFFERS_DIR} flatbuffers)
 # The C library's assert would bring in stdio, and with it a heap.
 target_compile_definitions(ingot_device_flags INTERFACE NDEBUG)
@@ -38,4 +42,5 @@ function(ingot_add_schemas name)
     list(APPEND headers ${header})
   endforeach()
   add_custom_target(${name} DEPENDS ${headers})
+  set_property(TARGET ${name} PROPERTY HEADERS ${headers})
 endfunction()

@@ -4,11 +4,12 @@ find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
 find_package(ONNX CONFIG REQUIRED)
 
 ingot_add_schemas(ingot_tflite_schema FOREIGN compiler/import/tflite/tflite.fbs)
+ingot_add_schemas(ingot_outline_schema compiler/emit/outline.fbs)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/compiler/spirv/")
 add_library(ingot_compiler STATIC ${sources})
-add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_tflite_schema)
+add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_outline_schema ingot_tflite_schema)
 target_link_libraries(ingot_compiler PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE onnx_proto Threads::Threads)
 ingot_precompile(ingot_compiler <fmt/format.h>)
 # The importers are much code that runs once.

@@ -4,6 +4,7 @@
 
 #include "compiler/describe.h"
 #include "compiler/emit/assemble.h"
+#include "compiler/emit/outline.h"
 #include "compiler/emit/serialize.h"
 #include "compiler/file.h"
 #include "compiler/import/import.h"
@@ -15,27 +16,41 @@
 #include "compiler/spirv/shaders.h"
 
 namespace ingot {
+namespace {
+
+void begin_stage(const CompileOptions& options, std::string_view stage) {
+  if (options.on_stage) options.on_stage(stage);
+}
+
+}  // namespace
 
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options) {
   find_target(options.target);
   Bytes bytes = read_file(model);
   try {
-    Graph graph;
-    import_model(std::move(bytes), model.parent_path(), options.import, graph);
-    return compile(graph, options);
+    return compile(std::move(bytes), model.parent_path(), options);
   } catch (const Error& error) {
     fail("{} cannot be compiled: {}", model.string(), error.what());
   }
+}
+
+Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options) {
+  begin_stage(options, "importing");
+  Graph graph;
+  import_model(std::move(model), folder, options.import, graph);
+  return compile(graph, options);
 }
 
 Compiled compile(Graph& graph, const CompileOptions& options) {
   const Target& target = find_target(options.target);
   require(options.threads >= 1 && options.threads <= Threads::kMost,
           "a plan can use 1 to {} threads", Threads::kMost);
+  begin_stage(options, "optimising");
   optimize(graph);
   if (target.has_simd && !options.vulkan) fuse_chains(graph);
   const LowerOptions lowering{options.threads, options.winograd && target.has_simd &&
                                                    !options.vulkan && !options.memory.ram_bytes};
+  begin_stage(options, "scheduling");
   const auto [program, placement] =
       schedule(lower(graph, target, lowering), target, options.memory, options.vulkan.has_value());
   fb::PlanT plan = assemble(program, placement, target);
@@ -44,7 +59,10 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
   const auto note = [&](const std::vector<std::string>& notes) {
     result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   };
+  if (options.outline) plan.outline = outline_of(program);
+  begin_stage(options, "making the self-test");
   if (options.self_test) note(add_self_test(plan, program, graph, options.test_inputs));
+  begin_stage(options, options.vulkan ? "making the shaders" : "checking");
   if (options.vulkan) note(add_shaders(plan, *options.vulkan));
   check_overwrites(program, plan);
   for (const auto& [key, value] : options.metadata) {

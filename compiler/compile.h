@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,10 @@ struct CompileOptions {
   // Whether large 3 x 3 float convolutions may use Winograd's method. They never do with shaders,
   // with a RAM budget or on a microcontroller.
   bool winograd = true;
+  // Whether the plan tells what its steps compute, for reports and dumps.
+  bool outline = true;
+  // Is told what begins, such as "scheduling".
+  std::function<void(std::string_view)> on_stage;
 };
 
 struct Compiled {
@@ -44,6 +49,8 @@ struct Compiled {
 
 // The same model and options give the same plan, byte for byte, on any host.
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});
+// External weights are looked for in `folder`.
+Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options);
 // Rewrites the graph.
 Compiled compile(Graph& graph, const CompileOptions& options = {});
 

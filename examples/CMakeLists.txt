@@ -1,3 +1,6 @@
+if(INGOT_BOARD)
+  find_program(INGOT_COMMAND ingot HINTS ${PROJECT_SOURCE_DIR}/build/release/bin NO_CMAKE_FIND_ROOT_PATH)
+endif()
 if(INGOT_BOARD AND INGOT_COMMAND)
   add_executable(read_digit digits/read_digit.cpp)
   ingot_add_model(read_digit MODEL digits/digits.tflite OPTIONS --test-data digits/data)

@@ -30,12 +30,20 @@ Reply write_input(Runner& runner, const Request& request) {
   return {};
 }
 
-Reply read_output(const Runner& runner, const RequestHead& request) {
-  if (request.index >= runner.plan().output_count() || request.count > kMaxDataBytes ||
-      !lies_within(runner.output_bytes(request.index).size(), request.offset, request.count)) {
+Reply read_part(std::span<const std::byte> bytes, const RequestHead& request) {
+  if (request.count > kMaxDataBytes || !lies_within(bytes.size(), request.offset, request.count))
     return out_of_range();
-  }
-  return {.data = runner.output_bytes(request.index).subspan(request.offset, request.count)};
+  return {.data = bytes.subspan(request.offset, request.count)};
+}
+
+Reply read_output(const Runner& runner, const RequestHead& request) {
+  if (request.index >= runner.plan().output_count()) return out_of_range();
+  return read_part(runner.output_bytes(request.index), request);
+}
+
+Reply read_step(const Runner& runner, const RequestHead& request) {
+  if (request.index >= runner.plan().step_count()) return out_of_range();
+  return read_part(runner.step_bytes(request.index), request);
 }
 
 }  // namespace
@@ -86,6 +94,7 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     case Command::kProfile: return profile(runner);
     case Command::kReadProfile: return read_profile(request.head.index);
     case Command::kReadOutput: return read_output(runner, request.head);
+    case Command::kReadStep: return read_step(runner, request.head);
     case Command::kReset: runner.reset(); return {};
     case Command::kSelfTest: return conclude(runner.plan(), test(runner, console));
     case Command::kCommit: return commit(runner, console);

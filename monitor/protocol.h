@@ -40,6 +40,7 @@ enum class Command : std::uint8_t {
   kRollBack,         // Returns to the plan before that.
   kProfile,          // A run with timestamps on the GPU.
   kReadProfile,      // index: a step -> value: its nanoseconds in that run, or -1
+  kReadStep,         // index: a step; offset, count -> data: what lies where it writes
 };
 
 // The data of a reply with any outcome but kOk is a sentence that gives the cause.

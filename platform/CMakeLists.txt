@@ -3,8 +3,8 @@ set(INGOT_BOARD "" CACHE STRING "A folder of platform/, or the path of one like 
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(ingot_platform STATIC
-    linux/file_store.cpp linux/linux_board.cpp linux/mapping.cpp linux/standard_streams.cpp
-    linux/thread_pool.cpp)
+    linux/c_api.cpp linux/file_store.cpp linux/linux_board.cpp linux/mapping.cpp
+    linux/standard_streams.cpp linux/thread_pool.cpp)
   target_link_libraries(ingot_platform PUBLIC -pthread)
   target_include_directories(ingot_platform PUBLIC linux/include)
   if(INGOT_VULKAN)

@@ -4,8 +4,10 @@ get_property(kernel_objects GLOBAL PROPERTY INGOT_KERNEL_OBJECTS)
 add_library(ingot_runtime STATIC
   arena.cpp bindings.cpp crc32.cpp crc32_instructions.cpp fingerprint.cpp header.cpp plan.cpp
   plan_store.cpp runner.cpp self_test.cpp
-  slot_store.cpp test_input.cpp text.cpp threads.cpp verify.cpp ${kernel_objects})
-ingot_favour_size(bindings.cpp plan.cpp runner.cpp self_test.cpp verify.cpp)
+  slot_store.cpp test_input.cpp text.cpp threads.cpp verify.cpp
+  c/basics.cpp c/kernels.cpp c/plan.cpp c/runner.cpp c/self_test.cpp c/store.cpp ${kernel_objects})
+ingot_favour_size(c/plan.cpp c/runner.cpp bindings.cpp plan.cpp runner.cpp self_test.cpp verify.cpp)
+ingot_precompile_for_device(ingot_runtime)
 add_library(ingot::runtime ALIAS ingot_runtime)
 add_dependencies(ingot_runtime ingot_plan_schema ingot_kernel_schemas)
 set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot)

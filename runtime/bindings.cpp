@@ -17,6 +17,19 @@ Status about(Code code, std::size_t value) {
 
 static_assert(sizeof(Binding) == Binding::size_bytes(sizeof(void*)));
 
+Status Runner::bind_input(std::size_t index, Type type, std::span<std::byte> bytes) {
+  return bind(index < plan_.input_count() ? index : SIZE_MAX, type, bytes, bytes.data());
+}
+
+Status Runner::bind_constant_input(std::size_t index, Type type, std::span<const std::byte> bytes) {
+  return bind(index < plan_.input_count() ? index : SIZE_MAX, type, bytes, nullptr);
+}
+
+Status Runner::bind_output(std::size_t index, Type type, std::span<std::byte> bytes) {
+  return bind(index < plan_.output_count() ? plan_.input_count() + index : SIZE_MAX, type, bytes,
+              bytes.data());
+}
+
 Status Runner::bind(std::size_t port, Type type, std::span<const std::byte> bytes,
                     std::byte* writable) {
   if (port >= plan_.binding_count() || !is_external(*port_at(plan_.root(), port).data()))

@@ -101,6 +101,10 @@ std::span<const std::byte> Runner::output_bytes(std::size_t index, Type type) co
   return data != nullptr ? read(*data) : std::span<const std::byte>();
 }
 
+std::span<const std::byte> Runner::step_bytes(std::size_t step) const {
+  return read(*at(plan_.root().steps(), step).output());
+}
+
 Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte> bytes) {
   if (index >= plan_.input_count()) {
     return {.code = Code::kNoSuchInput, .value = static_cast<std::int64_t>(plan_.input_count())};

@@ -52,9 +52,10 @@ flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan)
   const auto shaders = plan.shaders.empty() ? 0 : pack_all(builder, plan.shaders);
   const auto test = plan.self_test ? fb::SelfTest::Pack(builder, plan.self_test.get()) : 0;
   const auto metadata = plan.metadata.empty() ? 0 : pack_all(builder, plan.metadata);
+  const auto outline = plan.outline.empty() ? 0 : builder.CreateVector(plan.outline);
   return fb::CreatePlan(builder, target, plan.arena_bytes, plan.state_bytes, inputs, outputs,
                         kernels, steps, constants, plan.for_vulkan, shaders, test, metadata,
-                        plan.initial_state.get(), plan.external_bytes);
+                        plan.initial_state.get(), plan.external_bytes, outline);
 }
 
 }  // namespace

@@ -156,6 +156,7 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   by_inputs_.clear();
   by_bytes_.clear();
   uses_.clear();
+  std::map<Value, Source> sources = std::exchange(sources_, {});
 
   std::vector<std::size_t> old_uses(old.size());
   for (const GraphPort& port : outputs_) ++old_uses[port.value->id];
@@ -179,6 +180,8 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
       if (const Value replacement = value->inputs.empty() ? nullptr : rule(value))
         value = replacement;
     }
+    if (const auto source = sources.find(node); source != sources.end())
+      set_source(value, std::move(source->second));
     rebuilt[node->id] = value;
     uses_[value] += old_uses[node->id];
   }

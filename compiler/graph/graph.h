@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "compiler/graph/ops.h"
+#include "compiler/graph/source.h"
 #include "compiler/graph/tensor_type.h"
 
 namespace ingot {
@@ -89,6 +90,11 @@ class Graph {
   // Trusts its arguments; "compiler/graph/build.h" has the functions that check and infer them.
   Value add(Op op, Values inputs, TensorType type);
 
+  // Notes that a computed value is a tensor of the model, unless it is one already. That lasts
+  // through rewrites, as long as some value holds the elements.
+  void set_source(Value value, Source source);
+  const Source* source_of(Value value) const;
+
   const std::vector<GraphPort>& inputs() const { return inputs_; }
   const std::vector<GraphPort>& outputs() const { return outputs_; }
   const std::vector<GraphState>& states() const { return states_; }
@@ -123,6 +129,7 @@ class Graph {
   std::multimap<Values, Known> by_inputs_;
   std::multimap<Bytes, Value> by_bytes_;
   std::map<Value, std::size_t> uses_;
+  std::map<Value, Source> sources_;
 };
 
 }  // namespace ingot

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "compiler/graph/build.h"
+#include "compiler/import/camera.h"
 
 namespace ingot {
 namespace {
@@ -131,6 +132,7 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
                       Graph& graph) {
   check_names(inputs, options.shapes, "--shape");
   check_names(inputs, options.constants, "--constant");
+  check_names(inputs, options.cameras, "--camera");
   Symbols symbols;
   std::vector<std::optional<Shape>> shapes;
   shapes.reserve(inputs.size());
@@ -147,9 +149,13 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
     }
     const TensorType type{input.type, *shape, input.quantization};
     const auto* constant = option_for(input, options.constants);
+    const auto* camera = option_for(input, options.cameras);
     try {
+      require(constant == nullptr || camera == nullptr, "it cannot be a camera too");
       values.push_back(constant != nullptr ? pin(*constant, type, graph)
-                                           : graph.add_input(input.name, type, input.alias));
+                       : camera != nullptr
+                           ? add_camera(graph, input.name, input.alias, type, *camera)
+                           : graph.add_input(input.name, type, input.alias));
     } catch (const Error& error) {
       problems.push_back(fmt::format("{} '{}': {}",
                                      constant != nullptr ? "the constant for input" : "input",

@@ -9,6 +9,12 @@
 
 namespace ingot {
 
+// A pixel p of channel c stands for (p - mean[c]) * scale[c]. One number serves every channel.
+struct PixelScaling {
+  std::vector<double> mean{0};
+  std::vector<double> scale{1.0 / 255};
+};
+
 // How the plan's inputs and outputs differ from the model's.
 struct ImportOptions {
   // The shapes of inputs, by name.
@@ -22,6 +28,8 @@ struct ImportOptions {
   std::map<std::string, std::string> states;
   // Whatever an ONNX model has in float64, its inputs and outputs too, becomes float32.
   bool computes_in_float32 = false;
+  // Float images, by name, that the plan takes as uint8 pixels with the channels last.
+  std::map<std::string, PixelScaling> cameras;
 };
 
 }  // namespace ingot

@@ -24,7 +24,18 @@ void lower_op(Lowering& to, const Node& node, const op::View& /*op*/) {
 }  // namespace
 
 void Lowering::lower(const Node& node) {
+  const std::size_t first = program_.steps.size();
   std::visit([&](const auto& op) { lower_op(*this, node, op); }, node.op);
+  if (first == program_.steps.size()) return;
+  const Source* source = node.graph->source_of(&node);
+  const auto result = std::make_shared<const StepResult>(
+      StepResult{node.type, source != nullptr ? std::optional(*source) : std::nullopt});
+  const Access whole = access(&node);
+  for (Step& step : std::span(program_.steps).subspan(first)) {
+    if (step.output.buffer != whole.buffer) continue;
+    step.result = result;
+    step.result_offset = step.output.offset - whole.offset;
+  }
 }
 
 Access Lowering::access(Value value) {

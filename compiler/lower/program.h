@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/graph/ops.h"
+#include "compiler/graph/source.h"
 #include "compiler/graph/tensor_type.h"
 #include "compiler/lower/rows.h"
 #include "runtime/fingerprint.h"
@@ -43,6 +44,12 @@ struct Access {
   bool operator==(const Access&) const = default;
 };
 
+// What some steps compute together.
+struct StepResult {
+  TensorType type;
+  std::optional<Source> source;
+};
+
 struct Step {
   std::string name;
   const Kernel* kernel;
@@ -60,6 +67,9 @@ struct Step {
   std::shared_ptr<const Rows> rows;
   // Whether it is such a part of a step.
   bool is_band = false;
+  // What the output is part of, and from which byte on. Null for sums under way and moved rows.
+  std::shared_ptr<const StepResult> result;
+  std::size_t result_offset = 0;
 
   // Only a copy can leave gaps in its output.
   bool leaves_gaps() const {

@@ -52,6 +52,7 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
   step.is_band = true;
   step.params = rows.params({first, first + band.size()});
   step.output = cut(whole.output, rows.output);
+  step.result_offset += step.output.offset + step.output.slid - whole.output.offset;
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     if (std::optional<Access>& input = step.inputs[i]) input = cut(*input, rows.inputs.at(i));
   }
@@ -61,6 +62,7 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
     step.kernel = rows.accumulation->kernel;
     if (band.end % rows.per_image != 0) {
       step.output = *totals;
+      step.result = nullptr;
       step.inputs.resize(1);
     }
     if (first != 0) {

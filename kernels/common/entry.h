@@ -5,13 +5,14 @@
 #include <ingot/kernel.h>
 #include <ingot/kernels.h>
 
+#include "kernels/common/linkage.h"
 #include "kernels/common/structure.h"
 #include "kernels/common/tiling.h"
 
 // One line of a family's `entries.def`: the entry's name, then a type with the three functions of
 // a `Kernel` as static members.
-#define INGOT_KERNEL(name, ...)                         \
-  constinit const ::ingot::Kernel ingot::kernels::name{ \
+#define INGOT_KERNEL(name, ...)                                             \
+  INGOT_SYMBOL extern constinit const ::ingot::Kernel ingot::kernels::name{ \
       #name, __VA_ARGS__::measure, __VA_ARGS__::count_tiles, __VA_ARGS__::run};
 
 namespace ingot {

@@ -32,7 +32,7 @@ bool portable_row(const Row& row) {
   });
 }
 
-[[maybe_unused]] bool add_row_on_core(const Row& row) {
+[[maybe_unused]] inline bool add_row_on_core(const Row& row) {
   const std::uint32_t done = add_on_core(row);
   return done == row.count ||
          portable_row<QuantizedFunction::kAdd>({row.context,

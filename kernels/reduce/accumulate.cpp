@@ -68,7 +68,8 @@ std::int32_t finish(const Call& call, const fb::Accumulate& p, std::int32_t tota
 }
 
 // Says where the lines that it leaves begin.
-[[maybe_unused]] std::uint32_t sum_on_core(const Call& call, const fb::Accumulate& p, Range lines) {
+[[maybe_unused]] inline std::uint32_t sum_on_core(const Call& call, const fb::Accumulate& p,
+                                                  Range lines) {
   if (p.fold() == fb::Fold::Max || p.count() > pool::kMostCoreTaps) return lines.begin;
   const Stretch band{.tap_rows = {0, 1}, .tap_columns = {0, p.count()}, .column_step = p.inner()};
   const auto zero_points = static_cast<std::uint32_t>(p.input_zero_point()) * p.count();

@@ -1,9 +1,3 @@
-# The headers and volk come from the Vulkan SDK where VULKAN_SDK is set, else from the system. Both are
-# plain source, so the host's serve a cross build too. volk opens the loader at run time.
-set(folders $ENV{VULKAN_SDK}/include /usr/include /usr/local/include)
-find_path(INGOT_VULKAN_DIR vulkan/vulkan.h HINTS ${folders} REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-find_path(INGOT_VOLK_DIR volk.c HINTS ${folders} PATH_SUFFIXES volk REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-
 add_library(ingot_volk_headers INTERFACE)
 ingot_borrow_headers(ingot_volk_headers ${INGOT_VULKAN_DIR} vulkan)
 ingot_borrow_headers(ingot_volk_headers ${INGOT_VULKAN_DIR} vk_video)
@@ -16,7 +10,7 @@ target_link_libraries(ingot_volk PUBLIC ingot_volk_headers ${CMAKE_DL_LIBS})
 set_target_properties(ingot_volk PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(ingot_vulkan STATIC
-  backend.cpp buffer.cpp choice.cpp device.cpp executor.cpp pipeline_cache.cpp pool.cpp program.cpp
+  backend.cpp buffer.cpp c_api.cpp choice.cpp device.cpp executor.cpp pipeline_cache.cpp pool.cpp program.cpp
   queue.cpp schedule.cpp stopwatch.cpp)
 add_library(ingot::vulkan ALIAS ingot_vulkan)
 add_dependencies(ingot_vulkan ingot_plan_schema)

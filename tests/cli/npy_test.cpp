@@ -1,4 +1,4 @@
-#include "tools/cli/npy.h"
+#include "tools/files/npy.h"
 
 #include <doctest/doctest.h>
 

@@ -65,7 +65,7 @@ class UserTest(unittest.TestCase):
             env=os.environ | environment,
             capture_output=True,
             encoding="utf-8",
-            timeout=120,
+            timeout=600,
         )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done

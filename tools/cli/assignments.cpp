@@ -1,10 +1,11 @@
 #include "tools/cli/assignments.h"
 
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "compiler/error.h"
-#include "tools/cli/npy.h"
+#include "tools/files/tensor_file.h"
 
 namespace ingot::cli {
 namespace {
@@ -83,11 +84,39 @@ void add_metadata(CompileOptions& options, std::string_view argument) {
   add_once(options.metadata, argument.substr(0, split), argument.substr(split + 1));
 }
 
+std::vector<double> parse_factors(std::string_view text) {
+  std::vector<double> factors;
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  const auto check = [&](bool is_sound) {
+    require(is_sound, "'{}' is not a number or a list such as 0.5,1/255,2", text);
+  };
+  const auto number = [&] {
+    double value = 0;
+    const auto parsed = std::from_chars(next, end, value);
+    check(parsed.ec == std::errc());
+    next = parsed.ptr;
+    return value;
+  };
+  const auto accept = [&](char mark) {
+    if (next == end || *next != mark) return false;
+    ++next;
+    return true;
+  };
+  do {
+    factors.push_back(number());
+    if (accept('/')) factors.back() /= number();
+    check(std::isfinite(factors.back()));
+  } while (accept(','));
+  check(next == end);
+  return factors;
+}
+
 void read_constant_files(CompileOptions& options) {
   for (auto& [name, value] : options.import.constants) {
     const std::string* text = std::get_if<std::string>(&value);
     if (text != nullptr && (text->ends_with(".npy") || is_existing_file(*text)))
-      value = read_npy(*text);
+      value = read_tensor_file(*text);
   }
 }
 

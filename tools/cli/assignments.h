@@ -12,12 +12,15 @@ namespace ingot::cli {
 void add_shape(CompileOptions& options, std::string_view argument);
 // NAME=VALUE or NAME=FILE, as text. The name or the file's path may hold '='.
 void add_constant(CompileOptions& options, std::string_view argument);
-// OUTPUT=INPUT. The output's name may hold '='.
 // SIZE|min, where SIZE may end in K, M or G for powers of 1024.
 void set_ram(CompileOptions& options, std::string_view argument);
+// OUTPUT=INPUT. The output's name may hold '='.
 void add_state(CompileOptions& options, std::string_view argument);
 // KEY=VALUE. The value may hold '='.
 void add_metadata(CompileOptions& options, std::string_view argument);
+
+// Numbers or fractions between commas.
+std::vector<double> parse_factors(std::string_view text);
 
 // Replaces each constant that names a file with that file's tensor.
 void read_constant_files(CompileOptions& options);

@@ -1,5 +1,7 @@
 #include "tools/cli/boards.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -29,10 +31,15 @@ constexpr std::array kBoards{
     bare_metal("netduinoplus2", 168e6),
     bare_metal("microbit", 16e6)};
 
-// Unlike /proc/self/exe, this is there in a bare chroot too.
-fs::path this_program() {
+// The program, or Python's module. Unlike /proc/self/exe, this works in a bare chroot too.
+fs::path this_binary() {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  dladdr1(&kBoards, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  const bool is_library = object != nullptr && *object->l_name != '\0';
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
+  return fs::canonical(is_library ? object->l_name
+                                  : reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
 }
 
 std::unique_ptr<Channel> start_system(const Board& board, const Plan& plan) {
@@ -64,13 +71,19 @@ const Board& find_board(std::string_view name) {
   return *board;
 }
 
-// Each preset builds into BUILDS/PRESET/bin, this program included.
+// An installation has them in PREFIX/lib/ingot/monitors, and its programs in a folder of PREFIX.
+// In a checkout, each preset builds into BUILDS/PRESET/bin, this program included.
 fs::path find_monitor(const Board& board) {
   const char* chosen = std::getenv("INGOT_MONITORS");
-  const fs::path builds = chosen != nullptr ? fs::path(chosen) : this_program() / "../../..";
+  const fs::path prefix = this_binary().parent_path().parent_path();
+  const fs::path installed = prefix / "lib/ingot/monitors";
+  const fs::path builds = chosen != nullptr       ? fs::path(chosen)
+                          : fs::exists(installed) ? installed
+                                                  : prefix.parent_path();
   const fs::path monitor = (builds / board.name / "bin/ingot-monitor").lexically_normal();
   require(fs::exists(monitor),
-          "there is no monitor for {0} at {1}; run `./dev build`, or set INGOT_MONITORS to the "
+          "there is no monitor for {0} at {1}; run `./dev build` in a checkout, and set "
+          "INGOT_MONITORS to the "
           "folder that holds {0}/",
           board.name, monitor.string());
   return monitor;

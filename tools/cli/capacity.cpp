@@ -1,5 +1,7 @@
 #include "tools/cli/capacity.h"
 
+#include <fmt/format.h>
+
 #include "compiler/error.h"
 #include "monitor/checks.h"
 #include "tools/cli/print.h"
@@ -12,21 +14,26 @@ std::set<std::string_view> kernels_of(const Plan& plan) {
   return names;
 }
 
-void check_fit(const Plan& plan, const Capacity& capacity) {
-  std::string faults;
+std::vector<std::string> find_misfits(const Plan& plan, const Capacity& capacity) {
+  std::vector<std::string> faults;
   const auto compare = [&](std::string_view what, std::size_t needed, std::size_t available) {
     if (needed <= available) return;
-    faults += fmt::format(
-        "\n  it needs {} bytes of {}, which is {} more than the {} that there are",
-        with_commas(needed), what, with_commas(needed - available), with_commas(available));
+    faults.push_back(fmt::format(
+        "it needs {} bytes of {}, which is {} more than the {} that there are", with_commas(needed),
+        what, with_commas(needed - available), with_commas(available)));
   };
   compare("flash", plan.bytes().size(), capacity.plan_bytes);
   compare("RAM", monitor::GuardedMemory::needed_bytes(plan), capacity.ram_bytes);
   for (const std::string_view name : kernels_of(plan)) {
     if (!capacity.has_kernel(name))
-      faults += fmt::format("\n  it needs the kernel {}, which the monitor lacks", name);
+      faults.push_back(fmt::format("it needs the kernel {}, which the monitor lacks", name));
   }
-  require(faults.empty(), "the plan does not fit the board:{}", faults);
+  return faults;
+}
+
+void check_fit(const Plan& plan, const Capacity& capacity) {
+  const std::vector<std::string> faults = find_misfits(plan, capacity);
+  require(faults.empty(), "the plan does not fit the board:\n  {}", fmt::join(faults, "\n  "));
 }
 
 }  // namespace ingot::cli

@@ -4,6 +4,8 @@
 
 #include <functional>
 #include <set>
+#include <string>
+#include <vector>
 
 namespace ingot::cli {
 
@@ -16,7 +18,8 @@ struct Capacity {
 
 std::set<std::string_view> kernels_of(const Plan& plan);
 
-// Throws with every way in which the plan does not fit.
+// A sentence for each way in which the plan does not fit. The second throws with them all.
+std::vector<std::string> find_misfits(const Plan& plan, const Capacity& capacity);
 void check_fit(const Plan& plan, const Capacity& capacity);
 
 }  // namespace ingot::cli

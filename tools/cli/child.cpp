@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -23,17 +24,28 @@ using std::chrono::steady_clock;
 
 // The child leads a process group, so that one signal reaches a whole pipeline. The terminal's
 // signals then miss it, and must be passed on.
-volatile std::sig_atomic_t child_group = 0;
+std::array<std::atomic<pid_t>, 64> child_groups;
 
-void kill_group_and_die(int signal) {
-  if (child_group != 0) kill(-child_group, SIGKILL);
+void replace_group(pid_t from, pid_t to) {
+  for (std::atomic<pid_t>& group : child_groups) {
+    if (pid_t expected = from; group.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+void kill_groups_and_die(int signal) {
+  for (const pid_t group : child_groups) {
+    if (group != 0) kill(-group, SIGKILL);
+  }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
+// A program that has a handler of its own, as Python has, goes on to run the destructors.
 void catch_fatal_signals() {
   for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM}) {
-    if (std::signal(signal, kill_group_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+    struct sigaction action{};
+    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
+      std::signal(signal, kill_groups_and_die);
   }
 }
 
@@ -69,7 +81,7 @@ Child::Child(std::vector<std::string> command, Ending ending) : ending_(ending) 
     close(ends[0]);
     fail("cannot start {}: {}", command[0], std::strerror(error));
   }
-  child_group = pid_;
+  replace_group(0, pid_);
   descriptor_ = ends[0];
 }
 
@@ -89,7 +101,7 @@ std::string Child::stop() {
     std::this_thread::sleep_for(1ms);
   }
   kill(-pid_, SIGKILL);
-  child_group = 0;
+  replace_group(pid_, 0);
   waitpid(std::exchange(pid_, 0), nullptr, 0);
   if (end.si_pid == 0) return "closed its output";
   if (end.si_code == CLD_EXITED) return fmt::format("exited with status {}", end.si_status);

@@ -10,7 +10,7 @@
 namespace ingot::cli {
 
 // Another program, with its standard input and output joined to this one. It and all that it starts
-// end with this object, or with this program if a signal comes first. One may exist at a time.
+// end with this object, or with this program if a signal comes first.
 class Child final : public Channel {
  public:
   // A system emulator takes no notice of the end of its input.

@@ -8,6 +8,9 @@
 #include "compiler/spirv/tile_map.h"
 #include "tools/cli/compare.h"
 #include "tools/cli/device_options.h"
+#include "tools/export/export.h"
+#include "tools/files/csv.h"
+#include "tools/files/image.h"
 
 namespace ingot::cli {
 
@@ -17,10 +20,14 @@ struct CompileCommand {
   CompileOptions options;
   std::filesystem::path test_data;
   Tolerance tolerance;
+  std::vector<std::string> cameras;
+  PixelScaling scaling;
 };
 
 struct InspectCommand {
   std::filesystem::path plan;
+  std::filesystem::path html;
+  std::string board;
   bool json = false;
 };
 
@@ -30,6 +37,9 @@ struct RunCommand {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path data;
   std::filesystem::path out;
+  std::filesystem::path dump;
+  ImageOptions images;
+  CsvOptions table;
   bool reset = false;
 };
 
@@ -69,6 +79,12 @@ struct HeaderCommand {
   bool embeds = false;
 };
 
+struct ExportCommand {
+  std::filesystem::path plan;
+  std::filesystem::path folder;
+  ExportOptions options;
+};
+
 // For a step of a plan if that is set, and otherwise for the geometry.
 struct TilesCommand {
   std::filesystem::path plan;
@@ -89,6 +105,7 @@ void execute(const BenchCommand& command);
 void execute(const FlashCommand& command);
 void execute(const RollBackCommand& command);
 void execute(const HeaderCommand& command);
+void execute(const ExportCommand& command);
 void execute(const TilesCommand& command);
 
 }  // namespace ingot::cli

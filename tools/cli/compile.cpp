@@ -3,27 +3,39 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
 #include "tools/cli/device.h"
-#include "tools/cli/npy.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/plan_file.h"
+#include "tools/cli/progress.h"
+#include "tools/files/tensor_file.h"
 
 namespace ingot::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
+// Files that are just what the inputs take need no plan to be read. For any others, a first plan
+// tells how to convert them, or what is wrong with them.
 Compiled compile_with_test_inputs(const CompileCommand& command, const fs::path& set) {
   CompileOptions options = command.options;
-  for (const fs::path& file : files_in_set(set, Side::kInput))
-    options.test_inputs.push_back(read_npy(file));
   try {
+    for (const fs::path& file : files_in_set(set, Side::kInput))
+      options.test_inputs.push_back(read_tensor_file(file));
     return compile(command.model, options);
   } catch (const Error&) {
-    // If the inputs are to blame, a plan without them lets the message name the file.
     const PlanFile plan(command.plan, compile(command.model, command.options).plan);
-    read_set(*plan, Side::kInput, set);
-    throw;
+    options.test_inputs = read_set(*plan, Side::kInput, set);
+    return compile(command.model, options);
   }
+}
+
+Compiled compile_with_progress(CompileCommand command, std::span<const fs::path> sets) {
+  ProgressLine progress;
+  command.options.on_stage = [&](std::string_view stage) {
+    progress.show(fmt::format("{}...", stage));
+  };
+  return !sets.empty() && command.options.self_test
+             ? compile_with_test_inputs(command, sets.front())
+             : compile(command.model, command.options);
 }
 
 // Throws unless the plan gives the outputs of every set.
@@ -34,11 +46,11 @@ void check_against(const CompileCommand& command, const Plan& plan,
   std::size_t failed_sets = 0;
   for (const fs::path& set : sets) {
     const std::vector<Tensor> expected = read_set(plan, Side::kOutput, set);
-    const std::vector<Tensor> got = run_set(device, plan, set);
+    const std::vector<Tensor> got = run_set(device, set, read_set(plan, Side::kInput, set));
     const std::size_t size_before = differences.size();
     for (std::size_t i = 0; i < got.size(); ++i) {
       if (const auto difference = find_difference(got[i], expected[i], command.tolerance)) {
-        differences += fmt::format("\n  {} '{}': {}", file_in_set(set, Side::kOutput, i).string(),
+        differences += fmt::format("\n  {} '{}': {}", files_in_set(set, Side::kOutput)[i].string(),
                                    printable(plan.output(i).name), *difference);
       }
     }
@@ -56,19 +68,17 @@ void check_against(const CompileCommand& command, const Plan& plan,
 
 void execute(CompileCommand command) {
   read_constant_files(command.options);
-  std::error_code either_is_missing;
-  require(!fs::equivalent(command.model, command.plan, either_is_missing),
-          "the plan would replace the model {}; give -o another name", command.model.string());
+  for (const std::string& name : command.cameras)
+    command.options.import.cameras[name] = command.scaling;
+  check_is_another_file(command.plan, command.model, "plan", "model", "-o");
   const auto sets =
       command.test_data.empty() ? std::vector<fs::path>() : find_sets(command.test_data);
-  const Compiled compiled = !sets.empty() && command.options.self_test
-                                ? compile_with_test_inputs(command, sets.front())
-                                : compile(command.model, command.options);
+  const Compiled compiled = compile_with_progress(command, sets);
   const PlanFile plan(command.plan, compiled.plan);
   if (!sets.empty()) check_against(command, *plan, sets);
   write_files({{OutputFile{command.plan, compiled.plan}}});
 
-  print_costs(command.plan, *plan);
+  print("{}", describe_costs(command.plan.string(), *plan));
   if (!compiled.fullest_step.empty()) {
     print("The arena is fullest at '{}', with {} bytes live.\n", printable(compiled.fullest_step),
           with_commas(compiled.live_bytes));

@@ -5,9 +5,9 @@
 
 #include "compiler/error.h"
 #include "tools/cli/device.h"
-#include "tools/cli/npy.h"
 #include "tools/cli/plan_file.h"
 #include "tools/cli/print.h"
+#include "tools/files/tensor_file.h"
 
 namespace ingot::cli {
 namespace {
@@ -25,7 +25,7 @@ std::vector<TensorInfo> ports_of(const Plan& plan, Side side) {
 
 // `source` starts a sentence about the files.
 std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::path> files,
-                               std::string_view source) {
+                               const ImageOptions& images, std::string_view source) {
   const std::vector<TensorInfo> ports = ports_of(plan, side);
   if (files.size() != ports.size()) {
     std::string message = fmt::format("{} {}, but the plan has {}", source,
@@ -38,18 +38,12 @@ std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::
     throw Error(message);
   }
   std::vector<Tensor> tensors;
+  Notes notes;
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    const Tensor& tensor = tensors.emplace_back(read_npy(files[i]));
-    const Shape shape = shape_of(ports[i]);
-    if (tensor.type == ports[i].type && tensor.shape == shape) continue;
-    const bool is_shape = tensor.type == ports[i].type;
-    fail("{} has the wrong {} for {} {} '{}': it holds {}, and the plan needs {}; {}",
-         files[i].string(), is_shape ? "shape" : "type", noun_of(side), i, printable(ports[i].name),
-         describe(tensor.type, tensor.shape), describe(ports[i].type, shape),
-         is_shape
-             ? "reshape the array, or if the model has free dimensions, compile it with --shape"
-             : fmt::format("convert it with astype('{}')", to_string(ports[i].type)));
+    tensors.push_back(side == Side::kInput ? read_input_file(files[i], plan, i, images, notes)
+                                           : read_output_file(files[i], plan, i));
   }
+  for (const std::string& text : notes) note(text);
   return tensors;
 }
 
@@ -59,10 +53,13 @@ std::vector<fs::path> find_sets(const fs::path& data) {
   std::vector<std::pair<std::uint64_t, fs::path>> numbered;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(data, error)) {
-    const std::string name = entry.path().filename();
+    std::string name = entry.path().filename();
+    if (constexpr std::string_view kOnnx = "test_data_set_"; name.starts_with(kOnnx))
+      name.erase(0, kOnnx.size());
     const char* const end = name.data() + name.size();
     std::uint64_t number = 0;
-    if (std::from_chars(name.data(), end, number).ptr == end && entry.is_directory())
+    if (!name.empty() && std::from_chars(name.data(), end, number).ptr == end &&
+        entry.is_directory())
       numbered.emplace_back(number, entry.path());
   }
   require(!error, "cannot read {}: {}", data.string(), error.message());
@@ -80,26 +77,35 @@ fs::path file_in_set(const fs::path& set, Side side, std::size_t index) {
 
 std::vector<fs::path> files_in_set(const fs::path& set, Side side) {
   std::vector<fs::path> files;
-  while (fs::exists(file_in_set(set, side, files.size())))
-    files.push_back(file_in_set(set, side, files.size()));
+  for (std::size_t index = 0; index == files.size(); ++index) {
+    for (const char* extension : {".npy", ".pb", ".bin", ".raw", ".png", ".jpg", ".jpeg"}) {
+      const fs::path file = file_in_set(set, side, index).replace_extension(extension);
+      if (!fs::exists(file)) continue;
+      if (files.size() > index)
+        fail("{} and {} are both there; keep one", files.back().string(), file.string());
+      files.push_back(file);
+    }
+  }
   return files;
 }
 
-std::vector<Tensor> read_set(const Plan& plan, Side side, const fs::path& set) {
+std::vector<Tensor> read_set(const Plan& plan, Side side, const fs::path& set,
+                             const ImageOptions& images) {
   const std::vector<fs::path> files = files_in_set(set, side);
   const bool is_short = files.size() < ports_of(plan, side).size();
   const fs::path odd_one = file_in_set(set, side, is_short ? files.size() : files.size() - 1);
   return read_files(
-      plan, side, files,
+      plan, side, files, images,
       fmt::format("{} is {}: the set has", odd_one.string(), is_short ? "missing" : "not needed"));
 }
 
-std::vector<Tensor> read_inputs(const Plan& plan, std::span<const fs::path> files) {
-  return read_files(plan, Side::kInput, files, "-i names");
+std::vector<Tensor> read_inputs(const Plan& plan, std::span<const fs::path> files,
+                                const ImageOptions& images) {
+  return read_files(plan, Side::kInput, files, images, "-i names");
 }
 
-std::vector<Tensor> run_set(Device& device, const Plan& plan, const fs::path& set) {
-  device.write_inputs(read_set(plan, Side::kInput, set));
+std::vector<Tensor> run_set(Device& device, const fs::path& set, std::span<const Tensor> inputs) {
+  device.write_inputs(inputs);
   try {
     device.run();
   } catch (const Error& error) {

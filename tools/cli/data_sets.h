@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "compiler/tensor.h"
+#include "tools/files/image.h"
 
 namespace ingot::cli {
 
@@ -18,16 +18,20 @@ enum class Side : std::uint8_t { kInput, kOutput };
 // The numbered folders of `data`, in numeric order. There is at least one.
 std::vector<std::filesystem::path> find_sets(const std::filesystem::path& data);
 
+// The .npy file that is written there.
 std::filesystem::path file_in_set(const std::filesystem::path& set, Side side, std::size_t index);
-// Those that exist, from number 0 to the first gap.
+// Those that exist, of any kind, from number 0 to the first gap.
 std::vector<std::filesystem::path> files_in_set(const std::filesystem::path& set, Side side);
 
-// These throw unless there is one file for each of the plan's inputs or outputs, of its type and
-// shape.
-std::vector<Tensor> read_set(const Plan& plan, Side side, const std::filesystem::path& set);
-std::vector<Tensor> read_inputs(const Plan& plan, std::span<const std::filesystem::path> files);
+// These throw unless there is one file for each of the plan's inputs or outputs that suits it. They
+// print the notes on any conversion.
+std::vector<Tensor> read_set(const Plan& plan, Side side, const std::filesystem::path& set,
+                             const ImageOptions& images = {});
+std::vector<Tensor> read_inputs(const Plan& plan, std::span<const std::filesystem::path> files,
+                                const ImageOptions& images);
 
 // The outputs for a set's inputs. A failure names the set.
-std::vector<Tensor> run_set(Device& device, const Plan& plan, const std::filesystem::path& set);
+std::vector<Tensor> run_set(Device& device, const std::filesystem::path& set,
+                            std::span<const Tensor> inputs);
 
 }  // namespace ingot::cli

@@ -101,20 +101,14 @@ std::vector<Tensor> Device::read_outputs() {
   std::vector<Tensor> outputs;
   for (std::uint32_t i = 0; i < plan_.output_count(); ++i) {
     const TensorInfo info = plan_.output(i);
-    Bytes bytes;
-    while (bytes.size() < info.bytes) {
-      const std::uint32_t offset = narrow(bytes.size());
-      const std::uint32_t count =
-          std::min(narrow(info.bytes) - offset, client_.greeting().max_data_bytes);
-      const Reply reply = client_.call(
-          {{.command = Command::kReadOutput, .index = i, .offset = offset, .count = count}});
-      require(reply.data.size() == count, "the monitor sent {} bytes for {}", reply.data.size(),
-              count);
-      bytes.insert(bytes.end(), reply.data.begin(), reply.data.end());
-    }
-    outputs.push_back({info.type, shape_of(info), std::move(bytes)});
+    outputs.push_back({info.type, shape_of(info),
+                       receive({.command = Command::kReadOutput, .index = i}, info.bytes)});
   }
   return outputs;
+}
+
+Bytes Device::read_step(std::uint32_t step, std::size_t bytes) {
+  return receive({.command = Command::kReadStep, .index = step}, bytes);
 }
 
 void Device::reset() { client_.call({{.command = Command::kReset}}); }
@@ -132,6 +126,18 @@ void Device::send(monitor::RequestHead head, std::span<const std::byte> bytes,
     head.offset += count;
     if (on_progress) on_progress(head.offset);
   }
+}
+
+Bytes Device::receive(monitor::RequestHead head, std::size_t size) {
+  Bytes bytes;
+  for (; head.offset < size; head.offset += head.count) {
+    head.count = std::min(narrow(size) - head.offset, client_.greeting().max_data_bytes);
+    const Reply reply = client_.call({head});
+    require(reply.data.size() == head.count, "the monitor sent {} bytes for {}", reply.data.size(),
+            head.count);
+    bytes.insert(bytes.end(), reply.data.begin(), reply.data.end());
+  }
+  return bytes;
 }
 
 double Device::microseconds(const Reply& reply) const {

@@ -55,6 +55,8 @@ class Device {
   // A run in which the GPU times its steps, if it can.
   std::vector<std::optional<double>> profile();
   std::vector<Tensor> read_outputs();
+  // The first bytes of what the step has just written.
+  Bytes read_step(std::uint32_t step, std::size_t bytes);
   void reset();
   void self_test(TextSink& tap);
   // Makes it the plan that the board boots, if it passes its self-test. That unloads it.
@@ -65,6 +67,7 @@ class Device {
   // Sends `bytes` in as many requests as it takes.
   void send(monitor::RequestHead head, std::span<const std::byte> bytes,
             const OnProgress& on_progress = {});
+  Bytes receive(monitor::RequestHead head, std::size_t size);
   double microseconds(const monitor::Reply& reply) const;
 
   Plan plan_;

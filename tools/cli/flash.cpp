@@ -37,9 +37,7 @@ class ProgressBar {
 };
 
 void write_image(const FlashCommand& command, const Plan& plan) {
-  std::error_code either_is_missing;
-  require(!std::filesystem::equivalent(command.plan, command.image, either_is_missing),
-          "the image would replace it; give --output another name");
+  check_is_another_file(command.image, command.plan, "image", "plan", "--output");
   std::filesystem::path monitor = command.monitor;
   if (monitor.empty()) {
     const Board& board = find_board(command.board);

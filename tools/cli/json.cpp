@@ -4,6 +4,8 @@
 
 #include "tools/cli/plan_file.h"
 #include "tools/cli/timings.h"
+#include "tools/report/dump.h"
+#include "tools/report/report.h"
 
 namespace ingot::cli {
 namespace {
@@ -44,7 +46,8 @@ Json step_json(const Plan& plan, std::size_t index) {
 
 }  // namespace
 
-std::string to_json(const Plan& plan) {
+std::string to_json(const Report& report) {
+  const Plan& plan = report.plan;
   Json metadata = Json::object();
   for (std::size_t i = 0; i < plan.metadata_count(); ++i)
     metadata[std::string(plan.metadata(i).key)] = plan.metadata(i).value;
@@ -55,19 +58,40 @@ std::string to_json(const Plan& plan) {
       json["labels"].push_back(plan.label(i, number));
     return json;
   };
-  const auto step = [&](std::size_t i) { return step_json(plan, i); };
-  return dump({{"target", plan.target()},
-               {"plan_bytes", plan.bytes().size()},
-               {"arena_bytes", plan.arena_bytes()},
-               {"state_bytes", plan.state_bytes()},
-               {"ram_bytes", ram_bytes(plan)},
-               {"work", plan.work()},
-               {"threads", plan.threads()},
-               {"self_test", plan.has_self_test()},
-               {"metadata", metadata},
-               {"inputs", array_of(plan.input_count(), input)},
-               {"outputs", array_of(plan.output_count(), output)},
-               {"steps", array_of(plan.step_count(), step)}});
+  const auto step = [&](std::size_t i) {
+    Json json = step_json(plan, i);
+    const StepReport& facts = report.steps[i];
+    json["weight_bytes"] = facts.weight_bytes;
+    json["live_bytes"] = facts.live_bytes;
+    if (facts.result == nullptr) return json;
+    json["dtype"] = to_string(facts.result->type());
+    json["shape"] = facts.result->source.shape;
+    if (facts.result->is_source) json["tensor"] = facts.result->source.name;
+    return json;
+  };
+  Json json{{"target", plan.target()},
+            {"plan_bytes", plan.bytes().size()},
+            {"arena_bytes", plan.arena_bytes()},
+            {"state_bytes", plan.state_bytes()},
+            {"ram_bytes", ram_bytes(plan)},
+            {"work", plan.work()},
+            {"threads", plan.threads()},
+            {"self_test", plan.has_self_test()},
+            {"metadata", metadata},
+            {"inputs", array_of(plan.input_count(), input)},
+            {"outputs", array_of(plan.output_count(), output)},
+            {"steps", array_of(plan.step_count(), step)}};
+  if (report.fit) json["fits"] = report.fit->faults.empty();
+  return dump(json);
+}
+
+std::string to_json(std::span<const Dumped> results) {
+  return dump(array_of(results.size(), [&](std::size_t i) {
+    const Dumped& result = results[i];
+    return Json{{"step", result.step},
+                {"tensor", result.is_source ? Json(result.name) : Json()},
+                {"file", result.file}};
+  }));
 }
 
 std::string to_json(const Plan& plan, const Timings& timings) {

@@ -7,9 +7,12 @@
 
 namespace ingot::cli {
 
+struct Dumped;
+struct Report;
 struct Timings;
 
-std::string to_json(const Plan& plan);
+std::string to_json(const Report& report);
+std::string to_json(std::span<const Dumped> results);
 std::string to_json(const Plan& plan, const Timings& timings);
 
 }  // namespace ingot::cli

@@ -1,20 +1,10 @@
 // The `ingot` command: its arguments and its exit status.
-#include <ingot/threads.h>
-
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
 #include <cstdio>
-#include <functional>
 #include <memory>
 
-#include "compiler/error.h"
 #include "compiler/target.h"
-#include "tools/cli/assignments.h"
-#include "tools/cli/boards.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/main_options.h"
 #include "tools/cli/print.h"
-#include "tools/cli/serial_port.h"
 
 namespace ingot::cli {
 namespace {
@@ -24,143 +14,19 @@ constexpr int kWrongCall = 2;
 
 // Adds a subcommand, and returns it with the arguments that it will be executed with.
 template <typename Command>
-std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help) {
+std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help,
+                                           std::string_view examples) {
   const auto command = std::make_shared<Command>();
   CLI::App* subcommand = app.add_subcommand(name, help);
+  subcommand->footer(fmt::format("For example:\n  {}", examples));
   subcommand->callback([command] { execute(*command); });
   return {*subcommand, *command};
 }
 
-// An empty word, as from a shell variable that is not set, must not pass for an absent option.
-CLI::Validator not_empty() {
-  return {[](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, ""};
-}
-
-// Unlike CLI::Range, this refuses NaN and has a short message.
-CLI::Validator between(double least, double most) {
-  return {[=](const std::string& text) {
-            double value = 0;
-            if (CLI::detail::lexical_cast(text, value) && value >= least && value <= most)
-              return std::string();
-            return fmt::format("'{}' is not a number from {} to {}", text, least, most);
-          },
-          ""};
-}
-
-CLI::Option* add_path(CLI::App& app, const char* name, const char* kind,
-                      std::filesystem::path& path, const char* help) {
-  return app
-      .add_option_function<std::string>(
-          name, [&path](const std::string& text) { path = text; }, help)
-      ->type_name(kind)
-      ->check(not_empty());
-}
-
-// An option whose value is one of `names`. `choose` gets its position there.
-CLI::Option* add_choice(CLI::App& app, const char* name, const std::vector<std::string>& names,
-                        const std::function<void(std::size_t)>& choose, const char* help) {
-  const auto find = [=](const std::string& text) {
-    choose(static_cast<std::size_t>(std::ranges::find(names, text) - names.begin()));
-  };
-  return app.add_option_function<std::string>(name, find, help)
-      ->type_name("NAME")
-      ->check(CLI::IsMember(names));
-}
-
-// An option that may be repeated, with one value each time. An `Error` from `add` is a wrong call.
-void add_repeated(CLI::App& app, const char* name, const char* form, CompileOptions& options,
-                  void (*add)(CompileOptions&, std::string_view), const char* help) {
-  const auto add_all = [name, add, &options](const std::vector<std::string>& arguments) {
-    try {
-      for (const std::string& argument : arguments) add(options, argument);
-    } catch (const Error& error) {
-      throw CLI::ValidationError(name, error.what());
-    }
-  };
-  app.add_option_function<std::vector<std::string>>(name, add_all, help)
-      ->type_name(form)
-      ->allow_extra_args(false);
-}
-
-// An option such as 8x4. One number stands for both.
-CLI::Option* add_pair(CLI::App& app, const char* name, const char* form, std::uint32_t least,
-                      const std::function<void(std::uint32_t, std::uint32_t)>& take,
-                      const char* help) {
-  const auto parse = [=](const std::string& text) {
-    const auto number = [&](std::string_view digits) {
-      std::uint32_t value = 0;
-      const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-      if (error == std::errc() && end == digits.end() && value >= least) return value;
-      throw CLI::ValidationError(
-          name, fmt::format("'{}' is not {} in whole numbers from {} on", text, form, least));
-    };
-    const std::size_t cross = text.find('x');
-    take(number(text.substr(0, cross)), number(text.substr(cross + 1)));
-  };
-  return app.add_option_function<std::string>(name, parse, help)->type_name(form);
-}
-
-// --port and --via go into `ways`, and exclude each other and `rival`.
-void add_link_options(CLI::App& app, CLI::App& ways, DeviceOptions& device,
-                      CLI::Option* rival = nullptr) {
-  auto* port = ways.add_option("--port", device.port, "The monitor at a serial port: /dev/ttyACM0")
-                   ->type_name("DEVICE")
-                   ->check(not_empty());
-  auto* via =
-      ways.add_option("--via", device.via, "The monitor behind a command: 'ssh pi ingot-monitor'")
-          ->type_name("COMMAND")
-          ->check(not_empty())
-          ->excludes(port);
-  if (rival != nullptr) rival->excludes(port)->excludes(via);
-  app.add_option("--baud", device.baud, "The port's speed")
-      ->type_name("N")
-      ->capture_default_str()
-      ->check(CLI::IsMember(SerialPort::baud_rates()))
-      ->needs(port);
-  app.add_option("--timeout", device.timeout_seconds,
-                 "How long to wait for a silent monitor (default 10, at a port 5)")
-      ->type_name("SECONDS")
-      ->check(between(0.001, 1e6));
-}
-
-void add_device_options(CLI::App& app, DeviceOptions& device) {
-  app.option_defaults()->group("Where to run");
-  add_choice(
-      app, "--backend", {"auto", "cpu", "vulkan"},
-      [&](std::size_t i) { device.backend = static_cast<monitor::Backend>(i); },
-      "auto: a hardware GPU if the plan has shaders, else the CPU. vulkan: any device, or an "
-      "error");
-  const auto choose_gpu = [&device](const std::string& text) {
-    if (device.backend == monitor::Backend::kCpu)
-      throw CLI::ValidationError("--device", "it excludes --backend cpu");
-    device.gpu = text;
-  };
-  app.add_option_function<std::string>(
-         "--device", choose_gpu,
-         "Run on this Vulkan device: its position from 0, or part of its name")
-      ->type_name("GPU")
-      ->check(not_empty());
-  std::vector<std::string> isas(kIsas.size());
-  std::ranges::transform(kIsas, isas.begin(), [](Isa isa) { return to_string(isa); });
-  add_choice(
-      app, "--isa", isas, [&](std::size_t i) { device.isa = kIsas[i]; },
-      "The highest instruction set to use");
-  app.add_option("--threads", device.threads,
-                 "How many to use (default: as many as the plan and the machine can)")
-      ->type_name("N")
-      ->check(between(1, Threads::kMost));
-  auto* board = add_choice(
-      app, "--board", board_names(), [&](std::size_t i) { device.board = board_names()[i]; },
-      "Run on this board's emulator");
-  app.add_option("--cpu", device.cpu, "The CPU to emulate, such as cortex-a76")
-      ->type_name("NAME")
-      ->needs(board);
-  add_link_options(app, app, device, board);
-}
-
 void add_compile(CLI::App& parent) {
-  const auto [app, command] =
-      add_command<CompileCommand>(parent, "compile", "Compile an ONNX or TFLite model into a plan");
+  const auto [app, command] = add_command<CompileCommand>(
+      parent, "compile", "Compile an ONNX or TFLite model into a plan",
+      "ingot compile model.tflite -o model.plan --target cortex-m4 --ram 64K");
   CompileOptions& options = command.options;
   add_path(app, "model", "FILE", command.model, "The model")->required();
   add_path(app, "-o", "PLAN", command.plan, "The plan to write")->required();
@@ -221,6 +87,19 @@ void add_compile(CLI::App& parent) {
       "Keep large 3x3 float convolutions direct: slower, with smaller weights and less rounding");
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
+  auto* camera =
+      app.add_option("--camera", command.cameras,
+                     "Make this float image input take uint8 pixels with the channels last")
+          ->type_name("NAME")
+          ->allow_extra_args(false);
+  add_factors(app, "--mean", command.scaling.mean,
+              "A pixel p becomes (p - mean) * scale (default 0)")
+      ->needs(camera);
+  add_factors(app, "--scale", command.scaling.scale, "For all channels or for each (default 1/255)")
+      ->needs(camera);
+  app.add_flag_callback(
+      "--strip", [&] { options.outline = false; },
+      "Leave out the layers' shapes, which only inspect and run --dump use");
   app.add_flag_callback("--no-self-test", [&] { options.self_test = false; }, "Embed no self-test");
   auto* test_data = add_path(app, "--test-data", "DIR", command.test_data,
                              "Check the plan against DIR/K/input_N.npy and output_N.npy, and make "
@@ -236,35 +115,53 @@ void add_compile(CLI::App& parent) {
 
 void add_inspect(CLI::App& parent) {
   const auto [app, command] = add_command<InspectCommand>(
-      parent, "inspect", "Show a plan's sizes, inputs, outputs and steps");
+      parent, "inspect", "Show a plan's sizes, inputs, outputs and steps",
+      "ingot inspect model.plan --board netduinoplus2 --html report.html");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   app.add_flag("--json", command.json, "Print JSON");
+  add_path(app, "--html", "FILE", command.html,
+           "Also write a page with the arena, the flash and the tile maps");
+  add_choice(
+      app, "--board", board_names(),
+      [&name = command.board](std::size_t i) { name = board_names()[i]; },
+      "Tell whether it fits this board, and fail if not");
 }
 
 void add_run(CLI::App& parent) {
-  const auto [app, command] = add_command<RunCommand>(parent, "run", "Run a plan on .npy files");
+  const auto [app, command] = add_command<RunCommand>(
+      parent, "run", "Run a plan on arrays, images or a table",
+      "ingot run model.plan -i input.npy -o out\n  ingot run model.plan -i cat.jpg --resize crop "
+      "--scale 1/255\n  ingot run model.plan -i rows.csv -o scores.csv");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
-  auto* inputs = app.add_option("-i", command.inputs, "A file for each input, in the model's order")
+  auto* inputs = app.add_option("-i", command.inputs,
+                                "A .npy, .pb, .bin, PNG or JPEG file for each input, in the "
+                                "model's order; or one .csv of rows")
                      ->type_name("FILE");
   auto* data = add_path(app, "--data", "DIR", command.data,
                         "Run DIR/K/input_N.npy for K = 0, 1, 2, ... on one runner")
                    ->excludes(inputs);
   add_path(app, "-o", "OUT", command.out,
-           "Write OUT/output_N.npy, or OUT/K/output_N.npy, in place of a summary");
-  app.add_flag("--reset", command.reset, "Clear the state before each set")->needs(data);
+           "Write OUT/output_N.npy, or OUT/K/output_N.npy, or a .csv, in place of a summary");
+  app.add_flag("--reset", command.reset, "Clear the state before each set or batch of rows");
+  add_path(app, "--dump", "DIR", command.dump, "Write each layer's result under its tensor's name")
+      ->excludes(data);
+  add_image_options(app, command.images);
+  add_table_options(app, command.table);
   add_device_options(app, command.device);
 }
 
 void add_self_test(CLI::App& parent) {
   const auto [app, command] =
-      add_command<SelfTestCommand>(parent, "selftest", "Run a plan's self-test and print TAP");
+      add_command<SelfTestCommand>(parent, "selftest", "Run a plan's self-test and print TAP",
+                                   "ingot selftest model.plan --board mps2-an386");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   add_device_options(app, command.device);
 }
 
 void add_bench(CLI::App& parent) {
   const auto [app, command] =
-      add_command<BenchCommand>(parent, "bench", "Time a plan and its steps");
+      add_command<BenchCommand>(parent, "bench", "Time a plan and its steps",
+                                "ingot bench model.plan --via 'ssh pi ingot-monitor'");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   app.add_flag("--json", command.json, "Print JSON");
   add_path(app, "--data", "DIR", command.data,
@@ -284,7 +181,8 @@ CLI::App& add_ways(CLI::App& app) { return *app.add_option_group("Where to")->re
 
 void add_flash(CLI::App& parent) {
   const auto [app, command] = add_command<FlashCommand>(
-      parent, "flash", "Write a firmware image with a plan, or update a running monitor");
+      parent, "flash", "Write a firmware image with a plan, or update a running monitor",
+      "ingot flash model.plan --board netduinoplus2 --output image.hex");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   auto* board = add_choice(
       app, "--board", board_names(),
@@ -307,13 +205,15 @@ void add_flash(CLI::App& parent) {
 
 void add_roll_back(CLI::App& parent) {
   const auto [app, command] = add_command<RollBackCommand>(
-      parent, "rollback", "Return a board to the plan that it had before its last update");
+      parent, "rollback", "Return a board to the plan that it had before its last update",
+      "ingot rollback --port /dev/ttyACM0");
   add_link_options(app, add_ways(app), command.device);
 }
 
 void add_header(CLI::App& parent) {
   const auto [app, command] = add_command<HeaderCommand>(
-      parent, "header", "Write a C++ header with a plan's sizes, shapes and kernel table");
+      parent, "header", "Write a C and C++ header with a plan's sizes, shapes and kernel table",
+      "ingot header model.plan -o model.h --embed");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   add_path(app, "-o", "HEADER", command.header, "The header to write")->required();
   app.add_option("--name", command.name, "What its names start with (default: the plan's name)")
@@ -325,9 +225,43 @@ void add_header(CLI::App& parent) {
   app.add_flag("--embed", command.embeds, "Include the plan's bytes");
 }
 
+void add_export(CLI::App& parent) {
+  const auto [app, command] = add_command<ExportCommand>(
+      parent, "export",
+      "Write a folder with a plan and all the code that it needs, for a firmware project",
+      "ingot export model.plan -o firmware/model\n  ingot export model.plan -o firmware/model "
+      "--library --float-abi softfp");
+  ExportOptions& options = command.options;
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_path(app, "-o", "DIR", command.folder, "The folder to write")->required();
+  app.add_option("--name", options.name, "What its names start with (default: the plan's name)")
+      ->type_name("NAME");
+  app.add_option("--kernels", options.kernel_sets,
+                 "Add kernels for later plans: all, int8, float32, a family or an entry")
+      ->type_name("SET")
+      ->allow_extra_args(false);
+  auto* library =
+      app.add_flag("--library", options.is_library, "A static library in place of the C++ sources");
+  std::vector<std::string> cores;
+  for (const Target& target : all_targets()) cores.emplace_back(target.name);
+  add_choice(
+      app, "--core", cores, [&options, cores](std::size_t i) { options.core = cores[i]; },
+      "What the library is for (default: the plan's target)")
+      ->needs(library);
+  const std::vector<std::string> abis{"hard", "softfp", "soft"};
+  add_choice(
+      app, "--float-abi", abis, [&options, abis](std::size_t i) { options.float_abi = abis[i]; },
+      "As the firmware's -mfloat-abi (default: hard if the core has an FPU)")
+      ->needs(library);
+  app.add_option("--compiler", options.compiler, "The GCC or Clang that builds the library")
+      ->type_name("PROGRAM")
+      ->needs(library);
+}
+
 void add_tiles(CLI::App& parent) {
   const auto [app, command] = add_command<TilesCommand>(
-      parent, "tiles", "Show which workgroup and invocation writes each element");
+      parent, "tiles", "Show which workgroup and invocation writes each element",
+      "ingot tiles --size 10x12 --tile 4 --local 4x4 --groups 3x3 --guarded");
   Geometry& geometry = command.geometry;
   const auto rows_first = [](auto& to) {
     return [&to](std::uint32_t rows, std::uint32_t columns) { to = Cell{rows, columns}; };
@@ -373,7 +307,7 @@ int parse_and_execute(int argc, char** argv) {
   app.set_version_flag("--version", "ingot " INGOT_VERSION);
   app.require_subcommand(0, 1);
   for (const auto add : {add_compile, add_inspect, add_run, add_self_test, add_bench, add_flash,
-                         add_roll_back, add_header, add_tiles})
+                         add_roll_back, add_header, add_export, add_tiles})
     add(app);
   try {
     app.parse(argc, argv);

@@ -65,23 +65,26 @@ std::string describe(Type type, const Shape& shape) {
   return fmt::format("{} {}", to_string(type), to_string(shape));
 }
 
-void print_costs(const std::filesystem::path& path, const Plan& plan) {
+std::string describe_costs(std::string_view title, const Plan& plan) {
   std::size_t shader_steps = 0;
   for (std::size_t i = 0; i < plan.step_count(); ++i) shader_steps += plan.step(i).has_shader;
-  print("{}: {} for {}{}, {} a self-test\n", path.string(), count_of(plan.step_count(), "step"),
-        printable(plan.target()),
-        plan.has_shaders() ? fmt::format(" ({} on Vulkan too)", with_commas(shader_steps)) : "",
-        plan.has_self_test() ? "with" : "without");
+  const std::string head = fmt::format(
+      "{}: {} for {}{}, {} a self-test\n", printable(title), count_of(plan.step_count(), "step"),
+      printable(plan.target()),
+      plan.has_shaders() ? fmt::format(" ({} on Vulkan too)", with_commas(shader_steps)) : "",
+      plan.has_self_test() ? "with" : "without");
   const std::size_t outputs = external_output_bytes(plan);
-  print_table(
-      "<><",
-      {{"RAM", with_commas(ram_bytes(plan)),
-        fmt::format("bytes: arena {}, state {}, {}runner {}", with_commas(plan.arena_bytes()),
-                    with_commas(plan.state_bytes()),
-                    outputs != 0 ? fmt::format("external outputs {}, ", with_commas(outputs)) : "",
-                    runner_bytes(plan))},
-       {"flash", with_commas(plan.bytes().size()), "bytes"},
-       {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}});
+  return head +
+         format_table(
+             "<><",
+             {{"RAM", with_commas(ram_bytes(plan)),
+               fmt::format(
+                   "bytes: arena {}, state {}, {}runner {}", with_commas(plan.arena_bytes()),
+                   with_commas(plan.state_bytes()),
+                   outputs != 0 ? fmt::format("external outputs {}, ", with_commas(outputs)) : "",
+                   runner_bytes(plan))},
+              {"flash", with_commas(plan.bytes().size()), "bytes"},
+              {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}});
 }
 
 }  // namespace ingot::cli

@@ -34,7 +34,7 @@ Shape shape_of(const TensorInfo& info);
 // Such as "float32 [1, 4]".
 std::string describe(Type type, const Shape& shape);
 
-// Prints the RAM, flash and work that the plan takes.
-void print_costs(const std::filesystem::path& path, const Plan& plan);
+// Some lines with the RAM, flash and work that the plan takes.
+std::string describe_costs(std::string_view title, const Plan& plan);
 
 }  // namespace ingot::cli

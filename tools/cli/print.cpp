@@ -1,5 +1,7 @@
 #include "tools/cli/print.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -43,6 +45,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string escape_html(std::string_view text) {
+  std::string escaped;
+  for (const char c : text)
+    escaped += std::string_view("&<>\"'").find(c) == std::string_view::npos
+                   ? std::string(1, c)
+                   : fmt::format("&#{};", int{c});
+  return escaped;
+}
+
 void write_lines(std::FILE* stream, std::string_view text) {
   for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
     end = text.find('\n');
@@ -52,7 +63,11 @@ void write_lines(std::FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
-void note(std::string_view text) { write_lines(stderr, fmt::format("note: {}\n", text)); }
+void note(std::string_view text) {
+  if (isatty(STDERR_FILENO) != 0)
+    std::fputs("\r\033[K", stderr);  // In place of a line of progress.
+  write_lines(stderr, fmt::format("note: {}\n", text));
+}
 
 void LinePrinter::write(std::string_view text) {
   for (const char character : text) {
@@ -63,7 +78,7 @@ void LinePrinter::write(std::string_view text) {
   }
 }
 
-void print_table(std::string_view alignment, std::vector<Row> rows) {
+std::string format_table(std::string_view alignment, std::vector<Row> rows) {
   std::vector<std::size_t> widths(alignment.size());
   for (Row& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -71,6 +86,7 @@ void print_table(std::string_view alignment, std::vector<Row> rows) {
       widths[i] = std::max(widths[i], width_of(row[i]));
     }
   }
+  std::string text;
   for (const Row& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -78,8 +94,9 @@ void print_table(std::string_view alignment, std::vector<Row> rows) {
       const std::string padding(widths[i] - width_of(row[i]), ' ');
       line += "  " + (alignment[i] == '>' ? padding + row[i] : row[i] + padding);
     }
-    print("{}\n", line.erase(line.find_last_not_of(' ') + 1));
+    text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
+  return text;
 }
 
 std::string with_commas(std::uint64_t number) {

@@ -16,6 +16,8 @@ namespace ingot::cli {
 // Spells control characters and broken UTF-8 as \xNN, so that text cannot command a terminal.
 std::string printable(std::string_view text);
 
+std::string escape_html(std::string_view text);
+
 // Writes the printable form of each line.
 void write_lines(std::FILE* stream, std::string_view text);
 
@@ -38,9 +40,12 @@ class LinePrinter final : public TextSink {
   std::string line_;
 };
 
-// Prints rows in columns, indented. `alignment` has a '<' or '>' for each column.
+// Rows in columns, indented. `alignment` has a '<' or '>' for each column.
 using Row = std::vector<std::string>;
-void print_table(std::string_view alignment, std::vector<Row> rows);
+std::string format_table(std::string_view alignment, std::vector<Row> rows);
+inline void print_table(std::string_view alignment, std::vector<Row> rows) {
+  print("{}", format_table(alignment, std::move(rows)));
+}
 
 // Such as "1,234,567".
 std::string with_commas(std::uint64_t number);

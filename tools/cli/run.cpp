@@ -1,12 +1,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
 #include "tools/cli/device.h"
-#include "tools/cli/npy.h"
+#include "tools/cli/json.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/plan_file.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/run_rows.h"
+#include "tools/files/npy.h"
+#include "tools/report/dump.h"
 
 namespace ingot::cli {
 namespace {
@@ -46,10 +51,30 @@ void print_labels(const Plan& plan, std::size_t output, const Tensor& tensor) {
   print("{}{}\n", line, numbers.size() > kShown ? " ..." : "");
 }
 
+void run_table(const RunCommand& command, const Plan& plan) {
+  require(command.inputs.size() == 1, "a table holds all of the inputs, so give -i no other file");
+  require(command.dump.empty(), "--dump takes one set of inputs, not a table");
+  const fs::path out = is_table(command.out) ? command.out : command.out / "outputs.csv";
+  check_is_another_file(out, command.inputs[0], "output", "input", "-o");
+  Device device(plan, command.device);
+  const std::string text = run_rows(device, plan, command.inputs[0], command.table, command.reset);
+  command.out.empty() ? print("{}", text) : write_files({{OutputFile{out, to_bytes(text)}}});
+}
+
+void add_dump(std::vector<OutputFile>& files, const fs::path& folder,
+              std::span<const Dumped> results) {
+  for (const Dumped& result : results)
+    files.push_back({folder / result.file, to_npy(result.tensor)});
+  files.push_back({folder / "index.json", to_bytes(to_json(results) + "\n")});
+}
+
 }  // namespace
 
 void execute(const RunCommand& command) {
   const PlanFile plan(command.plan);
+  if (std::ranges::any_of(command.inputs, is_table)) return run_table(command, *plan);
+  require(!is_table(command.out),
+          "-o names a table, which only a table as the input gives; name a folder");
   std::vector<OutputFile> files;
   const auto deliver = [&](const std::vector<Tensor>& outputs, const fs::path& set) {
     for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -65,17 +90,24 @@ void execute(const RunCommand& command) {
   };
 
   if (command.data.empty()) {
-    const std::vector<Tensor> inputs = read_inputs(*plan, command.inputs);
+    const std::vector<Tensor> inputs = read_inputs(*plan, command.inputs, command.images);
     Device device(*plan, command.device);
     device.write_inputs(inputs);
-    device.run();
+    if (command.dump.empty()) {
+      device.run();
+    } else {
+      add_dump(files, command.dump, run_and_dump(device, *plan));
+    }
     deliver(device.read_outputs(), {});
   } else {
     const std::vector<fs::path> sets = find_sets(command.data);
     Device device(*plan, command.device);
-    for (const fs::path& set : sets) {
+    ProgressLine progress;
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      if (!command.out.empty()) progress.show(i, sets.size(), "sets");
       if (command.reset) device.reset();
-      deliver(run_set(device, *plan, set), set.filename());
+      deliver(run_set(device, sets[i], read_set(*plan, Side::kInput, sets[i], command.images)),
+              sets[i].filename());
     }
   }
   write_files(files);

@@ -9,7 +9,7 @@
 #include "tools/cli/output_files.h"
 #include "tools/cli/plan_file.h"
 #include "tools/cli/print.h"
-#include "tools/cli/tile_views.h"
+#include "tools/report/tile_views.h"
 
 namespace ingot::cli {
 namespace {
@@ -29,31 +29,12 @@ Subject read_step(const std::filesystem::path& path, std::size_t index) {
   const std::string title =
       fmt::format("step {} '{}' ({})", index, printable(step.name), step.kernel->name);
   require(step.has_shader, "{} has no shader, and runs on the CPU", title);
-  fb::DispatchT dispatch;
-  at(plan->root().steps(), index).dispatch()->UnPackTo(&dispatch);
-  return {title, geometry_of(dispatch), dispatch.tiling.is_scattered()};
-}
-
-// No region has more elements. The check visits each write.
-void check_size(const Geometry& g) {
-  const auto area = [](const Cell& size) { return Count(size.row) * size.column; };
-  const Count elements = area(g.size) * g.layers;
-  const Count invocations = area(g.groups) * area(g.local);
-  const Count writes = invocations * area(g.tile);
-  require(elements.value() != 0 && writes.value() != 0, "the geometry is empty");
-  const bool is_exact_order = g.order != Geometry::Order::kGrid;
-  require(std::max(elements.value(), (is_exact_order ? invocations : writes).value()) <=
-              kMaxRegionBytes,
-          "the geometry has more than {} elements or writes", with_commas(kMaxRegionBytes));
+  const fb::Tiling* tiling = at(plan->root().steps(), index).dispatch()->tiling();
+  return {title, geometry_of(*plan, index), tiling != nullptr && tiling->is_scattered()};
 }
 
 std::string summarize(const Subject& subject, const Coverage& coverage) {
-  const Geometry& g = subject.geometry;
-  std::string text = fmt::format(
-      "{}{} rows x {} columns; {}x{} workgroups of {}x{} invocations, which each write {} x {}\n",
-      g.layers == 1 ? "" : fmt::format("{} matrices, one below another, of ", g.layers), g.size.row,
-      g.size.column, g.groups.column, g.groups.row, g.local.column, g.local.row, g.tile.row,
-      g.tile.column);
+  std::string text = describe(subject.geometry);
   if (subject.is_scattered)
     text += "The elements are in the order of reading; strides or data decide where each goes.\n";
   return text + (coverage.is_exact()
@@ -80,9 +61,7 @@ Viewport view_of(const TilesCommand& command, const Geometry& geometry) {
 }  // namespace
 
 void execute(const TilesCommand& command) {
-  std::error_code either_is_missing;
-  require(!std::filesystem::equivalent(command.plan, command.html, either_is_missing),
-          "the page would replace the plan {}; give --html another name", command.plan.string());
+  check_is_another_file(command.html, command.plan, "page", "plan", "--html");
   const Subject subject = command.plan.empty() ? Subject{"tile map", command.geometry}
                                                : read_step(command.plan, command.step);
   const Geometry& geometry = subject.geometry;

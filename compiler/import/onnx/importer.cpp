@@ -183,10 +183,19 @@ class Importer final : public Context {
     }
     if (!labels.empty()) model_.labels[node.outputs[0]] = std::move(labels);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
-      if (i < results.size()) values_[node.outputs[i]] = results[i];
+      if (i < results.size()) define(node, node.outputs[i], results[i]);
       require(i < results.size() || node.outputs[i].empty() || !needed_.contains(node.outputs[i]),
               "its output {} is not supported", i);
     }
+  }
+
+  // A subgraph's tensor has many values, and no runtime gives it by name.
+  void define(const NodeDefinition& node, const std::string& name, Value value) {
+    values_[name] = value;
+    const bool is_outermost = !std::less()(&node, model_.nodes.data()) &&
+                              std::less()(&node, model_.nodes.data() + model_.nodes.size());
+    if (is_outermost && value != nullptr && !name.empty() && !is_sequence(name))
+      graph_.set_source(value, {name, value->shape()});
   }
 
   // Where the file declares a failed node's float results, the nodes after it can still be

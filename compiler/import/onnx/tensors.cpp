@@ -124,4 +124,11 @@ Tensor read_tensor(const ::onnx::TensorProto& proto, const fs::path& folder) {
   return tensor;
 }
 
+Tensor parse_tensor(std::span<const std::byte> file, const fs::path& folder) {
+  ::onnx::TensorProto proto;
+  require(proto.ParseFromArray(file.data(), static_cast<int>(file.size())) && proto.has_data_type(),
+          "it is not an ONNX tensor");
+  return read_tensor(proto, folder);
+}
+
 }  // namespace ingot::onnx

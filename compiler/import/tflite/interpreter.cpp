@@ -116,6 +116,7 @@ Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& 
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i] == nullptr) continue;
     values[i] = as_declared(values[i], call.declared_outputs()[i]);
+    if (depth_ == 1) graph_.set_source(values[i], {file.name(results[i]), values[i]->shape()});
     if (file.is_variable(results[i]))
       variables_.assign(variables_.of_tensor(file, results[i]), values[i]);
   }

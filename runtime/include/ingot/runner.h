@@ -137,25 +137,30 @@ class Runner {
   template <typename Values>
   Status bind_input(std::size_t index, Values&& values) {
     const std::span view(std::forward<Values>(values));
-    std::byte* writable = nullptr;
-    if constexpr (!std::is_const_v<typename decltype(view)::element_type>)
-      writable = std::as_writable_bytes(view).data();
-    return bind(index < plan_.input_count() ? index : SIZE_MAX,
-                type_of<typename decltype(view)::value_type>(), std::as_bytes(view), writable);
+    constexpr Type kType = type_of<typename decltype(view)::value_type>();
+    if constexpr (std::is_const_v<typename decltype(view)::element_type>) {
+      return bind_constant_input(index, kType, std::as_bytes(view));
+    } else {
+      return bind_input(index, kType, std::as_writable_bytes(view));
+    }
   }
   template <typename Values>
   Status bind_output(std::size_t index, Values&& values) {
     const std::span view(std::forward<Values>(values));
-    return bind(index < plan_.output_count() ? plan_.input_count() + index : SIZE_MAX,
-                type_of<typename decltype(view)::value_type>(), std::as_bytes(view),
-                std::as_writable_bytes(view).data());
+    return bind_output(index, type_of<typename decltype(view)::value_type>(),
+                       std::as_writable_bytes(view));
   }
+  Status bind_input(std::size_t index, Type type, std::span<std::byte> bytes);
+  Status bind_constant_input(std::size_t index, Type type, std::span<const std::byte> bytes);
+  Status bind_output(std::size_t index, Type type, std::span<std::byte> bytes);
 
   // Fails only on data, such as an index out of range, on buffers that are unbound or overlap, and
   // from when an accelerator has lost the state until a reset. The outputs then mean nothing.
   Status run();
   // Part of a run. Requires a range within `Plan::step_count()`.
   Status run_steps(Range steps);
+  // Where a step writes. Right after that step, they are its result.
+  std::span<const std::byte> step_bytes(std::size_t step) const;
   // Takes a run further on the CPU, by about `max_work` multiply-accumulates or elements, and by at
   // least one tile of a step. Until the run is done, nothing else may touch the arena. A failure
   // ends the run.

@@ -1,10 +1,14 @@
-#include "tools/cli/tile_views.h"
+#include "tools/report/tile_views.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <vector>
+
+#include "compiler/error.h"
+#include "runtime/schema.h"
+#include "tools/cli/print.h"
 
 namespace ingot::cli {
 namespace {
@@ -75,20 +79,39 @@ std::string list_writers(const Geometry& geometry, const Cell& cell,
   return lines;
 }
 
-std::string escape_html(std::string_view text) {
-  std::string escaped;
-  for (const char c : text)
-    escaped += std::string_view("&<>\"'").find(c) == std::string_view::npos
-                   ? std::string(1, c)
-                   : fmt::format("&#{};", int{c});
-  return escaped;
-}
-
 constexpr std::string_view kPage =
-#include "tools/cli/tile_page.html.inc"
+#include "tools/report/tile_page.html.inc"
     ;
 
 }  // namespace
+
+void check_size(const Geometry& g) {
+  const auto area = [](const Cell& size) { return Count(size.row) * size.column; };
+  const Count elements = area(g.size) * g.layers;
+  const Count invocations = area(g.groups) * area(g.local);
+  const Count writes = invocations * area(g.tile);
+  require(elements.value() != 0 && writes.value() != 0, "the geometry is empty");
+  const bool is_exact_order = g.order != Geometry::Order::kGrid;
+  require(std::max(elements.value(), (is_exact_order ? invocations : writes).value()) <=
+              kMaxRegionBytes,
+          "the geometry has more than {} elements or writes", with_commas(kMaxRegionBytes));
+}
+
+Geometry geometry_of(const Plan& plan, std::size_t step) {
+  fb::DispatchT dispatch;
+  at(plan.root().steps(), step).dispatch()->UnPackTo(&dispatch);
+  const Geometry geometry = ingot::geometry_of(dispatch);
+  check_size(geometry);
+  return geometry;
+}
+
+std::string describe(const Geometry& g) {
+  return fmt::format(
+      "{}{} rows x {} columns; {}x{} workgroups of {}x{} invocations, which each write {} x {}\n",
+      g.layers == 1 ? "" : fmt::format("{} matrices, one below another, of ", g.layers), g.size.row,
+      g.size.column, g.groups.column, g.groups.row, g.local.column, g.local.row, g.tile.row,
+      g.tile.column);
+}
 
 Cell extent_of(const Geometry& geometry) {
   Cell extent{geometry.layers * geometry.size.row, geometry.size.column};

@@ -1,6 +1,8 @@
 // A tile map for people to look at.
 #pragma once
 
+#include <ingot/plan.h>
+
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,13 @@ struct Viewport {
   Cell first;
   Cell size;
 };
+
+// Throws if it is empty, or has more elements or writes than any region.
+void check_size(const Geometry& geometry);
+// Requires a step that has a shader.
+Geometry geometry_of(const Plan& plan, std::size_t step);
+// One line.
+std::string describe(const Geometry& geometry);
 
 // The output and all that is written outside it.
 Cell extent_of(const Geometry& geometry);

@@ -1,4 +1,4 @@
-#include "tools/cli/npy.h"
+#include "tools/files/npy.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "compiler/error.h"
-#include "compiler/file.h"
 
 namespace ingot::cli {
 namespace {
@@ -162,15 +161,6 @@ Tensor parse_npy(std::span<const std::byte> file) {
     for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
   }
   return {header.type, header.shape, std::move(bytes)};
-}
-
-Tensor read_npy(const std::filesystem::path& path) {
-  const Bytes file = read_file(path);
-  try {
-    return parse_npy(file);
-  } catch (const Error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
-  }
 }
 
 Bytes to_npy(const Tensor& tensor) {

@@ -1,0 +1,59 @@
+# Components: `runtime` (libraries, headers, the CMake package and pkg-config's files), `tools` (the command and
+# the boards' monitors), and `bundle` (the shared libraries that the command needs, for a tarball or a wheel).
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(INGOT_MONITORS ${PROJECT_SOURCE_DIR}/build CACHE PATH "Any BOARD/bin/ingot-monitor here goes with the command")
+
+set(libraries ingot_runtime)
+set(headers kernels/include/ runtime/include/ ${INGOT_GENERATED_DIR}/include/)
+set(packages ingot)
+if(INGOT_VULKAN)
+  list(APPEND libraries ingot_vulkan ingot_volk)
+  list(APPEND headers runtime/vulkan/include/)
+  list(APPEND packages ingot-vulkan)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(APPEND libraries ingot_platform)
+  list(APPEND headers platform/linux/include/)
+  list(APPEND packages ingot-platform)
+  install(TARGETS ingot-monitor COMPONENT runtime)
+endif()
+install(TARGETS ${libraries} COMPONENT runtime)
+install(DIRECTORY ${headers} TYPE INCLUDE COMPONENT runtime)
+install(FILES LICENSE README.md TYPE DOC COMPONENT runtime)
+install(DIRECTORY docs TYPE DOC COMPONENT runtime)
+
+# Every path in these files is relative, so the installation can move.
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/ingot)
+configure_package_config_file(cmake/ingot-config.cmake.in ingot-config.cmake INSTALL_DESTINATION ${package}
+  PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(ingot-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/ingot-config.cmake ${PROJECT_BINARY_DIR}/ingot-config-version.cmake
+              cmake/add_model.cmake cmake/processor.cmake
+        DESTINATION ${package} COMPONENT runtime)
+
+set(needs_ingot "Libs: -L\${libdir} -lingot -lm")
+set(needs_ingot-vulkan "Requires: ingot\nLibs: -L\${libdir} -lingot_vulkan -lingot_volk -lstdc++ -ldl")
+set(needs_ingot-platform "Requires: ingot\nLibs: -L\${libdir} -lingot_platform -lstdc++ -pthread")
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(name IN LISTS packages)
+  set(needs ${needs_${name}})
+  configure_file(cmake/ingot.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT runtime)
+endforeach()
+
+if(NOT INGOT_HOST_TOOLS)
+  return()
+endif()
+install(TARGETS ingot COMPONENT tools)
+foreach(board IN ITEMS linux-aarch64 linux-armv7 mps2-an386 mps3-an547 netduinoplus2 microbit)
+  install(PROGRAMS ${INGOT_MONITORS}/${board}/bin/ingot-monitor DESTINATION lib/ingot/monitors/${board}/bin
+          COMPONENT tools OPTIONAL)
+endforeach()
+
+# Unlike a RUNPATH, an RPATH also serves what those libraries need.
+set_target_properties(ingot PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/ingot")
+target_link_options(ingot PRIVATE LINKER:--disable-new-dtags)
+install(CODE "set(program \"$<TARGET_FILE:ingot>\")" COMPONENT bundle EXCLUDE_FROM_ALL)
+install(SCRIPT cmake/bundle.cmake COMPONENT bundle EXCLUDE_FROM_ALL)

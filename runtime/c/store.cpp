@@ -1,0 +1,95 @@
+#include <ingot/slot_store.h>
+
+#include "runtime/c/bridge.h"
+
+namespace ingot::c {
+namespace {
+
+static_assert(INGOT_FLASH_BLOCK_BYTES == sizeof(Flash::Block));
+
+class OwnSlots final : public Flash {
+ public:
+  OwnSlots(ingot_flash flash, std::span<const std::byte> first, std::span<const std::byte> second)
+      : flash_(flash), store_(*this, first, second) {}
+
+  PlanStore* store() { return &store_; }
+  std::size_t erase(const std::byte* address) override {
+    return flash_.erase(flash_.context, address);
+  }
+  void program(const std::byte* address, const Block& block) override {
+    flash_.program(flash_.context, address, block.data());
+  }
+
+ private:
+  ingot_flash flash_;
+  SlotStore store_;
+};
+
+class Commit final : public CommitHook {
+ public:
+  explicit Commit(const ingot_commit_options* options)
+      : options_(options != nullptr ? *options : ingot_commit_options{}),
+        tap_(options_.tap),
+        tests_(options_.extra_tests, options_.extra_test_count) {}
+
+  CommitOptions options() { return {this, tap_.or_null(), tests_.all()}; }
+  bool accepts(const Plan& plan) override {
+    ingot_plan copy;
+    construct<Plan>(&copy, plan);
+    return options_.accepts == nullptr || options_.accepts(options_.context, &copy);
+  }
+
+ private:
+  ingot_commit_options options_;
+  Sink tap_;
+  ExtraTests tests_;
+};
+
+}  // namespace
+}  // namespace ingot::c
+
+using namespace ingot;
+using namespace ingot::c;
+
+INGOT_SYMBOL ingot_store* ingot_slot_store_init(ingot_slot_store* storage, ingot_flash flash,
+                                                const void* first, size_t first_bytes,
+                                                const void* second, size_t second_bytes) {
+  return reinterpret_cast<ingot_store*>(
+      construct<OwnSlots>(storage, flash, bytes(first, first_bytes), bytes(second, second_bytes))
+          ->store());
+}
+
+INGOT_SYMBOL const void* ingot_store_current(const ingot_store* store, size_t* size) {
+  return to_c(as<PlanStore>(store).current(), size);
+}
+INGOT_SYMBOL const void* ingot_store_incoming(const ingot_store* store, size_t* size) {
+  return to_c(as<PlanStore>(store).incoming(), size);
+}
+INGOT_SYMBOL size_t ingot_store_capacity_bytes(const ingot_store* store) {
+  return as<PlanStore>(store).capacity_bytes();
+}
+INGOT_SYMBOL size_t ingot_store_written_bytes(const ingot_store* store) {
+  return as<PlanStore>(store).written_bytes();
+}
+INGOT_SYMBOL ingot_status ingot_store_begin(ingot_store* store, size_t plan_bytes) {
+  return to_c(as<PlanStore>(store).begin(plan_bytes));
+}
+INGOT_SYMBOL ingot_status ingot_store_write(ingot_store* store, const void* data, size_t size) {
+  return to_c(as<PlanStore>(store).write(bytes(data, size)));
+}
+
+INGOT_SYMBOL ingot_status ingot_store_commit(ingot_store* store, ingot_kernel_table kernels,
+                                             const ingot_runner_options* memory,
+                                             const ingot_commit_options* options) {
+  return to_c(
+      as<PlanStore>(store).commit(from_c(kernels), from_c(memory), Commit(options).options()));
+}
+
+INGOT_SYMBOL ingot_status ingot_store_commit_runner(ingot_store* store, ingot_runner* runner,
+                                                    const ingot_commit_options* options) {
+  return to_c(as<PlanStore>(store).commit(as<Runner>(runner), Commit(options).options()));
+}
+
+INGOT_SYMBOL ingot_status ingot_store_roll_back(ingot_store* store) {
+  return to_c(as<PlanStore>(store).roll_back());
+}

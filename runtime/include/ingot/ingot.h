@@ -1,0 +1,344 @@
+/* The runtime in C99. Each function is that of the C++ header named above it, which states the
+ * contract in full.
+ *
+ * All storage is the caller's. The structs marked opaque have one size in every build and release,
+ * and must not move once they are set up, except for a plan and a runner. Zero is every option's
+ * default, and a null pointer to options means all defaults. An index that is out of range gives an
+ * empty result. Strings live as long as the plan's bytes. */
+#ifndef INGOT_INGOT_H
+#define INGOT_INGOT_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size) */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define INGOT_ALIGNMENT 16
+/* As in `static unsigned char arena[4096] INGOT_ALIGNED;`. */
+#define INGOT_ALIGNED __attribute__((aligned(INGOT_ALIGNMENT)))
+#define INGOT_OPAQUE(pointers, bytes)                  \
+  union {                                              \
+    void* words[(pointers) + (bytes) / sizeof(void*)]; \
+    uint64_t alignment;                                \
+  } opaque
+
+/* <ingot/status.h>. A comment gives the meaning of `value`. */
+
+enum {
+  INGOT_OK,
+  INGOT_NOT_A_PLAN,
+  INGOT_PLAN_MISALIGNED,
+  INGOT_PLAN_TRUNCATED, /* The bytes that the plan has when whole. */
+  INGOT_PLAN_TOO_NEW,   /* The plan's format version. */
+  INGOT_PLAN_DAMAGED,
+  INGOT_PLAN_MALFORMED,
+  INGOT_KERNEL_MISSING,
+  INGOT_BAD_PARAMETERS,
+  INGOT_BAD_OPERAND,
+  INGOT_TOO_MUCH_WORK,   /* The plan's work. */
+  INGOT_ARENA_TOO_SMALL, /* The bytes needed. */
+  INGOT_STATE_TOO_SMALL, /* The bytes needed. */
+  INGOT_MEMORY_MISALIGNED,
+  INGOT_MEMORY_OVERLAPS,
+  INGOT_ISA_UNAVAILABLE,
+  INGOT_NO_SUCH_INPUT, /* The number of inputs. */
+  INGOT_WRONG_INPUT_TYPE,
+  INGOT_WRONG_INPUT_SIZE,   /* The elements that the input has. */
+  INGOT_INDEX_OUT_OF_RANGE, /* The index. */
+  INGOT_DIVISION_BY_ZERO,
+  INGOT_NO_SELF_TEST,
+  INGOT_STEP_DIVERGED,
+  INGOT_OUTPUT_DIVERGED, /* The output's position. */
+  INGOT_GUARD_OVERWRITTEN,
+  INGOT_STACK_EXHAUSTED,
+  INGOT_STORE_TOO_SMALL, /* The bytes that it holds. */
+  INGOT_STORE_FAULT,     /* For a file, the `errno`. */
+  INGOT_STORE_HAS_NO_FILE,
+  INGOT_UPDATE_OUT_OF_ORDER,
+  INGOT_PLAN_REJECTED,
+  INGOT_NO_PREVIOUS_PLAN,
+  INGOT_BAD_OFFSET, /* The offset. */
+  INGOT_NOT_EXTERNAL,
+  INGOT_WRONG_BUFFER,       /* The bytes needed. */
+  INGOT_TOO_FEW_BINDINGS,   /* How many are needed. */
+  INGOT_INPUT_NOT_BOUND,    /* The input's position. */
+  INGOT_INPUT_IS_READ_ONLY, /* The input's position. */
+  INGOT_OUTPUT_NOT_BOUND,   /* The output's position. */
+  INGOT_STATE_LOST,
+};
+#define INGOT_NO_STEP UINT32_MAX
+
+typedef struct ingot_status {
+  uint32_t code;
+  uint32_t step; /* The step at fault, or INGOT_NO_STEP. */
+  int64_t value;
+} ingot_status;
+
+const char* ingot_code_text(uint32_t code);
+
+/* <ingot/type.h> and <ingot/isa.h> */
+
+enum {
+  INGOT_FLOAT32,
+  INGOT_INT8,
+  INGOT_UINT8,
+  INGOT_INT16,
+  INGOT_UINT16,
+  INGOT_INT32,
+  INGOT_UINT32,
+  INGOT_INT64,
+  INGOT_UINT64,
+  INGOT_BOOL,
+  INGOT_FLOAT16,
+  INGOT_FLOAT64
+};
+size_t ingot_type_bytes(uint32_t type);
+const char* ingot_type_name(uint32_t type);
+
+enum {
+  INGOT_ISA_BEST,
+  INGOT_ISA_PORTABLE,
+  INGOT_ISA_SSE,
+  INGOT_ISA_AVX2,
+  INGOT_ISA_NEON,
+  INGOT_ISA_NEON_DOT,
+  INGOT_ISA_AVX512,
+  INGOT_ISA_NEON_I8MM,
+  INGOT_ISA_DSP,
+  INGOT_ISA_HELIUM
+};
+bool ingot_isa_is_available(uint32_t isa);
+const char* ingot_isa_name(uint32_t isa);
+
+/* <ingot/kernels.h>. The header of `ingot header` or `ingot export` has a plan's own table. */
+
+typedef struct ingot_kernel ingot_kernel;
+typedef struct ingot_kernel_table {
+  const ingot_kernel* const* entries;
+  size_t count;
+} ingot_kernel_table;
+
+ingot_kernel_table ingot_all_kernels(void);
+
+/* <ingot/arena.h> */
+
+typedef struct ingot_arena {
+  INGOT_OPAQUE(6, 0);
+} ingot_arena;
+
+void ingot_arena_init(ingot_arena* arena, void* memory, size_t size);
+ingot_status ingot_arena_allocate(ingot_arena* arena, size_t size, size_t alignment, void** block);
+/* This is also the mark to rewind to. */
+size_t ingot_arena_used_bytes(const ingot_arena* arena);
+void ingot_arena_rewind(ingot_arena* arena, size_t mark);
+size_t ingot_arena_capacity_bytes(const ingot_arena* arena);
+size_t ingot_arena_high_water_bytes(const ingot_arena* arena);
+
+/* <ingot/plan.h> */
+
+typedef struct ingot_plan {
+  INGOT_OPAQUE(6, 32);
+} ingot_plan;
+
+typedef struct ingot_plan_limits {
+  uint64_t max_work; /* Zero for no limit. */
+  uint64_t reserved[3];
+} ingot_plan_limits;
+
+typedef struct ingot_tensor_info {
+  const char* name;
+  const char* alias;
+  const uint32_t* shape;
+  size_t rank;
+  size_t bytes;
+  uint32_t type;
+  float scale;
+  int32_t zero_point;
+  uint32_t is_external;
+} ingot_tensor_info;
+
+typedef struct ingot_step_info {
+  const char* name;
+  const char* kernel;
+  uint64_t work;
+  uint64_t has_shader;
+} ingot_step_info;
+
+#define INGOT_NOT_FOUND SIZE_MAX
+
+ingot_status ingot_plan_open(ingot_plan* plan, const void* data, size_t size,
+                             ingot_kernel_table kernels, const ingot_plan_limits* limits);
+const char* ingot_plan_kernel_name(const void* data, size_t size, size_t step);
+
+const void* ingot_plan_data(const ingot_plan* plan);
+size_t ingot_plan_bytes(const ingot_plan* plan);
+const char* ingot_plan_target(const ingot_plan* plan);
+size_t ingot_plan_arena_bytes(const ingot_plan* plan);
+size_t ingot_plan_state_bytes(const ingot_plan* plan);
+size_t ingot_plan_external_bytes(const ingot_plan* plan);
+size_t ingot_plan_binding_count(const ingot_plan* plan);
+uint64_t ingot_plan_work(const ingot_plan* plan);
+uint32_t ingot_plan_threads(const ingot_plan* plan);
+bool ingot_plan_is_for_vulkan(const ingot_plan* plan);
+bool ingot_plan_has_shaders(const ingot_plan* plan);
+bool ingot_plan_has_self_test(const ingot_plan* plan);
+
+size_t ingot_plan_input_count(const ingot_plan* plan);
+size_t ingot_plan_output_count(const ingot_plan* plan);
+size_t ingot_plan_step_count(const ingot_plan* plan);
+size_t ingot_plan_metadata_count(const ingot_plan* plan);
+size_t ingot_plan_label_count(const ingot_plan* plan, size_t output);
+
+ingot_tensor_info ingot_plan_input(const ingot_plan* plan, size_t index);
+ingot_tensor_info ingot_plan_output(const ingot_plan* plan, size_t index);
+ingot_step_info ingot_plan_step(const ingot_plan* plan, size_t index);
+const char* ingot_plan_metadata_key(const ingot_plan* plan, size_t index);
+const char* ingot_plan_metadata_value(const ingot_plan* plan, size_t index);
+const char* ingot_plan_label(const ingot_plan* plan, size_t output, int64_t number);
+
+/* These give INGOT_NOT_FOUND, and the last gives null, if there is none. */
+size_t ingot_plan_find_input(const ingot_plan* plan, const char* name);
+size_t ingot_plan_find_output(const ingot_plan* plan, const char* name);
+const char* ingot_plan_find_metadata(const ingot_plan* plan, const char* key);
+
+/* <ingot/threads.h> */
+
+typedef struct ingot_threads ingot_threads;
+typedef struct ingot_own_threads {
+  INGOT_OPAQUE(8, 0);
+} ingot_own_threads;
+typedef void ingot_work(void* work_context, uint32_t index);
+typedef void ingot_share_out(void* context, uint32_t shares, ingot_work* work, void* work_context);
+
+ingot_threads* ingot_own_threads_init(ingot_own_threads* storage, uint32_t count,
+                                      ingot_share_out* run, void* context);
+
+/* <ingot/runner.h> */
+
+typedef struct ingot_runner {
+  INGOT_OPAQUE(14, 32);
+} ingot_runner;
+typedef struct ingot_binding {
+  void* opaque[2];
+} ingot_binding;
+/* All zeros stand before the first step. */
+typedef struct ingot_progress {
+  INGOT_OPAQUE(0, 40);
+} ingot_progress;
+typedef struct ingot_accelerator ingot_accelerator;
+
+typedef struct ingot_runner_options {
+  void* arena;
+  size_t arena_bytes;
+  void* state;
+  size_t state_bytes;
+  ingot_binding* bindings;
+  size_t binding_count;
+  void* external;
+  size_t external_bytes;
+  ingot_accelerator* accelerator;
+  ingot_threads* threads;
+  size_t isa;
+  void* reserved[5];
+} ingot_runner_options;
+
+/* The runner keeps a copy of the plan. */
+ingot_status ingot_runner_create(ingot_runner* runner, const ingot_plan* plan,
+                                 const ingot_runner_options* options);
+ingot_status ingot_runner_create_in(ingot_runner* runner, const ingot_plan* plan,
+                                    ingot_arena* memory, const ingot_runner_options* options);
+const ingot_plan* ingot_runner_plan(const ingot_runner* runner);
+uint32_t ingot_runner_isa(const ingot_runner* runner);
+
+/* Null if there is none of that position and type. */
+void* ingot_runner_input(ingot_runner* runner, size_t index, uint32_t type);
+const void* ingot_runner_output(const ingot_runner* runner, size_t index, uint32_t type);
+ingot_status ingot_runner_set_input(ingot_runner* runner, size_t index, uint32_t type,
+                                    const void* data, size_t size);
+ingot_status ingot_runner_bind_input(ingot_runner* runner, size_t index, uint32_t type, void* data,
+                                     size_t size);
+ingot_status ingot_runner_bind_constant_input(ingot_runner* runner, size_t index, uint32_t type,
+                                              const void* data, size_t size);
+ingot_status ingot_runner_bind_output(ingot_runner* runner, size_t index, uint32_t type, void* data,
+                                      size_t size);
+
+ingot_status ingot_runner_run(ingot_runner* runner);
+/* The steps from `begin` to before `end`, or to the last. */
+ingot_status ingot_runner_run_steps(ingot_runner* runner, uint32_t begin, uint32_t end);
+const void* ingot_runner_step_result(const ingot_runner* runner, size_t step, size_t* size);
+ingot_status ingot_runner_resume(ingot_runner* runner, ingot_progress* progress, uint64_t max_work);
+bool ingot_progress_is_done(const ingot_progress* progress);
+uint32_t ingot_progress_step(const ingot_progress* progress);
+void ingot_runner_reset(ingot_runner* runner);
+ingot_status ingot_runner_sync_state(ingot_runner* runner);
+
+/* <ingot/text.h> and <ingot/self_test.h> */
+
+typedef struct ingot_sink {
+  void (*write)(void* context, const char* text, size_t length);
+  void* context;
+} ingot_sink;
+
+typedef struct ingot_extra_test {
+  const char* title;
+  ingot_status (*run)(void* context);
+  void* context;
+} ingot_extra_test;
+/* Any more fail the self-test. */
+#define INGOT_MOST_EXTRA_TESTS 8
+
+/* Writes as much as fits, ends it with a zero, and returns `text`. The plan may be null. */
+const char* ingot_describe(char* text, size_t size, ingot_status status, const ingot_plan* plan);
+ingot_status ingot_self_test(ingot_runner* runner, const ingot_sink* tap,
+                             const ingot_extra_test* extra_tests, size_t extra_test_count);
+ingot_status ingot_write_test_inputs(ingot_runner* runner);
+
+/* <ingot/plan_store.h>, <ingot/slot_store.h> and <ingot/crc32.h> */
+
+typedef struct ingot_store ingot_store;
+typedef struct ingot_slot_store {
+  INGOT_OPAQUE(20, 32);
+} ingot_slot_store;
+#define INGOT_FLASH_BLOCK_BYTES 32
+
+typedef struct ingot_flash {
+  size_t (*erase)(void* context, const void* address);
+  void (*program)(void* context, const void* address, const void* block);
+  void* context;
+} ingot_flash;
+
+typedef struct ingot_commit_options {
+  bool (*accepts)(void* context, const ingot_plan* plan);
+  void* context;
+  const ingot_sink* tap;
+  const ingot_extra_test* extra_tests;
+  size_t extra_test_count;
+  void* reserved[3];
+} ingot_commit_options;
+
+ingot_store* ingot_slot_store_init(ingot_slot_store* storage, ingot_flash flash, const void* first,
+                                   size_t first_bytes, const void* second, size_t second_bytes);
+const void* ingot_store_current(const ingot_store* store, size_t* size);
+const void* ingot_store_incoming(const ingot_store* store, size_t* size);
+size_t ingot_store_capacity_bytes(const ingot_store* store);
+size_t ingot_store_written_bytes(const ingot_store* store);
+ingot_status ingot_store_begin(ingot_store* store, size_t plan_bytes);
+ingot_status ingot_store_write(ingot_store* store, const void* data, size_t size);
+ingot_status ingot_store_commit(ingot_store* store, ingot_kernel_table kernels,
+                                const ingot_runner_options* memory,
+                                const ingot_commit_options* options);
+ingot_status ingot_store_commit_runner(ingot_store* store, ingot_runner* runner,
+                                       const ingot_commit_options* options);
+ingot_status ingot_store_roll_back(ingot_store* store);
+
+uint32_t ingot_crc32(const void* data, size_t size, uint32_t previous);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
+#endif

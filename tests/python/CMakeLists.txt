@@ -1,0 +1,7 @@
+# The module, and those tests of the command that want NumPy or a peer.
+foreach(suite IN ITEMS module mismatch files report export docs)
+  add_test(NAME python_${suite} COMMAND ${Python_EXECUTABLE} -B -m unittest -v ${suite}_test
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(python_${suite} PROPERTIES ENVIRONMENT
+    "INGOT=$<TARGET_FILE:ingot>;INGOT_MONITORS=${PROJECT_BINARY_DIR}/..;PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/cli")
+endforeach()

@@ -1,0 +1,42 @@
+"""The manual's snippets. tests/peers runs the guide from PyTorch and Keras, and tests/packages the C and CMake ones."""
+
+import os
+import re
+from pathlib import Path
+
+from snippets import ROOT, blocks, follow_guide, run_blocks
+from user import INGOT, UserTest
+
+WITH_INGOT = os.environ | {"PATH": f"{INGOT.parent}:{os.environ['PATH']}"}
+
+
+class Docs(UserTest):
+    def setUp(self):
+        super().setUp()
+        Path("examples").symlink_to(ROOT / "examples")
+
+    def test_readme(self):
+        commands = [block for block in blocks("README.md") if block[1].startswith("ingot ")]
+        self.assertIn("# passed on", run_blocks(commands, env=WITH_INGOT))
+
+    def test_guide_from_scikit_learn(self):
+        self.assertRegex(follow_guide("From scikit-learn", env=WITH_INGOT), "(?s)setosa,1.*It fits.*# passed on")
+
+    def test_python(self):
+        script = "".join(text for language, text in blocks("docs/python.md") if language == "python")
+        self.assertIn("ok 2 - step 0", run_blocks([("python", script)]))
+
+    def test_every_option_is_in_the_manual(self):
+        manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+        for command in re.findall(r"(?m)^  ([a-z]+)  ", self.ingot("--help").stdout):
+            options = set(re.findall(r"--[a-z][a-z0-9-]+", self.ingot(command, "--help").stdout))
+            self.assertEqual([option for option in options if option not in manual], [])
+
+    def test_links_lead_somewhere(self):
+        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+            for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+                target = page.parent / file if file else page
+                self.assertTrue(target.exists(), f"{page}: {file}")
+                titles = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+                anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+                self.assertIn(anchor, anchors, page)

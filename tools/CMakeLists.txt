@@ -1,0 +1,32 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_path(INGOT_STB_DIR stb/stb_image_resize.h REQUIRED)
+
+include(export/carried_sources.cmake)
+add_library(ingot_stb OBJECT files/stb.cpp)
+target_include_directories(ingot_stb SYSTEM PUBLIC ${INGOT_STB_DIR})
+target_compile_options(ingot_stb PRIVATE -O1 -w)
+set_target_properties(ingot_stb PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# All but `main`, so that Python and the tests can link the parts.
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp export/*.cpp files/*.cpp report/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(main|stb).cpp$")
+add_library(ingot_tools STATIC ${sources})
+target_link_libraries(ingot_tools PUBLIC ingot_compiler
+                      PRIVATE ingot_carried_sources ingot_monitor ingot_platform ingot_stb nlohmann_json::nlohmann_json)
+target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}")
+# None of this is where the time goes.
+target_compile_options(ingot_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+ingot_precompile(ingot_tools <fmt/format.h>)
+
+add_executable(ingot cli/main.cpp)
+target_link_libraries(ingot PRIVATE ingot_tools CLI11::CLI11)
+# These two instantiate much and run once.
+set_source_files_properties(cli/main.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+
+if(INGOT_PYTHON)
+  add_subdirectory(python)
+endif()
+if(INGOT_TESTS)
+  add_subdirectory(bench)
+endif()

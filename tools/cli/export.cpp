@@ -1,0 +1,16 @@
+#include "tools/cli/commands.h"
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+
+namespace ingot::cli {
+
+void execute(const ExportCommand& command) {
+  const PlanFile plan(command.plan);
+  ExportOptions options = command.options;
+  if (options.name.empty()) options.name = command.plan.stem();
+  const std::string build = export_plan(*plan, command.folder, options);
+  print("{} holds the plan and its runtime. There, this builds the example:\n  {}\n",
+        command.folder.string(), build);
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "tools/cli/device.h"
+#include "tools/files/csv.h"
+
+namespace ingot::cli {
+
+bool is_table(const std::filesystem::path& file);
+
+// Runs the plan on a CSV file's rows, as many at a time as its inputs' first axis has, and returns
+// a CSV file with a row of outputs for each. With `resets`, the state is cleared before each run.
+std::string run_rows(Device& device, const Plan& plan, const std::filesystem::path& file,
+                     const CsvOptions& options, bool resets);
+
+}  // namespace ingot::cli

@@ -1,0 +1,105 @@
+#include "tools/export/c_text.h"
+
+#include <fmt/format.h>
+#include <ingot/kernels.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "compiler/error.h"
+#include "tools/cli/capacity.h"
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+
+namespace ingot::cli {
+namespace {
+
+bool is_in_set(const Kernel& kernel, std::string_view set) {
+  const std::string_view name = kernel.name;
+  const bool moves = name == "copy" || name == "gather_i32";
+  if (set == "int8") return moves || name.ends_with("8");
+  if (set == "float32")
+    return moves || name == "gather_i64" || name.find("_f32") != std::string_view::npos;
+  return set == "all" || set == kernel.family() || set == name;
+}
+
+std::string describe_port(const std::string& prefix, const TensorInfo& port) {
+  // The quotes keep a name's last backslash from continuing the comment.
+  std::string text =
+      fmt::format("\n// '{}': {}\n", printable(port.name), describe(port.type, shape_of(port)));
+  text += fmt::format("#define {}_SHAPE {{{}}}\n", prefix, fmt::join(port.shape, ", "));
+  text += fmt::format("#define {}_TYPE INGOT_{}\n", prefix,
+                      in_capitals(std::string(to_string(port.type))));
+  text += fmt::format("#define {}_COUNT {}\n", prefix, port.bytes / element_bytes(port.type));
+  text += fmt::format("#define {}_BYTES {}\n", prefix, port.bytes);
+  if (port.scale == 0) return text;
+  return text + fmt::format("#define {0}_SCALE {1:.8e}F\n#define {0}_ZERO_POINT ({2})\n", prefix,
+                            port.scale, port.zero_point);
+}
+
+}  // namespace
+
+KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
+  KernelNames names = kernels_of(plan);
+  for (const std::string& set : sets) {
+    const auto is_member = [&](const Kernel* kernel) { return is_in_set(*kernel, set); };
+    require(std::ranges::any_of(kernels::all(), is_member),
+            "there are no kernels '{}'; give all, int8, float32, a family such as conv, or an "
+            "entry such as conv_i8",
+            set);
+    for (const Kernel* kernel : kernels::all()) {
+      if (is_member(kernel)) names.insert(kernel->name);
+    }
+  }
+  return names;
+}
+
+std::string identifier_from(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return text.empty() || std::isalpha(static_cast<unsigned char>(text[0])) == 0 ? "model_" + text
+                                                                                : text;
+}
+
+std::string in_capitals(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
+  return text;
+}
+
+std::string define_sizes(const Plan& plan, const std::string& name) {
+  const std::string prefix = in_capitals(name);
+  std::string text = fmt::format(
+      "#define {0}_PLAN_BYTES {1}\n#define {0}_ARENA_BYTES {2}\n#define {0}_STATE_BYTES {3}\n"
+      "#define {0}_BINDINGS {4}\n#define {0}_EXTERNAL_BYTES {5}\n",
+      prefix, plan.bytes().size(), plan.arena_bytes(), plan.state_bytes(), plan.binding_count(),
+      plan.external_bytes());
+  for (std::size_t i = 0; i < plan.input_count(); ++i)
+    text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan.input(i));
+  for (std::size_t i = 0; i < plan.output_count(); ++i)
+    text += describe_port(fmt::format("{}_OUTPUT_{}", prefix, i), plan.output(i));
+  return text;
+}
+
+std::string define_kernels(const KernelNames& kernels, const std::string& name,
+                           std::string_view specifier) {
+  std::string declarations;
+  std::string entries;
+  for (const std::string_view kernel : kernels) {
+    declarations += fmt::format("extern const ingot_kernel ingot_kernel_{};\n", kernel);
+    entries += fmt::format("    &ingot_kernel_{},\n", kernel);
+  }
+  return fmt::format(
+      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n{0}#ifdef __cplusplus\n}}\n#endif\n"
+      "static const ingot_kernel* const {1}_entries[] = {{\n{2}}};\n"
+      "{3}const ingot_kernel_table {1}_kernels = {{{1}_entries, {4}}};\n",
+      declarations, name, kernels.empty() ? "NULL" : entries, specifier, kernels.size());
+}
+
+std::string list_bytes(std::span<const std::byte> bytes) {
+  std::string text = "{";
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    fmt::format_to(std::back_inserter(text), "{}{},", i % 24 == 0 ? "\n    " : "",
+                   std::to_integer<int>(bytes[i]));
+  return text + "}";
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,121 @@
+#include "tools/export/toolchain.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <list>
+#include <thread>
+
+#include "compiler/error.h"
+#include "compiler/file.h"
+#include "compiler/target.h"
+#include "tools/cli/child.h"
+#include "tools/cli/output_files.h"
+#include "tools/cli/progress.h"
+
+namespace ingot::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::string pattern = fs::temp_directory_path() / "ingot-XXXXXX";
+    if (mkdtemp(pattern.data()) == nullptr)
+      fail("cannot make {}: {}", pattern, std::strerror(errno));
+    path_ = pattern;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+// A shell command in a folder. `$1` in it is the compiler. What it prints goes to standard error.
+class Job {
+ public:
+  Job(const std::string& script, const fs::path& folder, const std::string& compiler)
+      : child_({"/bin/sh", "-c", "cd \"$2\" && { " + script + "; } >&2 && echo done", "sh",
+                compiler, folder}) {}
+
+  bool succeeds() {
+    return !child_.read(std::chrono::steady_clock::now() + std::chrono::hours(1)).empty();
+  }
+
+ private:
+  Child child_;
+};
+
+}  // namespace
+
+Toolchain::Toolchain(std::string_view core, std::string_view float_abi) {
+  const Target& target = find_target(core);
+  const bool is_bare_metal = target.name.starts_with("cortex-m");
+  require(float_abi.empty() || is_bare_metal || (float_abi == "hard"),
+          "--float-abi is for Cortex-M; on Linux it is the compiler's");
+  const std::string_view prefix = is_bare_metal                     ? "arm-none-eabi-"
+                                  : &target == &find_target("host") ? ""
+                                  : target.name == "armv7"          ? "arm-linux-gnueabihf-"
+                                  : target.name == "aarch64"        ? "aarch64-linux-gnu-"
+                                                                    : "x86_64-linux-gnu-";
+  cxx = prefix.empty() ? "c++" : fmt::format("{}g++", prefix);
+  c = prefix.empty() ? "cc" : fmt::format("{}gcc", prefix);
+  link_flags = is_bare_metal ? "-Wl,--gc-sections --specs=nosys.specs" : "-Wl,--gc-sections";
+  if (!is_bare_metal) return;
+  const bool has_fpu = target.core_isa != Isa::kPortable;
+  if (float_abi.empty()) float_abi = has_fpu ? "hard" : "soft";
+  require(has_fpu || float_abi == "soft", "{} has no FPU, so its float ABI is soft", target.name);
+  // Not every M7 has double precision.
+  machine_flags = fmt::format(" -mthumb -mcpu={} -mfloat-abi={}{}", target.name, float_abi,
+                              target.name == "cortex-m7" ? " -mfpu=fpv5-sp-d16" : "");
+}
+
+Bytes build_library(const Texts& files, const Toolchain& toolchain) {
+  const ScratchFolder scratch;
+  const std::string compiler = toolchain.cxx.find('/') != std::string::npos
+                                   ? fs::absolute(toolchain.cxx).string()
+                                   : toolchain.cxx;
+  require(Job(R"(command -v "$1" >/dev/null)", scratch.path(), compiler).succeeds(),
+          "the library needs the compiler {}; install it, or name another with --compiler",
+          toolchain.cxx);
+  std::vector<OutputFile> written;
+  std::vector<std::string> sources;
+  for (const auto& [name, text] : files) {
+    written.push_back({scratch.path() / name, to_bytes(text)});
+    if (name.ends_with(".c") || name.ends_with(".cpp")) sources.push_back(name);
+  }
+  write_files(written);
+
+  ProgressLine progress;
+  std::list<Job> jobs;
+  for (std::size_t started = 0, done = 0; done < sources.size(); ++done, jobs.pop_front()) {
+    progress.show(done, sources.size(), "sources");
+    for (; started < sources.size() &&
+           jobs.size() < std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+         ++started) {
+      jobs.emplace_back(
+          fmt::format(
+              R"("$1" {}{} -fno-threadsafe-statics -fno-math-errno -Wno-psabi {} -x c++ -c {})",
+              kCompileFlags, toolchain.machine_flags,
+              toolchain.machine_flags.empty() ? "-fPIC" : "", sources[started]),
+          scratch.path(), compiler);
+    }
+    require(jobs.front().succeeds(),
+            "{} could not compile {}; it must be GCC 11, Clang 16 or later", toolchain.cxx,
+            sources[done]);
+  }
+  require(Job(R"sh("$("$1" -print-prog-name=ar)" rcsD library.a *.o)sh", scratch.path(), compiler)
+              .succeeds(),
+          "the compiler's `ar` could not make the library");
+  return read_file(scratch.path() / "library.a");
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,97 @@
+#include "tools/files/convert.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/error.h"
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+
+namespace ingot::cli {
+namespace {
+
+bool is_integer(Type type) { return !is_float(type) && type != Type::kBool; }
+
+Tensor quantized(const TensorInfo& input, const Tensor& tensor, std::string_view subject,
+                 Notes& notes) {
+  const bool is_signed = to_string(input.type).starts_with("int");
+  const double span = std::ldexp(1.0, 8 * static_cast<int>(element_bytes(input.type)));
+  const double lowest = is_signed ? -span / 2 : 0;
+  std::vector<double> numbers = tensor.numbers();
+  std::size_t clamped = 0;
+  for (double& number : numbers) {
+    require(!std::isnan(number), "{} holds NaN, which the quantised input '{}' cannot", subject,
+            printable(input.name));
+    const double steps =
+        std::nearbyint(static_cast<double>(static_cast<float>(number) / input.scale)) +
+        input.zero_point;
+    number = std::clamp(steps, lowest, lowest + span - 1);
+    clamped += number != steps;
+  }
+  notes.push_back(fmt::format(
+      "{} is quantised to {} with scale {} and zero point {}{}", subject, to_string(input.type),
+      input.scale, input.zero_point,
+      clamped == 0 ? ""
+                   : fmt::format("; {} of {} lay outside its range, and were clamped",
+                                 with_commas(clamped), count_of(numbers.size(), "value"))));
+  return Tensor::from_numbers(input.type, tensor.shape, numbers);
+}
+
+Tensor narrowed(const Tensor& tensor, std::string_view subject, Notes& notes) {
+  const std::vector<double> numbers = tensor.numbers();
+  for (const double number : numbers) {
+    require(std::isinf(number) || !std::isinf(static_cast<float>(number)),
+            "{} holds {}, which is beyond float32", subject, number);
+  }
+  if (tensor.type == Type::kFloat64)
+    notes.push_back(fmt::format("{} is float64, and is rounded to float32", subject));
+  return Tensor::from_numbers(Type::kFloat32, tensor.shape, numbers);
+}
+
+Tensor resized(Type type, const Tensor& tensor, std::string_view subject) {
+  const std::vector<double> numbers = tensor.numbers();
+  for (const double number : numbers) {
+    require(std::abs(number) < 0x1p53, "{} holds a number too large to convert; save it as {}",
+            subject, to_string(type));
+  }
+  try {
+    return Tensor::from_numbers(type, tensor.shape, numbers);
+  } catch (const Error& error) {
+    fail("{} cannot be converted: {}", subject, error.what());
+  }
+}
+
+}  // namespace
+
+void check_matches(const TensorInfo& port, std::string_view role, const Tensor& tensor,
+                   std::string_view subject) {
+  const Shape shape = shape_of(port);
+  if (tensor.type == port.type && tensor.shape == shape) return;
+  const bool is_shape = tensor.shape != shape;
+  fail("{} has the wrong {} for {} '{}': it holds {}, and the plan needs {}; {}", subject,
+       is_shape ? "shape" : "type", role, printable(port.name), describe(tensor.type, tensor.shape),
+       describe(port.type, shape),
+       is_shape ? "reshape the array, or if the model has free dimensions, compile it with --shape"
+                : fmt::format("convert it with astype('{}'){}", to_string(port.type),
+                              port.scale != 0 ? ", or give the real numbers as floats" : ""));
+}
+
+Tensor convert_for(const TensorInfo& input, std::size_t index, Tensor tensor,
+                   std::string_view subject, Notes& notes) {
+  const Shape shape = shape_of(input);
+  if (!shape.empty() && shape[0] == 1 && std::ranges::equal(tensor.shape, input.shape.subspan(1)))
+    tensor.shape = shape;
+  if (tensor.shape == shape && tensor.type != input.type) {
+    if (is_float(tensor.type) && is_integer(input.type) && input.scale != 0) {
+      tensor = quantized(input, tensor, subject, notes);
+    } else if (is_float(tensor.type) && input.type == Type::kFloat32) {
+      tensor = narrowed(tensor, subject, notes);
+    } else if (is_integer(tensor.type) && is_integer(input.type) && input.scale == 0) {
+      tensor = resized(input.type, tensor, subject);
+    }
+  }
+  check_matches(input, fmt::format("input {}", index), tensor, subject);
+  return tensor;
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,17 @@
+// Numbers as people write them: 1.5, 1,5, 1 234,5 or 1,234.5.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ingot::cli {
+
+// Empty, or a word such as NA.
+bool is_missing(std::string_view cell);
+
+// The cell as `std::from_chars` reads it, if it is a number with this decimal mark. The other mark,
+// a space or an apostrophe may stand between groups of three digits.
+std::optional<std::string> plain_number(std::string_view cell, char decimal_mark);
+
+}  // namespace ingot::cli

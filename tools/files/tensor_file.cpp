@@ -1,0 +1,85 @@
+#include "tools/files/tensor_file.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "compiler/error.h"
+#include "compiler/file.h"
+#include "compiler/import/onnx/tensors.h"
+#include "tools/cli/plan_file.h"
+#include "tools/files/npy.h"
+
+namespace ingot::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <typename Parse>
+Tensor read_with(const fs::path& path, Parse parse) {
+  Bytes file = read_file(path);
+  try {
+    return parse(std::move(file));
+  } catch (const Error& error) {
+    fail("cannot read {}: {}", path.string(), error.what());
+  }
+}
+
+Tensor parse_described(const fs::path& path, const Bytes& file) {
+  return extension_of(path) == ".pb" ? onnx::parse_tensor(file, path.parent_path())
+                                     : parse_npy(file);
+}
+
+bool is_raw(const fs::path& path) {
+  return extension_of(path) == ".bin" || extension_of(path) == ".raw";
+}
+
+Tensor parse_for(const TensorInfo& port, const fs::path& path, Bytes file) {
+  if (!is_raw(path)) return parse_described(path, file);
+  require(file.size() == port.bytes, "it has {} bytes, and {} takes {}", file.size(),
+          describe(port.type, shape_of(port)), port.bytes);
+  require(port.type != Type::kBool ||
+              std::ranges::all_of(file, [](std::byte flag) { return flag <= std::byte{1}; }),
+          "it has bools other than 0 and 1");
+  return {port.type, shape_of(port), std::move(file)};
+}
+
+}  // namespace
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return std::tolower(c); });
+  return extension;
+}
+
+Tensor read_tensor_file(const fs::path& path) {
+  return read_with(path, [&](const Bytes& file) { return parse_described(path, file); });
+}
+
+Tensor read_input_file(const fs::path& path, const Plan& plan, std::size_t input,
+                       const ImageOptions& images, Notes& notes) {
+  const TensorInfo port = plan.input(input);
+  Tensor tensor = read_with(path, [&](Bytes file) {
+    if (is_raw(path) || !is_image(file)) return parse_for(port, path, std::move(file));
+    require(
+        port.type == Type::kUint8 || !images.scale.empty(),
+        "the input is {}, so say what a pixel stands for: --scale 1/255 gives 0 to 1, and --mean "
+        "127.5 --scale 1/127.5 gives -1 to 1",
+        to_string(port.type));
+    Notes own;
+    Tensor image = parse_image(file, shape_of(port), images, own);
+    for (const std::string& text : own) notes.push_back(fmt::format("{}: {}", path.string(), text));
+    return image;
+  });
+  return convert_for(port, input, std::move(tensor), path.string(), notes);
+}
+
+Tensor read_output_file(const fs::path& path, const Plan& plan, std::size_t output) {
+  const TensorInfo port = plan.output(output);
+  Tensor tensor =
+      read_with(path, [&](Bytes file) { return parse_for(port, path, std::move(file)); });
+  check_matches(port, fmt::format("output {}", output), tensor, path.string());
+  return tensor;
+}
+
+}  // namespace ingot::cli

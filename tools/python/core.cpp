@@ -1,0 +1,220 @@
+// What the Python package calls. ingot/bin/_core.pyi has its types.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/set.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "compiler/error.h"
+#include "tools/cli/assignments.h"
+#include "tools/cli/device.h"
+#include "tools/cli/json.h"
+#include "tools/cli/output_files.h"
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+#include "tools/files/convert.h"
+#include "tools/report/dump.h"
+#include "tools/report/report.h"
+
+namespace nb = nanobind;
+
+namespace ingot::cli {
+namespace {
+
+Bytes from_python(const nb::bytes& bytes) {
+  return to_bytes(std::span(bytes.c_str(), bytes.size()));
+}
+nb::bytes to_python(std::span<const std::byte> bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+Type type_named(const std::string& name) {
+  for (std::size_t i = 0; i < kTypeCount; ++i) {
+    if (to_string(static_cast<Type>(i)) == name) return static_cast<Type>(i);
+  }
+  fail("arrays of {} are not supported", name);
+}
+
+// A model's names may hold any bytes, and Python's strings may not.
+std::string as_lines(std::string_view text) {
+  std::string lines;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find('\n');
+    lines += printable(text.substr(0, end)) + (end != std::string_view::npos ? "\n" : "");
+  }
+  return lines;
+}
+
+struct Collected final : TextSink {
+  void write(std::string_view more) override { text += more; }
+  std::string text;
+};
+
+class Session {
+ public:
+  Session(const PlanFile& plan, const DeviceOptions& options)
+      : plan_(*plan), device_(plan_, options) {}
+
+  Notes write(std::vector<Tensor> inputs) {
+    require(inputs.size() == plan_.input_count(), "the plan has {}",
+            count_of(plan_.input_count(), "input"));
+    Notes notes;
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      inputs[i] =
+          convert_for(plan_.input(i), i, std::move(inputs[i]), fmt::format("array {}", i), notes);
+    device_.write_inputs(inputs);
+    return notes;
+  }
+  std::vector<Tensor> run() {
+    device_.run();
+    return device_.read_outputs();
+  }
+  std::vector<std::tuple<std::string, std::uint32_t, Tensor>> dump() {
+    std::vector<std::tuple<std::string, std::uint32_t, Tensor>> layers;
+    for (Dumped& result : run_and_dump(device_, plan_)) {
+      if (result.is_source)
+        layers.emplace_back(printable(result.name), result.step, std::move(result.tensor));
+    }
+    return layers;
+  }
+  void reset() { device_.reset(); }
+  std::string self_test() {
+    Collected tap;
+    device_.self_test(tap);
+    return as_lines(tap.text);
+  }
+  std::string where() { return describe(device_.setup()); }
+
+ private:
+  Plan plan_;
+  Device device_;
+};
+
+void bind_compiler(nb::module_& module) {
+  nb::class_<ImportOptions>(module, "ImportOptions")
+      .def_rw("shapes", &ImportOptions::shapes)
+      .def_rw("constants", &ImportOptions::constants)
+      .def_rw("outputs", &ImportOptions::outputs)
+      .def_rw("states", &ImportOptions::states)
+      .def_rw("float32", &ImportOptions::computes_in_float32)
+      .def("add_camera", [](ImportOptions& options, const std::string& name,
+                            std::vector<double> mean, std::vector<double> scale) {
+        options.cameras[name] = {std::move(mean), std::move(scale)};
+      });
+  nb::class_<MemoryOptions>(module, "MemoryOptions")
+      .def_rw("external", &MemoryOptions::external)
+      .def_rw("are_all_external", &MemoryOptions::are_all_external);
+  nb::class_<CompileOptions>(module, "CompileOptions")
+      .def(nb::init<>())
+      .def_rw("target", &CompileOptions::target)
+      .def_rw("model", &CompileOptions::import)
+      .def_rw("memory", &CompileOptions::memory)
+      .def_rw("metadata", &CompileOptions::metadata)
+      .def_rw("self_test", &CompileOptions::self_test)
+      .def_rw("test_inputs", &CompileOptions::test_inputs)
+      .def_rw("threads", &CompileOptions::threads)
+      .def_rw("winograd", &CompileOptions::winograd)
+      .def_rw("outline", &CompileOptions::outline)
+      .def("set_ram",
+           [](CompileOptions& options, const std::string& size) { set_ram(options, size); })
+      .def("add_shaders", [](CompileOptions& options) { options.vulkan.emplace(); });
+  module.def("compile", [](const std::variant<nb::bytes, std::filesystem::path>& model,
+                           const CompileOptions& options) {
+    const auto* path = std::get_if<std::filesystem::path>(&model);
+    Bytes bytes = path == nullptr ? from_python(std::get<nb::bytes>(model)) : Bytes();
+    Compiled compiled;
+    {
+      const nb::gil_scoped_release others_may_run;
+      compiled =
+          path != nullptr ? compile(*path, options) : compile(std::move(bytes), ".", options);
+    }
+    for (std::string& text : compiled.notes) text = as_lines(text);
+    return std::pair(to_python(compiled.plan), compiled.notes);
+  });
+}
+
+void bind_plans(nb::module_& module) {
+  nb::class_<PlanFile>(module, "Plan")
+      .def("__init__",
+           [](PlanFile* plan, const std::filesystem::path& name, const nb::bytes& bytes) {
+             new (plan) PlanFile(name, from_python(bytes));
+           })
+      .def("bytes", [](const PlanFile& plan) { return to_python(plan->bytes()); })
+      .def("json", [](const PlanFile& plan,
+                      const std::string& board) { return to_json(Report(*plan, board)); })
+      .def("text",
+           [](const PlanFile& plan, const std::string& board) {
+             return as_lines(to_text(Report(*plan, board), "plan"));
+           })
+      .def("html", [](const PlanFile& plan,
+                      const std::string& board) { return to_html(Report(*plan, board), "plan"); })
+      .def("save", [](const PlanFile& plan, const std::filesystem::path& path) {
+        write_files({{OutputFile{path, to_bytes(plan->bytes())}}});
+      });
+  nb::class_<DeviceOptions>(module, "DeviceOptions")
+      .def(nb::init<>())
+      .def_rw("gpu", &DeviceOptions::gpu)
+      .def_rw("threads", &DeviceOptions::threads)
+      .def_rw("board", &DeviceOptions::board)
+      .def_rw("port", &DeviceOptions::port)
+      .def_rw("via", &DeviceOptions::via)
+      .def("set_backend",
+           [](DeviceOptions& options, const std::string& name) {
+             require(name == "auto" || name == "cpu" || name == "vulkan",
+                     "there is no backend '{}'; choose auto, cpu or vulkan", name);
+             options.backend = name == "auto"  ? monitor::Backend::kAuto
+                               : name == "cpu" ? monitor::Backend::kCpu
+                                               : monitor::Backend::kVulkan;
+           })
+      .def("set_isa", [](DeviceOptions& options, const std::string& name) {
+        options.isa = parse_isa(name);
+        require(options.isa.has_value(), "there is no instruction set '{}'", name);
+      });
+  const nb::call_guard<nb::gil_scoped_release> others_may_run;
+  nb::class_<Session>(module, "Session")
+      .def(nb::init<const PlanFile&, const DeviceOptions&>(), nb::keep_alive<1, 2>())
+      .def("write", &Session::write, others_may_run)
+      .def("run", &Session::run, others_may_run)
+      .def("dump", &Session::dump, others_may_run)
+      .def("reset", &Session::reset)
+      .def("self_test", &Session::self_test, others_may_run)
+      .def("where", &Session::where);
+}
+
+void bind_all(nb::module_& module) {
+  module.attr("version") = INGOT_VERSION;
+  const nb::object error = nb::steal(PyErr_NewException("ingot.Error", nullptr, nullptr));
+  module.attr("Error") = error;
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Error& cause) {
+          PyErr_SetString(static_cast<PyObject*>(type), as_lines(cause.what()).c_str());
+        }
+      },
+      error.ptr());
+  nb::class_<Tensor>(module, "Tensor")
+      .def("__init__",
+           [](Tensor* tensor, const std::string& type, Shape shape, const nb::bytes& bytes) {
+             new (tensor) Tensor{type_named(type), std::move(shape), from_python(bytes)};
+           })
+      .def_prop_ro("dtype",
+                   [](const Tensor& tensor) { return std::string(to_string(tensor.type)); })
+      .def_ro("shape", &Tensor::shape)
+      .def_prop_ro("data", [](const Tensor& tensor) {
+        return nb::bytearray(tensor.bytes.data(), tensor.bytes.size());
+      });
+  bind_compiler(module);
+  bind_plans(module);
+}
+
+}  // namespace
+}  // namespace ingot::cli
+
+NB_MODULE(_core, module) { ingot::cli::bind_all(module); }  // NOLINT: the macro is nanobind's.

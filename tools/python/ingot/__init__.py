@@ -1,0 +1,14 @@
+"""Compiles ONNX and TFLite models into plans, and runs those here or on a board.
+
+plan = ingot.compile("model.onnx", target="cortex-m4")
+scores = plan.run(features)[0]
+print(plan.runner(board="mps2-an386").self_test())
+"""
+
+from .bin._core import Error
+from .bin._core import version as __version__
+from .compiler import Camera, compile
+from .mismatch import Mismatch, find_mismatch
+from .plan import Note, Outputs, Plan, Port, Runner, load
+
+__all__ = ["Camera", "Error", "Mismatch", "Note", "Outputs", "Plan", "Port", "Runner", "__version__", "compile", "find_mismatch", "load"]

@@ -1,0 +1,118 @@
+"""Finds the first layer at which a plan differs from ONNX Runtime or LiteRT."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .bin._core import Error
+from .compiler import Model, compile, path_or_bytes
+from .plan import Array, Plan, Runner
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    tensor: str
+    got: Array
+    expected: Array
+    last_match: str | None
+    """The tensor that was compared before it."""
+    summary: str
+
+    def __str__(self) -> str:
+        before = f"'{self.last_match}' still agrees" if self.last_match else "it is the first"
+        return f"'{self.tensor}' differs: {self.summary}; {before}"
+
+
+def from_onnx_runtime(model: Model, inputs: Mapping[str, Array], names: Collection[str]) -> dict[str, Array]:
+    import onnx
+    import onnxruntime
+
+    source = path_or_bytes(model)
+    proto = onnx.load_from_string(source) if isinstance(source, bytes) else onnx.load(source)
+    known = [name for node in proto.graph.node for name in node.output if name in names]
+    del proto.graph.output[:]
+    proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in known)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(proto.SerializeToString(), options, ["CPUExecutionProvider"])
+    return dict(zip(known, session.run(known, dict(inputs)), strict=True)) if known else {}
+
+
+def from_litert(model: bytes, inputs: Mapping[str, Array], names: Collection[str]) -> dict[str, Array]:
+    from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+    peer = Interpreter(model_content=model, experimental_op_resolver_type=OpResolverType.BUILTIN_REF, experimental_preserve_all_tensors=True)
+    ports = [(port["index"], inputs[port["name"]]) for port in peer.get_input_details()]
+    for index, array in ports:
+        peer.resize_tensor_input(index, array.shape)
+    peer.allocate_tensors()
+    for index, array in ports:
+        peer.set_tensor(index, array)
+    peer.invoke()
+    known = [tensor for tensor in peer.get_tensor_details() if tensor["name"] in names]
+    return {tensor["name"]: peer.get_tensor(tensor["index"]) for tensor in known}
+
+
+def summarize_difference(got: Array, expected: Array, atol: float, rtol: float, steps: int) -> str:
+    if got.shape != expected.shape:
+        return f"its shape is {got.shape}, not {expected.shape}"
+    ours, theirs = got.astype(np.float64), expected.astype(np.float64)
+    if got.dtype.kind == "f":
+        # What cancels to nearly zero keeps the rounding of the layer's larger values.
+        largest = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
+        agrees = np.isclose(ours, theirs, rtol=0, atol=atol + rtol * largest, equal_nan=True)
+    else:
+        agrees = np.abs(ours - theirs) <= steps if got.dtype.name.endswith("int8") else got == expected
+    if agrees.all():
+        return ""
+    with np.errstate(invalid="ignore"):
+        errors = np.where(agrees, -1, np.nan_to_num(np.abs(ours - theirs), nan=np.inf))
+    at = tuple(map(int, np.unravel_index(errors.argmax(), got.shape)))
+    return f"in {(~agrees).sum():,} of {got.size:,} elements, most at {list(at)}, with {got[at]} for {expected[at]}"
+
+
+def find_mismatch(
+    model: Model,
+    inputs: Sequence[ArrayLike],
+    plan: Plan | Runner | None = None,
+    *,
+    model_inputs: Mapping[str, Array] | None = None,
+    atol: float = 1e-5,
+    rtol: float = 1e-4,
+    steps: int = 0,
+) -> Mismatch | None:
+    """Runs both on an array for each of the plan's inputs, and compares every tensor they share.
+
+    `plan` defaults to the model compiled for this machine, and may be a runner on a board.
+    `model_inputs` adds or replaces what the peer gets, where the plan has state, constants or a
+    camera. A float may be off by `atol` plus `rtol` of its tensor's largest, and an 8-bit integer
+    by `steps`.
+    """
+    if isinstance(inputs, np.ndarray):
+        inputs = [inputs]
+    if not isinstance(plan, Runner):
+        plan = (plan or compile(model)).runner()
+    ours = plan.dump(*inputs)
+    feeds = {}
+    for port, values in zip(plan.plan.inputs, inputs, strict=True):
+        array = np.asarray(values)
+        if port.scale and array.dtype.kind == "f":
+            limits, steps_from_zero = np.iinfo(port.dtype), np.rint(array.astype(np.float32) / np.float32(port.scale))
+            array = np.clip(steps_from_zero + port.zero_point, limits.min, limits.max)
+        feeds[port.name] = array.astype(port.dtype).reshape(port.shape)
+    feeds |= model_inputs or {}
+
+    source = path_or_bytes(model)
+    data = source if isinstance(source, bytes) else Path(source).read_bytes()
+    theirs = from_litert(data, feeds, ours) if data[4:8] == b"TFL3" else from_onnx_runtime(model, feeds, ours)
+    # A plan has numbers for strings, and arrays for maps.
+    shared = [name for name in ours if isinstance(theirs.get(name), np.ndarray) and theirs[name].dtype.kind in "biuf"]
+    if not shared:
+        raise Error("the plan and the model have no tensor in common to compare")
+    for before, name in zip([None, *shared], shared, strict=False):
+        if summary := summarize_difference(ours[name], theirs[name], atol, rtol, steps):
+            return Mismatch(name, ours[name], theirs[name], before, summary)
+    return None

@@ -1,0 +1,196 @@
+"""Plans, and runners of them."""
+
+import json
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .bin import _core
+
+Array = NDArray[Any]
+
+
+class Note(UserWarning):
+    """Something that the command would print as a note, such as a conversion that rounds."""
+
+
+def to_tensor(values: ArrayLike) -> _core.Tensor:
+    array = np.asarray(values)
+    return _core.Tensor(array.dtype.name, array.shape, array.astype(array.dtype.newbyteorder("=")).tobytes())
+
+
+def to_array(tensor: _core.Tensor) -> Array:
+    return np.frombuffer(tensor.data, tensor.dtype).reshape(tensor.shape)
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or output. Unless the scale is zero, q stands for scale * (q - zero_point)."""
+
+    name: str
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    alias: str = ""
+    scale: float = 0
+    zero_point: int = 0
+    labels: tuple[str, ...] = ()
+
+    @staticmethod
+    def from_json(entry: Mapping[str, Any]) -> "Port":
+        more = {key: entry[key] for key in ("alias", "scale", "zero_point") if key in entry}
+        return Port(entry["name"], np.dtype(entry["dtype"]), tuple(entry["shape"]), labels=tuple(entry.get("labels", ())), **more)
+
+
+def position_of(name: str, ports: Sequence[Port]) -> int:
+    for known in ([port.name for port in ports], [port.alias for port in ports]):
+        if name and name in known:
+            return known.index(name)
+    raise KeyError(f"there is no {name!r}, only {[port.name for port in ports]}")
+
+
+class Outputs:
+    """A run's arrays, by position or by name. It unpacks as a tuple does."""
+
+    def __init__(self, ports: Sequence[Port], arrays: Sequence[Array]) -> None:
+        self._ports, self._arrays = ports, arrays
+
+    def __getitem__(self, key: int | str) -> Array:
+        return self._arrays[position_of(key, self._ports) if isinstance(key, str) else key]
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __repr__(self) -> str:
+        return repr({port.name: array for port, array in zip(self._ports, self, strict=True)})
+
+
+class Plan:
+    """A compiled model. `bytes(plan)` is what goes to the device."""
+
+    def __init__(self, data: bytes, name: str = "the plan") -> None:
+        self._plan = _core.Plan(name, data)
+        facts = self.inspect()
+        self.inputs = tuple(map(Port.from_json, facts["inputs"]))
+        self.outputs = tuple(map(Port.from_json, facts["outputs"]))
+        self.metadata: dict[str, str] = facts["metadata"]
+        self.ram_bytes: int = facts["ram_bytes"]
+        self.plan_bytes: int = facts["plan_bytes"]
+
+    def __bytes__(self) -> bytes:
+        return self._plan.bytes()
+
+    def __repr__(self) -> str:
+        return f"<ingot.Plan: {self.ram_bytes:,} bytes of RAM, {self.plan_bytes:,} of flash>"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        self._plan.save(path)
+
+    def inspect(self, board: str = "") -> dict[str, Any]:
+        """What `ingot inspect --json` prints."""
+        facts: dict[str, Any] = json.loads(self._plan.json(board))
+        return facts
+
+    def report(self, board: str = "", *, html: bool = False) -> str:
+        """What `ingot inspect` prints, or its page."""
+        return self._plan.html(board) if html else self._plan.text(board)
+
+    def runner(self, *, backend: Literal["auto", "cpu", "vulkan"] = "auto", device: str = "", isa: str = "", threads: int = 0, board: str = "", port: str = "", via: str = "") -> "Runner":
+        """Loads the plan. The arguments are the options of `ingot run`."""
+        if sum(map(bool, (board, port, via))) > 1:
+            raise ValueError("give only one of board, port and via")
+        if not 0 <= threads <= 64:
+            raise ValueError("a run can use 1 to 64 threads")
+        options = _core.DeviceOptions()
+        options.set_backend(backend)
+        if isa:
+            options.set_isa(isa)
+        options.gpu, options.threads = device, threads
+        options.board, options.port, options.via = board, port, via
+        return Runner(self, _core.Session(self._plan, options))
+
+    def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:
+        """One run from a fresh state. For many, keep a `runner()`."""
+        return self.runner().run(*inputs, **named)
+
+    def self_test(self) -> str:
+        """As `Runner.self_test`, on this machine."""
+        return self.runner().self_test()
+
+
+class Runner:
+    """A plan on a device, with its state. As a context, it ends any emulator when it is left."""
+
+    def __init__(self, plan: Plan, session: _core.Session) -> None:
+        self.plan = plan
+        self._open: _core.Session | None = session
+        self._turn = threading.Lock()
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open = None
+
+    @property
+    def _session(self) -> _core.Session:
+        if self._open is None:
+            raise ValueError("the runner is closed")
+        return self._open
+
+    @property
+    def device(self) -> str:
+        """What runs the plan, such as 'the CPU (avx2)'."""
+        with self._turn:
+            return self._session.where()
+
+    def _write(self, inputs: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> None:
+        ports, given = self.plan.inputs, dict(enumerate(inputs))
+        for name, values in named.items():
+            if (position := position_of(name, ports)) in given:
+                raise TypeError(f"the input {name!r} is given twice")
+            given[position] = values
+        if len(given) != len(ports):
+            raise TypeError(f"the plan takes {[port.name for port in ports]}, and got {len(given)}")
+        tensors = []
+        for position, port in enumerate(ports):
+            array = np.asarray(given[position])
+            # Python's own integers have no type, so in a list they will do for floats.
+            is_plain = isinstance(given[position], list | tuple | int | float)
+            tensors.append(to_tensor(array.astype(port.dtype) if is_plain and port.dtype.kind == "f" else array))
+        for text in self._session.write(tensors):
+            warnings.warn(text, Note, stacklevel=3)
+
+    def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:
+        """Takes the inputs by position or by name, and converts them as `ingot run` does."""
+        with self._turn:
+            self._write(inputs, named)
+            return Outputs(self.plan.outputs, [to_array(tensor) for tensor in self._session.run()])
+
+    def dump(self, /, *inputs: ArrayLike, **named: ArrayLike) -> dict[str, Array]:
+        """A run that gives each of the model's tensors that the plan computes, in that order."""
+        with self._turn:
+            self._write(inputs, named)
+            return {name: to_array(tensor) for name, _, tensor in self._session.dump()}
+
+    def reset(self) -> None:
+        with self._turn:
+            self._session.reset()
+
+    def self_test(self) -> str:
+        """Returns the report in TAP, or raises an `Error` that names the first bad step."""
+        with self._turn:
+            return self._session.self_test()
+
+
+def load(path: str | PathLike[str]) -> Plan:
+    return Plan(Path(path).read_bytes(), str(path))

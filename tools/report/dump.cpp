@@ -1,0 +1,80 @@
+#include "tools/report/dump.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "compiler/error.h"
+#include "compiler/memory/byte_map.h"
+#include "tools/cli/device.h"
+#include "tools/report/outline.h"
+
+namespace ingot::cli {
+namespace {
+
+// As in a URL, so that no name can leave the folder, hide, or pass for an option.
+std::string to_file_name(std::string_view name) {
+  std::string file;
+  for (const char character : name) {
+    const auto code = static_cast<unsigned char>(character);
+    const bool is_plain = (code < 0x80 && std::isalnum(code) != 0) || code == '_' ||
+                          (!file.empty() && (code == '.' || code == '-'));
+    file += is_plain ? std::string(1, character) : fmt::format("%{:02X}", code);
+  }
+  return file;
+}
+
+// The step's number tells apart what is no tensor of the model, too long, or alike but for case.
+void name_files(std::vector<Dumped>& results) {
+  constexpr std::size_t kLongest = 200;
+  std::set<std::string> taken;
+  for (Dumped& result : results) {
+    const std::string stem = to_file_name(result.name);
+    std::string folded = stem;
+    std::ranges::transform(stem, folded.begin(), [](unsigned char c) { return std::tolower(c); });
+    const bool will_do =
+        result.is_source && !stem.empty() && stem.size() <= kLongest && taken.insert(folded).second;
+    result.file =
+        will_do ? stem + ".npy" : fmt::format("{}@{}.npy", stem.substr(0, kLongest), result.step);
+  }
+}
+
+struct Gathered {
+  Bytes bytes;
+  ByteMap<bool> written;
+
+  // A concatenation is not, if some of its parts were computed in their places.
+  bool is_whole() {
+    std::size_t count = 0;
+    written.visit(0, bytes.size(),
+                  [&](std::size_t begin, std::size_t end, bool) { count += end - begin; });
+    return count == bytes.size();
+  }
+};
+
+}  // namespace
+
+std::vector<Dumped> run_and_dump(Device& device, const Plan& plan) {
+  const Outline outline = read_outline(plan);
+  require(!outline.layers.empty() || plan.step_count() == 0,
+          "the plan does not tell what its steps compute; compile it without --strip");
+  std::vector<Gathered> gathered(outline.layers.size());
+  std::vector<Dumped> results;
+  for (std::uint32_t step = 0; step < plan.step_count(); ++step) {
+    device.run_steps({step, step + 1});
+    const std::optional<Part>& part = outline.parts[step];
+    if (!part) continue;
+    const Layer& layer = outline.layers[part->layer];
+    Gathered& so_far = gathered[part->layer];
+    so_far.bytes.resize(layer.bytes);
+    std::ranges::copy(device.read_step(step, part->bytes), so_far.bytes.data() + part->offset);
+    so_far.written.assign(part->offset, part->offset + part->bytes, true);
+    if (step == layer.last_step && so_far.is_whole())
+      results.push_back(
+          {layer.source.name, layer.is_source, step, {}, layer.restore(std::move(so_far.bytes))});
+  }
+  name_files(results);
+  return results;
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ingot/plan.h>
+
+#include <string>
+#include <vector>
+
+#include "compiler/tensor.h"
+
+namespace ingot::cli {
+
+class Device;
+
+struct Dumped {
+  std::string name;  // The model's for the tensor, or else the step's.
+  bool is_source;
+  std::uint32_t step;  // The one that completes it.
+  std::string file;    // A safe name of its own.
+  Tensor tensor;
+};
+
+// Runs the plan a step at a time on the inputs that the device holds, and gives each layer's result
+// in the model's layout.
+std::vector<Dumped> run_and_dump(Device& device, const Plan& plan);
+
+}  // namespace ingot::cli

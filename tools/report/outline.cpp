@@ -1,0 +1,72 @@
+#include "tools/report/outline.h"
+
+#include <algorithm>
+
+#include "compiler/emit/outline_generated.h"
+#include "compiler/graph/build.h"
+#include "kernels/common/entry.h"
+#include "runtime/schema.h"
+
+namespace ingot::cli {
+namespace {
+
+void check(bool is_sound) {
+  require(is_sound, "the plan's outline is malformed; compile the model again");
+}
+
+template <typename To, typename From>
+std::vector<To> list_of(const flatbuffers::Vector<From>* numbers) {
+  return {span_of(numbers).begin(), span_of(numbers).end()};
+}
+
+Layer layer_of(const fb::Layer& stored) {
+  check(stored.type() < kTypeCount);
+  Layer layer{{std::string(view_of(stored.name())), list_of<std::int64_t>(stored.shape()),
+               list_of<std::int64_t>(stored.stored()), list_of<std::size_t>(stored.order()),
+               stored.is_shifted()},
+              stored.is_source(),
+              static_cast<Type>(stored.type())};
+  const Source& source = layer.source;
+  const std::int64_t count = count_elements(source.shape);
+  layer.bytes = static_cast<std::size_t>(count) * element_bytes(layer.stored_type);
+  check(layer.bytes <= kMaxRegionBytes && (!source.is_shifted || layer.stored_type == Type::kInt8));
+  check(source.order.empty() || count_elements(source.stored) == count);
+  return layer;
+}
+
+}  // namespace
+
+Tensor Layer::restore(Bytes stored) const {
+  if (source.is_shifted) {
+    for (std::byte& element : stored) element ^= std::byte{0x80};
+  }
+  if (source.order.empty()) return {type(), source.shape, std::move(stored)};
+  Graph graph;
+  const Value x = graph.add_constant({type(), source.stored, std::move(stored)});
+  return reshape(transpose(x, source.order), source.shape)->tensor();
+}
+
+Outline read_outline(const Plan& plan) {
+  Outline outline;
+  outline.parts.resize(plan.step_count());
+  const Bytes aligned = to_bytes(span_of(plan.root().outline()));
+  if (aligned.empty()) return outline;
+  const auto* stored = verified<fb::Outline>(aligned);
+  check(stored != nullptr && stored->parts()->size() == plan.step_count());
+  for (const fb::Layer* layer : *stored->layers()) outline.layers.push_back(layer_of(*layer));
+  for (std::uint32_t i = 0; i < plan.step_count(); ++i) {
+    const fb::Part& part = at(stored->parts(), i);
+    if (part.layer() == 0) continue;
+    check(part.layer() <= outline.layers.size());
+    Layer& layer = outline.layers[part.layer() - 1];
+    check(part.offset() <= layer.bytes);
+    const std::size_t written = at(plan.root().steps(), i).output()->bytes();
+    outline.parts[i] = {part.layer() - 1, part.offset(),
+                        std::min(written, layer.bytes - part.offset())};
+    layer.last_step = i;
+    if (layer.source.name.empty()) layer.source.name = plan.step(i).name;
+  }
+  return outline;
+}
+
+}  // namespace ingot::cli

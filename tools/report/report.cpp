@@ -1,0 +1,204 @@
+#include "tools/report/report.h"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "compiler/memory/byte_map.h"
+#include "monitor/checks.h"
+#include "runtime/schema.h"
+#include "tools/cli/boards.h"
+#include "tools/cli/firmware.h"
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+
+namespace ingot::cli {
+namespace {
+
+bool is_in_arena(const fb::Operand& operand) { return operand.region() == fb::Region::Arena; }
+std::size_t end_of(const fb::Operand& operand) {
+  return std::size_t{operand.offset()} + operand.bytes();
+}
+
+// A forest's nodes are its parameters.
+std::vector<const fb::Operand*> weights_of(const Plan& plan, std::size_t index) {
+  const fb::Step& step = at(plan.root().steps(), index);
+  std::vector<const fb::Operand*> weights;
+  for (const fb::Operand* input : *step.inputs()) {
+    if (input->region() == fb::Region::Constants) weights.push_back(input);
+  }
+  if (plan.step(index).kernel->family() == "forest") weights.push_back(step.params());
+  return weights;
+}
+
+// Follows a run, and notes the shape of what each byte holds.
+void describe_steps(Report& report) {
+  const Plan& plan = report.plan;
+  std::map<fb::Region, ByteMap<Shape>> held;
+  const auto hold = [&](const fb::Operand& operand, const Shape& shape) {
+    held[operand.region()].assign(operand.offset(), end_of(operand), shape);
+  };
+  for (std::size_t i = 0; i < plan.input_count(); ++i)
+    hold(*at(plan.root().inputs(), i).data(), shape_of(plan.input(i)));
+  for (std::size_t i = 0; i < plan.step_count(); ++i) {
+    const fb::Step& step = at(plan.root().steps(), i);
+    StepReport& row = report.steps.emplace_back();
+    for (const fb::Operand* weights : weights_of(plan, i)) row.weight_bytes += weights->bytes();
+    for (const fb::Operand* input : *step.inputs()) {
+      held[input->region()].visit(
+          input->offset(), input->offset() + std::size_t{1},
+          [&](std::size_t, std::size_t, const Shape& shape) { row.input_shapes.push_back(shape); });
+    }
+    if (const std::optional<Part>& part = report.outline.parts[i]) {
+      row.result = &report.outline.layers[part->layer];
+      row.is_part = part->bytes != row.result->bytes;
+    }
+    if (row.result != nullptr || !row.input_shapes.empty())
+      hold(*step.output(), row.result != nullptr ? row.result->source.shape : row.input_shapes[0]);
+    if (report.outline.layers.empty()) row.input_shapes.clear();
+  }
+}
+
+// A run of the arena's bytes lives from the step that wrote it until the last that read it.
+std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
+  constexpr std::size_t kNoLayer = SIZE_MAX;
+  struct Use {
+    std::int64_t first;
+    std::int64_t last;
+    std::size_t layer = kNoLayer;
+    std::int64_t origin = 0;  // Where that layer's first byte would be.
+  };
+  std::vector<Lifetime> lifetimes;
+  ByteMap<Use> uses;
+  const auto retire = [&](std::size_t begin, std::size_t end, const Use& use) {
+    Lifetime* before = lifetimes.empty() ? nullptr : &lifetimes.back();
+    if (before != nullptr && !before->is_scratch && before->end == begin &&
+        before->first == use.first && before->last == use.last) {
+      before->end = end;
+    } else {
+      lifetimes.push_back({begin, end, use.first, use.last});
+    }
+  };
+  const auto read = [&](const fb::Operand& operand, std::int64_t step) {
+    if (is_in_arena(operand))
+      uses.visit(operand.offset(), end_of(operand),
+                 [&](std::size_t, std::size_t, Use& use) { use.last = step; });
+  };
+  const auto write = [&](const fb::Operand& operand, const Use& next) {
+    if (!is_in_arena(operand)) return;
+    // The parts of a concatenation lie between one another.
+    std::vector<std::tuple<std::size_t, std::size_t, Use>> kept;
+    uses.visit(operand.offset(), end_of(operand), [&](std::size_t begin, std::size_t end, Use old) {
+      if (old.layer != kNoLayer && old.layer == next.layer && old.origin == next.origin) {
+        kept.emplace_back(begin, end, Use{old.first, next.last, old.layer, old.origin});
+        return;
+      }
+      old.last = std::min(old.last, next.first - 1);  // In place, the bytes count once.
+      retire(begin, end, old);
+    });
+    uses.assign(operand.offset(), end_of(operand), next);
+    for (const auto& [begin, end, use] : kept) uses.assign(begin, end, use);
+  };
+
+  for (const fb::Port* port : *plan.root().inputs()) write(*port->data(), {-1, -1});
+  std::int64_t now = 0;
+  for (const fb::Step* step : *plan.root().steps()) {
+    for (const fb::Operand* input : *step->inputs()) read(*input, now);
+    const std::optional<Part>& part = outline.parts[static_cast<std::size_t>(now)];
+    write(*step->output(),
+          {now, now, part ? part->layer : kNoLayer,
+           step->output()->offset() - static_cast<std::int64_t>(part ? part->offset : 0)});
+    if (const fb::Operand* scratch = step->scratch(); scratch != nullptr && is_in_arena(*scratch))
+      lifetimes.push_back({scratch->offset(), end_of(*scratch), now, now, true});
+    ++now;
+  }
+  for (const fb::Port* port : *plan.root().outputs()) read(*port->data(), now);
+  uses.visit(0, plan.arena_bytes(), retire);
+  return lifetimes;
+}
+
+void add_live_bytes(Report& report) {
+  std::vector<std::size_t> changes(report.steps.size() + 3);  // They wrap.
+  for (const Lifetime& lifetime : report.lifetimes) {
+    changes[static_cast<std::size_t>(lifetime.first + 1)] += lifetime.end - lifetime.begin;
+    changes[static_cast<std::size_t>(lifetime.last + 2)] -= lifetime.end - lifetime.begin;
+  }
+  std::size_t live = changes[0];
+  for (std::size_t i = 0; i < report.steps.size(); ++i) {
+    report.steps[i].live_bytes = live += changes[i + 1];
+    if (live > report.steps[report.peak_step].live_bytes) report.peak_step = i;
+  }
+}
+
+std::vector<FlashShare> share_out_flash(const Plan& plan) {
+  const fb::Plan& root = plan.root();
+  ByteMap<std::size_t> owners;
+  std::vector<FlashShare> shares{
+      {"weights", 0}, {"kernels' parameters", 0}, {"self-test's inputs", 0}};
+  const auto own = [&](const fb::Operand* operand, std::size_t share) {
+    if (operand != nullptr) owners.assign(operand->offset(), end_of(*operand), share);
+  };
+  for (std::size_t i = 0; plan.has_self_test() && i < plan.input_count(); ++i)
+    own(at(root.self_test()->inputs(), i).data(), 2);
+  for (std::size_t i = 0; i < plan.step_count(); ++i) {
+    own(at(root.steps(), i).params(), 1);
+    for (const fb::Operand* weights : weights_of(plan, i)) own(weights, 0);
+  }
+  owners.visit(0, root.constants()->size(),
+               [&](std::size_t begin, std::size_t end, std::size_t share) {
+                 shares[share].bytes += end - begin;
+               });
+  shares.push_back({"shaders", 0});
+  for (std::size_t i = 0; i < flatbuffers::VectorLength(root.shaders()); ++i)
+    shares.back().bytes += at(root.shaders(), i).code()->size() * sizeof(std::uint32_t);
+  shares.push_back(
+      {"outline, which --strip leaves out", flatbuffers::VectorLength(root.outline())});
+  std::size_t rest = plan.bytes().size();
+  for (const FlashShare& share : shares) rest -= std::min(rest, share.bytes);
+  shares.push_back({"steps, names, fingerprints and padding", rest});
+  std::erase_if(shares, [](const FlashShare& share) { return share.bytes == 0; });
+  return shares;
+}
+
+BoardFit try_board(const Plan& plan, const Board& board) {
+  BoardFit fit{std::string(board.name)};
+  if (!board.is_bare_metal()) {
+    fit.summary =
+        fmt::format("It fits {}, which limits only by the memory that is free.", board.name);
+    return fit;
+  }
+  const Firmware firmware(find_monitor(board));
+  const Capacity capacity = firmware.capacity();
+  fit.faults = find_misfits(plan, capacity);
+  fit.summary =
+      fit.faults.empty()
+          ? fmt::format("It fits {}: {} of {} bytes of flash, and {} of {} bytes of RAM.",
+                        board.name, with_commas(plan.bytes().size()),
+                        with_commas(capacity.plan_bytes),
+                        with_commas(monitor::GuardedMemory::needed_bytes(plan)),
+                        with_commas(capacity.ram_bytes))
+          : fmt::format("It does not fit {}: {}.", board.name, fmt::join(fit.faults, "; "));
+  return fit;
+}
+
+}  // namespace
+
+std::string StepReport::shapes() const {
+  if (result == nullptr) return "";
+  std::string text;
+  for (const Shape& shape : input_shapes) text += to_string(shape) + " ";
+  return fmt::format("{}-> {}{}", text, is_part ? "part of " : "",
+                     describe(result->type(), result->source.shape));
+}
+
+Report::Report(const Plan& subject, std::string_view board)
+    : plan(subject),
+      outline(read_outline(plan)),
+      lifetimes(find_lifetimes(plan, outline)),
+      flash(share_out_flash(plan)) {
+  describe_steps(*this);
+  add_live_bytes(*this);
+  if (!board.empty()) fit = try_board(plan, find_board(board));
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,61 @@
+#include "tools/report/tables.h"
+
+#include "tools/cli/plan_file.h"
+
+namespace ingot::cli {
+namespace {
+
+Row port_row(std::size_t index, const TensorInfo& port) {
+  return {
+      std::to_string(index),
+      port.alias.empty() ? std::string(port.name) : fmt::format("{} or {}", port.name, port.alias),
+      describe(port.type, shape_of(port)),
+      port.scale == 0 ? "" : fmt::format("scale {}, zero point {}", port.scale, port.zero_point)};
+}
+
+Row step_row(const Report& report, std::size_t index) {
+  const StepInfo step = report.plan.step(index);
+  const StepReport& facts = report.steps[index];
+  return {std::to_string(index),
+          fmt::format("{}{}", step.kernel->name, step.has_shader ? ", vulkan" : ""),
+          facts.shapes(),
+          with_commas(report.plan.step_work(index)),
+          facts.weight_bytes != 0 ? with_commas(facts.weight_bytes) : "",
+          with_commas(facts.live_bytes),
+          std::string(step.name)};
+}
+
+}  // namespace
+
+std::vector<Table> tables_of(const Report& report) {
+  const Plan& plan = report.plan;
+  std::vector<Table> tables;
+  const auto add = [&](Table table, std::size_t count, auto make_row) {
+    for (std::size_t i = 0; i < count; ++i) table.rows.push_back(make_row(i));
+    if (count != 0) tables.push_back(std::move(table));
+  };
+  add({"inputs", "><<<"}, plan.input_count(),
+      [&](std::size_t i) { return port_row(i, plan.input(i)); });
+  add({"outputs", "><<<"}, plan.output_count(),
+      [&](std::size_t i) { return port_row(i, plan.output(i)); });
+  add({"metadata", "<<"}, plan.metadata_count(), [&](std::size_t i) {
+    return Row{std::string(plan.metadata(i).key), std::string(plan.metadata(i).value)};
+  });
+  add({"steps", "><<>>><", {"", "kernel", "shapes", "work", "weight bytes", "live bytes", "layer"}},
+      plan.step_count(), [&](std::size_t i) { return step_row(report, i); });
+  add({"flash bytes", ">><"}, report.flash.size(), [&](std::size_t i) {
+    const auto [what, bytes] = report.flash[i];
+    const double share = static_cast<double>(bytes) / static_cast<double>(plan.bytes().size());
+    return Row{with_commas(bytes), fmt::format("{:.1f}%", 100 * share), std::string(what)};
+  });
+  return tables;
+}
+
+std::string describe_peak(const Report& report) {
+  if (report.steps.empty()) return "It has no steps.";
+  return fmt::format("The arena is fullest at step {} '{}', with {} bytes live.", report.peak_step,
+                     printable(report.plan.step(report.peak_step).name),
+                     with_commas(report.steps[report.peak_step].live_bytes));
+}
+
+}  // namespace ingot::cli

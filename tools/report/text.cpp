@@ -1,0 +1,19 @@
+#include "tools/cli/plan_file.h"
+#include "tools/cli/print.h"
+#include "tools/report/report.h"
+#include "tools/report/tables.h"
+
+namespace ingot::cli {
+
+std::string to_text(const Report& report, std::string_view title) {
+  std::string text;
+  for (Table& table : tables_of(report)) {
+    if (!table.heads.empty()) table.rows.insert(table.rows.begin(), table.heads);
+    text +=
+        fmt::format("{}\n{}\n", table.title, format_table(table.alignment, std::move(table.rows)));
+  }
+  text += describe_costs(title, report.plan) + describe_peak(report) + "\n";
+  return report.fit ? text + report.fit->summary + "\n" : text;
+}
+
+}  // namespace ingot::cli
