@@ -128,7 +128,8 @@ std::int32_t row_term(const Int8Block& block, const Input* row) {
 }
 
 // Returns the rows that follow.
-RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& a, Range rows) {
+RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& a, Range rows,
+                                std::uint32_t first_column) {
   alignas(64) std::array<std::int32_t, kBatchRows * kTileColumns> sums;
   std::array<std::int32_t, kBatchRows> row_terms;
   if (block.b_zero_point != 0) {
@@ -137,7 +138,7 @@ RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& 
       row_terms[r] = row_term(block, each.take<1>()[0]);
   }
   const Layout layout{block.a.depth * block.a.segments, kWidth, kDepthLog2};
-  for (std::uint32_t column = 0;;) {
+  for (std::uint32_t column = first_column;;) {
     const std::uint32_t left = block.columns - column;
     const std::uint32_t packs = next_vectors(divide_up(left, kPackLanes), kTilePacks);
     Group group{block.b + layout.column(column), {}, a, sums.data()};
@@ -158,11 +159,49 @@ RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& 
   }
 }
 
+#if defined(INGOT_SIMD_X86)
+// A single row has registers for far more columns. Says how many it has done.
+[[gnu::noinline, gnu::flatten]] std::uint32_t multiply_row(const Int8Block& block) {
+  constexpr std::uint32_t kVectors = 8;
+  constexpr std::uint32_t kColumns = kVectors * kLanes;
+  const std::size_t depth = block.a.depth;
+  std::uint32_t column = 0;
+  for (; block.columns - column >= kColumns; column += kColumns) {
+    std::array<I32, kVectors> bias;
+    INGOT_UNROLL
+    for (std::size_t v = 0; v < kVectors; ++v) bias[v] = load(block.bias + column + v * kLanes);
+    Dots<1, kVectors> dots(bias.data());
+    const std::int8_t* b = block.b + column * depth;
+    dots.add({reinterpret_cast<const Input*>(block.a.first)}, 0, depth, b, depth * kWidth, false);
+    std::array<std::int32_t, kColumns> sums;
+    INGOT_UNROLL
+    for (std::uint32_t v = 0; v < kVectors; ++v)
+      store(&sums[std::size_t{v} * kLanes], dots.sum(0, v));
+    const std::uint32_t alike = block.requantizer->per_channel ? kPackLanes : kColumns;
+    for (std::uint32_t first = 0; first < kColumns; first += alike) {
+      with_requantizer(*block.requantizer, block.first_channel + column + first, kPackLanes,
+                       [&](auto finish) {
+                         for (std::uint32_t i = first; i < first + alike; i += kPackLanes)
+                           finish(block.c + column + i, load_pack(&sums[i]));
+                       });
+    }
+  }
+  return column;
+}
+#endif
+
 void multiply(const Int8Block& block) {
+  std::uint32_t first = 0;
+#if defined(INGOT_SIMD_X86)
+  if (block.a.count == 1 && block.a.segments == 1 && block.b_zero_point == 0 &&
+      block.sums == nullptr && block.bias != nullptr)
+    first = multiply_row(block);
+  if (first == block.columns) return;
+#endif
   RowCursor<Input> a(block.a);
   const Tiling batches = even_pieces(block.a.count, kBatchRows);
   for (std::uint32_t i = 0; i < batches.tiles(); ++i)
-    a = multiply_batch(block, a, batches.items_of(i));
+    a = multiply_batch(block, a, batches.items_of(i), first);
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ class Tiles(UserTest):
         self.assertIn("exactly once", text)
         self.assertIn("\n3  3.2 3.3 4.2 4.3 5.2 5.3\n", text)
         self.assertIn(
-            "row 3, column 4: workgroup 5 (row 1, column 2), invocation 2 (local row 1, column 0)\n",
+            "row 3, column 4: workgroup 5 (row 1, column 2), "
+            "invocation 2 (local row 1, column 0)\n",
             text,
         )
         self.assertNotIn("\033", text)

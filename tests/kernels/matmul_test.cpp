@@ -15,9 +15,9 @@ struct Sizes {
 
 // Around the edges of the register tiles and the cache blocks, one dimension at a time.
 std::vector<Sizes> edge_sizes() {
-  std::vector<Sizes> sizes{{1, 1, 1},       {1, 200, 300},    {2, 70, 9},
-                           {67, 131, 45},   {3, 400, 5},      {140, 50, 3},
-                           {3, 5, 7, 2, 3}, {9, 17, 4, 1, 4}, {1, 9, 5, 5, 1}};
+  std::vector<Sizes> sizes{{1, 1, 1},        {1, 128, 6},    {1, 200, 300}, {2, 70, 9},
+                           {67, 131, 45},    {3, 400, 5},    {140, 50, 3},  {3, 5, 7, 2, 3},
+                           {9, 17, 4, 1, 4}, {1, 9, 5, 5, 1}};
   for (const std::uint32_t m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 31, 32, 33, 65, 129, 257})
     sizes.push_back({m, 19, 6});
   for (const std::uint32_t n :

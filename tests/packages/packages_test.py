@@ -1,6 +1,6 @@
 """Each way to get Ingot compiles, runs and self-tests a model, far from the checkout.
 
-`./dev package --check` runs this. With INGOT_SLOW=1 it also builds the compiler from a git URL, twice.
+`./dev package --check` runs this. With INGOT_SLOW=1 it also builds from a git URL, twice.
 """
 
 import contextlib
@@ -19,7 +19,9 @@ from snippets import blocks  # noqa: E402
 
 PACKAGES, DIGITS = ROOT / "build/packages", ROOT / "examples/digits"
 (_, PROJECT), (_, FETCH) = blocks("docs/install.md", "In a CMake project")
-SLOW = unittest.skipUnless(os.environ.get("INGOT_SLOW"), "IT TAKES TEN MINUTES, so only with INGOT_SLOW=1")
+SLOW = unittest.skipUnless(
+    os.environ.get("INGOT_SLOW"), "IT TAKES TEN MINUTES, so only with INGOT_SLOW=1"
+)
 
 
 def run(*command, **environment):
@@ -37,10 +39,22 @@ class Packages(unittest.TestCase):
         Path("main.c").write_text(blocks("docs/c-api.md")[0][1])
 
     def check_command(self, ingot, *boards):
-        run(ingot, "compile", "digits.tflite", "-o", "digits.plan", "--target", "cortex-m4", "--test-data", "data")
+        run(
+            ingot,
+            "compile",
+            "digits.tflite",
+            "-o",
+            "digits.plan",
+            "--target",
+            "cortex-m4",
+            "--test-data",
+            "data",
+        )
         run(ingot, "export", "digits.plan", "-o", "exported")
         for where in [[], *(["--board", board] for board in boards)]:
-            self.assertIn("int8 [1, 10]", run(ingot, "run", "digits.plan", "--data", "data", *where))
+            self.assertIn(
+                "int8 [1, 10]", run(ingot, "run", "digits.plan", "--data", "data", *where)
+            )
             self.assertIn("# passed", run(ingot, "selftest", "digits.plan", *where))
 
     def check_project(self, text, *options, emulator=(), **environment):
@@ -53,25 +67,41 @@ class Packages(unittest.TestCase):
         self.check_command(prefix / "bin/ingot", "microbit", "linux-aarch64")
         self.check_project(PROJECT.replace("C CXX", "C"), f"-DCMAKE_PREFIX_PATH={prefix}")
         flags = "$(pkg-config --cflags --libs ingot-platform ingot-vulkan)"
-        run("sh", "-c", f'eval "cc -std=c99 -Iout/app_models main.c {flags}" && ./a.out', PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
+        run(
+            "sh",
+            "-c",
+            f'eval "cc -std=c99 -Iout/app_models main.c {flags}" && ./a.out',
+            PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig",
+        )
 
     def check_pip(self, what, *boards):
         run(sys.executable, "-m", "venv", "venv")
         run("venv/bin/pip", "install", what)
         self.check_command("venv/bin/ingot", *boards)
-        script = f"import ingot; print(ingot.load('digits.plan').runner(board='{''.join(boards)}').self_test())"
+        runner = f"ingot.load('digits.plan').runner(board='{''.join(boards)}')"
+        script = f"import ingot; print({runner}.self_test())"
         self.assertIn("ok 2", run("venv/bin/python", "-c", script))
         self.assertTrue(list(Path("venv").rglob("ingot/py.typed")))
 
     def git_url(self):
         """Of the sources as they are, committed or not."""
-        shutil.copytree(ROOT, "source", ignore=lambda folder, _: ["build", ".git"] if Path(folder) == ROOT else [])
+        shutil.copytree(
+            ROOT,
+            "source",
+            ignore=lambda folder, _: ["build", ".git"] if Path(folder) == ROOT else [],
+        )
         identity = "-c user.name=test -c user.email=test"
-        run("sh", "-c", f"cd source && git init -qb main && git add . && git {identity} commit -qm all")
+        run(
+            "sh",
+            "-c",
+            f"cd source && git init -qb main && git add . && git {identity} commit -qm all",
+        )
         return (self.here / "source").as_uri()
 
     def fetching(self):
-        return PROJECT.replace("find_package(ingot REQUIRED)", FETCH), f"-DINGOT_URL={self.git_url()}"
+        return PROJECT.replace(
+            "find_package(ingot REQUIRED)", FETCH
+        ), f"-DINGOT_URL={self.git_url()}"
 
     def test_deb(self):
         run("dpkg", "-x", *PACKAGES.glob("*.deb"), "root")
@@ -93,11 +123,27 @@ class Packages(unittest.TestCase):
         for name in "include", "lib":
             Path("sysroot/usr", name).symlink_to(libraries / name)
         # As an SDK has it: the flags are in the compilers' names, and only the sysroot is searched.
-        compilers = {name: f"arm-linux-gnueabihf-{tool} -mcpu=cortex-a7" for name, tool in (("CC", "gcc"), ("CXX", "g++"))}
-        sdk = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=arm", f"-DCMAKE_SYSROOT={self.here}/sysroot"]
-        sdk += [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "LIBRARY", "PACKAGE")]
+        compilers = {
+            name: f"arm-linux-gnueabihf-{tool} -mcpu=cortex-a7"
+            for name, tool in (("CC", "gcc"), ("CXX", "g++"))
+        }
+        sdk = [
+            "-DCMAKE_SYSTEM_NAME=Linux",
+            "-DCMAKE_SYSTEM_PROCESSOR=arm",
+            f"-DCMAKE_SYSROOT={self.here}/sysroot",
+        ]
+        sdk += [
+            f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "LIBRARY", "PACKAGE")
+        ]
         path = f"{ROOT}/build/release/bin:{os.environ['PATH']}"
-        self.check_project(*self.fetching(), *sdk, "-DCMAKE_BUILD_TYPE=Debug", emulator=["qemu-arm", "-L", libraries], PATH=path, **compilers)
+        self.check_project(
+            *self.fetching(),
+            *sdk,
+            "-DCMAKE_BUILD_TYPE=Debug",
+            emulator=["qemu-arm", "-L", libraries],
+            PATH=path,
+            **compilers,
+        )
         self.assertIn(b"armv7", Path("out/app_models/digits.plan").read_bytes())
 
     @SLOW

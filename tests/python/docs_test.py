@@ -1,4 +1,7 @@
-"""The manual's snippets. tests/peers runs the guide from PyTorch and Keras, and tests/packages the C and CMake ones."""
+"""The manual's snippets.
+
+tests/peers runs the guide from PyTorch and Keras, and tests/packages the C and CMake ones.
+"""
 
 import os
 import re
@@ -20,10 +23,14 @@ class Docs(UserTest):
         self.assertIn("# passed on", run_blocks(commands, env=WITH_INGOT))
 
     def test_guide_from_scikit_learn(self):
-        self.assertRegex(follow_guide("From scikit-learn", env=WITH_INGOT), "(?s)setosa,1.*It fits.*# passed on")
+        self.assertRegex(
+            follow_guide("From scikit-learn", env=WITH_INGOT), "(?s)setosa,1.*It fits.*# passed on"
+        )
 
     def test_python(self):
-        script = "".join(text for language, text in blocks("docs/python.md") if language == "python")
+        script = "".join(
+            text for language, text in blocks("docs/python.md") if language == "python"
+        )
         self.assertIn("ok 2 - step 0", run_blocks([("python", script)]))
 
     def test_every_option_is_in_the_manual(self):
@@ -38,5 +45,7 @@ class Docs(UserTest):
                 target = page.parent / file if file else page
                 self.assertTrue(target.exists(), f"{page}: {file}")
                 titles = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
-                anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+                anchors = [
+                    re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles
+                ]
                 self.assertIn(anchor, anchors, page)

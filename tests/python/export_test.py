@@ -14,8 +14,13 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 # A vector table, and the C library's start-up with its exit through the emulator.
 VECTORS = """
 extern void _start(void);
-static void reset(void) { *(volatile unsigned*)0xE000ED88 = 0xFu << 20; __asm__("dsb; isb"); _start(); }
-__attribute__((section(".vectors"))) void (*const vectors[])(void) = {(void (*)(void))0x20010000, reset};
+static void reset(void) {
+  *(volatile unsigned*)0xE000ED88 = 0xFu << 20;
+  __asm__("dsb; isb");
+  _start();
+}
+typedef void (*Vector)(void);
+__attribute__((section(".vectors"))) const Vector vectors[] = {(Vector)0x20010000, reset};
 """
 
 
@@ -40,13 +45,18 @@ def caller(models):
     text += "int main(void) {\n  ingot_runner runner;\n"
     for header, example in models.items():
         name = Path(header).stem
-        x, y = (",".join(map(str, np.load(example / f"data/0/{side}_0.npy").tobytes())) for side in ("input", "output"))
+        x, y = (
+            ",".join(map(str, np.load(example / f"data/0/{side}_0.npy").tobytes()))
+            for side in ("input", "output")
+        )
         text += f"""{{
           static const unsigned char x[] = {{{x}}}, y[] = {{{y}}};
           if ({name}_create(&runner).code || ingot_self_test(&runner, NULL, NULL, 0).code) return 1;
-          if (ingot_runner_set_input(&runner, 0, {name.upper()}_INPUT_0_TYPE, x, sizeof x).code) return 2;
+          if (ingot_runner_set_input(&runner, 0, {name.upper()}_INPUT_0_TYPE, x, sizeof x).code)
+            return 2;
           if (ingot_runner_run(&runner).code) return 3;
-          if (memcmp(ingot_runner_output(&runner, 0, {name.upper()}_OUTPUT_0_TYPE), y, sizeof y)) return 4;
+          if (memcmp(ingot_runner_output(&runner, 0, {name.upper()}_OUTPUT_0_TYPE), y, sizeof y))
+            return 4;
         }}"""
     Path("caller.c").write_text(text + "return 0;\n}\n")
     return "caller.c"
@@ -75,28 +85,65 @@ class Export(UserTest):
         run("sh", "-c", f"cd 'a \u6a21' && {command.replace('-O2', '-O0')} && ./m")
 
     def test_a_library_links_with_a_c_compiler_and_runs_on_a_board(self):
-        self.export(DIGITS / "digits.tflite", "digits", "lib", "cortex-m4", "--library", "--float-abi", "softfp")
-        self.assertEqual({path.name for path in Path("lib").iterdir()}, {"libdigits.a", "digits.h", "ingot.h", "main.c", "README.md"})
+        self.export(
+            DIGITS / "digits.tflite",
+            "digits",
+            "lib",
+            "cortex-m4",
+            "--library",
+            "--float-abi",
+            "softfp",
+        )
+        self.assertEqual(
+            {path.name for path in Path("lib").iterdir()},
+            {"libdigits.a", "digits.h", "ingot.h", "main.c", "README.md"},
+        )
         Path("vectors.c").write_text(VECTORS)
         layout = "-Wl,-Ttext-segment=0x10000,--section-start=.vectors=0,--undefined=vectors"
         sources = [caller({"lib/digits.h": DIGITS}), "vectors.c", "lib/libdigits.a", "-lm"]
-        run("arm-none-eabi-gcc", "-std=c99", *M4, "-mfloat-abi=softfp", "--specs=rdimon.specs", layout, *sources, "-o", "firmware")
+        run(
+            "arm-none-eabi-gcc",
+            "-std=c99",
+            *M4,
+            "-mfloat-abi=softfp",
+            "--specs=rdimon.specs",
+            layout,
+            *sources,
+            "-o",
+            "firmware",
+        )
         console = ["-display", "none", "-monitor", "none", "-serial", "null", "-semihosting"]
         run("qemu-system-arm", "-M", "mps2-an386", *console, "-kernel", "firmware")
 
     def test_names_stay_text(self):
-        Path("m.onnx").write_bytes(build({HOSTILE: ("float32", (2,))}, [("Relu", [HOSTILE], "y??/")]).SerializeToString())
+        Path("m.onnx").write_bytes(
+            build({HOSTILE: ("float32", (2,))}, [("Relu", [HOSTILE], "y??/")]).SerializeToString()
+        )
         self.export("m.onnx", "7 up", "out", "cortex-m0")
         run("cc", "-std=c99", *STRICT, "-c", "out/main.c", "out/model_7_up.c")
         self.ingot("header", "7 up.plan", "-o", "h.h", "--embed")
-        run("cc", "-std=c99", *STRICT, f"-I{ROOT}/runtime/include", "-include", "h.h", "-c", "-xc", os.devnull)
+        run(
+            "cc",
+            "-std=c99",
+            *STRICT,
+            f"-I{ROOT}/runtime/include",
+            "-include",
+            "h.h",
+            "-c",
+            "-xc",
+            os.devnull,
+        )
 
     def test_exporting_again_keeps_what_the_user_wrote(self):
         self.export(DIGITS / "digits.tflite", "m", "out", "cortex-m4")
         for file in "main.c", "m_runtime/mine.cpp":
             Path("out", file).write_text("mine")
-        self.assertIn("main.c is there already", self.export("m.onnx", "m", "out", "cortex-m4").stderr)
-        self.assertEqual({Path("out", file).read_text() for file in ("main.c", "m_runtime/mine.cpp")}, {"mine"})
+        self.assertIn(
+            "main.c is there already", self.export("m.onnx", "m", "out", "cortex-m4").stderr
+        )
+        self.assertEqual(
+            {Path("out", file).read_text() for file in ("main.c", "m_runtime/mine.cpp")}, {"mine"}
+        )
         self.assertFalse(list(Path("out").rglob("*softmax*")))
 
     def test_refusals(self):

@@ -19,7 +19,9 @@ PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
 
 class Files(UserTest):
     def use(self, model, *options):
-        Path("m.onnx").write_bytes(model.read_bytes() if isinstance(model, Path) else model.SerializeToString())
+        Path("m.onnx").write_bytes(
+            model.read_bytes() if isinstance(model, Path) else model.SerializeToString()
+        )
         self.compile(*options)
 
     def echo(self, file, *options):
@@ -61,7 +63,9 @@ class Files(UserTest):
     def test_floats_are_quantised_with_a_note(self):
         self.use(DIGITS / "digits.tflite")
         port = self.report("inspect")["inputs"][0]
-        real = (np.load(DIGITS / "data/0/input_0.npy") - np.float32(port["zero_point"])) * np.float32(port["scale"])
+        real = (
+            np.load(DIGITS / "data/0/input_0.npy") - np.float32(port["zero_point"])
+        ) * np.float32(port["scale"])
         np.save("a.npy", real)
         assert_array_equal(self.echo("a.npy"), np.load(DIGITS / "data/0/output_0.npy"))
         self.assertRegex(self.notes, "quantised to int8 [^;]*$")
@@ -76,7 +80,9 @@ class Files(UserTest):
         self.use(identity("float32", 2))
         Path("sets/test_data_set_0").mkdir(parents=True)
         for side in "input", "output":
-            Path(f"sets/test_data_set_0/{side}_0.pb").write_bytes(numpy_helper.from_array(floats(2)).SerializeToString())
+            Path(f"sets/test_data_set_0/{side}_0.pb").write_bytes(
+                numpy_helper.from_array(floats(2)).SerializeToString()
+            )
         self.assertIn("agrees with 1 set", self.compile("--test-data", "sets").stdout)
 
     def test_an_image_takes_the_layout_of_the_input(self):
@@ -88,7 +94,9 @@ class Files(UserTest):
         got = self.echo("a.png", "--bgr", "--mean", "1,2,3", "--scale", "1/4")
         assert_array_equal(got[0].transpose(1, 2, 0), (PIXELS[..., ::-1] - [1.0, 2, 3]) / 4)
         self.use(identity("uint8", 1, 6, 8))
-        assert_allclose(self.echo("a.png")[0], np.asarray(Image.fromarray(PIXELS).convert("L"), int), atol=2)
+        assert_allclose(
+            self.echo("a.png")[0], np.asarray(Image.fromarray(PIXELS).convert("L"), int), atol=2
+        )
         self.assertIn("turned to grey", self.notes)
         Path("a.png").write_bytes(Path("a.png").read_bytes()[:60])
         self.refuses(["run", "m.plan", "-i", "a.png"], "a.png", "damaged")
@@ -103,7 +111,9 @@ class Files(UserTest):
             ("crop", picture.crop((20, 0, 60, 40)).resize((20, 20), Image.BILINEAR)),
             ("pad", ImageOps.pad(picture, (20, 20), Image.BILINEAR)),
         ):
-            self.assertLess(np.abs(self.echo("a.png", "--resize", how) - np.asarray(expected, int)).mean(), 1)
+            self.assertLess(
+                np.abs(self.echo("a.png", "--resize", how) - np.asarray(expected, int)).mean(), 1
+            )
 
     def test_a_photograph_is_turned_upright(self):
         self.use(identity("uint8", 8, 8, 3))
@@ -111,7 +121,11 @@ class Files(UserTest):
             exif = Image.Exif()
             exif[0x112] = orientation
             Image.fromarray(PIXELS).resize((8, 8)).save("a.jpg", exif=exif, subsampling=0)
-            assert_allclose(self.echo("a.jpg"), np.asarray(ImageOps.exif_transpose(Image.open("a.jpg")), int), atol=3)
+            assert_allclose(
+                self.echo("a.jpg"),
+                np.asarray(ImageOps.exif_transpose(Image.open("a.jpg")), int),
+                atol=3,
+            )
 
     def test_rows_run_batch_by_batch(self):
         rows = np.concatenate([np.load(WINE / f"data/{k % 3}/input_0.npy") for k in range(5)])
@@ -120,7 +134,9 @@ class Files(UserTest):
         one_by_one = self.table(text)
         self.assertEqual(len(one_by_one), 6)
         self.assertEqual(one_by_one[0][:2], ["output_label", "output_probability_0"])
-        label = self.report("inspect")["outputs"][0]["labels"][np.load(WINE / "data/1/output_0.npy")[0]]
+        label = self.report("inspect")["outputs"][0]["labels"][
+            np.load(WINE / "data/1/output_0.npy")[0]
+        ]
         self.assertEqual(one_by_one[2][0], label)
         self.compile("--shape", "X=2x13")
         self.assertEqual(self.table(text), one_by_one)
@@ -134,7 +150,7 @@ class Files(UserTest):
         (name,), *rows = self.table("b,note,a\n1,x,5\n,y,3\n")
         self.assertEqual(rows, [["4"], ["nan"]])
         self.assertIn("1 missing value", self.notes)
-        self.assertTrue(name.startswith("'=<b>\"a\", ") and name.isprintable())
+        self.assertTrue(name.startswith('\'=<b>"a", ') and name.isprintable())
 
     def test_a_failed_row_is_named(self):
         self.compile()
@@ -143,7 +159,12 @@ class Files(UserTest):
 
     def test_a_terminal_sees_progress(self):
         ours, theirs = pty.openpty()
-        subprocess.run([INGOT, "compile", "m.onnx", "-o", "m.plan"], stdout=subprocess.DEVNULL, stderr=theirs, check=True)
+        subprocess.run(
+            [INGOT, "compile", "m.onnx", "-o", "m.plan"],
+            stdout=subprocess.DEVNULL,
+            stderr=theirs,
+            check=True,
+        )
         self.assertRegex(os.read(ours, 999), rb"\rimporting.*\r\x1b\[K$")
         os.close(ours)
         os.close(theirs)

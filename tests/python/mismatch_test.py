@@ -19,23 +19,34 @@ class Mismatch(UserTest):
             ({"target": "cortex-m4", "ram": "min"}, {"board": "mps2-an386"}),
             ({"vulkan": True}, {"backend": "vulkan"}),
         ):
-            with self.subTest(options), ingot.compile(network(), **options).runner(**where) as runner:
-                self.assertEqual(list(runner.dump(IMAGE)), ["wide", "second", "both", "small", "mean", "scores"])
+            with (
+                self.subTest(options),
+                ingot.compile(network(), **options).runner(**where) as runner,
+            ):
+                self.assertEqual(
+                    list(runner.dump(IMAGE)), ["wide", "second", "both", "small", "mean", "scores"]
+                )
                 self.assertIsNone(ingot.find_mismatch(network(), [IMAGE], runner))
 
     def test_names_the_first_layer_that_differs(self):
         found = ingot.find_mismatch(network(), [IMAGE], ingot.compile(network(nudge=0.01)))
         self.assertEqual((found.tensor, found.last_match), ("second", "wide"))
         self.assertEqual(found.got.shape, (1, 4, 24, 20))
-        self.assertRegex(str(found), "'second' differs: in .* of 1,920 elements.*'wide' still agrees")
+        self.assertRegex(
+            str(found), "'second' differs: in .* of 1,920 elements.*'wide' still agrees"
+        )
 
     def test_tflite_and_forests(self):
         image = np.load(DIGITS / "data/0/input_0.npy")
         model = (DIGITS / "digits.tflite").read_bytes()
         self.assertIsNone(ingot.find_mismatch(model, [image]))
-        found = ingot.find_mismatch(model, [image], model_inputs={ingot.compile(model).inputs[0].name: ~image})
+        found = ingot.find_mismatch(
+            model, [image], model_inputs={ingot.compile(model).inputs[0].name: ~image}
+        )
         self.assertIsNone(found.last_match)
-        self.assertIsNone(ingot.find_mismatch(WINE / "wine.onnx", [np.load(WINE / "data/0/input_0.npy")]))
+        self.assertIsNone(
+            ingot.find_mismatch(WINE / "wine.onnx", [np.load(WINE / "data/0/input_0.npy")])
+        )
 
     def test_the_files_of_a_dump_stay_in_their_folder(self):
         np.save("x.npy", IMAGE)
@@ -45,7 +56,10 @@ class Mismatch(UserTest):
             self.ingot("run", "m.plan", "-i", "x.npy", "--dump", f"dump{number}")
             folder = Path(f"dump{number}")
             index = json.loads((folder / "index.json").read_text())
-            self.assertEqual({entry["file"] for entry in index} | {"index.json"}, {path.name for path in folder.iterdir()})
+            self.assertEqual(
+                {entry["file"] for entry in index} | {"index.json"},
+                {path.name for path in folder.iterdir()},
+            )
             first = next(entry for entry in index if entry["tensor"])
             self.assertEqual(first["tensor"], name)
             self.assertEqual(np.load(folder / first["file"]).shape, (1, 8, 24, 20))

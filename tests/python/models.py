@@ -8,7 +8,7 @@ from onnx import helper, numpy_helper
 
 ROOT = Path(__file__).resolve().parents[2]
 DIGITS, WINE = ROOT / "examples/digits", ROOT / "examples/wine"
-HOSTILE = "=<b>\"a\", ../*/ '\\\n\x1b[2J</script>\u6a21??/"
+HOSTILE = '=<b>"a", ../*/ \'\\\n\x1b[2J</script>\u6a21??/'
 
 
 def floats(*shape, seed=0):
@@ -18,9 +18,17 @@ def floats(*shape, seed=0):
 def build(inputs, nodes, weights=None):
     """Each node is an operator, its inputs, its output and perhaps attributes."""
     graph = helper.make_graph(
-        [helper.make_node(op, xs, [y], f"make {y}", **(more[0] if more else {})) for op, xs, y, *more in nodes],
+        [
+            helper.make_node(op, xs, [y], f"make {y}", **(more[0] if more else {}))
+            for op, xs, y, *more in nodes
+        ],
         "test",
-        [helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape) for name, (dtype, shape) in inputs.items()],
+        [
+            helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape
+            )
+            for name, (dtype, shape) in inputs.items()
+        ],
         [onnx.ValueInfoProto(name=nodes[-1][2])],
         [numpy_helper.from_array(array, name) for name, array in (weights or {}).items()],
     )

@@ -10,7 +10,9 @@ import onnxruntime
 from models import DIGITS, ROOT, WINE, build, floats, identity, network
 from numpy.testing import assert_allclose, assert_array_equal
 
-DIFFERENCE = build({"a": ("float32", ("n", 2)), "b/0": ("float32", (2,))}, [("Sub", ["a", "b/0"], "c")])
+DIFFERENCE = build(
+    {"a": ("float32", ("n", 2)), "b/0": ("float32", (2,))}, [("Sub", ["a", "b/0"], "c")]
+)
 
 
 class Module(unittest.TestCase):
@@ -18,7 +20,9 @@ class Module(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "\u6a21 model")
             path.write_bytes(network().SerializeToString())
-            plans = [ingot.compile(model) for model in (path, str(path), path.read_bytes(), network())]
+            plans = [
+                ingot.compile(model) for model in (path, str(path), path.read_bytes(), network())
+            ]
             self.assertEqual(len(set(map(bytes, plans))), 1)
             plans[0].save(path)
             self.assertEqual(bytes(ingot.load(path)), bytes(plans[0]))
@@ -36,17 +40,27 @@ class Module(unittest.TestCase):
         self.assertRaisesRegex(ingot.Error, "complex64", plan.run, a * 1j, b)
 
     def test_options_reach_the_compiler(self):
-        plan = ingot.compile(DIFFERENCE, target="cortex-m0", constants={"b/0": [1, 2]}, metadata={"k": "v"}, external=True)
+        plan = ingot.compile(
+            DIFFERENCE,
+            target="cortex-m0",
+            constants={"b/0": [1, 2]},
+            metadata={"k": "v"},
+            external=True,
+        )
         self.assertEqual((plan.inspect()["target"], plan.metadata), ("cortex-m0", {"k": "v"}))
         self.assertTrue(plan.inspect()["inputs"][0]["external"])
         assert_array_equal(plan.run([[5, 5]])[0], [[4, 3]])
-        self.assertLess(ingot.compile(network(), ram="min").ram_bytes, ingot.compile(network()).ram_bytes)
+        self.assertLess(
+            ingot.compile(network(), ram="min").ram_bytes, ingot.compile(network()).ram_bytes
+        )
         self.assertRaisesRegex(ingot.Error, "The least is", ingot.compile, network(), ram=10)
         self.assertRaisesRegex(TypeError, "export it", ingot.compile, object())
 
     def test_a_lossy_conversion_warns(self):
         with self.assertWarnsRegex(ingot.Note, "float64"):
-            assert_array_equal(ingot.compile(identity("float32", 1)).run(np.array([0.1]))[0], np.float32(0.1))
+            assert_array_equal(
+                ingot.compile(identity("float32", 1)).run(np.array([0.1]))[0], np.float32(0.1)
+            )
 
     def test_a_runner_keeps_its_state(self):
         model = ROOT / "examples/knock/knock.onnx"
@@ -66,7 +80,10 @@ class Module(unittest.TestCase):
         with plan.runner(board="mps2-an386") as one, plan.runner(board="microbit") as other:
             for board in one, other:
                 self.assertIn("\nok 2 - step 0", board.self_test())
-                assert_array_equal(board.run(np.load(DIGITS / "data/0/input_0.npy"))[0], np.load(DIGITS / "data/0/output_0.npy"))
+                assert_array_equal(
+                    board.run(np.load(DIGITS / "data/0/input_0.npy"))[0],
+                    np.load(DIGITS / "data/0/output_0.npy"),
+                )
             self.assertIn("dsp", one.device)
             self.assertRaises(KeyboardInterrupt, os.kill, os.getpid(), signal.SIGINT)
         self.assertRaisesRegex(ValueError, "closed", one.reset)
@@ -74,8 +91,14 @@ class Module(unittest.TestCase):
     def test_a_camera_takes_pixels(self):
         pixels = np.random.default_rng(0).integers(0, 256, (1, 24, 20, 3), np.uint8)
         camera = ingot.Camera((120, 110, 100), (1 / 58, 1 / 57, 1 / 56))
-        image = ((pixels - np.array(camera.mean)) * camera.scale).astype(np.float32).transpose(0, 3, 1, 2)
-        (expected,) = onnxruntime.InferenceSession(network().SerializeToString()).run(None, {"image": image})
+        image = (
+            ((pixels - np.array(camera.mean)) * camera.scale)
+            .astype(np.float32)
+            .transpose(0, 3, 1, 2)
+        )
+        (expected,) = onnxruntime.InferenceSession(network().SerializeToString()).run(
+            None, {"image": image}
+        )
         for options in {}, {"ram": "min", "target": "cortex-m4"}, {"vulkan": True}:
             plan = ingot.compile(network(), cameras={"image": camera}, **options)
             runner = plan.runner(backend="vulkan" if "vulkan" in options else "cpu")

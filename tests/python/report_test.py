@@ -29,7 +29,8 @@ class Report(UserTest):
         work, weights, live = 24 * 20 * 4 * 72, 4 * 72 * 4, 24 * 20 * 12 * 4
         self.assertRegex(
             self.ingot("inspect", "m.plan").stdout,
-            rf"conv_f32 +\[1, 8, 24, 20\] -> float32 \[1, 4, 24, 20\] +{work:,} +{weights:,} +{live:,} +make second",
+            rf"conv_f32 +\[1, 8, 24, 20\] -> float32 \[1, 4, 24, 20\] +"
+            rf"{work:,} +{weights:,} +{live:,} +make second",
         )
 
     def test_the_peak_is_the_one_that_the_compiler_planned_for(self):

@@ -29,12 +29,12 @@ CPUS = {"f32": ["cortex-a53"], "i8": ["cortex-a53", "cortex-a76", "max"]}
 
 def build(folder: Path) -> None:
     flags = ["-std=c++20", "-O2", "-Wall", "-Wextra", "-Werror"]
-    plug_in = [SOURCES / "count_instructions.cpp", "-shared", "-fPIC", "-o", folder / "count.so"]
+    plug_in = [f"{SOURCES}/count_instructions.cpp", "-shared", "-fPIC", f"-o{folder}/count.so"]
     subprocess.check_call(["g++", *flags, *plug_in])
     includes = [ROOT / part / "include" for part in ("runtime", "kernels", "platform/linux")]
     libraries = SYSROOT / "usr/lib/aarch64-linux-gnu"
     subprocess.check_call(
-        ["aarch64-linux-gnu-g++", *flags, SOURCES / "run_layer.cpp", "-o", folder / "run_layer"]
+        ["aarch64-linux-gnu-g++", *flags, f"{SOURCES}/run_layer.cpp", f"-o{folder}/run_layer"]
         + [f"-I{path}" for path in (*includes, BUILD / "generated/include")]
         + [f"-idirafter{SYSROOT}/usr/include", f"-Wl,-rpath-link={libraries}"]
         + [BUILD / "lib/libingot_platform.a", BUILD / "lib/libingot.a", libraries / "libXNNPACK.so"]

@@ -106,21 +106,27 @@ class Bench:
         os.sched_setaffinity(0, CORES)
         if name in WITH_TWO_THREADS and len(CORES) > 1 and self.options.threads:
             self.compare_threads(name, [ours, *peers], self.ingot(case, 2))
-        return ratio(own, best)[0]
+        return float(ratio(own, best)[0])
 
     def compare_threads(self, name: str, single: list[Ingot | Peer], ours: Ingot) -> None:
         double: list[Timed] = [ours, *self.peers_for(ours)]
         pairs = [engine for pair in zip(single, double, strict=True) for engine in pair]
         times = alternate(pairs, self.options)
         for engine, one, two in zip(single, times[::2], times[1::2], strict=True):
-            self.scaling.append([name, engine.name, figure(statistics.median(two)), ratio(two, one)[1]])
+            self.scaling.append(
+                [name, engine.name, figure(statistics.median(two)), ratio(two, one)[1]]
+            )
 
     def compare_startup(self, name: str, ours: Ingot, peers: list[Peer]) -> None:
         own = [Startup(**probe(ours.plan)) for _ in range(3)]
         others = [measure_startup(type(peer), ours.case) for peer in peers for _ in range(3)]
         load, peer_load = (min(start.load_us for start in side) for side in (own, others))
-        memory = [figure(min(start.resident_kib for start in side) / 1024) for side in (own, others)]
-        self.startups.append([name, figure(load), figure(peer_load), f"{load / peer_load:.2f}", *memory])
+        memory = [
+            figure(min(start.resident_kib for start in side) / 1024) for side in (own, others)
+        ]
+        self.startups.append(
+            [name, figure(load), figure(peer_load), f"{load / peer_load:.2f}", *memory]
+        )
 
 
 def print_table(rows: list[list[str]], *titles: str) -> None:
@@ -136,8 +142,12 @@ def main() -> None:
     parser.add_argument("--no-startup", dest="startup", action="store_false")
     parser.add_argument("--no-threads", dest="threads", action="store_false")
     bench, core = Bench(parser.parse_args()), probe()
-    print(f"{processor()}: a peak of {core['gflops']} GFLOP/s, and {core['gb_per_s']} GB/s from memory")
-    print(", ".join(f"{name} {version(name)}" for name in ("onnxruntime", "ai-edge-litert", "ncnn", "numpy")))
+    print(f"{processor()}: a peak of {core['gflops']} GFLOP/s, {core['gb_per_s']} GB/s from memory")
+    print(
+        ", ".join(
+            f"{name} {version(name)}" for name in ("onnxruntime", "ai-edge-litert", "ncnn", "numpy")
+        )
+    )
     print_head("µs", "Ingot", *(kind.name for kind in PEERS), "fastest peer / Ingot")
     ratios = {}
     for name, make in (OPERATORS | MODELS).items():
@@ -149,7 +159,8 @@ def main() -> None:
             except UnsupportedError as error:
                 print(f"*** {name} WAS NOT MEASURED: {error}", file=sys.stderr)
     if models := [value for name, value in ratios.items() if name in MODELS]:
-        print(f"\nThe geometric mean over {len(models)} models is {statistics.geometric_mean(models):.2f}.")
+        mean = statistics.geometric_mean(models)
+        print(f"\nThe geometric mean over {len(models)} models is {mean:.2f}.")
     print_table(bench.shares, "share of the peak", "Ingot", "fastest peer")
     print_table(bench.scaling, "two threads", "engine", "µs", "one thread / two")
     titles = "load, µs", "fastest peer's", "ratio", "resident, MiB", "smallest peer's"

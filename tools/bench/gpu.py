@@ -43,11 +43,17 @@ def main() -> None:
                 check_agreement(ours.outputs(), peer.outputs(), 0.1 if peer.uses_float16 else 1e-3)
             report = ours.report("--runs=1")
             starts = [(report["load_us"], report["first_us"])]
-            starts += [(s.load_us, s.first_us) for s in (measure_startup(type(p), case) for p in peers)]
+            starts += [
+                (s.load_us, s.first_us) for s in (measure_startup(type(p), case) for p in peers)
+            ]
             times = alternate([ours, *peers], options)
-            for engine, start, own in zip([ours.name] + [p.name for p in peers], starts, times, strict=True):
+            for engine, start, own in zip(
+                [ours.name] + [p.name for p in peers], starts, times, strict=True
+            ):
                 figures = [figure(us / 1000) for us in (*start, statistics.median(own))]
-                print_row([name, engine, *figures, ratio(times[0], own)[1] if own is not times[0] else ""])
+                print_row(
+                    [name, engine, *figures, ratio(times[0], own)[1] if own is not times[0] else ""]
+                )
 
 
 if __name__ == "__main__":

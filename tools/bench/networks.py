@@ -121,7 +121,9 @@ class Network:
         if not channels:
             ops = ("Conv", "DEPTHWISE_CONV_2D", "DepthwiseConv2D")
             attributes["group"], fields["depthMultiplier"] = outputs, 1
-        return self.layer(ops, [x, filters, bias], (1, side, side, outputs), attributes, fields, top)
+        return self.layer(
+            ops, [x, filters, bias], (1, side, side, outputs), attributes, fields, top
+        )
 
     def add(self, a: Value, b: Value, top: float | None) -> Value:
         return self.layer(("Add", "ADD", "Add"), [a, b], a.shape, {}, {}, top)

@@ -11,4 +11,17 @@ from .compiler import Camera, compile
 from .mismatch import Mismatch, find_mismatch
 from .plan import Note, Outputs, Plan, Port, Runner, load
 
-__all__ = ["Camera", "Error", "Mismatch", "Note", "Outputs", "Plan", "Port", "Runner", "__version__", "compile", "find_mismatch", "load"]
+__all__ = [
+    "Camera",
+    "Error",
+    "Mismatch",
+    "Note",
+    "Outputs",
+    "Plan",
+    "Port",
+    "Runner",
+    "__version__",
+    "compile",
+    "find_mismatch",
+    "load",
+]

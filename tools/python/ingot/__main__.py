@@ -9,7 +9,7 @@ from pathlib import Path
 def main() -> None:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    program = Path(__file__).parent / "bin" / "ingot"
+    program = str(Path(__file__).parent / "bin" / "ingot")
     os.execv(program, [program, *sys.argv[1:]])
 
 

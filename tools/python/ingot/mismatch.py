@@ -26,7 +26,9 @@ class Mismatch:
         return f"'{self.tensor}' differs: {self.summary}; {before}"
 
 
-def from_onnx_runtime(model: Model, inputs: Mapping[str, Array], names: Collection[str]) -> dict[str, Array]:
+def from_onnx_runtime(
+    model: Model, inputs: Mapping[str, Array], names: Collection[str]
+) -> dict[str, Array]:
     import onnx
     import onnxruntime
 
@@ -37,14 +39,22 @@ def from_onnx_runtime(model: Model, inputs: Mapping[str, Array], names: Collecti
     proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in known)
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(proto.SerializeToString(), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        proto.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
     return dict(zip(known, session.run(known, dict(inputs)), strict=True)) if known else {}
 
 
-def from_litert(model: bytes, inputs: Mapping[str, Array], names: Collection[str]) -> dict[str, Array]:
+def from_litert(
+    model: bytes, inputs: Mapping[str, Array], names: Collection[str]
+) -> dict[str, Array]:
     from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-    peer = Interpreter(model_content=model, experimental_op_resolver_type=OpResolverType.BUILTIN_REF, experimental_preserve_all_tensors=True)
+    peer = Interpreter(
+        model_content=model,
+        experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
+        experimental_preserve_all_tensors=True,
+    )
     ports = [(port["index"], inputs[port["name"]]) for port in peer.get_input_details()]
     for index, array in ports:
         peer.resize_tensor_input(index, array.shape)
@@ -65,13 +75,18 @@ def summarize_difference(got: Array, expected: Array, atol: float, rtol: float, 
         largest = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
         agrees = np.isclose(ours, theirs, rtol=0, atol=atol + rtol * largest, equal_nan=True)
     else:
-        agrees = np.abs(ours - theirs) <= steps if got.dtype.name.endswith("int8") else got == expected
+        agrees = (
+            np.abs(ours - theirs) <= steps if got.dtype.name.endswith("int8") else got == expected
+        )
     if agrees.all():
         return ""
     with np.errstate(invalid="ignore"):
         errors = np.where(agrees, -1, np.nan_to_num(np.abs(ours - theirs), nan=np.inf))
     at = tuple(map(int, np.unravel_index(errors.argmax(), got.shape)))
-    return f"in {(~agrees).sum():,} of {got.size:,} elements, most at {list(at)}, with {got[at]} for {expected[at]}"
+    return (
+        f"in {(~agrees).sum():,} of {got.size:,} elements, "
+        f"most at {list(at)}, with {got[at]} for {expected[at]}"
+    )
 
 
 def find_mismatch(
@@ -100,16 +115,27 @@ def find_mismatch(
     for port, values in zip(plan.plan.inputs, inputs, strict=True):
         array = np.asarray(values)
         if port.scale and array.dtype.kind == "f":
-            limits, steps_from_zero = np.iinfo(port.dtype), np.rint(array.astype(np.float32) / np.float32(port.scale))
+            limits, steps_from_zero = (
+                np.iinfo(port.dtype),
+                np.rint(array.astype(np.float32) / np.float32(port.scale)),
+            )
             array = np.clip(steps_from_zero + port.zero_point, limits.min, limits.max)
         feeds[port.name] = array.astype(port.dtype).reshape(port.shape)
     feeds |= model_inputs or {}
 
     source = path_or_bytes(model)
     data = source if isinstance(source, bytes) else Path(source).read_bytes()
-    theirs = from_litert(data, feeds, ours) if data[4:8] == b"TFL3" else from_onnx_runtime(model, feeds, ours)
+    theirs = (
+        from_litert(data, feeds, ours)
+        if data[4:8] == b"TFL3"
+        else from_onnx_runtime(model, feeds, ours)
+    )
     # A plan has numbers for strings, and arrays for maps.
-    shared = [name for name in ours if isinstance(theirs.get(name), np.ndarray) and theirs[name].dtype.kind in "biuf"]
+    shared = [
+        name
+        for name in ours
+        if isinstance(theirs.get(name), np.ndarray) and theirs[name].dtype.kind in "biuf"
+    ]
     if not shared:
         raise Error("the plan and the model have no tensor in common to compare")
     for before, name in zip([None, *shared], shared, strict=False):

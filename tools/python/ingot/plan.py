@@ -23,7 +23,9 @@ class Note(UserWarning):
 
 def to_tensor(values: ArrayLike) -> _core.Tensor:
     array = np.asarray(values)
-    return _core.Tensor(array.dtype.name, array.shape, array.astype(array.dtype.newbyteorder("=")).tobytes())
+    return _core.Tensor(
+        array.dtype.name, array.shape, array.astype(array.dtype.newbyteorder("=")).tobytes()
+    )
 
 
 def to_array(tensor: _core.Tensor) -> Array:
@@ -45,7 +47,13 @@ class Port:
     @staticmethod
     def from_json(entry: Mapping[str, Any]) -> "Port":
         more = {key: entry[key] for key in ("alias", "scale", "zero_point") if key in entry}
-        return Port(entry["name"], np.dtype(entry["dtype"]), tuple(entry["shape"]), labels=tuple(entry.get("labels", ())), **more)
+        return Port(
+            entry["name"],
+            np.dtype(entry["dtype"]),
+            tuple(entry["shape"]),
+            labels=tuple(entry.get("labels", ())),
+            **more,
+        )
 
 
 def position_of(name: str, ports: Sequence[Port]) -> int:
@@ -104,7 +112,17 @@ class Plan:
         """What `ingot inspect` prints, or its page."""
         return self._plan.html(board) if html else self._plan.text(board)
 
-    def runner(self, *, backend: Literal["auto", "cpu", "vulkan"] = "auto", device: str = "", isa: str = "", threads: int = 0, board: str = "", port: str = "", via: str = "") -> "Runner":
+    def runner(
+        self,
+        *,
+        backend: Literal["auto", "cpu", "vulkan"] = "auto",
+        device: str = "",
+        isa: str = "",
+        threads: int = 0,
+        board: str = "",
+        port: str = "",
+        via: str = "",
+    ) -> "Runner":
         """Loads the plan. The arguments are the options of `ingot run`."""
         if sum(map(bool, (board, port, via))) > 1:
             raise ValueError("give only one of board, port and via")
@@ -166,7 +184,11 @@ class Runner:
             array = np.asarray(given[position])
             # Python's own integers have no type, so in a list they will do for floats.
             is_plain = isinstance(given[position], list | tuple | int | float)
-            tensors.append(to_tensor(array.astype(port.dtype) if is_plain and port.dtype.kind == "f" else array))
+            tensors.append(
+                to_tensor(
+                    array.astype(port.dtype) if is_plain and port.dtype.kind == "f" else array
+                )
+            )
         for text in self._session.write(tensors):
             warnings.warn(text, Note, stacklevel=3)
 
