@@ -22,6 +22,9 @@ target_compile_options(ingot_device_flags INTERFACE
 
 # Parses FlatBuffers and these headers once for a whole target. That halves the build.
 function(ingot_precompile_for_device target)
+  if(processor STREQUAL "cortex-m55")
+    return()  # GCC 12 crashes in arm_mve.h after a precompiled header.
+  endif()
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <optional> <span>
     <flatbuffers/flatbuffers.h> ${ARGN})
   # ccache needs this to cache what uses a precompiled header.
@@ -32,6 +35,21 @@ endfunction()
 function(ingot_precompile target)
   ingot_precompile_for_device(${target} <filesystem> <functional> <map> <memory> <numeric> <ranges> <set> <string>
     <variant> <vector> ${ARGN})
+endfunction()
+
+# Compiles the sources of each folder as one unit, so their private names must differ. Host code shares
+# so many templates that this is several times as fast as a file at a time.
+function(ingot_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+  # GCC takes an included source for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # On a microcontroller, these sources are compiled for size whatever the build type. Not so with Helium,

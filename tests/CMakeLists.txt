@@ -7,15 +7,18 @@ target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 i
 target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # A doctest program `name` from the sources that follow, run under the emulator in a cross build.
-# The suites whose files match APART are a second test, which can run beside the first.
+# The suites whose files match APART are a second test, which can run beside the first. AS_ONE
+# compiles the sources as one unit.
 function(ingot_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APART" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "AS_ONE" "APART" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   add_dependencies(${name} ingot_plan_schema ingot_kernel_schemas)
   target_link_libraries(${name} PRIVATE ingot_test_main)
   set_target_properties(${name} PROPERTIES INGOT_IS_TEST ON)
   list(LENGTH arg_UNPARSED_ARGUMENTS count)
-  if(count GREATER 4)
+  if(arg_AS_ONE)
+    ingot_compile_by_folder(${name})
+  elseif(count GREATER 4)
     ingot_precompile(${name} <random> <doctest/doctest.h>)
   endif()
   if(arg_APART)

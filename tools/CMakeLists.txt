@@ -17,12 +17,12 @@ target_link_libraries(ingot_tools PUBLIC ingot_compiler
 target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}")
 # None of this is where the time goes.
 target_compile_options(ingot_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
-ingot_precompile(ingot_tools <fmt/format.h>)
+ingot_compile_by_folder(ingot_tools)
 
 add_executable(ingot cli/main.cpp)
 target_link_libraries(ingot PRIVATE ingot_tools CLI11::CLI11)
 # These two instantiate much and run once.
-set_source_files_properties(cli/main.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cli/main.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(INGOT_PYTHON)
   add_subdirectory(python)

@@ -8,10 +8,10 @@ namespace {
 
 // A gather needs a cast after it, which pays only for a part of a large table.
 bool gains_from_half(const Node& user) {
-  constexpr std::int64_t kLeastElements = 1024;
+  constexpr std::int64_t kLeastTableElements = 1024;
   return user.as<op::Bags>() != nullptr ||
          (user.as<op::Gather>() != nullptr &&
-          user.inputs[0]->count() >= std::max(kLeastElements, 2 * user.count()));
+          user.inputs[0]->count() >= std::max(kLeastTableElements, 2 * user.count()));
 }
 
 // The constants that some node needs as they are. Their bytes outlive a rewrite.

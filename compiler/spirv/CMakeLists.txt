@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ingot_spirv STATIC ${sources})
 add_dependencies(ingot_spirv ingot_plan_schema ingot_kernel_schemas)
 target_link_libraries(ingot_spirv PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE SPIRV-Tools-opt)
-ingot_precompile(ingot_spirv <fmt/format.h>)
+ingot_compile_by_folder(ingot_spirv)
 
 file(GLOB glsl_includes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.glsl)
 

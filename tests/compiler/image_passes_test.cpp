@@ -8,10 +8,6 @@
 namespace ingot::testing {
 namespace {
 
-Value weights(Value beside, const Shape& shape) {
-  return constant(beside, random_floats(shape, static_cast<std::uint32_t>(count_elements(shape))));
-}
-
 // As the ONNX importer makes it: channels first outside, and four channels out.
 Value conv(Value x, std::int64_t taps = 3) {
   const Sweep same{.before = taps / 2, .after = taps / 2};
@@ -20,22 +16,23 @@ Value conv(Value x, std::int64_t taps = 3) {
                    AxisOrder{0, 3, 1, 2});
 }
 
-Names kernels_of(Value (*body)(Value), const Shape& input = {2, 4, 5, 6}) {
+Names image_kernels_of(Value (*body)(Value), const Shape& input = {2, 4, 5, 6}) {
   return check_against_folding({random_floats(input)}, [&](const Values& x) { return body(x[0]); });
 }
 
 TEST_CASE("sink_transposes leaves one at each end of a network") {
   CHECK(
-      kernels_of([](Value x) { return conv(add(elementwise(fn::kTanh, {conv(x)}), x)); }) ==
+      image_kernels_of([](Value x) { return conv(add(elementwise(fn::kTanh, {conv(x)}), x)); }) ==
       Names{"copy", "conv_f32", "elementwise_tanh_f32", "elementwise_add_f32", "conv_f32", "copy"});
-  CHECK(kernels_of([](Value x) {
+  CHECK(image_kernels_of([](Value x) {
           const Value y = conv(x);
           return conv(multiply(y, conv(reduce(fn::kMean, y, {2, 3}, true), 1)));
         }) == Names{"copy", "conv_f32", "reduce_mean_f32", "matmul_f32", "elementwise_mul_f32",
                     "conv_f32", "copy"});
-  CHECK(kernels_of([](Value x) { return conv(softmax(pick(conv(x), 3, {0, 0, 1, 5}), 1)); }) ==
-        Names{"copy", "conv_f32", "gather_i32", "softmax_f32", "conv_f32", "copy"});
-  CHECK(kernels_of([](Value x) {
+  CHECK(image_kernels_of([](Value x) {
+          return conv(softmax(pick(conv(x), 3, {0, 0, 1, 5}), 1));
+        }) == Names{"copy", "conv_f32", "gather_i32", "softmax_f32", "conv_f32", "copy"});
+  CHECK(image_kernels_of([](Value x) {
           const Value y = conv(x);
           return conv(concat({y, slice(y, 1, 1, 2)}, 1));
         }) == Names{"copy", "conv_f32", "copy", "copy", "conv_f32", "copy"});
@@ -55,22 +52,23 @@ TEST_CASE("sink_transposes is right through any reshape") {
 }
 
 TEST_CASE("a classifier's head takes the image as it lies") {
-  CHECK(kernels_of([](Value x) {
+  CHECK(image_kernels_of([](Value x) {
           return matmul(reshape(conv(x), {2, -1}), weights(x, {120, 3}));
         }) == Names{"copy", "conv_f32", "matmul_f32"});
 }
 
 TEST_CASE("padding, batch norm and activation fold into their convolution") {
-  CHECK(kernels_of([](Value x) {
+  CHECK(image_kernels_of([](Value x) {
           const Value y = conv(pad(x, {0, 0, 2, 0}, {0, 0, 1, 3}, scalar(x, 0)));
           return relu(add(multiply(y, weights(x, {4, 1, 1})), weights(x, {1, 4, 1, 1})));
         }) == Names{"copy", "conv_f32", "copy"});
-  CHECK(kernels_of([](Value x) { return conv(pad(x, {0, 0, 2, 1}, {0, 0, 0, 0}, scalar(x, 0))); },
-                   {1, 1, 5, 5}) == Names{"conv_f32", "copy"});
-  CHECK(kernels_of([](Value x) {
+  CHECK(image_kernels_of(
+            [](Value x) { return conv(pad(x, {0, 0, 2, 1}, {0, 0, 0, 0}, scalar(x, 0))); },
+            {1, 1, 5, 5}) == Names{"conv_f32", "copy"});
+  CHECK(image_kernels_of([](Value x) {
           return conv(pad(x, {0, 0, 2, 0}, {0, 0, 0, 0}, scalar(x, 1)));
         }).size() == 5);
-  CHECK(kernels_of([](Value x) {
+  CHECK(image_kernels_of([](Value x) {
           return conv(pad(x, {0, 2, 0, 0}, {0, 0, 0, 0}, scalar(x, 0)));
         }).size() == 5);
 }

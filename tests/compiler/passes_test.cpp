@@ -6,9 +6,6 @@
 namespace ingot::testing {
 namespace {
 
-Value weights(Value beside, const Shape& shape) {
-  return constant(beside, random_floats(shape, static_cast<std::uint32_t>(count_elements(shape))));
-}
 Value dense(Value x) { return matmul(x, weights(x, {x->shape().back(), 6})); }
 Names kernels_of(const Shape& input, Value (*body)(Value)) {
   return check_against_folding({random_floats(input)}, [&](const Values& x) { return body(x[0]); });

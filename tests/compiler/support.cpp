@@ -105,6 +105,10 @@ void check_mentions(const std::string& text, const Names& parts) {
     CHECK_MESSAGE(text.find(part) != std::string::npos, "'", part, "' is not in: ", text);
 }
 
+Value weights(Value beside, const Shape& shape) {
+  return constant(beside, random_floats(shape, static_cast<std::uint32_t>(count_elements(shape))));
+}
+
 Tensor random_floats(const Shape& shape, std::uint32_t seed) {
   Tensor tensor{Type::kFloat32, shape, Bytes(count_elements(shape) * sizeof(float))};
   Random random(seed);

@@ -62,6 +62,8 @@ void check_mentions(const std::string& text, const Names& parts);
 
 // From -1 to 1.
 Tensor random_floats(const Shape& shape, std::uint32_t seed = 1);
+// A random constant in the graph of `beside`.
+Value weights(Value beside, const Shape& shape);
 Value constant(Value beside, Tensor tensor);
 
 }  // namespace ingot::testing

@@ -7,9 +7,6 @@
 namespace ingot::testing {
 namespace {
 
-using tflite::Builtin;
-using enum tflite::ElementType;
-
 int integer(TfliteModel& m, std::int32_t value) {
   return m.constant(m.tensor(INT32, {}), std::vector{value});
 }

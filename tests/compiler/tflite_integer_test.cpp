@@ -6,9 +6,7 @@
 namespace ingot::testing {
 namespace {
 
-using tflite::Builtin;
 using Numbers = std::vector<double>;
-using enum tflite::ElementType;
 
 // One layer on a fixed input. All numbers are given as int8; uint8 holds 128 more.
 class Layer {

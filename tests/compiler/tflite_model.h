@@ -6,6 +6,9 @@
 
 namespace ingot::testing {
 
+using tflite::Builtin;
+using enum tflite::ElementType;
+
 class TfliteModel {
  public:
   TfliteModel() {

@@ -6,9 +6,6 @@
 namespace ingot::testing {
 namespace {
 
-using tflite::Builtin;
-using enum tflite::ElementType;
-
 Tensor pair(float first, float second) { return Tensor::of({2}, Floats{first, second}); }
 
 struct Stateful : TfliteModel {

@@ -5,10 +5,8 @@
 namespace ingot::testing {
 namespace {
 
-using tflite::Builtin;
 using Int8s = std::vector<std::int8_t>;
 using Int32s = std::vector<std::int32_t>;
-using enum tflite::ElementType;
 
 TfliteModel dense_model() {
   TfliteModel m;

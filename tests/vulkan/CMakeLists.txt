@@ -5,6 +5,7 @@ find_package(SPIRV-Tools CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
 
 add_library(ingot_vulkan_rig STATIC limits.cpp plan_builder.cpp rig.cpp)
 target_compile_options(ingot_vulkan_rig PRIVATE -O1)
+ingot_compile_by_folder(ingot_vulkan_rig)
 set_target_properties(ingot_vulkan_rig PROPERTIES INGOT_IS_TEST ON)
 target_compile_definitions(ingot_vulkan_rig PRIVATE
   INGOT_LAVAPIPE_MANIFEST="${INGOT_LAVAPIPE_MANIFEST}")
@@ -12,6 +13,6 @@ target_link_libraries(ingot_vulkan_rig PUBLIC
   ingot_compiler ingot_spirv ingot_vulkan ingot_doctest SPIRV-Tools-static ${CMAKE_DL_LIBS})
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
-ingot_add_test(vulkan_tests faults.cpp ${suites})
+ingot_add_test(vulkan_tests faults.cpp ${suites} AS_ONE)
 target_link_libraries(vulkan_tests PRIVATE ingot_vulkan_rig ingot_volk SPIRV-Tools-static)
 target_link_options(vulkan_tests PRIVATE LINKER:--wrap=dlopen)

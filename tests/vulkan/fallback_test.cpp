@@ -51,10 +51,10 @@ TEST_CASE_FIXTURE(Unusable, "with no loader, a plan runs on the CPU") {
 
 TEST_CASE_FIXTURE(Unusable, "with no driver, a plan runs on the CPU") {
   const char* named = std::getenv("VK_ICD_FILENAMES");
-  const std::string driver = named != nullptr ? named : "";
+  const std::string manifest = named != nullptr ? named : "";
   setenv("VK_ICD_FILENAMES", "/no/such/driver.json", 1);
   const std::string said = reason(builder.for_vulkan());
-  setenv("VK_ICD_FILENAMES", driver.c_str(), 1);
+  setenv("VK_ICD_FILENAMES", manifest.c_str(), 1);
   CHECK(said == "there is no Vulkan device");
 }
 

@@ -23,7 +23,7 @@ std::string advice(Status status, const Bytes& bytes) {
   }
 }
 
-Plan open(const std::filesystem::path& path, const Bytes& bytes) {
+Plan open_plan(const std::filesystem::path& path, const Bytes& bytes) {
   require(!bytes.empty(), "cannot open {}: the file is empty", path.string());
   const Result<Plan> plan = Plan::open(bytes, kernels::all());
   if (plan) return *plan;
@@ -45,7 +45,7 @@ std::size_t external_output_bytes(const Plan& plan) {
 PlanFile::PlanFile(const std::filesystem::path& path) : PlanFile(path, read_file(path)) {}
 
 PlanFile::PlanFile(const std::filesystem::path& path, Bytes bytes)
-    : bytes_(std::move(bytes)), plan_(open(path, bytes_)) {}
+    : bytes_(std::move(bytes)), plan_(open_plan(path, bytes_)) {}
 
 std::size_t runner_bytes(const Plan& plan) {
   // A later release may know more targets, and none has wider pointers than eight bytes.

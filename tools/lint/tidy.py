@@ -52,7 +52,8 @@ def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[list[str]
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         is_wanted = any(fnmatch(str(source), f"{ROOT}/{pattern}") for pattern in patterns)
-        if is_wanted and not source.is_relative_to(build):
+        # A unit in "Unity" includes the sources of one folder.
+        if is_wanted and (source.parent.name == "Unity" or not source.is_relative_to(build)):
             commands[source].append(shlex.split(PRECOMPILED.sub("", entry["command"])))
     return commands
 
@@ -71,7 +72,7 @@ def flags_for_bare_metal(command: list[str]) -> list[str]:
 
 @cache
 def digest_file(path: Path) -> bytes:
-    return hashlib.sha256(path.read_bytes()).digest()
+    return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).digest()
 
 
 def digest(build: Path, commands: list[list[str]], settings: bytes) -> str:

@@ -97,7 +97,7 @@ Outputs along_axis(Call& call) {
   return reshape(kFunction(reshape(call[0], flat), 1), shape);
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kAlgebraOperators[] = {
     {"ArgMax", extreme<fn::kArgMax>},
     {"ArgMin", extreme<fn::kArgMin>},
     {"CumProd", running<fn::kProd>, "a constant axis"},
@@ -123,6 +123,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> algebra_operators() { return kOperators; }
+std::span<const Operator> algebra_operators() { return kAlgebraOperators; }
 
 }  // namespace ingot::onnx

@@ -199,7 +199,7 @@ Outputs causal_convolution(Call& call) {
   return Values{result, slice(whole, 2, x->shape()[2], kept)};
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kAttentionOperators[] = {
     {"Attention", attention,
      "float32; a query with every key masked gives zeros; not is_causal with nonpad_kv_seqlen"},
     {"CausalConvWithState", causal_convolution, "float32"},
@@ -209,6 +209,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> attention_operators() { return kOperators; }
+std::span<const Operator> attention_operators() { return kAttentionOperators; }
 
 }  // namespace ingot::onnx

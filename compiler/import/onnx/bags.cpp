@@ -50,14 +50,14 @@ constexpr std::string_view kFullMean = R"(
 constexpr std::string_view kFullMax = R"(
   ReduceMax(If(Equal($2, last), Slice(rows, start, total), Slice(rows, start, end)), 0))";
 
-struct Mode {
+struct BagMode {
   Function function;
   std::string_view reduction;
   std::string_view full_bag;
   // What ONNX Runtime's reduction gives for no rows.
   float of_nothing;
 };
-constexpr Mode kModes[] = {
+constexpr BagMode kBagModes[] = {
     {fn::kSum, "ReduceSum", kFullSum, 0},
     {fn::kMean, "ReduceMean", kFullMean, 0},
     {fn::kMax, "ReduceMax", kFullMax, -std::numeric_limits<float>::infinity()}};
@@ -90,7 +90,7 @@ Value before_float_casts(Value x) {
 }
 
 // What the rows were gathered from. If they were not, they are their own table.
-Lookups source_of(Value rows) {
+Lookups lookups_of(Value rows) {
   const std::int64_t count = rows->shape()[0];
   Value picked = before_float_casts(rows);
   Value weights = nullptr;
@@ -134,7 +134,7 @@ Value offsets_of(const Bindings& found) {
   return fit ? offsets : nullptr;
 }
 
-std::optional<Outputs> from_script(const Bindings& found, const Mode& mode) {
+std::optional<Outputs> from_script(const Bindings& found, const BagMode& mode) {
   const Lookups from{found.value("table"), found.value("indices"), found.value("weights")};
   const Value offsets = offsets_of(found);
   if (from.table == nullptr || from.indices == nullptr || offsets == nullptr ||
@@ -146,7 +146,7 @@ std::optional<Outputs> from_script(const Bindings& found, const Mode& mode) {
               from.table->element());
 }
 
-std::optional<Outputs> from_dynamo(const Bindings& found, const Mode& mode,
+std::optional<Outputs> from_dynamo(const Bindings& found, const BagMode& mode,
                                    bool sequence_is_first) {
   const Value rows = found.value("rows");
   const Value zeros = found.value("zeros");
@@ -155,7 +155,7 @@ std::optional<Outputs> from_dynamo(const Bindings& found, const Mode& mode,
       !is_float(rows->element()) || zeros->shape() != Shape{1, rows->shape()[1]} ||
       uniform_value(zeros) != 0)
     return std::nullopt;
-  const Lookups from = source_of(rows);
+  const Lookups from = lookups_of(rows);
   const auto is_absent_or = [&](std::string_view name, std::int64_t expected) {
     return !found.contains(name) || integer_of(found.value(name)) == expected;
   };
@@ -178,7 +178,7 @@ std::optional<Outputs> from_dynamo(const Bindings& found, const Mode& mode,
 
 std::optional<Outputs> recognize_bags(const Call& loop, const Subgraph& body) {
   const LoopTerm term(loop, body);
-  for (const Mode& mode : kModes) {
+  for (const BagMode& mode : kBagModes) {
     const std::string script = with(kScriptLoop, "REDUCE", mode.reduction);
     if (const auto found = term.match(script)) return from_script(*found, mode);
     for (const std::string& row :

@@ -154,7 +154,7 @@ Outputs joined_sequence(Call& call) {
   return joined;
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kControlOperators[] = {
     {"ConcatFromSequence", joined_sequence, "only in an embedding bag"},
     {"If", branch, "a constant condition"},
     {"Loop", loop, "a constant number of turns, or an embedding bag"},
@@ -164,6 +164,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> control_operators() { return kOperators; }
+std::span<const Operator> control_operators() { return kControlOperators; }
 
 }  // namespace ingot::onnx

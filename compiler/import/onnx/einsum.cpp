@@ -9,7 +9,7 @@ namespace {
 
 // A tensor with a letter for each axis. The axes of an ellipsis get digits, which count from its
 // end.
-struct Term {
+struct Subscripted {
   Value value;
   std::string letters;
 
@@ -42,13 +42,13 @@ std::string spell_out(std::string letters, std::size_t ellipsis_axes) {
 }
 
 // A letter that an operand has twice picks a diagonal.
-Term take_diagonals(Term term) {
+Subscripted take_diagonals(Subscripted term) {
   for (std::size_t i = 0; i < term.letters.size(); ++i) {
     const std::size_t twin = term.letters.find(term.letters[i], i + 1);
     if (twin == std::string::npos) continue;
     const std::int64_t size = term.value->shape()[i];
     require(term.value->shape()[twin] == size, "its axes '{}' differ in length", term.letters[i]);
-    Term diagonal;
+    Subscripted diagonal;
     AxisOrder order;
     Shape shape;
     for (std::size_t axis = 0; axis < term.letters.size(); ++axis) {
@@ -67,7 +67,7 @@ Term take_diagonals(Term term) {
   return term;
 }
 
-Term sum_all_but(const Term& term, const std::string& kept) {
+Subscripted sum_all_but(const Subscripted& term, const std::string& kept) {
   AxisList axes;
   std::string letters;
   for (std::int64_t axis = 0; const char letter : term.letters) {
@@ -78,7 +78,7 @@ Term sum_all_but(const Term& term, const std::string& kept) {
 }
 
 // `needed` are the letters of the result and of later operands.
-Term contract(Term a, Term b, const std::string& needed) {
+Subscripted contract(Subscripted a, Subscripted b, const std::string& needed) {
   a = sum_all_but(a, needed + b.letters);
   b = sum_all_but(b, needed + a.letters);
   std::string batch;
@@ -92,7 +92,7 @@ Term contract(Term a, Term b, const std::string& needed) {
   require(a.extents(inner) == b.extents(inner),
           "the axes '{}' differ in length between its operands", inner);
 
-  const auto as_matrices = [&](const Term& term, const std::string& own) {
+  const auto as_matrices = [&](const Subscripted& term, const std::string& own) {
     Shape shape = term.extents(batch);
     shape.insert(shape.end(),
                  {count_elements(term.extents(own)), count_elements(term.extents(inner))});
@@ -111,7 +111,7 @@ Outputs einsum(Call& call) {
   std::erase(equation, ' ');
   const std::size_t arrow = equation.find("->");
   const std::string left = equation.substr(0, arrow) + ",";
-  std::vector<Term> terms;
+  std::vector<Subscripted> terms;
   std::string all;
   std::size_t ellipsis_axes = 0;
   for (std::size_t first = 0; first < left.size(); first = left.find(',', first) + 1) {
@@ -141,19 +141,19 @@ Outputs einsum(Call& call) {
     require(std::ranges::count(result, letter) == 1 && all.find(letter) != std::string::npos,
             "its result's axis '{}' is repeated, or is in no operand", letter);
 
-  Term total = terms[0];
+  Subscripted total = terms[0];
   for (std::size_t i = 1; i < terms.size(); ++i) {
     std::string needed = result;
-    for (const Term& later : std::span(terms).subspan(i + 1)) needed += later.letters;
+    for (const Subscripted& later : std::span(terms).subspan(i + 1)) needed += later.letters;
     total = contract(total, terms[i], needed);
   }
   return sum_all_but(total, result).in_order(result);
 }
 
-constexpr Operator kOperators[] = {{"Einsum", einsum, "products in float32"}};
+constexpr Operator kEinsumOperators[] = {{"Einsum", einsum, "products in float32"}};
 
 }  // namespace
 
-std::span<const Operator> einsum_operators() { return kOperators; }
+std::span<const Operator> einsum_operators() { return kEinsumOperators; }
 
 }  // namespace ingot::onnx

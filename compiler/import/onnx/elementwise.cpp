@@ -128,7 +128,7 @@ Outputs bit_shift(Call& call) {
   return elementwise(direction == "LEFT" ? fn::kShiftLeft : fn::kShiftRight, {call[0], call[1]});
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kElementwiseOperators[] = {
     {"Abs", unary<fn::kAbs>},
     {"Acos", unary<fn::kAcos>},
     {"Acosh", unary<fn::kAcosh>},
@@ -217,6 +217,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> elementwise_operators() { return kOperators; }
+std::span<const Operator> elementwise_operators() { return kElementwiseOperators; }
 
 }  // namespace ingot::onnx

@@ -179,7 +179,7 @@ Outputs center_crop_pad(Call& call) {
   return pad(x, before, after, scalar(x, 0));
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kImagesOperators[] = {
     {"AveragePool", [](Call& c) -> Outputs { return pooling(c, fn::kMean, c[0]); }, "1-D and 2-D"},
     {"BatchNormalization", batch_normalization, "not in training mode"},
     {"CenterCropPad", center_crop_pad},
@@ -242,6 +242,6 @@ Value global_pooling(const Function& function, Value x) {
   return reduce(function, x, axes, true);
 }
 
-std::span<const Operator> image_operators() { return kOperators; }
+std::span<const Operator> image_operators() { return kImagesOperators; }
 
 }  // namespace ingot::onnx

@@ -37,10 +37,10 @@ const Operator& operator_of(const NodeDefinition& node) {
 
 // Strings are their positions in a list of labels, and these carry such positions along.
 bool passes_labels_on(const NodeDefinition& node) {
-  static const std::set<std::string_view> kOperators{
+  static const std::set<std::string_view> kImporterOperators{
       "Cast",    "Flatten", "Gather",    "Identity",
       "Reshape", "Squeeze", "Unsqueeze", "ai.onnx.ml.ArrayFeatureExtractor"};
-  return kOperators.contains(node.op);
+  return kImporterOperators.contains(node.op);
 }
 
 bool casts_to_string(const NodeDefinition& node) {

@@ -103,7 +103,7 @@ Outputs eye_like(Call& call) {
               code ? type_from_code(*code) : call[0]->element());
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kIndexingOperators[] = {
     {"EyeLike", eye_like},
     {"Gather", [](Call& c) -> Outputs { return gather(c[0], c[1], c.integer("axis", 0)); }},
     {"GatherElements",
@@ -123,6 +123,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> indexing_operators() { return kOperators; }
+std::span<const Operator> indexing_operators() { return kIndexingOperators; }
 
 }  // namespace ingot::onnx

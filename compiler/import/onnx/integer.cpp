@@ -95,7 +95,7 @@ Outputs dynamic_quantization(Call& call) {
   return Values{cast(result, Type::kUint8), scale, cast(zero_point, Type::kUint8)};
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kIntegerOperators[] = {
     {"ConvInteger", integer_convolution, "1-D and 2-D; holds all of its patches in RAM"},
     {"DynamicQuantizeLinear", dynamic_quantization},
     {"MatMulInteger", integer_matmul, "no vectors"},
@@ -103,6 +103,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> integer_operators() { return kOperators; }
+std::span<const Operator> integer_operators() { return kIntegerOperators; }
 
 }  // namespace ingot::onnx

@@ -175,7 +175,7 @@ Outputs svm_classifier(Call& call) {
   return classes.outputs(votes, transformed(call, scores));
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kLinearOperators[] = {
     {"ai.onnx.ml.LinearClassifier", linear_classifier},
     {"ai.onnx.ml.LinearRegressor", linear_regressor},
     {"ai.onnx.ml.SVMClassifier", svm_classifier},
@@ -184,6 +184,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> linear_operators() { return kOperators; }
+std::span<const Operator> linear_operators() { return kLinearOperators; }
 
 }  // namespace ingot::onnx

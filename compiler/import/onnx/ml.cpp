@@ -155,7 +155,7 @@ Outputs zip_map(Call& call) {
   return call[0]->rank() == 1 ? unsqueeze(call[0], {0}) : call[0];
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kMlOperators[] = {
     {"ai.onnx.ml.ArrayFeatureExtractor", array_feature_extractor},
     {"ai.onnx.ml.Binarizer", binarizer},
     {"ai.onnx.ml.FeatureVectorizer", feature_vectorizer},
@@ -170,6 +170,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> ml_operators() { return kOperators; }
+std::span<const Operator> ml_operators() { return kMlOperators; }
 
 }  // namespace ingot::onnx

@@ -82,7 +82,7 @@ Outputs lp_normalization(Call& call) {
   return divide(x, select(is_zero, scalar(x, 1), norm));
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kNormalizationOperators[] = {
     {"GroupNormalization", group_normalization},
     {"InstanceNormalization",
      [](Call& c) -> Outputs { return normalize_groups(c, channels_of(c[0])); }},
@@ -94,6 +94,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> normalization_operators() { return kOperators; }
+std::span<const Operator> normalization_operators() { return kNormalizationOperators; }
 
 }  // namespace ingot::onnx

@@ -111,7 +111,7 @@ Outputs columns_to_image(Call& call) {
                  shape);
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kPatchesOperators[] = {
     {"Col2Im", columns_to_image},
     {"GlobalLpPool", norm_pool<true>},
     {"LpPool", norm_pool<false>, "1-D and 2-D"},
@@ -159,6 +159,6 @@ Shape count_stops(std::span<const Sweep> window, const Shape& extents) {
   return stops;
 }
 
-std::span<const Operator> patch_operators() { return kOperators; }
+std::span<const Operator> patch_operators() { return kPatchesOperators; }
 
 }  // namespace ingot::onnx

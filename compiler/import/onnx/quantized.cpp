@@ -132,7 +132,7 @@ Outputs linear_matmul(Call& call) {
   return quantized_like_input(call, matmul(a, real_input(call, 3, -1)), 6);
 }
 
-Outputs gemm(Call& call) {
+Outputs quantized_gemm(Call& call) {
   require(call.real("alpha", 1) == 1, "an alpha other than 1 is not supported");
   const bool is_transposed = call.flag("transB");
   const Value a = call.flag("transA") ? swap_last_axes(real_input(call, 0)) : real_input(call, 0);
@@ -143,13 +143,13 @@ Outputs gemm(Call& call) {
 }
 
 template <const Function& kFunction>
-Outputs binary(Call& call) {
+Outputs quantized_binary(Call& call) {
   const Value a = real_input(call, 0);
   return quantized_like_input(call, elementwise(kFunction, {a, real_input(call, 3)}), 6);
 }
 
 template <Value (*kFunction)(Call&, Value)>
-Outputs unary(Call& call) {
+Outputs quantized_unary(Call& call) {
   return quantized_like_input(call, kFunction(call, real_input(call, 0)), 3);
 }
 
@@ -173,33 +173,34 @@ Value normalized(Call& call, Value x) {
   return softmax(x, static_cast<std::int64_t>(axis));
 }
 
-Outputs concatenation(Call& call) {
+Outputs quantized_concatenation(Call& call) {
   Values parts;
   for (std::size_t i = 2; call.optional(i) != nullptr; i += 3) parts.push_back(real_input(call, i));
   return quantized(call, concat(parts, call.get<std::int64_t>("axis")), 0, call[2]->element());
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kQuantizedOperators[] = {
     {"DequantizeLinear", dequantize_linear,
      "int8, uint8 and int32; scales in blocks or from a run are computed in float32"},
     {"QLinearConv", linear_conv, "1-D and 2-D"},
     {"QLinearMatMul", linear_matmul},
     {"QuantizeLinear", quantize_linear, "int8 and uint8; otherwise as DequantizeLinear"},
     {"com.microsoft.DequantizeLinear", dequantize_linear, "as DequantizeLinear"},
-    {"com.microsoft.QGemm", gemm, "alpha is 1"},
-    {"com.microsoft.QLinearAdd", binary<fn::kAdd>},
-    {"com.microsoft.QLinearAveragePool", unary<average_pool<false>>, "channels first"},
-    {"com.microsoft.QLinearConcat", concatenation},
-    {"com.microsoft.QLinearGlobalAveragePool", unary<average_pool<true>>, "channels first"},
-    {"com.microsoft.QLinearLeakyRelu", unary<leaky_relu>},
-    {"com.microsoft.QLinearMul", binary<fn::kMul>},
-    {"com.microsoft.QLinearSigmoid", unary<sigmoid>},
-    {"com.microsoft.QLinearSoftmax", unary<normalized>, "one axis"},
+    {"com.microsoft.QGemm", quantized_gemm, "alpha is 1"},
+    {"com.microsoft.QLinearAdd", quantized_binary<fn::kAdd>},
+    {"com.microsoft.QLinearAveragePool", quantized_unary<average_pool<false>>, "channels first"},
+    {"com.microsoft.QLinearConcat", quantized_concatenation},
+    {"com.microsoft.QLinearGlobalAveragePool", quantized_unary<average_pool<true>>,
+     "channels first"},
+    {"com.microsoft.QLinearLeakyRelu", quantized_unary<leaky_relu>},
+    {"com.microsoft.QLinearMul", quantized_binary<fn::kMul>},
+    {"com.microsoft.QLinearSigmoid", quantized_unary<sigmoid>},
+    {"com.microsoft.QLinearSoftmax", quantized_unary<normalized>, "one axis"},
     {"com.microsoft.QuantizeLinear", quantize_linear, "as QuantizeLinear"},
 };
 
 }  // namespace
 
-std::span<const Operator> quantized_operators() { return kOperators; }
+std::span<const Operator> quantized_operators() { return kQuantizedOperators; }
 
 }  // namespace ingot::onnx

@@ -211,7 +211,7 @@ Outputs layer(Call& call) {
   return outputs;
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kRecurrentOperators[] = {
     {"GRU", layer<gru_cell, 3, 1>, "float32"},
     {"LSTM", layer<lstm_cell, 4, 2>, "float32"},
     {"RNN", layer<rnn_cell, 1, 1>, "float32"},
@@ -219,6 +219,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> recurrent_operators() { return kOperators; }
+std::span<const Operator> recurrent_operators() { return kRecurrentOperators; }
 
 }  // namespace ingot::onnx

@@ -209,13 +209,13 @@ Outputs resize_any(Call& call) {
   return crops ? extrapolate(result, axes, rule, outside) : result;
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kResizeOperators[] = {
     {"Resize", resize_any, "nearest; linear on float32, int8 and uint8; no antialiasing"},
     {"Upsample", resize_any, "as Resize"},
 };
 
 }  // namespace
 
-std::span<const Operator> resize_operators() { return kOperators; }
+std::span<const Operator> resize_operators() { return kResizeOperators; }
 
 }  // namespace ingot::onnx

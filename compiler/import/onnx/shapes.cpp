@@ -165,7 +165,7 @@ Outputs space_to_depth(Call& call) {
                         {s[0], -1, s[2] / b, s[3] / b});
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kShapeOperators[] = {
     {"Concat", concatenation},
     {"Constant", constant, "no strings or sparse tensors"},
     {"ConstantOfShape", constant_of_shape},
@@ -190,6 +190,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> shape_operators() { return kOperators; }
+std::span<const Operator> shape_operators() { return kShapeOperators; }
 
 }  // namespace ingot::onnx

@@ -96,7 +96,7 @@ Outputs affine_grid(Call& call) {
   return reshape(matmul(points, call[0], nullptr, {.b_is_transposed = true}), shape);
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kTablesOperators[] = {
     {"AffineGrid", affine_grid},
     {"BlackmanWindow", [](Call& c) -> Outputs { return cosine_window(c, {0.42, -0.5, 0.08}); },
      "a constant size"},
@@ -109,6 +109,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> table_operators() { return kOperators; }
+std::span<const Operator> table_operators() { return kTablesOperators; }
 
 }  // namespace ingot::onnx

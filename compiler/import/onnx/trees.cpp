@@ -188,7 +188,7 @@ Outputs by_positions(Call& call) {
   return post_transform(predict(ensemble, features_of(call)), std::string(transform));
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kTreesOperators[] = {
     {"ai.onnx.ml.TreeEnsemble", by_positions},
     {"ai.onnx.ml.TreeEnsembleClassifier", classifier},
     {"ai.onnx.ml.TreeEnsembleRegressor", regressor},
@@ -196,6 +196,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> tree_operators() { return kOperators; }
+std::span<const Operator> tree_operators() { return kTreesOperators; }
 
 }  // namespace ingot::onnx

@@ -83,7 +83,7 @@ Outputs quantize(const Call& call) {
   return rescale(call, factor, factor);
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kActivationsOperators[] = {
     {"ABS", magnitude},
     {"ELU", elu},
     {"EXP", curve<fn::kExp, exponential>},
@@ -103,6 +103,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> activation_operators() { return kOperators; }
+std::span<const Operator> activation_operators() { return kActivationsOperators; }
 
 }  // namespace ingot::tflite

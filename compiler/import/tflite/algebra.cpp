@@ -105,7 +105,7 @@ Outputs l2_normalization(const Call& call) {
 }
 
 template <const Function& kFunction>
-Outputs extreme(const Call& call) {
+Outputs arg_extreme(const Call& call) {
   return cast(find_extreme(kFunction, call[0], call.integer(1), false), call.output().element);
 }
 
@@ -164,9 +164,9 @@ Outputs bucketize(const Call& call) {
                           call.output().element);
 }
 
-constexpr Operator kOperators[] = {
-    {"ARG_MAX", extreme<fn::kArgMax>},
-    {"ARG_MIN", extreme<fn::kArgMin>},
+constexpr Operator kAlgebraOperators[] = {
+    {"ARG_MAX", arg_extreme<fn::kArgMax>},
+    {"ARG_MIN", arg_extreme<fn::kArgMin>},
     {"BATCH_MATMUL", batch_matmul},
     {"BUCKETIZE", bucketize, "float32, int32 and int64"},
     {"CUMSUM", running_sum},
@@ -186,6 +186,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> algebra_operators() { return kOperators; }
+std::span<const Operator> algebra_operators() { return kAlgebraOperators; }
 
 }  // namespace ingot::tflite

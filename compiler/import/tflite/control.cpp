@@ -79,7 +79,7 @@ Outputs assign_variable(const Call& call) {
   return Values();
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kControlOperators[] = {
     {"ASSIGN_VARIABLE", assign_variable, "a run leaves a variable in the shape that it found",
      true},
     {"CALL_ONCE", call_once, "what it assigns is the initial state", true},
@@ -92,6 +92,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> control_operators() { return kOperators; }
+std::span<const Operator> control_operators() { return kControlOperators; }
 
 }  // namespace ingot::tflite

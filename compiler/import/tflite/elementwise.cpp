@@ -96,7 +96,7 @@ Outputs choose_rows(const Call& call) {
   return select(reshape(call[0], rows), call[1], call[2]);
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kElementwiseOperators[] = {
     {"ADD", arithmetic<fn::kAdd, AddOptions>},
     {"ADD_N", add_all, "quantised inputs share one scale and zero point"},
     {"BITWISE_XOR", binary<fn::kBitXor>, "not quantised"},
@@ -141,6 +141,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> elementwise_operators() { return kOperators; }
+std::span<const Operator> elementwise_operators() { return kElementwiseOperators; }
 
 }  // namespace ingot::tflite

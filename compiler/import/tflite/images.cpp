@@ -280,7 +280,7 @@ Outputs batch_to_space(const Call& call) {
              Border::kEdge);
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kImagesOperators[] = {
     {"AVERAGE_POOL_2D", pooling<fn::kMean>,
      "a quantised output is taken to have the input's scale"},
     {"BATCH_TO_SPACE_ND", batch_to_space},
@@ -302,6 +302,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> image_operators() { return kOperators; }
+std::span<const Operator> image_operators() { return kImagesOperators; }
 
 }  // namespace ingot::tflite

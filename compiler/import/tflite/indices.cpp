@@ -146,7 +146,7 @@ Outputs range(const Call& call) {
                                                           : count_up<std::int32_t>(call));
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kIndicesOperators[] = {
     {"DYNAMIC_UPDATE_SLICE", update_slice},
     {"EMBEDDING_LOOKUP", embedding_lookup},
     {"GATHER", gather, "a negative index is out of range, as in TensorFlow Lite"},
@@ -162,6 +162,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> index_operators() { return kOperators; }
+std::span<const Operator> index_operators() { return kIndicesOperators; }
 
 }  // namespace ingot::tflite

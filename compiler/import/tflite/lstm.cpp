@@ -6,8 +6,6 @@
 namespace ingot::tflite {
 namespace {
 
-using enum LstmLayer::GateIndex;
-
 // The index of the first input of each run. From `weights` on come four for the input, four for the
 // hidden state, three peepholes, four biases, and the projection's weights and bias.
 struct Places {
@@ -20,17 +18,18 @@ constexpr Places kOneWay{1, 18, 20};
 
 void read_operands(const Call& call, const Places& at, LstmLayer& layer) {
   const auto has = [&](std::size_t index) { return call.optional(index) != nullptr; };
-  const std::int64_t width = rows_of(call, at.weights + kOutput);
+  const std::int64_t width = rows_of(call, at.weights + kOutputGate);
   const bool projects = has(at.weights + 15);
   const std::int64_t hidden = projects ? rows_of(call, at.weights + 15) : width;
-  for (std::size_t i = has(at.weights) ? kInput : kForget; i < layer.gates.size(); ++i) {
+  for (std::size_t i = has(at.weights) ? kInputGate : kForgetGate; i < layer.gates.size(); ++i) {
     LstmLayer::Gate& gate = layer.gates.at(i);
     gate.weights = parameter(call, at.weights + i, {width, layer.input->shape()[2]});
     gate.recurrent_weights = parameter(call, at.weights + 4 + i, {width, hidden});
     gate.bias = parameter(call, at.weights + 11 + i, {width});
-    if (i != kCandidate && (has(at.weights + 8) || has(at.weights + 9) || has(at.weights + 10)))
+    if (i != kCandidateGate && (has(at.weights + 8) || has(at.weights + 9) || has(at.weights + 10)))
       gate.peephole = parameter(call, at.weights + 8 + std::min<std::size_t>(i, 2), {width});
-    if (at.norms && has(*at.norms + kForget)) gate.norm = parameter(call, *at.norms + i, {width});
+    if (at.norms && has(*at.norms + kForgetGate))
+      gate.norm = parameter(call, *at.norms + i, {width});
     if (layer.auxiliary_input != nullptr) {
       gate.auxiliary_weights =
           parameter(call, at.auxiliary_weights + i, {width, layer.auxiliary_input->shape()[2]});
@@ -79,34 +78,34 @@ Outputs basic_step(const Call& call, const LSTMOptionsT& options) {
   return Values{hidden, cell, joined, sums};
 }
 
-Outputs single_step(const Call& call) {
+Outputs lstm_step(const Call& call) {
   const auto options = call.options<LSTMOptions>();
   if (options.is_basic) return basic_step(call, options);
   const Value x = reshape(call[0], {1, rows_of(call, 0), -1});
   return squeeze(run(call, options, kOneWay, {x}), {0});
 }
 
-Outputs one_way(const Call& call) {
+Outputs one_way_lstm(const Call& call) {
   const auto options = call.options<UnidirectionalSequenceLSTMOptions>();
   const Value x = in_time_order(call[0], options.time_major);
   return in_time_order(run(call, options, kOneWay, {x}), options.time_major);
 }
 
-Outputs two_ways(const Call& call) {
+Outputs two_way_lstm(const Call& call) {
   const auto options = call.options<BidirectionalSequenceLSTMOptions>();
-  const TwoWays x(unquantized(call[0]), call.optional(39), call.optional(40 + kForget) != nullptr,
-                  options.time_major);
+  const TwoWays x(unquantized(call[0]), call.optional(39),
+                  call.optional(40 + kForgetGate) != nullptr, options.time_major);
   const Value forward = run(call, options, {1, 35, {}, 40}, {x.forward, x.auxiliary});
   const Value backward = run(call, options, {18, 37, {}, 44},
                              {unquantized(x.backward), x.auxiliary, Direction::kBackward});
   return both_ways(forward, backward, options.merge_outputs, options.time_major);
 }
 
-constexpr Operator kOperators[] = {
-    {"BIDIRECTIONAL_SEQUENCE_LSTM", two_ways, "float32"},
-    {"LSTM", single_step,
+constexpr Operator kLstmOperators[] = {
+    {"BIDIRECTIONAL_SEQUENCE_LSTM", two_way_lstm, "float32"},
+    {"LSTM", lstm_step,
      "as UNIDIRECTIONAL_SEQUENCE_LSTM; the basic form is float32, with tanh and no clips"},
-    {"UNIDIRECTIONAL_SEQUENCE_LSTM", one_way,
+    {"UNIDIRECTIONAL_SEQUENCE_LSTM", one_way_lstm,
      "float32, or int8 with int16 gates and tanh; no diagonal recurrent weights; with int8, no "
      "peepholes beside a projection to another width"},
 };
@@ -114,12 +113,12 @@ constexpr Operator kOperators[] = {
 }  // namespace
 
 Value join_gates(const LstmLayer& layer, Value LstmLayer::Gate::* part,
-                 std::span<const LstmLayer::GateIndex> order) {
+                 std::span<const GateIndex> order) {
   Values parts;
-  for (const LstmLayer::GateIndex index : order) parts.push_back(layer.gates.at(index).*part);
+  for (const GateIndex index : order) parts.push_back(layer.gates.at(index).*part);
   return parts[0] != nullptr ? concat(parts, 0) : nullptr;
 }
 
-std::span<const Operator> lstm_operators() { return kOperators; }
+std::span<const Operator> lstm_operators() { return kLstmOperators; }
 
 }  // namespace ingot::tflite

@@ -5,6 +5,9 @@
 
 namespace ingot::tflite {
 
+// In the file's order.
+enum GateIndex : std::uint8_t { kInputGate, kForgetGate, kCandidateGate, kOutputGate };
+
 // Its operands, with their shapes checked.
 struct LstmLayer {
   // A part that the layer lacks is null. The candidate has no peephole.
@@ -16,11 +19,9 @@ struct LstmLayer {
     Value bias = nullptr;
     Value norm = nullptr;
   };
-  // In the file's order.
-  enum GateIndex : std::uint8_t { kInput, kForget, kCandidate, kOutput };
 
   // Then the input gate is one less the forget gate, and has no parts.
-  bool is_coupled() const { return gates[kInput].weights == nullptr; }
+  bool is_coupled() const { return gates[kInputGate].weights == nullptr; }
 
   Value input = nullptr;
   Value auxiliary_input = nullptr;
@@ -37,7 +38,7 @@ struct LstmLayer {
 
 // One part of some gates, in that order, as one tensor. Null if they lack it.
 Value join_gates(const LstmLayer& layer, Value LstmLayer::Gate::* part,
-                 std::span<const LstmLayer::GateIndex> order);
+                 std::span<const GateIndex> order);
 
 // Each returns the sequence of hidden states, and leaves the last states in the layer.
 Value run_in_float(LstmLayer& layer);

@@ -3,7 +3,6 @@
 namespace ingot::tflite {
 namespace {
 
-using enum LstmLayer::GateIndex;
 using Gate = LstmLayer::Gate;
 
 Activation bounds_for(float clip) { return clip > 0 ? Activation{-clip, clip} : Activation{}; }
@@ -23,9 +22,10 @@ Activate normalizing(const Gate& gate, const Activate& activate, const Function&
 
 Value run_in_float(LstmLayer& layer) {
   // As `LstmCell` has them. It ignores a coupled input gate, so any weights can fill that place.
-  const std::array order{layer.is_coupled() ? kForget : kInput, kOutput, kForget, kCandidate};
+  const std::array order{layer.is_coupled() ? kForgetGate : kInputGate, kOutputGate, kForgetGate,
+                         kCandidateGate};
   const auto joined = [&](Value Gate::* part) { return join_gates(layer, part, order); };
-  const bool has_norm = layer.gates[kForget].norm != nullptr;
+  const bool has_norm = layer.gates[kForgetGate].norm != nullptr;
 
   LstmCell cell{.recurrent_weights = joined(&Gate::recurrent_weights),
                 .coupling = layer.is_coupled() ? LstmCell::Coupling::kInputFromForget

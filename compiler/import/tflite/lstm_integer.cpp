@@ -9,7 +9,6 @@
 namespace ingot::tflite {
 namespace {
 
-using enum LstmLayer::GateIndex;
 using Gate = LstmLayer::Gate;
 
 std::uint8_t integer_bits_of(Value cell) {
@@ -26,8 +25,7 @@ float in_steps(float clip, float scale, float highest) {
   return std::trunc(std::min(clip / scale, highest));
 }
 
-op::IntegerGates::Gate factors_of(const Call& call, const LstmLayer& layer,
-                                  LstmLayer::GateIndex index) {
+op::IntegerGates::Gate factors_of(const Call& call, const LstmLayer& layer, GateIndex index) {
   const Gate& gate = layer.gates.at(index);
   const float sum = gate.norm != nullptr ? call.intermediate(index).scale : 0x1p-12F;
   op::IntegerGates::Gate factors{
@@ -48,7 +46,7 @@ op::IntegerGates::Gate factors_of(const Call& call, const LstmLayer& layer,
 // From what the output gate lets through, with this quantisation, to the hidden state.
 std::function<Value(Value)> projection_of(const Call& call, const LstmLayer& layer, Scale from) {
   if (layer.projection == nullptr) return std::identity();
-  require(layer.gates[kForget].peephole == nullptr ||
+  require(layer.gates[kForgetGate].peephole == nullptr ||
               layer.state.hidden->shape() == layer.state.cell->shape(),
           "with int8, peepholes and a projection to another width are not supported together: "
           "TensorFlow Lite then applies the peepholes to the wrong cells");
@@ -72,7 +70,7 @@ Value run_in_integers(const Call& call, LstmLayer& layer) {
   require(call.declared(0)->element() == Type::kInt8, "it is not supported on quantised {}",
           to_string(call.declared(0)->element()));
   // As the kernels have them.
-  constexpr std::array kOrder{kCandidate, kOutput, kForget, kInput};
+  constexpr std::array kOrder{kCandidateGate, kOutputGate, kForgetGate, kInputGate};
   const auto order = std::span(kOrder).first(layer.is_coupled() ? 3 : 4);
   const auto joined = [&](Value Gate::* part) { return join_gates(layer, part, order); };
 
@@ -87,8 +85,7 @@ Value run_in_integers(const Call& call, LstmLayer& layer) {
       .peepholes = join_gates(layer, &Gate::peephole, order.subspan(1)),
       .norm_weights = joined(&Gate::norm)};
   if (limit > 0) cell.factors.cell_limit = static_cast<std::uint16_t>(limit);
-  for (const LstmLayer::GateIndex index : order)
-    cell.factors.gates.push_back(factors_of(call, layer, index));
+  for (const GateIndex index : order) cell.factors.gates.push_back(factors_of(call, layer, index));
   const bool has_norm = cell.norm_weights != nullptr;
   if (has_norm) cell.norm_biases = joined(&Gate::bias);
 

@@ -99,7 +99,7 @@ Outputs svdf(const Call& call) {
   return requantize(weigh(kept_steps, steps_from_zero(over_time)), factor, call.output());
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kRecurrentOperators[] = {
     {"BIDIRECTIONAL_SEQUENCE_RNN", two_ways, "float32"},
     {"RNN", single_step, "float32"},
     {"SVDF", svdf, "with int8, the only fused activation is ReLU, left to the output's range"},
@@ -108,6 +108,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> recurrent_operators() { return kOperators; }
+std::span<const Operator> recurrent_operators() { return kRecurrentOperators; }
 
 }  // namespace ingot::tflite

@@ -128,7 +128,7 @@ Outputs rank(const Call& call) {
   return scalar(call.graph(), call.output().element, static_cast<double>(call[0]->rank()));
 }
 
-constexpr Operator kOperators[] = {
+constexpr Operator kShapeOperators[] = {
     {"BROADCAST_ARGS", broadcast_shape, "of constants"},
     {"BROADCAST_TO", [](const Call& c) -> Outputs { return broadcast_to(c[0], c.integers(1)); }},
     {"CONCATENATION", concatenation,
@@ -155,6 +155,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> shape_operators() { return kOperators; }
+std::span<const Operator> shape_operators() { return kShapeOperators; }
 
 }  // namespace ingot::tflite
