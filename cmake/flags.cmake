@@ -21,23 +21,17 @@ target_compile_options(ingot_device_flags INTERFACE
   -ffunction-sections -fdata-sections)
 
 # Parses FlatBuffers and these headers once for a whole target. That halves the build.
-function(ingot_precompile_for_device target)
+function(ingot_precompile target)
   if(processor STREQUAL "cortex-m55")
     return()  # GCC 12 crashes in arm_mve.h after a precompiled header.
   endif()
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <optional> <span>
-    <flatbuffers/flatbuffers.h> ${ARGN})
+    <flatbuffers/flatbuffers.h>)
   # ccache needs this to cache what uses a precompiled header.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
 
-# The same with the usual headers of host code.
-function(ingot_precompile target)
-  ingot_precompile_for_device(${target} <filesystem> <functional> <map> <memory> <numeric> <ranges> <set> <string>
-    <variant> <vector> ${ARGN})
-endfunction()
-
-# Compiles the sources of each folder as one unit, so their private names must differ. Host code shares
+# Compiles the sources of each folder as one unit, so their private names must differ. They share
 # so many templates that this is several times as fast as a file at a time.
 function(ingot_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -7,7 +7,7 @@ add_library(ingot_runtime STATIC
   slot_store.cpp test_input.cpp text.cpp threads.cpp verify.cpp
   c/basics.cpp c/kernels.cpp c/plan.cpp c/runner.cpp c/self_test.cpp c/store.cpp ${kernel_objects})
 ingot_favour_size(c/plan.cpp c/runner.cpp bindings.cpp plan.cpp runner.cpp self_test.cpp verify.cpp)
-ingot_precompile_for_device(ingot_runtime)
+ingot_precompile(ingot_runtime)
 add_library(ingot::runtime ALIAS ingot_runtime)
 add_dependencies(ingot_runtime ingot_plan_schema ingot_kernel_schemas)
 set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot)

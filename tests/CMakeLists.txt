@@ -7,20 +7,14 @@ target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 i
 target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # A doctest program `name` from the sources that follow, run under the emulator in a cross build.
-# The suites whose files match APART are a second test, which can run beside the first. AS_ONE
-# compiles the sources as one unit.
+# The suites whose files match APART are a second test, which can run beside the first.
 function(ingot_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "AS_ONE" "APART" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APART" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   add_dependencies(${name} ingot_plan_schema ingot_kernel_schemas)
   target_link_libraries(${name} PRIVATE ingot_test_main)
   set_target_properties(${name} PROPERTIES INGOT_IS_TEST ON)
-  list(LENGTH arg_UNPARSED_ARGUMENTS count)
-  if(arg_AS_ONE)
-    ingot_compile_by_folder(${name})
-  elseif(count GREATER 4)
-    ingot_precompile(${name} <random> <doctest/doctest.h>)
-  endif()
+  ingot_compile_by_folder(${name})
   if(arg_APART)
     add_test(NAME ${name} COMMAND ${name} --source-file-exclude=${arg_APART})
     add_test(NAME ${name}_apart COMMAND ${name} --source-file=${arg_APART})

@@ -12,6 +12,7 @@ set_target_properties(ingot_volk PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_CO
 add_library(ingot_vulkan STATIC
   backend.cpp buffer.cpp c_api.cpp choice.cpp device.cpp executor.cpp pipeline_cache.cpp pool.cpp program.cpp
   queue.cpp schedule.cpp stopwatch.cpp)
+ingot_compile_by_folder(ingot_vulkan)
 add_library(ingot::vulkan ALIAS ingot_vulkan)
 add_dependencies(ingot_vulkan ingot_plan_schema)
 target_include_directories(ingot_vulkan PUBLIC include)

@@ -2,6 +2,6 @@ find_package(Protobuf REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-ingot_add_test(compiler_tests ${sources} AS_ONE)
+ingot_add_test(compiler_tests ${sources})
 target_link_libraries(compiler_tests PRIVATE ingot_compiler ingot_platform onnx onnx_proto)
 target_compile_definitions(compiler_tests PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 #include <ingot/kernels.h>
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <random>
@@ -14,6 +15,8 @@
 #include "compiler/emit/serialize.h"
 
 namespace ingot::testing {
+
+inline double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
 struct KernelCase {
   const Kernel& kernel;

@@ -12,7 +12,6 @@ double real_of(const fb::GateFactor& factor) {
   return std::ldexp(factor.multiplier(), factor.shift() - 31);
 }
 
-double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 double saturated(double x) { return std::clamp(x, -32768.0, 32767.0); }
 
 class RandomCell {

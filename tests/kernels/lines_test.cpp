@@ -15,7 +15,7 @@
 namespace ingot::testing {
 namespace {
 
-struct Sizes {
+struct Lines {
   std::uint32_t outer, count, inner;
 
   std::size_t elements() const { return std::size_t{outer} * count * inner; }
@@ -29,7 +29,7 @@ struct Sizes {
   }
 };
 
-constexpr Sizes kSizes[] = {{1, 1, 1},  {3, 3, 1},    {2, 4, 1},    {2, 7, 1}, {5, 8, 1},
+constexpr Lines kLines[] = {{1, 1, 1},  {3, 3, 1},    {2, 4, 1},    {2, 7, 1}, {5, 8, 1},
                             {2, 9, 1},  {1, 9001, 1}, {700, 17, 1}, {2, 5, 3}, {1, 6, 4},
                             {3, 2, 15}, {2, 49, 70},  {1, 1030, 9}, {4, 1, 8}};
 
@@ -45,7 +45,7 @@ TEST_CASE("float reductions follow their definitions") {
       {&kernels::reduce_max_f32, [](Line x) { return std::ranges::max(x); }}};
   Dice dice(1);
   for (const auto& [kernel, exact] : reductions) {
-    for (const Sizes& s : kSizes) {
+    for (const Lines& s : kLines) {
       std::vector<float> x = dice.floats(s.elements());
       std::vector<float> expected(std::size_t{s.outer} * s.inner);
       for (std::size_t line = 0; line < expected.size(); ++line)
@@ -79,7 +79,7 @@ TEST_CASE("integer reductions wrap, and argmax takes the first or last of ties")
 
 TEST_CASE("softmax follows its definition, also on large and masked logits") {
   Dice dice(2);
-  for (const Sizes& s : kSizes) {
+  for (const Lines& s : kLines) {
     for (const bool log : {false, true}) {
       std::vector<float> x = dice.floats(s.elements(), 6);
       const float offset = dice.one_of({0.0F, 500.0F, -500.0F});
@@ -104,7 +104,7 @@ TEST_CASE("softmax follows its definition, also on large and masked logits") {
 
 TEST_CASE("a scan sums from either end, with or without the element itself") {
   Dice dice(3);
-  for (const Sizes& s : kSizes) {
+  for (const Lines& s : kLines) {
     const fb::ScanT p{.outer = s.outer,
                       .count = s.count,
                       .inner = s.inner,
@@ -131,7 +131,7 @@ TEST_CASE("a scan sums from either end, with or without the element itself") {
 
 TEST_CASE("topk is the start of a stable sort, with NaN above all") {
   Dice dice(4);
-  for (const Sizes& s : kSizes) {
+  for (const Lines& s : kLines) {
     const fb::TopKT p{.lines = s.outer,
                       .count = s.count,
                       .k = dice.size(1, s.count),

@@ -6,7 +6,6 @@
 namespace ingot::testing {
 namespace {
 
-double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
 struct Cell {
   const Kernel& kernel;

@@ -91,7 +91,7 @@ VulkanOptions take_turns() {
   return kTurns[turn++ % kTurns.size()];
 }
 
-Outcome run(const KernelCase& test, const OneStep& step, const Bytes& plan) {
+Outcome run_shader(const KernelCase& test, const OneStep& step, const Bytes& plan) {
   Rig rig(plan);
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     if (step.inputs[i].region() > fb::Region::Constants) rig.write(step.inputs[i], test.inputs[i]);
@@ -133,7 +133,7 @@ void check_map(const KernelCase& test, VulkanOptions options) {
         expected.at(at / 4) += i + 1;
     }
   }
-  CHECK((run(test, step, plan).output == to_bytes(expected)));
+  CHECK((run_shader(test, step, plan).output == to_bytes(expected)));
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ void check_shaders(const KernelCase& test, const Outcome& expected) {
        options.uses_shared_memory);
   const Bytes plan = step.builder.for_vulkan(options);
   check_limits(plan);
-  check_same(test, run(test, step, plan), expected, "Vulkan");
+  check_same(test, run_shader(test, step, plan), expected, "Vulkan");
   if (expected.status &&
       is_due_for_map(test.kernel, *at(open_plan(plan).root().steps(), 0).dispatch()->tiling()))
     check_map(test, options);

@@ -112,7 +112,7 @@ Capacity Firmware::capacity() const {
           .ram_bytes = monitor::GuardedMemory::usable_bytes(size_of("ingot_memory")),
           // The linker keeps only the kernels that the monitor's table lists.
           .has_kernel = [this](std::string_view name) {
-            return symbols_.contains(fmt::format("_ZN5ingot7kernels{}{}E", name.size(), name));
+            return symbols_.contains(fmt::format("ingot_kernel_{}", name));
           }};
 }
 
