@@ -112,7 +112,7 @@ class TestData(UserTest):
         arguments = [*COMPILE, "--test-data", "data"]
         Path("data/0/output_0.npy").unlink()
         self.refuses(arguments, "data/0/output_0.npy is missing")
-        save(self.inputs[0], Array("i4", (3,), [0, 1, 2]))
+        save(self.inputs[0], Array("f4", (3,), [0, 1, 2]))
         self.refuses(arguments, "data/0/input_0.npy has the wrong type")
 
 
