@@ -8,6 +8,10 @@ add_library(ingot_runtime STATIC
   c/basics.cpp c/kernels.cpp c/plan.cpp c/runner.cpp c/self_test.cpp c/store.cpp ${kernel_objects})
 ingot_favour_size(c/plan.cpp c/runner.cpp bindings.cpp plan.cpp runner.cpp self_test.cpp verify.cpp)
 ingot_precompile(ingot_runtime)
+if(processor STREQUAL "aarch64")
+  # Else its one atomic is a call into a library that has a static constructor.
+  set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS -mno-outline-atomics SKIP_PRECOMPILE_HEADERS ON)
+endif()
 add_library(ingot::runtime ALIAS ingot_runtime)
 add_dependencies(ingot_runtime ingot_plan_schema ingot_kernel_schemas)
 set_target_properties(ingot_runtime PROPERTIES OUTPUT_NAME ingot)

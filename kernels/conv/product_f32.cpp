@@ -40,7 +40,8 @@ void convolve_portable(const Tile& t, const Operands& o) {
 }
 
 // Two pixels of a stretch at a time, straight from the image. Padding is skipped.
-[[maybe_unused]] inline void convolve_on_core(const Tile& t, const Operands& o) {
+template <typename OnlyIfCalled = void>
+void convolve_on_core(const Tile& t, const Operands& o) {
   using matmul::kCoreFloatWidth;
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     if ((pixel - stretch.pixels.begin) % 2 != 0) return;

@@ -61,8 +61,9 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loop
 }
 
 // False if the variant does not take this convolution.
-[[maybe_unused, gnu::noinline]] inline bool convolve_on_core(const Tile& t, const Operands& o,
-                                                             std::span<std::byte> scratch) {
+template <typename OnlyIfCalled = void>
+[[gnu::noinline]] bool convolve_on_core(const Tile& t, const Operands& o,
+                                        std::span<std::byte> scratch) {
   const matmul::CoreProduct core{
       t.layout,     o.weights,       t.p.weight_zero_point(),
       t.outputs,    t.first_output,  o.bias != nullptr ? o.bias - t.first_output : nullptr,

@@ -40,7 +40,8 @@ void multiply_portable(const Product& p) {
   }
 }
 
-[[maybe_unused]] inline void multiply_on_core(const Product& p) {
+template <typename OnlyIfCalled = void>
+void multiply_on_core(const Product& p) {
   for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += kCoreFloatWidth) {
     for (std::size_t m = p.rows.begin; m < p.rows.end; m += 2) {
       const std::size_t rows = std::min<std::size_t>(2, p.rows.end - m);

@@ -121,8 +121,8 @@ bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std:
 }
 
 // False if the variant does not take this product.
-[[maybe_unused, gnu::noinline]] inline bool multiply_on_core(const Product& p,
-                                                             std::span<std::byte> scratch) {
+template <typename OnlyIfCalled = void>
+[[gnu::noinline]] bool multiply_on_core(const Product& p, std::span<std::byte> scratch) {
   const Grid& grid = p.grid;
   const CoreProduct core{grid.b, p.b,          p.b_zero_point, p.columns,     0,
                          p.bias, p.requantize, grid.n,         scratch.data()};

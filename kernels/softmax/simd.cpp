@@ -9,10 +9,10 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// A masked element's power would be subnormal, and those take some CPUs a hundred cycles each.
+// A masked element's power is zero, and underflowing to that takes some CPUs a hundred cycles.
 F32 power_of(F32 x) {
-  constexpr float kNegligible = -70;
-  return select(x < F32(kNegligible), F32(0.0F), simd::exponential(at_least(x, kNegligible)));
+  const auto vanishes = x < F32(-104.0F);
+  return select(vanishes, F32(0.0F), simd::exponential(select(vanishes, F32(0.0F), x)));
 }
 
 // With kOneLine the lanes are consecutive elements of one line; without, each lane is a line.

@@ -42,6 +42,8 @@ TEST_CASE("every spelling of a table gives the numbers of a clean one") {
 
 TEST_CASE("options settle what a file leaves open") {
   CHECK(read("0,1\n2,3\n", {.has_header = true}).to_vector<float>() == Floats{2, 3});
+  CHECK(read("Title\n7,8\n2,3\n", {.has_header = true}).to_vector<float>() == Floats{2, 3});
+  CHECK(read("id,a,b\nx,,\ny,1,2\n", {.columns = {"2-3"}}).shape == Shape{2, 2});
   CHECK(read("0,1\n", {.has_header = false}).to_vector<float>() == Floats{0, 1});
   CHECK(read("1,234;2\n", {.decimal_mark = '.'}).to_vector<float>() == Floats{1234, 2});
   CHECK(read("1,5\n2\n", {.decimal_mark = ','}, 1).to_vector<float>() == Floats{1.5, 2});
@@ -55,6 +57,21 @@ TEST_CASE("a missing value is NaN, and an integer is exact") {
   CHECK(std::ranges::count_if(values, [](float x) { return std::isnan(x); }) == 4);
   CHECK(values[2] == 2);
   CHECK(read("9007199254740993,3.0", {}, 2, Type::kInt64).integers() == Shape{9007199254740993, 3});
+}
+
+TEST_CASE("a header that nearly names the inputs does not swap them, and rounding is noted") {
+  const std::vector<CsvField> fields{{"age", 1, Type::kFloat32}, {"income", 1, Type::kFloat32}};
+  Notes notes;
+  const auto age = [&](const std::string& text) {
+    return parse_csv(to_bytes(text), fields, {}, notes).fields[0].to_vector<float>();
+  };
+  CHECK(age("income,age\n52000,31") == Floats{31});
+  CHECK(age("Age,pay\n31,0.1") == Floats{31});
+  for (const char* text : {"Income,Age\n52000,31", "income,years\n52000,31"})
+    CHECK_THROWS_WITH_AS(age(text), doctest::Contains("--columns"), Error);
+  CHECK(notes.empty());
+  age("16777217,1e-50");
+  CHECK(notes == Notes{"float32 changes 2 numbers that it has, too long or too small"});
 }
 
 TEST_CASE("a refusal names the line and the cause") {
@@ -80,6 +97,12 @@ TEST_CASE("a refusal names the line and the cause") {
   check("1,1e50\n", "beyond the range");
   check("1,\n", "missing", 2, Type::kInt32);
   check("1,2.5\n", "cannot hold", 2, Type::kInt32);
+  check("a,b\n10%,20%\n0,0\n", "line 2, column 1");
+  check("a,b\n#DIV/0!,ERR\n1,2\n", "line 2, column 1");
+  check("a,b\nEUR,years\n1,2\n", "line 2, column 1");
+  check("1kg,2kg\n1,2\n", "line 1, column 1");
+  check("x\n1.5x\n3\n", "line 2, column 1", 1);
+  check("x\n\n2\n3\n", "line 2 is empty", 1);
   check("PK\3\4", "workbook");
 }
 

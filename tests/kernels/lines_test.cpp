@@ -102,6 +102,18 @@ TEST_CASE("softmax follows its definition, also on large and masked logits") {
   }
 }
 
+TEST_CASE("softmax keeps a probability that is tiny") {
+  std::vector<float> x(20);
+  x[0] = 80;
+  const Bytes logits = to_bytes(x);
+  const Bytes params = serialize_params(fb::SoftmaxT{.outer = 1, .count = 20, .inner = 1});
+  REQUIRE(kernels::softmax_f32.run_all({.params = params.data(),
+                                        .inputs = {logits.data()},
+                                        .output = reinterpret_cast<std::byte*>(x.data()),
+                                        .isa = best_isa()}));
+  CHECK(std::log(x[19]) == doctest::Approx(-80));
+}
+
 TEST_CASE("a scan sums from either end, with or without the element itself") {
   Dice dice(3);
   for (const Lines& s : kLines) {

@@ -120,12 +120,18 @@ class Files(UserTest):
         for orientation in range(1, 9):
             exif = Image.Exif()
             exif[0x112] = orientation
-            Image.fromarray(PIXELS).resize((8, 8)).save("a.jpg", exif=exif, subsampling=0)
-            assert_allclose(
-                self.echo("a.jpg"),
-                np.asarray(ImageOps.exif_transpose(Image.open("a.jpg")), int),
-                atol=3,
-            )
+            for file in "a.jpg", "a.png":
+                Image.fromarray(PIXELS).resize((8, 8)).save(file, exif=exif, subsampling=0)
+                upright = np.asarray(ImageOps.exif_transpose(Image.open(file)), int)
+                assert_allclose(self.echo(file), upright, atol=3)
+
+    def test_options_for_images_are_never_ignored_in_silence(self):
+        self.use(identity("uint8", 6, 8, 3))
+        np.save("a.npy", PIXELS)
+        assert_array_equal(self.echo("a.npy", "--bgr"), PIXELS)
+        self.assertIn("is no image", self.notes)
+        Image.fromarray(PIXELS).save("a.png")
+        self.refuses(["run", "m.plan", "-i", "a.png", "--scale", "2"], "leave out --scale")
 
     def test_rows_run_batch_by_batch(self):
         rows = np.concatenate([np.load(WINE / f"data/{k % 3}/input_0.npy") for k in range(5)])

@@ -57,6 +57,10 @@ class Module(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "export it", ingot.compile, object())
 
     def test_a_lossy_conversion_warns(self):
+        plan = ingot.compile(identity("float32", 1))
+        self.assertWarns(ingot.Note, plan.run, [16777217])
+        self.assertRaises(ingot.Error, plan.run, [1e300])
+        self.assertRaisesRegex(ValueError, "masked", plan.run, np.ma.masked_all(1, np.float32))
         with self.assertWarnsRegex(ingot.Note, "float64"):
             assert_array_equal(
                 ingot.compile(identity("float32", 1)).run(np.array([0.1]))[0], np.float32(0.1)

@@ -10,3 +10,6 @@ if(INGOT_HOST_TOOLS)
   add_executable(fault_sweep fault_sweep.cpp)
   target_link_libraries(fault_sweep PRIVATE ingot_compiler)
 endif()
+
+add_executable(races races.cpp)
+target_link_libraries(races PRIVATE ingot_flags ingot_platform)

@@ -33,7 +33,9 @@ KERNELS = [
     Kernel("int8, sdot", (*DOT, "matmul/simd_i8"), "sdot", 16, ("cortex-a55", "neoverse-n1")),
     Kernel("int8, smmla", (*I8MM, "matmul/simd_i8"), "smmla", 32, ("neoverse-n2",)),
     Kernel("int8, DSP", (*M4, "matmul/cortex_m_dsp"), "smlad", 2, ("cortex-m4", "cortex-m7")),
-    Kernel("int8, Helium", (*M55, "matmul/cortex_m_helium"), r"vmla(d?)va\.s8", 16, ("cortex-m55",)),
+    Kernel(
+        "int8, Helium", (*M55, "matmul/cortex_m_helium"), r"vmla(d?)va\.s8", 16, ("cortex-m55",)
+    ),
 ]
 
 

@@ -25,7 +25,9 @@ std::size_t printable_prefix(std::string_view text) {
   // Below these a sequence is overlong or, up to 0xA0, a second block of control characters.
   constexpr std::array<std::uint32_t, 3> kLeast{0xA0, 0x800, 0x10000};
   const bool is_surrogate = code >= 0xD800 && code < 0xE000;
-  return code >= kLeast[length - 2] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+  const bool turns_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return code >= kLeast[length - 2] && code <= 0x10FFFF && !is_surrogate && !turns_text ? length
+                                                                                        : 0;
 }
 
 std::size_t width_of(std::string_view text) {

@@ -11,6 +11,7 @@
 #include "tools/cli/progress.h"
 #include "tools/cli/run_rows.h"
 #include "tools/files/npy.h"
+#include "tools/files/tensor_file.h"
 #include "tools/report/dump.h"
 
 namespace ingot::cli {
@@ -54,6 +55,9 @@ void print_labels(const Plan& plan, std::size_t output, const Tensor& tensor) {
 void run_table(const RunCommand& command, const Plan& plan) {
   require(command.inputs.size() == 1, "a table holds all of the inputs, so give -i no other file");
   require(command.dump.empty(), "--dump takes one set of inputs, not a table");
+  require(command.images == ImageOptions{}, "the options for images do not apply to a table");
+  require(extension_of(command.out) != ".npy",
+          "a table gives a table; name a .csv file or a folder");
   const fs::path out = is_table(command.out) ? command.out : command.out / "outputs.csv";
   check_is_another_file(out, command.inputs[0], "output", "input", "-o");
   Device device(plan, command.device);

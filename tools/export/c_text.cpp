@@ -54,8 +54,14 @@ KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
   return names;
 }
 
-std::string identifier_from(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+std::string identifier_from(std::string_view name) {
+  std::string text;
+  for (const char character : name) {
+    const auto code = static_cast<unsigned char>(character);
+    // Other scripts are spelt out, so that their names stay apart.
+    text += code >= 0x80 ? fmt::format("{:02x}", code)
+                         : std::string(1, std::isalnum(code) != 0 ? character : '_');
+  }
   return text.empty() || std::isalpha(static_cast<unsigned char>(text[0])) == 0 ? "model_" + text
                                                                                 : text;
 }
@@ -74,8 +80,11 @@ std::string define_sizes(const Plan& plan, const std::string& name) {
       plan.external_bytes());
   for (std::size_t i = 0; i < plan.input_count(); ++i)
     text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan.input(i));
-  for (std::size_t i = 0; i < plan.output_count(); ++i)
+  for (std::size_t i = 0; i < plan.output_count(); ++i) {
     text += describe_port(fmt::format("{}_OUTPUT_{}", prefix, i), plan.output(i));
+    for (std::int64_t label = 0; std::cmp_less(label, plan.label_count(i)); ++label)
+      text += fmt::format("// {} is '{}'\n", label, printable(plan.label(i, label)));
+  }
   return text;
 }
 

@@ -14,7 +14,7 @@ using KernelNames = std::set<std::string_view>;
 // The plan's own, and those of each set: all, int8, float32, a family or an entry.
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets);
 
-std::string identifier_from(std::string text);
+std::string identifier_from(std::string_view name);
 std::string in_capitals(std::string text);
 
 // Macros for the sizes, the inputs and the outputs.

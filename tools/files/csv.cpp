@@ -20,6 +20,15 @@ bool is_word(std::string_view cell) { return !is_missing(cell) && !is_number(cel
 bool is_empty(const Record& record) {
   return std::ranges::all_of(record.cells, &std::string_view::empty);
 }
+// What begins as a number or as a spreadsheet's error does is a spoilt value, not a name.
+bool is_heading(const Record& record) {
+  const auto is_name = [](std::string_view cell) {
+    return is_word(cell) && cell.find_first_of("+-.0123456789") != 0 &&
+           !(cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
+  };
+  return std::ranges::any_of(record.cells, is_name) &&
+         std::ranges::none_of(record.cells, is_number);
+}
 bool is_blank(const Record& record) { return record.cells.size() == 1 && record.cells[0].empty(); }
 
 // Up to the last cell that holds something.
@@ -90,12 +99,16 @@ class Reader {
     }
     if (missing_ != 0)
       notes_.push_back(fmt::format("it has {}, taken as NaN", count_of(missing_, "missing value")));
+    if (rounded_ != 0) {
+      notes_.push_back(fmt::format("float32 changes {} that it has, too long or too small",
+                                   count_of(rounded_, "number")));
+    }
     return table;
   }
 
  private:
-  // The header is the last line of words alone before the first that is mostly numbers. What is
-  // above it is a title.
+  // Above the first line that is mostly numbers, the header is the first line of words that is as
+  // wide as that one, or else the last. What is above the header is a title, and all below is data.
   void take_heading() {
     const auto is_data = [&](const Record& record) {
       const auto numbers = std::ranges::count_if(record.cells, is_number);
@@ -103,23 +116,34 @@ class Reader {
       return numbers != 0 &&
              (static_cast<std::size_t>(numbers) >= needed_ || numbers > words || words == 0);
     };
-    auto first = std::ranges::find_if_not(rows_, is_empty);
-    if (!options_.has_header) {
-      const auto is_heading = [](const Record& record) {
-        return std::ranges::any_of(record.cells, is_word) &&
-               std::ranges::none_of(record.cells, is_number);
-      };
-      auto end = first;
-      for (auto row = first; row != rows_.end() && !is_data(*row); ++row) {
-        if (is_heading(*row)) end = row + 1;
+    const auto top = std::ranges::find_if_not(rows_, is_empty);
+    const auto data = std::ranges::find_if(rows_, is_data);
+    const std::size_t width = data != rows_.end() ? filled_width(*data) : needed_;
+    auto header = rows_.end();
+    if (options_.has_header == true) {
+      header =
+          std::find_if(top, data, [&](const Record& row) { return filled_width(row) >= width; });
+    } else if (!options_.has_header) {
+      for (auto row = top; row < data; ++row) {
+        if (!is_heading(*row)) continue;
+        header = row;
+        if (width > 1 && filled_width(*row) >= width) break;
       }
-      if (end != first) header_ = end[-1];
-      if (end != rows_.end()) check_is_no_header(*end);
-      first = end;
-    } else if (*options_.has_header && first != rows_.end()) {
-      header_ = *first++;
     }
+    const auto first = header != rows_.end() ? header + 1 : top;
+    if (!options_.has_header && first != rows_.end()) check_is_no_header(*first);
+    if (header != rows_.end()) header_ = *header;
+    if (header != rows_.end() && header != top)
+      notes_.push_back(fmt::format("all above line {} is taken for a title", header->line));
     rows_.erase(rows_.begin(), first);
+    // In one column, a missing first value looks like this.
+    if (header_ && width == 1 && !rows_.empty()) check_is_no_gap(rows_[0], width);
+  }
+
+  static void check_is_no_gap(const Record& row, std::size_t width) {
+    require(!is_empty(row) || (is_blank(row) && width > 1),
+            "line {} is empty, and may be a gap or a row of missing values; delete it, or write NA",
+            row.line);
   }
 
   // pandas numbers the columns that have no names.
@@ -153,10 +177,7 @@ class Reader {
                      : std::max(filled_width(rows_[0]), std::min(needed_, rows_[0].cells.size()));
     if (!header_ && !options_.columns.empty()) width_ = rows_[0].cells.size();
     for (const Record& row : rows_) {
-      require(
-          !is_empty(row) || (is_blank(row) && width_ > 1),
-          "line {} is empty, and may be a gap or a row of missing values; delete it, or write NA",
-          row.line);
+      check_is_no_gap(row, width_);
       require(is_blank(row) || (row.cells.size() >= width_ && filled_width(row) <= width_),
               "line {} has {}, and {} has {}", row.line,
               count_of(std::max(filled_width(row), std::min(row.cells.size(), width_)), "cell"),
@@ -225,7 +246,24 @@ class Reader {
           fmt::format("it has {} with no name at the left, skipped", count_of(first, "column")));
     columns.resize(needed_);
     std::iota(columns.begin(), columns.end(), first);
+    if (header_) check_order(first);
     return columns;
+  }
+
+  // Columns go by position unless all have their input's very name. A near miss must not swap them.
+  void check_order(std::size_t position) const {
+    for (const CsvField& field : fields_) {
+      const auto found =
+          std::ranges::find(header_->cells, in_lower_case(field.name), in_lower_case);
+      const auto at = static_cast<std::size_t>(found - header_->cells.begin());
+      require(
+          fields_.size() == 1 || found == header_->cells.end() ||
+              (at >= position && at < position + field.columns),
+          "the header on line {} has '{}' in column {}, but by position that input is in column "
+          "{}; name every column as its input, or give their order with --columns",
+          header_->line, shown(field.name), at + 1, position + 1);
+      position += field.columns;
+    }
   }
 
   // One cell that reads only one way decides. 1,234 alone does not, nor does 1.234 between
@@ -282,6 +320,10 @@ class Reader {
                                   ? std::isinf(number) || !std::isinf(static_cast<float>(number))
                                   : std::abs(number) < 0x1p53);
     require(is_in_range, "'{}' is beyond the range of {}", shown(cell), to_string(field.type));
+    const auto narrow = static_cast<float>(field.type == Type::kFloat32 ? number : 0);
+    const bool is_whole =
+        std::abs(number) < 0x1p53 && text->find_first_of(".e") == std::string::npos;
+    if (field.type == Type::kFloat32 && narrow != number && (is_whole || narrow == 0)) ++rounded_;
     put(Tensor::from_numbers(field.type, {}, {{number}}).bytes);
   }
 
@@ -294,6 +336,7 @@ class Reader {
   std::optional<Record> header_;
   std::size_t width_ = 0;
   std::size_t missing_ = 0;
+  std::size_t rounded_ = 0;
 };
 
 }  // namespace

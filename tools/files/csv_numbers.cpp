@@ -8,12 +8,6 @@
 namespace ingot::cli {
 namespace {
 
-std::string in_lower_case(std::string_view cell) {
-  std::string text(cell);
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
-
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
     text.replace(at, from.size(), to);
@@ -24,6 +18,12 @@ std::size_t count_digits(std::string_view text, std::size_t from) {
 }
 
 }  // namespace
+
+std::string in_lower_case(std::string_view cell) {
+  std::string text(cell);
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
 
 bool is_missing(std::string_view cell) {
   static constexpr std::array<std::string_view, 9> kWords{"",    "na",   "n/a",  "#n/a", "<na>",

@@ -14,4 +14,6 @@ bool is_missing(std::string_view cell);
 // a space or an apostrophe may stand between groups of three digits.
 std::optional<std::string> plain_number(std::string_view cell, char decimal_mark);
 
+std::string in_lower_case(std::string_view cell);
+
 }  // namespace ingot::cli

@@ -18,28 +18,39 @@ std::string_view text_of(std::span<const std::byte> file) {
   return {reinterpret_cast<const char*>(file.data()), file.size()};
 }
 
+std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t count,
+                      bool is_big_endian = true) {
+  std::size_t value = 0;
+  for (std::size_t i = 0; i < count && at + count <= bytes.size(); ++i)
+    value =
+        value << 8 | static_cast<unsigned char>(bytes[at + (is_big_endian ? i : count - 1 - i)]);
+  return value;
+}
+
+// From its start to the file's end. It is a chunk of a PNG, or a segment of a JPEG.
+std::string_view exif_of(std::string_view file) {
+  if (file.starts_with("\x89PNG")) {
+    for (std::size_t at = 8; at + 12 < file.size(); at += 12 + number_at(file, at, 4)) {
+      if (file.substr(at + 4, 4) == "eXIf") return file.substr(at + 8);
+    }
+  }
+  for (std::size_t at = 2; at + 10 < file.size() && file[at] == '\xFF';
+       at += 2 + number_at(file, at + 2, 2)) {
+    if (file[at + 1] == '\xE1' && file.substr(at + 4, 4) == "Exif") return file.substr(at + 10);
+  }
+  return {};
+}
+
 // A camera stores its pixels as the sensor lay, and how to turn them in EXIF's tag 0x112. One is
 // upright.
-std::size_t orientation_of(std::string_view jpeg) {
-  const auto number = [](std::string_view bytes, std::size_t at, std::size_t count,
-                         bool is_big_endian) {
-    std::size_t value = 0;
-    for (std::size_t i = 0; i < count && at + count <= bytes.size(); ++i)
-      value =
-          value << 8 | static_cast<unsigned char>(bytes[at + (is_big_endian ? i : count - 1 - i)]);
-    return value;
+std::size_t orientation_of(std::string_view file) {
+  const std::string_view exif = exif_of(file);
+  const auto read = [&](std::size_t from, std::size_t count) {
+    return number_at(exif, from, count, exif.starts_with('M'));
   };
-  for (std::size_t at = 2; at + 10 < jpeg.size() && jpeg[at] == '\xFF';
-       at += 2 + number(jpeg, at + 2, 2, true)) {
-    if (jpeg[at + 1] != '\xE1' || jpeg.substr(at + 4, 4) != "Exif") continue;
-    const std::string_view tiff = jpeg.substr(at + 10);
-    const auto read = [&](std::size_t from, std::size_t count) {
-      return number(tiff, from, count, tiff[0] == 'M');
-    };
-    const std::size_t directory = read(4, 4);
-    for (std::size_t i = 0; i < read(directory, 2); ++i) {
-      if (read(directory + 2 + 12 * i, 2) == 0x112) return read(directory + 2 + 12 * i + 8, 2);
-    }
+  const std::size_t directory = read(4, 4);
+  for (std::size_t i = 0; i < read(directory, 2); ++i) {
+    if (read(directory + 2 + 12 * i, 2) == 0x112) return read(directory + 2 + 12 * i + 8, 2);
   }
   return 1;
 }

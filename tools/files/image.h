@@ -19,6 +19,8 @@ struct ImageOptions {
   std::vector<double> mean{0};
   std::vector<double> scale;
   bool is_bgr = false;
+
+  bool operator==(const ImageOptions&) const = default;
 };
 
 bool is_image(std::span<const std::byte> file);

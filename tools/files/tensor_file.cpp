@@ -29,6 +29,9 @@ Tensor parse_described(const fs::path& path, const Bytes& file) {
                                      : parse_npy(file);
 }
 
+constexpr std::string_view kOtherImages[] = {".avif", ".bmp",  ".gif", ".heic",
+                                             ".tif",  ".tiff", ".webp"};
+
 bool is_raw(const fs::path& path) {
   return extension_of(path) == ".bin" || extension_of(path) == ".raw";
 }
@@ -60,7 +63,16 @@ Tensor read_input_file(const fs::path& path, const Plan& plan, std::size_t input
                        const ImageOptions& images, Notes& notes) {
   const TensorInfo port = plan.input(input);
   Tensor tensor = read_with(path, [&](Bytes file) {
-    if (is_raw(path) || !is_image(file)) return parse_for(port, path, std::move(file));
+    if (is_raw(path) || !is_image(file)) {
+      require(std::ranges::count(kOtherImages, extension_of(path)) == 0,
+              "of images, only PNG and JPEG are read; convert it");
+      if (images != ImageOptions{})
+        notes.push_back(fmt::format("{} is no image, so the options for images leave it as it is",
+                                    path.string()));
+      return parse_for(port, path, std::move(file));
+    }
+    require(port.type != Type::kUint8 || port.scale != 0 || images.scale.empty(),
+            "the input takes the pixels as bytes, so leave out --scale and --mean");
     require(
         port.type == Type::kUint8 || !images.scale.empty(),
         "the input is {}, so say what a pixel stands for: --scale 1/255 gives 0 to 1, and --mean "

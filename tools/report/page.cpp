@@ -22,7 +22,8 @@ constexpr std::string_view kHead = R"html(<!DOCTYPE html>
   pre { white-space: pre-wrap; overflow-wrap: anywhere; }
   table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
   td, th { padding: 0.2em 0.7em; text-align: left; vertical-align: top; border-bottom: 1px solid #eee; }
-  td:last-child { overflow-wrap: anywhere; }
+  td:not(:last-child) { white-space: nowrap; }
+  p, td:last-child { overflow-wrap: anywhere; }
   .number { text-align: right; white-space: nowrap; }
   .peak { background: #fde8e8; }
   svg { width: 100%; font-size: 12px; }

@@ -38,6 +38,13 @@ std::vector<Table> tables_of(const Report& report) {
       [&](std::size_t i) { return port_row(i, plan.input(i)); });
   add({"outputs", "><<<"}, plan.output_count(),
       [&](std::size_t i) { return port_row(i, plan.output(i)); });
+  for (std::size_t output = 0; output < plan.output_count(); ++output) {
+    add({"class labels", ">><", {"output", "number", "label"}}, plan.label_count(output),
+        [&](std::size_t i) {
+          return Row{std::to_string(output), std::to_string(i),
+                     std::string(plan.label(output, static_cast<std::int64_t>(i)))};
+        });
+  }
   add({"metadata", "<<"}, plan.metadata_count(), [&](std::size_t i) {
     return Row{std::string(plan.metadata(i).key), std::string(plan.metadata(i).value)};
   });

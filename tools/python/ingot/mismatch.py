@@ -11,6 +11,8 @@ from .bin._core import Error
 from .compiler import Model, compile, path_or_bytes
 from .plan import Array, Plan, Runner
 
+ROUNDING = " (one step, which may be only the peer's other rule for rounding)"
+
 
 @dataclass(frozen=True)
 class Mismatch:
@@ -43,6 +45,20 @@ def from_onnx_runtime(
         proto.SerializeToString(), options, ["CPUExecutionProvider"]
     )
     return dict(zip(known, session.run(known, dict(inputs)), strict=True)) if known else {}
+
+
+def free_shapes(model: bytes, arrays: Sequence[ArrayLike]) -> dict[str, tuple[int, ...]]:
+    """Those of the arrays, for the inputs of an ONNX model that leave some extent open."""
+    import onnx
+
+    graph = onnx.load_from_string(model).graph
+    weights = {tensor.name for tensor in graph.initializer}
+    ports = [port for port in graph.input if port.name not in weights]
+    return {
+        port.name: np.shape(array)
+        for port, array in zip(ports, arrays, strict=False)
+        if any(extent.dim_value <= 0 for extent in port.type.tensor_type.shape.dim)
+    }
 
 
 def from_litert(
@@ -86,7 +102,7 @@ def summarize_difference(got: Array, expected: Array, atol: float, rtol: float, 
     return (
         f"in {(~agrees).sum():,} of {got.size:,} elements, "
         f"most at {list(at)}, with {got[at]} for {expected[at]}"
-    )
+    ) + (ROUNDING if got.dtype.name.endswith("int8") and errors[at] == 1 else "")
 
 
 def find_mismatch(
@@ -108,8 +124,13 @@ def find_mismatch(
     """
     if isinstance(inputs, np.ndarray):
         inputs = [inputs]
+    source = path_or_bytes(model)
+    data = source if isinstance(source, bytes) else Path(source).read_bytes()
+    is_tflite = data[4:8] == b"TFL3"
+    if plan is None:
+        plan = compile(model, shapes={} if is_tflite else free_shapes(data, inputs))
     if not isinstance(plan, Runner):
-        plan = (plan or compile(model)).runner()
+        plan = plan.runner()
     ours = plan.dump(*inputs)
     feeds = {}
     for port, values in zip(plan.plan.inputs, inputs, strict=True):
@@ -123,13 +144,15 @@ def find_mismatch(
         feeds[port.name] = array.astype(port.dtype).reshape(port.shape)
     feeds |= model_inputs or {}
 
-    source = path_or_bytes(model)
-    data = source if isinstance(source, bytes) else Path(source).read_bytes()
-    theirs = (
-        from_litert(data, feeds, ours)
-        if data[4:8] == b"TFL3"
-        else from_onnx_runtime(model, feeds, ours)
-    )
+    try:
+        theirs = (
+            from_litert(data, feeds, ours) if is_tflite else from_onnx_runtime(model, feeds, ours)
+        )
+    except ImportError:
+        raise
+    except Exception as error:  # The peers have no common class.
+        advice = "if the plan has state, constants or a camera, give model_inputs"
+        raise Error(f"the peer cannot run the model; {advice}. It says: {error}") from error
     # A plan has numbers for strings, and arrays for maps.
     shared = [
         name

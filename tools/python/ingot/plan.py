@@ -22,6 +22,8 @@ class Note(UserWarning):
 
 
 def to_tensor(values: ArrayLike) -> _core.Tensor:
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise ValueError("the array has masked elements; fill them, as with filled(np.nan)")
     array = np.asarray(values)
     return _core.Tensor(
         array.dtype.name, array.shape, array.astype(array.dtype.newbyteorder("=")).tobytes()
@@ -183,12 +185,9 @@ class Runner:
         for position, port in enumerate(ports):
             array = np.asarray(given[position])
             # Python's own integers have no type, so in a list they will do for floats.
-            is_plain = isinstance(given[position], list | tuple | int | float)
-            tensors.append(
-                to_tensor(
-                    array.astype(port.dtype) if is_plain and port.dtype.kind == "f" else array
-                )
-            )
+            is_plain = isinstance(given[position], list | tuple | int)
+            is_widened = is_plain and port.dtype.kind == "f" and array.dtype.kind in "iu"
+            tensors.append(to_tensor(array.astype(np.float64) if is_widened else given[position]))
         for text in self._session.write(tensors):
             warnings.warn(text, Note, stacklevel=3)
 
