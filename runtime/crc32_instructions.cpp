@@ -42,10 +42,10 @@ constexpr std::size_t kRoundBytes = kBlocks * sizeof(__m128i);
   for (std::size_t left = bytes.size() / kRoundBytes - 1; left > 0; --left) {
     // The hardware does not follow a stream into the next page.
     const auto ahead = reinterpret_cast<std::uintptr_t>(next) + 4096;
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0,
-                       2);  // NOLINT(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64), 0,
-                       2);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64), 0, 2);
+    // NOLINTEND(performance-no-int-to-ptr)
 #pragma GCC unroll 8
     for (__m128i& block : blocks) block = fold<kRoundBytes>(block, _mm_loadu_si128(next++));
   }

@@ -3,7 +3,7 @@
 // FlatBuffers' own verifier is code for every field, a sixth of a small firmware. This one reads
 // four bytes of data for each, which it derives from the type that the field's accessor returns.
 #pragma once
-
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): it takes constants in templates for such.
 #include <flatbuffers/flatbuffers.h>
 
 #include <array>
@@ -137,3 +137,4 @@ const Table* verified(std::span<const std::byte> bytes) {
 }
 
 }  // namespace ingot
+// NOLINTEND(bugprone-dynamic-static-initializers)

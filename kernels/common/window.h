@@ -83,7 +83,7 @@ class Span {
     const std::uint64_t listed = std::uint64_t{outputs.size()} * sweep.taps();
     const std::uint32_t in_order =
         (outputs.size() - 1) * sweep.stride() + (sweep.taps() - 1) * sweep.dilation() + 1;
-    is_in_order_ = in_order <= listed && !(wants_adjacent_taps && sweep.dilation() != 1);
+    is_in_order_ = in_order <= listed && (!wants_adjacent_taps || sweep.dilation() == 1);
     size_ = is_in_order_ ? in_order : listed;
     is_on_image_ = first_ < sweep.input() && in_order <= sweep.input() - first_;
   }

@@ -7,9 +7,8 @@
 
 namespace ingot::kernels::conv {
 
-#define INGOT_EACH(i, count)                                     \
-  _Pragma("GCC unroll 6") for (std::uint32_t i = 0; i < (count); \
-                               ++i)  // NOLINT(bugprone-macro-parentheses)
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define INGOT_EACH(i, count) _Pragma("GCC unroll 6") for (std::uint32_t i = 0; i < (count); ++i)
 
 template <typename F>
 std::array<F, kPoints> to_points(const std::array<F, kPoints>& d) {

@@ -83,6 +83,7 @@ class Dots {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers)
   static constexpr std::uint32_t kPairs = (kRows + 1) / 2;
 
   template <int kHalf>
@@ -166,7 +167,7 @@ class Dots {
   explicit Dots(const I32* bias) {
     INGOT_UNROLL
     for (std::uint32_t i = 0; i < kRows * kVectors; ++i)
-      sums_[i / kVectors][i % kVectors] = vzipq_s32(bias[i % kVectors].v, vdupq_n_s32(0));
+      sums_[i / kVectors][i % kVectors] = Halves(vzipq_s32(bias[i % kVectors].v, vdupq_n_s32(0)));
   }
 
   void add(std::array<const Input*, kRows> a, std::size_t k, std::size_t depth,
@@ -190,7 +191,7 @@ class Dots {
     int8x16_t inputs;
     asm("ld1r {%0.4s}, [%1], #4"
         : "=w"(inputs), "+r"(p)
-        : "m"(*reinterpret_cast<const Input(*)[]>(p)));
+        : "m"(*reinterpret_cast<const Input(*)[4]>(p)));
     return inputs;
 #else
     return four_inputs(std::exchange(p, p + 4));
@@ -228,8 +229,7 @@ class Dots {
 
   struct Halves {
     Halves() = default;
-    Halves(int32x4x2_t both)
-        : val{both.val[0], both.val[1]} {}  // NOLINT(google-explicit-constructor)
+    explicit Halves(int32x4x2_t both) : val{both.val[0], both.val[1]} {}
     int32x4_t val[2];
   };
   Halves sums_[kRows][kVectors];

@@ -6,7 +6,6 @@
 namespace ingot::testing {
 namespace {
 
-
 struct Cell {
   const Kernel& kernel;
   std::size_t gates;

@@ -38,8 +38,8 @@ fs::path this_binary() {
   dladdr1(&kBoards, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
   const bool is_library = object != nullptr && *object->l_name != '\0';
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return fs::canonical(is_library ? object->l_name
-                                  : reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
+  const auto* program = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  return fs::canonical(is_library ? object->l_name : program);
 }
 
 std::unique_ptr<Channel> start_system(const Board& board, const Plan& plan) {

@@ -38,6 +38,7 @@ std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::
     throw Error(message);
   }
   std::vector<Tensor> tensors;
+  tensors.reserve(ports.size());
   Notes notes;
   for (std::size_t i = 0; i < ports.size(); ++i) {
     tensors.push_back(side == Side::kInput ? read_input_file(files[i], plan, i, images, notes)

@@ -69,7 +69,8 @@ class NewFolders {
   void make(const fs::path& folder, std::error_code& error) {
     fs::path so_far;
     for (const fs::path& name : folder) {
-      if (!error && fs::create_directory(so_far /= name, error)) made_.push_back(so_far);
+      so_far /= name;
+      if (!error && fs::create_directory(so_far, error)) made_.push_back(so_far);
     }
   }
 

@@ -122,6 +122,7 @@ std::string run_rows(Device& device, const Plan& plan, const std::filesystem::pa
     progress.show(first, rows, "rows");
     const std::size_t count = std::min(batch, rows - first);
     std::vector<Tensor> inputs;
+    inputs.reserve(plan.input_count());
     for (std::size_t i = 0; i < plan.input_count(); ++i)
       inputs.push_back(take_batch(plan.input(i), table.fields[i], first, batch));
     if (resets) device.reset();

@@ -201,7 +201,7 @@ class Reader {
     if (const auto named = column_named(item)) return columns.push_back(*named);
     const char* const end = item.data() + item.size();
     std::size_t first = 0;
-    const char* next = std::from_chars(item.data(), end, first).ptr;
+    const char* next = std::from_chars(item.data(), item.data() + item.size(), first).ptr;
     std::size_t last = first;
     if (next != end && *next == '-') {
       last = width_;
@@ -246,22 +246,21 @@ class Reader {
           fmt::format("it has {} with no name at the left, skipped", count_of(first, "column")));
     columns.resize(needed_);
     std::iota(columns.begin(), columns.end(), first);
-    if (header_) check_order(first);
+    if (header_) check_order(*header_, first);
     return columns;
   }
 
   // Columns go by position unless all have their input's very name. A near miss must not swap them.
-  void check_order(std::size_t position) const {
+  void check_order(const Record& header, std::size_t position) const {
     for (const CsvField& field : fields_) {
-      const auto found =
-          std::ranges::find(header_->cells, in_lower_case(field.name), in_lower_case);
-      const auto at = static_cast<std::size_t>(found - header_->cells.begin());
+      const auto found = std::ranges::find(header.cells, in_lower_case(field.name), in_lower_case);
+      const auto at = static_cast<std::size_t>(found - header.cells.begin());
       require(
-          fields_.size() == 1 || found == header_->cells.end() ||
+          fields_.size() == 1 || found == header.cells.end() ||
               (at >= position && at < position + field.columns),
           "the header on line {} has '{}' in column {}, but by position that input is in column "
           "{}; name every column as its input, or give their order with --columns",
-          header_->line, shown(field.name), at + 1, position + 1);
+          header.line, shown(field.name), at + 1, position + 1);
       position += field.columns;
     }
   }

@@ -114,7 +114,7 @@ Shape largest_within(const Shape& room, const Shape& like) {
 }
 
 Value resized(Value image, const Shape& size, std::optional<Resize> how) {
-  const Shape from = image->shape();
+  const Shape& from = image->shape();
   require(how || (from[0] == size[0] && from[1] == size[1]),
           "it is {} wide and {} high, and the input {} and {}; give --resize stretch, crop or pad",
           from[1], from[0], size[1], size[0]);

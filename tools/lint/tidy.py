@@ -24,6 +24,7 @@ TIDY = [
     "clang-tidy-19",
     "--quiet",
     "--extra-arg=-Wno-unknown-warning-option",  # The builds' flags are GCC's.
+    "--extra-arg=-Wno-ignored-optimization-argument",
     "--extra-arg=-Wno-deprecated-declarations",  # Clang finds one inside GCC 12's stable_sort.
 ]
 # Clang cannot read GCC's precompiled headers, and without them it notices a missing include.
