@@ -63,14 +63,11 @@ endfunction()
 ingot_favour_size(conv/conv.cpp conv/product_i8.cpp depthwise/depthwise.cpp matmul/grid.cpp matmul/matmul.cpp
                   matmul/product_i8.cpp pool/pool.cpp softmax/int8.cpp softmax/softmax.cpp common/structure.cpp
                   common/walk.cpp common/window.cpp)
-# The loops are ordered by hand, and GCC's first scheduling would make them spill.
+# The loops are ordered by hand. GCC's first scheduling would make them spill. A precompiled header brings
+# its own such options.
 set(unscheduled $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 file(GLOB core_sources */cortex_m*.cpp)
-set_source_files_properties(${core_sources} ${simd_sources} PROPERTIES COMPILE_OPTIONS ${unscheduled})
-if(simd_architecture STREQUAL "AARCH64")
-  # So would its moving of each expression down to its use.
-  set_property(SOURCE ${simd_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
-endif()
+set_source_files_properties(${core_sources} PROPERTIES COMPILE_OPTIONS "${unscheduled}" SKIP_PRECOMPILE_HEADERS ON)
 
 add_kernel_objects(ingot_kernels ${sources} ${INGOT_GENERATED_DIR}/all_kernels.cpp)
 foreach(isa IN LISTS isas isas_for_int8_products)
@@ -79,5 +76,10 @@ foreach(isa IN LISTS isas isas_for_int8_products)
   else()
     add_kernel_objects(ingot_kernels_${isa} matmul/simd_i8.cpp)
   endif()
+  target_compile_options(ingot_kernels_${isa} PRIVATE ${unscheduled})
   target_compile_definitions(ingot_kernels_${isa} PRIVATE INGOT_ISA=${isa} INGOT_ISA_${isa})
 endforeach()
+if(simd_architecture STREQUAL "AARCH64")
+  # They would also spill if each expression were moved down to its use.
+  target_compile_options(ingot_kernels_neon PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+endif()
