@@ -47,7 +47,7 @@ flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan)
   const auto outputs = pack_all(builder, plan.outputs);
   const auto kernels = builder.CreateVectorOfStrings(plan.kernels);
   const auto steps = pack_steps(builder, plan.steps);
-  builder.ForceVectorAlignment(plan.constants.size(), 1, 64);
+  builder.PreAlign(plan.constants.size(), 64);  // ForceVectorAlignment asserts at most 32.
   const auto constants = builder.CreateVector(plan.constants);
   const auto shaders = plan.shaders.empty() ? 0 : pack_all(builder, plan.shaders);
   const auto test = plan.self_test ? fb::SelfTest::Pack(builder, plan.self_test.get()) : 0;
