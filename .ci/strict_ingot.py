@@ -4,7 +4,8 @@
 - In a plan for Vulkan, every step has a shader.
 - A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
-- Without --ram, the arena is within 2% of the bytes that are live at once.
+- Without --ram, the arena is within 2% of the bytes that are live at once, or else bands halve such an
+  arena.
 - The MLPerf Tiny models keep to their RAM bars on Cortex-M.
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
 - On the MPS boards, a run needs under 1 KB of stack.
@@ -36,12 +37,23 @@ def reject(message: str) -> NoReturn:
     sys.exit(3)  # Some cases expect status 1.
 
 
+def is_packed(printed: str) -> bool:
+    live = re.search(r"with ([\d,]+) bytes live", printed)
+    return not live or arena_bytes(printed) <= 1.02 * -(-int(live[1].replace(",", "")) // 16) * 16
+
+
+def arena_bytes(printed: str) -> int:
+    return int(re.findall(r"arena ([\d,]+),", printed)[0].replace(",", ""))
+
+
 def check_memory(arguments: list[str], case: str, plan: dict[str, Any], printed: str) -> None:
-    has_budget, live = "--ram" in arguments, re.search(r"with ([\d,]+) bytes live", printed)
-    if live and not has_budget:
-        bound = -(-int(live[1].replace(",", "")) // 16) * 16
-        if plan["arena_bytes"] > 1.02 * bound:
-            reject(f"the arena has {plan['arena_bytes']} bytes, and only {bound} are live")
+    has_budget = "--ram" in arguments
+    if not has_budget and not is_packed(printed):
+        # It may be in bands for the cache. Under a budget that is ample, every layer is whole.
+        ample = [*arguments[: arguments.index("-o")], *arguments[arguments.index("-o") + 2 :]]
+        whole = subprocess.check_output([INGOT, *ample, "--ram=2000M", "-o", os.devnull], text=True)
+        if not is_packed(whole) or 2 * plan["arena_bytes"] > arena_bytes(whole):
+            reject(f"the arena is over 2% above what is live:\n{printed}")
     is_barred = case in RAM_BARS and plan["target"].startswith("cortex-m")
     if is_barred and plan["ram_bytes"] > RAM_BARS[case][has_budget]:
         reject(f"the plan needs {plan['ram_bytes']} bytes of RAM")

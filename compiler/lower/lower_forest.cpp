@@ -115,6 +115,7 @@ void lower_op(Lowering& to, const Node& node, const op::Forest& op) {
   const auto targets = static_cast<std::uint32_t>(op.bases.size());
   Step& step = to.add_step(node, kernels::forest_f32, serialize_params(params),
                            {to.access(node.inputs[0])}, Precision::kMoves);
+  if (!to.target().has_simd) return;
   to.add_scratch(step, nullptr, params.rows, [&](std::uint32_t rows) {
     return std::min(rows, block_rows(params.features, targets)) *
            scratch_row_bytes(params.features, targets);

@@ -128,6 +128,12 @@ Schedule schedule(Program program, const Target& target, const MemoryOptions& op
   make_views(program, word_bytes);
   order_steps(program);
   Placement placement = place(program, target);
+  // The live bytes may be out of reach, and aiming at them then misleads the search.
+  if (const std::size_t near = placement.live_bytes * 51 / 50 / kAlignment * kAlignment;
+      !options.ram_bytes && near > placement.live_bytes && placement.arena_bytes > near) {
+    if (Placement other = place(program, target, near); other.arena_bytes < placement.arena_bytes)
+      placement = std::move(other);
+  }
   Schedule result{std::move(program), std::move(placement)};
   if (options.ram_bytes) result = fit(std::move(result), target, *options.ram_bytes, word_bytes);
   if (const std::size_t cache_bytes = cache_bytes_for(result.program.threads);

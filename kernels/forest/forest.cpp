@@ -163,7 +163,7 @@ struct Forest {
     const std::uint32_t rows = std::min(p.rows(), block_rows(p.features(), p.bases()->size()));
     const bool fits =
         call.scratch.size() >= rows * scratch_row_bytes(p.features(), p.bases()->size());
-    return call.isa != Isa::kPortable && fits ? rows : 0;
+    return kHasVariants && call.isa != Isa::kPortable && fits ? rows : 0;
   }
   static Tiling tiling(const Call& call, const fb::Forest& p) {
     return {p.rows(), std::max<std::uint32_t>(rows_in_scratch(call, p), 1)};
@@ -178,7 +178,7 @@ struct Forest {
       const Range rows = tiling(call, p).items_of(tile);
       const float* features = call.in<float>(0) + std::size_t{rows.begin} * p.features();
       float* results = call.out<float>() + std::size_t{rows.begin} * p.bases()->size();
-      if (kHasVariants && rows_in_scratch(call, p) != 0) {
+      if (rows_in_scratch(call, p) != 0) {
         predict_block(p, rows.size(), features, results, call.scratch.data());
       } else {
         predict_row(p, features, results);
