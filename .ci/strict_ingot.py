@@ -4,8 +4,8 @@
 - In a plan for Vulkan, every step has a shader.
 - A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
-- Without --ram, the arena is within 2% of the bytes that are live at once, or else bands halve such an
-  arena.
+- Without --ram, the arena is within 2% of the bytes that are live at once, or else bands
+  halve such an arena.
 - The MLPerf Tiny models keep to their RAM bars on Cortex-M.
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
 - On the MPS boards, a run needs under 1 KB of stack.

@@ -51,7 +51,7 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
   const LowerOptions lowering{options.threads, options.winograd && target.has_simd &&
                                                    !options.vulkan && !options.memory.ram_bytes};
   begin_stage(options, "scheduling");
-  const auto [program, placement] =
+  auto [program, placement] =
       schedule(lower(graph, target, lowering), target, options.memory, options.vulkan.has_value());
   fb::PlanT plan = assemble(program, placement, target);
 
@@ -60,6 +60,10 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
     result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   };
   if (options.outline) plan.outline = outline_of(program);
+  // The plan has the packed weights now.
+  for (Buffer& buffer : program.buffers) {
+    if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();
+  }
   begin_stage(options, "making the self-test");
   if (options.self_test) note(add_self_test(plan, program, graph, options.test_inputs));
   begin_stage(options, options.vulkan ? "making the shaders" : "checking");

@@ -26,8 +26,7 @@ inline std::string describe(Status status, const Plan* plan = nullptr) {
 // Opens a plan that the compiler has just written.
 inline Plan open_own_plan(std::span<const std::byte> bytes) {
   const Result<Plan> plan = Plan::open(bytes, kernels::all());
-  if (!plan)
-    fail("the compiler wrote a plan that does not open, which is a bug in Ingot: {}",
+  ensure(static_cast<bool>(plan), "the compiler wrote a plan that does not open: {}",
          describe(plan.error()));
   return *plan;
 }

@@ -76,7 +76,8 @@ foreach(isa IN LISTS isas isas_for_int8_products)
   else()
     add_kernel_objects(ingot_kernels_${isa} matmul/simd_i8.cpp)
   endif()
-  target_compile_options(ingot_kernels_${isa} PRIVATE ${unscheduled})
+  target_compile_options(ingot_kernels_${isa} PRIVATE ${unscheduled}
+                         $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)  # It unrolls less under a sanitizer.
   target_compile_definitions(ingot_kernels_${isa} PRIVATE INGOT_ISA=${isa} INGOT_ISA_${isa})
 endforeach()
 if(simd_architecture STREQUAL "AARCH64")

@@ -94,6 +94,11 @@ fb::PlanT assemble(const Program& program, const Placement& placement, const Tar
   plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
   plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
   plan.external_bytes = static_cast<std::uint32_t>(placement.external_bytes);
+  // Growing would hold the weights twice. The self-test may add a value for each input.
+  std::size_t room = placement.initial_state.size() + 512 * (program.steps.size() + 8);
+  for (const Buffer& buffer : program.buffers) room += buffer.constant ? buffer.bytes + 64 : 0;
+  for (const ProgramPort& port : program.inputs) room += port.type.bytes() + 64;
+  plan.constants.reserve(std::min<std::size_t>(room, kMaxRegionBytes));
   Assembler assembler(program, placement, target, plan);
   plan.initial_state = assembler.initial_state();
   for (const ProgramPort& port : program.inputs) plan.inputs.push_back(assembler.port(port));

@@ -58,19 +58,40 @@ flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan)
                         plan.initial_state.get(), plan.external_bytes, outline);
 }
 
+// Lets the builder work in what becomes the plan, so that the weights are not held once more.
+class InBytes final : public flatbuffers::Allocator {
+ public:
+  std::uint8_t* allocate(std::size_t size) override {
+    bytes.resize(kHeadroom + size);
+    return reinterpret_cast<std::uint8_t*>(&bytes[kHeadroom]);
+  }
+  void deallocate(std::uint8_t* /*start*/, std::size_t /*size*/) override {}
+  std::uint8_t* reallocate_downward(std::uint8_t* /*start*/, std::size_t old_size, std::size_t size,
+                                    std::size_t back, std::size_t /*front*/) override {
+    std::uint8_t* start = allocate(size);
+    std::memmove(start + size - back, start + old_size - back, back);
+    return start;
+  }
+
+  // For the header. A whole cache line keeps the buffer's alignment.
+  static constexpr std::uint32_t kHeadroom = 64;
+  Bytes bytes;
+};
+
 }  // namespace
 
 Bytes serialize_plan(const fb::PlanT& plan) {
-  Builder builder(plan.constants.size() + 256 * (plan.steps.size() + 16));
+  std::size_t estimate =
+      plan.constants.size() + plan.outline.size() + 512 * (plan.steps.size() + 8);
+  for (const auto& shader : plan.shaders) estimate += 4 * shader->code.size();
+  InBytes memory;
+  Builder builder(estimate, &memory);
   builder.Finish(pack_plan(builder, plan));
-  const auto buffer = std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
+  const auto root_offset = flatbuffers::ReadScalar<std::uint32_t>(builder.GetBufferPointer());
 
-  // The buffer moves back by a whole cache line, which keeps its alignment and makes room for the
-  // header.
-  constexpr std::uint32_t kShift = 64;
-  Bytes bytes(kShift + buffer.size());
-  std::memcpy(&bytes[kShift], buffer.data(), buffer.size());
-  const Header header{.root_offset = kShift + flatbuffers::ReadScalar<std::uint32_t>(buffer.data()),
+  Bytes bytes = std::move(memory.bytes);
+  bytes.erase(bytes.begin() + InBytes::kHeadroom, bytes.end() - builder.GetSize());
+  const Header header{.root_offset = InBytes::kHeadroom + root_offset,
                       .identifier = Header::kIdentifier,
                       .format_version = kFormatVersion,
                       .plan_bytes = static_cast<std::uint32_t>(bytes.size())};

@@ -83,6 +83,7 @@ Value Graph::add_constant(Tensor tensor, std::optional<Quantization> quantizatio
   require(tensor.bytes.size() == type.bytes(),
           "a {} tensor of shape {} has {} bytes of data, not {}", to_string(type.element),
           to_string(type.shape), tensor.bytes.size(), type.bytes());
+  allowance_.spend_bytes(type.bytes());
   return intern_constant(std::make_shared<const Bytes>(std::move(tensor.bytes)), std::move(type));
 }
 
@@ -118,6 +119,9 @@ Value Graph::intern_constant(std::shared_ptr<const Bytes> data, TensorType type)
 }
 
 Value Graph::append(Op op, Values inputs, TensorType type, std::shared_ptr<const Bytes> data) {
+  require(nodes_.size() < allowance_.nodes, "that makes more than {} nodes", allowance_.nodes);
+  require(type.shape.size() <= limits::kRank, "a tensor has {} axes, and the most is {}",
+          type.shape.size(), limits::kRank);
   require(type.bytes() <= kMaxRegionBytes,
           "a {} tensor of shape {} is too large: a plan holds at most 2 GiB",
           to_string(type.element), to_string(type.shape));

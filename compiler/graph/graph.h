@@ -16,6 +16,7 @@
 #include "compiler/graph/ops.h"
 #include "compiler/graph/source.h"
 #include "compiler/graph/tensor_type.h"
+#include "compiler/limits.h"
 
 namespace ingot {
 
@@ -70,10 +71,12 @@ struct GraphState {
 
 class Graph {
  public:
-  Graph() = default;
+  explicit Graph(limits::Allowance allowance = {}) : allowance_(allowance) {}
   // Nodes point back at their graph.
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
+
+  limits::Allowance& allowance() { return allowance_; }
 
   // Names the nodes that are added from now on.
   void set_name(std::string name) { name_ = std::move(name); }
@@ -115,6 +118,7 @@ class Graph {
   Value intern_constant(std::shared_ptr<const Bytes> data, TensorType type);
   Value append(Op op, Values inputs, TensorType type, std::shared_ptr<const Bytes> data = {});
 
+  limits::Allowance allowance_;
   std::string name_;
   std::deque<Node> nodes_;
   std::vector<GraphPort> inputs_;

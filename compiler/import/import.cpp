@@ -23,6 +23,7 @@ void import_model(Bytes file, const std::filesystem::path& folder, const ImportO
   if (identifier == "TFL3") {
     tflite::import(file, keeping_fed_outputs(options), graph);
   } else {
+    graph.allowance().grant_for(file.size());
     onnx::import(onnx::read_model(std::move(file), folder), keeping_fed_outputs(options), graph);
   }
   feed_outputs_back(options, graph);

@@ -12,6 +12,11 @@ Bytes evaluate(const Node& node) {
   const std::size_t result = lowering.access(&node).buffer;
   const Program& program = lowering.program();
 
+  limits::Allowance& allowance = node.graph->allowance();
+  for (const Buffer& buffer : program.buffers)
+    allowance.spend_bytes(buffer.constant ? 0 : buffer.bytes);
+  for (const Step& step : program.steps) allowance.spend_work(step.footprint.work.value());
+
   std::vector<Bytes> written;
   written.reserve(program.buffers.size());
   for (const Buffer& buffer : program.buffers)

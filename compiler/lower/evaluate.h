@@ -4,7 +4,7 @@
 
 namespace ingot {
 
-// The result of a node whose inputs are constants, by the portable kernels.
+// The result of a node whose inputs are constants, by the portable kernels. Its graph pays.
 Bytes evaluate(const Node& node);
 
 }  // namespace ingot

@@ -24,10 +24,7 @@ class Memory {
                              [&](std::size_t begin, std::size_t end, const Content& content) {
                                intact += content == content_of(operand, access) ? end - begin : 0;
                              });
-    require(intact == access.bytes,
-            "its memory plan overwrites bytes that '{}' needs. This is a fault in Ingot; please "
-            "report it",
-            reader);
+    ensure(intact == access.bytes, "the memory plan overwrites bytes that '{}' needs", reader);
     // As one run again, so that a tensor that many steps wrote is quick to read many times.
     store(operand, access);
   }

@@ -94,6 +94,10 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program, 
                                        const std::vector<Tensor>& inputs) {
   const Bytes bytes = serialize_plan(plan);
   const Plan opened = open_own_plan(bytes);
+  require(opened.work() <= limits::kSelfTestWork,
+          "a run takes {} operations, and the compiler makes a self-test for at most {}; give "
+          "--no-self-test",
+          opened.work(), limits::kSelfTestWork);
   const ConstantPool constants(plan.constants, find_target(plan.target));
   Attempt best = inputs.empty() ? search(opened, program, graph, constants)
                                 : use_inputs(opened, program, inputs, constants);

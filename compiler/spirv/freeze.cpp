@@ -61,7 +61,7 @@ ValuesById resolve(std::span<const std::uint32_t> module, const Constants& const
   const auto ids = find_constant_ids(module);
   ValuesById values;
   for (const auto& [name, value] : constants) {
-    require(ids.contains(name), "internal error: a shader has no constant {}", name);
+    ensure(ids.contains(name), "a shader has no constant {}", name);
     values[ids.at(name)] = {value.bits};
   }
   return values;
@@ -79,8 +79,8 @@ std::vector<std::uint32_t> freeze(std::span<const std::uint32_t> module,
   optimizer.SetMessageConsumer(collect);
   optimizer.RegisterPass(
       spvtools::CreateSetSpecConstantDefaultValuePass(resolve(module, constants)));
-  require(optimizer.RegisterPassesFromFlags({std::begin(kPasses), std::end(kPasses)}),
-          "internal error: SPIRV-Tools lacks a pass{}", messages);
+  ensure(optimizer.RegisterPassesFromFlags({std::begin(kPasses), std::end(kPasses)}),
+         "SPIRV-Tools lacks a pass{}", messages);
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);  // It would check the input, and the output is what matters.
   spvtools::SpirvTools validator(kEnvironment);
@@ -89,7 +89,7 @@ std::vector<std::uint32_t> freeze(std::span<const std::uint32_t> module,
   std::vector<std::uint32_t> frozen;
   const bool is_valid =
       optimizer.Run(module.data(), module.size(), &frozen, options) && validator.Validate(frozen);
-  require(is_valid, "internal error: SPIRV-Tools rejects a shader{}", messages);
+  ensure(is_valid, "SPIRV-Tools rejects a shader{}", messages);
   return frozen;
 }
 

@@ -47,9 +47,9 @@ class Modules {
     dispatch.shader = entry->second;
     if (!is_new) return dispatch;
     const Geometry geometry = geometry_of(dispatch);
-    require(check_coverage(geometry).is_exact() &&
-                (recipe.tiling.is_scattered() || gives_whole_words(geometry, output_bytes)),
-            "internal error: the shader of step '{}' would not write each word once", step.name);
+    ensure(check_coverage(geometry).is_exact() &&
+               (recipe.tiling.is_scattered() || gives_whole_words(geometry, output_bytes)),
+           "the shader of step '{}' would not write each word once", step.name);
     shaders_.push_back(std::make_unique<fb::ShaderT>(
         fb::ShaderT{.code = spirv::freeze(recipe.module, recipe.constants)}));
     return dispatch;

@@ -90,8 +90,8 @@ TEST_CASE("the checker finds a byte that is overwritten too early") {
   };
   CHECK_NOTHROW(check({0, 64, 128, 0}));
   // The second softmax's result lies over the last element of the input.
-  check_mentions(error_of([&] { check({0, 128, 60, 192}); }),
-                 {"overwrites bytes that 'body' needs"});
+  CHECK_THROWS_WITH(check({0, 128, 60, 192}),
+                    doctest::Contains("overwrites bytes that 'body' needs"));
 }
 
 TEST_CASE("elementwise steps run in place") {

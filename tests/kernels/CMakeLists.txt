@@ -2,7 +2,7 @@ file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
 ingot_add_test(kernel_tests guarded_linux.cpp harness.cpp ${suites} APART "*/matmul_test.cpp,*/conv_test.cpp")
 
 if(INGOT_HOST_TOOLS AND INGOT_VULKAN)
-  target_sources(kernel_tests PRIVATE shaders.cpp)
+  target_sources(kernel_tests PRIVATE record.cpp shaders.cpp)
   target_compile_definitions(kernel_tests PRIVATE INGOT_TEST_SHADERS)
   target_link_libraries(kernel_tests PRIVATE ingot_vulkan_rig)
 endif()

@@ -106,6 +106,7 @@ Outcome run_everywhere(const KernelCase& test) {
     }
   }
 #if defined(INGOT_TEST_SHADERS)
+  if (const char* folder = std::getenv("INGOT_RECORD")) record_case(test, expected, folder);
   if (std::getenv("INGOT_TEST_CPU_ONLY") == nullptr) check_shaders(test, expected);
 #endif
   return expected;

@@ -52,6 +52,9 @@ void check_same(const KernelCase& test, const Outcome& got, const Outcome& expec
 // both the compiler and Vulkan.
 void check_shaders(const KernelCase& test, const Outcome& expected);
 
+// Called for every case in such builds, if INGOT_RECORD names a folder.
+void record_case(const KernelCase& test, const Outcome& expected, const std::string& folder);
+
 template <typename T>
 std::vector<T> as(const Bytes& bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));

@@ -6,12 +6,8 @@
 #include <algorithm>
 #include <random>
 
-#include "compiler/emit/serialize.h"
-#include "kernels/gather/gather_generated.h"
 #include "monitor/serve.h"
-#include "runtime/fingerprint.h"
-#include "runtime/plan_generated.h"
-#include "tests/monitor/line.h"
+#include "tests/monitor/small_board.h"
 
 namespace ingot::monitor {
 namespace {
@@ -20,79 +16,6 @@ using namespace std::string_view_literals;
 using enum Command;
 
 constexpr std::uint32_t kDataBytes = 64;
-constexpr std::array<std::int32_t, 4> kTable{10, 20, 30, 40};
-
-template <typename T>
-T& add(std::vector<std::unique_ptr<T>>& list) {
-  return *list.emplace_back(std::make_unique<T>());
-}
-
-// output = kTable[input], in 32 bytes of arena. The self-test looks up element 0.
-fb::PlanT lookup_plan() {
-  fb::GatherT gather;
-  gather.extents = {kTable.size()};
-  const Bytes params = serialize_params(gather);
-  const fb::Operand index(0, 4, fb::Region::Arena);
-  const fb::Operand element(16, 4, fb::Region::Arena);
-
-  fb::PlanT plan;
-  plan.target = "cortex-m0";
-  plan.arena_bytes = 32;
-  for (const std::byte byte : to_bytes(kTable) + params)
-    plan.constants.push_back(static_cast<std::uint8_t>(byte));
-  for (auto [ports, data] : {std::pair(&plan.inputs, index), std::pair(&plan.outputs, element)}) {
-    fb::PortT& port = add(*ports);
-    port.name = "port";
-    port.type = static_cast<std::uint8_t>(Type::kInt32);
-    port.shape = {1};
-    port.data = data;
-  }
-  plan.kernels = {"gather_i32"};
-  fb::StepT& step = add(plan.steps);
-  step.name = "look\xC0up";  // That byte must not start a frame.
-  step.params = {sizeof kTable, static_cast<std::uint32_t>(params.size()), fb::Region::Constants};
-  step.inputs = {{0, sizeof kTable, fb::Region::Constants}, index};
-  step.output = element;
-  plan.self_test = std::make_unique<fb::SelfTestT>();
-  add(plan.self_test->inputs);
-  add(plan.self_test->steps).hash = add(plan.self_test->outputs).hash =
-      digest_bytes(bytes_of(kTable[0]), {});
-  return plan;
-}
-
-struct SmallBoard final : platform::Clock, Flash, platform::Memory, platform::Stack {
-  static constexpr std::size_t kSlotBytes = 1024;
-
-  std::uint64_t now() override { return ticks += 7; }
-  std::uint32_t ticks_per_second() const override { return 16'000'000; }
-
-  std::size_t erase(const std::byte* address) override {
-    std::fill_n(&rom.at(address - rom.data()), kSlotBytes, std::byte{0xFF});
-    return kSlotBytes;
-  }
-  void program(const std::byte* address, const Block& block) override {
-    std::ranges::copy(block, &rom.at(address - rom.data()));
-  }
-
-  std::size_t capacity_bytes() const override { return ram.size(); }
-  std::span<std::byte> claim(std::size_t bytes) override {
-    return {ram.data(), std::min(bytes, ram.size())};
-  }
-
-  std::size_t size_bytes() const override { return 500; }
-  std::size_t mark() override { return 100; }
-  std::size_t high_water_bytes() const override { return stack_bytes; }
-
-  void flash(const Bytes& plan) {
-    std::ranges::copy(SlotStore::record_for(plan, 1), rom.begin());
-    std::ranges::copy(plan, &rom[SlotStore::kPlanOffset]);
-  }
-
-  alignas(kAlignment) std::array<std::byte, 2 * kSlotBytes> rom{};
-  alignas(kAlignment) std::array<std::byte, 256> ram{};
-  std::uint64_t ticks = 0;
-  std::size_t stack_bytes = 300;
-};
 
 // It is lost on its first run, and leaves every step to the CPU.
 struct FragileGpu final : platform::Gpu, Accelerator {

@@ -1,7 +1,10 @@
-ingot_add_test(runtime_tests plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
+ingot_add_test(runtime_tests frozen_test.cpp plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
                ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
+target_compile_definitions(runtime_tests PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(INGOT_HOST_TOOLS)
+  add_test(NAME schemas_only_grow COMMAND ${PROJECT_SOURCE_DIR}/tests/frozen/conform.sh)
+
   ingot_add_test(no_heap_tests no_heap_test.cpp)
   target_link_libraries(no_heap_tests PRIVATE ingot_compiler)
   target_compile_definitions(no_heap_tests PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

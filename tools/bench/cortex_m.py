@@ -1,6 +1,7 @@
 """Counts instructions and bytes for the MLPerf Tiny models on emulated Cortex-M boards.
 
-The counts repeat to a tick of the timer. With --check it fails if one is over 2% above docs/performance.md.
+The counts repeat to a tick of the timer. With --check it fails if one is over 2% above
+docs/performance.md.
 """
 
 import argparse

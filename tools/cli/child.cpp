@@ -50,7 +50,7 @@ void catch_fatal_signals() {
 }
 
 // Returns an `errno`.
-int spawn(std::vector<std::string>& command, int streams, pid_t& pid) {
+int spawn(std::vector<std::string>& command, int streams, const sigset_t& mask, pid_t& pid) {
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
@@ -59,7 +59,8 @@ int spawn(std::vector<std::string>& command, int streams, pid_t& pid) {
   posix_spawn_file_actions_adddup2(&actions, streams, STDOUT_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setsigmask(&attributes, &mask);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   const int error =
       posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
@@ -75,13 +76,19 @@ Child::Child(std::vector<std::string> command, Ending ending) : ending_(ending) 
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail("cannot start {}: {}", command[0], std::strerror(errno));
   catch_fatal_signals();
-  const int error = spawn(command, ends[1], pid_);
+  // A signal must wait until its handler knows of the child.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const int error = spawn(command, ends[1], before, pid_);
+  if (error == 0) replace_group(0, pid_);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   close(ends[1]);
   if (error != 0) {
     close(ends[0]);
     fail("cannot start {}: {}", command[0], std::strerror(error));
   }
-  replace_group(0, pid_);
   descriptor_ = ends[0];
 }
 

@@ -1,4 +1,5 @@
 // The `ingot` command: its arguments and its exit status.
+#include <csignal>
 #include <cstdio>
 #include <memory>
 
@@ -333,6 +334,7 @@ int parse_and_execute(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace ingot::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that outgrows its limit is then an error like any other.
   try {
     return parse_and_execute(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -166,7 +166,7 @@ Outputs linear_attention(Call& call) {
                               {keys->shape()[0], heads, keys->shape()[3], values->shape()[3]});
   Values outputs;
   for (std::int64_t time = 0; time < query->shape()[2]; ++time) {
-    check_unrolling(call.graph(), time + 1);
+    check_unrolling(time + 1);
     const auto now = [&](Value x) { return slice(x, 2, time, 1); };
     if (decays != nullptr) memory = multiply(memory, swap_last_axes(now(decays)));
     Value update = now(values);

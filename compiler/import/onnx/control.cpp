@@ -53,7 +53,7 @@ Outputs loop(Call& call) {
       require(has_condition, "runtimes disagree on a body that ends a loop with no condition");
       break;
     }
-    check_unrolling(call.graph(), turn + 1);
+    check_unrolling(turn + 1);
     Values arguments{scalar(call.graph(), Type::kInt64, static_cast<double>(turn)), goes_on};
     arguments.insert(arguments.end(), state.begin(), state.end());
     const Values results = run(call, body, arguments);
@@ -102,7 +102,7 @@ Values scan_once(Call& call, const Values& inputs) {
   Values state = inputs;
   std::vector<Values> scanned(out.axes.size());
   for (std::int64_t turn = 0; turn < length; ++turn) {
-    check_unrolling(call.graph(), turn + 1);
+    check_unrolling(turn + 1);
     for (std::size_t i = 0; i < sequences; ++i) {
       const Value sequence = inputs[carried + i];
       require(sequence->shape()[axis_of(i)] == length, "its sequences differ in length");

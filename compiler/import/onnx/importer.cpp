@@ -103,10 +103,9 @@ class Importer final : public Context {
     require(arguments.size() == subgraph.inputs.size(), "its subgraph takes {} inputs, not {}",
             subgraph.inputs.size(), arguments.size());
     // Nested loops that add no nodes would otherwise take for ever.
-    constexpr std::size_t kMostVisits = 2'000'000;
     visits_ += subgraph.nodes.size() + 1;
-    require(visits_ <= kMostVisits, "it cannot be unrolled: that runs more than {} nodes",
-            kMostVisits);
+    require(visits_ <= limits::kUnrolledNodes,
+            "it cannot be unrolled: that runs more than {} nodes", limits::kUnrolledNodes);
     for (std::size_t i = 0; i < arguments.size(); ++i) values_[subgraph.inputs[i]] = arguments[i];
     require(import_nodes(subgraph.nodes, subgraph.outputs),
             "it holds nodes that are not supported");
@@ -229,6 +228,11 @@ class Importer final : public Context {
 
 void import(Model model, const ImportOptions& options, Graph& graph) {
   if (options.computes_in_float32) narrow_to_float32(model);
+  for (const auto& [name, initializer] : model.initializers) {
+    // These may lie outside the file.
+    if (const auto* tensor = std::get_if<Tensor>(&initializer))
+      graph.allowance().grant_for(tensor->bytes.size());
+  }
   Importer(std::move(model), graph).import_graph(options);
 }
 

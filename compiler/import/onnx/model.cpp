@@ -7,8 +7,8 @@
 #include <ranges>
 #include <set>
 
-#include "compiler/error.h"
 #include "compiler/import/onnx/tensors.h"
+#include "compiler/limits.h"
 
 namespace ingot::onnx {
 namespace {
@@ -22,10 +22,6 @@ using Repeated = google::protobuf::RepeatedPtrField<T>;
 constexpr int kNodeOverload = 8;
 constexpr int kFunctionDefaults = 11;
 constexpr int kFunctionOverload = 13;
-
-// Far beyond real models, and reached soon by functions that call themselves or multiply.
-constexpr std::size_t kMostCallDepth = 64;
-constexpr std::size_t kMostNodes = 1'000'000;
 
 template <typename Message>
 std::vector<std::string> newer_field(const Message& message, int number) {
@@ -134,7 +130,7 @@ class Reader {
   void read_nodes(const Repeated<::onnx::NodeProto>& nodes, Scope& scope,
                   std::vector<NodeDefinition>& into) {
     for (const auto& proto : nodes) {
-      require(++visited_ <= kMostNodes, "it has more than {} nodes", kMostNodes);
+      require(++visited_ <= limits::kModelNodes, "it has more than {} nodes", limits::kModelNodes);
       NodeDefinition node{.op = qualified(proto.domain(), proto.op_type()),
                           .inputs = scope.resolve(proto.input())};
       node.name = !proto.name().empty()      ? scope.prefix + proto.name()
@@ -173,7 +169,7 @@ class Reader {
   }
 
   std::shared_ptr<Subgraph> read_subgraph(const ::onnx::GraphProto& proto, const Scope& around) {
-    require(around.depth < kMostCallDepth, "its subgraphs are more than {} deep", kMostCallDepth);
+    require(around.depth < limits::kDepth, "its subgraphs are more than {} deep", limits::kDepth);
     Scope scope{around.opsets, around.prefix, {}, around.attributes, around.depth + 1, &around};
     auto subgraph = std::make_shared<Subgraph>();
     for (const auto& initializer : proto.initializer())
@@ -190,9 +186,9 @@ class Reader {
 
   void read_call(const ::onnx::FunctionProto& function, NodeDefinition call, const Scope& caller,
                  std::vector<NodeDefinition>& into) {
-    require(caller.depth < kMostCallDepth,
+    require(caller.depth < limits::kDepth,
             "its function '{}' calls itself, or is more than {} calls deep", function.name(),
-            kMostCallDepth);
+            limits::kDepth);
     // Calls may share a name, so the count keeps their tensors apart.
     Scope scope{read_opsets(function.opset_import(), caller.opsets),
                 fmt::format("{}:{}/", call.name, visited_),

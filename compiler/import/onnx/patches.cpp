@@ -126,7 +126,8 @@ std::vector<std::int32_t> tap_positions(std::span<const Sweep> window, const Sha
   Shape shape = stops;
   for (const Sweep& sweep : window) shape.push_back(sweep.taps);
   const std::int64_t area = count_elements(extents);
-  require(count_elements(shape) <= 1 << 26 && area < INT32_MAX, "its windows are too many");
+  require(count_elements(shape) <= limits::kTableElements && area < INT32_MAX,
+          "its windows are too many");
   std::vector<std::int32_t> table(static_cast<std::size_t>(count_elements(shape)));
   Shape at(shape.size());
   for (std::int32_t& entry : table) {

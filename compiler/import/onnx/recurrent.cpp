@@ -145,7 +145,7 @@ Values unroll(const Cell& cell, Value projected, Values states, Value lengths, b
   const std::int64_t times = projected->shape()[0];
   Values history(static_cast<std::size_t>(times));
   for (std::int64_t turn = 0; turn < times; ++turn) {
-    check_unrolling(*projected->graph, turn + 1);
+    check_unrolling(turn + 1);
     const std::int64_t time = is_reversed ? times - 1 - turn : turn;
     Values next = cell.step(squeeze(slice(projected, 0, time, 1), {0}), states);
     Value& output = history[static_cast<std::size_t>(time)] = next[0];

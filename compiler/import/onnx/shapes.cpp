@@ -34,7 +34,7 @@ Outputs range(Call& call) {
   const double start = call.number(0);
   const double step = call.number(2);
   const double count = std::max(0.0, std::ceil((call.number(1) - start) / step));
-  require(step != 0 && count <= 1 << 27, "its step is zero, or it is too long");
+  require(step != 0 && count <= limits::kTableElements, "its step is zero, or it is too long");
   std::vector<double> values(static_cast<std::size_t>(count));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = start + static_cast<double>(i) * step;
   return call.graph().add_constant(

@@ -51,7 +51,7 @@ Outputs loop(const Call& call) {
       std::ranges::transform(*carried, carried->begin(), join_parts);
       return *carried;
     }
-    check_unrolling(call.graph(), trips + 1);
+    check_unrolling(trips + 1);
     carried = interpreter.run_subgraph(options.body_subgraph, *carried);
   }
   return Values(call.output_count());

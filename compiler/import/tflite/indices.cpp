@@ -132,8 +132,8 @@ Tensor count_up(const Call& call) {
   const T step = number(2);
   const Real steps =
       (static_cast<Real>(number(1)) - static_cast<Real>(number(0))) / static_cast<Real>(step);
-  require(steps >= 0 && steps <= 1 << 28, "steps of {} do not lead from {} to {}, or are too many",
-          step, number(0), number(1));
+  require(steps >= 0 && steps <= limits::kTableElements,
+          "steps of {} do not lead from {} to {}, or are too many", step, number(0), number(1));
   std::vector<T> values(static_cast<std::size_t>(std::ceil(steps)), number(0));
   for (std::size_t i = 1; i < values.size(); ++i) values[i] = values[i - 1] + step;
   return Tensor::of({std::ssize(values)}, values);

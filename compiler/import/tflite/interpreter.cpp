@@ -5,11 +5,6 @@
 namespace ingot::tflite {
 namespace {
 
-constexpr std::int64_t kMaxDepth = 64;
-// Operators that fold away add nothing to the graph, so its size alone would not end a loop of
-// them.
-constexpr std::int64_t kMaxOperatorsInCalls = 1 << 19;
-
 Value as_declared(Value value, const TensorType& type) {
   if (type.element == Type::kUint8) value = as_unsigned(value);
   require(value->element() == type.element, "it is not supported from these inputs to {}",
@@ -37,10 +32,11 @@ Values Interpreter::run_model(const Values& inputs, const Indices& outputs) {
 std::optional<Values> Interpreter::run_subgraph(std::int32_t number, const Values& inputs) {
   Routine& routine = routine_for(number, file_.subgraph(number).outputs());
   require(!routine.is_running, "subgraph {} calls itself, and recursion is not supported", number);
-  require(depth_ < kMaxDepth, "its subgraphs are nested more than {} deep", kMaxDepth);
+  require(std::cmp_less(depth_, limits::kDepth), "its subgraphs are nested more than {} deep",
+          limits::kDepth);
   operators_called_ += std::ssize(routine.operators) + 1;
-  require(operators_called_ <= kMaxOperatorsInCalls,
-          "it cannot be unrolled: it has not ended after {} operators", kMaxOperatorsInCalls);
+  require(std::cmp_less_equal(operators_called_, limits::kUnrolledNodes),
+          "it cannot be unrolled: it has not ended after {} operators", limits::kUnrolledNodes);
   return run(routine, inputs);
 }
 

@@ -15,7 +15,7 @@ Value unroll(Value sequence, Direction direction, const std::function<Value(Valu
   const std::int64_t length = sequence->shape()[0];
   Values results;
   for (std::int64_t i = 0; i < length; ++i) {
-    check_unrolling(*sequence->graph, length);
+    check_unrolling(length);
     const std::int64_t time = direction == Direction::kForward ? i : length - 1 - i;
     results.push_back(step(squeeze(slice(sequence, 0, time, 1), {0})));
   }

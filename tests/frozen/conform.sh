@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Checks that each schema is an extension of every version of it that was released.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+for released in v*/schemas; do
+  while read -r schema; do
+    echo "$released: $schema"
+    flatc --conform "$released/$schema" --conform-includes "$released" -I ../.. "../../$schema"
+  done < <(find "$released" -name '*.fbs' -printf '%P\n')
+done

@@ -1,0 +1,80 @@
+#include "compiler/compile.h"
+#include "compiler/error.h"
+#include "compiler/graph/graph.h"
+#include "compiler/import/import.h"
+#include "kernels/common/expect.h"
+#include "tests/fuzz/targets.h"
+#include "tools/files/csv.h"
+#include "tools/files/npy.h"
+
+namespace ingot::fuzz {
+namespace {
+
+// Bad input throws an `Error`. Any other exception is a finding.
+template <typename Work>
+void unless_refused(Work work) {
+  try {
+    work();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+// A small graph goes on through the whole compiler, with options that its size chooses.
+void compile_model(Bytes file) {
+  const std::size_t choice = file.size();
+  unless_refused([&] {
+    Graph graph({.nodes = 2000, .constant_bytes = 1 << 20, .folding_work = 1 << 20});
+    import_model(std::move(file), "/nonexistent", {}, graph);
+    std::int64_t elements = 0;
+    for (const Value node : graph.live_nodes()) elements += node->count();
+    if (elements > 20'000) return;
+    CompileOptions options{.target = std::array{"x86-64", "cortex-m4", "aarch64"}[choice % 3]};
+    if (choice % 4 == 0) options.memory.ram_bytes = MemoryOptions::kLeastRam;
+    options.self_test = elements < 500;
+    compile(graph, options);
+  });
+}
+
+bool is_tflite(std::span<const std::byte> data) {
+  return data.size() >= 8 && std::memcmp(&data[4], "TFL3", 4) == 0;
+}
+
+}  // namespace
+
+void compile_onnx(std::span<const std::byte> data) {
+  if (!is_tflite(data)) compile_model(to_bytes(data));
+}
+
+void compile_tflite(std::span<const std::byte> data) {
+  if (is_tflite(data)) compile_model(to_bytes(data));
+}
+
+void read_npy(std::span<const std::byte> data) {
+  unless_refused([&] {
+    const Tensor tensor = cli::parse_npy(data);
+    const Tensor again = cli::parse_npy(cli::to_npy(tensor));
+    expect(again.type == tensor.type && again.shape == tensor.shape && again.bytes == tensor.bytes);
+  });
+}
+
+// The first byte chooses the fields and the options.
+void read_csv(std::span<const std::byte> data) {
+  if (data.empty()) return;
+  const auto choice = static_cast<std::size_t>(data[0]);
+  std::vector<cli::CsvField> fields{{"x", 1 + choice % 4, Type::kFloat32, (choice & 4) != 0}};
+  if ((choice & 8) != 0) fields.push_back({"id", 1, Type::kInt8, false});
+  cli::CsvOptions options{.skipped_lines = choice >> 7};
+  if ((choice & 16) != 0) options.decimal_mark = ',';
+  if ((choice & 32) != 0) options.has_header = true;
+  if ((choice & 64) != 0) options.columns = {"a", "2-3"};
+  unless_refused([&] {
+    cli::Notes notes;
+    const cli::CsvTable table = cli::parse_csv(data.subspan(1), fields, options, notes);
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      expect(table.fields.at(i).bytes.size() ==
+             table.lines.size() * fields[i].columns * element_bytes(fields[i].type));
+  });
+}
+
+}  // namespace ingot::fuzz

@@ -1,0 +1,104 @@
+#include <ingot/kernels.h>
+#include <ingot/self_test.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <vector>
+
+#include "compiler/emit/serialize.h"
+#include "kernels/common/expect.h"
+#include "runtime/header.h"
+#include "runtime/schema.h"
+#include "tests/fuzz/targets.h"
+
+namespace ingot::fuzz {
+namespace {
+
+constexpr std::uint64_t kMostWork = 200'000;
+constexpr std::size_t kMostRegionBytes = 1 << 18;
+
+// Aligned bytes of its own, so that the sanitizer sees any access beyond them.
+class Block {
+ public:
+  explicit Block(std::size_t size)
+      : bytes_(new(std::align_val_t{kAlignment}) std::byte[size]()), size_(size) {}
+  explicit Block(std::span<const std::byte> contents) : Block(contents.size()) {
+    std::ranges::copy(contents, bytes_.get());
+  }
+
+  std::span<std::byte> bytes() const { return {bytes_.get(), size_}; }
+
+ private:
+  struct Free {
+    void operator()(std::byte* bytes) const {
+      operator delete[](bytes, std::align_val_t{kAlignment});
+    }
+  };
+  std::unique_ptr<std::byte[], Free> bytes_;
+  std::size_t size_;
+};
+
+// With each operand cut to its footprint, in a block of its own.
+void run_alone(const Runner& runner, const fb::Step& step, Isa isa) {
+  const Kernel& kernel = *runner.plan().kernel(step.kernel());
+  std::vector<Block> blocks;
+  const auto own = [&](const fb::Operand& operand, std::uint64_t bytes) {
+    return blocks.emplace_back(runner.read(operand).first(static_cast<std::size_t>(bytes))).bytes();
+  };
+  const std::span<const std::byte> params = own(*step.params(), step.params()->bytes());
+  Footprint footprint;
+  expect(kernel.measure(params, footprint));
+  Call call{.params = params.data(),
+            .output = own(*step.output(), footprint.output.bytes()).data(),
+            .isa = isa};
+  for (std::size_t i = 0; i < kMaxInputs; ++i) {
+    if (footprint.inputs[i].used())
+      call.inputs[i] = own(at(step.inputs(), i), footprint.inputs[i].bytes()).data();
+  }
+  if (step.scratch() != nullptr) call.scratch = own(*step.scratch(), step.scratch()->bytes());
+  const std::uint32_t tiles = kernel.count_tiles(call);
+  for (const Range half : {Range{tiles / 2, tiles}, Range{0, tiles / 2}}) {
+    if (half.size() != 0 && !kernel.run(call, half)) return;
+  }
+}
+
+}  // namespace
+
+// The length and the checksum are made good, so that the deeper checks are reached. The checksum
+// that was there chooses the instruction set.
+void run_plan(std::span<const std::byte> data) {
+  if (data.size() < sizeof(Header)) return;
+  const Block file(data);
+  Header header = read_header(data.data());
+  header.plan_bytes = static_cast<std::uint32_t>(data.size());
+  std::memcpy(file.bytes().data(), &header, sizeof header);
+  seal(file.bytes());
+  const auto chosen = kIsas[header.checksum % kIsas.size()];
+  const Isa isa = is_available(chosen) ? chosen : best_isa();
+
+  const Result<Plan> plan = Plan::open(file.bytes(), kernels::all(), {.max_work = kMostWork});
+  if (!plan) return;
+  delete plan->root().UnPack();  // It reads every field.
+  if (std::max({plan->arena_bytes(), plan->state_bytes(), plan->external_bytes()}) >
+      kMostRegionBytes)
+    return;
+  const Block arena(plan->arena_bytes());
+  const Block state(plan->state_bytes());
+  const Block external(plan->external_bytes());
+  Result<Runner> runner = Runner::create(
+      *plan,
+      {.arena = arena.bytes(), .state = state.bytes(), .external = external.bytes(), .isa = isa});
+  expect(static_cast<bool>(runner));
+  std::array<char, 256> text{};
+  TextBuffer report(text);
+  describe(report, self_test(*runner, &report));
+  describe(report, write_test_inputs(*runner));
+  for (std::uint32_t i = 0; i < plan->step_count(); ++i) {
+    run_alone(*runner, at(plan->root().steps(), i), isa);
+    describe(report, runner->run_steps({i, i + 1}));
+  }
+}
+
+}  // namespace ingot::fuzz

@@ -1,0 +1,58 @@
+"""Random graphs give one result on every target, RAM budget, thread count and backend.
+
+With INGOT_SEEDS=N, that many are also compared with ONNX Runtime.
+"""
+
+import os
+import unittest
+import warnings
+
+import ingot
+import numpy as np
+from random_graphs import RandomGraph
+
+SEEDS = int(os.environ.get("INGOT_SEEDS", 0))
+TARGETS = "x86-64", "aarch64", "armv7", "cortex-m4", "cortex-m55", "cortex-m0"
+
+
+def run_peer(model, feed):
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feed)
+
+
+def run(model, feed, where=(), **options):
+    with ingot.compile(model, **options).runner(**dict(where)) as runner:
+        runner.self_test()
+        return list(runner.run(*feed.values()))
+
+
+class Differential(unittest.TestCase):
+    def check(self, got, expected):
+        self.assertEqual([x.shape for x in got], [x.shape for x in expected])
+        for x, y in zip(got, expected, strict=True):
+            np.testing.assert_allclose(x, y, rtol=0, atol=1e-4 * max(1, np.abs(y).max()))
+
+    def check_graph(self, seed):
+        graph = RandomGraph(seed)
+        model, feed, target = graph.model(), graph.feed, TARGETS[seed % len(TARGETS)]
+        plain = run(model, feed, {"isa": "portable"}, target="cortex-m0")
+        if SEEDS:
+            self.check(plain, run_peer(model, feed))
+        self.check(run(model, feed, threads=3), plain)
+        whole = run(model, feed, target=target, winograd=False)
+        self.check(whole, plain)
+        least = run(model, feed, target=target, ram="min", external=seed % 5 == 0)
+        self.assertEqual([x.tobytes() for x in least], [x.tobytes() for x in whole])
+        if seed % 16 == 0:
+            where, ram = {"backend": "vulkan"}, "min" if seed % 64 == 16 else None
+            self.check(run(model, feed, where, vulkan=True, ram=ram), plain)
+
+    def test_random_graphs(self):
+        warnings.simplefilter("ignore", ingot.Note)
+        for seed in range(SEEDS or 100):
+            with self.subTest(seed=seed):
+                self.check_graph(seed)

@@ -1,0 +1,113 @@
+// Plans that were written when a format version was released. They never change.
+#include <doctest/doctest.h>
+#include <ingot/kernels.h>
+#include <ingot/self_test.h>
+
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "compiler/bytes.h"
+
+namespace ingot::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+Bytes contents_of(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return to_bytes(std::vector<char>(std::istreambuf_iterator<char>(file), {}));
+}
+
+std::vector<fs::path> frozen(std::string_view extension) {
+  std::vector<fs::path> paths;
+  for (const fs::path& path : fs::recursive_directory_iterator(INGOT_SOURCE_DIR "/tests/frozen")) {
+    if (path.extension() == extension) paths.push_back(path);
+  }
+  REQUIRE(!paths.empty());
+  return paths;
+}
+
+// The bytes of a plan on a 32-bit machine, where a vector's are not aligned enough.
+struct Aligned {
+  explicit Aligned(std::size_t size, std::byte fill = {}) : room(size + kAlignment, fill) {
+    bytes = *Arena(room).allocate(size);
+  }
+  explicit Aligned(const Bytes& contents) : Aligned(contents.size()) {
+    std::ranges::copy(contents, bytes.begin());
+  }
+
+  Bytes room;
+  std::span<std::byte> bytes;
+};
+
+bool agree(std::span<const std::byte> got, std::span<const std::byte> expected, float tolerance) {
+  if (tolerance == 0 || got.size() != expected.size()) return std::ranges::equal(got, expected);
+  for (std::size_t at = 0; at < got.size(); at += sizeof(float)) {
+    float x = 0;
+    float y = 0;
+    std::memcpy(&x, &got[at], sizeof x);
+    std::memcpy(&y, &expected[at], sizeof y);
+    if (x != y && !(std::isnan(x) && std::isnan(y)) &&
+        !(std::abs(x - y) <= tolerance * (1 + std::abs(y))))
+      return false;
+  }
+  return true;
+}
+
+template <typename Check>
+void on_each_isa(const Plan& plan, Check check) {
+  for (const Isa isa : kIsas) {
+    if (!is_available(isa)) continue;
+    CAPTURE(std::string(to_string(isa)));
+    const Aligned arena(plan.arena_bytes(), std::byte{0xA5});
+    const Aligned state(plan.state_bytes());
+    const Aligned external(plan.external_bytes());
+    Result<Runner> runner = Runner::create(
+        plan, {.arena = arena.bytes, .state = state.bytes, .external = external.bytes, .isa = isa});
+    REQUIRE(runner);
+    check(*runner);
+  }
+}
+
+TEST_CASE("every kernel computes what it did when its plan was frozen") {
+  std::set<std::string_view> families;
+  for (const fs::path& path : frozen(".plans")) {
+    const Aligned file(contents_of(path));
+    for (std::span<const std::byte> rest = file.bytes; !rest.empty();) {
+      const Result<Plan> plan = Plan::open(rest, kernels::all());
+      REQUIRE(plan);
+      CAPTURE(std::string(plan->step(0).name));
+      const float tolerance = std::stof(std::string(plan->metadata(0).value));
+      on_each_isa(*plan, [&](Runner& runner) {
+        REQUIRE(runner.run());
+        CHECK(agree(runner.output_bytes(0), runner.output_bytes(1), tolerance));
+      });
+      families.insert(plan->step(0).kernel->family());
+      rest = rest.subspan((plan->bytes().size() + kAlignment - 1) / kAlignment * kAlignment);
+    }
+  }
+  for (const Kernel* kernel : kernels::all()) CHECK(families.contains(kernel->family()));
+}
+
+TEST_CASE("every frozen model passes its self-test, and gives the output that it gave") {
+  for (fs::path path : frozen(".plan")) {
+    CAPTURE(path.string());
+    const Aligned file(contents_of(path));
+    const Result<Plan> plan = Plan::open(file.bytes, kernels::all());
+    REQUIRE(plan);
+    const Bytes expected = contents_of(path.replace_extension().replace_extension(".output"));
+    on_each_isa(*plan, [&](Runner& runner) {
+      CHECK(self_test(runner));
+      REQUIRE((write_test_inputs(runner) && runner.run()));
+      const std::size_t last = plan->output_count() - 1;
+      CHECK(agree(runner.output_bytes(last), expected,
+                  plan->output(last).type == Type::kFloat32 ? 1e-4F : 0));
+    });
+  }
+}
+
+}  // namespace
+}  // namespace ingot::testing
