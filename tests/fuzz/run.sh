@@ -16,7 +16,7 @@ plant() {
     onnx) find /usr/share/libonnx-testdata examples -name '*.onnx' -size -20k -printf '%i %p\n' |
       while read -r name path; do cp "$path" "$seeds/$name"; done ;;
     tflite) cp examples/*/*.tflite "$seeds" ;;
-    npy) cp examples/*/data/0/*.npy "$seeds" ;;
+    npy) cp --parents examples/*/data/0/*.npy "$seeds" ;;
   esac
   for kept in tests/fuzz/{seeds,findings}/"${1%-32}"; do [[ ! -d $kept ]] || cp "$kept"/* "$seeds"; done
 }
