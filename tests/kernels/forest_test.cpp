@@ -37,8 +37,9 @@ struct Woods {
         }
         const std::uint32_t feature = dice.size(0, p.features - 1);
         const std::uint32_t column = column_of(feature, dice.flip());
-        p.nodes.emplace_back(rank_of_key(key_of(threshold)),
-                             dice.size(1, std::min(6U, count - i - 2)) << kBits | column);
+        p.nodes.emplace_back(
+            rank_of_key(key_of(threshold)),
+            dice.size(1, std::min<std::uint32_t>(6U, count - i - 2)) << kBits | column);
       }
     }
   }
