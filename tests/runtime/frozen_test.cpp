@@ -3,6 +3,7 @@
 #include <ingot/kernels.h>
 #include <ingot/self_test.h>
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
@@ -43,16 +44,23 @@ struct Aligned {
   std::span<std::byte> bytes;
 };
 
+// The NaN that arithmetic makes has another sign on ARM than on x86.
+bool differ_in_sign(float x, float y) {
+  return (std::bit_cast<std::uint32_t>(x) ^ std::bit_cast<std::uint32_t>(y)) == 0x8000'0000;
+}
+
 bool agree(std::span<const std::byte> got, std::span<const std::byte> expected, float tolerance) {
-  if (tolerance == 0 || got.size() != expected.size()) return std::ranges::equal(got, expected);
+  if (got.size() != expected.size() || got.size() % sizeof(float) != 0)
+    return std::ranges::equal(got, expected);
   for (std::size_t at = 0; at < got.size(); at += sizeof(float)) {
     float x = 0;
     float y = 0;
     std::memcpy(&x, &got[at], sizeof x);
     std::memcpy(&y, &expected[at], sizeof y);
-    if (x != y && !(std::isnan(x) && std::isnan(y)) &&
-        !(std::abs(x - y) <= tolerance * (1 + std::abs(y))))
-      return false;
+    const bool is_same = std::memcmp(&got[at], &expected[at], sizeof x) == 0;
+    const bool are_nan = std::isnan(x) && std::isnan(y) && (tolerance != 0 || differ_in_sign(x, y));
+    const bool is_near = tolerance != 0 && std::abs(x - y) <= tolerance * (1 + std::abs(y));
+    if (!is_same && !are_nan && !is_near) return false;
   }
   return true;
 }
