@@ -64,6 +64,7 @@ if(INGOT_TESTS)
   add_test(NAME runtime_is_freestanding
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:ingot_runtime>
             -P ${PROJECT_SOURCE_DIR}/tests/runtime/freestanding.cmake)
+  set_tests_properties(runtime_is_freestanding PROPERTIES LABELS not_under_sanitizers)
   find_path(INGOT_DOCTEST_DIR doctest/doctest.h PATHS /usr/include /usr/local/include
             REQUIRED NO_CMAKE_FIND_ROOT_PATH)
   add_subdirectory(examples)

@@ -3,6 +3,7 @@
 #include <ingot/self_test.h>
 
 #include <algorithm>
+
 #include "runtime/copy_bytes.h"
 
 namespace ingot::monitor {
@@ -74,6 +75,8 @@ bool Monitor::boot(TextSink& console) {
 }
 
 Reply Monitor::handle(const Request& request, TextSink& console) {
+  if (request.head.command > kLastCommand)
+    return refuse(Outcome::kUnknownCommand, "the monitor is too old for this command");
   switch (request.head.command) {
     case Command::kHello: return {.data = bytes_of(greeting_)};
     case Command::kBeginPlan: return begin_plan(request.head.count);
@@ -98,7 +101,7 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     case Command::kReset: runner.reset(); return {};
     case Command::kSelfTest: return conclude(runner.plan(), test(runner, console));
     case Command::kCommit: return commit(runner, console);
-    default: return refuse(Outcome::kUnknownCommand, "the monitor is too old for this command");
+    default: return out_of_range();
   }
 }
 

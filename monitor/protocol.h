@@ -2,11 +2,13 @@
 // a fixed head and then data. The structures cross the wire as they are: little-endian, unpadded.
 //
 // Flashed monitors outlive hosts, so the enumerations only grow, and kHello, its reply's head and
-// `Greeting::version` never change.
+// `Greeting::version` never change. A reserved byte is sent as zero and ignored, and the greeting
+// may grow at its end.
 #pragma once
 
 #include <ingot/status.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -42,6 +44,7 @@ enum class Command : std::uint8_t {
   kReadProfile,      // index: a step -> value: its nanoseconds in that run, or -1
   kReadStep,         // index: a step; offset, count -> data: what lies where it writes
 };
+inline constexpr Command kLastCommand = Command::kReadStep;
 
 // The data of a reply with any outcome but kOk is a sentence that gives the cause.
 enum class Outcome : std::uint8_t {
@@ -67,6 +70,7 @@ struct Settings {
   std::uint8_t isa = kBestIsa;  // Otherwise an `Isa`.
   Backend backend = Backend::kAuto;
   std::uint8_t threads = 0;  // Zero for as many as the plan and the board can use.
+  std::array<std::uint8_t, 5> reserved{};
 };
 
 struct Greeting {

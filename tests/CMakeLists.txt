@@ -4,7 +4,8 @@ ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
 target_link_libraries(ingot_test_main PUBLIC ingot_doctest ingot_flags ingot_runtime)
 # Tests compile faster with less optimisation, and the code under test is in the libraries.
 target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 is wrong about strings there.
-target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                                                  INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # A doctest program `name` from the sources that follow, run under the emulator in a cross build.
 # The suites whose files match APART are a second test, which can run beside the first.
@@ -33,6 +34,7 @@ endif()
 add_subdirectory(monitor)
 if(INGOT_HOST_TOOLS)
   add_subdirectory(compiler)
+  add_subdirectory(tools)
   add_subdirectory(cli)
 endif()
 if(NOT CMAKE_CROSSCOMPILING)

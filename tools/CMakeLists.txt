@@ -8,9 +8,9 @@ target_include_directories(ingot_stb SYSTEM PUBLIC ${INGOT_STB_DIR})
 target_compile_options(ingot_stb PRIVATE -O1 -w)
 set_target_properties(ingot_stb PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-# All but `main`, so that Python and the tests can link the parts.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp export/*.cpp files/*.cpp report/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|stb).cpp$")
+# All but the command line, so that Python and the tests can link the parts.
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp device/*.cpp export/*.cpp files/*.cpp report/*.cpp text/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(command_line|main|stb).cpp$")
 add_library(ingot_tools STATIC ${sources})
 target_link_libraries(ingot_tools PUBLIC ingot_compiler
                       PRIVATE ingot_carried_sources ingot_monitor ingot_platform ingot_stb nlohmann_json::nlohmann_json)
@@ -19,10 +19,10 @@ target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}"
 target_compile_options(ingot_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
 ingot_compile_by_folder(ingot_tools)
 
-add_executable(ingot cli/main.cpp)
+add_executable(ingot cli/command_line.cpp cli/main.cpp)
 target_link_libraries(ingot PRIVATE ingot_tools CLI11::CLI11)
 # These two instantiate much and run once.
-set_source_files_properties(cli/main.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(INGOT_PYTHON)
   add_subdirectory(python)

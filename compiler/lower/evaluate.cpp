@@ -1,9 +1,26 @@
 #include "compiler/lower/evaluate.h"
 
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
 #include "compiler/describe.h"
 #include "compiler/lower/lowering.h"
 
 namespace ingot {
+namespace {
+
+// The NaN that arithmetic makes has one sign on x86 and the other on ARM.
+void unify_nans(Bytes& floats) {
+  for (std::size_t at = 0; at + sizeof(float) <= floats.size(); at += sizeof(float)) {
+    constexpr std::uint32_t kNan = 0x7FC0'0000;
+    float value = 0;
+    std::memcpy(&value, &floats[at], sizeof value);
+    if (std::isnan(value)) std::memcpy(&floats[at], &kNan, sizeof kNan);
+  }
+}
+
+}  // namespace
 
 Bytes evaluate(const Node& node) {
   // The portable kernels give the same bits in any packing; this one has no padding and no scratch.
@@ -34,6 +51,10 @@ Bytes evaluate(const Node& node) {
       fail("its constant operands are wrong: {}", describe(status));
     }
   }
+  if (node.element() == Type::kFloat32 &&
+      std::ranges::count(program.steps, Precision::kMoves, &Step::precision) !=
+          std::ssize(program.steps))
+    unify_nans(written[result]);
   return std::move(written[result]);
 }
 

@@ -6,7 +6,9 @@
 // that changes shows that the input is too near the edge of a bucket, a branch or a tie.
 #pragma once
 
-#include <ingot/plan.h>
+#include <ingot/runner.h>
+
+#include <functional>
 
 #include "compiler/lower/program.h"
 #include "runtime/plan_generated.h"
@@ -23,7 +25,10 @@ struct Rehearsal {
   bool has_nonfinite_output = false;
 };
 
-// `inputs` has the bytes of each of the plan's inputs.
-Rehearsal rehearse(const Plan& plan, const Program& program, const std::vector<Bytes>& inputs);
+// Gives every input its value. Several threads may call it at once.
+using WriteInputs = std::function<void(Runner& runner)>;
+
+// With large regions the runs take turns, so that only one arena is in memory.
+Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& write_inputs);
 
 }  // namespace ingot

@@ -27,18 +27,25 @@ Attempt try_seed(const Plan& plan, const Program& program,
                  const std::vector<Suggestion>& suggestions, int narrowing, std::uint32_t seed) {
   Attempt attempt;
   attempt.test.seed = seed;
-  Random random(seed);
-  std::vector<Bytes> inputs;
   for (std::size_t i = 0; i < plan.input_count(); ++i) {
     fb::TestInputT& input = *attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>());
-    if (!inputs.emplace_back(suggestions[i].data).empty()) continue;
+    if (!suggestions[i].data.empty()) continue;
     const ValueRange range = narrowed(suggestions[i].range, plan.input(i).type, narrowing);
-    inputs.back().resize(plan.input(i).bytes);
-    fill_random(inputs.back(), plan.input(i).type, range, random);
     std::tie(input.low, input.spread, input.exponent) =
         std::tie(range.low, range.spread, range.exponent);
   }
-  attempt.rehearsal = rehearse(plan, program, inputs);
+  attempt.rehearsal = rehearse(plan, program, [&](Runner& runner) {
+    Random random(seed);
+    for (std::size_t i = 0; i < plan.input_count(); ++i) {
+      const fb::TestInputT& input = *attempt.test.inputs[i];
+      if (suggestions[i].data.empty()) {
+        fill_random(runner.input_bytes(i), plan.input(i).type,
+                    {input.low, input.spread, input.exponent}, random);
+      } else {
+        std::ranges::copy(suggestions[i].data, runner.input_bytes(i).begin());
+      }
+    }
+  });
   return attempt;
 }
 
@@ -71,18 +78,19 @@ Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<T
   require(tensors.size() == plan.input_count(), "the test data has {} inputs, and the plan {}",
           tensors.size(), plan.input_count());
   Attempt attempt;
-  std::vector<Bytes> inputs;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const TensorType& type = program.inputs[i].type;
     require(tensors[i].type == type.element && tensors[i].shape == type.shape,
             "the test data for input '{}' is {} {}, but the input is {} {}", program.inputs[i].name,
             to_string(tensors[i].type), to_string(tensors[i].shape), to_string(type.element),
             to_string(type.shape));
-    inputs.push_back(tensors[i].bytes);
     attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>())->data =
         std::make_unique<fb::Operand>(constants.add(tensors[i].bytes));
   }
-  attempt.rehearsal = rehearse(plan, program, inputs);
+  attempt.rehearsal = rehearse(plan, program, [&](Runner& runner) {
+    for (std::size_t i = 0; i < tensors.size(); ++i)
+      std::ranges::copy(tensors[i].bytes, runner.input_bytes(i).begin());
+  });
   if (!attempt.rehearsal.failure)
     fail("the test data fails at {}", describe(attempt.rehearsal.failure, &plan));
   return attempt;

@@ -1,6 +1,3 @@
-ingot_add_test(cli_tests compare_test.cpp csv_test.cpp npy_test.cpp print_test.cpp)
-target_link_libraries(cli_tests PRIVATE ingot_tools)
-
 # The command from end to end. Python is looked for when the tests run, so a build does not need it.
 foreach(suite IN ITEMS compile run devices links flash tiles faults)
   add_test(NAME command_${suite} COMMAND python3 -B -m unittest -v ${suite}_test

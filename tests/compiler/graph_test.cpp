@@ -13,6 +13,12 @@ TEST_CASE("constant nodes are evaluated at once, and equal nodes are one") {
   CHECK(reshape(reshape(x, {1, 2}), {2}) == x);
 }
 
+TEST_CASE("a folded NaN has the same bits on every host") {
+  Graph graph;
+  const Value infinity = scalar(graph.add_input("x", {Type::kFloat32, {1}}), INFINITY);
+  CHECK(*subtract(infinity, infinity)->data == to_bytes(std::array{0x7FC0'0000}));
+}
+
 TEST_CASE("builders say what is wrong with their operands") {
   Graph graph;
   const Value x = graph.add_input("x", {Type::kFloat32, {2, 3}});

@@ -1,7 +1,7 @@
 """A `.plans` file is plans one after another, each padded to 16 bytes.
 
 plans.py split FOLDER          writes those of every version as files
-plans.py join FOLDER FILE      takes a few for each kernel from what INGOT_RECORD=FOLDER made
+plans.py join FOLDER FILE      takes a few for each new kernel from what INGOT_RECORD=FOLDER made
 """
 
 import sys
@@ -23,8 +23,15 @@ def split(folder):
 
 
 def join(folder, file):
-    chosen = []
-    for _, paths in groupby(sorted(Path(folder).iterdir()), lambda path: path.name.split(".")[0]):
+    chosen, frozen = (
+        [],
+        b"".join(path.read_bytes() for path in Path(__file__).parent.glob("*/*.plans")),
+    )
+    for name, paths in groupby(
+        sorted(Path(folder).iterdir()), lambda path: path.name.split(".")[0]
+    ):
+        if f"\0{name}\0".encode() in frozen:
+            continue
         plans = sorted({path.read_bytes() for path in paths}, key=lambda plan: (len(plan), plan))
         small = [plan for plan in plans if len(plan) < 2000] or plans[:1]
         chosen += small[::-8]

@@ -21,4 +21,3 @@ endif()
 
 ingot_add_test(fuzz_tests findings_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE ingot_fuzz_targets)
-target_compile_definitions(fuzz_tests PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -2,11 +2,8 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <vector>
 
+#include "tests/frozen/files.h"
 #include "tests/fuzz/targets.h"
 
 namespace ingot::fuzz {
@@ -20,9 +17,7 @@ TEST_CASE("what the fuzzers found stays mended") {
         std::ranges::find(kTargets, path.parent_path().filename().string(), &Target::name);
     if (target == std::end(kTargets)) continue;
     CAPTURE(path.string());
-    std::ifstream file(path, std::ios::binary);
-    const std::vector<char> data(std::istreambuf_iterator<char>(file), {});
-    CHECK_NOTHROW(target->run(std::as_bytes(std::span(data))));
+    CHECK_NOTHROW(target->run(testing::contents_of(path)));
     ++count;
   }
   CHECK(count > 0);

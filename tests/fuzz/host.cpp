@@ -52,8 +52,8 @@ void compile_tflite(std::span<const std::byte> data) {
 
 void read_npy(std::span<const std::byte> data) {
   unless_refused([&] {
-    const Tensor tensor = cli::parse_npy(data);
-    const Tensor again = cli::parse_npy(cli::to_npy(tensor));
+    const Tensor tensor = tools::parse_npy(data);
+    const Tensor again = tools::parse_npy(tools::to_npy(tensor));
     expect(again.type == tensor.type && again.shape == tensor.shape && again.bytes == tensor.bytes);
   });
 }
@@ -62,15 +62,15 @@ void read_npy(std::span<const std::byte> data) {
 void read_csv(std::span<const std::byte> data) {
   if (data.empty()) return;
   const auto choice = static_cast<std::size_t>(data[0]);
-  std::vector<cli::CsvField> fields{{"x", 1 + choice % 4, Type::kFloat32, (choice & 4) != 0}};
+  std::vector<tools::CsvField> fields{{"x", 1 + choice % 4, Type::kFloat32, (choice & 4) != 0}};
   if ((choice & 8) != 0) fields.push_back({"id", 1, Type::kInt8, false});
-  cli::CsvOptions options{.skipped_lines = choice >> 7};
+  tools::CsvOptions options{.skipped_lines = choice >> 7};
   if ((choice & 16) != 0) options.decimal_mark = ',';
   if ((choice & 32) != 0) options.has_header = true;
   if ((choice & 64) != 0) options.columns = {"a", "2-3"};
   unless_refused([&] {
-    cli::Notes notes;
-    const cli::CsvTable table = cli::parse_csv(data.subspan(1), fields, options, notes);
+    tools::Notes notes;
+    const tools::CsvTable table = tools::parse_csv(data.subspan(1), fields, options, notes);
     for (std::size_t i = 0; i < fields.size(); ++i)
       expect(table.fields.at(i).bytes.size() ==
              table.lines.size() * fields[i].columns * element_bytes(fields[i].type));

@@ -1,30 +1,33 @@
 #!/usr/bin/env bash
-# usage: run.sh SECONDS [TARGET...]
-# Runs each fuzzer for that long, as many at once as there are cores. The inputs that they grow stay
-# in build/fuzz, and so does any that fails.
+# usage: run.sh LIMIT [TARGET...]
+# Runs each fuzzer up to a limit of libFuzzer's, such as -max_total_time=600 or -runs=5000, as many at
+# once as there are cores. The inputs that they grow stay in build/fuzz, and so does any that fails.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-seconds=$1
+limit=$1
 shift
-(($#)) || set -- plan plan-32 monitor onnx tflite npy csv
+(($#)) || set -- onnx tflite plan plan-32 monitor npy csv
 
 plant() {
-  local seeds=build/fuzz/${1%-32}
+  local seeds=build/fuzz/${1%-32} path count=0
   mkdir -p "$seeds"
   case $1 in
     plan*) python3 -B tests/frozen/plans.py split "$seeds" && cp tests/frozen/v*/*.plan "$seeds" ;;
-    onnx) find /usr/share/libonnx-testdata examples -name '*.onnx' -size -20k -printf '%i %p\n' |
-      while read -r name path; do cp "$path" "$seeds/$name"; done ;;
-    tflite) cp examples/*/*.tflite "$seeds" ;;
+    onnx) while read -r path; do
+      cp "$path" "$seeds/$((count++))"
+    done < <(find /usr/share/libonnx-testdata examples -name '*.onnx' -size -20k | sort) ;;
+    tflite) build/venv/python/bin/python -B tests/peers/tflite_seeds.py "$seeds" && cp examples/*/*.tflite "$seeds" ;;
     npy) cp --parents examples/*/data/0/*.npy "$seeds" ;;
   esac
   for kept in tests/fuzz/{seeds,findings}/"${1%-32}"; do [[ ! -d $kept ]] || cp "$kept"/* "$seeds"; done
 }
 
 fuzz() {
-  local seconds=$1 name=${2%-32} log=build/fuzz/$2.log
-  if INGOT_FUZZ=$name "build/sanitize${2#"$name"}/bin/fuzz" "build/fuzz/$name" -seed=1 -max_len=16000 \
-    -max_total_time="$seconds" -timeout=20 -malloc_limit_mb=512 -rss_limit_mb=3000 \
+  local limit=$1 name=${2%-32} log=build/fuzz/$2.log timeout=20
+  # A plan that keeps to its limit on work takes milliseconds.
+  [[ $name != plan ]] || timeout=4
+  if INGOT_FUZZ=$name "build/sanitize${2#"$name"}/bin/fuzz" "build/fuzz/$name" "$limit" -seed=1 \
+    -max_len=16000 -timeout="$timeout" -malloc_limit_mb=512 -rss_limit_mb=3000 \
     -artifact_prefix="build/fuzz/$2-" >"$log" 2>&1; then
     echo "$2: $(grep DONE "$log")"
   else
@@ -35,4 +38,4 @@ fuzz() {
 for target; do plant "$target"; done
 export -f fuzz
 # shellcheck disable=SC2016 # The inner shell expands it.
-printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 bash -c 'fuzz "$@"' fuzz "$seconds"
+printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 bash -c 'fuzz "$@"' fuzz "$limit"

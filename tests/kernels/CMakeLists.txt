@@ -10,7 +10,7 @@ endif()
 # A CPU from before AVX shows that no wider instruction has leaked into the baseline code.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME kernel_tests_on_core2 COMMAND qemu-x86_64 -cpu core2duo $<TARGET_FILE:kernel_tests>)
-  set_tests_properties(kernel_tests_on_core2 PROPERTIES ENVIRONMENT INGOT_TEST_CPU_ONLY=1)
+  set_tests_properties(kernel_tests_on_core2 PROPERTIES ENVIRONMENT INGOT_TEST_CPU_ONLY=1 LABELS not_under_sanitizers)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CROSSCOMPILING)
   # The emulator's own CPU has the dot-product and matrix instructions, and this one has not.
   add_test(NAME kernel_tests_on_a53 COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu cortex-a53 $<TARGET_FILE:kernel_tests>)

@@ -55,10 +55,17 @@ TEST_CASE("bags follow their definition, from float32 and float16 tables") {
     std::ranges::sort(offsets);
     const auto weights = dice.floats(p.has_weights ? p.count : 0);
     const bool is_half = dice.flip();
-    const KernelCase test{is_half ? kernels::gather_bags_f16_i64 : kernels::gather_bags_f32_i64,
+    const bool is_narrow = round % 3 == 0;
+    const auto integers = [&](const std::vector<std::int64_t>& values) {
+      return is_narrow ? to_bytes(std::vector<std::int32_t>(values.begin(), values.end()))
+                       : to_bytes(values);
+    };
+    const Kernel& narrow = is_half ? kernels::gather_bags_f16_i32 : kernels::gather_bags_f32_i32;
+    const Kernel& wide = is_half ? kernels::gather_bags_f16_i64 : kernels::gather_bags_f32_i64;
+    const KernelCase test{is_narrow ? narrow : wide,
                           serialize_params(p),
-                          {is_half ? to_bytes(halves) : to_bytes(table), to_bytes(indices),
-                           to_bytes(offsets), to_bytes(weights)},
+                          {is_half ? to_bytes(halves) : to_bytes(table), integers(indices),
+                           integers(offsets), to_bytes(weights)},
                           1e-5F};
     check_same(test, run_everywhere(test),
                {{}, to_bytes(reduce_plainly(p, table, indices, offsets, weights))},

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "monitor/serve.h"
+#include "tests/frozen/files.h"
 #include "tests/monitor/small_board.h"
 
 namespace ingot::monitor {
@@ -263,6 +264,46 @@ TEST_CASE_FIXTURE(Conversation,
   send({.command = kSelfTest});
   CHECK(play().head.outcome == Outcome::kOk);
   CHECK(heard.frames.size() == 2002);
+}
+
+TEST_CASE_FIXTURE(Conversation, "an unknown command is called that even with no plan") {
+  send({.command = Command{99}});
+  check_refusal(Outcome::kUnknownCommand, "too old");
+}
+
+// Sentences may be reworded, and a greeting may grow.
+TEST_CASE_FIXTURE(Conversation, "a host of a released version gets the replies that it got") {
+  for (std::filesystem::path path : testing::frozen(".requests")) {
+    board.rom = {};
+    line.incoming = testing::contents_of(path);
+    play();
+    const Heard then = listen(testing::contents_of(path.replace_extension(".replies")));
+    REQUIRE(heard.frames.size() == then.frames.size());
+    for (std::size_t i = 0; i < then.frames.size(); ++i) {
+      CAPTURE(i);
+      const Bytes& expected = then.frames[i];
+      const bool succeeded = expected.at(offsetof(ReplyHead, outcome)) == std::byte{0};
+      const std::size_t size = succeeded ? expected.size() : sizeof(ReplyHead);
+      CHECK(text_of(heard.frames[i]).starts_with(text_of(expected).substr(0, size)));
+    }
+  }
+}
+
+// The older plan gives 10 for index 0, and the newer 11.
+TEST_CASE_FIXTURE(Conversation,
+                  "slots of a released version boot their newer plan, and roll back") {
+  for (const std::filesystem::path& path : testing::frozen(".slots")) {
+    std::ranges::copy(testing::contents_of(path), board.rom.begin());
+    for (const std::int32_t expected : {11, 10}) {
+      line.incoming.clear();
+      if (expected == 10) send({.command = kRollBack});
+      send({.command = kLoad}, bytes_of(Settings{}));
+      run(0);
+      send({.command = kReadOutput, .count = 4});
+      CHECK(to_bytes(play().data) == to_bytes(bytes_of(expected)));
+      CHECK(booted);
+    }
+  }
 }
 
 }  // namespace

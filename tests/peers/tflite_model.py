@@ -1,10 +1,10 @@
-"""Writes small TFLite models with random contents, straight from TensorFlow's schema classes."""
+"""Writes small TFLite models with random contents, straight from the schema's classes."""
 
 from contextlib import contextmanager
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 from compare import run_sets
-from tensorflow.lite.python import schema_py_generated as schema
 from tflite_reference import by_reference_kernels, check_sets, packed, random_values
 
 FLOAT, SIGNED, INTEGERS = ("float32",), ("float32", "int8"), ("int8", "uint8")

@@ -2,9 +2,8 @@
 
 import flatbuffers
 import numpy as np
-import tensorflow as tf
+from ai_edge_litert import schema_py_generated as schema
 from compare import PeerRefuses, check_same, run_sets
-from tensorflow.lite.python import schema_py_generated as schema
 
 # The first four have one kernel each, which the table of reference kernels leaves out. The
 # reference kernel of the last ends its window a channel early, unlike the default kernel.
@@ -28,6 +27,8 @@ def random_values(random, dtype, shape):
 
 
 def interpreter_for(file, keeps_tensors=False):
+    import tensorflow as tf  # The fuzzer's seeds are made without it.
+
     kinds, codes = (
         tf.lite.experimental.OpResolverType,
         schema.ModelT.InitFromPackedBuf(file).operatorCodes,

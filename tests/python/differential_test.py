@@ -1,6 +1,6 @@
 """Random graphs give one result on every target, RAM budget, thread count and backend.
 
-With INGOT_SEEDS=N, that many are also compared with ONNX Runtime.
+With INGOT_SEEDS=N, that many of each kind are also compared with ONNX Runtime.
 """
 
 import os
@@ -10,6 +10,7 @@ import warnings
 import ingot
 import numpy as np
 from random_graphs import RandomGraph
+from random_quantized_graphs import RandomQuantizedGraph
 
 SEEDS = int(os.environ.get("INGOT_SEEDS", 0))
 TARGETS = "x86-64", "aarch64", "armv7", "cortex-m4", "cortex-m55", "cortex-m0"
@@ -31,28 +32,33 @@ def run(model, feed, where=(), **options):
 
 
 class Differential(unittest.TestCase):
-    def check(self, got, expected):
-        self.assertEqual([x.shape for x in got], [x.shape for x in expected])
-        for x, y in zip(got, expected, strict=True):
-            np.testing.assert_allclose(x, y, rtol=0, atol=1e-4 * max(1, np.abs(y).max()))
+    def check_graph(self, graph, seed, tolerance):
+        def check(got, expected):
+            self.assertEqual([x.shape for x in got], [x.shape for x in expected])
+            for x, y in zip(got, expected, strict=True):
+                np.testing.assert_allclose(x, y, rtol=0, atol=tolerance * max(1, np.abs(y).max()))
 
-    def check_graph(self, seed):
-        graph = RandomGraph(seed)
         model, feed, target = graph.model(), graph.feed, TARGETS[seed % len(TARGETS)]
         plain = run(model, feed, {"isa": "portable"}, target="cortex-m0")
         if SEEDS:
-            self.check(plain, run_peer(model, feed))
-        self.check(run(model, feed, threads=3), plain)
+            check(plain, run_peer(model, feed))
+        check(run(model, feed, threads=3), plain)
         whole = run(model, feed, target=target, winograd=False)
-        self.check(whole, plain)
+        check(whole, plain)
         least = run(model, feed, target=target, ram="min", external=seed % 5 == 0)
         self.assertEqual([x.tobytes() for x in least], [x.tobytes() for x in whole])
         if seed % 16 == 0:
             where, ram = {"backend": "vulkan"}, "min" if seed % 64 == 16 else None
-            self.check(run(model, feed, where, vulkan=True, ram=ram), plain)
+            check(run(model, feed, where, vulkan=True, ram=ram), plain)
 
-    def test_random_graphs(self):
+    def check_graphs(self, kind, tolerance):
         warnings.simplefilter("ignore", ingot.Note)
         for seed in range(SEEDS or 100):
             with self.subTest(seed=seed):
-                self.check_graph(seed)
+                self.check_graph(kind(seed), seed, tolerance)
+
+    def test_float_graphs(self):
+        self.check_graphs(RandomGraph, 1e-4)
+
+    def test_quantized_graphs(self):
+        self.check_graphs(RandomQuantizedGraph, 0)

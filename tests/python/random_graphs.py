@@ -22,12 +22,14 @@ class Value:
 
 class RandomGraph:
     MOST_ELEMENTS = 40_000
+    LEFT_OUT = ()
 
     def __init__(self, seed):
         self.random = np.random.default_rng(seed)
         self.nodes, self.weights, self.feed = [], [], {}
         self.values = [self.input() for _ in range(self.number(1, 2))]
-        makers = [getattr(self, name) for name in dir(self) if name.startswith("add_")]
+        names = [name for name in dir(self) if name.startswith("add_")]
+        makers = [getattr(self, name) for name in names if name not in self.LEFT_OUT]
         makers += [self.add_convolution, self.add_binary] * 3
         for _ in range(self.number(2, 24)):
             x = self.values[-1] if self.number(0, 2) else self.choose(*self.values)
@@ -232,9 +234,9 @@ class RandomGraph:
             return self.op("Conv", inputs[: self.number(2, 3)], shape, True, group=groups, **window)
         return None
 
-    def add_pooling(self, x):
+    def add_pooling(self, x, kinds=("MaxPool", "AveragePool")):
         if x.rank in (3, 4):
-            kind, (window, extents) = self.choose("MaxPool", "AveragePool"), self.window(x, False)
+            kind, (window, extents) = self.choose(*kinds), self.window(x, False)
             if min(extents) > 0:
                 return self.op(kind, [x], (*x.shape[:2], *extents), kind != "MaxPool", **window)
         return None

@@ -6,30 +6,14 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <set>
 
-#include "compiler/bytes.h"
+#include "tests/frozen/files.h"
 
 namespace ingot::testing {
 namespace {
 
 namespace fs = std::filesystem;
-
-Bytes contents_of(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return to_bytes(std::vector<char>(std::istreambuf_iterator<char>(file), {}));
-}
-
-std::vector<fs::path> frozen(std::string_view extension) {
-  std::vector<fs::path> paths;
-  for (const fs::path& path : fs::recursive_directory_iterator(INGOT_SOURCE_DIR "/tests/frozen")) {
-    if (path.extension() == extension) paths.push_back(path);
-  }
-  REQUIRE(!paths.empty());
-  return paths;
-}
 
 // The bytes of a plan on a 32-bit machine, where a vector's are not aligned enough.
 struct Aligned {
@@ -81,7 +65,7 @@ void on_each_isa(const Plan& plan, Check check) {
 }
 
 TEST_CASE("every kernel computes what it did when its plan was frozen") {
-  std::set<std::string_view> families;
+  std::set<const Kernel*> entries;
   for (const fs::path& path : frozen(".plans")) {
     const Aligned file(contents_of(path));
     for (std::span<const std::byte> rest = file.bytes; !rest.empty();) {
@@ -93,11 +77,13 @@ TEST_CASE("every kernel computes what it did when its plan was frozen") {
         REQUIRE(runner.run());
         CHECK(agree(runner.output_bytes(0), runner.output_bytes(1), tolerance));
       });
-      families.insert(plan->step(0).kernel->family());
+      entries.insert(plan->step(0).kernel);
       rest = rest.subspan((plan->bytes().size() + kAlignment - 1) / kAlignment * kAlignment);
     }
   }
-  for (const Kernel* kernel : kernels::all()) CHECK(families.contains(kernel->family()));
+  // A new entry needs plans in a new file; docs/guarantees.md says how.
+  for (const Kernel* kernel : kernels::all())
+    CHECK_MESSAGE(entries.contains(kernel), std::string(kernel->name));
 }
 
 TEST_CASE("every frozen model passes its self-test, and gives the output that it gave") {

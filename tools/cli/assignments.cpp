@@ -7,7 +7,7 @@
 #include "compiler/error.h"
 #include "tools/files/tensor_file.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
@@ -120,4 +120,4 @@ void read_constant_files(CompileOptions& options) {
   }
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

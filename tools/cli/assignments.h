@@ -6,7 +6,7 @@
 
 #include "compiler/compile.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // NAME=1x3x224x224, or NAME= for a scalar. The name may hold '='.
 void add_shape(CompileOptions& options, std::string_view argument);
@@ -25,4 +25,4 @@ std::vector<double> parse_factors(std::string_view text);
 // Replaces each constant that names a file with that file's tensor.
 void read_constant_files(CompileOptions& options);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -4,11 +4,11 @@
 #include "compiler/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
-#include "tools/cli/json.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/timings.h"
+#include "tools/files/plan_file.h"
+#include "tools/report/json.h"
+#include "tools/report/timings.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 // When a pass ends: after `runs` if that is set, else once it has had its time and enough runs.
@@ -145,4 +145,4 @@ void execute(const BenchCommand& command) {
   }
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

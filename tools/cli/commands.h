@@ -7,12 +7,12 @@
 #include "compiler/compile.h"
 #include "compiler/spirv/tile_map.h"
 #include "tools/cli/compare.h"
-#include "tools/cli/device_options.h"
+#include "tools/device/device_options.h"
 #include "tools/export/export.h"
 #include "tools/files/csv.h"
 #include "tools/files/image.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 struct CompileCommand {
   std::filesystem::path model;
@@ -108,4 +108,4 @@ void execute(const HeaderCommand& command);
 void execute(const ExportCommand& command);
 void execute(const TilesCommand& command);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

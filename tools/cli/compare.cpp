@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "tools/cli/print.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 std::span<const std::byte> element_at(const Tensor& tensor, std::size_t index) {
@@ -69,4 +69,4 @@ std::string element_text(const Tensor& tensor, std::size_t index) {
   }
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

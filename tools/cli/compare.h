@@ -5,7 +5,7 @@
 
 #include "compiler/tensor.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // A float passes if |got - expected| <= absolute + relative * |expected|. Integers must be equal.
 struct Tolerance {
@@ -20,4 +20,4 @@ std::optional<std::string> find_difference(const Tensor& got, const Tensor& expe
 // One element in row-major order, with all its digits.
 std::string element_text(const Tensor& tensor, std::size_t index);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

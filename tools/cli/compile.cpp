@@ -2,13 +2,13 @@
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
-#include "tools/cli/device.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/progress.h"
+#include "tools/device/device.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
+#include "tools/text/progress.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -88,4 +88,4 @@ void execute(CompileCommand command) {
   for (const std::string& text : compiled.notes) note(text);
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -4,12 +4,12 @@
 #include <charconv>
 
 #include "compiler/error.h"
-#include "tools/cli/device.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/device/device.h"
+#include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -115,4 +115,4 @@ std::vector<Tensor> run_set(Device& device, const fs::path& set, std::span<const
   return device.read_outputs();
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

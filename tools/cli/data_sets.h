@@ -9,7 +9,7 @@
 
 #include "tools/files/image.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 class Device;
 
@@ -34,4 +34,4 @@ std::vector<Tensor> read_inputs(const Plan& plan, std::span<const std::filesyste
 std::vector<Tensor> run_set(Device& device, const std::filesystem::path& set,
                             std::span<const Tensor> inputs);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -1,8 +1,8 @@
 #include "tools/cli/commands.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/files/plan_file.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 void execute(const ExportCommand& command) {
   const PlanFile plan(command.plan);
@@ -13,4 +13,4 @@ void execute(const ExportCommand& command) {
         command.folder.string(), build);
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -1,14 +1,14 @@
 #include <unistd.h>
 
 #include "compiler/error.h"
-#include "tools/cli/boards.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/device.h"
-#include "tools/cli/firmware.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
+#include "tools/device/boards.h"
+#include "tools/device/device.h"
+#include "tools/device/firmware.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 // A terminal sees it grow. A log gets a line for each quarter.
@@ -87,4 +87,4 @@ void execute(const RollBackCommand& command) {
   print("The board now boots its earlier plan.\n");
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -1,11 +1,11 @@
 // `ingot header`: what firmware needs to know of a plan when it is compiled.
 #include "tools/cli/commands.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
 #include "tools/export/c_text.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 void execute(const HeaderCommand& command) {
   const PlanFile plan(command.plan);
@@ -41,4 +41,4 @@ void execute(const HeaderCommand& command) {
   write_files({{OutputFile{command.header, to_bytes(text)}}});
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -1,12 +1,12 @@
 #include "compiler/error.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/json.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
+#include "tools/report/json.h"
 #include "tools/report/report.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 void execute(const InspectCommand& command) {
   check_is_another_file(command.html, command.plan, "page", "plan", "--html");
@@ -21,4 +21,4 @@ void execute(const InspectCommand& command) {
           command.board);
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -4,17 +4,17 @@
 #include "compiler/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
-#include "tools/cli/device.h"
-#include "tools/cli/json.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/progress.h"
 #include "tools/cli/run_rows.h"
+#include "tools/device/device.h"
 #include "tools/files/npy.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
 #include "tools/report/dump.h"
+#include "tools/report/json.h"
+#include "tools/text/progress.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -117,4 +117,4 @@ void execute(const RunCommand& command) {
   write_files(files);
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

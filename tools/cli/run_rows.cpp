@@ -5,13 +5,13 @@
 #include "compiler/error.h"
 #include "compiler/file.h"
 #include "tools/cli/compare.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
-#include "tools/cli/progress.h"
 #include "tools/files/csv_records.h"
+#include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
+#include "tools/text/print.h"
+#include "tools/text/progress.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 std::size_t count_elements_of(const TensorInfo& port) {
@@ -151,4 +151,4 @@ std::string run_rows(Device& device, const Plan& plan, const std::filesystem::pa
   return text;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

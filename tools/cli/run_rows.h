@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "tools/cli/device.h"
+#include "tools/device/device.h"
 #include "tools/files/csv.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 bool is_table(const std::filesystem::path& file);
 
@@ -14,4 +14,4 @@ bool is_table(const std::filesystem::path& file);
 std::string run_rows(Device& device, const Plan& plan, const std::filesystem::path& file,
                      const CsvOptions& options, bool resets);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -1,9 +1,9 @@
 #include "compiler/error.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/device.h"
-#include "tools/cli/plan_file.h"
+#include "tools/device/device.h"
+#include "tools/files/plan_file.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 void execute(const SelfTestCommand& command) {
   const PlanFile plan(command.plan);
@@ -19,4 +19,4 @@ void execute(const SelfTestCommand& command) {
   print("# passed on {}\n", describe(device.setup()));
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -6,12 +6,12 @@
 #include "runtime/schema.h"
 #include "runtime/vulkan/interface.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
 #include "tools/report/tile_views.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 struct Subject {
@@ -90,4 +90,4 @@ void execute(const TilesCommand& command) {
   require(coverage.is_exact(), "the workgroups do not write each element exactly once");
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

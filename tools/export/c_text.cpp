@@ -7,11 +7,11 @@
 #include <cctype>
 
 #include "compiler/error.h"
-#include "tools/cli/capacity.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/device/capacity.h"
+#include "tools/files/plan_file.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 bool is_in_set(const Kernel& kernel, std::string_view set) {
@@ -111,4 +111,4 @@ std::string list_bytes(std::span<const std::byte> bytes) {
   return text + "}";
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 using KernelNames = std::set<std::string_view>;
 
@@ -25,4 +25,4 @@ std::string define_kernels(const KernelNames& kernels, const std::string& name,
 // In braces.
 std::string list_bytes(std::span<const std::byte> bytes);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -4,11 +4,11 @@
 
 #include "compiler/error.h"
 #include "compiler/file.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/print.h"
 #include "tools/export/toolchain.h"
+#include "tools/files/output_files.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -181,4 +181,4 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
   return command;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 struct ExportOptions {
   std::string name;
@@ -23,4 +23,4 @@ struct ExportOptions {
 std::string export_plan(const Plan& plan, const std::filesystem::path& folder,
                         const ExportOptions& options);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -11,7 +11,7 @@
 // them.
 extern "C" const char ingot_carried_sources[];  // NOLINT(*-c-arrays, readability-identifier-naming)
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 using Carried = std::map<std::string_view, std::string_view>;
@@ -163,4 +163,4 @@ Texts runtime_sources(const KernelNames& kernels, std::string_view target,
   return Collector(kernels, target, name).take();
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

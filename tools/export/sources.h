@@ -5,7 +5,7 @@
 
 #include "tools/export/c_text.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // Texts by their paths.
 using Texts = std::map<std::string, std::string>;
@@ -19,4 +19,4 @@ std::string_view carried_source(std::string_view name);
 // The runtime with these kernels, and with the SIMD variants of the target. All lie side by side.
 Texts runtime_sources(const KernelNames& kernels, std::string_view target, const std::string& name);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

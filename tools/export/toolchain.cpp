@@ -9,11 +9,11 @@
 #include "compiler/error.h"
 #include "compiler/file.h"
 #include "compiler/target.h"
-#include "tools/cli/child.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/progress.h"
+#include "tools/device/child.h"
+#include "tools/files/output_files.h"
+#include "tools/text/progress.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -118,4 +118,4 @@ Bytes build_library(const Texts& files, const Toolchain& toolchain) {
   return read_file(scratch.path() / "library.a");
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

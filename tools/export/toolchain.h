@@ -4,7 +4,7 @@
 #include "tools/export/export.h"
 #include "tools/export/sources.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // Debian's compilers for a target.
 struct Toolchain {
@@ -23,4 +23,4 @@ inline constexpr std::string_view kCompileFlags =
 // Compiles the .c and .cpp files among these into a static library.
 Bytes build_library(const Texts& files, const Toolchain& toolchain);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "compiler/error.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/files/plan_file.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 bool is_integer(Type type) { return !is_float(type) && type != Type::kBool; }
@@ -94,4 +94,4 @@ Tensor convert_for(const TensorInfo& input, std::size_t index, Tensor tensor,
   return tensor;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -7,7 +7,7 @@
 
 #include "compiler/tensor.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // What the user should be told of a conversion, a sentence each.
 using Notes = std::vector<std::string>;
@@ -22,4 +22,4 @@ Tensor convert_for(const TensorInfo& input, std::size_t index, Tensor tensor,
 void check_matches(const TensorInfo& port, std::string_view role, const Tensor& tensor,
                    std::string_view subject);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

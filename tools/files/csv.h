@@ -5,7 +5,7 @@
 
 #include "tools/files/convert.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // What the file does not show, or shows ambiguously.
 struct CsvOptions {
@@ -34,4 +34,4 @@ struct CsvTable {
 CsvTable parse_csv(std::span<const std::byte> file, std::span<const CsvField> fields,
                    const CsvOptions& options, Notes& notes);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <charconv>
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
@@ -56,4 +56,4 @@ std::optional<std::string> plain_number(std::string_view cell, char decimal_mark
   return text;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // Empty, or a word such as NA.
 bool is_missing(std::string_view cell);
@@ -14,6 +14,11 @@ bool is_missing(std::string_view cell);
 // a space or an apostrophe may stand between groups of three digits.
 std::optional<std::string> plain_number(std::string_view cell, char decimal_mark);
 
+// With either mark.
+inline bool is_number(std::string_view cell) {
+  return plain_number(cell, '.') || plain_number(cell, ',');
+}
+
 std::string in_lower_case(std::string_view cell);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "compiler/error.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
@@ -106,6 +107,11 @@ std::vector<Record> split_records(std::string_view text, char delimiter, std::si
   return records;
 }
 
+std::string shown(std::string_view cell) {
+  constexpr std::size_t kLongest = 40;
+  return printable(cell.substr(0, kLongest)) + (cell.size() > kLongest ? "..." : "");
+}
+
 std::string to_text_cell(std::string_view text) {
   const bool starts_a_formula = text.find_first_of("=+-@\t\r") == 0;
   std::string cell = starts_a_formula ? "'" : "";
@@ -113,4 +119,4 @@ std::string to_text_cell(std::string_view text) {
   return text.find_first_of(",;\"\t\r\n") != kNone ? '"' + cell + '"' : cell;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

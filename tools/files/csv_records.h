@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // As UTF-8. A byte-order mark may say that the file is UTF-16, and is dropped.
 std::string decode_text(std::span<const std::byte> file);
@@ -22,7 +22,10 @@ struct Record {
 std::vector<Record> split_records(std::string_view text, char delimiter,
                                   std::size_t most = SIZE_MAX);
 
+// For a message: printable, and cut short.
+std::string shown(std::string_view cell);
+
 // Quoted as needed, and so that no spreadsheet takes it for a formula.
 std::string to_text_cell(std::string_view text);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

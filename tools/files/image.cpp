@@ -9,7 +9,7 @@
 #include "compiler/graph/build_image.h"
 #include "compiler/import/camera.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 constexpr std::int64_t kMostPixels = std::int64_t{1} << 27;
@@ -156,4 +156,4 @@ Tensor parse_image(std::span<const std::byte> file, const Shape& shape, const Im
   return reshape(is_planar ? transpose(image, AxisList{2, 0, 1}) : image, shape)->tensor();
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -5,7 +5,7 @@
 
 #include "tools/files/convert.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 enum class Resize : std::uint8_t {
   kStretch,
@@ -30,4 +30,4 @@ bool is_image(std::span<const std::byte> file);
 Tensor parse_image(std::span<const std::byte> file, const Shape& shape, const ImageOptions& options,
                    Notes& notes);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

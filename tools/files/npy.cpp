@@ -11,7 +11,7 @@
 
 #include "compiler/error.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
@@ -178,4 +178,4 @@ Bytes to_npy(const Tensor& tensor) {
   return file;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -6,10 +6,10 @@
 #include "compiler/error.h"
 #include "compiler/file.h"
 #include "compiler/import/onnx/tensors.h"
-#include "tools/cli/plan_file.h"
 #include "tools/files/npy.h"
+#include "tools/files/plan_file.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -94,4 +94,4 @@ Tensor read_output_file(const fs::path& path, const Plan& plan, std::size_t outp
   return tensor;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

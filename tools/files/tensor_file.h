@@ -5,7 +5,7 @@
 
 #include "tools/files/image.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // The first two, which describe themselves. These throw an `Error` that names the file.
 Tensor read_tensor_file(const std::filesystem::path& path);
@@ -18,4 +18,4 @@ Tensor read_output_file(const std::filesystem::path& path, const Plan& plan, std
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

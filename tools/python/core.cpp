@@ -12,18 +12,18 @@
 
 #include "compiler/error.h"
 #include "tools/cli/assignments.h"
-#include "tools/cli/device.h"
-#include "tools/cli/json.h"
-#include "tools/cli/output_files.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/device/device.h"
 #include "tools/files/convert.h"
+#include "tools/files/output_files.h"
+#include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
+#include "tools/report/json.h"
 #include "tools/report/report.h"
+#include "tools/text/print.h"
 
 namespace nb = nanobind;
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 Bytes from_python(const nb::bytes& bytes) {
@@ -215,6 +215,6 @@ void bind_all(nb::module_& module) {
 }
 
 }  // namespace
-}  // namespace ingot::cli
+}  // namespace ingot::tools
 
-NB_MODULE(_core, module) { ingot::cli::bind_all(module); }  // NOLINT: the macro is nanobind's.
+NB_MODULE(_core, module) { ingot::tools::bind_all(module); }  // NOLINT: the macro is nanobind's.

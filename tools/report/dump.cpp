@@ -6,10 +6,10 @@
 
 #include "compiler/error.h"
 #include "compiler/memory/byte_map.h"
-#include "tools/cli/device.h"
+#include "tools/device/device.h"
 #include "tools/report/outline.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 // As in a URL, so that no name can leave the folder, hide, or pass for an option.
@@ -77,4 +77,4 @@ std::vector<Dumped> run_and_dump(Device& device, const Plan& plan) {
   return results;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -7,7 +7,7 @@
 
 #include "compiler/tensor.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 class Device;
 
@@ -23,4 +23,4 @@ struct Dumped {
 // in the model's layout.
 std::vector<Dumped> run_and_dump(Device& device, const Plan& plan);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -7,7 +7,7 @@
 #include "kernels/common/entry.h"
 #include "runtime/schema.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 void check(bool is_sound) {
@@ -69,4 +69,4 @@ Outline read_outline(const Plan& plan) {
   return outline;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -8,7 +8,7 @@
 
 #include "compiler/graph/source.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 struct Layer {
   Source source;  // With its step's name, if it is no tensor of the model.
@@ -36,4 +36,4 @@ struct Outline {
 // Has no layers if the plan is stripped. Throws if the outline does not suit the plan.
 Outline read_outline(const Plan& plan);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

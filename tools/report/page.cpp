@@ -3,11 +3,11 @@
 #include <map>
 
 #include "runtime/schema.h"
-#include "tools/cli/plan_file.h"
+#include "tools/files/plan_file.h"
 #include "tools/report/tables.h"
 #include "tools/report/tile_views.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 constexpr std::string_view kHead = R"html(<!DOCTYPE html>
@@ -168,4 +168,4 @@ std::string to_html(const Report& report, std::string_view title) {
   return page + (report.plan.has_shaders() ? draw_tile_maps(report.plan) : "") + "</html>\n";
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -7,12 +7,12 @@
 #include "compiler/memory/byte_map.h"
 #include "monitor/checks.h"
 #include "runtime/schema.h"
-#include "tools/cli/boards.h"
-#include "tools/cli/firmware.h"
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/device/boards.h"
+#include "tools/device/firmware.h"
+#include "tools/files/plan_file.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 bool is_in_arena(const fb::Operand& operand) { return operand.region() == fb::Region::Arena; }
@@ -201,4 +201,4 @@ Report::Report(const Plan& subject, std::string_view board)
   if (!board.empty()) fit = try_board(plan, find_board(board));
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

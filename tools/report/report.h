@@ -9,7 +9,7 @@
 
 #include "tools/report/outline.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 struct StepReport {
   std::vector<Shape> input_shapes;  // Of those that are computed, as far as they are known.
@@ -63,4 +63,4 @@ std::string to_text(const Report& report, std::string_view title);
 // A page that needs no other file.
 std::string to_html(const Report& report, std::string_view title);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

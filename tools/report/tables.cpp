@@ -1,8 +1,8 @@
 #include "tools/report/tables.h"
 
-#include "tools/cli/plan_file.h"
+#include "tools/files/plan_file.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 Row port_row(std::size_t index, const TensorInfo& port) {
@@ -65,4 +65,4 @@ std::string describe_peak(const Report& report) {
                      with_commas(report.steps[report.peak_step].live_bytes));
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -1,10 +1,10 @@
 // What the report says, for the terminal and the page alike.
 #pragma once
 
-#include "tools/cli/print.h"
 #include "tools/report/report.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 struct Table {
   std::string_view title;
@@ -17,4 +17,4 @@ struct Table {
 std::vector<Table> tables_of(const Report& report);
 std::string describe_peak(const Report& report);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

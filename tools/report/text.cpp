@@ -1,9 +1,9 @@
-#include "tools/cli/plan_file.h"
-#include "tools/cli/print.h"
+#include "tools/files/plan_file.h"
 #include "tools/report/report.h"
 #include "tools/report/tables.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 std::string to_text(const Report& report, std::string_view title) {
   std::string text;
@@ -16,4 +16,4 @@ std::string to_text(const Report& report, std::string_view title) {
   return report.fit ? text + report.fit->summary + "\n" : text;
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

@@ -8,9 +8,9 @@
 
 #include "compiler/error.h"
 #include "runtime/schema.h"
-#include "tools/cli/print.h"
+#include "tools/text/print.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 namespace {
 
 bool overlaps(const Invocation& writer, const Viewport& view) {
@@ -170,4 +170,4 @@ std::string to_html(const Geometry& geometry, const Viewport& view, std::string_
       writers, kPage);
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

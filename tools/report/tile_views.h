@@ -8,7 +8,7 @@
 
 #include "compiler/spirv/tile_map.h"
 
-namespace ingot::cli {
+namespace ingot::tools {
 
 // The part of the output to show. It may reach beyond the output, as stray writes do.
 struct Viewport {
@@ -34,4 +34,4 @@ std::string to_text(const Geometry& geometry, const Viewport& view, bool has_col
 std::string to_html(const Geometry& geometry, const Viewport& view, std::string_view title,
                     std::string_view summary);
 
-}  // namespace ingot::cli
+}  // namespace ingot::tools

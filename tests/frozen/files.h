@@ -1,0 +1,31 @@
+// What was written when a format version was released.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "compiler/bytes.h"
+
+namespace ingot::testing {
+
+inline Bytes contents_of(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  REQUIRE(file);
+  return to_bytes(std::vector<char>(std::istreambuf_iterator<char>(file), {}));
+}
+
+// Of every version, the files whose names end so.
+inline std::vector<std::filesystem::path> frozen(std::string_view ending) {
+  std::vector<std::filesystem::path> paths;
+  for (const std::filesystem::path& path :
+       std::filesystem::recursive_directory_iterator(INGOT_SOURCE_DIR "/tests/frozen")) {
+    if (path.string().ends_with(ending)) paths.push_back(path);
+  }
+  REQUIRE(!paths.empty());
+  return paths;
+}
+
+}  // namespace ingot::testing

@@ -1,0 +1,332 @@
+#include "tools/cli/command_line.h"
+
+#include <cstdio>
+#include <memory>
+
+#include "compiler/target.h"
+#include "tools/cli/option_kinds.h"
+#include "tools/text/print.h"
+
+namespace ingot::tools {
+namespace {
+
+constexpr int kWrongCall = 2;
+
+// Adds a subcommand, and returns it with the arguments that it will be executed with.
+template <typename Command>
+std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help,
+                                           std::string_view examples) {
+  const auto command = std::make_shared<Command>();
+  CLI::App* subcommand = app.add_subcommand(name, help);
+  subcommand->footer(fmt::format("For example:\n  {}", examples));
+  subcommand->callback([command] { execute(*command); });
+  return {*subcommand, *command};
+}
+
+void add_compile(CLI::App& parent) {
+  const auto [app, command] = add_command<CompileCommand>(
+      parent, "compile", "Compile an ONNX or TFLite model into a plan",
+      "ingot compile model.tflite -o model.plan --target cortex-m4 --ram 64K");
+  CompileOptions& options = command.options;
+  add_path(app, "model", "FILE", command.model, "The model")->required();
+  add_path(app, "-o", "PLAN", command.plan, "The plan to write")->required();
+
+  std::vector<std::string> targets{"host"};
+  for (const Target& target : all_targets()) targets.emplace_back(target.name);
+  add_choice(
+      app, "--target", targets, [&options, targets](std::size_t i) { options.target = targets[i]; },
+      "The machine to pack the weights for; the plan still runs anywhere");
+  auto* vulkan = app.add_flag_callback(
+      "--vulkan", [&] { options.vulkan.emplace(); }, "Also embed a shader for each step");
+  const auto shaders = [&]() -> VulkanOptions& {
+    return options.vulkan ? *options.vulkan : options.vulkan.emplace();
+  };
+  add_pair(
+      app, "--vulkan-tile", "ROWSxCOLUMNS", 1,
+      [shaders](std::uint32_t rows, std::uint32_t columns) {
+        shaders().tile_rows = rows;
+        shaders().tile_columns = columns;
+      },
+      "What an invocation computes of a matmul or convolution: up to 8x16 (default 4x8)")
+      ->needs(vulkan);
+  add_choice(
+      app, "--vulkan-group", {"1", "2", "4", "8", "16", "32", "64", "128"},
+      [shaders](std::size_t i) { shaders().group_size = 1U << i; },
+      "The invocations in a workgroup (default 64)")
+      ->type_name("N")
+      ->needs(vulkan);
+  app.add_flag_callback(
+         "--vulkan-shared", [shaders] { shaders().uses_shared_memory = true; },
+         "Pass a matmul's operands through shared memory, which suits desktop GPUs")
+      ->needs(vulkan);
+
+  add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
+  add_repeated(app, "--constant", "NAME=VALUE|FILE", options, add_constant,
+               "Pin an input to a number, a list such as 1,2,3, or a .npy file");
+  add_repeated(
+      app, "--output", "TENSOR", options,
+      [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
+      "Make these tensors the outputs and drop what follows");
+  add_repeated(app, "--state", "OUTPUT=INPUT", options, add_state,
+               "Feed an output back as state; neither is then an input or output of the plan");
+  add_repeated(app, "--meta", "KEY=VALUE", options, add_metadata,
+               "Store text that firmware can read");
+
+  add_repeated(app, "--ram", "SIZE|min", options, set_ram,
+               "Fit in SIZE (20000, 64K, 1M) with the fastest schedule that does, or be smallest");
+  add_repeated(
+      app, "--external", "NAME", options,
+      [](CompileOptions& to, std::string_view name) { to.memory.external.emplace(name); },
+      "Keep this input or output in the caller's own buffer, not in the arena");
+  app.add_flag("--external-io", options.memory.are_all_external, "The same for all of them");
+  app.add_option("--threads", options.threads, "The most threads that a run may use (default 1)")
+      ->type_name("N")
+      ->check(between(1, Threads::kMost));
+  app.add_flag_callback(
+      "--no-winograd", [&] { options.winograd = false; },
+      "Keep large 3x3 float convolutions direct: slower, with smaller weights and less rounding");
+  app.add_flag("--float32", options.import.computes_in_float32,
+               "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
+  auto* camera =
+      app.add_option("--camera", command.cameras,
+                     "Make this float image input take uint8 pixels with the channels last")
+          ->type_name("NAME")
+          ->allow_extra_args(false);
+  add_factors(app, "--mean", command.scaling.mean,
+              "A pixel p becomes (p - mean) * scale (default 0)")
+      ->needs(camera);
+  add_factors(app, "--scale", command.scaling.scale, "For all channels or for each (default 1/255)")
+      ->needs(camera);
+  app.add_flag_callback(
+      "--strip", [&] { options.outline = false; },
+      "Leave out the layers' shapes, which only inspect and run --dump use");
+  app.add_flag_callback("--no-self-test", [&] { options.self_test = false; }, "Embed no self-test");
+  auto* test_data = add_path(app, "--test-data", "DIR", command.test_data,
+                             "Check the plan against DIR/K/input_N.npy and output_N.npy, and make "
+                             "the first set its self-test");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--atol", command.tolerance.absolute, "The absolute tolerance for floats")
+      ->check(between(0, 1e30))
+      ->needs(test_data);
+  app.add_option("--rtol", command.tolerance.relative, "The relative tolerance for floats")
+      ->check(between(0, 1e30))
+      ->needs(test_data);
+}
+
+void add_inspect(CLI::App& parent) {
+  const auto [app, command] = add_command<InspectCommand>(
+      parent, "inspect", "Show a plan's sizes, inputs, outputs and steps",
+      "ingot inspect model.plan --board netduinoplus2 --html report.html");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  app.add_flag("--json", command.json, "Print JSON");
+  add_path(app, "--html", "FILE", command.html,
+           "Also write a page with the arena, the flash and the tile maps");
+  add_choice(
+      app, "--board", board_names(),
+      [&name = command.board](std::size_t i) { name = board_names()[i]; },
+      "Tell whether it fits this board, and fail if not");
+}
+
+void add_run(CLI::App& parent) {
+  const auto [app, command] = add_command<RunCommand>(
+      parent, "run", "Run a plan on arrays, images or a table",
+      "ingot run model.plan -i input.npy -o out\n  ingot run model.plan -i cat.jpg --resize crop "
+      "--scale 1/255\n  ingot run model.plan -i rows.csv -o scores.csv");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  auto* inputs = app.add_option("-i", command.inputs,
+                                "A .npy, .pb, .bin, PNG or JPEG file for each input, in the "
+                                "model's order; or one .csv of rows")
+                     ->type_name("FILE");
+  auto* data = add_path(app, "--data", "DIR", command.data,
+                        "Run DIR/K/input_N.npy for K = 0, 1, 2, ... on one runner")
+                   ->excludes(inputs);
+  add_path(app, "-o", "OUT", command.out,
+           "Write OUT/output_N.npy, or OUT/K/output_N.npy, or a .csv, in place of a summary");
+  app.add_flag("--reset", command.reset, "Clear the state before each set or batch of rows");
+  add_path(app, "--dump", "DIR", command.dump, "Write each layer's result under its tensor's name")
+      ->excludes(data);
+  add_image_options(app, command.images);
+  add_table_options(app, command.table);
+  add_device_options(app, command.device);
+}
+
+void add_self_test(CLI::App& parent) {
+  const auto [app, command] =
+      add_command<SelfTestCommand>(parent, "selftest", "Run a plan's self-test and print TAP",
+                                   "ingot selftest model.plan --board mps2-an386");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_device_options(app, command.device);
+}
+
+void add_bench(CLI::App& parent) {
+  const auto [app, command] =
+      add_command<BenchCommand>(parent, "bench", "Time a plan and its steps",
+                                "ingot bench model.plan --via 'ssh pi ingot-monitor'");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  app.add_flag("--json", command.json, "Print JSON");
+  add_path(app, "--data", "DIR", command.data,
+           "Take the sets DIR/K/input_N.npy in turn, in place of the self-test's inputs");
+  auto* runs = app.add_option("--runs", command.runs, "Time this many runs")
+                   ->type_name("N")
+                   ->check(between(1, 1e8));
+  app.add_option("--seconds", command.seconds, "Time as many runs as fit in this long")
+      ->capture_default_str()
+      ->check(between(0, 1e6))
+      ->excludes(runs);
+  app.add_flag("--no-steps", command.skips_steps, "Time only whole runs");
+  add_device_options(app, command.device);
+}
+
+CLI::App& add_ways(CLI::App& app) { return *app.add_option_group("Where to")->require_option(1); }
+
+void add_flash(CLI::App& parent) {
+  const auto [app, command] = add_command<FlashCommand>(
+      parent, "flash", "Write a firmware image with a plan, or update a running monitor",
+      "ingot flash model.plan --board netduinoplus2 --output image.hex");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  auto* board = add_choice(
+      app, "--board", board_names(),
+      [&name = command.board](std::size_t i) { name = board_names()[i]; },
+      "The board, whose monitor goes into an image");
+  CLI::App& ways = add_ways(app);
+  const auto check_image = [board, &flash = app](const std::string& text) {
+    if (!text.ends_with(".hex") && !text.ends_with(".bin"))
+      return "the name must end in .hex or .bin";
+    return board->empty() && flash.count("--monitor") == 0 ? "an image needs --board or --monitor"
+                                                           : "";
+  };
+  auto* image = add_path(ways, "-o,--output", "IMAGE", command.image,
+                         "Write the monitor and the plan as one .hex or .bin file")
+                    ->check(CLI::Validator(check_image, ""));
+  add_path(app, "--monitor", "ELF", command.monitor, "A monitor of your own for the image")
+      ->needs(image);
+  add_link_options(app, ways, command.device);
+}
+
+void add_roll_back(CLI::App& parent) {
+  const auto [app, command] = add_command<RollBackCommand>(
+      parent, "rollback", "Return a board to the plan that it had before its last update",
+      "ingot rollback --port /dev/ttyACM0");
+  add_link_options(app, add_ways(app), command.device);
+}
+
+void add_linking_options(CLI::App& app, std::string& name, std::vector<std::string>& kernel_sets) {
+  app.add_option("--name", name, "What its names start with (default: the plan's name)")
+      ->type_name("NAME");
+  app.add_option("--kernels", kernel_sets,
+                 "Add kernels for later plans: all, int8, float32, a family or an entry")
+      ->type_name("SET")
+      ->allow_extra_args(false);
+}
+
+void add_header(CLI::App& parent) {
+  const auto [app, command] = add_command<HeaderCommand>(
+      parent, "header", "Write a C and C++ header with a plan's sizes, shapes and kernel table",
+      "ingot header model.plan -o model.h --embed");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_path(app, "-o", "HEADER", command.header, "The header to write")->required();
+  add_linking_options(app, command.name, command.kernel_sets);
+  app.add_flag("--embed", command.embeds, "Include the plan's bytes");
+}
+
+void add_export(CLI::App& parent) {
+  const auto [app, command] = add_command<ExportCommand>(
+      parent, "export",
+      "Write a folder with a plan and all the code that it needs, for a firmware project",
+      "ingot export model.plan -o firmware/model\n  ingot export model.plan -o firmware/model "
+      "--library --float-abi softfp");
+  ExportOptions& options = command.options;
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_path(app, "-o", "DIR", command.folder, "The folder to write")->required();
+  add_linking_options(app, options.name, options.kernel_sets);
+  auto* library =
+      app.add_flag("--library", options.is_library, "A static library in place of the C++ sources");
+  std::vector<std::string> cores;
+  for (const Target& target : all_targets()) cores.emplace_back(target.name);
+  add_choice(
+      app, "--core", cores, [&options, cores](std::size_t i) { options.core = cores[i]; },
+      "What the library is for (default: the plan's target)")
+      ->needs(library);
+  const std::vector<std::string> abis{"hard", "softfp", "soft"};
+  add_choice(
+      app, "--float-abi", abis, [&options, abis](std::size_t i) { options.float_abi = abis[i]; },
+      "As the firmware's -mfloat-abi (default: hard if the core has an FPU)")
+      ->needs(library);
+  app.add_option("--compiler", options.compiler, "The GCC or Clang that builds the library")
+      ->type_name("PROGRAM")
+      ->needs(library);
+}
+
+void add_tiles(CLI::App& parent) {
+  const auto [app, command] = add_command<TilesCommand>(
+      parent, "tiles", "Show which workgroup and invocation writes each element",
+      "ingot tiles --size 10x12 --tile 4 --local 4x4 --groups 3x3 --guarded");
+  Geometry& geometry = command.geometry;
+  const auto rows_first = [](auto& to) {
+    return [&to](std::uint32_t rows, std::uint32_t columns) { to = Cell{rows, columns}; };
+  };
+  const auto x_first = [](Cell& to) {
+    return [&to](std::uint32_t x, std::uint32_t y) { to = {y, x}; };
+  };
+  CLI::App& subjects = *app.add_option_group("What to map")->require_option(1);
+  auto* plan = add_path(subjects, "plan", "FILE", command.plan, "A plan with shaders");
+  plan->needs(app.add_option("--step", command.step, "The step to map")
+                  ->type_name("N")
+                  ->check(between(0, 1e9))
+                  ->needs(plan));
+  auto* size = add_pair(subjects, "--size", "MxN", 1, rows_first(geometry.size),
+                        "The rows and columns of an output, to try a geometry");
+  for (CLI::Option* option :
+       {add_pair(app, "--tile", "T", 1, rows_first(geometry.block),
+                 "How far apart the workgroups start; also ROWSxCOLUMNS"),
+        add_pair(app, "--local", "XxY", 1, x_first(geometry.local),
+                 "A workgroup's invocations; X runs along a row"),
+        add_pair(app, "--groups", "XxY", 1, x_first(geometry.groups), "The workgroups")})
+    size->needs(option->needs(size));
+  add_pair(app, "--each", "ROWSxCOLUMNS", 1, rows_first(geometry.tile),
+           "What an invocation writes (default 1x1)")
+      ->needs(size);
+  app.add_flag("--guarded", geometry.is_guarded, "Invocations skip what lies outside the output")
+      ->needs(size);
+  add_pair(app, "--from", "ROWxCOLUMN", 0, rows_first(command.from), "The first element to show");
+  add_pair(app, "--show", "ROWSxCOLUMNS", 1, rows_first(command.show),
+           "How much to show (default 64x32, on a page 256x256)");
+  auto* html = add_path(app, "--html", "FILE", command.html,
+                        "Write a page that steps through the invocations");
+  app.add_flag("--list", command.lists,
+               "Add a line for each element, with local and global row and column")
+      ->excludes(html);
+  add_choice(
+      app, "--color", {"never", "always"},
+      [&has = command.has_colour](std::size_t i) { has = i != 0; }, "By default, on a terminal");
+}
+
+}  // namespace
+
+int parse_and_execute(int argc, char** argv) {
+  CLI::App app("Ingot compiles a model into a plan, and runs plans here or on a board.", "ingot");
+  app.set_version_flag("--version", "ingot " INGOT_VERSION);
+  app.require_subcommand(0, 1);
+  for (const auto add : {add_compile, add_inspect, add_run, add_self_test, add_bench, add_flash,
+                         add_roll_back, add_header, add_export, add_tiles})
+    add(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    write_lines(stderr,
+                fmt::format("error: {}\nRun `ingot {}--help` for the usage.\n", error.what(),
+                            chosen.empty() ? "" : chosen.front()->get_name() + " "));
+    return kWrongCall;
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kWrongCall;
+  }
+  require(std::ferror(stdout) == 0, "cannot write to standard output");
+  return 0;
+}
+
+}  // namespace ingot::tools

@@ -1,0 +1,160 @@
+#include "tools/device/device.h"
+
+#include <algorithm>
+
+#include "compiler/error.h"
+#include "tools/device/boards.h"
+#include "tools/device/capacity.h"
+#include "tools/files/plan_file.h"
+#include "tools/text/print.h"
+
+namespace ingot::tools {
+namespace {
+
+using monitor::Command;
+using monitor::Reply;
+
+std::uint32_t narrow(std::size_t size) { return static_cast<std::uint32_t>(size); }
+
+}  // namespace
+
+Device::Device(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress)
+    : plan_(plan),
+      client_(options, &plan_),
+      ticks_per_second_(client_.has_booted_plan() ? find_board(options.board).emulated_hz
+                                                  : client_.greeting().ticks_per_second) {
+  if (!client_.has_booted_plan()) upload(on_progress);
+  const monitor::Slot slot =
+      client_.has_booted_plan() ? monitor::Slot::kBoot : monitor::Slot::kSpare;
+  monitor::Settings settings{.backend = options.backend,
+                             .threads = static_cast<std::uint8_t>(options.threads)};
+  if (options.threads > plan.threads())
+    note(
+        fmt::format("the plan can use only {}; `ingot compile --threads` sets the most, and small "
+                    "steps take fewer",
+                    count_of(plan.threads(), "thread")));
+  if (options.isa) settings.isa = static_cast<std::uint8_t>(*options.isa);
+  if (!options.gpu.empty()) settings.backend = monitor::Backend::kVulkan;
+  const std::string data = std::string(monitor::text_of(bytes_of(settings))) + options.gpu;
+  load_us_ = microseconds(
+      client_.call({{.command = Command::kLoad, .index = static_cast<std::uint32_t>(slot)},
+                    std::as_bytes(std::span(data))}));
+}
+
+void Device::upload(const OnProgress& on_progress) {
+  const auto has_kernel = [&](std::string_view name) {
+    return client_.call({{.command = Command::kHasKernel}, std::as_bytes(std::span(name))})
+               .head.value != 0;
+  };
+  check_fit(plan_,
+            {client_.greeting().max_plan_bytes, client_.greeting().max_ram_bytes, has_kernel});
+  client_.call({{.command = Command::kBeginPlan, .count = narrow(plan_.bytes().size())}});
+  send({.command = Command::kWritePlan}, plan_.bytes(), on_progress);
+}
+
+std::optional<Device::Counter> Device::counter() const {
+  if (client_.has_booted_plan()) return Counter{"instructions", 1000};
+  if (client_.greeting().counts_cycles != 0) return Counter{"cycles", ticks_per_second_ / 1e6};
+  return std::nullopt;
+}
+
+Device::Setup Device::setup() {
+  const auto reply =
+      monitor::parse<monitor::Settings>(client_.call({{.command = Command::kDescribe}}).data);
+  if (!reply) fail("the monitor's settings are malformed");
+  const monitor::Settings& settings = reply->head;
+  return {
+      .backend = settings.backend == monitor::Backend::kVulkan ? "vulkan" : "cpu",
+      .isa = std::string(settings.isa < kIsas.size() ? to_string(kIsas[settings.isa]) : "unknown"),
+      .gpu = std::string(monitor::text_of(reply->data)),
+      .threads = settings.threads};
+}
+
+void Device::write_inputs(std::span<const Tensor> inputs) {
+  for (std::uint32_t i = 0; i < inputs.size(); ++i)
+    send({.command = Command::kWriteInput, .index = i}, inputs[i].bytes);
+}
+
+void Device::write_test_inputs() { client_.call({{.command = Command::kWriteTestInputs}}); }
+
+double Device::run() { return run_steps({0, narrow(plan_.step_count())}); }
+
+double Device::run_steps(Range steps) {
+  const Reply reply =
+      client_.call({{.command = Command::kRun, .offset = steps.begin, .count = steps.size()}});
+  if (const auto stack = monitor::parse<std::uint32_t>(reply.data))
+    stack_bytes_ = std::max(stack_bytes_.value_or(0), stack->head);
+  return microseconds(reply);
+}
+
+std::vector<std::optional<double>> Device::profile() {
+  client_.call({{.command = Command::kProfile}});
+  std::vector<std::optional<double>> steps(plan_.step_count());
+  for (std::uint32_t i = 0; i < steps.size(); ++i) {
+    const std::int64_t nanoseconds =
+        client_.call({{.command = Command::kReadProfile, .index = i}}).head.value;
+    if (nanoseconds >= 0) steps[i] = static_cast<double>(nanoseconds) / 1000;
+  }
+  return steps;
+}
+
+std::vector<Tensor> Device::read_outputs() {
+  std::vector<Tensor> outputs;
+  for (std::uint32_t i = 0; i < plan_.output_count(); ++i) {
+    const TensorInfo info = plan_.output(i);
+    outputs.push_back({info.type, shape_of(info),
+                       receive({.command = Command::kReadOutput, .index = i}, info.bytes)});
+  }
+  return outputs;
+}
+
+Bytes Device::read_step(std::uint32_t step, std::size_t bytes) {
+  return receive({.command = Command::kReadStep, .index = step}, bytes);
+}
+
+void Device::reset() { client_.call({{.command = Command::kReset}}); }
+
+void Device::self_test(TextSink& tap) { client_.call({{.command = Command::kSelfTest}}, &tap); }
+
+void Device::commit(TextSink& tap) { client_.call({{.command = Command::kCommit}}, &tap); }
+
+void Device::send(monitor::RequestHead head, std::span<const std::byte> bytes,
+                  const OnProgress& on_progress) {
+  while (head.offset < bytes.size()) {
+    const std::uint32_t count =
+        std::min(narrow(bytes.size()) - head.offset, client_.greeting().max_data_bytes);
+    client_.call({head, bytes.subspan(head.offset, count)});
+    head.offset += count;
+    if (on_progress) on_progress(head.offset);
+  }
+}
+
+Bytes Device::receive(monitor::RequestHead head, std::size_t size) {
+  Bytes bytes;
+  for (; head.offset < size; head.offset += head.count) {
+    head.count = std::min(narrow(size) - head.offset, client_.greeting().max_data_bytes);
+    const Reply reply = client_.call({head});
+    require(reply.data.size() == head.count, "the monitor sent {} bytes for {}", reply.data.size(),
+            head.count);
+    bytes.insert(bytes.end(), reply.data.begin(), reply.data.end());
+  }
+  return bytes;
+}
+
+double Device::microseconds(const Reply& reply) const {
+  return static_cast<double>(reply.head.value) * 1e6 / ticks_per_second_;
+}
+
+void roll_back(const DeviceOptions& options) {
+  Client(options, nullptr).call({{.command = Command::kRollBack}});
+}
+
+std::string describe(const Device::Setup& setup) {
+  const std::string cpu =
+      fmt::format("the CPU ({}{})", setup.isa,
+                  setup.threads > 1 ? ", " + count_of(setup.threads, "thread") : "");
+  return setup.backend == "cpu" ? cpu
+                                : fmt::format("Vulkan ({}) and {}", printable(setup.gpu), cpu);
+}
+
+}  // namespace ingot::tools

@@ -1,0 +1,165 @@
+#include "tools/device/firmware.h"
+
+#include <elf.h>
+#include <ingot/slot_store.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "compiler/error.h"
+#include "compiler/file.h"
+#include "monitor/checks.h"
+
+namespace ingot::tools {
+namespace {
+
+class ElfFile {
+ public:
+  explicit ElfFile(const std::filesystem::path& path) : path_(path), bytes_(read_file(path)) {
+    require(bytes_.size() >= sizeof header_ &&
+                std::memcmp(bytes_.data(), ELFMAG "\1\1", SELFMAG + 2) == 0 &&
+                (header_ = read<Elf32_Ehdr>(0)).e_machine == EM_ARM,
+            "{} is not an ELF file for a 32-bit ARM", path.string());
+  }
+
+  Image segments() const {
+    Image image;
+    for (std::uint64_t i = 0; i < header_.e_phnum; ++i) {
+      const auto segment = read<Elf32_Phdr>(header_.e_phoff + i * header_.e_phentsize);
+      if (segment.p_type == PT_LOAD && segment.p_filesz != 0)
+        image[segment.p_paddr] = to_bytes(part(segment.p_offset, segment.p_filesz));
+    }
+    return image;
+  }
+
+  std::map<std::string, std::uint32_t> symbols() const {
+    std::map<std::string, std::uint32_t> symbols;
+    for (std::uint32_t i = 0; i < header_.e_shnum; ++i) {
+      const Elf32_Shdr table = section(i);
+      if (table.sh_type != SHT_SYMTAB) continue;
+      const auto names = part(section(table.sh_link).sh_offset, section(table.sh_link).sh_size);
+      for (std::uint64_t at = 0; at < table.sh_size; at += sizeof(Elf32_Sym)) {
+        const auto symbol = read<Elf32_Sym>(table.sh_offset + at);
+        const auto name = names.subspan(std::min<std::size_t>(symbol.st_name, names.size()));
+        const auto* text = reinterpret_cast<const char*>(name.data());
+        symbols.emplace(std::string(text, strnlen(text, name.size())), symbol.st_value);
+      }
+    }
+    return symbols;
+  }
+
+ private:
+  std::span<const std::byte> part(std::uint64_t offset, std::uint64_t size) const {
+    require(offset + size <= bytes_.size(), "{} is truncated or damaged", path_.string());
+    return std::span(bytes_).subspan(offset, size);
+  }
+  template <typename T>
+  T read(std::uint64_t offset) const {
+    T value;
+    std::memcpy(&value, part(offset, sizeof value).data(), sizeof value);
+    return value;
+  }
+  Elf32_Shdr section(std::uint64_t index) const {
+    return read<Elf32_Shdr>(header_.e_shoff + index * header_.e_shentsize);
+  }
+
+  std::filesystem::path path_;
+  Bytes bytes_;
+  Elf32_Ehdr header_{};
+};
+
+enum class HexRecord : std::uint8_t { kData = 0, kEnd = 1, kUpperAddress = 4 };
+
+void add_record(std::string& text, HexRecord type, std::uint32_t address,
+                std::span<const std::byte> data) {
+  Bytes fields{std::byte(data.size()), std::byte(address >> 8), std::byte(address),
+               std::byte(type)};
+  std::ranges::copy(data, std::back_inserter(fields));
+  unsigned sum = 0;
+  text += ':';
+  for (const std::byte field : fields) {
+    sum += std::to_integer<unsigned>(field);
+    fmt::format_to(std::back_inserter(text), "{:02X}", std::to_integer<unsigned>(field));
+  }
+  fmt::format_to(std::back_inserter(text), "{:02X}\n", -sum & 0xFF);
+}
+
+}  // namespace
+
+Firmware::Firmware(const std::filesystem::path& path) : path_(path) {
+  const ElfFile file(path);
+  code_ = file.segments();
+  symbols_ = file.symbols();
+  require(symbols_.contains("_ZTVN5ingot9SlotStoreE"),
+          "{} has no SlotStore, and so would never look at the plan; or it is stripped",
+          path.string());
+}
+
+std::uint32_t Firmware::address_of(const std::string& symbol) const {
+  const auto found = symbols_.find(symbol);
+  require(found != symbols_.end(),
+          "{} has no symbol {}; it must be a bare-metal monitor, and not stripped", path_.string(),
+          symbol);
+  return found->second;
+}
+
+Capacity Firmware::capacity() const {
+  const auto size_of = [&](const std::string& region) -> std::size_t {
+    return address_of(region + "_end") - address_of(region + "_begin");
+  };
+  return {.plan_bytes =
+              std::min(size_of("ingot_slot0"), size_of("ingot_slot1")) - SlotStore::kPlanOffset,
+          .ram_bytes = monitor::GuardedMemory::usable_bytes(size_of("ingot_memory")),
+          // The linker keeps only the kernels that the monitor's table lists.
+          .has_kernel = [this](std::string_view name) {
+            return symbols_.contains(fmt::format("ingot_kernel_{}", name));
+          }};
+}
+
+Image Firmware::image_with(const Plan& plan) const {
+  check_fit(plan, capacity());
+  constexpr std::byte kBlank{0xFF};
+  Bytes slot = to_bytes(SlotStore::record_for(plan.bytes(), 1));
+  slot.resize(SlotStore::kPlanOffset, kBlank);
+  std::ranges::copy(plan.bytes(), std::back_inserter(slot));
+  Image image = code_;
+  image[address_of("ingot_slot0_begin")] = std::move(slot);
+  image[address_of("ingot_slot1_begin")] = Bytes(sizeof(Flash::Block), kBlank);
+  return image;
+}
+
+Bytes to_intel_hex(const Image& image) {
+  std::string text;
+  std::optional<std::uint32_t> upper;
+  for (const auto& [first, bytes] : image) {
+    for (std::size_t done = 0; done < bytes.size();) {
+      const auto address = static_cast<std::uint32_t>(first + done);
+      if (upper != address >> 16) {
+        upper = address >> 16;
+        add_record(text, HexRecord::kUpperAddress, 0,
+                   std::array{std::byte(address >> 24), std::byte(address >> 16)});
+      }
+      const std::size_t count = std::min<std::size_t>(32 - address % 32, bytes.size() - done);
+      add_record(text, HexRecord::kData, address, std::span(bytes).subspan(done, count));
+      done += count;
+    }
+  }
+  add_record(text, HexRecord::kEnd, 0, {});
+  return to_bytes(text);
+}
+
+Bytes to_binary(const Image& image) {
+  const std::uint32_t first = image.begin()->first;
+  Bytes binary;
+  for (const auto& [address, bytes] : image) {
+    require(address - first < 1 << 24,
+            "the monitor at {:#x} and the slot at {:#x} lie in different memories, which one "
+            "binary cannot fill; write a .hex file",
+            first, address);
+    binary.resize(address - first, std::byte{0xFF});
+    std::ranges::copy(bytes, std::back_inserter(binary));
+  }
+  return binary;
+}
+
+}  // namespace ingot::tools

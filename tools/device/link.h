@@ -1,0 +1,36 @@
+#pragma once
+
+#include <ingot/text.h>
+
+#include <memory>
+#include <string>
+
+#include "compiler/error.h"
+#include "monitor/protocol.h"
+#include "tools/device/channel.h"
+
+namespace ingot::tools {
+
+// The monitor fell silent, so whether it carried out the last request is unknown.
+class LinkLost : public Error {
+ public:
+  using Error::Error;
+};
+
+// The way to a monitor.
+class Link {
+ public:
+  virtual ~Link() = default;
+
+  // Has the request carried out once, and sends what the monitor prints meanwhile to `console`. The
+  // reply's data is valid until the next call. Throws if none comes within `seconds`.
+  virtual monitor::Reply exchange(monitor::Request request, double seconds, TextSink& console) = 0;
+};
+
+// A monitor inside this process.
+std::unique_ptr<Link> link_in_process();
+
+// A monitor at the other end of a channel. Messages call that `name`.
+std::unique_ptr<Link> link_through(std::unique_ptr<Channel> channel, std::string name);
+
+}  // namespace ingot::tools

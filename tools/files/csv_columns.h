@@ -1,0 +1,17 @@
+// Which of a table's columns feed the plan.
+#pragma once
+
+#include "tools/files/csv_sheet.h"
+
+namespace ingot::tools {
+
+// Positions from zero, in the order of the fields.
+using Columns = std::vector<std::size_t>;
+
+std::size_t count_columns(std::span<const CsvField> fields);
+
+// As the options list them; or else by their names; or else by position.
+Columns choose_columns(const Sheet& sheet, std::span<const CsvField> fields,
+                       const CsvOptions& options, Notes& notes);
+
+}  // namespace ingot::tools

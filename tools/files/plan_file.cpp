@@ -1,0 +1,90 @@
+#include "tools/files/plan_file.h"
+
+#include <ingot/kernels.h>
+#include <ingot/runner.h>
+
+#include <algorithm>
+
+#include "compiler/error.h"
+#include "compiler/file.h"
+#include "compiler/target.h"
+#include "tools/text/print.h"
+
+namespace ingot::tools {
+namespace {
+
+std::string advice(Status status, const Bytes& bytes) {
+  switch (status.code) {
+    case Code::kNotAPlan: return "`ingot compile MODEL -o PLAN` makes one";
+    case Code::kPlanTooNew: return "update Ingot, or compile the model with this version";
+    case Code::kKernelMissing:
+      return fmt::format("this version has no '{}'", Plan::kernel_name(bytes, status.step));
+    default: return "copy it or compile the model again";
+  }
+}
+
+Plan open_plan(const std::filesystem::path& path, const Bytes& bytes) {
+  require(!bytes.empty(), "cannot open {}: the file is empty", path.string());
+  const Result<Plan> plan = Plan::open(bytes, kernels::all());
+  if (plan) return *plan;
+  std::array<char, 256> storage{};
+  TextBuffer cause(storage);
+  describe(cause, plan.error());
+  fail("cannot open {}: {}; {}", path.string(), cause.view(), advice(plan.error(), bytes));
+}
+
+std::size_t external_output_bytes(const Plan& plan) {
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < plan.output_count(); ++i)
+    bytes += plan.output(i).is_external ? plan.output(i).bytes : 0;
+  return bytes;
+}
+
+}  // namespace
+
+PlanFile::PlanFile(const std::filesystem::path& path) : PlanFile(path, read_file(path)) {}
+
+PlanFile::PlanFile(const std::filesystem::path& path, Bytes bytes)
+    : bytes_(std::move(bytes)), plan_(open_plan(path, bytes_)) {}
+
+std::size_t runner_bytes(const Plan& plan) {
+  // A later release may know more targets, and none has wider pointers than eight bytes.
+  const auto target = std::ranges::find(all_targets(), plan.target(), &Target::name);
+  const std::size_t pointer_bytes = target != all_targets().end() ? target->pointer_bytes : 8;
+  return Runner::size_bytes(pointer_bytes) +
+         plan.binding_count() * Binding::size_bytes(pointer_bytes);
+}
+
+std::size_t ram_bytes(const Plan& plan) {
+  return plan.arena_bytes() + plan.state_bytes() + external_output_bytes(plan) + runner_bytes(plan);
+}
+
+Shape shape_of(const TensorInfo& info) { return {info.shape.begin(), info.shape.end()}; }
+
+std::string describe(Type type, const Shape& shape) {
+  return fmt::format("{} {}", to_string(type), to_string(shape));
+}
+
+std::string describe_costs(std::string_view title, const Plan& plan) {
+  std::size_t shader_steps = 0;
+  for (std::size_t i = 0; i < plan.step_count(); ++i) shader_steps += plan.step(i).has_shader;
+  const std::string head = fmt::format(
+      "{}: {} for {}{}, {} a self-test\n", printable(title), count_of(plan.step_count(), "step"),
+      printable(plan.target()),
+      plan.has_shaders() ? fmt::format(" ({} on Vulkan too)", with_commas(shader_steps)) : "",
+      plan.has_self_test() ? "with" : "without");
+  const std::size_t outputs = external_output_bytes(plan);
+  return head +
+         format_table(
+             "<><",
+             {{"RAM", with_commas(ram_bytes(plan)),
+               fmt::format(
+                   "bytes: arena {}, state {}, {}runner {}", with_commas(plan.arena_bytes()),
+                   with_commas(plan.state_bytes()),
+                   outputs != 0 ? fmt::format("external outputs {}, ", with_commas(outputs)) : "",
+                   runner_bytes(plan))},
+              {"flash", with_commas(plan.bytes().size()), "bytes"},
+              {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}});
+}
+
+}  // namespace ingot::tools

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <ingot/plan.h>
+
+#include <filesystem>
+#include <string>
+
+#include "compiler/tensor.h"
+
+namespace ingot::tools {
+
+// An open plan and the bytes that it views.
+class PlanFile {
+ public:
+  // These throw an `Error` that names the file and says why it does not open.
+  explicit PlanFile(const std::filesystem::path& path);
+  PlanFile(const std::filesystem::path& path, Bytes bytes);
+  PlanFile(const PlanFile&) = delete;
+  PlanFile& operator=(const PlanFile&) = delete;
+
+  const Plan& operator*() const { return plan_; }
+  const Plan* operator->() const { return &plan_; }
+
+ private:
+  Bytes bytes_;
+  Plan plan_;
+};
+
+// On the plan's target: the `Runner`, and that with every region that a run writes.
+std::size_t runner_bytes(const Plan& plan);
+std::size_t ram_bytes(const Plan& plan);
+
+Shape shape_of(const TensorInfo& info);
+// Such as "float32 [1, 4]".
+std::string describe(Type type, const Shape& shape);
+
+// Some lines with the RAM, flash and work that the plan takes.
+std::string describe_costs(std::string_view title, const Plan& plan);
+
+}  // namespace ingot::tools

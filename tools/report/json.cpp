@@ -1,0 +1,124 @@
+#include "tools/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "tools/files/plan_file.h"
+#include "tools/report/dump.h"
+#include "tools/report/report.h"
+#include "tools/report/timings.h"
+
+namespace ingot::tools {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// In ASCII, and with U+FFFD for what is not UTF-8: a model's names may hold any bytes.
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+template <typename MakeItem>
+Json array_of(std::size_t count, MakeItem make_item) {
+  Json array = Json::array();
+  for (std::size_t i = 0; i < count; ++i) array.push_back(make_item(i));
+  return array;
+}
+
+Json port_json(const TensorInfo& port) {
+  Json json{{"name", port.name}, {"dtype", to_string(port.type)}, {"shape", shape_of(port)}};
+  if (!port.alias.empty()) json["alias"] = port.alias;
+  if (port.is_external) json["external"] = true;
+  if (port.scale != 0) {
+    json["scale"] = port.scale;
+    json["zero_point"] = port.zero_point;
+  }
+  return json;
+}
+
+Json step_json(const Plan& plan, std::size_t index) {
+  const StepInfo step = plan.step(index);
+  return {{"name", step.name},
+          {"kernel", step.kernel->family()},
+          {"entry", step.kernel->name},
+          {"vulkan", step.has_shader},
+          {"work", plan.step_work(index)}};
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  const Plan& plan = report.plan;
+  Json metadata = Json::object();
+  for (std::size_t i = 0; i < plan.metadata_count(); ++i)
+    metadata[std::string(plan.metadata(i).key)] = plan.metadata(i).value;
+  const auto input = [&](std::size_t i) { return port_json(plan.input(i)); };
+  const auto output = [&](std::size_t i) {
+    Json json = port_json(plan.output(i));
+    for (std::int64_t number = 0; std::cmp_less(number, plan.label_count(i)); ++number)
+      json["labels"].push_back(plan.label(i, number));
+    return json;
+  };
+  const auto step = [&](std::size_t i) {
+    Json json = step_json(plan, i);
+    const StepReport& facts = report.steps[i];
+    json["weight_bytes"] = facts.weight_bytes;
+    json["live_bytes"] = facts.live_bytes;
+    if (facts.result == nullptr) return json;
+    json["dtype"] = to_string(facts.result->type());
+    json["shape"] = facts.result->source.shape;
+    if (facts.result->is_source) json["tensor"] = facts.result->source.name;
+    return json;
+  };
+  Json json{{"target", plan.target()},
+            {"plan_bytes", plan.bytes().size()},
+            {"arena_bytes", plan.arena_bytes()},
+            {"state_bytes", plan.state_bytes()},
+            {"ram_bytes", ram_bytes(plan)},
+            {"work", plan.work()},
+            {"threads", plan.threads()},
+            {"self_test", plan.has_self_test()},
+            {"metadata", metadata},
+            {"inputs", array_of(plan.input_count(), input)},
+            {"outputs", array_of(plan.output_count(), output)},
+            {"steps", array_of(plan.step_count(), step)}};
+  if (report.fit) json["fits"] = report.fit->faults.empty();
+  return dump(json);
+}
+
+std::string to_json(std::span<const Dumped> results) {
+  return dump(array_of(results.size(), [&](std::size_t i) {
+    const Dumped& result = results[i];
+    return Json{{"step", result.step},
+                {"tensor", result.is_source ? Json(result.name) : Json()},
+                {"file", result.file}};
+  }));
+}
+
+std::string to_json(const Plan& plan, const Timings& timings) {
+  const auto add_count = [&](Json& json, double us) {
+    if (timings.counter) json[std::string(timings.counter->unit)] = timings.counter->count(us);
+  };
+  const auto step = [&](std::size_t i) {
+    Json json = step_json(plan, i);
+    json["min_us"] = timings.steps[i].min_us;
+    json["median_us"] = timings.steps[i].median_us;
+    add_count(json, timings.steps[i].median_us);
+    return json;
+  };
+  Json json{{"backend", timings.setup.backend},
+            {"isa", timings.setup.isa},
+            {"gpu", timings.setup.backend == "vulkan" ? Json(timings.setup.gpu) : Json()},
+            {"threads", timings.setup.threads},
+            {"emulated", timings.is_emulated},
+            {"runs", timings.whole.runs},
+            {"load_us", timings.load_us},
+            {"min_us", timings.whole.min_us},
+            {"median_us", timings.whole.median_us}};
+  add_count(json, timings.whole.median_us);
+  if (!timings.counter) json["first_us"] = timings.first_us;
+  if (timings.stack_bytes) json["stack_bytes"] = *timings.stack_bytes;
+  json["steps"] = array_of(timings.steps.size(), step);
+  return dump(json);
+}
+
+}  // namespace ingot::tools

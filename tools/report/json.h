@@ -1,0 +1,18 @@
+// The reports for scripts. Keys may be added, but never renamed or removed.
+#pragma once
+
+#include <ingot/plan.h>
+
+#include <string>
+
+namespace ingot::tools {
+
+struct Dumped;
+struct Report;
+struct Timings;
+
+std::string to_json(const Report& report);
+std::string to_json(std::span<const Dumped> results);
+std::string to_json(const Plan& plan, const Timings& timings);
+
+}  // namespace ingot::tools
