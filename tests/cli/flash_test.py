@@ -29,6 +29,7 @@ def read_until(descriptor, pattern):
     while not re.search(pattern, text):
         assert select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0], text
         text += os.read(descriptor, 4096)
+        assert time.monotonic() < deadline, text
     return text.decode(errors="replace")
 
 
@@ -89,7 +90,7 @@ class Boards(UserTest):
 
     def check_boots(self, emulator, step):
         """Has the monitor load the plan that it would boot, and test it."""
-        for command, data in (3, b"\xff\x00\x00"), (10, b""):
+        for command, data in (3, b"\xff" + bytes(7)), (10, b""):
             os.write(emulator.terminal, request(command, data))
             text = read_until(emulator.terminal, rb"\xc0R\x00\x00[^\xc1]*\xc1")
         self.assertIn(f"ok 2 - step 0 '{step}'", text)

@@ -23,9 +23,9 @@ TEST_CASE("the manual lists the operators that the importers know") {
   const std::string expected = manual.substr(0, manual.find("## ONNX operators")) +
                                section("ONNX operators", onnx_operators()) + "\n" +
                                section("TFLite operators", tflite_operators());
-  if (std::getenv("INGOT_WRITE_DOCS") != nullptr)
-    std::ofstream(INGOT_SOURCE_DIR "/docs/operators.md") << expected;
-  CHECK_MESSAGE((manual == expected), "run this test with INGOT_WRITE_DOCS=1");
+  const bool rewrites = std::getenv("INGOT_WRITE_DOCS") != nullptr;
+  if (rewrites) std::ofstream(INGOT_SOURCE_DIR "/docs/operators.md") << expected;
+  CHECK_MESSAGE((rewrites || manual == expected), "run this test with INGOT_WRITE_DOCS=1");
 }
 
 }  // namespace

@@ -24,6 +24,22 @@ TEST_CASE("shape arithmetic folds away") {
   CHECK(loaded.run({random_floats({2, 3, 5})})[0].shape == Shape{6, 5});
 }
 
+TEST_CASE("a gated activation multiplies two operands of one shape") {
+  const auto gated = [](const std::string& node) {
+    return model("g (float[2] a) => (float[2] y) <float[2] b = {3, -2}, float[1] c = {1}> { y = " +
+                 node + " }");
+  };
+  const auto run = [&](const std::string& node) {
+    return Loaded(compile_file(gated(node)))
+        .run({Tensor::of({2}, Floats{1, 0})})[0]
+        .to_vector<float>();
+  };
+  CHECK(run("SwiGLU<alpha = 2.0>(a, b)")[0] == doctest::Approx(3 / (1 + std::exp(-2))));
+  CHECK(run("GeGLU(a, b)")[0] == doctest::Approx(1.5 * (1 + std::erf(std::sqrt(0.5)))));
+  check_mentions(error_of([&] { compile_file(gated("GeGLU(a, c)")); }),
+                 {"its gate is [2] and its value [1]"});
+}
+
 TEST_CASE("Einsum contracts, broadcasts and takes diagonals") {
   const Tensor a = Tensor::of({2, 2}, Floats{1, 2, 3, 4});
   const auto einsum = [&](const std::string& equation, const std::string& operands) {

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
+#include "tests/fuzz/mutators.h"
 #include "tests/fuzz/targets.h"
 
 namespace {
@@ -20,7 +22,33 @@ const ingot::fuzz::Target& chosen_target() {
   return *found;
 }
 
+// A FlatBuffer's numbers are aligned.
+std::size_t mutate_word(std::span<std::uint8_t> room, std::size_t size, std::minstd_rand& random) {
+  if (size < 4) return 0;
+  const auto word = static_cast<std::uint32_t>(ingot::fuzz::awkward_number(random));
+  std::memcpy(&room[random() % (size / 4) * 4], &word, sizeof word);
+  return size;
+}
+
+ingot::fuzz::Mutator* mutator_for(std::string_view target) {
+#if defined(INGOT_FUZZ_HOST)
+  if (target == "onnx") return ingot::fuzz::mutate_field;
+#endif
+  return target == "plan" || target == "tflite" ? mutate_word : nullptr;
+}
+
 }  // namespace
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t most, unsigned seed) {
+  static ingot::fuzz::Mutator* const kMutator = mutator_for(chosen_target().name);
+  std::minstd_rand random(seed);
+  const std::size_t changed =
+      kMutator != nullptr && random() % 3 != 0 ? kMutator({data, most}, size, random) : 0;
+  return changed != 0 ? changed : LLVMFuzzerMutate(data, size, most);
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const ingot::fuzz::Target& target = chosen_target();

@@ -1,3 +1,5 @@
+#include <ingot/crc32.h>
+
 #include "compiler/compile.h"
 #include "compiler/error.h"
 #include "compiler/graph/graph.h"
@@ -20,18 +22,19 @@ void unless_refused(Work work) {
   }
 }
 
-// A small graph goes on through the whole compiler, with options that its size chooses.
+// A small graph goes on through the whole compiler, with options that its checksum chooses. The
+// larger it is, the less often.
 void compile_model(Bytes file) {
-  const std::size_t choice = file.size();
+  const std::size_t choice = crc32(file);
   unless_refused([&] {
     Graph graph({.nodes = 2000, .constant_bytes = 1 << 20, .folding_work = 1 << 20});
     import_model(std::move(file), "/nonexistent", {}, graph);
     std::int64_t elements = 0;
     for (const Value node : graph.live_nodes()) elements += node->count();
-    if (elements > 20'000) return;
+    if (elements > 20'000 >> (choice >> 8) % 8) return;
     CompileOptions options{.target = std::array{"x86-64", "cortex-m4", "aarch64"}[choice % 3]};
     if (choice % 4 == 0) options.memory.ram_bytes = MemoryOptions::kLeastRam;
-    options.self_test = elements < 500;
+    options.self_test = elements < 500 && choice % 5 == 0;
     compile(graph, options);
   });
 }

@@ -9,14 +9,12 @@ shift
 (($#)) || set -- onnx tflite plan plan-32 monitor npy csv
 
 plant() {
-  local seeds=build/fuzz/${1%-32} path count=0
+  local seeds=build/fuzz/${1%-32} python=(build/venv/python/bin/python -B -W ignore)
   mkdir -p "$seeds"
   case $1 in
     plan*) python3 -B tests/frozen/plans.py split "$seeds" && cp tests/frozen/v*/*.plan "$seeds" ;;
-    onnx) while read -r path; do
-      cp "$path" "$seeds/$((count++))"
-    done < <(find /usr/share/libonnx-testdata examples -name '*.onnx' -size -20k | sort) ;;
-    tflite) build/venv/python/bin/python -B tests/peers/tflite_seeds.py "$seeds" && cp examples/*/*.tflite "$seeds" ;;
+    onnx) "${python[@]}" tests/fuzz/onnx_seeds.py "$seeds" ;;
+    tflite) "${python[@]}" tests/peers/tflite_seeds.py "$seeds" && cp examples/*/*.tflite "$seeds" ;;
     npy) cp --parents examples/*/data/0/*.npy "$seeds" ;;
   esac
   for kept in tests/fuzz/{seeds,findings}/"${1%-32}"; do [[ ! -d $kept ]] || cp "$kept"/* "$seeds"; done
@@ -27,7 +25,7 @@ fuzz() {
   # A plan that keeps to its limit on work takes milliseconds.
   [[ $name != plan ]] || timeout=4
   if INGOT_FUZZ=$name "build/sanitize${2#"$name"}/bin/fuzz" "build/fuzz/$name" "$limit" -seed=1 \
-    -max_len=16000 -timeout="$timeout" -malloc_limit_mb=512 -rss_limit_mb=3000 \
+    -max_len=16000 -len_control=100 -timeout="$timeout" -malloc_limit_mb=512 -rss_limit_mb=3000 \
     -artifact_prefix="build/fuzz/$2-" >"$log" 2>&1; then
     echo "$2: $(grep DONE "$log")"
   else

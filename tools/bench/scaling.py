@@ -47,11 +47,11 @@ def residual_blocks(
 
 
 def dense_nodes(scale: int) -> onnx.ModelProto:
-    return residual_blocks(250 * scale, "MatMul", [1, 16], [16, 16])
+    return residual_blocks(700 * scale, "MatMul", [1, 16], [16, 16])
 
 
 def image_nodes(scale: int) -> onnx.ModelProto:
-    return residual_blocks(250 * scale, "Conv", [1, 4, 16, 16], [4, 4, 3, 3], pads=[1] * 4)
+    return residual_blocks(700 * scale, "Conv", [1, 4, 16, 16], [4, 4, 3, 3], pads=[1] * 4)
 
 
 def weights(scale: int) -> onnx.ModelProto:

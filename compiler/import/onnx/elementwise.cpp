@@ -96,6 +96,13 @@ Outputs swish(Call& call) {
                               {alpha == 1 ? call[0] : multiply(call[0], scalar(call[0], alpha))}));
 }
 
+template <Outputs (*kActivation)(Call&)>
+Outputs gated(Call& call) {
+  require(call[0]->shape() == call[1]->shape(), "its gate is {} and its value {}",
+          to_string(call[0]->shape()), to_string(call[1]->shape()));
+  return multiply(kActivation(call).values[0], call[1]);
+}
+
 Outputs shrink(Call& call) {
   const Value x = cast(call[0], Type::kFloat32);
   const Value size = elementwise(fn::kAbs, {x});
@@ -160,6 +167,7 @@ constexpr Operator kElementwiseOperators[] = {
     {"Erf", unary<fn::kErf>},
     {"Exp", unary<fn::kExp>},
     {"Floor", unary<fn::kFloor>},
+    {"GeGLU", gated<gelu>},
     {"Gelu", gelu},
     {"Greater", swapped<fn::kLess>},
     {"GreaterOrEqual", swapped<fn::kLessEqual>},
@@ -206,6 +214,7 @@ constexpr Operator kElementwiseOperators[] = {
     {"Sqrt", unary<fn::kSqrt>},
     {"Sub", binary<fn::kSub>},
     {"Sum", variadic<fn::kAdd>},
+    {"SwiGLU", gated<swish>},
     {"Swish", swish},
     {"Tan", unary<fn::kTan>},
     {"Tanh", unary<fn::kTanh>},
