@@ -2,6 +2,10 @@
 
 #include <ingot/threads.h>
 
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
 #include "compiler/describe.h"
 #include "compiler/emit/assemble.h"
 #include "compiler/emit/outline.h"
@@ -18,7 +22,16 @@
 namespace ingot {
 namespace {
 
+// Each stage frees a copy of the weights, which the allocator would keep from the next one's single
+// large block.
+void return_free_memory() {
+#if defined(__GLIBC__)
+  malloc_trim(0);
+#endif
+}
+
 void begin_stage(const CompileOptions& options, std::string_view stage) {
+  return_free_memory();
   if (options.on_stage) options.on_stage(stage);
 }
 
@@ -51,8 +64,14 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
   const LowerOptions lowering{options.threads, options.winograd && target.has_simd &&
                                                    !options.vulkan && !options.memory.ram_bytes};
   begin_stage(options, "scheduling");
+  const std::vector<Suggestion> suggestions =
+      options.self_test ? suggest_inputs(graph) : std::vector<Suggestion>();
+  Program lowered = lower(graph, target, lowering);
+  graph.clear();
   auto [program, placement] =
-      schedule(lower(graph, target, lowering), target, options.memory, options.vulkan.has_value());
+      schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
+  for (Step& step : program.steps) step.rows.reset();
+  begin_stage(options, "assembling");
   fb::PlanT plan = assemble(program, placement, target);
 
   Compiled result{.live_bytes = placement.live_bytes, .fullest_step = placement.fullest_step};
@@ -65,7 +84,7 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
     if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();
   }
   begin_stage(options, "making the self-test");
-  if (options.self_test) note(add_self_test(plan, program, graph, options.test_inputs));
+  if (options.self_test) note(add_self_test(plan, program, suggestions, options.test_inputs));
   begin_stage(options, options.vulkan ? "making the shaders" : "checking");
   if (options.vulkan) note(add_shaders(plan, *options.vulkan));
   check_overwrites(program, plan);
@@ -73,6 +92,8 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
     plan.metadata.push_back(
         std::make_unique<fb::MetadataT>(fb::MetadataT{.key = key, .value = value}));
   }
+  program = {};
+  return_free_memory();
   result.plan = serialize_plan(plan);
   open_own_plan(result.plan);
   return result;

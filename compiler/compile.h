@@ -51,7 +51,7 @@ struct Compiled {
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});
 // External weights are looked for in `folder`.
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options);
-// Rewrites the graph.
+// Uses the graph up.
 Compiled compile(Graph& graph, const CompileOptions& options = {});
 
 }  // namespace ingot

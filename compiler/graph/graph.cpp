@@ -91,19 +91,29 @@ Value Graph::add(Op op, Values inputs, TensorType type) {
   if (type.count() == 0) return intern_constant(std::make_shared<const Bytes>(), std::move(type));
   Node node{this, nodes_.size(), name_, std::move(op), std::move(inputs), std::move(type)};
   if (const Value simpler = simplify(node)) return simpler;
-  for (auto [same, end] = by_inputs_.equal_range(node.inputs); same != end; ++same) {
+  if (is_worth_folding(node)) return fold(std::move(node));
+  std::size_t hash = node.op.index();
+  for (const Value input : node.inputs) hash = hash * 31 + input->id;
+  for (auto [same, end] = by_inputs_.equal_range(hash); same != end; ++same) {
+    const Value known = same->second;
+    if (known->inputs == node.inputs && known->op == node.op && known->type == node.type)
+      return known;
+  }
+  const Value value = append(std::move(node.op), std::move(node.inputs), std::move(node.type));
+  by_inputs_.emplace(hash, value);
+  return value;
+}
+
+Value Graph::fold(Node node) {
+  for (auto [same, end] = folded_.equal_range(node.inputs); same != end; ++same) {
     if (same->second.op == node.op && same->second.result->type == node.type)
       return same->second.result;
   }
-  Value value = nullptr;
-  if (!is_worth_folding(node)) {
-    value = append(node.op, node.inputs, node.type);
-  } else if (node.as<op::View>() != nullptr) {
-    value = intern_constant(node.inputs[0]->data, node.type);
-  } else {
-    value = intern_constant(std::make_shared<const Bytes>(evaluate(node)), node.type);
-  }
-  by_inputs_.emplace(std::move(node.inputs), Known{std::move(node.op), value});
+  const Value value = intern_constant(node.as<op::View>() != nullptr
+                                          ? node.inputs[0]->data
+                                          : std::make_shared<const Bytes>(evaluate(node)),
+                                      node.type);
+  folded_.emplace(std::move(node.inputs), Folded{std::move(node.op), value});
   return value;
 }
 
@@ -125,6 +135,7 @@ Value Graph::append(Op op, Values inputs, TensorType type, std::shared_ptr<const
   require(type.bytes() <= kMaxRegionBytes,
           "a {} tensor of shape {} is too large: a plan holds at most 2 GiB",
           to_string(type.element), to_string(type.shape));
+  notes_.emplace_back();
   return &nodes_.emplace_back(Node{this, nodes_.size(), name_, std::move(op), std::move(inputs),
                                    std::move(type), std::move(data)});
 }
@@ -159,8 +170,8 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   const std::deque<Node> old = std::exchange(nodes_, {});
   by_inputs_.clear();
   by_bytes_.clear();
-  uses_.clear();
-  std::map<Value, Source> sources = std::exchange(sources_, {});
+  folded_.clear();
+  const std::vector<Notes> old_notes = std::exchange(notes_, {});
 
   std::vector<std::size_t> old_uses(old.size());
   for (const GraphPort& port : outputs_) ++old_uses[port.value->id];
@@ -178,16 +189,15 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
     } else if (node->as<op::Input>() != nullptr) {
       value = append(node->op, {}, node->type);
     } else {
-      Values inputs;
-      for (const Value input : node->inputs) inputs.push_back(rebuilt[input->id]);
+      Values inputs = node->inputs;
+      for (Value& input : inputs) input = rebuilt[input->id];
       value = add(node->op, std::move(inputs), node->type);
       if (const Value replacement = value->inputs.empty() ? nullptr : rule(value))
         value = replacement;
     }
-    if (const auto source = sources.find(node); source != sources.end())
-      set_source(value, std::move(source->second));
+    if (const auto& source = old_notes[node->id].source) mark_source(value, source);
     rebuilt[node->id] = value;
-    uses_[value] += old_uses[node->id];
+    notes_[value->id].uses += old_uses[node->id];
   }
   for (GraphPort& port : inputs_) port.value = rebuilt[port.value->id];
   for (GraphPort& port : outputs_) port.value = rebuilt[port.value->id];
@@ -197,9 +207,13 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   }
 }
 
-bool Graph::has_one_use(Value value) const {
-  const auto found = uses_.find(value);
-  return found == uses_.end() || found->second <= 1;
+bool Graph::has_one_use(Value value) const { return notes_[value->id].uses <= 1; }
+
+void Graph::clear() {
+  inputs_.clear();
+  outputs_.clear();
+  states_.clear();
+  rewrite([](Value /*node*/) { return nullptr; });
 }
 
 }  // namespace ingot

@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/graph/ops.h"
@@ -113,9 +114,13 @@ class Graph {
   void rewrite(const std::function<Value(Value)>& rule);
   // During a rewrite: whether only one input or output of the old graph refers to this value.
   bool has_one_use(Value value) const;
+  // Frees every node, and the weights that nothing else holds.
+  void clear();
 
  private:
   Value intern_constant(std::shared_ptr<const Bytes> data, TensorType type);
+  Value fold(Node node);
+  void mark_source(Value value, std::shared_ptr<const Source> source);
   Value append(Op op, Values inputs, TensorType type, std::shared_ptr<const Bytes> data = {});
 
   limits::Allowance allowance_;
@@ -124,16 +129,21 @@ class Graph {
   std::vector<GraphPort> inputs_;
   std::vector<GraphPort> outputs_;
   std::vector<GraphState> states_;
-  // Candidates for reuse: operations by their inputs, and small constants by their bytes. An
-  // operation's result is a constant if it was folded.
-  struct Known {
+  // Candidates for reuse: operations by a hash of their inputs, folded ones by those inputs, and
+  // small constants by their bytes.
+  struct Folded {
     Op op;
     Value result;
   };
-  std::multimap<Values, Known> by_inputs_;
+  std::unordered_multimap<std::size_t, Value> by_inputs_;
+  std::multimap<Values, Folded> folded_;
   std::multimap<Bytes, Value> by_bytes_;
-  std::map<Value, std::size_t> uses_;
-  std::map<Value, Source> sources_;
+  // For each node, by its id.
+  struct Notes {
+    std::size_t uses = 0;
+    std::shared_ptr<const Source> source;
+  };
+  std::vector<Notes> notes_;
 };
 
 }  // namespace ingot

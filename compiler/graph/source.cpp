@@ -28,16 +28,23 @@ bool step_back(Value value, Source& source) {
 
 }  // namespace
 
-// What only moves the elements may yet cancel, so the values before it are marked too.
 void Graph::set_source(Value value, Source source) {
-  while (!value->inputs.empty() && sources_.try_emplace(value, source).second &&
-         step_back(value, source))
-    value = value->inputs[0];
+  mark_source(value, std::make_shared<const Source>(std::move(source)));
 }
 
+// What only moves the elements may yet cancel, so the values before it are marked too.
+void Graph::mark_source(Value value, std::shared_ptr<const Source> source) {
+  for (; !value->inputs.empty() && !notes_[value->id].source; value = value->inputs[0]) {
+    notes_[value->id].source = source;
+    Source earlier = *source;
+    if (!step_back(value, earlier)) return;
+    source = std::make_shared<const Source>(std::move(earlier));
+  }
+}
+
+// A node that is being folded is not in the graph.
 const Source* Graph::source_of(Value value) const {
-  const auto found = sources_.find(value);
-  return found != sources_.end() ? &found->second : nullptr;
+  return value->id < notes_.size() ? notes_[value->id].source.get() : nullptr;
 }
 
 }  // namespace ingot

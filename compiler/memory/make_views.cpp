@@ -66,13 +66,10 @@ class Viewer {
 
 void make_views(Program& program, std::size_t word_bytes) {
   Viewer viewer(program, word_bytes);
-  std::vector<Step> kept;
-  for (Step& step : program.steps) {
-    const std::optional<Access> source = step.inputs[0];
-    if (!source || !is_plain_copy(step) || !viewer.absorb(*source, step.output))
-      kept.push_back(std::move(step));
-  }
-  program.steps = std::move(kept);
+  std::erase_if(program.steps, [&](const Step& step) {
+    const std::optional<Access>& source = step.inputs[0];
+    return source && is_plain_copy(step) && viewer.absorb(*source, step.output);
+  });
   const auto resolve = [&](Access& access) { access = viewer.aliases().resolve(access); };
   for (Step& step : program.steps) {
     resolve(step.output);

@@ -188,10 +188,14 @@ void order_steps(Program& program) {
   if (program.steps.size() < 2) return;
   const Indices order = Search(program).run();
   if (std::ranges::is_sorted(order)) return;
-  Program ordered = program;
-  for (std::size_t i = 0; i < order.size(); ++i) ordered.steps[i] = program.steps[order[i]];
-  if (find_lifetimes(ordered).peak_bytes() < find_lifetimes(program).peak_bytes())
-    program = std::move(ordered);
+  const std::size_t peak_bytes = find_lifetimes(program).peak_bytes();
+  std::vector<Step> others;
+  others.reserve(order.size());
+  for (const std::size_t step : order) others.push_back(std::move(program.steps[step]));
+  std::swap(others, program.steps);
+  if (find_lifetimes(program).peak_bytes() < peak_bytes) return;
+  for (std::size_t i = 0; i < order.size(); ++i) others[order[i]] = std::move(program.steps[i]);
+  program.steps = std::move(others);
 }
 
 }  // namespace ingot

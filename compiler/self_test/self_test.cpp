@@ -49,11 +49,10 @@ Attempt try_seed(const Plan& plan, const Program& program,
   return attempt;
 }
 
-Attempt search(const Plan& plan, const Program& program, const Graph& graph,
+Attempt search(const Plan& plan, const Program& program, const std::vector<Suggestion>& suggestions,
                ConstantPool constants) {
   // A large model has many edges, so more seeds would cost much and seldom help.
   const std::uint32_t seeds = plan.work() < 20'000'000 ? 16 : plan.work() < 200'000'000 ? 3 : 1;
-  const std::vector<Suggestion> suggestions = suggest_inputs(graph);
   Attempt best = try_seed(plan, program, suggestions, 0, 1);
   int narrowing = 0;
   const auto consider = [&](int level, std::uint32_t seed) {
@@ -98,7 +97,8 @@ Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<T
 
 }  // namespace
 
-std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program, const Graph& graph,
+std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
+                                       const std::vector<Suggestion>& suggestions,
                                        const std::vector<Tensor>& inputs) {
   const Bytes bytes = serialize_plan(plan);
   const Plan opened = open_own_plan(bytes);
@@ -107,7 +107,7 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program, 
           "--no-self-test",
           opened.work(), limits::kSelfTestWork);
   const ConstantPool constants(plan.constants, find_target(plan.target));
-  Attempt best = inputs.empty() ? search(opened, program, graph, constants)
+  Attempt best = inputs.empty() ? search(opened, program, suggestions, constants)
                                 : use_inputs(opened, program, inputs, constants);
   const Rehearsal& rehearsal = best.rehearsal;
   if (!rehearsal.failure) {

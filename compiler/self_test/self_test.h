@@ -3,16 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "compiler/graph/graph.h"
 #include "compiler/lower/program.h"
+#include "compiler/self_test/ranges.h"
 #include "runtime/plan_generated.h"
 
 namespace ingot {
 
-// Gives `plan`, which was assembled from `program` and `graph`, its self-test, and returns notes
+// Gives `plan`, which was assembled from `program`, its self-test, and returns notes
 // for the user on what it leaves unchecked. It uses `inputs` if there are any. Otherwise it tries
 // seeds until one keeps clear of every edge, and failing that takes the best.
-std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program, const Graph& graph,
+std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
+                                       const std::vector<Suggestion>& suggestions,
                                        const std::vector<Tensor>& inputs);
 
 }  // namespace ingot

@@ -73,10 +73,10 @@ void execute(CompileCommand command) {
   check_is_another_file(command.plan, command.model, "plan", "model", "-o");
   const auto sets =
       command.test_data.empty() ? std::vector<fs::path>() : find_sets(command.test_data);
-  const Compiled compiled = compile_with_progress(command, sets);
-  const PlanFile plan(command.plan, compiled.plan);
+  Compiled compiled = compile_with_progress(command, sets);
+  const PlanFile plan(command.plan, std::move(compiled.plan));
   if (!sets.empty()) check_against(command, *plan, sets);
-  write_files({{OutputFile{command.plan, compiled.plan}}});
+  write_files({{OutputFile{command.plan, to_bytes(plan->bytes())}}});
 
   print("{}", describe_costs(command.plan.string(), *plan));
   if (!compiled.fullest_step.empty()) {
