@@ -84,7 +84,15 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
     if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();
   }
   begin_stage(options, "making the self-test");
-  if (options.self_test) note(add_self_test(plan, program, suggestions, options.test_inputs));
+  if (options.self_test) {
+    check_self_test_work(program, graph.allowance().self_test_work);
+    try {
+      note(add_self_test(plan, program, suggestions, options.test_inputs));
+    } catch (const std::bad_alloc&) {
+      fail("this machine lacks the memory to run it in an arena of {} bytes; give --no-self-test",
+           plan.arena_bytes);
+    }
+  }
   begin_stage(options, options.vulkan ? "making the shaders" : "checking");
   if (options.vulkan) note(add_shaders(plan, *options.vulkan));
   check_overwrites(program, plan);

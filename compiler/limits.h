@@ -18,19 +18,26 @@ inline constexpr std::int64_t kLoopTurns = 10'000;
 inline constexpr std::size_t kUnrolledNodes = 1'000'000;
 // Of a table that an importer makes, such as a Range.
 inline constexpr std::int64_t kTableElements = 1 << 24;
-// Multiply-accumulates or elements in a plan with a self-test, which the compiler must run.
-inline constexpr std::uint64_t kSelfTestWork = std::uint64_t{1} << 37;
+// A longer name of a node is cut.
+inline constexpr std::size_t kNameBytes = 256;
 
 // What is left for building one graph.
 struct Allowance {
   std::size_t nodes = 500'000;
+  // Each node that is asked for counts, and its inputs and tables, even if the graph has it
+  // already.
+  std::uint64_t operands = 1 << 22;
   // Of all that is read, made or folded.
   std::uint64_t constant_bytes = 1 << 28;
   std::uint64_t folding_work = 1 << 30;
+  // The compiler must run a plan to make its self-test.
+  std::uint64_t self_test_work = std::uint64_t{1} << 31;
 
   // So a larger model may do more, and a small file cannot ask for much.
   void grant_for(std::uint64_t weight_bytes) {
     nodes += weight_bytes / 8;
+    operands += weight_bytes;
+    self_test_work += weight_bytes << 17;
     constant_bytes += 32 * weight_bytes;
     folding_work += 256 * weight_bytes;
   }

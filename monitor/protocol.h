@@ -74,6 +74,9 @@ struct Settings {
 };
 
 struct Greeting {
+  // What every monitor sends. Any later field has a default that suits those that do not send it.
+  static constexpr std::size_t kLeastBytes = 24;
+
   std::uint32_t version = kProtocolVersion;
   std::uint32_t max_data_bytes = 0;  // In a request.
   std::uint32_t ticks_per_second = 0;

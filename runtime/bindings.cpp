@@ -68,21 +68,27 @@ Status Runner::check_writable(std::size_t input) const {
                input);
 }
 
-// Not in `bind`, since buffers that trade places overlap for a moment.
+// Not in `bind`, since buffers that trade places overlap for a moment. Ports that are not bound lie
+// apart in the caller's one block.
 Status Runner::check_bindings() const {
   const fb::Plan& root = plan_.root();
-  if (root.external_bytes() == 0) return {};
+  if (root.external_bytes() == 0 || bindings_ == nullptr) return {};
   const std::size_t inputs = plan_.input_count();
-  for (std::size_t port = 0; port < count_ports(root); ++port) {
+  const std::size_t ports = count_ports(root);
+  const auto bytes_of = [&](std::size_t port) -> std::span<const std::byte> {
     const fb::Operand& data = *port_at(root, port).data();
-    if (!is_external(data)) continue;
-    const std::span<const std::byte> bytes = read(data);
-    if (bytes.empty())
+    if (bindings_[port].readable_ != nullptr) return {bindings_[port].readable_, data.bytes()};
+    if (external_ != nullptr && is_external(data)) return {external_ + data.offset(), data.bytes()};
+    return {};
+  };
+  for (std::size_t port = 0; port < ports; ++port) {
+    const std::span<const std::byte> bytes = bytes_of(port);
+    if (bytes.empty() && is_external(*port_at(root, port).data()))
       return port < inputs ? about(Code::kInputNotBound, port)
                            : about(Code::kOutputNotBound, port - inputs);
-    for (std::size_t other = 0; port >= inputs && other < port; ++other) {
-      if (overlap(bytes, read(*port_at(root, other).data())))
-        return {.code = Code::kMemoryOverlaps};
+    if (bindings_[port].readable_ == nullptr) continue;
+    for (std::size_t other = port < inputs ? inputs : 0; other < ports; ++other) {
+      if (other != port && overlap(bytes, bytes_of(other))) return {.code = Code::kMemoryOverlaps};
     }
   }
   return {};

@@ -14,17 +14,24 @@ inline const fb::Port& port_at(const fb::Plan& root, std::size_t port) {
   return port < inputs ? at(root.inputs(), port) : at(root.outputs(), port - inputs);
 }
 
-// The first port that holds all of an external operand, or `count_ports` if none does.
+// The port that holds all of an external operand, or `count_ports` if none does. External ports
+// have rising addresses, with the others anywhere among them.
 inline std::size_t find_external(const fb::Plan& root, const fb::Operand& operand) {
-  std::size_t port = 0;
-  for (; port < count_ports(root); ++port) {
-    const fb::Operand& data = *port_at(root, port).data();
-    if (data.region() == fb::Region::External && data.offset() <= operand.offset() &&
-        operand.bytes() <= data.bytes() &&
-        operand.offset() - data.offset() <= data.bytes() - operand.bytes())
-      break;
+  for (std::size_t low = 0, high = count_ports(root); low < high;) {
+    const std::size_t middle = low + (high - low) / 2;
+    std::size_t port = middle;
+    while (port < high && port_at(root, port).data()->region() != fb::Region::External) ++port;
+    const fb::Operand* data = port < high ? port_at(root, port).data() : nullptr;
+    if (data == nullptr || data->offset() > operand.offset()) {
+      high = middle;
+    } else if (operand.bytes() <= data->bytes() &&
+               operand.offset() - data->offset() <= data->bytes() - operand.bytes()) {
+      return port;
+    } else {
+      low = port + 1;
+    }
   }
-  return port;
+  return count_ports(root);
 }
 
 }  // namespace ingot

@@ -24,12 +24,36 @@ bool is_worth_folding(const Node& node) {
          node.count() <= std::max(kLargeBroadcast, node.inputs[0]->count());
 }
 
+// Only the parameters that tell many users of one value apart.
+std::size_t hash_of(const Node& node) {
+  std::size_t hash = node.op.index();
+  const auto mix = [&](auto number) { hash = hash * 1'000'003 + static_cast<std::size_t>(number); };
+  for (const Value input : node.inputs) mix(input->id);
+  std::ranges::for_each(node.shape(), mix);
+  if (const auto* slice = node.as<op::Slice>()) std::ranges::for_each(slice->starts, mix);
+  return hash;
+}
+
+std::size_t count_table_entries(const Op& op) {
+  if (const auto* resize = std::get_if<op::Resize>(&op))
+    return resize->rows.size() + resize->columns.size();
+  if (const auto* forest = std::get_if<op::Forest>(&op)) return forest->trees.size();
+  return 0;
+}
+
 }  // namespace
 
 Tensor Node::tensor() const {
   require(is_constant(),
           "'{}' must be known at compile time, but is computed from the model's inputs", name);
   return {type.element, type.shape, *data};
+}
+
+void Graph::set_name(std::string_view name) {
+  std::size_t size = std::min(name.size(), limits::kNameBytes);
+  while (size != 0 && size < name.size() && (name[size] & 0xC0) == 0x80)
+    --size;  // Within a character.
+  name_ = name.substr(0, size);
 }
 
 Value Graph::add_input(std::string name, TensorType type, std::string alias) {
@@ -88,32 +112,36 @@ Value Graph::add_constant(Tensor tensor, std::optional<Quantization> quantizatio
 }
 
 Value Graph::add(Op op, Values inputs, TensorType type) {
+  operands_ += 1 + inputs.size() + count_table_entries(op);
+  require(operands_ <= allowance_.operands, "that takes more than {} nodes and operands",
+          allowance_.operands);
   if (type.count() == 0) return intern_constant(std::make_shared<const Bytes>(), std::move(type));
   Node node{this, nodes_.size(), name_, std::move(op), std::move(inputs), std::move(type)};
   if (const Value simpler = simplify(node)) return simpler;
   if (is_worth_folding(node)) return fold(std::move(node));
-  std::size_t hash = node.op.index();
-  for (const Value input : node.inputs) hash = hash * 31 + input->id;
-  for (auto [same, end] = by_inputs_.equal_range(hash); same != end; ++same) {
+  const std::size_t hash = hash_of(node);
+  for (auto [same, end] = computed_.equal_range(hash); same != end; ++same) {
     const Value known = same->second;
     if (known->inputs == node.inputs && known->op == node.op && known->type == node.type)
       return known;
   }
   const Value value = append(std::move(node.op), std::move(node.inputs), std::move(node.type));
-  by_inputs_.emplace(hash, value);
+  computed_.emplace(hash, value);
   return value;
 }
 
 Value Graph::fold(Node node) {
-  for (auto [same, end] = folded_.equal_range(node.inputs); same != end; ++same) {
-    if (same->second.op == node.op && same->second.result->type == node.type)
-      return same->second.result;
+  const std::size_t hash = hash_of(node);
+  for (auto [same, end] = folded_.equal_range(hash); same != end; ++same) {
+    const Folded& known = same->second;
+    if (known.inputs == node.inputs && known.op == node.op && known.result->type == node.type)
+      return known.result;
   }
   const Value value = intern_constant(node.as<op::View>() != nullptr
                                           ? node.inputs[0]->data
                                           : std::make_shared<const Bytes>(evaluate(node)),
                                       node.type);
-  folded_.emplace(std::move(node.inputs), Folded{std::move(node.op), value});
+  folded_.emplace(hash, Folded{std::move(node.op), std::move(node.inputs), value});
   return value;
 }
 
@@ -168,9 +196,10 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
     return !std::ranges::binary_search(live, state.value->id, {}, &Node::id);
   });
   const std::deque<Node> old = std::exchange(nodes_, {});
-  by_inputs_.clear();
+  computed_.clear();
   by_bytes_.clear();
   folded_.clear();
+  operands_ = 0;
   const std::vector<Notes> old_notes = std::exchange(notes_, {});
 
   std::vector<std::size_t> old_uses(old.size());

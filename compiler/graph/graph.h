@@ -80,7 +80,7 @@ class Graph {
   limits::Allowance& allowance() { return allowance_; }
 
   // Names the nodes that are added from now on.
-  void set_name(std::string name) { name_ = std::move(name); }
+  void set_name(std::string_view name);
 
   Value add_input(std::string name, TensorType type, std::string alias = {});
   void add_output(std::string name, Value value, std::string alias = {},
@@ -129,14 +129,15 @@ class Graph {
   std::vector<GraphPort> inputs_;
   std::vector<GraphPort> outputs_;
   std::vector<GraphState> states_;
-  // Candidates for reuse: operations by a hash of their inputs, folded ones by those inputs, and
-  // small constants by their bytes.
+  std::uint64_t operands_ = 0;  // Since the last rewrite began.
+  // Candidates for reuse: operations by a hash, and small constants by their bytes.
   struct Folded {
     Op op;
+    Values inputs;
     Value result;
   };
-  std::unordered_multimap<std::size_t, Value> by_inputs_;
-  std::multimap<Values, Folded> folded_;
+  std::unordered_multimap<std::size_t, Value> computed_;
+  std::unordered_multimap<std::size_t, Folded> folded_;
   std::multimap<Bytes, Value> by_bytes_;
   // For each node, by its id.
   struct Notes {

@@ -13,8 +13,10 @@ class ByteMap {
   // Calls `visit(begin, end, value)` for each run within the range, which it may change.
   template <typename Visit>
   void visit(std::size_t begin, std::size_t end, Visit visit) {
-    for (auto [run, stop] = isolate(begin, end); run != stop; ++run)
+    for (auto [run, stop] = isolate(begin, end); run != stop; ++run) {
       visit(run->first, run->second.end, run->second.value);
+      run = join_to_previous(run);
+    }
   }
 
   void assign(std::size_t begin, std::size_t end, T value) {
@@ -38,6 +40,15 @@ class ByteMap {
     const Iterator added = runs_.emplace_hint(next, at, before);
     before.end = at;
     return added;
+  }
+
+  // Overlapping visits would otherwise leave ever more runs.
+  Iterator join_to_previous(Iterator run) {
+    if (run == runs_.begin()) return run;
+    Run& previous = std::prev(run)->second;
+    if (previous.end != run->first || previous.value != run->second.value) return run;
+    previous.end = run->second.end;
+    return std::prev(runs_.erase(run));
   }
 
   std::pair<Iterator, Iterator> isolate(std::size_t begin, std::size_t end) {

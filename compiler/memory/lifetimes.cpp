@@ -39,6 +39,8 @@ class Tracker {
   struct Span {
     std::size_t first;
     std::size_t last;
+
+    bool operator==(const Span&) const = default;
   };
 
   ByteMap<Span> live_;

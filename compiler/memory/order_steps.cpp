@@ -67,6 +67,11 @@ class Search {
       if (const auto& scratch = program.steps[i].scratch) use(*scratch);
       floor_ = std::max(floor_, own_bytes);
     }
+    // A buffer that very many steps use is live nearly throughout, and slow to weigh.
+    constexpr std::size_t kMostUsers = 256;
+    for (Indices& buffers : used_)
+      std::erase_if(buffers,
+                    [&](std::size_t buffer) { return users_[buffer].size() > kMostUsers; });
     for (const ProgramPort& port : program.inputs) is_input_[port.data.buffer] = true;
     for (const ProgramPort& port : program.outputs) is_output_[port.data.buffer] = true;
   }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "compiler/memory/sweep.h"
 #include "runtime/random.h"
 
 namespace ingot {
@@ -57,10 +58,10 @@ class Packer {
   Packer(const std::vector<Block>& blocks, std::size_t goal) : blocks_(blocks), goal_(goal) {
     for (const Block& block : blocks)
       sizes_.push_back(std::ranges::max(block.phases, {}, &Phase::end).end);
-    list_conflicts();
   }
 
   Packed run() {
+    if (!list_conflicts()) return pack_in_one_sweep(blocks_, sizes_);
     Attempt best{.packed = {.bytes = SIZE_MAX}};
     for (const std::vector<std::size_t>& order : first_orders()) {
       for (const bool goes_high : {false, true}) {
@@ -103,32 +104,27 @@ class Packer {
   }
 
   // If thousands of blocks are live at once, their conflicts are too many to keep.
-  void list_conflicts() {
-    constexpr std::size_t kMostPairs = 2'000'000;
-    conflicts_.resize(blocks_.size());
+  bool list_conflicts() {
+    constexpr std::ptrdiff_t kMostPairs = 1'000'000;
     const std::vector<std::size_t> order =
         falling([&](std::size_t i) { return SIZE_MAX - first(i); });
-    std::size_t pairs = 0;
+    const auto end_of_overlaps = [&](auto a) {
+      return std::partition_point(a, order.end(),
+                                  [&](std::size_t b) { return first(b) <= last(*a); });
+    };
+    std::ptrdiff_t pairs = 0;
+    for (auto a = order.begin(); a != order.end(); ++a) pairs += end_of_overlaps(a) - a - 1;
+    if (pairs > kMostPairs) return false;
+    conflicts_.resize(blocks_.size());
     for (auto a = order.begin(); a != order.end(); ++a) {
-      for (auto b = a + 1; b != order.end() && first(*b) <= last(*a); ++b) {
-        if (++pairs > kMostPairs) return conflicts_.clear();
+      for (auto b = a + 1, end = end_of_overlaps(a); b != end; ++b) {
         if (const auto conflict = find_conflict(blocks_[*a], blocks_[*b], *b)) {
           conflicts_[*a].push_back(*conflict);
           conflicts_[*b].push_back({*a, -conflict->high, -conflict->low});
         }
       }
     }
-  }
-
-  const std::vector<Conflict>& conflicts_of(std::size_t index) {
-    if (!conflicts_.empty()) return conflicts_[index];
-    found_.clear();
-    for (std::size_t other = 0; other < blocks_.size(); ++other) {
-      if (other == index || first(other) > last(index) || first(index) > last(other)) continue;
-      if (const auto conflict = find_conflict(blocks_[index], blocks_[other], other))
-        found_.push_back(*conflict);
-    }
-    return found_;
+    return true;
   }
 
   // The lowest offset outside the `taken` ranges. Or, unless that is zero, the highest within the
@@ -155,7 +151,7 @@ class Packer {
     std::vector<Conflict> taken;
     for (const std::size_t index : attempt.recipe.order) {
       taken.clear();
-      for (const Conflict& conflict : conflicts_of(index)) {
+      for (const Conflict& conflict : conflicts_[index]) {
         ++effort_;
         if (offsets[conflict.other] == SIZE_MAX) continue;
         const auto at = static_cast<Offset>(offsets[conflict.other]);
@@ -177,8 +173,8 @@ class Packer {
       return static_cast<std::size_t>(random_.up_to(static_cast<std::uint32_t>(count - 1)));
     };
     std::size_t index = attempt.overflowing[below(attempt.overflowing.size())];
-    for (std::size_t hops = below(3); hops > 0 && !conflicts_of(index).empty(); --hops) {
-      const std::vector<Conflict>& near = conflicts_of(index);
+    for (std::size_t hops = below(3); hops > 0 && !conflicts_[index].empty(); --hops) {
+      const std::vector<Conflict>& near = conflicts_[index];
       index = near[below(near.size())].other;
     }
     Recipe recipe = attempt.recipe;
@@ -194,7 +190,6 @@ class Packer {
   std::size_t goal_;
   std::vector<std::size_t> sizes_;
   std::vector<std::vector<Conflict>> conflicts_;
-  std::vector<Conflict> found_;
   Random random_{1};
   std::size_t effort_ = 0;
 };

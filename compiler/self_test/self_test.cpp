@@ -97,15 +97,25 @@ Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<T
 
 }  // namespace
 
+// A rehearsal spends longer on an element than on a product.
+void check_self_test_work(const Program& program, std::uint64_t most) {
+  Count work;
+  for (const Step& step : program.steps) {
+    const std::string_view family = step.kernel->family();
+    const bool multiplies = family == "matmul" || family == "conv" || family == "depthwise";
+    work = work + step.footprint.work * (multiplies ? 1 : 16);
+  }
+  require(work.value() <= most,
+          "its self-test takes {} operations to make, and a model of this size may take {}; give "
+          "--no-self-test",
+          work.value(), most);
+}
+
 std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
                                        const std::vector<Suggestion>& suggestions,
                                        const std::vector<Tensor>& inputs) {
   const Bytes bytes = serialize_plan(plan);
   const Plan opened = open_own_plan(bytes);
-  require(opened.work() <= limits::kSelfTestWork,
-          "a run takes {} operations, and the compiler makes a self-test for at most {}; give "
-          "--no-self-test",
-          opened.work(), limits::kSelfTestWork);
   const ConstantPool constants(plan.constants, find_target(plan.target));
   Attempt best = inputs.empty() ? search(opened, program, suggestions, constants)
                                 : use_inputs(opened, program, inputs, constants);

@@ -9,6 +9,9 @@
 
 namespace ingot {
 
+// Throws if making the self-test would take more than so many operations.
+void check_self_test_work(const Program& program, std::uint64_t most);
+
 // Gives `plan`, which was assembled from `program`, its self-test, and returns notes
 // for the user on what it leaves unchecked. It uses `inputs` if there are any. Otherwise it tries
 // seeds until one keeps clear of every edge, and failing that takes the best.

@@ -47,7 +47,7 @@ class RowCursor {
       row = reinterpret_cast<const T*>(std::exchange(row_, row_ + rows_->stride));
       if (--left_ != 0) continue;
       left_ = rows_->per_line;
-      row_ += rows_->line_stride - left_ * rows_->stride;
+      row_ += static_cast<std::ptrdiff_t>(rows_->line_stride - left_ * rows_->stride);
     }
     return taken;
   }

@@ -188,7 +188,7 @@ static void updates(ingot_store* store) {
 
 static void updates_flash_and_a_file(void) {
   static unsigned char slots[2][256 * kSectorBytes] INGOT_ALIGNED;
-  const ingot_flash flash = {erase, program, NULL};
+  const ingot_flash flash = {.erase = erase, .program = program};
   ingot_slot_store in_flash;
   updates(ingot_slot_store_init(&in_flash, flash, slots[0], sizeof slots[0], slots[1],
                                 sizeof slots[1]));

@@ -86,6 +86,19 @@ class Faults(UserTest):
             self.assertEqual(ingot.wait(60), -ending)
             self.wait_for(lambda pid=emulator: not is_running(pid))
 
+    def test_an_interrupted_build_leaves_no_file(self):
+        Path("scratch").mkdir()
+        before = snapshot()
+        ingot = subprocess.Popen(
+            [INGOT, "export", "m.plan", "-o", "out", "--library"],
+            env=os.environ | {"TMPDIR": str(Path("scratch").resolve())},
+            preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+        )
+        self.addCleanup(ingot.kill)
+        self.wait_for(lambda: list(Path("scratch").glob("*/cc*")))
+        ingot.send_signal(signal.SIGINT)
+        self.assertEqual((ingot.wait(60), snapshot()), (-signal.SIGINT, before))
+
     def test_a_closed_pipe(self):
         reader, writer = os.pipe()
         os.close(reader)

@@ -3,6 +3,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/memory/check.h"
 #include "compiler/memory/pack.h"
+#include "compiler/memory/sweep.h"
 #include "runtime/random.h"
 #include "tests/compiler/support.h"
 
@@ -21,10 +22,15 @@ Block random_block(Random& random) {
 
 TEST_CASE("bytes that are needed together never overlap") {
   Random random(1);
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 120; ++round) {
     std::vector<Block> blocks(1 + random.up_to(30));
     for (Block& block : blocks) block = random_block(random);
-    const Packed packed = pack_blocks(blocks, random.up_to(3000));
+    std::vector<std::size_t> sizes(blocks.size());
+    std::ranges::transform(blocks, sizes.begin(), [](const Block& block) {
+      return std::ranges::max(block.phases, {}, &Phase::end).end;
+    });
+    const Packed packed =
+        round < 60 ? pack_blocks(blocks, random.up_to(3000)) : pack_in_one_sweep(blocks, sizes);
     std::vector<std::vector<bool>> is_taken(50, std::vector<bool>(packed.bytes));
     std::size_t clashes = 0;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
@@ -41,6 +47,12 @@ TEST_CASE("bytes that are needed together never overlap") {
     }
     CHECK(clashes == 0);
   }
+}
+
+TEST_CASE("thousands of blocks that are live at once still reuse each other's room") {
+  std::vector<Block> blocks;
+  for (std::size_t i = 0; i < 9000; ++i) blocks.push_back({{{i, i + 2999, 0, 32}}, 16});
+  CHECK(pack_blocks(blocks, 0).bytes == 3000 * 32);
 }
 
 TEST_CASE("a chain of layers packs to the bytes live at its worst layer") {

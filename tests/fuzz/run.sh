@@ -21,8 +21,9 @@ plant() {
 }
 
 fuzz() {
-  local limit=$1 name=${2%-32} log=build/fuzz/$2.log timeout=20
-  # A plan that keeps to its limit on work takes milliseconds.
+  local limit=$1 name=${2%-32} log=build/fuzz/$2.log timeout=60
+  # Instrumented, the memory planner's search is fifty times as slow. A plan that keeps to its limit on
+  # work takes milliseconds.
   [[ $name != plan ]] || timeout=4
   if INGOT_FUZZ=$name "build/sanitize${2#"$name"}/bin/fuzz" "build/fuzz/$name" "$limit" -seed=1 \
     -max_len=16000 -len_control=100 -timeout="$timeout" -malloc_limit_mb=512 -rss_limit_mb=3000 \

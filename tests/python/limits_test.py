@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from formats import field
 from models import build
 from user import INGOT, UserTest
 
@@ -28,7 +29,7 @@ ONE = {"x": ("float32", (1,))}
 
 class Limits(UserTest):
     def check(self, model, cause):
-        Path("m.onnx").write_bytes(model.SerializeToString())
+        Path("m.onnx").write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
         self.assertLess(Path("m.onnx").stat().st_size, 100_000)
         command = [INGOT, "compile", "m.onnx", "-o", "m.plan"]
         done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
@@ -49,6 +50,14 @@ class Limits(UserTest):
     def test_too_many_axes(self):
         nodes = [("Reshape", ["x", "shape"], "y")]
         self.check(build(ONE, nodes, integers(shape=[1] * 33)), "33 axes")
+        self.check(build(ONE, nodes, integers(shape=[1] * 9)), "9 axes")
+
+    def test_subgraphs_that_are_too_deep(self):
+        graph = b""
+        for _ in range(65):
+            attribute = field(1, "then_branch") + field(6, graph) + field(20, 5)
+            graph = field(1, field(4, "If") + field(5, attribute))
+        self.check(field(1, 8) + field(7, graph) + field(8, field(2, 17)), "64 deep")
 
     def test_a_long_table(self):
         nodes = [("Range", ["first", "end", "step"], "y")]
@@ -66,10 +75,10 @@ class Limits(UserTest):
     def test_an_endless_self_test(self):
         square = {"x": ("float32", (8000, 8000))}
         self.check(build(square, [("MatMul", ["x", "x"], "y")]), "--no-self-test")
+        self.check(build({"x": ("float32", (2 * 10**8,))}, [("Tan", ["x"], "y")]), "--no-self-test")
 
     def test_endless_loops(self):
-        def loops(depth, turns):
-            body = "y0 = Sigmoid(x0)"
+        def loops(depth, turns, body="y0 = Sigmoid(x0)"):
             for i in range(depth):
                 body = f"""y{i + 1} = Loop(turns, on, x{i + 1}) <body = b (int64 i{i}, bool c{i},
                     float[1] x{i}) => (bool d{i}, float[1] y{i})
@@ -79,6 +88,7 @@ class Limits(UserTest):
 
         self.check(loops(1, 10**15), "more than 10000 times")
         self.check(loops(4, 9000), "nodes")
+        self.check(loops(2, 9000, f"y0 = Sum({', '.join(['x2'] * 9000)})"), "operands")
 
     def test_functions_that_multiply(self):
         def functions(count):

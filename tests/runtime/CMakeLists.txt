@@ -1,5 +1,6 @@
 ingot_add_test(runtime_tests frozen_test.cpp plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
                ../frozen/v1/interface.cpp ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
+target_link_libraries(runtime_tests PRIVATE ingot_platform)
 
 if(INGOT_HOST_TOOLS)
   add_test(NAME schemas_only_grow COMMAND ${PROJECT_SOURCE_DIR}/tests/frozen/conform.sh)

@@ -50,10 +50,12 @@ void Client::greet() {
          version->head, monitor::kProtocolVersion,
          version->head < monitor::kProtocolVersion ? "monitor" : "ingot command");
   }
-  const auto greeting = monitor::parse<monitor::Greeting>(reply.data);
-  if (!greeting || greeting->head.max_data_bytes == 0 || greeting->head.ticks_per_second == 0)
-    fail("the monitor's greeting is malformed");
-  greeting_ = greeting->head;
+  // An older monitor's is shorter, and a newer one's longer.
+  std::ranges::copy(reply.data.first(std::min(reply.data.size(), sizeof greeting_)),
+                    std::as_writable_bytes(std::span(&greeting_, 1)).begin());
+  require(reply.data.size() >= monitor::Greeting::kLeastBytes && greeting_.max_data_bytes != 0 &&
+              greeting_.ticks_per_second != 0,
+          "the monitor's greeting is malformed");
   greeting_.max_data_bytes = std::min(greeting_.max_data_bytes, monitor::kMaxDataBytes);
 }
 

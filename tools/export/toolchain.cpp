@@ -10,6 +10,7 @@
 #include "compiler/file.h"
 #include "compiler/target.h"
 #include "tools/device/child.h"
+#include "tools/files/held_signals.h"
 #include "tools/files/output_files.h"
 #include "tools/text/progress.h"
 
@@ -43,11 +44,17 @@ class ScratchFolder {
 class Job {
  public:
   Job(const std::string& script, const fs::path& folder, const std::string& compiler)
-      : child_({"/bin/sh", "-c", "cd \"$2\" && { " + script + "; } >&2 && echo done", "sh",
-                compiler, folder}) {}
+      : child_({"/bin/sh", "-c",
+                "cd \"$2\" && export TMPDIR=\"$2\" && { " + script + "; } >&2 && echo done", "sh",
+                compiler, folder},
+               Child::Ending::kKill) {}
 
   bool succeeds() {
-    return !child_.read(std::chrono::steady_clock::now() + std::chrono::hours(1)).empty();
+    while (child_.read(std::chrono::steady_clock::now() + std::chrono::milliseconds(50)).empty()) {
+      require(!HeldSignals::one_has_come(), "interrupted, so nothing was written");
+      if (child_.has_hung_up()) return false;
+    }
+    return true;
   }
 
  private:
@@ -79,6 +86,7 @@ Toolchain::Toolchain(std::string_view core, std::string_view float_abi) {
 }
 
 Bytes build_library(const Texts& files, const Toolchain& toolchain) {
+  const HeldSignals held;
   const ScratchFolder scratch;
   const std::string compiler = toolchain.cxx.find('/') != std::string::npos
                                    ? fs::absolute(toolchain.cxx).string()

@@ -2,14 +2,12 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <list>
 
 #include "compiler/error.h"
+#include "tools/files/held_signals.h"
 
 namespace ingot::tools {
 namespace {
@@ -27,34 +25,6 @@ void write_to(const fs::path& path, const OutputFile& file) {
   const bool closed = stream != nullptr && std::fclose(stream) == 0;
   if (!written || !closed) check(file, {errno, std::generic_category()});
 }
-
-// While it exists, the signals that would end the program wait, so that the drafts can be removed.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : kSignals) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
-  }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-  static bool one_has_come() {
-    sigset_t pending;
-    sigpending(&pending);
-    return std::ranges::any_of(kSignals, [&](int signal) {
-      struct sigaction action{};
-      return sigismember(&pending, signal) == 1 && sigaction(signal, nullptr, &action) == 0 &&
-             action.sa_handler != SIG_IGN;
-    });
-  }
-
- private:
-  static constexpr std::array kSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-  sigset_t before_{};
-};
 
 // Folders that are removed again if they stay empty.
 class NewFolders {

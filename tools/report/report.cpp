@@ -67,6 +67,8 @@ std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
     std::int64_t last;
     std::size_t layer = kNoLayer;
     std::int64_t origin = 0;  // Where that layer's first byte would be.
+
+    bool operator==(const Use&) const = default;
   };
   std::vector<Lifetime> lifetimes;
   ByteMap<Use> uses;

@@ -1,5 +1,6 @@
 #include "compiler/import/onnx/model.h"
 
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/stubs/logging.h>
 #include <onnx/onnx_pb.h>
 
@@ -245,7 +246,11 @@ class Reader {
   const bool begins_as_onnx = file[0] == std::byte{0x08};
   const google::protobuf::LogSilencer silence;
   ::onnx::ModelProto proto;
-  const bool is_whole = proto.ParseFromArray(file.data(), static_cast<int>(file.size())) &&
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(file.data()),
+                                                static_cast<int>(file.size()));
+  // A subgraph is three messages deep. There is room to name the limit on those.
+  stream.SetRecursionLimit(6 * limits::kDepth);
+  const bool is_whole = proto.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage() &&
                         proto.has_graph() && proto.opset_import_size() != 0;
   require(is_whole, "{}",
           begins_as_onnx ? "it begins as an ONNX model, but is truncated or damaged"

@@ -309,6 +309,7 @@ typedef struct ingot_flash {
   size_t (*erase)(void* context, const void* address);
   void (*program)(void* context, const void* address, const void* block);
   void* context;
+  void* reserved[3];
 } ingot_flash;
 
 typedef struct ingot_commit_options {

@@ -1,0 +1,80 @@
+#include "compiler/memory/sweep.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "kernels/common/tiling.h"
+
+namespace ingot {
+namespace {
+
+// The last gap has no end that matters.
+class Gaps {
+ public:
+  Gaps() { insert(0, SIZE_MAX / 2); }
+
+  std::size_t take(std::size_t size, std::size_t alignment) {
+    auto gap = by_size_.lower_bound({size, 0});
+    if (round_up(gap->second, alignment) + size > gap->second + gap->first)
+      gap = by_size_.lower_bound({size + alignment, 0});
+    const auto [room, begin] = *gap;
+    const std::size_t offset = round_up(begin, alignment);
+    erase(begin);
+    insert(begin, offset);
+    insert(offset + size, begin + room);
+    return offset;
+  }
+
+  void give(std::size_t begin, std::size_t end) {
+    if (ends_.contains(end)) end = erase(end);
+    if (auto before = ends_.lower_bound(begin);
+        before != ends_.begin() && (--before)->second == begin) {
+      begin = before->first;
+      erase(begin);
+    }
+    insert(begin, end);
+  }
+
+ private:
+  void insert(std::size_t begin, std::size_t end) {
+    if (begin == end) return;
+    ends_.emplace(begin, end);
+    by_size_.emplace(end - begin, begin);
+  }
+  // Returns where it ended.
+  std::size_t erase(std::size_t begin) {
+    const std::size_t end = ends_.extract(begin).mapped();
+    by_size_.erase({end - begin, begin});
+    return end;
+  }
+
+  std::map<std::size_t, std::size_t> ends_;  // By their beginnings.
+  std::set<std::pair<std::size_t, std::size_t>> by_size_;
+};
+
+}  // namespace
+
+Packed pack_in_one_sweep(const std::vector<Block>& blocks, const std::vector<std::size_t>& sizes) {
+  // At one moment, blocks leave before others come.
+  std::vector<std::tuple<std::size_t, bool, std::size_t>> changes;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    changes.emplace_back(blocks[i].phases.front().first, true, i);
+    changes.emplace_back(blocks[i].phases.back().last + 1, false, i);
+  }
+  std::ranges::sort(changes);
+  Packed packed{std::vector<std::size_t>(blocks.size())};
+  Gaps gaps;
+  for (const auto& [moment, comes, i] : changes) {
+    if (comes) {
+      packed.offsets[i] = gaps.take(sizes[i], blocks[i].alignment);
+      packed.bytes = std::max(packed.bytes, packed.offsets[i] + sizes[i]);
+    } else {
+      gaps.give(packed.offsets[i], packed.offsets[i] + sizes[i]);
+    }
+  }
+  return packed;
+}
+
+}  // namespace ingot
