@@ -29,9 +29,9 @@ class Gaps {
 
   void give(std::size_t begin, std::size_t end) {
     if (ends_.contains(end)) end = erase(end);
-    if (auto before = ends_.lower_bound(begin);
-        before != ends_.begin() && (--before)->second == begin) {
-      begin = before->first;
+    if (const auto after = ends_.lower_bound(begin);
+        after != ends_.begin() && std::prev(after)->second == begin) {
+      begin = std::prev(after)->first;
       erase(begin);
     }
     insert(begin, end);

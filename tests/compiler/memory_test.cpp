@@ -50,8 +50,8 @@ TEST_CASE("bytes that are needed together never overlap") {
 }
 
 TEST_CASE("thousands of blocks that are live at once still reuse each other's room") {
-  std::vector<Block> blocks;
-  for (std::size_t i = 0; i < 9000; ++i) blocks.push_back({{{i, i + 2999, 0, 32}}, 16});
+  std::vector<Block> blocks(9000);
+  for (std::size_t i = 0; i < blocks.size(); ++i) blocks[i] = {{{i, i + 2999, 0, 32}}, 16};
   CHECK(pack_blocks(blocks, 0).bytes == 3000 * 32);
 }
 

@@ -56,7 +56,7 @@ std::string other_text(const Place& at, const Place& other, std::minstd_rand& ra
 void change(const Place& at, const Place& other, std::minstd_rand& random) {
   const google::protobuf::Reflection& reflection = *at.message->GetReflection();
   // Sets the place, or now and then adds one more like it.
-  const auto put = [&](auto value, auto set, auto set_repeated, auto add) {
+  const auto put = [&](const auto& value, auto set, auto set_repeated, auto add) {
     if (at.index < 0) return (reflection.*set)(at.message, at.field, value);
     if (random() % 4 == 0) return (reflection.*add)(at.message, at.field, value);
     (reflection.*set_repeated)(at.message, at.field, at.index, value);
