@@ -19,7 +19,7 @@ inline constexpr std::size_t kUnrolledNodes = 1'000'000;
 // Of a table that an importer makes, such as a Range.
 inline constexpr std::int64_t kTableElements = 1 << 24;
 // A longer name of a node is cut.
-inline constexpr std::size_t kNameBytes = 256;
+inline constexpr std::size_t kNameBytes = 1024;
 
 // What is left for building one graph.
 struct Allowance {
