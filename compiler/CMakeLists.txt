@@ -12,10 +12,11 @@ add_library(ingot_compiler STATIC ${sources})
 add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_outline_schema ingot_tflite_schema)
 target_link_libraries(ingot_compiler PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE onnx_proto Threads::Threads)
 ingot_compile_by_folder(ingot_compiler)
+ingot_precompile_for_host(ingot_compiler)
 # The importers are much code that runs once.
 foreach(folder IN ITEMS import onnx tflite)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/ingot_compiler.dir/Unity/unity_${folder}_cxx.cxx
-                              PROPERTIES COMPILE_OPTIONS -O1)
+                              PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-O1>)
 endforeach()
 
 add_subdirectory(spirv)

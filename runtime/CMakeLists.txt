@@ -7,7 +7,7 @@ add_library(ingot_runtime STATIC
   slot_store.cpp test_input.cpp text.cpp threads.cpp verify.cpp
   c/basics.cpp c/kernels.cpp c/plan.cpp c/runner.cpp c/self_test.cpp c/store.cpp ${kernel_objects})
 ingot_favour_size(c/plan.cpp c/runner.cpp bindings.cpp plan.cpp runner.cpp self_test.cpp verify.cpp)
-ingot_precompile(ingot_runtime)
+ingot_precompile(ingot_runtime ingot_kernels)
 if(processor STREQUAL "aarch64")
   # Else its one atomic is a call into a library that has a static constructor.
   set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS -mno-outline-atomics SKIP_PRECOMPILE_HEADERS ON)

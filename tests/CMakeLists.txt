@@ -3,7 +3,11 @@ add_library(ingot_doctest INTERFACE)
 ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
 target_link_libraries(ingot_test_main PUBLIC ingot_doctest ingot_flags ingot_runtime)
 # Tests compile faster with less optimisation, and the code under test is in the libraries.
-target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 is wrong about strings there.
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  target_compile_options(ingot_test_main PUBLIC -O0 -fno-sanitize=fuzzer-no-link)
+else()
+  target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 is wrong about strings there.
+endif()
 target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                                                   INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -18,11 +18,12 @@ target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}"
 # None of this is where the time goes.
 target_compile_options(ingot_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
 ingot_compile_by_folder(ingot_tools)
+ingot_precompile_for_host(ingot_tools)
 
 add_executable(ingot cli/command_line.cpp cli/main.cpp)
 target_link_libraries(ingot PRIVATE ingot_tools CLI11::CLI11)
 # These two instantiate much and run once.
-set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 if(INGOT_PYTHON)
   add_subdirectory(python)

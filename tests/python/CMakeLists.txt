@@ -5,3 +5,4 @@ foreach(suite IN ITEMS module mismatch files report export docs differential lim
   set_tests_properties(python_${suite} PROPERTIES ENVIRONMENT
     "INGOT=$<TARGET_FILE:ingot>;INGOT_MONITORS=${PROJECT_BINARY_DIR}/..;PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/cli")
 endforeach()
+set_tests_properties(python_export PROPERTIES COST 100)  # It is long, so it starts first.
