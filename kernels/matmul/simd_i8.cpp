@@ -8,6 +8,9 @@
 #else
 #include "kernels/matmul/dots_neon.h"
 #endif
+#if defined(__aarch64__)
+#include "kernels/matmul/tile_writer_neon.h"
+#endif
 
 namespace ingot::kernels::matmul::INGOT_ISA {
 namespace {
@@ -23,47 +26,15 @@ struct Group {
   RowCursor<Input> a;
   std::int32_t* sums;
 #if defined(__aarch64__)
-  // If set, the results go straight here.
-  std::int8_t* c = nullptr;
-  std::array<Shrinker, kTileVectors> shrink;
-  PackWriter write;
+  TileWriter direct;
 #endif
 };
-
-#if defined(__aarch64__)
-// NEON's requantisation is so short that a trip through the stack would add half to it.
-template <std::uint32_t kRows, std::uint32_t kVectors>
-void finish_in_registers(const Dots<kRows, kVectors>& dots, const Int8Block& block, Group& group) {
-  const PackWriter write = group.write;
-  const std::size_t stride = block.c_stride;
-  std::int8_t* c = std::exchange(group.c, group.c + kRows * stride);
-  const auto finish = [&](auto scale) {
-    const std::array<Shrinker, kTileVectors> shrink = group.shrink;
-    INGOT_UNROLL
-    for (std::uint32_t r = 0; r < kRows; ++r, c += stride) {
-      std::array<I32, kVectors> row;
-      INGOT_UNROLL
-      for (std::uint32_t v = 0; v < kVectors; ++v) row[v] = scale(shrink[v], dots.sum(r, v));
-      write(c, row, kVectors * kLanes);
-    }
-  };
-  if (block.requantizer->low >= 0)
-    return finish([](const Shrinker& shrink, I32 x) { return shrink(x); });
-  finish([](const Shrinker& shrink, I32 x) { return shrink.exactly(x); });
-}
-#endif
 
 // Says whether the tiles will store their own results.
 bool aim([[maybe_unused]] const Int8Block& block, [[maybe_unused]] Group& group,
          [[maybe_unused]] Range rows, [[maybe_unused]] Range columns) {
 #if defined(__aarch64__)
-  if (block.sums != nullptr || block.b_zero_point != 0 || columns.end > block.columns ||
-      !find_shrinkers(*block.requantizer, block.first_channel + columns.begin,
-                      std::span(group.shrink).first(columns.size() / kLanes)))
-    return false;
-  group.write = PackWriter(*block.requantizer);
-  group.c = block.c + rows.begin * block.c_stride + columns.begin;
-  return true;
+  return group.direct.aim(block, rows, columns);
 #else
   return false;
 #endif
@@ -76,18 +47,19 @@ void stage_copies(std::int8_t input, std::size_t count, std::byte* staged) {
 template <std::uint32_t kRows, std::uint32_t kVectors>
 [[gnu::noinline, gnu::flatten]] void tiles_i8(const Int8Block& block, Group& group,
                                               std::uint32_t strips) {
-  const std::size_t panel_stride = std::size_t{block.a.depth} * block.a.segments * kWidth;
+  const std::size_t depth = block.a.depth;
+  const std::size_t panel_stride = depth * block.a.segments * kWidth;
   for (; strips > 0; --strips) {
     std::array<const Input*, kRows> a = group.a.take<kRows>();
     const std::int8_t* b = group.b;
     Dots<kRows, kVectors> dots(group.bias.data());
     std::uint32_t left = block.a.segments;
     for (std::size_t k = 0;
-         dots.add(a, k, block.a.depth, b, panel_stride, block.b_is_symmetric), --left != 0;)
+         dots.add(a, k, depth, b, panel_stride, block.b_is_symmetric), --left != 0;)
       k += block.a.segment_stride / sizeof(Input);
 #if defined(__aarch64__)
-    if (group.c != nullptr) {
-      finish_in_registers<kRows, kVectors>(dots, block, group);
+    if (group.direct.is_aimed()) {
+      group.direct.write(dots);
       continue;
     }
 #endif

@@ -110,11 +110,28 @@ class Shrinker {
   I32 operator()(I32 x) const { return vrshlq_s32(multiply_fraction(x, m_).v, left_.v); }
   // Only on NEON: right for negative results too.
   I32 exactly(I32 x) const {
+    return vrshlq_s32(lower_negatives(multiply_fraction(x, m_).v), left_.v);
+  }
+
+  // Its `unrounded` has twice the result, rounded down and saturated, in each lane's upper half.
+  Shrinker raised() const { return {m_, I32(-17) - left_}; }
+  template <bool kMayBeNegative>
+  I32 unrounded(I32 x) const {
     const int32x4_t scaled = multiply_fraction(x, m_).v;
-    return vrshlq_s32(vsraq_n_s32(scaled, scaled, 31), left_.v);
+    return vqshlq_s32(kMayBeNegative ? lower_negatives(scaled) : scaled, left_.v);
   }
 
  private:
+  // By one, so that their halves round away from zero.
+  static int32x4_t lower_negatives(int32x4_t x) {
+#if defined(__aarch64__)
+    asm("ssra %0.4s, %0.4s, #31" : "+w"(x));  // GCC would copy the register first.
+    return x;
+#else
+    return vsraq_n_s32(x, x, 31);
+#endif
+  }
+
   I32 m_, left_;
 };
 

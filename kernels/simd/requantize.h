@@ -57,24 +57,17 @@ Pack load_pack(const T* p, std::uint32_t count = kPackLanes) {
 // Clamps, offsets and stores the first `count` lanes.
 class PackWriter {
  public:
-  PackWriter() = default;
 #if !defined(INGOT_SIMD_X86)
   explicit PackWriter(const Requantizer& r)
       : zero_point_(vdupq_n_s16(static_cast<std::int16_t>(r.zero_point))),
-        low_(vdupq_n_s8(static_cast<std::int8_t>(r.low + r.zero_point))),
-        high_(vdupq_n_s8(static_cast<std::int8_t>(r.high + r.zero_point))) {}
+        low_(vdup_n_s8(static_cast<std::int8_t>(r.low + r.zero_point))),
+        high_(vdup_n_s8(static_cast<std::int8_t>(r.high + r.zero_point))) {}
 
   void operator()(std::int8_t* p, const Pack& x, std::uint32_t count) const {
-    const int8x8_t bytes =
-        vmin_s8(vmax_s8(narrow(x[0], x[1]), vget_low_s8(low_)), vget_low_s8(high_));
+    const int8x8_t bytes = vmin_s8(vmax_s8(narrow(x[0], x[1]), low_), high_);
     if (count >= kPackLanes) return vst1_s8(p, bytes);
     std::uint64_t word = vget_lane_u64(vreinterpret_u64_s8(bytes), 0);
     for (; count > 0; --count, word >>= 8) *p++ = static_cast<std::int8_t>(word);
-  }
-  // Two whole packs.
-  void operator()(std::int8_t* p, const std::array<I32, 4>& x, std::uint32_t /*count*/) const {
-    vst1q_s8(p,
-             vminq_s8(vmaxq_s8(vcombine_s8(narrow(x[0], x[1]), narrow(x[2], x[3])), low_), high_));
   }
 
  private:
@@ -84,7 +77,7 @@ class PackWriter {
   }
 
   int16x8_t zero_point_;
-  int8x16_t low_, high_;
+  int8x8_t low_, high_;
 #else
   explicit PackWriter(const Requantizer& r)
       : zero_point_(r.zero_point), low_(r.low), high_(r.high) {}
