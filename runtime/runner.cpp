@@ -125,6 +125,8 @@ Status Runner::run() { return run_steps({0, plan_.root().steps()->size()}); }
 
 Status Runner::run_steps(Range steps) {
   if (const Status status = check_bindings(); !status) return status;
+  const std::byte* constants = constants_of(plan_.root());
+  Call call{.isa = isa_};
   for (const auto* all = plan_.root().steps(); steps.begin < steps.end; ++steps.begin) {
     if (accelerator_ != nullptr) {
       steps.begin = accelerator_->run(*this, steps);
@@ -133,7 +135,7 @@ Status Runner::run_steps(Range steps) {
     }
     const fb::Step& step = at(all, steps.begin);
     const Kernel& kernel = *plan_.kernel(step.kernel());
-    const Call call = call_of(step);
+    aim(call, step, constants);
     const bool is_shared = threads_ != nullptr && step.threads() > 1;
     if (Status status = is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
                                   : kernel.run_all(call);
@@ -153,7 +155,8 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   for (bool has_worked = false; !progress.is_done_ && progress.step_ < plan_.step_count();
        has_worked = true) {
     const Kernel& kernel = *plan_.step(progress.step_).kernel;
-    const Call call = call_of(at(plan_.root().steps(), progress.step_));
+    Call call{.isa = isa_};
+    aim(call, at(plan_.root().steps(), progress.step_), constants_of(plan_.root()));
     Range& left = progress.tiles_;
     if (left.size() == 0) {
       left = {0, kernel.count_tiles(call)};
@@ -177,24 +180,28 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   return {};
 }
 
-// Every field is named, since a small C library clears memory slowly. Its frame is gone when the
-// kernel runs.
-[[gnu::noinline]] Call Runner::call_of(const fb::Step& step) {
-  const std::array<const std::byte*, 4> regions{
-      nullptr, reinterpret_cast<const std::byte*>(plan_.root().constants()->data()), arena_,
-      state_};
-  const auto address = [&](const fb::Operand& operand) {
-    if (operand.region() == fb::Region::External) return locate(operand).readable_;
-    const std::byte* start = regions[static_cast<std::size_t>(operand.region())];
-    return start != nullptr ? start + operand.offset() : nullptr;
+// A plan in bands has hundreds of short steps. So they take turns with one `Call`, which a small C
+// library would be slow to clear, and the usual regions skip `read` and `write`. This frame is gone
+// when the kernel runs.
+[[gnu::noinline]] void Runner::aim(Call& call, const fb::Step& step, const std::byte* constants) {
+  const auto target = [&](const fb::Operand& operand) {
+    return operand.region() == fb::Region::Arena ? arena_ + operand.offset()
+                                                 : write(operand).data();
   };
-  const auto* operands = step.inputs();
-  std::array<const std::byte*, kMaxInputs> inputs;
-  for (std::uint32_t i = 0; i < kMaxInputs; ++i)
-    inputs[i] = i < operands->size() ? address(*operands->Get(i)) : nullptr;
+  const fb::Operand& params = *step.params();
+  const fb::Operand& output = *step.output();
   const fb::Operand* scratch = step.scratch();
-  return {address(*step.params()), inputs, write(*step.output()).data(),
-          scratch != nullptr ? write(*scratch) : std::span<std::byte>(), isa_};
+  const auto& inputs = *step.inputs();
+  call.params = constants + params.offset();
+  call.output = target(output);
+  call.scratch =
+      scratch != nullptr ? std::span(target(*scratch), scratch->bytes()) : std::span<std::byte>();
+  call.inputs = {};
+  for (const std::byte** next = call.inputs.data(); const fb::Operand* input : inputs) {
+    *next++ = input->region() == fb::Region::Constants ? constants + input->offset()
+              : input->region() == fb::Region::Arena   ? arena_ + input->offset()
+                                                       : read(*input).data();
+  }
 }
 
 void Runner::reset() {

@@ -18,10 +18,13 @@ auto& at(const flatbuffers::Vector<T>* vector, std::size_t index) {
   return *vector->Get(static_cast<flatbuffers::uoffset_t>(index));
 }
 
+inline const std::byte* constants_of(const fb::Plan& root) {
+  return reinterpret_cast<const std::byte*>(root.constants()->data());
+}
+
 // Requires an operand that lies in the constants.
 inline std::span<const std::byte> constant_bytes(const fb::Plan& root, const fb::Operand& operand) {
-  return {reinterpret_cast<const std::byte*>(root.constants()->data()) + operand.offset(),
-          operand.bytes()};
+  return {constants_of(root) + operand.offset(), operand.bytes()};
 }
 
 }  // namespace ingot

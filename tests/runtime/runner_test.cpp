@@ -63,6 +63,33 @@ TEST_CASE_FIXTURE(Fixture, "a bad index names its step, and the runner goes on w
   CHECK(runner.run());
 }
 
+TEST_CASE_FIXTURE(Fixture, "a step is not given the inputs or the scratch of the step before") {
+  static Call seen;
+  static constexpr Kernel kProbe{"app_probe",
+                                 [](std::span<const std::byte>, Footprint& footprint) {
+                                   footprint.inputs[0] = footprint.output = Extent::of<float>(2);
+                                   return true;
+                                 },
+                                 [](const Call&) -> std::uint32_t { return 1; },
+                                 [](const Call& call, Range) {
+                                   seen = call;
+                                   return Status();
+                                 }};
+  fb::PlanT probed = sample_plan();
+  probed.arena_bytes = 48;
+  probed.steps[0]->scratch = std::make_unique<fb::Operand>(32, 16, fb::Region::Arena);
+  probed.steps[1]->inputs = {{0, 8, fb::Region::Arena}};
+  probed.kernels[1] = kProbe.name;
+  Flash other(probed);
+  const std::array table{&kernels::gather_i32, &kProbe};
+  const Result<Plan> opened = Plan::open(other.bytes(), table);
+  REQUIRE(opened);
+  REQUIRE(Runner::create(*opened, {.arena = memory})->run());
+  CHECK(seen.inputs == decltype(seen.inputs){memory.data()});
+  CHECK(seen.output == &memory[16]);
+  CHECK(seen.scratch.empty());
+}
+
 TEST_CASE_FIXTURE(Fixture, "state lasts between runs until a reset") {
   fb::PlanT accumulating = sample_plan();
   accumulating.state_bytes = 16;

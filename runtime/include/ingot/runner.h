@@ -192,7 +192,8 @@ class Runner {
     return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
-  Call call_of(const fb::Step& step);
+  // Points a call at a step's parameters and memory.
+  void aim(Call& call, const fb::Step& step, const std::byte* constants);
   // Ports count the inputs and then the outputs.
   Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
   Binding locate(const fb::Operand& external) const;
