@@ -4,6 +4,7 @@
 #include "kernels/common/requantize_params.h"
 #include "kernels/pool/rules.h"
 #include "kernels/reduce/accumulate_generated.h"
+#include "kernels/reduce/loops.h"
 #include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::reduce {
@@ -57,71 +58,57 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines, const fl
   }
 }
 
-std::int32_t finish(const Call& call, const fb::Accumulate& p, std::int32_t total) {
-  if (p.fold() == fb::Fold::Sum) return requantizer_of(*p.requantization(), call, 1)(total, 0);
+std::int32_t finish_pool(fb::Fold fold, const pool::Pooling& pooling, std::int32_t total) {
   // The totals are data, which a sum of `total` elements would not exceed.
   constexpr std::int32_t kMost = INT32_MAX - 255;
   total = std::clamp(total, -kMost, kMost);
-  if (p.fold() == fb::Fold::Mean) return pool::Int8Mean::finish(pooling_of(p), total);
-  if (p.fold() == fb::Fold::Max) return pool::Int8Max::finish(pooling_of(p), total);
-  return pool::Int8ScaledMean::finish(pooling_of(p), total);
-}
-
-// Says where the lines that it leaves begin.
-[[maybe_unused]] inline std::uint32_t sum_on_core(const Call& call, const fb::Accumulate& p,
-                                                  Range lines) {
-  if (p.fold() == fb::Fold::Max || p.count() > pool::kMostCoreTaps) return lines.begin;
-  const Stretch band{.tap_rows = {0, 1}, .tap_columns = {0, p.count()}, .column_step = p.inner()};
-  const auto zero_points = static_cast<std::uint32_t>(p.input_zero_point()) * p.count();
-  const auto* totals = call.in<std::uint32_t>(kTotalsInput);
-  auto* out = call.out<std::uint32_t>();
-  for (; lines.size() >= 4; lines.begin += 4) {
-    const auto sums = pool::fold_on_core(call.in<std::int8_t>(0) + lines.begin, band, false);
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < 4; ++i) {
-      out[lines.begin + i] = (totals != nullptr ? totals[lines.begin + i] : 0) - zero_points +
-                             static_cast<std::uint32_t>(sums[i]);
-    }
-  }
-  return lines.begin;
+  if (fold == fb::Fold::Mean) return pool::Int8Mean::finish(pooling, total);
+  if (fold == fb::Fold::Max) return pool::Int8Max::finish(pooling, total);
+  return pool::Int8ScaledMean::finish(pooling, total);
 }
 
 template <typename Combine, typename Store>
-void fold_lines(const fb::Accumulate& p, Range lines, const std::int8_t* elements,
-                const std::int32_t* totals, std::int32_t start, Combine combine, Store store) {
-  const std::size_t stride = p.inner();
-  const std::size_t size = p.count() * stride;
+void fold_lines(const Int8Band& band, Range lines, Combine combine, Store store) {
+  const std::size_t size = std::size_t{band.count} * band.stride;
   for (std::size_t line = lines.begin; line < lines.end; ++line) {
-    std::int32_t total = totals != nullptr ? combine(totals[line], start) : start;
-    for (std::size_t at = line; at < size; at += stride) total = combine(total, elements[at]);
+    std::int32_t total =
+        band.totals != nullptr ? combine(band.totals[line], band.offset) : band.offset;
+    for (std::size_t at = line; at < size; at += band.stride)
+      total = combine(total, band.elements[at]);
     store(line, total);
   }
 }
 
 void accumulate(const Call& call, const fb::Accumulate& p, Range lines,
                 const std::int8_t* elements) {
-  const auto* totals = call.in<std::int32_t>(kTotalsInput);
+  const fb::Fold kind = p.fold();
+  const auto zero_points = static_cast<std::uint32_t>(p.input_zero_point()) * p.count();
+  const Int8Band band{
+      elements, p.count(), p.inner(), call.in<std::int32_t>(kTotalsInput),
+      kind == fb::Fold::Max ? INT8_MIN : static_cast<std::int32_t>(0 - zero_points)};
   const auto fold = [&](auto store) {
     const auto largest = [](std::int32_t a, std::int32_t b) { return std::max(a, b); };
-    const auto zero_points = static_cast<std::uint32_t>(p.input_zero_point()) * p.count();
     const auto wrapping_sum = [](std::int32_t a, std::int32_t b) {
       return static_cast<std::int32_t>(static_cast<std::uint32_t>(a) +
                                        static_cast<std::uint32_t>(b));
     };
-    p.fold() == fb::Fold::Max
-        ? fold_lines(p, lines, elements, totals, INT8_MIN, largest, store)
-        : fold_lines(p, lines, elements, totals, static_cast<std::int32_t>(0 - zero_points),
-                     wrapping_sum, store);
+    kind == fb::Fold::Max ? fold_lines(band, lines, largest, store)
+                          : fold_lines(band, lines, wrapping_sum, store);
   };
-  if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa && !is_last(p)) lines.begin = sum_on_core(call, p, lines);
+  if (!is_last(p)) {
+    auto* sums = call.out<std::int32_t>();
+    if constexpr (cortex_m::kHasVariant) {
+      if (call.isa == cortex_m::kIsa && kind != fb::Fold::Max)
+        lines.begin = sum_on_core(band, lines, sums);
+    }
+    return fold([sums](std::size_t line, std::int32_t total) { sums[line] = total; });
   }
-  if (!is_last(p))
-    return fold([out = call.out<std::int32_t>()](std::size_t line, std::int32_t total) {
-      out[line] = total;
-    });
+  const pool::Pooling pooling = pooling_of(p);
+  const Requantizer requantize =
+      kind == fb::Fold::Sum ? requantizer_of(*p.requantization(), call, 1) : Requantizer{};
   fold([&](std::size_t line, std::int32_t total) {
-    call.out<std::int8_t>()[line] = static_cast<std::int8_t>(finish(call, p, total));
+    call.out<std::int8_t>()[line] = static_cast<std::int8_t>(
+        kind == fb::Fold::Sum ? requantize(total, 0) : finish_pool(kind, pooling, total));
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ingot/kernel.h>
+
 #include <cstdint>
 
 #include "kernels/common/operation.h"
@@ -21,5 +23,18 @@ struct Loops {
                    std::int8_t* results);
 };
 INGOT_VARIANTS(Loops, loops_for)
+
+// Part of some neighbouring lines of int8: `count` elements of each, `stride` apart.
+struct Int8Band {
+  const std::int8_t* elements;
+  std::uint32_t count;
+  std::uint32_t stride;
+  const std::int32_t* totals;  // Null if there are none yet.
+  std::int32_t offset;
+};
+
+// For Cortex-M: writes each line's total, plus the offset and the elements, and wraps. Says where
+// the lines that it leaves begin.
+std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums);
 
 }  // namespace ingot::kernels::reduce

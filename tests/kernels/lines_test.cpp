@@ -196,5 +196,35 @@ TEST_CASE("a sum in bands has the bits of the whole one") {
   CHECK(pooled(fb::Fold::Max) == std::vector<std::int8_t>{-127, 9});
 }
 
+TEST_CASE("an int8 band adds to the totals of any number of lines, and wraps") {
+  Dice dice(6);
+  for (const std::uint32_t inner : {1, 3, 4, 7, 16, 23, 37}) {
+    for (const std::uint32_t count : {1, 5, 255, 256}) {
+      for (const std::uint32_t done : {0, 9}) {
+        auto x = dice.integers<std::int8_t>(std::size_t{count} * inner, INT8_MIN, INT8_MAX);
+        // The lowest sum that there is, beside the highest.
+        for (std::size_t i = 0; inner > 3 && i < count; ++i) {
+          x[i * inner] = INT8_MIN;
+          x[i * inner + 1] = INT8_MAX;
+        }
+        const auto zero_point = static_cast<std::int8_t>(dice.one_of({-128, 0, 127}));
+        std::vector<std::uint32_t> totals(inner);
+        for (std::uint32_t& total : totals)
+          total = done != 0 ? dice.one_of({7U, 0x7fff'ffffU, 0x8000'0000U, 0xffff'ffffU}) : 0;
+        const Bytes before = done != 0 ? to_bytes(totals) : Bytes();
+        for (std::size_t i = 0; i < x.size(); ++i) totals[i % inner] += x[i] - zero_point;
+        const Bytes params = serialize_params(fb::AccumulateT{.fold = fb::Fold::Mean,
+                                                              .done = done,
+                                                              .count = count,
+                                                              .total = done + count + 1,
+                                                              .inner = inner,
+                                                              .input_zero_point = zero_point});
+        CHECK(run_everywhere({kernels::reduce_accumulate_i8, params, {to_bytes(x), {}, {}, before}})
+                  .output == to_bytes(totals));
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ingot::testing

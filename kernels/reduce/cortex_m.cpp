@@ -1,0 +1,66 @@
+// Neighbouring lines are summed in registers, four to a vector or to a pair of words.
+#include "kernels/simd/cortex_m.h"
+
+#include "kernels/pool/loops.h"
+#include "kernels/reduce/loops.h"
+
+#if defined(INGOT_DSP) || defined(INGOT_HELIUM)
+namespace ingot::kernels::reduce {
+
+#if defined(INGOT_HELIUM)
+
+namespace {
+
+template <std::uint32_t kVectors>
+std::uint32_t sum_vectors(const Int8Band band, Range lines, std::int32_t* sums) {
+  for (; lines.size() >= 4 * kVectors; lines.begin += 4 * kVectors) {
+    int32x4_t totals[kVectors];
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kVectors; ++i) {
+      totals[i] = band.totals != nullptr
+                      ? vaddq_n_s32(vldrwq_s32(band.totals + lines.begin + 4 * i), band.offset)
+                      : vdupq_n_s32(band.offset);
+    }
+    const std::int8_t* x = band.elements + lines.begin;
+    for (std::uint32_t left = band.count; left > 0; --left, x += band.stride) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < kVectors; ++i)
+        totals[i] = vaddq_s32(totals[i], vldrbq_s32(x + 4 * i));
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kVectors; ++i) vstrwq_s32(sums + lines.begin + 4 * i, totals[i]);
+  }
+  return lines.begin;
+}
+
+}  // namespace
+
+std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums) {
+  lines.begin = sum_vectors<4>(band, lines, sums);
+  return sum_vectors<1>(band, lines, sums);
+}
+
+#else
+
+std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums) {
+  if (band.count > pool::kMostCoreTaps) return lines.begin;
+  const Stretch taps{
+      .tap_rows = {0, 1}, .tap_columns = {0, band.count}, .column_step = band.stride};
+  const auto* totals = reinterpret_cast<const std::uint32_t*>(band.totals);
+  const auto offset = static_cast<std::uint32_t>(band.offset);
+  for (; lines.size() >= 4; lines.begin += 4) {
+    const auto parts = pool::fold_on_core(band.elements + lines.begin, taps, false);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      sums[lines.begin + i] =
+          static_cast<std::int32_t>((totals != nullptr ? totals[lines.begin + i] : 0) + offset +
+                                    static_cast<std::uint32_t>(parts[i]));
+    }
+  }
+  return lines.begin;
+}
+
+#endif
+
+}  // namespace ingot::kernels::reduce
+#endif
