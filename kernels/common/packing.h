@@ -25,6 +25,10 @@ struct Layout {
   Count elements(std::uint32_t columns) const {
     return Count(divide_up(columns, width)) * width * padded_rows();
   }
+  // The same for a matrix that is known to fit in memory.
+  constexpr std::size_t size(std::uint32_t columns) const {
+    return std::size_t{padded_rows()} * round_up(columns, width);
+  }
 
   constexpr std::size_t row(std::uint32_t k) const {
     const std::uint32_t in_group = k & (depth() - 1);

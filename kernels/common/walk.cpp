@@ -9,12 +9,6 @@ bool is_walkable(Axes axes) {
   return positions.value() >= 1 && positions.value() <= kMaxRegionBytes;
 }
 
-std::uint32_t count_positions(Axes axes) {
-  std::uint32_t positions = 1;
-  for (const fb::Axis& axis : axes) positions *= axis.count();
-  return positions;
-}
-
 Count reach(Axes axes, std::size_t operand, std::uint32_t origin) {
   // The counts sum to less than 2^32, so these sums stay below 2^63.
   std::int64_t lowest = origin;

@@ -22,7 +22,11 @@ inline Offsets strides_of(const fb::Axis& axis) { return {axis.a(), axis.b(), ax
 // file requires it.
 bool is_walkable(Axes axes);
 
-std::uint32_t count_positions(Axes axes);
+inline std::uint32_t count_positions(Axes axes) {
+  std::uint32_t positions = 1;
+  for (const fb::Axis& axis : axes) positions *= axis.count();
+  return positions;
+}
 
 // The elements that an operand must hold if its walk starts at `origin`. Saturated if the walk goes
 // below zero.

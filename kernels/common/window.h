@@ -19,6 +19,11 @@ Count input_pixels(const fb::Window& window);
 Count output_pixels(const fb::Window& window);
 Count count_taps(const fb::Window& window);
 
+// `output_pixels` for a step that has opened, where it cannot overflow.
+inline std::uint32_t pixels_to_compute(const fb::Window& window) {
+  return window.batch() * window.rows().output() * window.columns().output();
+}
+
 // The taps of one output that lie on the image, or within `before` and `after` of it.
 Range taps_within(const fb::Sweep& sweep, std::uint32_t output, std::uint32_t before = 0,
                   std::uint32_t after = 0);

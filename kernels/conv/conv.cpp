@@ -30,8 +30,8 @@ template <auto kConvolve>
 struct Conv {
   static matmul::Cuts cuts_of(const Call& call) {
     const auto& p = params_of<fb::Conv>(call);
-    return {static_cast<std::uint32_t>(output_pixels(*p.window()).value()), p.outputs(),
-            Patches(p).depth(), call.isa != Isa::kPortable};
+    return {pixels_to_compute(*p.window()), p.outputs(), Patches(p).depth(),
+            call.isa != Isa::kPortable};
   }
   static std::uint32_t count_tiles(const Call& call) {
     return params_of<fb::Conv>(call).groups() * cuts_of(call).tiles();
@@ -40,17 +40,21 @@ struct Conv {
   // Apart, so that its frame is gone when the loops run.
   [[gnu::noinline]] static Tile take(const Call& call, Range& tiles) {
     const auto& p = params_of<fb::Conv>(call);
+    const Patches patches(p);
     const Layout layout = layout_of(p);
-    const auto [group, pixels, outputs] = cuts_of(call).take(tiles);
+    const std::size_t inputs = p.inputs();
+    const std::uint32_t outputs = p.outputs();
+    const std::size_t groups = p.groups();
+    const auto [group, pixels, columns] = cuts_of(call).take(tiles);
     return {.p = p,
-            .patches = Patches(p),
+            .patches = patches,
             .layout = layout,
             .pixels = pixels,
-            .outputs = outputs,
-            .first_input = std::size_t{group} * p.inputs(),
-            .first_weight = group * static_cast<std::size_t>(layout.elements(p.outputs()).value()),
-            .first_output = group * p.outputs(),
-            .output_stride = std::size_t{p.groups()} * p.outputs()};
+            .outputs = columns,
+            .first_input = group * inputs,
+            .first_weight = group * layout.size(outputs),
+            .first_output = group * outputs,
+            .output_stride = groups * outputs};
   }
 
   static Status run(const Call& call, Range tiles) {

@@ -55,28 +55,27 @@ struct Depthwise {
     return true;
   }
 
-  static Tiling tiling(const fb::Depthwise& p) {
-    return Tiling::by_work(static_cast<std::uint32_t>(output_pixels(*p.window()).value()),
-                           count_taps(*p.window()) * outputs_of(p));
+  // A pixel's work is the number of weights, so it cannot overflow.
+  static Tiling tiling(const fb::Window& window, std::uint32_t outputs) {
+    return Tiling::by_work(pixels_to_compute(window),
+                           window.rows().taps() * window.columns().taps() * outputs);
   }
   static std::uint32_t count_tiles(const Call& call) {
-    return tiling(params_of<fb::Depthwise>(call)).tiles();
+    const auto& p = params_of<fb::Depthwise>(call);
+    return tiling(*p.window(), p.channels() * p.multiplier()).tiles();
   }
 
   static Filter<T, Sum> operands_of(const Call& call, const fb::Depthwise& p) {
-    return {call.in<T>(0),
-            call.in<T>(1),
-            call.in<Sum>(2),
-            call.out<T>(),
-            p.channels() * p.multiplier(),
-            p.multiplier(),
-            p.window()->columns().taps()};
+    const std::uint32_t multiplier = p.multiplier();
+    const std::uint32_t outputs = p.channels() * multiplier;
+    const std::uint32_t width = p.window()->columns().taps();
+    return {call.in<T>(0), call.in<T>(1), call.in<Sum>(2), call.out<T>(), outputs,
+            multiplier,    width};
   }
 
   template <typename AnyFilter, typename Loops>
-  [[gnu::noinline]] static Status apply(const fb::Depthwise& p, Range tiles,
+  [[gnu::noinline]] static Status apply(const fb::Depthwise& p, Range pixels,
                                         const AnyFilter& filter, const Loops* loops) {
-    const Range pixels = tiling(p).items_of(tiles);
     if (loops != nullptr) {
       loops->filter(filter, *p.window(), pixels);
     } else {
@@ -91,22 +90,27 @@ struct FloatDepthwise : Depthwise<float, float> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Depthwise>(call);
     const FloatFilter filter{operands_of(call, p), p.min(), p.max()};
-    return apply(p, tiles, filter, float_loops_for(fitted(call.isa, filter.outputs)));
+    return apply(p, tiling(*p.window(), filter.outputs).items_of(tiles), filter,
+                 float_loops_for(fitted(call.isa, filter.outputs)));
   }
 };
 
 struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Depthwise>(call);
-    const Int8Filter filter{operands_of(call, p), p.input_zero_point(), p.weight_zero_point(),
-                            requantizer_of(*p.requantization(), call, 3)};
+    // Each store would make the table be looked up again, so its fields are read first.
+    const fb::Window& window = *p.window();
+    const fb::Requantization& requantization = *p.requantization();
+    const std::int8_t input_zero_point = p.input_zero_point();
+    const std::int8_t weight_zero_point = p.weight_zero_point();
+    const Int8Filter filter{operands_of(call, p), input_zero_point, weight_zero_point,
+                            requantizer_of(requantization, call, 3)};
+    const Range pixels = tiling(window, filter.outputs).items_of(tiles);
     if constexpr (cortex_m::kHasVariant) {
-      if (call.isa == cortex_m::kIsa &&
-          filter_on_core(filter, *p.window(), tiling(p).items_of(tiles)))
-        return {};
+      if (call.isa == cortex_m::kIsa && filter_on_core(filter, window, pixels)) return {};
     }
-    const bool is_small = count_taps(*p.window()).value() <= kMostInt8Taps;
-    return apply(p, tiles, filter,
+    const bool is_small = window.rows().taps() * filter.width <= kMostInt8Taps;
+    return apply(p, pixels, filter,
                  is_small ? int8_loops_for(fitted(call.isa, filter.outputs)) : nullptr);
   }
 };

@@ -31,6 +31,10 @@ struct Cuts {
   Block take(Range& tiles) const {
     const std::uint32_t across = columns.tiles();
     const std::uint32_t down = rows.tiles();
+    if (tiles.begin == 0 && tiles.end >= across * down) {
+      tiles.begin = across * down;
+      return {0, {0, rows.items}, {0, columns.items}};
+    }
     const std::uint32_t column = tiles.begin % across;
     const std::uint32_t row = tiles.begin / across % down;
     const std::uint32_t matrix = tiles.begin / across / down;

@@ -3,7 +3,7 @@
 namespace ingot::kernels::matmul {
 namespace {
 
-Layout layout_of(const fb::Matmul& p) {
+inline Layout layout_of(const fb::Matmul& p) {
   return {p.k(), p.packing()->width(), p.packing()->depth_log2()};
 }
 
@@ -22,6 +22,11 @@ bool measure_product(const fb::Matmul& p, std::uint8_t element_bytes, Footprint&
   return true;
 }
 
+std::uint32_t count_tiles(const fb::Matmul& p, Isa isa) {
+  const std::uint32_t each = Cuts(p.m(), p.n(), p.k(), isa != Isa::kPortable).tiles();
+  return each * count_positions(span_of(p.batch()));
+}
+
 Grid::Grid(const fb::Matmul& p, Isa isa)
     : m(p.m()),
       n(p.n()),
@@ -30,12 +35,10 @@ Grid::Grid(const fb::Matmul& p, Isa isa)
       batch(span_of(p.batch())),
       cuts(m, n, k, isa != Isa::kPortable) {}
 
-std::uint32_t Grid::tiles() const { return count_positions(batch) * cuts.tiles(); }
-
 Tile Grid::take(Range& tiles) const {
   const auto [matrix, rows, columns] = cuts.take(tiles);
   const Offsets offsets = matrix == 0 ? Offsets{} : Walk(batch, {matrix, matrix + 1}).offsets();
-  const std::size_t size = std::size_t{b.padded_rows()} * round_up(n, b.width);
+  const std::size_t size = b.size(n);
   const bool has_next = tiles.size() != 0 && !batch.empty() && batch.back().b() == 1 &&
                         (matrix + 1) % batch.back().count() != 0;
   return {.a = static_cast<std::size_t>(offsets[0]) * m * k,

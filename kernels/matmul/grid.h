@@ -22,10 +22,11 @@ struct Tile {
   Range columns;
 };
 
+std::uint32_t count_tiles(const fb::Matmul& p, Isa isa);
+
 struct Grid {
   explicit Grid(const fb::Matmul& p, Isa isa = Isa::kPortable);
 
-  std::uint32_t tiles() const;
   // As `Cuts::take`.
   Tile take(Range& tiles) const;
 

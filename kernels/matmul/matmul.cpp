@@ -7,7 +7,7 @@ namespace {
 template <auto kMultiply>
 struct Matmul {
   static std::uint32_t count_tiles(const Call& call) {
-    return Grid(params_of<fb::Matmul>(call), call.isa).tiles();
+    return matmul::count_tiles(params_of<fb::Matmul>(call), call.isa);
   }
 
   static Status run(const Call& call, Range tiles) {

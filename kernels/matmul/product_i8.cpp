@@ -140,7 +140,8 @@ template <typename OnlyIfCalled = void>
   return true;
 }
 
-Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
+inline Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid,
+                          const Tile& tile) {
   return {grid,
           tile.rows,
           tile.columns,

@@ -66,8 +66,7 @@ struct Pool {
   }
 
   static Tiling tiling(const fb::Pool& p) {
-    return Tiling::by_work(static_cast<std::uint32_t>(output_pixels(*p.window()).value()),
-                           count_taps(*p.window()) * p.channels());
+    return Tiling::by_work(pixels_to_compute(*p.window()), count_taps(*p.window()) * p.channels());
   }
   static std::uint32_t count_tiles(const Call& call) {
     return tiling(params_of<fb::Pool>(call)).tiles();
