@@ -33,8 +33,8 @@ struct Int8Band {
   std::int32_t offset;
 };
 
-// For Cortex-M: writes each line's total, plus the offset and the elements, and wraps. Says where
-// the lines that it leaves begin.
+// For Cortex-M: writes each line's total, plus the offset and the elements, and wraps. The sums
+// may replace the totals. Says where the lines that it leaves begin.
 std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums);
 
 }  // namespace ingot::kernels::reduce
