@@ -28,6 +28,7 @@ class TileWriter {
 
   template <std::uint32_t kRows, std::uint32_t kVectors>
   void write(const Dots<kRows, kVectors>& dots) {
+    static_assert(kVectors == 2 || kVectors == 4, "a row is half a register or a whole one");
     int8x16_t rows[kRows];
     may_be_negative_ ? narrow<true>(dots, rows) : narrow<false>(dots, rows);
     if (clamps_) {

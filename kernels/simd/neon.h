@@ -114,6 +114,8 @@ class Shrinker {
   }
 
   // Its `unrounded` has twice the result, rounded down and saturated, in each lane's upper half.
+  // That is a shift to the left by 17 - bits, which the constructor takes negated. Call nothing
+  // else on a raised one, and `unrounded` on no other.
   Shrinker raised() const { return {m_, I32(-17) - left_}; }
   template <bool kMayBeNegative>
   I32 unrounded(I32 x) const {
