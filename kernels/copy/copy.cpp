@@ -106,7 +106,9 @@ struct Copy {
     return reach(axes, 2).value() == 1;
   }
 
-  static Tiling tiling(Axes axes) { return Tiling::by_work(count_positions(axes), 1); }
+  static Tiling tiling(Axes axes) {
+    return Tiling::by_work(axes.size() == 1 ? axes[0].count() : count_positions(axes), 1);
+  }
   static std::uint32_t count_tiles(const Call& call) {
     return tiling(span_of(params_of<fb::Copy>(call).axes())).tiles();
   }
@@ -115,15 +117,14 @@ struct Copy {
     const auto& p = params_of<fb::Copy>(call);
     const Axes axes = span_of(p.axes());
     const std::size_t size = p.element_bytes();
+    const Range positions = tiling(axes).items_of(tiles);
     // The usual copy slides a band's rows.
     if (axes.size() == 1 && axes[0].a() == 1 && axes[0].b() == 1) {
-      const Range positions = Tiling::by_work(axes[0].count(), 1).items_of(tiles);
       cortex_m::copy(call.output + positions.begin * size,
                      call.inputs[0] + (p.origin() + positions.begin) * size,
                      positions.size() * size);
       return {};
     }
-    const Range positions = tiling(axes).items_of(tiles);
     switch (size) {
       case 1: copy_elements<1>(call, p, positions); break;
       case 2: copy_elements<2>(call, p, positions); break;
