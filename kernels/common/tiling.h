@@ -31,6 +31,7 @@ struct Tiling {
   static constexpr Tiling by_work(std::uint32_t items, Count work_per_item) {
     const auto work =
         static_cast<std::uint32_t>(std::min<std::uint64_t>(work_per_item.value(), kWorkPerTile));
+    // Rounds up without the remainder that `divide_up` computes, which every step would pay for.
     return {items, (kWorkPerTile - 1) / work + 1};
   }
   constexpr std::uint32_t tiles() const { return divide_up(items, per_tile); }

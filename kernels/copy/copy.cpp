@@ -106,6 +106,7 @@ struct Copy {
     return reach(axes, 2).value() == 1;
   }
 
+  // A plan in bands has hundreds of short copies along one axis, so these skip the loop.
   static Tiling tiling(Axes axes) {
     return Tiling::by_work(axes.size() == 1 ? axes[0].count() : count_positions(axes), 1);
   }
