@@ -32,6 +32,11 @@ struct CompileOptions {
   // Whether large 3 x 3 float convolutions may use Winograd's method. They never do with shaders,
   // with a RAM budget or on a microcontroller.
   bool winograd = true;
+  // The side of the square of outputs that Winograd's method computes together: 2 or 4. With 4, an
+  // input that is huge or not finite also reaches outputs whose window does not hold it.
+  std::uint32_t winograd_tile = 2;
+  // If set, the plan uses only what the first firmware of this format version has.
+  std::optional<std::uint32_t> format;
   // Whether the plan tells what its steps compute, for reports and dumps.
   bool outline = true;
   // Is told what begins, such as "scheduling".

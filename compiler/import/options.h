@@ -17,6 +17,8 @@ struct PixelScaling {
 
 // How the plan's inputs and outputs differ from the model's.
 struct ImportOptions {
+  // The signature to take from a TFLite file. If empty, it is `serving_default` or the only one.
+  std::string signature;
   // The shapes of inputs, by name.
   std::map<std::string, Shape> shapes;
   // Inputs to pin, by name: a tensor, or text with one value for all the elements or a

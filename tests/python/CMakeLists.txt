@@ -1,5 +1,7 @@
 # The module, and those tests of the command that want NumPy or a peer.
-foreach(suite IN ITEMS module mismatch files report export docs differential limits)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+list(TRANSFORM suites REPLACE "_test.py$" "")
+foreach(suite IN LISTS suites)
   add_test(NAME python_${suite} COMMAND ${Python_EXECUTABLE} -B -m unittest -v ${suite}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(python_${suite} PROPERTIES ENVIRONMENT

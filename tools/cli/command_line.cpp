@@ -60,6 +60,10 @@ void add_compile(CLI::App& parent) {
          "Pass a matmul's operands through shared memory, which suits desktop GPUs")
       ->needs(vulkan);
 
+  app.add_option("--signature", options.import.signature,
+                 "Take this signature of a TFLite file (default: serving_default, or the only one)")
+      ->type_name("NAME")
+      ->check(not_empty());
   add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
   add_repeated(app, "--constant", "NAME=VALUE|FILE", options, add_constant,
                "Pin an input to a number, a list such as 1,2,3, or a .npy file");
@@ -82,9 +86,18 @@ void add_compile(CLI::App& parent) {
   app.add_option("--threads", options.threads, "The most threads that a run may use (default 1)")
       ->type_name("N")
       ->check(between(1, Threads::kMost));
-  app.add_flag_callback(
+  auto* no_winograd = app.add_flag_callback(
       "--no-winograd", [&] { options.winograd = false; },
       "Keep large 3x3 float convolutions direct: slower, with smaller weights and less rounding");
+  add_choice(
+      app, "--winograd-tile", {"2", "4"}, [&](std::size_t i) { options.winograd_tile = 2U << i; },
+      "Winograd's outputs a side (default 2). 4 is faster, but its weights are larger and one NaN "
+      "or huge input spoils all 4x4 outputs around it")
+      ->excludes(no_winograd);
+  app.add_option("--format", options.format,
+                 "Use only the format and the kernels that all firmware of this format has")
+      ->type_name("N")
+      ->check(between(1, 1e9));
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
   auto* camera =

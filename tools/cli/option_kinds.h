@@ -143,6 +143,8 @@ inline void add_device_options(CLI::App& app, DeviceOptions& device) {
       ->type_name("NAME")
       ->needs(board);
   add_link_options(app, app, device, board);
+  app.add_flag("--erase-rollback", device.may_erase_rollback,
+               "If the board has no other room for this plan, erase the one that rollback returns to");
 }
 
 inline CLI::Option* add_factors(CLI::App& app, const char* name, std::vector<double>& factors,

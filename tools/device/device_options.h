@@ -20,6 +20,8 @@ struct DeviceOptions {
   std::string port;
   std::uint32_t baud = 115200;
   std::string via;  // A shell command.
+  // Whether a plan that is only tried on a board may replace the one that `rollback` returns to.
+  bool may_erase_rollback = false;
   // How long a monitor may take to answer, beyond the time that its work could need.
   std::optional<double> timeout_seconds;
 };

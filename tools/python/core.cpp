@@ -97,6 +97,7 @@ class Session {
 
 void bind_compiler(nb::module_& module) {
   nb::class_<ImportOptions>(module, "ImportOptions")
+      .def_rw("signature", &ImportOptions::signature)
       .def_rw("shapes", &ImportOptions::shapes)
       .def_rw("constants", &ImportOptions::constants)
       .def_rw("outputs", &ImportOptions::outputs)
@@ -119,6 +120,8 @@ void bind_compiler(nb::module_& module) {
       .def_rw("test_inputs", &CompileOptions::test_inputs)
       .def_rw("threads", &CompileOptions::threads)
       .def_rw("winograd", &CompileOptions::winograd)
+      .def_rw("winograd_tile", &CompileOptions::winograd_tile)
+      .def_rw("format", &CompileOptions::format)
       .def_rw("outline", &CompileOptions::outline)
       .def("set_ram",
            [](CompileOptions& options, const std::string& size) { set_ram(options, size); })
@@ -163,6 +166,7 @@ void bind_plans(nb::module_& module) {
       .def_rw("board", &DeviceOptions::board)
       .def_rw("port", &DeviceOptions::port)
       .def_rw("via", &DeviceOptions::via)
+      .def_rw("may_erase_rollback", &DeviceOptions::may_erase_rollback)
       .def("set_backend",
            [](DeviceOptions& options, const std::string& name) {
              require(name == "auto" || name == "cpu" || name == "vulkan",

@@ -53,6 +53,7 @@ def compile(
     *,
     target: str = "host",
     vulkan: bool = False,
+    signature: str = "",
     shapes: Mapping[str, Sequence[int]] | None = None,
     constants: Mapping[str, ArrayLike] | None = None,
     outputs: Sequence[str] = (),
@@ -64,6 +65,8 @@ def compile(
     metadata: Mapping[str, str] | None = None,
     float32: bool = False,
     winograd: bool = True,
+    winograd_tile: int = 2,
+    format: int | None = None,
     strip: bool = False,
     self_test: bool = True,
     test_inputs: Sequence[ArrayLike] = (),
@@ -74,9 +77,11 @@ def compile(
     """
     options = _core.CompileOptions()
     options.target, options.threads, options.winograd = target, threads, winograd
+    options.winograd_tile, options.format = winograd_tile, format
     options.outline, options.self_test = not strip, self_test
     options.metadata = dict(metadata or {})
     options.test_inputs = [to_tensor(values) for values in test_inputs]
+    options.model.signature = signature
     options.model.shapes = {name: [int(n) for n in shape] for name, shape in (shapes or {}).items()}
     options.model.constants = {name: to_constant(x) for name, x in (constants or {}).items()}
     options.model.outputs = [outputs] if isinstance(outputs, str) else list(outputs)

@@ -124,6 +124,7 @@ class Plan:
         board: str = "",
         port: str = "",
         via: str = "",
+        erase_rollback: bool = False,
     ) -> "Runner":
         """Loads the plan. The arguments are the options of `ingot run`."""
         if sum(map(bool, (board, port, via))) > 1:
@@ -136,6 +137,7 @@ class Plan:
             options.set_isa(isa)
         options.gpu, options.threads = device, threads
         options.board, options.port, options.via = board, port, via
+        options.may_erase_rollback = erase_rollback
         return Runner(self, _core.Session(self._plan, options))
 
     def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:

@@ -11,6 +11,7 @@ class Tensor:
     data: bytearray
 
 class ImportOptions:
+    signature: str
     shapes: dict[str, list[int]]
     constants: dict[str, str | Tensor]
     outputs: list[str]
@@ -31,6 +32,8 @@ class CompileOptions:
     test_inputs: list[Tensor]
     threads: int
     winograd: bool
+    winograd_tile: int
+    format: int | None
     outline: bool
     def set_ram(self, size: str, /) -> None: ...
     def add_shaders(self) -> None: ...
@@ -53,6 +56,7 @@ class DeviceOptions:
     board: str
     port: str
     via: str
+    may_erase_rollback: bool
     def set_backend(self, name: str, /) -> None: ...
     def set_isa(self, name: str, /) -> None: ...
 
