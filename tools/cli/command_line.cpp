@@ -155,7 +155,11 @@ void add_run(CLI::App& parent) {
                    ->excludes(inputs);
   add_path(app, "-o", "OUT", command.out,
            "Write OUT/output_N.npy, or OUT/K/output_N.npy, or a .csv, in place of a summary");
-  app.add_flag("--reset", command.reset, "Clear the state before each set or batch of rows");
+  auto* reset =
+      app.add_flag("--reset", command.reset, "Clear the state before each set or batch of rows");
+  app.add_flag("--stream", command.stream,
+               "The rows of a table are one stream, and the state carries on from each to the next")
+      ->excludes(reset);
   add_path(app, "--dump", "DIR", command.dump, "Write each layer's result under its tensor's name")
       ->excludes(data);
   add_image_options(app, command.images);

@@ -41,6 +41,7 @@ struct RunCommand {
   ImageOptions images;
   CsvOptions table;
   bool reset = false;
+  bool stream = false;  // The rows of a table are one stream.
 };
 
 struct SelfTestCommand {
