@@ -7,46 +7,23 @@
 
 #if defined(INGOT_DSP)
 
+namespace ingot::kernels::matmul {
+namespace {
+
+using namespace cortex_m;
+static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
+
 // Three rows by two columns take every register, so this is assembly:
 //
 //   r0 strip   r1 weights   r2, r3 four of each column   r4 two of them   r5-r7 inputs   r8-lr sums
 //
 // The stack has the strip, a pair's bytes, the next sums, the last sums' end, and where this pair
-// ends.
-asm(R"(
-  .macro half rows, turn
-    .if \rows == 3
-      ldmia r0!, {r5, r6, r7}
-    .else
-      ldrd r5, r6, [r0], #12
-    .endif
-    sxtb16 r4, r2, ror #\turn
-    smlad r8, r5, r4, r8
-    smlad r10, r6, r4, r10
-    .if \rows == 3
-      smlad r12, r7, r4, r12
-    .endif
-    sxtb16 r4, r3, ror #\turn
-    smlad r9, r5, r4, r9
-    smlad r11, r6, r4, r11
-    .if \rows == 3
-      smlad lr, r7, r4, lr
-    .endif
-  .endm
-
-  .macro four rows
-    ldrd r2, r3, [r1], #8
-    half \rows, 0
-    half \rows, 8
-  .endm
-
-  .irp rows, 2, 3
-  .pushsection .text.ingot_sum_strip_\rows, "ax", %progbits
-  .syntax unified
-  .thumb_func
-  .p2align 2
-  .type ingot_sum_strip_\rows, %function
-ingot_sum_strip_\rows:
+// ends. The loop takes four terms at label 2, and four more at label 3.
+template <std::uint32_t kRows>
+INGOT_ASSEMBLY_FUNCTION void sum_pairs(const std::byte* /*strip*/, const std::int8_t* /*panels*/,
+                                       std::uint32_t /*pair_bytes*/, std::int32_t* /*sums*/,
+                                       const std::int32_t* /*end*/) {
+  asm(R"(
     push {r4-r11, lr}
     sub sp, #20
     ldr r4, [sp, #56]
@@ -59,8 +36,29 @@ ingot_sum_strip_\rows:
     .endr
     tst r2, #8
     bne 3f
-2:  four \rows
-3:  four \rows
+    .irp label, 2, 3
+\label:
+      ldrd r2, r3, [r1], #8
+      .irp turn, 0, 8
+        .if %c[rows] == 3
+          ldmia r0!, {r5, r6, r7}
+        .else
+          ldrd r5, r6, [r0], #12
+        .endif
+        sxtb16 r4, r2, ror #\turn
+        smlad r8, r5, r4, r8
+        smlad r10, r6, r4, r10
+        .if %c[rows] == 3
+          smlad r12, r7, r4, r12
+        .endif
+        sxtb16 r4, r3, ror #\turn
+        smlad r9, r5, r4, r9
+        smlad r11, r6, r4, r11
+        .if %c[rows] == 3
+          smlad lr, r7, r4, lr
+        .endif
+      .endr
+    .endr
     ldr r2, [sp, #16]
     cmp r1, r2
     bne 2b
@@ -73,20 +71,8 @@ ingot_sum_strip_\rows:
     bne 1b
     add sp, #20
     pop {r4-r11, pc}
-  .size ingot_sum_strip_\rows, . - ingot_sum_strip_\rows
-  .popsection
-  .endr
-)");
-
-using SumStrip = void(const std::byte* strip, const std::int8_t* panels, std::uint32_t pair_bytes,
-                      std::int32_t* sums, const std::int32_t* end);
-extern "C" SumStrip ingot_sum_strip_2, ingot_sum_strip_3;
-
-namespace ingot::kernels::matmul {
-namespace {
-
-using namespace cortex_m;
-static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
+  )" ::[rows] "i"(kRows));
+}
 
 std::size_t place_of(std::uint32_t row, std::uint32_t k) {
   return (k / 4 * 2 + k % 2) * 2 * kStripRows + 2 * row + k / 2 % 2;
@@ -130,8 +116,8 @@ void CoreProduct::fill(std::uint32_t row, std::int8_t padding) const {
 void CoreProduct::sum_strip(std::uint32_t rows, const std::int8_t* panels, std::uint32_t depth,
                             std::uint32_t pairs, std::int32_t* sums) const {
   const std::uint32_t pair_bytes = 2 * depth;
-  rows == 3 ? ingot_sum_strip_3(strip, panels, pair_bytes, sums, sums + 2 * pairs)
-            : ingot_sum_strip_2(strip, panels, pair_bytes, sums, sums + 2 * pairs);
+  rows == 3 ? sum_pairs<3>(strip, panels, pair_bytes, sums, sums + 2 * pairs)
+            : sum_pairs<2>(strip, panels, pair_bytes, sums, sums + 2 * pairs);
 }
 
 // Two pairs share each unpacking of the inputs. If there is no second, the first is summed twice.

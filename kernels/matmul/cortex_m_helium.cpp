@@ -3,25 +3,28 @@
 
 #if defined(INGOT_HELIUM)
 
+namespace ingot::kernels::matmul {
+namespace {
+
+using namespace cortex_m;
+static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
+
 // Sums must be in even registers, and GCC does not find room for six, so this is assembly:
 //
-//   r0, r2, r4, r6, r8, r10 sums   r1 weights   r3, r5, r7 rows   r9 depth   r11 the next sums r12
-//   their end
-asm(R"(
-  .irp rows, 2, 3
-  .pushsection .text.ingot_sum_strip_\rows, "ax", %progbits
-  .syntax unified
-  .thumb_func
-  .p2align 2
-  .type ingot_sum_strip_\rows, %function
-ingot_sum_strip_\rows:
+//   r0, r2, r4, r6, r8, r10 sums   r1 weights   r3, r5, r7 rows   r9 depth
+//   r11 the next sums   r12 their end
+template <std::uint32_t kRows>
+INGOT_ASSEMBLY_FUNCTION void sum_pairs(const std::int8_t* /*strip*/, const std::int8_t* /*panels*/,
+                                       std::uint32_t /*depth*/, std::int32_t* /*sums*/,
+                                       const std::int32_t* /*end*/) {
+  asm(R"(
     push {r4-r11, lr}
     ldr r12, [sp, #36]
     mov r11, r3
     mov r9, r2
     mov r3, r0
 1:  add r5, r3, r9
-    .if \rows == 3
+    .if %c[rows] == 3
       add r7, r5, r9
     .endif
     clrm {r0, r2, r4, r6, r8, r10}
@@ -33,17 +36,17 @@ ingot_sum_strip_\rows:
     vmladava.s8 r2, q2, q1
     vldrb.8 q2, [r5], #16
     vmladava.s8 r4, q2, q0
-    .if \rows == 3
+    .if %c[rows] == 3
       vldrb.8 q3, [r7], #16
     .endif
     vmladava.s8 r6, q2, q1
-    .if \rows == 3
+    .if %c[rows] == 3
       vmladava.s8 r8, q3, q0
       vmladava.s8 r10, q3, q1
     .endif
     letp lr, 2b
     sub r3, r9
-    .if \rows == 3
+    .if %c[rows] == 3
       strd r8, r10, [r11, #128]
     .endif
     strd r4, r6, [r11, #64]
@@ -51,19 +54,10 @@ ingot_sum_strip_\rows:
     cmp r11, r12
     bne 1b
     pop {r4-r11, pc}
-  .size ingot_sum_strip_\rows, . - ingot_sum_strip_\rows
-  .popsection
-  .endr
-)");
+  )" ::[rows] "i"(kRows));
+}
 
-using SumStrip = void(const std::int8_t* strip, const std::int8_t* panels, std::uint32_t depth,
-                      std::int32_t* sums, const std::int32_t* end);
-extern "C" SumStrip ingot_sum_strip_2, ingot_sum_strip_3;
-
-namespace ingot::kernels::matmul {
-
-using namespace cortex_m;
-static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
+}  // namespace
 
 std::int32_t CoreProduct::staged(std::uint32_t row, std::uint32_t k) const {
   return static_cast<std::int8_t>(strip[row * layout.padded_rows() + k]);
@@ -86,8 +80,8 @@ void CoreProduct::fill(std::uint32_t row, std::int8_t padding) const {
 void CoreProduct::sum_strip(std::uint32_t rows, const std::int8_t* panels, std::uint32_t depth,
                             std::uint32_t pairs, std::int32_t* sums) const {
   const auto* inputs = reinterpret_cast<const std::int8_t*>(strip);
-  rows == 3 ? ingot_sum_strip_3(inputs, panels, depth, sums, sums + 2 * pairs)
-            : ingot_sum_strip_2(inputs, panels, depth, sums, sums + 2 * pairs);
+  rows == 3 ? sum_pairs<3>(inputs, panels, depth, sums, sums + 2 * pairs)
+            : sum_pairs<2>(inputs, panels, depth, sums, sums + 2 * pairs);
 }
 
 // The loop's predicate keeps its last load within the row.
