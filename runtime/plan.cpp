@@ -44,6 +44,20 @@ Result<Plan> Plan::open(std::span<const std::byte> bytes, KernelTable kernels,
   return plan;
 }
 
+bool Plan::consumes_inputs() const {
+  const auto holds_input = [this](const fb::Operand* operand) {
+    return operand != nullptr && operand->bytes() != 0 &&
+           std::any_of(root().inputs()->begin(), root().inputs()->end(), [&](const fb::Port* port) {
+             return port->data()->bytes() != 0 && overlap(*port->data(), *operand);
+           });
+  };
+  for (const fb::Step* step : *root().steps()) {
+    if (holds_input(step->output()) || holds_input(step->scratch())) return true;
+  }
+  return std::any_of(root().outputs()->begin(), root().outputs()->end(),
+                     [&](const fb::Port* port) { return holds_input(port->data()); });
+}
+
 std::string_view Plan::kernel_name(std::span<const std::byte> bytes, std::size_t step) {
   if (!verify_container(bytes)) return {};
   const fb::Plan& root = *fb::GetPlan(bytes.data());

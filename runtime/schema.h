@@ -18,6 +18,11 @@ auto& at(const flatbuffers::Vector<T>* vector, std::size_t index) {
   return *vector->Get(static_cast<flatbuffers::uoffset_t>(index));
 }
 
+inline bool overlap(const fb::Operand& a, const fb::Operand& b) {
+  return a.region() == b.region() && a.offset() < b.offset() + b.bytes() &&
+         b.offset() < a.offset() + a.bytes();
+}
+
 inline const std::byte* constants_of(const fb::Plan& root) {
   return reinterpret_cast<const std::byte*>(root.constants()->data());
 }

@@ -16,11 +16,6 @@ bool is_aligned(const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % kAlignment == 0;
 }
 
-bool overlap(const fb::Operand& a, const fb::Operand& b) {
-  return a.region() == b.region() && a.offset() < b.offset() + b.bytes() &&
-         b.offset() < a.offset() + a.bytes();
-}
-
 class Bounds {
  public:
   explicit Bounds(const fb::Plan& root)

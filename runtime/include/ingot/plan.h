@@ -79,6 +79,9 @@ class Plan {
   bool is_for_vulkan() const;
   bool has_shaders() const;
   bool has_self_test() const;
+  // Whether a run overwrites some input, or some output shares its bytes with one. The compiler
+  // allows that only to meet a RAM budget. This reads every step, so ask once, as for an update.
+  bool consumes_inputs() const;
 
   std::size_t input_count() const;
   std::size_t output_count() const;

@@ -91,9 +91,9 @@ class Progress {
 
 // Executes a plan in the caller's memory. One thread at a time may use it.
 //
-// Inputs and outputs live in the arena, and share it with everything between them. So a run
-// consumes its inputs, which must be written again before the next; and writing an input may
-// overwrite the outputs of the run before. External ones are in the caller's own buffers instead.
+// Inputs and outputs live in the arena, unless they are external. A run leaves the inputs as they
+// were, and writing an input changes no output. The exception is a plan that `consumes_inputs()`:
+// read its outputs, and then write all of its inputs again, before each run.
 class Runner {
  public:
   // Resets the state, and does not touch the arena.
