@@ -47,6 +47,9 @@ std::string_view to_string(Code code) {
     case Code::kInputIsReadOnly: return "an external input's buffer is read-only";
     case Code::kOutputNotBound: return "an external output has no buffer";
     case Code::kStateLost: return "the state was lost with the GPU; reset the runner";
+    case Code::kUnalignedAccessFaults:
+      return "unaligned accesses would fault: make the memory Normal in the MPU, and clear "
+             "CCR.UNALIGN_TRP";
   }
   return "unknown status";
 }

@@ -51,6 +51,7 @@ enum class Code : std::uint8_t {
   kInputIsReadOnly,  // The input's position.
   kOutputNotBound,   // The output's position.
   kStateLost,
+  kUnalignedAccessFaults,  // An address in the memory.
 };
 
 // A sentence that names the cause. `ingot::describe` adds the step and the value.

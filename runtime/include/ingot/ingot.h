@@ -69,6 +69,7 @@ enum {
   INGOT_INPUT_IS_READ_ONLY, /* The input's position. */
   INGOT_OUTPUT_NOT_BOUND,   /* The output's position. */
   INGOT_STATE_LOST,
+  INGOT_UNALIGNED_ACCESS_FAULTS, /* An address in the memory. */
 };
 #define INGOT_NO_STEP UINT32_MAX
 
