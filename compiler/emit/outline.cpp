@@ -31,8 +31,18 @@ std::unique_ptr<fb::LayerT> layer_of(const Step& step) {
 
 }  // namespace
 
-std::vector<std::uint8_t> outline_of(const Program& program) {
+std::vector<std::uint8_t> outline_of(const Program& program, const RowFacts& rows,
+                                     bool has_layers) {
+  if (!has_layers && rows.rows == 0) return {};
   fb::OutlineT outline;
+  if (rows.rows != 0) {
+    outline.batch =
+        std::make_unique<fb::BatchT>(fb::BatchT{.rows = static_cast<std::uint32_t>(rows.rows),
+                                                .are_independent = rows.are_independent,
+                                                .is_axis_free = rows.is_axis_free,
+                                                .mixer = rows.mixer});
+  }
+  if (!has_layers) return narrowed<std::uint8_t>(serialize_params(outline));
   std::map<const StepResult*, std::uint32_t> numbers{{nullptr, 0}};
   for (const Step& step : program.steps) {
     const auto [entry, is_new] = numbers.try_emplace(step.result.get(), numbers.size());

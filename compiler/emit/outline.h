@@ -1,10 +1,13 @@
 #pragma once
 
+#include "compiler/graph/row_facts.h"
 #include "compiler/lower/program.h"
 
 namespace ingot {
 
-// For `Plan.outline`.
-std::vector<std::uint8_t> outline_of(const Program& program);
+// For `Plan.outline`. Without `has_layers` it holds only the facts about rows, and is empty if
+// there are none.
+std::vector<std::uint8_t> outline_of(const Program& program, const RowFacts& rows = {},
+                                     bool has_layers = true);
 
 }  // namespace ingot

@@ -3,14 +3,15 @@
 #include <filesystem>
 
 #include "compiler/graph/graph.h"
+#include "compiler/graph/row_facts.h"
 #include "compiler/import/options.h"
 
 namespace ingot {
 
 // Builds an empty `graph` from an ONNX or TFLite file, told apart by content. External weights are
 // looked for in `folder`. If nodes are not supported, the error lists them all.
-void import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
-                  Graph& graph);
+RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
+                      Graph& graph);
 
 // An operator that an importer knows.
 struct OperatorInfo {

@@ -66,7 +66,7 @@ std::optional<Shape> given_shape(const DeclaredInput& input, const ImportOptions
   return *shape;
 }
 
-// Absent if a dimension is still free. A lone free batch size is one.
+// Absent if a dimension is still free. A free first axis is one, which `BatchAxis` checks.
 std::optional<Shape> implied_shape(const DeclaredInput& input, const Symbols& symbols) {
   if (!input.dimensions) return std::nullopt;
   Shape shape;
@@ -164,6 +164,48 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
   }
   require(problems.empty(), "{}", fmt::join(problems, "\n  "));
   return values;
+}
+
+std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
+                                     const ImportOptions& options) {
+  Symbols symbols;
+  std::vector<std::optional<Shape>> given;
+  given.reserve(inputs.size());
+  for (const DeclaredInput& input : inputs) given.push_back(given_shape(input, options, symbols));
+
+  std::vector<FreeAxis> axes;
+  const auto dimension_of = [&](const FreeAxis& free) {
+    return inputs[free.input].dimensions.value_or(std::vector<Dimension>()).at(free.axis);
+  };
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::optional<Shape> shape = given[i] ? given[i] : implied_shape(inputs[i], symbols);
+    if (!shape) return {};
+    const auto& dimensions = inputs[i].dimensions;
+    for (std::size_t axis = 0; dimensions && axis < dimensions->size(); ++axis) {
+      const Dimension& dimension = (*dimensions)[axis];
+      if (!dimension.extent)
+        axes.push_back({i, axis, *shape, !given[i] && !symbols.contains(dimension.symbol)});
+    }
+  }
+  const auto may_lead = [&](const FreeAxis& free) {
+    return free.axis == 0 && option_for(inputs[free.input], options.constants) == nullptr;
+  };
+  auto leader = std::ranges::find_if(
+      axes, [&](const FreeAxis& free) { return may_lead(free) && free.is_assumed; });
+  if (leader == axes.end()) leader = std::ranges::find_if(axes, may_lead);
+  if (leader == axes.end()) return {};
+  const std::int64_t rows = leader->shape[0];
+
+  std::set<std::string> batch_symbols;
+  for (const FreeAxis& free : axes) {
+    if (free.axis == 0 && free.shape[0] == rows) batch_symbols.insert(dimension_of(free).symbol);
+  }
+  batch_symbols.erase("");
+  std::erase_if(axes, [&](const FreeAxis& free) {
+    return free.shape[free.axis] != rows ||
+           (free.axis != 0 && !batch_symbols.contains(dimension_of(free).symbol));
+  });
+  return axes;
 }
 
 std::string advise_pinning(Value x) {

@@ -28,6 +28,19 @@ struct DeclaredInput {
 Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
                       Graph& graph);
 
+// An axis whose extent the model leaves free.
+struct FreeAxis {
+  std::size_t input;  // A position among the declared inputs.
+  std::size_t axis;
+  Shape shape;      // The input's, as the options fix it.
+  bool is_assumed;  // The options do not give the extent, so it is one.
+};
+
+// The axes that may be a batch: the free first axes that have one extent, and the other axes that
+// share a symbol with them. Empty if the options leave some input without a shape.
+std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
+                                     const ImportOptions& options);
+
 // How the user could make a constant of a value that depends on the model's inputs.
 std::string advise_pinning(Value x);
 

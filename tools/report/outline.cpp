@@ -52,7 +52,13 @@ Outline read_outline(const Plan& plan) {
   const Bytes aligned = to_bytes(span_of(plan.root().outline()));
   if (aligned.empty()) return outline;
   const auto* stored = verified<fb::Outline>(aligned);
-  check(stored != nullptr && stored->parts()->size() == plan.step_count());
+  check(stored != nullptr);
+  if (const fb::Batch* batch = stored->batch()) {
+    outline.batch = {batch->rows(), batch->are_independent(), batch->is_axis_free(),
+                     std::string(view_of(batch->mixer()))};
+  }
+  if (stored->layers()->size() == 0) return outline;
+  check(stored->parts()->size() == plan.step_count());
   for (const fb::Layer* layer : *stored->layers()) outline.layers.push_back(layer_of(*layer));
   for (std::uint32_t i = 0; i < plan.step_count(); ++i) {
     const fb::Part& part = at(stored->parts(), i);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/graph/row_facts.h"
 #include "compiler/graph/source.h"
 
 namespace ingot::tools {
@@ -31,6 +32,7 @@ struct Part {
 struct Outline {
   std::vector<Layer> layers;
   std::vector<std::optional<Part>> parts;  // For each step.
+  RowFacts batch;
 };
 
 // Has no layers if the plan is stripped. Throws if the outline does not suit the plan.

@@ -1,0 +1,125 @@
+#include "compiler/import/batch_axis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compiler/graph/row_trace.h"
+
+namespace ingot {
+namespace {
+
+// The type, and the first and last elements. Repeating a constant for more rows leaves these as
+// they are.
+Bytes digest_of(Value constant) {
+  const auto size = static_cast<std::ptrdiff_t>(
+      std::min(element_bytes(constant->element()), constant->data->size()));
+  Bytes digest(constant->data->begin(), constant->data->begin() + size);
+  digest.insert(digest.end(), constant->data->end() - size, constant->data->end());
+  digest.push_back(static_cast<std::byte>(constant->element()));
+  return digest;
+}
+
+// The first extent from `least` on that no --shape starts with. An input that is only broadcast
+// against another's rows would otherwise seem to have rows of its own.
+std::int64_t unused_extent(std::int64_t least, const ImportOptions& options) {
+  const auto is_used = [&](const auto& given) {
+    return !given.second.empty() && given.second[0] == least;
+  };
+  while (std::ranges::any_of(options.shapes, is_used)) ++least;
+  return least;
+}
+
+// The extent of the first axis of every input and output, or zero if they differ.
+std::int64_t common_first_extent(const Graph& graph) {
+  const auto first = [](const GraphPort& port) {
+    return port.value->rank() != 0 ? port.value->shape()[0] : 0;
+  };
+  const std::int64_t extent = graph.inputs().empty() ? 0 : first(graph.inputs()[0]);
+  const auto agrees = [&](const GraphPort& port) { return first(port) == extent; };
+  return std::ranges::all_of(graph.inputs(), agrees) && std::ranges::all_of(graph.outputs(), agrees)
+             ? extent
+             : 0;
+}
+
+}  // namespace
+
+BatchAxis::BatchAxis(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
+                     const Import& import)
+    : axes_(find_free_axes(inputs, options)) {
+  if (axes_.empty()) return;
+  std::vector<std::string> flags;
+  for (const FreeAxis& free : axes_) {
+    if (!free.is_assumed) continue;
+    std::vector<std::string> extents{"N"};
+    for (std::size_t axis = 1; axis < free.shape.size(); ++axis)
+      extents.push_back(std::to_string(free.shape[axis]));
+    flags.push_back(fmt::format("--shape {}={}", inputs[free.input].name, fmt::join(extents, "x")));
+  }
+  advice_ = fmt::to_string(fmt::join(flags, " "));
+
+  // Many rows reveal a delay of several rows, which the graph would simplify away with two. Fewer
+  // may be all that the model allows. If neither imports, the model has only the extent in use.
+  constexpr std::int64_t kManyMore = 16;
+  const std::int64_t rows = axes_[0].shape[axes_[0].axis];
+  if (rows <= kMaxRegionBytes &&
+      !try_import(unused_extent(rows + kManyMore, options), inputs, options, import))
+    try_import(unused_extent(rows + 1, options), inputs, options, import);
+  check_extent_was_given(mixer_);
+}
+
+bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& inputs,
+                           ImportOptions options, const Import& import) {
+  for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name] = free.shape;
+  for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name][free.axis] = rows;
+  Graph graph;
+  try {
+    import(options, graph);
+  } catch (const Error&) {
+    return false;
+  }
+  std::map<Value, std::size_t> row_axes;
+  for (const FreeAxis& free : axes_) {
+    const auto port = std::ranges::find(graph.inputs(), inputs[free.input].name, &GraphPort::name);
+    // A pinned input has no port, and a camera may have moved the axis.
+    if (port != graph.inputs().end() && port->value->shape()[free.axis] == rows)
+      row_axes[port->value] = free.axis;
+  }
+  RowTrace trace(graph, rows, row_axes);
+  if (const Value mixer = trace.find_mixer(false)) mixer_ = mixer->name;
+  for (const auto& [node, constant] : trace.constant_uses())
+    constants_.try_emplace(digest_of(constant), node->name);
+  return true;
+}
+
+RowFacts BatchAxis::facts_of(const Graph& graph) const {
+  // A constant that only the trial has was computed from the number of rows.
+  std::map<Bytes, std::string> only_in_trial = constants_;
+  for (const Value node : only_in_trial.empty() ? Values() : graph.live_nodes()) {
+    if (node->is_constant()) only_in_trial.erase(digest_of(node));
+  }
+  std::optional<std::string> mixer = mixer_;
+  if (!mixer && !only_in_trial.empty()) mixer = only_in_trial.begin()->second;
+  check_extent_was_given(mixer);
+
+  const std::int64_t rows = common_first_extent(graph);
+  const bool is_axis_free = !axes_.empty() && axes_[0].shape[axes_[0].axis] == rows;
+  if (!is_axis_free) mixer.reset();
+  if (!mixer && rows > 1) {
+    std::map<Value, std::size_t> row_axes;
+    for (const GraphPort& input : graph.inputs()) row_axes[input.value] = 0;
+    if (const Value node = RowTrace(graph, rows, row_axes).find_mixer(true)) mixer = node->name;
+  }
+  if (!mixer && rows <= 1) return {};
+  return {rows, !mixer, is_axis_free, mixer.value_or("")};
+}
+
+void BatchAxis::check_extent_was_given(const std::optional<std::string>& mixer) const {
+  require(!mixer || advice_.empty(),
+          "its free first axis cannot be taken for a batch of one, since the node '{}' mixes the "
+          "rows or depends on their order or number; fix it with {}, where N is the number of rows "
+          "or time steps in a run",
+          mixer.value_or(""), advice_);
+}
+
+}  // namespace ingot
