@@ -66,12 +66,13 @@ TEST_CASE("a header that nearly names the inputs does not swap them, and roundin
     return parse_csv(to_bytes(text), fields, {}, notes).fields[0].to_vector<float>();
   };
   CHECK(age("income,age\n52000,31") == Floats{31});
-  CHECK(age("Age,pay\n31,0.1") == Floats{31});
-  for (const char* text : {"Income,Age\n52000,31", "income,years\n52000,31"})
+  CHECK(age("Income,Age\n52000,31") == Floats{31});
+  for (const char* text : {"Age,pay\n31,0.1", "income,years\n52000,31"})
     CHECK_THROWS_WITH_AS(age(text), doctest::Contains("--columns"), Error);
   CHECK(notes.empty());
   age("16777217,1e-50");
-  CHECK(notes == Notes{"float32 changes 2 numbers that it has, too long or too small"});
+  CHECK(notes == Notes{"the model takes float32, which rounds 2 numbers here: '16777217' on line 1 "
+                       "becomes 16777216"});
 }
 
 TEST_CASE("a refusal names the line and the cause") {

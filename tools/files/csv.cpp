@@ -1,5 +1,6 @@
 #include "tools/files/csv.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -14,6 +15,7 @@ namespace {
 struct Losses {
   std::size_t missing = 0;
   std::size_t rounded = 0;
+  std::string first_rounded;  // Where it is, and what it becomes.
 };
 
 // One cell that reads only one way decides. 1,234 alone does not, nor does 1.234 between
@@ -40,8 +42,8 @@ char find_decimal_mark(const Sheet& sheet, const Columns& columns) {
   return '.';
 }
 
-void append_cell(Bytes& bytes, const CsvField& field, std::string_view cell, char decimal_mark,
-                 Losses& losses) {
+void append_cell(Bytes& bytes, const CsvField& field, std::string_view cell, std::size_t line,
+                 char decimal_mark, Losses& losses) {
   const auto put = [&](const Bytes& element) {
     bytes.insert(bytes.end(), element.begin(), element.end());
   };
@@ -71,9 +73,28 @@ void append_cell(Bytes& bytes, const CsvField& field, std::string_view cell, cha
   require(is_in_range, "'{}' is beyond the range of {}", shown(cell), to_string(field.type));
   const auto narrow = static_cast<float>(field.type == Type::kFloat32 ? number : 0);
   const bool is_whole = std::abs(number) < 0x1p53 && text->find_first_of(".e") == std::string::npos;
-  if (field.type == Type::kFloat32 && narrow != number && (is_whole || narrow == 0))
-    ++losses.rounded;
+  if (field.type == Type::kFloat32 && narrow != number && (is_whole || narrow == 0) &&
+      losses.rounded++ == 0)
+    losses.first_rounded = fmt::format("'{}' on line {} becomes {:.0f}", shown(cell), line, narrow);
   put(Tensor::from_numbers(field.type, {}, {{number}}).bytes);
+}
+
+// A last line of totals would get a prediction of its own, since its label is in no feature.
+void check_last_is_no_total(const Sheet& sheet, const Columns& columns) {
+  static constexpr std::array<std::string_view, 6> kLabels{"total", "totals", "grand total",
+                                                           "sum",   "mean",   "average"};
+  const Record& last = sheet.rows.back();
+  for (std::size_t column = 0; sheet.rows.size() > 2 && column < sheet.width; ++column) {
+    const std::string label = in_lower_case(last.cells[column]);
+    const auto has_label = [&](const Record& row) {
+      return row.cells[column] == last.cells[column];
+    };
+    require(std::ranges::count(kLabels, label) == 0 || std::ranges::count(columns, column) != 0 ||
+                std::ranges::count_if(sheet.rows, has_label) > 1,
+            "line {} has '{}', and may sum up the rows above; delete it, or if it is a row, change "
+            "that cell",
+            last.line, shown(last.cells[column]));
+  }
 }
 
 }  // namespace
@@ -83,6 +104,7 @@ CsvTable parse_csv(std::span<const std::byte> file, std::span<const CsvField> fi
   const std::string text = decode_text(file);
   const Sheet sheet = find_sheet(text, count_columns(fields), options, notes);
   const Columns columns = choose_columns(sheet, fields, options, notes);
+  check_last_is_no_total(sheet, columns);
   const char decimal_mark =
       options.decimal_mark ? *options.decimal_mark : find_decimal_mark(sheet, columns);
   Losses losses;
@@ -96,7 +118,8 @@ CsvTable parse_csv(std::span<const std::byte> file, std::span<const CsvField> fi
     for (std::size_t i = 0; i < fields.size(); ++i) {
       for (std::size_t left = fields[i].columns; left > 0; --left, ++column) {
         try {
-          append_cell(table.fields[i].bytes, fields[i], row.cells[*column], decimal_mark, losses);
+          append_cell(table.fields[i].bytes, fields[i], row.cells[*column], row.line, decimal_mark,
+                      losses);
         } catch (const Error& error) {
           fail("line {}, column {}: {}", row.line, *column + 1, error.what());
         }
@@ -107,8 +130,8 @@ CsvTable parse_csv(std::span<const std::byte> file, std::span<const CsvField> fi
     notes.push_back(
         fmt::format("it has {}, taken as NaN", count_of(losses.missing, "missing value")));
   if (losses.rounded != 0) {
-    notes.push_back(fmt::format("float32 changes {} that it has, too long or too small",
-                                count_of(losses.rounded, "number")));
+    notes.push_back(fmt::format("the model takes float32, which rounds {} here: {}",
+                                count_of(losses.rounded, "number"), losses.first_rounded));
   }
   return table;
 }

@@ -1,4 +1,4 @@
-// A table of feature rows. docs/files.md says which forms are read, and which are ambiguous.
+// A table of feature rows. docs/tables.md says which forms are read, and which are ambiguous.
 #pragma once
 
 #include <optional>
@@ -17,12 +17,13 @@ struct CsvOptions {
   std::vector<std::string> columns;
 };
 
-// Some neighbouring columns. With a single one, the header may choose it by its name.
+// The columns of one input, which the header may choose by its name or its alias.
 struct CsvField {
   std::string name;
   std::size_t columns;
   Type type;  // Float32 or an integer type.
   bool may_be_missing;
+  std::string alias;
 };
 
 struct CsvTable {

@@ -1,10 +1,14 @@
 #include "tools/files/csv_columns.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <set>
 
 #include "compiler/error.h"
+#include "tools/files/csv_names.h"
 #include "tools/files/csv_numbers.h"
 #include "tools/text/print.h"
 
@@ -36,18 +40,189 @@ void add_listed(const Sheet& sheet, Columns& columns, std::string_view item) {
   for (; first <= last; ++first) columns.push_back(first - 1);
 }
 
-// Columns go by position unless all have their input's very name. A near miss must not swap them.
-void check_order(std::span<const CsvField> fields, const Record& header, std::size_t position) {
+// For each field, the columns that have its name. A field of several columns has them numbered.
+std::vector<Columns> find_named(const Record& header, const Columns& among,
+                                std::span<const CsvField> fields, Likeness likeness) {
+  std::vector<Columns> named(fields.size());
+  for (const std::size_t column : among) {
+    const std::string_view cell = header.cells[column];
+    const std::optional<NumberedName> numbered = split_number(cell);
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (names_field(cell, fields[i], likeness) ||
+          (fields[i].columns > 1 && numbered && names_field(numbered->stem, fields[i], likeness)))
+        named[i].push_back(column);
+    }
+  }
+  return named;
+}
+
+// Absent unless the names give every field its own columns, and leave no choice. The closest
+// likeness that does so counts, so that inputs `a` and `A` can still be told apart.
+std::optional<Columns> match_names(const Sheet& sheet, const Columns& among,
+                                   std::span<const CsvField> fields) {
+  // The name of a lone input of several columns says nothing about them.
+  if (!sheet.header || (fields.size() == 1 && fields[0].columns != 1)) return std::nullopt;
+  for (const Likeness likeness : {Likeness::kExact, Likeness::kRenamed, Likeness::kLoose}) {
+    const std::vector<Columns> named = find_named(*sheet.header, among, fields, likeness);
+    if (!std::ranges::equal(named, fields, {}, &Columns::size, &CsvField::columns)) continue;
+    Columns columns;
+    for (const Columns& own : named) columns.insert(columns.end(), own.begin(), own.end());
+    if (std::set(columns.begin(), columns.end()).size() == columns.size()) return columns;
+  }
+  return std::nullopt;
+}
+
+// With several inputs, a header must name each that has one column.
+void check_all_are_named(const Record& header, const Columns& among,
+                         std::span<const CsvField> fields) {
+  const std::vector<Columns> named = find_named(header, among, fields, Likeness::kLoose);
+  const std::string remedy = fmt::format(
+      "name the columns as the inputs, or list them in the inputs' order with --columns, such as "
+      "1-{}",
+      count_columns(fields));
+  std::set<std::size_t> taken;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].columns != 1) continue;
+    const std::string name = shown(fields[i].name);
+    require(!named[i].empty(), "the header on line {} has no column for the input '{}'; {}",
+            header.line, name, remedy);
+    const std::string first = shown(header.cells[named[i][0]]);
+    require(named[i].size() == 1,
+            "the header on line {} has '{}' and '{}', and either may be the input '{}'; {}",
+            header.line, first, shown(header.cells[named[i].back()]), name, remedy);
+    require(taken.insert(named[i][0]).second,
+            "the header on line {} has '{}', which may be the input '{}' or another; {}",
+            header.line, first, name, remedy);
+  }
+}
+
+// Throws if going by position would feed an input's namesake to another input.
+void check_names_agree(const Record& header, const Columns& columns,
+                       std::span<const CsvField> fields) {
+  const std::vector<Columns> named = find_named(header, columns, fields, Likeness::kLoose);
+  std::size_t position = 0;
+  for (std::size_t i = 0; i < fields.size(); position += fields[i++].columns) {
+    const auto own = std::span(columns).subspan(position, fields[i].columns);
+    // Where too many or too few columns have the name, one in its place is all that can be asked.
+    if (named[i].size() == own.size()
+            ? std::ranges::equal(named[i], own)
+            : named[i].empty() || std::ranges::find_first_of(named[i], own) != named[i].end())
+      continue;
+    fail(
+        "the header on line {} has '{}' in column {}, but by position the input '{}' starts in "
+        "column {}; name the columns as the inputs, or list them in the inputs' order with "
+        "--columns",
+        header.line, shown(header.cells[named[i][0]]), named[i][0] + 1, shown(fields[i].name),
+        own[0] + 1);
+  }
+}
+
+// Names such as x1, x10, x2 suggest that something has sorted or shuffled the columns of an input.
+void check_numbers_ascend(const Record& header, const Columns& columns,
+                          std::span<const CsvField> fields) {
+  std::size_t position = 0;
   for (const CsvField& field : fields) {
-    const auto found = std::ranges::find(header.cells, in_lower_case(field.name), in_lower_case);
-    const auto at = static_cast<std::size_t>(found - header.cells.begin());
-    require(fields.size() == 1 || found == header.cells.end() ||
-                (at >= position && at < position + field.columns),
-            "the header on line {} has '{}' in column {}, but by position that input is in column "
-            "{}; name every column as its input, or give their order with --columns",
-            header.line, shown(field.name), at + 1, position + 1);
+    std::vector<NumberedName> names;
+    for (std::size_t i = 0; i < field.columns; ++i) {
+      const auto name = split_number(header.cells[columns[position + i]]);
+      if (name && (names.empty() || name->stem == names[0].stem)) names.push_back(*name);
+    }
+    const auto late = std::ranges::is_sorted_until(names, {}, &NumberedName::number);
+    if (names.size() == field.columns && late != names.end()) {
+      const std::size_t at = position + static_cast<std::size_t>(late - names.begin());
+      fail(
+          "the header on line {} has '{}' before '{}', so the columns may be out of order; list "
+          "them in the model's order with --columns, which takes ranges such as 1-{} too",
+          header.line, shown(header.cells[columns[at - 1]]), shown(header.cells[columns[at]]),
+          columns.size());
+    }
     position += field.columns;
   }
+}
+
+// Whether the column numbers the rows. Few rows may do so by chance, and most readily from one.
+bool numbers_the_rows(const Sheet& sheet, std::size_t column) {
+  constexpr std::size_t kFewestFromZero = 3;
+  constexpr std::size_t kFewestFromOne = 6;
+  const bool is_from_zero = sheet.rows[0].cells[column] == "0";
+  // R's read.csv calls a column of row names X, and a later write.csv keeps that.
+  const bool has_name_from_r = sheet.header && sheet.header->cells[column] == "X";
+  std::size_t next = is_from_zero ? 0 : 1;
+  return sheet.rows.size() >=
+             (is_from_zero || has_name_from_r ? kFewestFromZero : kFewestFromOne) &&
+         std::ranges::all_of(sheet.rows, [&](const Record& row) {
+           return row.cells[column] == std::to_string(next++);
+         });
+}
+
+// An index that the name or the numbers only suggest is neither skipped nor taken.
+void check_is_no_index(const Sheet& sheet, const Columns& columns) {
+  const std::size_t first = columns[0];
+  const bool has_name = sheet.header && is_identifier_name(sheet.header->cells[first]);
+  require(!has_name && (columns.size() == 1 || !numbers_the_rows(sheet, first)),
+          "column {} {}, so it may be an index, and without it the table has {} of the {} that the "
+          "plan needs; if it is a feature, give --columns {}-{}",
+          first + 1,
+          has_name ? fmt::format("is named '{}'", shown(sheet.header->cells[first]))
+                   : "counts the rows",
+          columns.size() - 1, count_of(columns.size(), "column"), first + 1, columns.back() + 1);
+}
+
+// Every column but the indices and an empty margin at the left. There must be just enough.
+Columns take_by_position(const Sheet& sheet, std::span<const CsvField> fields, Notes& notes) {
+  const std::size_t needed = count_columns(fields);
+  Columns columns;
+  std::vector<std::string> skipped;
+  for (std::size_t column = 0; column < sheet.width; ++column) {
+    const std::string_view name = sheet.header ? sheet.header->cells[column] : "";
+    const auto is_empty = [&](const Record& row) { return row.cells[column].empty(); };
+    const auto is_its_name = [&](const CsvField& field) {
+      return field.columns == 1 && names_field(name, field, Likeness::kLoose);
+    };
+    if (sheet.header ? is_index_name(name) && std::ranges::none_of(fields, is_its_name)
+                     : columns.empty() && sheet.width - column > needed &&
+                           std::ranges::all_of(sheet.rows, is_empty)) {
+      skipped.push_back(fmt::format("column {} ({})", column + 1,
+                                    name.empty() ? "no name" : "'" + shown(name) + "'"));
+    } else {
+      columns.push_back(column);
+    }
+  }
+  const std::size_t line = (sheet.header ? *sheet.header : sheet.rows[0]).line;
+  require(columns.size() >= needed || skipped.empty(),
+          "line {} has {} besides {}, which is taken for an index, and the plan needs {}; add what "
+          "is missing, or if that is a feature, list the features with --columns",
+          line, count_of(columns.size(), "column"), fmt::join(skipped, " and "), needed);
+  require(columns.size() >= needed, "line {} has {}, and the plan needs {}", line,
+          count_of(sheet.width, "column"), needed);
+  if (sheet.header && fields.size() > 1) check_all_are_named(*sheet.header, columns, fields);
+  require(columns.size() == needed,
+          "line {} has {}, and the plan needs {}; choose them with --columns, such as {}-{}{}",
+          line, count_of(sheet.width, "column"), needed, columns[0] + 1, columns[0] + needed,
+          needed == 1 ? ", or give --decimal , if that is what the comma is" : "");
+  if (!sheet.header || fields.size() == 1 || fields[0].columns != 1)
+    check_is_no_index(sheet, columns);
+  if (sheet.header && needed > 1)
+    notes.push_back(fmt::format(
+        "the model has no names for its columns, so they are taken in this order: '{}' to '{}'",
+        shown(sheet.header->cells[columns[0]]), shown(sheet.header->cells[columns.back()])));
+  if (!skipped.empty())
+    notes.push_back(
+        fmt::format("{} is taken for an index, and skipped", fmt::join(skipped, " and ")));
+  return columns;
+}
+
+// A list in the file's order only selects, so the names may still put its columns in order.
+Columns take_listed(const Sheet& sheet, std::span<const CsvField> fields,
+                    const CsvOptions& options) {
+  Columns columns;
+  for (const std::string& item : options.columns) add_listed(sheet, columns, item);
+  require(columns.size() == count_columns(fields), "--columns chooses {}, and the plan needs {}",
+          columns.size(), count_columns(fields));
+  if (!sheet.header || !std::ranges::is_sorted(columns)) return columns;
+  if (std::optional<Columns> named = match_names(sheet, columns, fields)) return *std::move(named);
+  check_names_agree(*sheet.header, columns, fields);
+  return columns;
 }
 
 }  // namespace
@@ -60,39 +235,19 @@ std::size_t count_columns(std::span<const CsvField> fields) {
 
 Columns choose_columns(const Sheet& sheet, std::span<const CsvField> fields,
                        const CsvOptions& options, Notes& notes) {
-  const std::size_t needed = count_columns(fields);
-  Columns columns;
-  for (const std::string& item : options.columns) add_listed(sheet, columns, item);
-  if (!options.columns.empty()) {
-    require(columns.size() == needed, "--columns chooses {}, and the plan needs {}", columns.size(),
-            needed);
-    return columns;
-  }
-  for (const CsvField& field : fields) {
-    if (const auto named = column_named(sheet, field.name); named && field.columns == 1)
-      columns.push_back(*named);
-  }
-  if (columns.size() == needed) return columns;
-
-  // Columns with no name at the left are a margin, or the row numbers of pandas or R.
-  std::size_t first = 0;
-  const auto is_margin = [&](const Record& row) { return row.cells[first].empty(); };
-  while (sheet.width - first > needed &&
-         (sheet.header ? is_margin(*sheet.header) : std::ranges::all_of(sheet.rows, is_margin)))
-    ++first;
-  require(
-      sheet.width - first == needed, "line {} has {}, and the plan needs {}{}",
-      (sheet.header ? *sheet.header : sheet.rows[0]).line, count_of(sheet.width, "column"), needed,
-      sheet.width < needed
-          ? ""
-          : fmt::format("; choose them with --columns, such as 1-{}{}", needed,
-                        needed == 1 ? ", or give --decimal , if that is what the comma is" : ""));
-  if (first != 0)
-    notes.push_back(
-        fmt::format("it has {} with no name at the left, skipped", count_of(first, "column")));
-  columns.resize(needed);
-  std::iota(columns.begin(), columns.end(), first);
-  if (sheet.header) check_order(fields, *sheet.header, first);
+  require(count_columns(fields) != 0, "the plan's inputs have no elements");
+  if (!options.columns.empty()) return take_listed(sheet, fields, options);
+  Columns all(sheet.width);
+  std::iota(all.begin(), all.end(), 0);
+  const std::optional<Columns> named = match_names(sheet, all, fields);
+  Columns columns = named ? *named : take_by_position(sheet, fields, notes);
+  // skl2onnx names a lone input X, and R gives that name to a column of row numbers.
+  require(!named || columns.size() > 1 || sheet.width == 1 || !numbers_the_rows(sheet, columns[0]),
+          "column {} has the input's name but counts the rows, so it may be an index; choose the "
+          "feature with --columns",
+          columns[0] + 1);
+  if (sheet.header && !named) check_names_agree(*sheet.header, columns, fields);
+  if (sheet.header) check_numbers_ascend(*sheet.header, columns, fields);
   return columns;
 }
 

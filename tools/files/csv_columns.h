@@ -10,7 +10,8 @@ using Columns = std::vector<std::size_t>;
 
 std::size_t count_columns(std::span<const CsvField> fields);
 
-// As the options list them; or else by their names; or else by position.
+// By name, among the columns that the options list or else among all. They go by position only if
+// the user lists them or no name can tell. Throws where that could take the wrong column.
 Columns choose_columns(const Sheet& sheet, std::span<const CsvField> fields,
                        const CsvOptions& options, Notes& notes);
 

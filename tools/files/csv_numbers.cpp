@@ -56,4 +56,13 @@ std::optional<std::string> plain_number(std::string_view cell, char decimal_mark
   return text;
 }
 
+std::optional<double> value_of_cell(std::string_view cell) {
+  std::optional<std::string> text = plain_number(cell, '.');
+  if (!text) text = plain_number(cell, ',');
+  double value = 0;
+  if (!text || std::from_chars(text->data(), text->data() + text->size(), value).ec != std::errc())
+    return std::nullopt;
+  return value;
+}
+
 }  // namespace ingot::tools

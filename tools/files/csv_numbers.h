@@ -19,6 +19,16 @@ inline bool is_number(std::string_view cell) {
   return plain_number(cell, '.') || plain_number(cell, ',');
 }
 
+inline bool is_word(std::string_view cell) { return !is_missing(cell) && !is_number(cell); }
+
+// Its value with a decimal point, or failing that with a decimal comma.
+std::optional<double> value_of_cell(std::string_view cell);
+
+// Only digits, and at least one.
+inline bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::string in_lower_case(std::string_view cell);
 
 }  // namespace ingot::tools

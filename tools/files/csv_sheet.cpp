@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "compiler/error.h"
+#include "tools/files/csv_numbered_header.h"
 #include "tools/files/csv_numbers.h"
 #include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {
 
-bool is_word(std::string_view cell) { return !is_missing(cell) && !is_number(cell); }
 bool is_empty(const Record& record) {
   return std::ranges::all_of(record.cells, &std::string_view::empty);
 }
@@ -57,18 +57,6 @@ void check_is_no_gap(const Record& row, std::size_t width) {
           row.line);
 }
 
-// pandas numbers the columns that have no names.
-void check_is_no_header(const Record& record) {
-  const std::span cells = std::span(record.cells).subspan(record.cells[0].empty() ? 1 : 0);
-  std::size_t next = 0;
-  require(
-      cells.size() < 2 ||
-          !std::ranges::all_of(
-              cells, [&](std::string_view cell) { return cell == std::to_string(next++); }),
-      "line {} counts 0, 1, ..., and may be a header or a row; give --header yes or --header no",
-      record.line);
-}
-
 // Above the first line that is mostly numbers, the header is the first line of words that is as
 // wide as that one, or else the last. What is above the header is a title, and all below is data.
 void take_heading(Sheet& sheet, std::size_t needed, const CsvOptions& options, Notes& notes) {
@@ -92,7 +80,10 @@ void take_heading(Sheet& sheet, std::size_t needed, const CsvOptions& options, N
     }
   }
   const auto first = header != sheet.rows.end() ? header + 1 : top;
-  if (!options.has_header && first != sheet.rows.end()) check_is_no_header(*first);
+  // A line of words that is narrower than the next is a title, and the header may yet follow.
+  if (!options.has_header && (header == sheet.rows.end() || filled_width(*header) < width))
+    check_is_no_header({std::find_if_not(first, sheet.rows.end(), is_empty), sheet.rows.end()},
+                       !options.columns.empty());
   if (header != sheet.rows.end()) sheet.header = *header;
   if (header != sheet.rows.end() && header != top)
     notes.push_back(fmt::format("all above line {} is taken for a title", header->line));
