@@ -5,6 +5,7 @@
 #include "compiler/error.h"
 #include "compiler/file.h"
 #include "tools/cli/compare.h"
+#include "tools/cli/table_batches.h"
 #include "tools/files/csv_records.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
@@ -18,30 +19,14 @@ std::size_t count_elements_of(const TensorInfo& port) {
   return port.bytes / element_bytes(port.type);
 }
 
-// Rows are the first axis, if all inputs and outputs agree on it. Otherwise a run takes one row.
-std::size_t batch_of(const Plan& plan) {
-  const TensorInfo first = plan.input(0);
-  const std::size_t batch = first.shape.size() >= 2 ? first.shape[0] : 1;
-  const auto agrees = [&](const TensorInfo& port) {
-    return !port.shape.empty() && port.shape[0] == batch;
-  };
-  for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    if (!agrees(plan.input(i))) return 1;
-  }
-  for (std::size_t i = 0; i < plan.output_count(); ++i) {
-    if (!agrees(plan.output(i))) return 1;
-  }
-  return std::max<std::size_t>(batch, 1);
-}
-
 CsvTable read_table(const Plan& plan, std::size_t batch, const std::filesystem::path& path,
                     const CsvOptions& options) {
   std::vector<CsvField> fields;
   for (std::size_t i = 0; i < plan.input_count(); ++i) {
     const TensorInfo input = plan.input(i);
     fields.push_back({std::string(input.name), count_elements_of(input) / batch,
-                      input.scale != 0 ? Type::kFloat32 : input.type,
-                      input.type == Type::kFloat32});
+                      input.scale != 0 ? Type::kFloat32 : input.type, input.type == Type::kFloat32,
+                      std::string(input.alias)});
   }
   const Bytes file = read_file(path);
   Notes notes;
@@ -63,16 +48,17 @@ CsvTable read_table(const Plan& plan, std::size_t batch, const std::filesystem::
   return table;
 }
 
-// The last row stands in for those that the last batch lacks.
-Tensor take_batch(const TensorInfo& input, const Tensor& all, std::size_t first,
-                  std::size_t batch) {
+// The last row stands in for those that the last batch lacks, or with `fills_zeros` zeros do.
+Tensor take_batch(const TensorInfo& input, const Tensor& all, std::size_t first, std::size_t batch,
+                  bool fills_zeros) {
   Tensor tensor{input.type, shape_of(input)};
   const std::size_t row_bytes = input.bytes / batch;
-  for (std::size_t row = first; row < first + batch; ++row) {
-    const auto bytes = std::span(all.bytes).subspan(
-        std::min(row, static_cast<std::size_t>(all.shape[0]) - 1) * row_bytes, row_bytes);
+  const auto rows = static_cast<std::size_t>(all.shape[0]);
+  for (std::size_t row = first; row < first + batch && (row < rows || !fills_zeros); ++row) {
+    const auto bytes = std::span(all.bytes).subspan(std::min(row, rows - 1) * row_bytes, row_bytes);
     tensor.bytes.insert(tensor.bytes.end(), bytes.begin(), bytes.end());
   }
+  tensor.bytes.resize(input.bytes);
   return tensor;
 }
 
@@ -103,6 +89,24 @@ std::vector<std::string> cells_of(const Plan& plan, std::size_t output, const Te
   return cells;
 }
 
+// The lines of the result for the first `count` rows of a batch.
+std::string lines_of(const Plan& plan, const std::vector<Tensor>& results, std::size_t count,
+                     std::size_t batch) {
+  std::vector<std::vector<std::string>> outputs;
+  outputs.reserve(results.size());
+  for (const Tensor& tensor : results) outputs.push_back(cells_of(plan, outputs.size(), tensor));
+  std::string text;
+  for (std::size_t row = 0; row < count; ++row) {
+    std::vector<std::string_view> cells;
+    for (const std::span<const std::string> all : outputs) {
+      const auto own = all.subspan(row * all.size() / batch, all.size() / batch);
+      cells.insert(cells.end(), own.begin(), own.end());
+    }
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_table(const std::filesystem::path& file) {
@@ -111,42 +115,49 @@ bool is_table(const std::filesystem::path& file) {
 }
 
 std::string run_rows(Device& device, const Plan& plan, const std::filesystem::path& file,
-                     const CsvOptions& options, bool resets) {
+                     const CsvOptions& options, bool resets, bool streams) {
   require(plan.input_count() != 0, "the plan has no inputs");
-  const std::size_t batch = batch_of(plan);
+  const TableBatches batches(plan, {resets, streams});
+  const std::size_t batch = batches.size();
   const CsvTable table = read_table(plan, batch, file, options);
   const std::size_t rows = table.lines.size();
-  std::string text = header_of(plan, batch);
-  ProgressLine progress;
-  for (std::size_t first = 0; first < rows; first += batch) {
-    progress.show(first, rows, "rows");
+  batches.check_fits(rows, file.string());
+
+  const auto run_batch = [&](std::size_t first, bool fills_zeros) {
     const std::size_t count = std::min(batch, rows - first);
     std::vector<Tensor> inputs;
     inputs.reserve(plan.input_count());
     for (std::size_t i = 0; i < plan.input_count(); ++i)
-      inputs.push_back(take_batch(plan.input(i), table.fields[i], first, batch));
-    if (resets) device.reset();
+      inputs.push_back(take_batch(plan.input(i), table.fields[i], first, batch, fills_zeros));
+    if (resets || (streams && first == 0)) device.reset();
     device.write_inputs(inputs);
     try {
       device.run();
     } catch (const Error& error) {
-      fail("the run on {} of {} failed: {}",
+      fail("the run on {} of {}{} failed: {}",
            count == 1
                ? fmt::format("line {}", table.lines[first])
                : fmt::format("lines {} to {}", table.lines[first], table.lines[first + count - 1]),
-           file.string(), error.what());
+           file.string(),
+           fills_zeros ? ", filled up with zeros since the plan must be compiled again to record "
+                         "whether its rows interact,"
+                       : "",
+           error.what());
     }
-    std::vector<std::vector<std::string>> outputs;
-    for (const Tensor& tensor : device.read_outputs())
-      outputs.push_back(cells_of(plan, outputs.size(), tensor));
-    for (std::size_t row = 0; row < count; ++row) {
-      std::vector<std::string_view> cells;
-      for (const std::span<const std::string> all : outputs) {
-        const auto own = all.subspan(row * all.size() / batch, all.size() / batch);
-        cells.insert(cells.end(), own.begin(), own.end());
-      }
-      text += fmt::format("{}\n", fmt::join(cells, ","));
-    }
+    return lines_of(plan, device.read_outputs(), count, batch);
+  };
+
+  std::string text = header_of(plan, batch);
+  ProgressLine progress;
+  for (std::size_t first = 0; first < rows; first += batch) {
+    progress.show(first, rows, "rows");
+    const std::string lines = run_batch(first, false);
+    // Where the plan cannot vouch for its rows, the filling must at least change no result.
+    require(first + batch <= rows || batches.knows_rows() || run_batch(first, true) == lines,
+            "{} has {}, and the plan takes {} in a run. Its rows interact, so the last batch "
+            "cannot be filled up; compile the model with a --shape whose first axis is {}",
+            file.string(), count_of(rows, "row"), batch, rows);
+    text += lines;
   }
   return text;
 }

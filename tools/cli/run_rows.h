@@ -10,8 +10,8 @@ namespace ingot::tools {
 bool is_table(const std::filesystem::path& file);
 
 // Runs the plan on a CSV file's rows, as many at a time as its inputs' first axis has, and returns
-// a CSV file with a row of outputs for each. With `resets`, the state is cleared before each run.
+// a CSV file with a row of outputs for each. `resets` and `streams` are --reset and --stream.
 std::string run_rows(Device& device, const Plan& plan, const std::filesystem::path& file,
-                     const CsvOptions& options, bool resets);
+                     const CsvOptions& options, bool resets, bool streams = false);
 
 }  // namespace ingot::tools
