@@ -8,6 +8,7 @@
 
 #include "compiler/describe.h"
 #include "compiler/emit/assemble.h"
+#include "compiler/emit/format.h"
 #include "compiler/emit/outline.h"
 #include "compiler/emit/serialize.h"
 #include "compiler/file.h"
@@ -35,10 +36,39 @@ void begin_stage(const CompileOptions& options, std::string_view stage) {
   if (options.on_stage) options.on_stage(stage);
 }
 
+void check_options(const CompileOptions& options) {
+  find_target(options.target);
+  require(options.threads >= 1 && options.threads <= Threads::kMost,
+          "a plan can use 1 to {} threads", Threads::kMost);
+  require(options.winograd_tile == 2 || options.winograd_tile == 4,
+          "a tile of Winograd's method has 2 or 4 outputs a side, not {}", options.winograd_tile);
+  if (const std::uint32_t format = options.format.value_or(1);
+      format < 1 || format > kFormatVersion)
+    fail("there is no format {}; the newest that this release writes is {}", format,
+         kFormatVersion);
+}
+
+// Zero if the convolutions must stay direct.
+std::uint32_t choose_winograd_tile(const CompileOptions& options, const Target& target) {
+  const bool has_kernels = options.format != 1 || options.winograd_tile == 4;
+  const bool is_wanted =
+      options.winograd && target.has_simd && !options.vulkan && !options.memory.ram_bytes;
+  return is_wanted && has_kernels ? options.winograd_tile : 0;
+}
+
+void check_format(const fb::PlanT& plan, std::uint32_t format) {
+  require(lowest_format(plan) <= format, "it needs format {}, and --format is {}",
+          lowest_format(plan), format);
+  for (const std::string& kernel : plan.kernels) {
+    require(format > 1 || is_in_format_1(kernel),
+            "it needs the kernel {}, which firmware of --format 1 may lack", kernel);
+  }
+}
+
 }  // namespace
 
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options) {
-  find_target(options.target);
+  check_options(options);
   Bytes bytes = read_file(model);
   try {
     return compile(std::move(bytes), model.parent_path(), options);
@@ -55,24 +85,25 @@ Compiled compile(Bytes model, const std::filesystem::path& folder, const Compile
 }
 
 Compiled compile(Graph& graph, const CompileOptions& options) {
+  check_options(options);
   const Target& target = find_target(options.target);
-  require(options.threads >= 1 && options.threads <= Threads::kMost,
-          "a plan can use 1 to {} threads", Threads::kMost);
   begin_stage(options, "optimising");
   optimize(graph);
   if (target.has_simd && !options.vulkan) fuse_chains(graph);
-  const LowerOptions lowering{options.threads, options.winograd && target.has_simd &&
-                                                   !options.vulkan && !options.memory.ram_bytes};
+  const LowerOptions lowering{options.threads, choose_winograd_tile(options, target)};
   begin_stage(options, "scheduling");
   const std::vector<Suggestion> suggestions =
       options.self_test ? suggest_inputs(graph) : std::vector<Suggestion>();
   Program lowered = lower(graph, target, lowering);
   graph.clear();
-  auto [program, placement] =
+  Schedule scheduled =
       schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
+  Program& program = scheduled.program;
+  const Placement& placement = scheduled.placement;
   for (Step& step : program.steps) step.rows.reset();
   begin_stage(options, "assembling");
   fb::PlanT plan = assemble(program, placement, target);
+  if (options.format) check_format(plan, *options.format);
 
   Compiled result{.live_bytes = placement.live_bytes, .fullest_step = placement.fullest_step};
   const auto note = [&](const std::vector<std::string>& notes) {

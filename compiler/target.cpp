@@ -18,7 +18,8 @@ constexpr Target application_cpu(std::string_view name, std::uint32_t pointer_by
           .float_width = float_width,
           .int8_width = name == "x86-64" ? 16U : 8U,
           .int8_depth_log2 = name == "x86-64" ? 1U : 2U,
-          .has_simd = true};
+          .has_simd = true,
+          .products_per_instruction = 16};
 }
 
 constexpr Target microcontroller(std::string_view name, Isa isa = Isa::kPortable) {
@@ -31,7 +32,8 @@ constexpr Target microcontroller(std::string_view name, Isa isa = Isa::kPortable
           .int8_width = int8.width,
           .int8_depth_log2 = int8.depth_log2,
           .has_simd = false,
-          .core_isa = isa};
+          .core_isa = isa,
+          .products_per_instruction = isa == Isa::kHelium ? 4U : 1U};
 }
 
 constexpr std::array kTargets{application_cpu("x86-64", 8, 16),

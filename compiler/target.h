@@ -24,6 +24,8 @@ struct Target {
   bool has_simd;
   // For a Cortex-M: its variants, if it has any.
   Isa core_isa = Isa::kPortable;
+  // Its kernels do about so many multiply-accumulates for each instruction, at best.
+  std::uint32_t products_per_instruction = 1;
 
   // The least is what any element or parameter block needs.
   constexpr std::size_t alignment_for(std::size_t bytes) const {

@@ -1,10 +1,9 @@
 #include "compiler/emit/serialize.h"
 
-#include <ingot/plan.h>
-
 #include <cstring>
 #include <map>
 
+#include "compiler/emit/format.h"
 #include "runtime/header.h"
 #include "runtime/plan_generated.h"
 
@@ -93,7 +92,7 @@ Bytes serialize_plan(const fb::PlanT& plan) {
   bytes.erase(bytes.begin() + InBytes::kHeadroom, bytes.end() - builder.GetSize());
   const Header header{.root_offset = InBytes::kHeadroom + root_offset,
                       .identifier = Header::kIdentifier,
-                      .format_version = kFormatVersion,
+                      .format_version = lowest_format(plan),
                       .plan_bytes = static_cast<std::uint32_t>(bytes.size())};
   std::memcpy(bytes.data(), &header, sizeof header);
   seal(bytes);

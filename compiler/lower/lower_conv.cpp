@@ -126,7 +126,7 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
 
 void lower_op(Lowering& to, const Node& node, const op::Conv& op) {
   expect(!op.is_transposed);
-  if (to.options().uses_winograd && suits_winograd(node, op)) return lower_winograd(to, node, op);
+  if (suits_winograd(node, op, to.options().winograd_tile)) return lower_winograd(to, node, op);
   const Value weights = node.inputs[1];
   // With many filters on a single channel, the matrix micro-kernels are faster.
   const bool is_depthwise =

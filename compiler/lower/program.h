@@ -86,7 +86,8 @@ struct Step {
 
 struct LowerOptions {
   std::uint32_t threads = 1;
-  bool uses_winograd = false;
+  // The outputs a side of a tile of Winograd's method: 2 or 4, or zero to keep convolutions direct.
+  std::uint32_t winograd_tile = 0;
 };
 
 struct ProgramPort {
@@ -104,6 +105,16 @@ struct Program {
   std::vector<ProgramPort> outputs;
   // Each scratch has a slice for so many.
   std::uint32_t threads = 1;
+  // Whether a run must leave the inputs intact, and apart from the outputs.
+  bool keeps_inputs = false;
+
+  // Visits the bytes that must be intact when a run ends.
+  template <typename Visit>
+  void for_each_lasting(Visit visit) const {
+    for (const ProgramPort& port : outputs) visit(port.data);
+    if (!keeps_inputs) return;
+    for (const ProgramPort& port : inputs) visit(port.data);
+  }
 
   // Returns all of it.
   Access add_buffer(Buffer buffer) {

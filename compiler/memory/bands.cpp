@@ -1,5 +1,7 @@
 #include "compiler/memory/bands.h"
 
+#include <ranges>
+
 #include "compiler/memory/lifetimes.h"
 #include "kernels/common/expect.h"
 
@@ -19,8 +21,8 @@ std::size_t longest_chain(const ChainContext& context) {
 
 }  // namespace
 
-BandChooser::BandChooser(const Program& program, std::size_t word_bytes)
-    : context_(program, word_bytes) {
+BandChooser::BandChooser(const Program& program, std::size_t word_bytes, const Limits& limits)
+    : context_(program, word_bytes), most_cost_(limits.most_cost) {
   const Lifetimes lifetimes = find_lifetimes(program);
   const std::size_t longest = longest_chain(context_);
   for (std::size_t first = 0; first < program.steps.size(); ++first) {
@@ -28,25 +30,38 @@ BandChooser::BandChooser(const Program& program, std::size_t word_bytes)
     options_.push_back({{first, first + 1, 0}, {unbanded, unbanded}, 0});
     for (Chain chain(context_, first); chain.end() - first < longest && chain.extend();) {
       unbanded = std::max(unbanded, lifetimes.during[chain.end()]);
+      if (unbanded <= limits.enough_bytes) continue;
       const auto in_all = [&](std::int64_t bytes) {
         return static_cast<std::size_t>(std::max<std::int64_t>(
             static_cast<std::int64_t>(lifetimes.after[chain.end()]) + bytes, 0));
       };
       const Range heights = chain.useful_heights();
       for (std::uint32_t height = heights.begin; height < heights.end; height += (height + 1) / 2) {
+        if (chain.least_cost(height) > most_cost_) continue;
         const Chain::Estimate estimate = chain.estimate(height);
         const Option option{
             {first, chain.end(), height},
             {in_all(estimate.bytes_with_any_overlap), in_all(estimate.bytes_with_input_overlap)},
             estimate.cost};
         if (option.bytes[0] >= unbanded) break;
-        options_.push_back(option);
+        if (option.cost <= most_cost_) options_.push_back(option);
       }
     }
   }
 }
 
 std::size_t BandChooser::least_bytes(Overlap overlap) const {
+  const auto costs_too_much = [&](std::size_t bytes) {
+    return cheapest_within(bytes, overlap).cost > most_cost_;
+  };
+  const std::size_t least = least_bytes_at_any_cost(overlap);
+  if (!costs_too_much(least)) return least;
+  // More bytes never cost more, and enough of them cost nothing.
+  return *std::ranges::partition_point(std::views::iota(least, std::size_t{1} << 48),
+                                       costs_too_much);
+}
+
+std::size_t BandChooser::least_bytes_at_any_cost(Overlap overlap) const {
   // For the steps before each.
   std::vector<std::size_t> least(context_.program.steps.size() + 1, SIZE_MAX);
   least[0] = 0;
@@ -81,7 +96,7 @@ BandChooser::Choice BandChooser::cheapest_within(std::size_t bytes, Overlap over
 
 Program BandChooser::apply(const Choice& choice) const {
   const Program& whole = context_.program;
-  Program result{whole.buffers, {}, whole.inputs, whole.outputs, whole.threads};
+  Program result{whole.buffers, {}, whole.inputs, whole.outputs, whole.threads, whole.keeps_inputs};
   std::size_t next = 0;
   const auto keep_until = [&](std::size_t end) {
     for (; next < end; ++next) result.steps.push_back(whole.steps[next]);

@@ -26,9 +26,17 @@ class BandChooser {
     std::uint64_t cost = 0;
   };
 
-  BandChooser(const Program& program, std::size_t word_bytes);
+  // Which chains are worth estimating. By default, all are.
+  struct Limits {
+    // The most instructions that a choice may add.
+    std::uint64_t most_cost = UINT64_MAX;
+    // Steps that fit in so many bytes need no bands.
+    std::size_t enough_bytes = 0;
+  };
 
-  // The least arena that any choice is estimated to need.
+  BandChooser(const Program& program, std::size_t word_bytes, const Limits& limits);
+
+  // The least arena that any choice within the limit on cost is estimated to need.
   std::size_t least_bytes(Overlap overlap) const;
   // The cheapest choice within an estimate, which must be at least that.
   Choice cheapest_within(std::size_t bytes, Overlap overlap) const;
@@ -41,7 +49,10 @@ class BandChooser {
     std::uint64_t cost;
   };
 
+  std::size_t least_bytes_at_any_cost(Overlap overlap) const;
+
   ChainContext context_;
+  std::uint64_t most_cost_;
   std::vector<Option> options_;  // In the order of their first steps.
 };
 

@@ -35,8 +35,12 @@ ChainContext::ChainContext(const Program& whole, std::size_t word_size)
                               has_same_rows(step, program.steps[use.writers[0]]) &&
                               fills_in_order(*step.rows, program.buffers[step.output.buffer]);
   }
-  for (const ProgramPort& port : program.inputs) uses[port.data.buffer].is_input = true;
-  for (const ProgramPort& port : program.outputs) uses[port.data.buffer].last_reader = SIZE_MAX;
+  for (const ProgramPort& port : program.inputs) {
+    uses[port.data.buffer].is_input = true;
+    // An input may lie in a concatenation. The caller writes that part, all at once.
+    uses[port.data.buffer].is_written_in_order = false;
+  }
+  program.for_each_lasting([&](const Access& data) { uses[data.buffer].last_reader = SIZE_MAX; });
   for (std::size_t i = 0; i < uses.size(); ++i) {
     if (!program.buffers[i].is_in_arena()) uses[i].last_reader = SIZE_MAX;
   }
@@ -79,7 +83,9 @@ bool Chain::extend() {
         stage, stream_for(*input), input->offset,
         step.rows->inputs.at(i).value_or(Reach{static_cast<std::int64_t>(input->bytes)})};
     const ChainContext::Use& use = use_of(streams_[need.stream]);
-    if (streams_[need.stream].writer && (!use.is_written_in_order || use.writers.front() < first_))
+    // A stage that read its own output would wait for itself.
+    if (need.stream == written || (streams_[need.stream].writer &&
+                                   (!use.is_written_in_order || use.writers.front() < first_)))
       return false;
     streams_[need.stream].readers.push_back(need);
     stages_[stage].needs.push_back(need);

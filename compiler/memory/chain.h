@@ -53,6 +53,8 @@ class Chain {
   Range useful_heights() const;
 
   Estimate estimate(std::uint32_t height) const;
+  // A lower bound on that estimate's cost, which is much quicker to find.
+  std::uint64_t least_cost(std::uint32_t height) const;
   // Appends its bands and slides to the steps of a copy of the program, and shrinks its windows.
   void emit(std::uint32_t height, Program& into) const;
 

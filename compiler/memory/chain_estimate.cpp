@@ -37,6 +37,16 @@ std::uint64_t cost_of_band(const Program& program, const Step& step) {
 
 }  // namespace
 
+std::uint64_t Chain::least_cost(std::uint32_t height) const {
+  std::uint64_t cost = 0;
+  for (const Stage& stage : stages_) {
+    const std::uint32_t rows = stage.rows->count();
+    const std::uint32_t highest = std::max(height, divide_up(rows, context_.most_bands));
+    cost += kStepCost * (divide_up(rows, highest) - 1);
+  }
+  return cost;
+}
+
 // Windows that slide are there throughout. The others are empty between bands, and share room with
 // each other and with scratch. Inputs shrink as outputs grow.
 Chain::Estimate Chain::estimate(std::uint32_t height) const {

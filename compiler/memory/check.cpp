@@ -77,6 +77,12 @@ void check_overwrites(const Program& program, const fb::PlanT& plan) {
   for (std::size_t i = 0; i < program.steps.size(); ++i)
     follow(program.steps[i], *plan.steps[i], memory);
 
+  // The caller reads the inputs, and then writes new ones before it reads the outputs.
+  for (std::size_t i = 0; i < program.inputs.size() && program.keeps_inputs; ++i) {
+    const fb::Operand& data = plan.inputs[i]->data;
+    memory.expect(data, program.inputs[i].data, program.inputs[i].name);
+    memory.spoil(data, data.offset(), std::size_t{data.offset()} + data.bytes());
+  }
   for (std::size_t i = 0; i < program.outputs.size(); ++i)
     memory.expect(plan.outputs[i]->data, program.outputs[i].data, program.outputs[i].name);
   // The next run needs the new state.

@@ -13,7 +13,7 @@ std::vector<ByteMap<std::size_t>> find_last_reads(const Program& program) {
   };
   for (std::size_t i = 0; i < program.steps.size(); ++i)
     program.steps[i].for_each_input([&](const Access& input) { note(input, i); });
-  for (const ProgramPort& port : program.outputs) note(port.data, SIZE_MAX);
+  program.for_each_lasting([&](const Access& data) { note(data, SIZE_MAX); });
   return last;
 }
 

@@ -101,7 +101,7 @@ Lifetimes find_lifetimes(const Program& program, InPlace policy) {
     if (step.scratch) write(*step.scratch, moment);
     write(step.output, moment++, step.leaves_gaps());
   }
-  for (const ProgramPort& port : program.outputs) read(port.data, moments - 1);
+  program.for_each_lasting([&](const Access& data) { read(data, moments - 1); });
 
   for (std::size_t buffer = 0; buffer < trackers.size(); ++buffer) {
     std::vector<Phase> pieces = trackers[buffer].finish();

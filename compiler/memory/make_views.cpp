@@ -20,11 +20,10 @@ class Viewer {
         word_bytes_(word_bytes),
         aliases_(program.buffers.size()),
         written_bytes_(program.buffers.size()),
-        holds_port_(program.buffers.size()) {
+        held_(program.buffers.size()) {
     for (const Step& step : program.steps) written_bytes_[step.output.buffer] += step.output.bytes;
-    for (const auto* ports : {&program.inputs, &program.outputs}) {
-      for (const ProgramPort& port : *ports) holds_port_[port.data.buffer] = true;
-    }
+    for (const ProgramPort& port : program.inputs) held_[port.data.buffer].input = true;
+    for (const ProgramPort& port : program.outputs) held_[port.data.buffer].output = true;
   }
 
   const Aliases& aliases() const { return aliases_; }
@@ -42,14 +41,23 @@ class Viewer {
   }
 
  private:
+  // The kinds of port that lie in a buffer.
+  struct Ports {
+    bool input = false;
+    bool output = false;
+  };
+
   // Puts the buffer that `guest` is all of at `place`. Inputs and outputs stay aligned in the
   // arena.
   bool move(const Access& guest, const Access& place) {
     if (!program_.is_whole(guest) || !program_.buffers[guest.buffer].is_in_arena()) return false;
-    if (holds_port_[guest.buffer]) {
-      if (place.offset % kAlignment != 0 || !program_.buffers[place.buffer].is_in_arena())
+    if (const Ports moved = held_[guest.buffer]; moved.input || moved.output) {
+      const Ports both{moved.input || held_[place.buffer].input,
+                       moved.output || held_[place.buffer].output};
+      if (place.offset % kAlignment != 0 || !program_.buffers[place.buffer].is_in_arena() ||
+          (program_.keeps_inputs && both.input && both.output))
         return false;
-      holds_port_[place.buffer] = true;
+      held_[place.buffer] = both;
     }
     aliases_.put(guest.buffer, place);
     return true;
@@ -59,10 +67,22 @@ class Viewer {
   std::size_t word_bytes_;
   Aliases aliases_;
   std::vector<std::size_t> written_bytes_;
-  std::vector<bool> holds_port_;
+  std::vector<Ports> held_;
 };
 
 }  // namespace
+
+void keep_inputs(Program& program) {
+  program.keeps_inputs = true;
+  std::vector<bool> is_input(program.buffers.size());
+  for (const ProgramPort& port : program.inputs) is_input[port.data.buffer] = true;
+  for (ProgramPort& port : program.outputs) {
+    if (port.data.bytes == 0 || !is_input[port.data.buffer]) continue;
+    const Access input = port.data;
+    port.data = program.add_buffer({port.type.element, input.bytes});
+    program.steps.push_back(copy_step(port.name, program, input, port.data));
+  }
+}
 
 void make_views(Program& program, std::size_t word_bytes) {
   Viewer viewer(program, word_bytes);

@@ -9,8 +9,8 @@ namespace ingot {
 
 struct MemoryOptions {
   // The most RAM that the plan may need, as `ram_bytes` counts it: the fastest schedule that fits
-  // is taken. kLeastRam asks for the smallest. Without either, it is the smallest that costs no
-  // speed.
+  // is taken. kLeastRam asks for the smallest. Only such a budget may make a run consume its
+  // inputs, and only if it cannot be met otherwise.
   static constexpr std::size_t kLeastRam = static_cast<std::size_t>(-1);
   std::optional<std::size_t> ram_bytes;
 

@@ -48,7 +48,7 @@ class Search {
         used_(program.steps.size()),
         users_(program.buffers.size()),
         is_input_(program.buffers.size()),
-        is_output_(program.buffers.size()) {
+        outlives_run_(program.buffers.size()) {
     std::mt19937_64 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): plans must repeat.
     for (std::size_t i = 0; i < program.steps.size(); ++i) {
       keys_.push_back(random());
@@ -73,7 +73,7 @@ class Search {
       std::erase_if(buffers,
                     [&](std::size_t buffer) { return users_[buffer].size() > kMostUsers; });
     for (const ProgramPort& port : program.inputs) is_input_[port.data.buffer] = true;
-    for (const ProgramPort& port : program.outputs) is_output_[port.data.buffer] = true;
+    program.for_each_lasting([&](const Access& data) { outlives_run_[data.buffer] = true; });
   }
 
   Indices run() {
@@ -131,9 +131,9 @@ class Search {
       const Indices& users = users_[buffer];
       if (!is_input_[buffer] && std::ranges::none_of(users, is_done))
         during += program_.buffers[buffer].bytes;
-      if (!is_output_[buffer] && std::all_of(users.rbegin(), users.rend(), [&](std::size_t user) {
-            return user == step || is_done(user);
-          }))
+      if (!outlives_run_[buffer] &&
+          std::all_of(users.rbegin(), users.rend(),
+                      [&](std::size_t user) { return user == step || is_done(user); }))
         freed += program_.buffers[buffer].bytes;
     }
     const Step& s = program_.steps[step];
@@ -182,7 +182,7 @@ class Search {
   std::vector<Indices> used_;   // For each step, its buffers in the arena.
   std::vector<Indices> users_;  // And the reverse.
   std::vector<bool> is_input_;
-  std::vector<bool> is_output_;
+  std::vector<bool> outlives_run_;
   std::vector<std::uint64_t> keys_;
   std::size_t floor_ = 0;  // No order's peak is lower, so lower ones need not be told apart.
 };

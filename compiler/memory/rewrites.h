@@ -1,10 +1,14 @@
-// The rewrites of a program that save memory at no cost in speed.
+// The rewrites of a program that decide which tensors share memory, at no cost in speed.
 #pragma once
 
 #include "compiler/lower/program.h"
 #include "compiler/memory/aliases.h"
 
 namespace ingot {
+
+// Makes the inputs last through a run, and gives a copy to each output that is an input itself. It
+// must come before the other rewrites, which then keep inputs and outputs apart.
+void keep_inputs(Program& program);
 
 // Drops each copy of bytes that lie together. A slice is then read where it is, and a part of a
 // concatenation is computed where it belongs. Steps still write whole units of `word_bytes`.

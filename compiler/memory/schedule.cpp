@@ -3,92 +3,24 @@
 #include <ingot/runner.h>
 
 #include "compiler/error.h"
-#include "compiler/memory/bands.h"
 #include "compiler/memory/external.h"
+#include "compiler/memory/lifetimes.h"
 #include "compiler/memory/rewrites.h"
+#include "compiler/memory/trials.h"
+#include "kernels/common/tiling.h"
 
 namespace ingot {
 namespace {
 
-using Overlap = BandChooser::Overlap;
-constexpr std::array kOverlaps{Overlap::kAny, Overlap::kInputsOnly};
-// How many estimates are tried for each of them.
-constexpr std::size_t kTries = 6;
 // An arena that keeps most of a chain's rows in the second-level caches of an application CPU.
 constexpr std::size_t cache_bytes_for(std::size_t threads) { return 1'000'000 + 400'000 * threads; }
 
-// Estimates only suggest choices, so each is packed to see what it really needs.
-class Trials {
- public:
-  Trials(const Program& program, const Target& target, std::size_t word_bytes)
-      : chooser_(program, word_bytes), target_(target) {}
-
-  // From the least estimate upwards, while an estimate could still beat the best so far.
-  Schedule smallest(Schedule best) {
-    std::set<std::vector<Banding>> tried{{}};
-    for (const Overlap overlap : kOverlaps) {
-      const std::size_t least = chooser_.least_bytes(overlap);
-      for (std::size_t turn = 0; turn < kTries && least < best.placement.arena_bytes; ++turn) {
-        const std::size_t estimate = least + (best.placement.arena_bytes - least) * turn / kTries;
-        const BandChooser::Choice choice = chooser_.cheapest_within(estimate, overlap);
-        if (!tried.insert(choice.chains).second) continue;
-        Schedule trial = pack(choice, 0);
-        if (trial.placement.arena_bytes < best.placement.arena_bytes) best = std::move(trial);
-      }
-    }
-    return best;
-  }
-
-  // From the budget downwards, until a choice fits.
-  std::optional<Schedule> fastest_within(std::size_t bytes) {
-    std::optional<Schedule> best;
-    std::uint64_t best_cost = UINT64_MAX;
-    for (const Overlap overlap : kOverlaps) {
-      const std::size_t least = chooser_.least_bytes(overlap);
-      std::vector<Banding> last;
-      for (std::size_t turn = 0; turn <= kTries && least <= bytes; ++turn) {
-        const std::size_t estimate = bytes - (bytes - least) * turn * turn / (kTries * kTries);
-        const BandChooser::Choice choice = chooser_.cheapest_within(estimate, overlap);
-        if (choice.cost >= best_cost) break;
-        if (std::exchange(last, choice.chains) == choice.chains) continue;
-        if (Schedule trial = pack(choice, bytes); trial.placement.arena_bytes <= bytes) {
-          best = std::move(trial);
-          best_cost = choice.cost;
-        }
-      }
-    }
-    return best;
-  }
-
-  // The cheapest choice that is estimated to fit, if it reads few constants again.
-  std::optional<Schedule> keep_in_cache(const Schedule& whole, std::size_t bytes) const {
-    if (chooser_.least_bytes(Overlap::kInputsOnly) > bytes) return std::nullopt;
-    Schedule banded = pack(chooser_.cheapest_within(bytes, Overlap::kInputsOnly), 0);
-    const bool pays = constant_bytes_read(banded.program) <=
-                          constant_bytes_read(whole.program) + whole.placement.arena_bytes &&
-                      2 * banded.placement.arena_bytes <= whole.placement.arena_bytes;
-    return pays ? std::optional(std::move(banded)) : std::nullopt;
-  }
-
- private:
-  static std::uint64_t constant_bytes_read(const Program& program) {
-    std::uint64_t bytes = 0;
-    for (const Step& step : program.steps)
-      step.for_each_input([&](const Access& input) {
-        bytes += program.buffers[input.buffer].constant ? input.bytes : 0;
-      });
-    return bytes;
-  }
-
-  Schedule pack(const BandChooser::Choice& choice, std::size_t enough_bytes) const {
-    Program program = chooser_.apply(choice);
-    Placement placement = place(program, target_, enough_bytes);
-    return {std::move(program), std::move(placement)};
-  }
-
-  BandChooser chooser_;
-  const Target& target_;
-};
+std::size_t input_bytes_in_arena(const Program& program) {
+  std::size_t bytes = 0;
+  for (const ProgramPort& port : program.inputs)
+    bytes += program.buffers[port.data.buffer].is_in_arena() ? port.data.bytes : 0;
+  return bytes;
+}
 
 // All of `ram_bytes` but the arena.
 std::size_t fixed_bytes(const Program& program, const Placement& placement, const Target& target) {
@@ -101,47 +33,137 @@ std::size_t fixed_bytes(const Program& program, const Placement& placement, cons
                      Binding::size_bytes(target.pointer_bytes);
 }
 
-Schedule fit(Schedule whole, const Target& target, std::size_t budget, std::size_t word_bytes) {
-  const std::size_t fixed = fixed_bytes(whole.program, whole.placement, target);
-  const bool wants_least = budget == MemoryOptions::kLeastRam;
-  if (!wants_least && whole.placement.arena_bytes + fixed <= budget) return whole;
-  Trials trials(whole.program, target, word_bytes);
-  Schedule smallest = trials.smallest(whole);
-  const Placement& least = smallest.placement;
-  require(least.arena_bytes + fixed <= budget,
-          "it does not fit in {} bytes of RAM. The least is {}{}", budget,
-          least.arena_bytes + fixed,
-          least.fullest_step.empty()
-              ? ""
-              : fmt::format(": {} bytes are live at '{}'", least.live_bytes, least.fullest_step));
-  if (wants_least) return smallest;
-  return trials.fastest_within((budget - fixed) / kAlignment * kAlignment)
-      .value_or(std::move(smallest));
+// An estimate of the instructions that each thread takes for a run, which errs on the low side.
+std::uint64_t least_instructions(const Program& program, const Target& target) {
+  std::uint64_t work = 0;
+  for (const Step& step : program.steps) work += step.footprint.work.value();
+  return work / target.products_per_instruction / program.threads;
 }
+
+// The most bytes that would be live at once if a run could overwrite its inputs.
+std::size_t peak_if_consuming(Program& program) {
+  const bool keeps_inputs = std::exchange(program.keeps_inputs, false);
+  const std::size_t bytes = find_lifetimes(program).peak_bytes();
+  program.keeps_inputs = keeps_inputs;
+  return round_up(bytes, kAlignment);
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Target& target, bool for_shaders)
+      : target_(target), for_shaders_(for_shaders), word_bytes_(for_shaders ? 4 : 1) {}
+
+  Schedule by_default(Program program) const {
+    keep_inputs(program);
+    Schedule whole = arrange(std::move(program));
+    // The live bytes may be out of reach, and aiming at them then misleads the packer's search.
+    const std::size_t live = whole.placement.live_bytes;
+    if (const std::size_t near = live * 51 / 50 / kAlignment * kAlignment;
+        near > live && whole.placement.arena_bytes > near) {
+      Placement other = place(whole.program, target_, near);
+      if (other.arena_bytes < whole.placement.arena_bytes) whole.placement = std::move(other);
+    }
+    if (for_shaders_) return whole;
+    std::optional<Schedule> cached = keep_in_cache(whole);
+    const std::size_t goal =
+        cached ? cache_bytes_for(whole.program.threads) : peak_if_consuming(whole.program);
+    Schedule& fastest = cached ? *cached : whole;
+    return win_back_inputs(whole, fastest, goal).value_or(std::move(fastest));
+  }
+
+  // A schedule that keeps its inputs is preferred, even to a faster one that consumes them.
+  Schedule within(const Program& program, std::size_t budget) const {
+    const Schedule consuming = arrange(program);
+    const std::size_t fixed = fixed_bytes(consuming.program, consuming.placement, target_);
+    if (budget != MemoryOptions::kLeastRam && budget >= fixed) {
+      const std::size_t room = (budget - fixed) / kAlignment * kAlignment;
+      if (std::optional<Schedule> keeping = keeping_within(program, room))
+        return std::move(*keeping);
+      if (std::optional<Schedule> fastest = fit(consuming, room)) return std::move(*fastest);
+    }
+    Schedule smallest = Trials(consuming, target_, word_bytes_).smallest();
+    const Placement& least = smallest.placement;
+    require(least.arena_bytes + fixed <= budget,
+            "it does not fit in {} bytes of RAM. The least is {}{}", budget,
+            least.arena_bytes + fixed,
+            least.fullest_step.empty()
+                ? ""
+                : fmt::format(": {} bytes are live at '{}'", least.live_bytes, least.fullest_step));
+    std::optional<Schedule> keeping = keeping_within(program, least.arena_bytes);
+    return std::move(keeping).value_or(std::move(smallest));
+  }
+
+ private:
+  // Every layer runs whole.
+  Schedule arrange(Program program) const {
+    make_views(program, word_bytes_);
+    order_steps(program);
+    Placement placement = place(program, target_);
+    return {std::move(program), std::move(placement)};
+  }
+
+  std::optional<Schedule> fit(const Schedule& whole, std::size_t room) const {
+    if (whole.placement.arena_bytes <= room) return whole;
+    const Trials trials(whole, target_, word_bytes_);
+    if (!trials.may_reach(room)) return std::nullopt;
+    if (std::optional<Schedule> fastest = trials.fastest_within(room)) return fastest;
+    Schedule smallest = trials.smallest();
+    return smallest.placement.arena_bytes <= room ? std::optional(std::move(smallest))
+                                                  : std::nullopt;
+  }
+
+  // Absent too if there are no inputs in the arena to keep.
+  std::optional<Schedule> keeping_within(Program program, std::size_t room) const {
+    const std::size_t inputs = input_bytes_in_arena(program);
+    if (inputs == 0 || inputs > room) return std::nullopt;
+    keep_inputs(program);
+    return fit(arrange(std::move(program)), room);
+  }
+
+  // Bands that at least halve what passes through the caches. The inputs are read once, so they
+  // need not stay there.
+  std::optional<Schedule> keep_in_cache(const Schedule& whole) const {
+    const std::size_t cache = cache_bytes_for(whole.program.threads);
+    const std::size_t inputs = input_bytes_in_arena(whole.program);
+    const std::size_t passing = whole.placement.arena_bytes - inputs;
+    if (!target_.has_simd || passing <= 2 * cache) return std::nullopt;
+    std::optional<Schedule> banded =
+        Trials(whole, target_, word_bytes_).keep_in_cache(cache + inputs);
+    if (banded && 2 * (banded->placement.arena_bytes - inputs) > passing) banded.reset();
+    return banded;
+  }
+
+  // Keeping the inputs costs RAM. This wins it back with bands that add under 2% to the
+  // instructions of `fastest`, as far as `goal`. A gain of under 1% is not worth them.
+  std::optional<Schedule> win_back_inputs(const Schedule& whole, const Schedule& fastest,
+                                          std::size_t goal) const {
+    const auto is_a_gain = [](std::size_t bytes, std::size_t before) {
+      return bytes < before - before / 100;
+    };
+    if (!is_a_gain(goal, fastest.placement.live_bytes)) return std::nullopt;
+    const std::uint64_t most_cost =
+        fastest.band_cost + least_instructions(whole.program, target_) / 50;
+    const Trials trials(whole, target_, word_bytes_, {most_cost, goal});
+    // The last few bytes can take twice the bands.
+    std::optional<Schedule> banded = trials.fastest_within(goal + goal / 256);
+    if (!banded) banded = trials.smallest();
+    if (!is_a_gain(banded->placement.arena_bytes, fastest.placement.arena_bytes)) banded.reset();
+    return banded;
+  }
+
+  const Target& target_;
+  bool for_shaders_;
+  std::size_t word_bytes_;
+};
 
 }  // namespace
 
 Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
                   bool for_shaders) {
-  const std::size_t word_bytes = for_shaders ? 4 : 1;
   make_external(program, options);
-  make_views(program, word_bytes);
-  order_steps(program);
-  Placement placement = place(program, target);
-  // The live bytes may be out of reach, and aiming at them then misleads the search.
-  if (const std::size_t near = placement.live_bytes * 51 / 50 / kAlignment * kAlignment;
-      !options.ram_bytes && near > placement.live_bytes && placement.arena_bytes > near) {
-    if (Placement other = place(program, target, near); other.arena_bytes < placement.arena_bytes)
-      placement = std::move(other);
-  }
-  Schedule result{std::move(program), std::move(placement)};
-  if (options.ram_bytes) result = fit(std::move(result), target, *options.ram_bytes, word_bytes);
-  if (const std::size_t cache_bytes = cache_bytes_for(result.program.threads);
-      !options.ram_bytes && target.has_simd && !for_shaders &&
-      result.placement.arena_bytes > 2 * cache_bytes) {
-    if (auto banded = Trials(result.program, target, word_bytes).keep_in_cache(result, cache_bytes))
-      result = std::move(*banded);
-  }
+  const Scheduler scheduler(target, for_shaders);
+  Schedule result = options.ram_bytes ? scheduler.within(program, *options.ram_bytes)
+                                      : scheduler.by_default(std::move(program));
   require(result.placement.arena_bytes <= kMaxRegionBytes,
           "it needs {} bytes of RAM, and a plan can address 2 GiB", result.placement.arena_bytes);
   return result;

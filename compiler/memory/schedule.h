@@ -8,6 +8,8 @@ namespace ingot {
 struct Schedule {
   Program program;
   Placement placement;
+  // Roughly the instructions that its bands add.
+  std::uint64_t band_cost = 0;
 };
 
 // Settles the order of the steps, their bands and every address. `for_shaders` lets steps write

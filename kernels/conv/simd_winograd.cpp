@@ -8,20 +8,21 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-template <Side kSide>
+template <std::uint32_t kTile, Side kSide>
 [[gnu::flatten]] void transform(const WinogradTile& shared) {
   const WinogradTile tile = shared;  // A copy, which the stores cannot alias.
   for_each_vector(tile.channels, [&](std::uint32_t c, std::uint32_t count) {
     const auto read = [&](const float* p) { return load(p, count); };
     const auto write = [&](float* p, F32 x) { store(p, x, count); };
-    kSide == Side::kIn ? transform_in<F32>(tile, c, read, write)
-                       : transform_out<F32>(tile, c, read, write);
+    kSide == Side::kIn ? transform_in<kTile, F32>(tile, c, read, write)
+                       : transform_out<kTile, F32>(tile, c, read, write);
   });
 }
 
 }  // namespace
 
-constinit const WinogradLoops kWinogradLoops{transform<Side::kIn>, transform<Side::kOut>};
+constinit const WinogradLoops kWinogradLoops{{transform<2, Side::kIn>, transform<2, Side::kOut>},
+                                             {transform<4, Side::kIn>, transform<4, Side::kOut>}};
 
 }  // namespace ingot::kernels::conv::INGOT_ISA
 

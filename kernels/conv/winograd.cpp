@@ -6,28 +6,28 @@
 namespace ingot::kernels::conv {
 namespace {
 
-std::uint32_t tiles_along(const fb::Sweep& sweep) { return divide_up(sweep.output(), kTileSide); }
-
-Count tiles_in(const fb::Window& window) {
-  return Count(window.batch()) * tiles_along(window.rows()) * tiles_along(window.columns());
+Count tiles_in(const fb::Window& window, std::uint32_t side) {
+  return Count(window.batch()) * divide_up(window.rows().output(), side) *
+         divide_up(window.columns().output(), side);
 }
 
-template <Side kSide>
+template <std::uint32_t kTile, Side kSide>
 void transform_portable(const WinogradTile& tile) {
   const auto read = [](const float* p) { return *p; };
   const auto write = [](float* p, float x) { *p = x; };
   for (std::size_t c = 0; c < tile.channels; ++c)
-    kSide == Side::kIn ? transform_in<float>(tile, c, read, write)
-                       : transform_out<float>(tile, c, read, write);
+    kSide == Side::kIn ? transform_in<kTile, float>(tile, c, read, write)
+                       : transform_out<kTile, float>(tile, c, read, write);
 }
 
 // One axis of the image that a side reads or writes.
+template <std::uint32_t kTile>
 struct Axis {
   Axis(const fb::Sweep& sweep, Side side)
       : size(side == Side::kIn ? sweep.input() : sweep.output()),
         before(side == Side::kIn ? sweep.before() : 0) {}
 
-  std::int64_t start(std::uint32_t tile) const { return std::int64_t{tile} * kTileSide - before; }
+  std::int64_t start(std::uint32_t tile) const { return std::int64_t{tile} * kTile - before; }
   Range inside(std::uint32_t tile, std::uint32_t most) const {
     const auto at = [&](std::int64_t position) {
       return static_cast<std::uint32_t>(std::clamp<std::int64_t>(position - start(tile), 0, most));
@@ -41,12 +41,14 @@ struct Axis {
 
 }  // namespace
 
-template <Side kSide>
-bool Winograd<kSide>::measure(std::span<const std::byte> params, Footprint& footprint) {
+template <std::uint32_t kTile, Side kSide>
+bool Winograd<kTile, kSide>::measure(std::span<const std::byte> params, Footprint& footprint) {
   const auto* p = verified<fb::Winograd>(params);
   if (p == nullptr || !is_valid(*p->window())) return false;
   const fb::Window& window = *p->window();
-  const Extent points = Extent::of<float>(tiles_in(window) * kPoints * kPoints * p->channels());
+  constexpr std::uint32_t kPoints = count_points(kTile);
+  const Extent points =
+      Extent::of<float>(tiles_in(window, kTile) * kPoints * kPoints * p->channels());
   footprint.work = points.elements * kPoints;
   footprint.inputs[0] =
       kSide == Side::kIn ? Extent::of<float>(input_pixels(window) * p->channels()) : points;
@@ -61,23 +63,26 @@ bool Winograd<kSide>::measure(std::span<const std::byte> params, Footprint& foot
   return is_plain(window.rows()) && is_plain(window.columns());
 }
 
-template <Side kSide>
-std::uint32_t Winograd<kSide>::count_tiles(const Call& call) {
-  return static_cast<std::uint32_t>(tiles_in(*params_of<fb::Winograd>(call).window()).value());
+template <std::uint32_t kTile, Side kSide>
+std::uint32_t Winograd<kTile, kSide>::count_tiles(const Call& call) {
+  return static_cast<std::uint32_t>(
+      tiles_in(*params_of<fb::Winograd>(call).window(), kTile).value());
 }
 
-template <Side kSide>
-Status Winograd<kSide>::run(const Call& call, Range tiles) {
+template <std::uint32_t kTile, Side kSide>
+Status Winograd<kTile, kSide>::run(const Call& call, Range tiles) {
   constexpr bool kIsIn = kSide == Side::kIn;
+  constexpr std::uint32_t kPixels = kIsIn ? count_points(kTile) : kTile;
   const auto& p = params_of<fb::Winograd>(call);
   const WinogradLoops* loops = winograd_loops_for(call.isa);
-  const auto transform = loops == nullptr ? transform_portable<kSide>
-                         : kIsIn          ? loops->in
-                                          : loops->out;
-  const Axis rows(p.window()->rows(), kSide);
-  const Axis columns(p.window()->columns(), kSide);
-  const std::uint32_t down = tiles_along(p.window()->rows());
-  const std::uint32_t across = tiles_along(p.window()->columns());
+  const auto transform =
+      loops == nullptr
+          ? transform_portable<kTile, kSide>
+          : (kTile == 2 ? loops->tile_of_2 : loops->tile_of_4)[static_cast<std::size_t>(kSide)];
+  const Axis<kTile> rows(p.window()->rows(), kSide);
+  const Axis<kTile> columns(p.window()->columns(), kSide);
+  const std::uint32_t down = divide_up(p.window()->rows().output(), kTile);
+  const std::uint32_t across = divide_up(p.window()->columns().output(), kTile);
   const std::size_t channels = p.channels();
   const std::size_t point_stride = count_tiles(call) * channels;
   for (std::uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
@@ -92,8 +97,8 @@ Status Winograd<kSide>::run(const Call& call, Range tiles) {
                .point_stride = point_stride,
                .corner = pixel * channels,
                .line_stride = static_cast<std::size_t>(columns.size) * channels,
-               .rows = rows.inside(y, kIsIn ? kPoints : kTileSide),
-               .columns = columns.inside(x, kIsIn ? kPoints : kTileSide),
+               .rows = rows.inside(y, kPixels),
+               .columns = columns.inside(x, kPixels),
                .bias = call.in<float>(2),
                .residual = call.in<float>(matmul::kResidual),
                .min = p.min(),
@@ -102,7 +107,9 @@ Status Winograd<kSide>::run(const Call& call, Range tiles) {
   return {};
 }
 
-template struct Winograd<Side::kIn>;
-template struct Winograd<Side::kOut>;
+template struct Winograd<2, Side::kIn>;
+template struct Winograd<2, Side::kOut>;
+template struct Winograd<4, Side::kIn>;
+template struct Winograd<4, Side::kOut>;
 
 }  // namespace ingot::kernels::conv

@@ -1,3 +1,4 @@
+// The two ends of a 3 x 3 convolution by Winograd's method, for tiles of 2 or 4 outputs a side.
 #pragma once
 
 #include "kernels/common/window.h"
@@ -5,12 +6,13 @@
 
 namespace ingot::kernels::conv {
 
-// The points of interpolation are 0, infinity, and these two with either sign. They lose several
-// times less to rounding than 1 and 2 do.
+// A tile of 2 interpolates at 0, 1, -1 and infinity. A tile of 4 interpolates at 0, infinity, and
+// these two points with either sign, which lose several times less to rounding than 1 and 2 do.
 inline constexpr float kNear = 0.625F;
 inline constexpr float kFar = 1.5F;
-inline constexpr std::uint32_t kTileSide = 4;
-inline constexpr std::uint32_t kPoints = 6;
+
+// How many inputs a tile of so many outputs reads along one axis, and how many points it has there.
+constexpr std::uint32_t count_points(std::uint32_t tile) { return tile + 2; }
 
 // One tile, in all its channels.
 struct WinogradTile {
@@ -38,15 +40,17 @@ struct WinogradTile {
   }
 };
 
+enum class Side : std::uint8_t { kIn, kOut };
+
 struct WinogradLoops {
-  void (*in)(const WinogradTile& tile);
-  void (*out)(const WinogradTile& tile);
+  using Transform = void (*)(const WinogradTile& tile);
+  // For each `Side`.
+  std::array<Transform, 2> tile_of_2;
+  std::array<Transform, 2> tile_of_4;
 };
 INGOT_VARIANTS(WinogradLoops, winograd_loops_for)
 
-enum class Side : std::uint8_t { kIn, kOut };
-
-template <Side kSide>
+template <std::uint32_t kTile, Side kSide>
 struct Winograd {
   static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);

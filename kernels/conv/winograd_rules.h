@@ -10,8 +10,21 @@ namespace ingot::kernels::conv {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define INGOT_EACH(i, count) _Pragma("GCC unroll 6") for (std::uint32_t i = 0; i < (count); ++i)
 
+// In a tile of 2, the first output takes nothing from the last input, nor the second from the
+// first. So each output depends on its own window alone, even if an input is huge or not finite.
 template <typename F>
-std::array<F, kPoints> to_points(const std::array<F, kPoints>& d) {
+std::array<F, 4> to_points(const std::array<F, 4>& d) {
+  return {d[0] - d[2], d[1] + d[2], d[2] - d[1], d[3] - d[1]};
+}
+
+template <typename F>
+std::array<F, 2> from_points(const std::array<F, 4>& m) {
+  return {m[0] + m[1] + m[2], m[1] - m[2] + m[3]};
+}
+
+// In a tile of 4, the inputs outside an output's window cancel only in exact arithmetic.
+template <typename F>
+std::array<F, 6> to_points(const std::array<F, 6>& d) {
   using simd::multiply_add;
   constexpr float kNear2 = kNear * kNear;
   constexpr float kFar2 = kFar * kFar;
@@ -32,7 +45,7 @@ std::array<F, kPoints> to_points(const std::array<F, kPoints>& d) {
 }
 
 template <typename F>
-std::array<F, kTileSide> from_points(const std::array<F, kPoints>& m) {
+std::array<F, 4> from_points(const std::array<F, 6>& m) {
   using simd::multiply_add;
   const F near_even = m[1] + m[2];
   const F near_odd = m[1] - m[2];
@@ -44,8 +57,9 @@ std::array<F, kTileSide> from_points(const std::array<F, kPoints>& m) {
                        multiply_add(F(kFar * kFar * kFar), far_odd, m[5]))};
 }
 
-template <typename F, typename Read, typename Write>
+template <std::uint32_t kTile, typename F, typename Read, typename Write>
 void transform_in(const WinogradTile& t, std::size_t c, Read read, Write write) {
+  constexpr std::uint32_t kPoints = count_points(kTile);
   std::array<std::array<F, kPoints>, kPoints> rows;
   for (std::uint32_t y = 0; y < kPoints; ++y) {
     std::array<F, kPoints> row;
@@ -59,20 +73,21 @@ void transform_in(const WinogradTile& t, std::size_t c, Read read, Write write) 
   }
 }
 
-template <typename F, typename Read, typename Write>
+template <std::uint32_t kTile, typename F, typename Read, typename Write>
 void transform_out(const WinogradTile& t, std::size_t c, Read read, Write write) {
+  constexpr std::uint32_t kPoints = count_points(kTile);
   using namespace simd;
-  std::array<std::array<F, kPoints>, kTileSide> rows;
+  std::array<std::array<F, kPoints>, kTile> rows;
   for (std::size_t x = 0; x < kPoints; ++x) {
     std::array<F, kPoints> column;
     INGOT_EACH(y, kPoints) column[y] = read(t.from + (y * kPoints + x) * t.point_stride + c);
-    const std::array<F, kTileSide> pixels = from_points(column);
-    INGOT_EACH(y, kTileSide) rows[y][x] = pixels[y];
+    const std::array<F, kTile> pixels = from_points(column);
+    INGOT_EACH(y, kTile) rows[y][x] = pixels[y];
   }
   const F bias = t.bias != nullptr ? read(t.bias + c) : F(0.0F);
   for (std::uint32_t y = 0; y < t.rows.end; ++y) {
-    const std::array<F, kTileSide> row = from_points(rows[y]);
-    INGOT_EACH(x, kTileSide) {
+    const std::array<F, kTile> row = from_points(rows[y]);
+    INGOT_EACH(x, kTile) {
       if (x >= t.columns.end) break;
       const std::size_t at = t.at(y, x, c);
       const F sum = t.residual != nullptr ? row[x] + bias + read(t.residual + at) : row[x] + bias;

@@ -241,6 +241,27 @@ TEST_CASE("attention in bands has the bits of the whole") {
   CHECK((banded.run(inputs) == Loaded(compile_body(inputs, attend)).run(inputs)));
 }
 
+TEST_CASE("a chain neither waits for nor cuts up a concatenation that holds an input") {
+  const std::vector inputs{random_floats({1, 24, 8, 4}), random_floats({1, 8, 24, 4}, 2)};
+  const auto smooth = [](Value x) {
+    return reduce(fn::kMean, pool(x, {fn::kMax, {{{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}}}), {1, 2},
+                  false);
+  };
+  const std::vector<Body> parts{
+      [](const Values& x) { return slice(x[0], 1, 0, 3, 2); },
+      [](const Values& x) { return slice(x[0], 1, 0, 2); },
+      [](const Values& x) { return transpose(x[1], AxisList{0, 2, 1, 3}); }};
+  for (const Body& part : parts) {
+    for (const bool is_first : {false, true}) {
+      const Body body = [&](const Values& x) {
+        return smooth(concat(is_first ? Values{x[0], part(x)} : Values{part(x), x[0]}, 1));
+      };
+      check_against_folding(inputs, body);
+      check_against_folding(inputs, body, {.memory = {MemoryOptions::kLeastRam}});
+    }
+  }
+}
+
 TEST_CASE("an output grows into the rows of the input that are consumed") {
   const Body smooth = [](const Values& x) {
     return pool(x[0], {fn::kMean, {{{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}}});

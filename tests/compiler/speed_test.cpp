@@ -34,7 +34,7 @@ TEST_CASE("a residual and the activation after it join the product") {
 }
 
 TEST_CASE("a large 3 x 3 convolution becomes Winograd's three steps, unless that is unwanted") {
-  const Names three{"conv_winograd_in_f32", "matmul_f32", "conv_winograd_out_f32"};
+  const Names three{"conv_winograd2_in_f32", "matmul_f32", "conv_winograd2_out_f32"};
   const Body block = [](const Values& x) {
     return clamp(add(x[0], convolution(x[0], 35, 3, 1)), {-1, 1});
   };
@@ -42,11 +42,59 @@ TEST_CASE("a large 3 x 3 convolution becomes Winograd's three steps, unless that
   CHECK(check_against_folding(inputs, block) == three);
   CHECK(check_against_folding(
             inputs, [](const Values& x) { return convolution(x[0], 50, 3, 0); }) == three);
+  CHECK(check_against_folding(inputs, block, {.winograd_tile = 4}) ==
+        Names{"conv_winograd_in_f32", "matmul_f32", "conv_winograd_out_f32"});
   for (const CompileOptions& options : {CompileOptions{.winograd = false},
+                                        {.format = 1},
                                         {.target = "cortex-m4"},
                                         {.memory = {1 << 20}},
                                         {.vulkan = VulkanOptions()}})
     CHECK(check_against_folding(inputs, block, options) == Names{"conv_f32"});
+}
+
+TEST_CASE("Winograd's method goes through a large image, or many small ones, a slab at a time") {
+  const Body block = [](const Values& x) { return add(x[0], convolution(x[0], 32, 3, 1)); };
+  const Body unpadded = [](const Values& x) { return convolution(x[0], 33, 3, 0); };
+  for (const Shape& shape : {Shape{2, 45, 37, 32}, Shape{15, 8, 8, 32}}) {
+    for (const std::uint32_t tile : {2, 4}) {
+      for (const Body& body : {block, unpadded})
+        CHECK(check_against_folding({random_floats(shape)}, body, {.winograd_tile = tile}).size() >
+              3);
+    }
+  }
+  const Tensor image = random_floats({1, 96, 96, 32});
+  const Loaded loaded(compile_body({image}, block, {.self_test = false}));
+  CHECK(loaded.kernels()[0] == "conv_winograd2_in_f32");
+  CHECK(loaded.plan().arena_bytes() < 2.25 * image.bytes.size());
+}
+
+TEST_CASE("by default a wild pixel changes no output whose window does not hold it") {
+  constexpr std::int64_t kSide = 12;
+  constexpr std::int64_t kChannels = 64;
+  const Tensor image = random_floats({1, kSide, kSide, kChannels});
+  const Compiled compiled =
+      compile_body({image}, [](const Values& x) { return convolution(x[0], kChannels, 3, 1); });
+  for (const Isa isa : {Isa::kPortable, best_isa()}) {
+    Loaded loaded(compiled, isa);
+    REQUIRE(loaded.kernels().size() == 3);
+    const std::vector<double> calm = loaded.run({image})[0].numbers();
+    for (const double wild : {65535.0, 3e38, double{INFINITY}, double{NAN}}) {
+      // Each place in a tile, and a corner.
+      for (const auto [y, x] : {std::array{4, 4}, {4, 5}, {5, 4}, {5, 5}, {0, 11}}) {
+        std::vector<double> pixels = image.numbers();
+        pixels[(y * kSide + x) * kChannels] = wild;
+        const std::vector<double> got =
+            loaded.run({Tensor::from_numbers(image.type, image.shape, pixels)})[0].numbers();
+        std::size_t misplaced = 0;
+        for (std::int64_t i = 0; i < std::ssize(got); ++i) {
+          const bool holds_it =
+              std::abs(i / kChannels / kSide - y) <= 1 && std::abs(i / kChannels % kSide - x) <= 1;
+          misplaced += holds_it != (got[i] != calm[i]);
+        }
+        CHECK(misplaced == 0);
+      }
+    }
+  }
 }
 
 TEST_CASE("elementwise steps on a large tensor are chained, but no sum follows an approximation") {

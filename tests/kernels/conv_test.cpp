@@ -203,7 +203,9 @@ TEST_CASE("Winograd's transforms agree on every instruction set, at every edge")
                           .has_bias = dice.flip(),
                           .has_residual = dice.flip(),
                           .min = -2};
-    for (const Kernel* kernel : {&kernels::conv_winograd_in_f32, &kernels::conv_winograd_out_f32}) {
+    for (const Kernel* kernel :
+         {&kernels::conv_winograd_in_f32, &kernels::conv_winograd_out_f32,
+          &kernels::conv_winograd2_in_f32, &kernels::conv_winograd2_out_f32}) {
       KernelCase test{*kernel, serialize_params(p), {}, 2e-5F};
       for (const Extent& input : measure(*kernel, test.params).inputs)
         test.inputs.push_back(

@@ -26,7 +26,9 @@ def run_peer(model, feed):
 
 
 def run(model, feed, where=(), **options):
-    with ingot.compile(model, **options).runner(**dict(where)) as runner:
+    plan = ingot.compile(model, **options)
+    assert options.get("ram") or not plan.inspect()["consumes_inputs"]
+    with plan.runner(**dict(where)) as runner:
         runner.self_test()
         return list(runner.run(*feed.values()))
 

@@ -30,7 +30,7 @@ class RandomGraph:
         self.values = [self.input() for _ in range(self.number(1, 2))]
         names = [name for name in dir(self) if name.startswith("add_")]
         makers = [getattr(self, name) for name in names if name not in self.LEFT_OUT]
-        makers += [self.add_convolution, self.add_binary] * 3
+        makers += [self.add_convolution, self.add_binary] * 3 + [self.add_wrapping]
         for _ in range(self.number(2, 24)):
             x = self.values[-1] if self.number(0, 2) else self.choose(*self.values)
             y = self.choose(*makers)(x)
@@ -133,8 +133,8 @@ class RandomGraph:
             left //= shape[-1]
         return self.op("Reshape", [x, self.integers(*shape, -1)], [*shape, left])
 
-    def add_slice(self, x):
-        axis, step = self.axis(x), self.choose(1, 1, 2, 3, -1, -2)
+    def add_slice(self, x, axis=None):
+        axis, step = self.axis(x) if axis is None else axis, self.choose(1, 1, 2, 3, -1, -2)
         start, end = self.number(0, x.shape[axis] - 1), self.choose(self.number(0, 30), 99)
         end = end if step > 0 else -99
         shape = self.changed(x.shape, axis, len(range(x.shape[axis])[start:end:step]))
@@ -146,6 +146,16 @@ class RandomGraph:
         fitting = [y for y in self.values if y.rank == x.rank]
         fitting = [y for y in fitting if self.changed(y.shape, axis, 0) == rest]
         parts = [x, *(self.choose(*fitting) for _ in range(self.number(1, 2)))]
+        shape = self.changed(x.shape, axis, sum(part.shape[axis] for part in parts))
+        return self.op("Concat", parts, shape, axis=axis)
+
+    def add_wrapping(self, x):
+        """A tensor, often an input, between slices of itself."""
+        x = self.choose(x, self.values[0])
+        axis = self.axis(x)
+        parts = [self.add_slice(x, axis) for _ in range(self.number(1, 2))]
+        parts = [part for part in parts if part.shape[axis]]
+        parts.insert(self.number(0, len(parts)), x)
         shape = self.changed(x.shape, axis, sum(part.shape[axis] for part in parts))
         return self.op("Concat", parts, shape, axis=axis)
 

@@ -5,9 +5,12 @@
 
 #include <algorithm>
 
+#include "compiler/emit/format.h"
 #include "compiler/error.h"
 #include "compiler/file.h"
 #include "compiler/target.h"
+#include "runtime/header.h"
+#include "runtime/schema.h"
 #include "tools/text/print.h"
 
 namespace ingot::tools {
@@ -40,6 +43,22 @@ std::size_t external_output_bytes(const Plan& plan) {
   return bytes;
 }
 
+// What the author of the firmware must know about this plan, a line each.
+std::string describe_duties(const Plan& plan) {
+  std::string text;
+  if (plan.consumes_inputs()) {
+    text +=
+        "A run consumes its inputs: read the outputs and then write every input again before each "
+        "run.\n";
+  }
+  if (const std::vector<std::string_view> later = later_kernels(plan); !later.empty()) {
+    text += fmt::format(
+        "It needs newer firmware than the first of format 1, for {}. --format 1 avoids that.\n",
+        fmt::join(later, " and "));
+  }
+  return text;
+}
+
 }  // namespace
 
 PlanFile::PlanFile(const std::filesystem::path& path) : PlanFile(path, read_file(path)) {}
@@ -57,6 +76,18 @@ std::size_t runner_bytes(const Plan& plan) {
 
 std::size_t ram_bytes(const Plan& plan) {
   return plan.arena_bytes() + plan.state_bytes() + external_output_bytes(plan) + runner_bytes(plan);
+}
+
+std::uint32_t format_of(const Plan& plan) {
+  return read_header(plan.bytes().data()).format_version;
+}
+
+std::vector<std::string_view> later_kernels(const Plan& plan) {
+  std::vector<std::string_view> names;
+  for (const flatbuffers::String* name : *plan.root().kernels()) {
+    if (!is_in_format_1(view_of(name))) names.push_back(view_of(name));
+  }
+  return names;
 }
 
 Shape shape_of(const TensorInfo& info) { return {info.shape.begin(), info.shape.end()}; }
@@ -84,7 +115,8 @@ std::string describe_costs(std::string_view title, const Plan& plan) {
                    outputs != 0 ? fmt::format("external outputs {}, ", with_commas(outputs)) : "",
                    runner_bytes(plan))},
               {"flash", with_commas(plan.bytes().size()), "bytes"},
-              {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}});
+              {"work", with_commas(plan.work()), "multiply-accumulates or elements visited"}}) +
+         describe_duties(plan);
 }
 
 }  // namespace ingot::tools

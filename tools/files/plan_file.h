@@ -30,11 +30,15 @@ class PlanFile {
 std::size_t runner_bytes(const Plan& plan);
 std::size_t ram_bytes(const Plan& plan);
 
+std::uint32_t format_of(const Plan& plan);
+// The plan's kernels that the first firmware of format 1 lacks.
+std::vector<std::string_view> later_kernels(const Plan& plan);
+
 Shape shape_of(const TensorInfo& info);
 // Such as "float32 [1, 4]".
 std::string describe(Type type, const Shape& shape);
 
-// Some lines with the RAM, flash and work that the plan takes.
+// Some lines with the RAM, flash and work that the plan takes, and what it asks of firmware.
 std::string describe_costs(std::string_view title, const Plan& plan);
 
 }  // namespace ingot::tools

@@ -70,10 +70,13 @@ std::string to_json(const Report& report) {
     return json;
   };
   Json json{{"target", plan.target()},
+            {"format", format_of(plan)},
+            {"later_kernels", later_kernels(plan)},
             {"plan_bytes", plan.bytes().size()},
             {"arena_bytes", plan.arena_bytes()},
             {"state_bytes", plan.state_bytes()},
             {"ram_bytes", ram_bytes(plan)},
+            {"consumes_inputs", plan.consumes_inputs()},
             {"work", plan.work()},
             {"threads", plan.threads()},
             {"self_test", plan.has_self_test()},
