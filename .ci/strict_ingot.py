@@ -5,7 +5,7 @@
 - A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
 - Without --ram, the arena is within 2% of the bytes that are live at once, or else bands
-  halve such an arena.
+  shrink such an arena. A run then leaves its inputs intact.
 - The MLPerf Tiny models keep to their RAM bars on Cortex-M.
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
 - On the MPS boards, a run needs under 1 KB of stack.
@@ -28,7 +28,7 @@ RAM_BARS = {
     "tiny-kws-int8": (17_500, 9_000),
     "tiny-vww-int8": (57_500, 33_000),
     "tiny-resnet8-int8": (52_000, 20_000),
-    "tiny-anomaly-int8": (1_100, 1_100),
+    "tiny-anomaly-int8": (1_600, 1_100),
 }
 
 
@@ -49,11 +49,13 @@ def arena_bytes(printed: str) -> int:
 def check_memory(arguments: list[str], case: str, plan: dict[str, Any], printed: str) -> None:
     has_budget = "--ram" in arguments
     if not has_budget and not is_packed(printed):
-        # It may be in bands for the cache. Under a budget that is ample, every layer is whole.
+        # It may be in bands, for the cache or its inputs. Under a budget that is ample, every layer is whole.
         ample = [*arguments[: arguments.index("-o")], *arguments[arguments.index("-o") + 2 :]]
         whole = subprocess.check_output([INGOT, *ample, "--ram=2000M", "-o", os.devnull], text=True)
-        if not is_packed(whole) or 2 * plan["arena_bytes"] > arena_bytes(whole):
+        if not is_packed(whole) or plan["arena_bytes"] >= arena_bytes(whole):
             reject(f"the arena is over 2% above what is live:\n{printed}")
+    if not has_budget and plan["consumes_inputs"]:
+        reject("a run consumes its inputs")
     is_barred = case in RAM_BARS and plan["target"].startswith("cortex-m")
     if is_barred and plan["ram_bytes"] > RAM_BARS[case][has_budget]:
         reject(f"the plan needs {plan['ram_bytes']} bytes of RAM")

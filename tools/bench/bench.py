@@ -159,8 +159,10 @@ def main() -> None:
             except UnsupportedError as error:
                 print(f"*** {name} WAS NOT MEASURED: {error}", file=sys.stderr)
     if models := [value for name, value in ratios.items() if name in MODELS]:
-        mean = statistics.geometric_mean(models)
-        print(f"\nThe geometric mean over {len(models)} models is {mean:.2f}.")
+        median, mean = statistics.median(models), statistics.geometric_mean(models)
+        print(
+            f"\nOver {len(models)} models the median is {median:.2f}, the geometric mean {mean:.2f}."
+        )
     print_table(bench.shares, "share of the peak", "Ingot", "fastest peer")
     print_table(bench.scaling, "two threads", "engine", "µs", "one thread / two")
     titles = "load, µs", "fastest peer's", "ratio", "resident, MiB", "smallest peer's"

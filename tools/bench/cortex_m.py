@@ -22,7 +22,7 @@ BOARDS = {"M4": "mps2-an386", "M55": "mps3-an547"}
 # TFLite Micro 90b983c2 with CMSIS-NN 4ab83cc3: the best of several builds, on the same emulator.
 PEER = {
     "instructions, M4": (7_225_900, 22_609_000, 28_506_940, 573_200),
-    "instructions, M55": (1_697_250, 6_035_031, 4_422_656, 119_750),
+    "instructions, M55": (1_696_359, 6_033_266, 4_421_412, 62_942),
     "instructions to start, M4": (789_800, 3_522_520, 540_640, 83_480),
     "RAM bytes, M4": (22_820, 100_708, 54_996, 2_580),
     "stack bytes, M4": (844, 844, 844, 556),
