@@ -80,11 +80,11 @@ Compiled compile(const std::filesystem::path& model, const CompileOptions& optio
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options) {
   begin_stage(options, "importing");
   Graph graph;
-  import_model(std::move(model), folder, options.import, graph);
-  return compile(graph, options);
+  const RowFacts rows = import_model(std::move(model), folder, options.import, graph);
+  return compile(graph, options, rows);
 }
 
-Compiled compile(Graph& graph, const CompileOptions& options) {
+Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& rows) {
   check_options(options);
   const Target& target = find_target(options.target);
   begin_stage(options, "optimising");
@@ -109,7 +109,7 @@ Compiled compile(Graph& graph, const CompileOptions& options) {
   const auto note = [&](const std::vector<std::string>& notes) {
     result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   };
-  if (options.outline) plan.outline = outline_of(program);
+  plan.outline = outline_of(program, rows, options.outline);
   // The plan has the packed weights now.
   for (Buffer& buffer : program.buffers) {
     if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();

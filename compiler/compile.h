@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/graph/row_facts.h"
 #include "compiler/import/options.h"
 #include "compiler/memory/options.h"
 #include "compiler/spirv/options.h"
@@ -56,7 +57,7 @@ struct Compiled {
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});
 // External weights are looked for in `folder`.
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options);
-// Uses the graph up.
-Compiled compile(Graph& graph, const CompileOptions& options = {});
+// Uses the graph up. The plan records `rows`, which `import_model` returns.
+Compiled compile(Graph& graph, const CompileOptions& options = {}, const RowFacts& rows = {});
 
 }  // namespace ingot

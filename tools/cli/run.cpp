@@ -61,7 +61,8 @@ void run_table(const RunCommand& command, const Plan& plan) {
   const fs::path out = is_table(command.out) ? command.out : command.out / "outputs.csv";
   check_is_another_file(out, command.inputs[0], "output", "input", "-o");
   Device device(plan, command.device);
-  const std::string text = run_rows(device, plan, command.inputs[0], command.table, command.reset);
+  const std::string text =
+      run_rows(device, plan, command.inputs[0], command.table, command.reset, command.stream);
   command.out.empty() ? print("{}", text) : write_files({{OutputFile{out, to_bytes(text)}}});
 }
 
