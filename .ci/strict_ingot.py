@@ -49,7 +49,7 @@ def arena_bytes(printed: str) -> int:
 def check_memory(arguments: list[str], case: str, plan: dict[str, Any], printed: str) -> None:
     has_budget = "--ram" in arguments
     if not has_budget and not is_packed(printed):
-        # It may be in bands, for the cache or its inputs. Under a budget that is ample, every layer is whole.
+        # It may be in bands. Under a budget that is ample, every layer is whole.
         ample = [*arguments[: arguments.index("-o")], *arguments[arguments.index("-o") + 2 :]]
         whole = subprocess.check_output([INGOT, *ample, "--ram=2000M", "-o", os.devnull], text=True)
         if not is_packed(whole) or plan["arena_bytes"] >= arena_bytes(whole):

@@ -160,9 +160,7 @@ def main() -> None:
                 print(f"*** {name} WAS NOT MEASURED: {error}", file=sys.stderr)
     if models := [value for name, value in ratios.items() if name in MODELS]:
         median, mean = statistics.median(models), statistics.geometric_mean(models)
-        print(
-            f"\nOver {len(models)} models the median is {median:.2f}, the geometric mean {mean:.2f}."
-        )
+        print(f"\n{len(models)} models: median {median:.2f}, geometric mean {mean:.2f}")
     print_table(bench.shares, "share of the peak", "Ingot", "fastest peer")
     print_table(bench.scaling, "two threads", "engine", "µs", "one thread / two")
     titles = "load, µs", "fastest peer's", "ratio", "resident, MiB", "smallest peer's"
