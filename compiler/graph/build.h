@@ -38,6 +38,8 @@ Value scalar(Value like, double value);
 Value positions(Graph& graph, std::int64_t count);
 // The one number in all of a constant's elements, if there is one.
 std::optional<double> uniform_value(Value x);
+// Whether it is a float32 constant that holds an infinity or a NaN.
+bool has_non_finite(Value x);
 
 // Movement.
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -74,6 +75,13 @@ std::optional<double> uniform_value(Value x) {
   const std::size_t size = element_bytes(x->element());
   if (std::memcmp(bytes.data(), bytes.data() + size, bytes.size() - size) != 0) return std::nullopt;
   return Tensor{x->element(), {}, to_bytes(std::span(bytes).first(size))}.numbers()[0];
+}
+
+bool has_non_finite(Value x) {
+  if (!x->is_constant() || x->element() != Type::kFloat32) return false;
+  const std::span values(reinterpret_cast<const float*>(x->data->data()),
+                         x->data->size() / sizeof(float));
+  return !std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
 }  // namespace ingot

@@ -38,6 +38,14 @@ Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
   conv.window[1].taps = weights->shape()[2];
   check_window(conv.window);
 
+  // Some kernels skip the padding and others multiply its zeros, and runtimes differ in the same
+  // way.
+  const auto pads = [](const Sweep& sweep) { return sweep.before != 0 || sweep.after != 0; };
+  require(
+      !(conv.is_transposed || std::ranges::any_of(conv.window, pads)) || !has_non_finite(weights),
+      "one of its weights is infinite or NaN, so its result at the padding is undefined; check the "
+      "training or the export");
+
   Values inputs{x, weights};
   check_bias_and_scales(bias, conv.integer, outputs);
   if (bias != nullptr) inputs.push_back(reshape(bias, {outputs}));
@@ -78,9 +86,9 @@ Value convolve(Value x, Value weights, Value bias, op::Conv conv) {
 
 Value convolve_transposed(Value x, Value weights, Value bias, op::Conv conv, std::int64_t rows,
                           std::int64_t columns) {
+  conv.is_transposed = true;
   Values inputs = operands_of(x, weights, bias, conv);
   require(rows >= 1 && columns >= 1, "its output would be {} x {}", rows, columns);
-  conv.is_transposed = true;
   return x->graph->add(std::move(conv), std::move(inputs),
                        {x->element(), {x->shape()[0], rows, columns, weights->shape()[0]}});
 }

@@ -1,7 +1,12 @@
 // With stride s, position q s + p of the result is the sum over j of input[q - j] weights[j s + p].
 // So each phase p is an ordinary convolution with every s-th tap, and none multiplies inserted
 // zeros. One convolution computes all the phases as channels, and a copy interleaves them.
+//
+// Phases may differ in their taps: with 3 taps and stride 2, one has two and the other one. Integer
+// weights are filled up with zeros. Float weights are not, because zero times an infinite input
+// would put NaN outside that input's window, so each group of like phases gets its own convolution.
 #include <algorithm>
+#include <numeric>
 
 #include "compiler/graph/build_image.h"
 #include "compiler/passes/passes.h"
@@ -46,44 +51,111 @@ std::vector<double> for_each_phase(const std::vector<double>& numbers, std::int6
   return repeated;
 }
 
-Value expand(Value node, op::Conv conv) {
-  const std::int64_t groups = conv.groups;
+// Neighbouring phases that use the same of the taps that `split_phases` gives them.
+struct PhaseGroup {
+  std::int64_t first_phase = 0;
+  std::int64_t phases = 1;
+  std::int64_t first_tap = 0;
+  std::int64_t taps = 0;
+  std::int64_t tap_step = 1;
+};
+
+// `split` is what `split_phases` made of `original`.
+std::vector<PhaseGroup> group_phases(const Sweep& original, const Sweep& split, bool fills_up) {
+  const std::int64_t stride = original.stride;
+  if (fills_up || stride == 1) return {{.phases = stride, .taps = split.taps}};
+  std::vector<PhaseGroup> each(static_cast<std::size_t>(stride));
+  for (std::int64_t position = 0; position < original.span(); position += original.dilation) {
+    PhaseGroup& phase = each[static_cast<std::size_t>(position % stride)];
+    phase.first_tap = split.taps - 1 - position / stride;
+    ++phase.taps;
+  }
+  const std::int64_t step = original.dilation / std::gcd(stride, original.dilation);
+  std::vector<PhaseGroup> groups;
+  for (std::int64_t index = 0; const PhaseGroup& phase : each) {
+    if (groups.empty() || groups.back().first_tap != phase.first_tap ||
+        groups.back().taps != phase.taps)
+      groups.push_back({index, 0, phase.first_tap, phase.taps, step});
+    ++groups.back().phases;
+    ++index;
+  }
+  return groups;
+}
+
+// One group of phases down and one across, as [batch, rows, columns, groups, phases down, phases
+// across, outputs]. `all` is the convolution for all phases, `weights` are its [groups, outputs,
+// tap rows, phases down, tap columns, phases across, inputs], and `image` is its batch, rows and
+// columns.
+Value convolve_phases(Value node, const op::Conv& all, Value weights, const Shape& image,
+                      const std::array<PhaseGroup, 2>& group) {
+  const std::int64_t outputs = weights->shape()[1];
+  const std::int64_t phases = group[0].phases * group[1].phases;
+  Shape result = image;
+  result.insert(result.end(), {all.groups, group[0].phases, group[1].phases, outputs});
+  Values inputs = node->inputs;
+  const Value bias = inputs.size() > 2 ? reshape(inputs[2], {all.groups, outputs}) : nullptr;
+  if (group[0].taps == 0 || group[1].taps == 0) {
+    const Value idle = bias != nullptr ? unsqueeze(bias, {1, 2}) : scalar(node, 0);
+    return broadcast_to(clamp(idle, all.activation), result);
+  }
+
+  op::Conv conv = all;
+  for (const std::size_t axis : {0U, 1U}) {
+    const PhaseGroup& own = group.at(axis);
+    weights = slice(weights, 2 + 2 * axis, own.first_tap, own.taps, own.tap_step);
+    weights = slice(weights, 3 + 2 * axis, own.first_phase, own.phases);
+    Sweep& sweep = conv.window.at(axis);
+    sweep = {.taps = own.taps,
+             .dilation = sweep.dilation * own.tap_step,
+             .before = sweep.before - own.first_tap};
+    sweep.after = image[axis + 1] - 1 + sweep.span() - sweep.before - inputs[0]->shape()[axis + 1];
+  }
+  Shape shape = image;
+  shape.push_back(node->shape()[3] * phases);
+  inputs[1] = reshape(transpose(weights, AxisOrder{0, 3, 5, 1, 2, 4, 6}),
+                      {shape[3], group[0].taps, group[1].taps, -1});
+  if (bias != nullptr)
+    inputs[2] = reshape(concat(Values(static_cast<std::size_t>(phases), bias), 1), {-1});
+  if (conv.integer && conv.integer->scales.size() > 1)
+    conv.integer->scales = for_each_phase(conv.integer->scales, conv.groups, phases);
+  return reshape(node->graph->add(conv, inputs, {node->element(), shape}), result);
+}
+
+Value expand(Value node, const op::Conv& original) {
+  op::Conv conv = original;
+  conv.is_transposed = false;
   const std::int64_t down = conv.window[0].stride;
   const std::int64_t across = conv.window[1].stride;
-  const std::int64_t outputs = node->shape()[3] / groups;
-  Values inputs = node->inputs;
-
-  const Value zero = scalar(inputs[1], conv.integer ? conv.integer->weight_zero_point : 0);
-  Value weights = split_phases(inputs[1], 2, conv.window[1], zero);
+  const Value zero = scalar(node->inputs[1], conv.integer ? conv.integer->weight_zero_point : 0);
+  Value weights = split_phases(node->inputs[1], 2, conv.window[1], zero);
   weights = split_phases(weights, 1, conv.window[0], zero);
-  const std::int64_t tap_rows = conv.window[0].taps;
-  const std::int64_t tap_columns = conv.window[1].taps;
-  weights = reshape(weights, {groups, outputs, tap_rows, down, tap_columns, across, -1});
-  Shape shape{node->shape()[0], 0, 0, node->shape()[3] * down * across};
-  inputs[1] = reshape(transpose(weights, AxisOrder{0, 3, 5, 1, 2, 4, 6}),
-                      {shape[3], tap_rows, tap_columns, -1});
-  if (inputs.size() > 2) {
-    const Values copies(static_cast<std::size_t>(down * across),
-                        reshape(inputs[2], {groups, outputs}));
-    inputs[2] = reshape(concat(copies, 1), {-1});
-  }
-  if (conv.integer && conv.integer->scales.size() > 1)
-    conv.integer->scales = for_each_phase(conv.integer->scales, groups, down * across);
+  weights = reshape(weights, {conv.groups, node->shape()[3] / conv.groups, conv.window[0].taps,
+                              down, conv.window[1].taps, across, -1});
 
+  std::array<std::vector<PhaseGroup>, 2> groups;
+  Shape image{node->shape()[0], 0, 0};
   Shape skipped{0, 0, 0};
   for (const std::size_t axis : {1U, 2U}) {
     Sweep& sweep = conv.window.at(axis - 1);
-    const std::int64_t first = std::min(sweep.before / sweep.stride, sweep.span() - 1);
+    groups.at(axis - 1) =
+        group_phases(original.window.at(axis - 1), sweep, conv.integer.has_value());
+    // Leading positions are left uncomputed as far as no group's padding becomes negative.
+    const std::int64_t latest =
+        std::ranges::max(groups.at(axis - 1), {}, &PhaseGroup::first_tap).first_tap;
+    const std::int64_t first = std::min(sweep.before / sweep.stride, sweep.span() - 1 - latest);
     skipped[axis] = sweep.before - first * sweep.stride;
-    shape[axis] = divide_up(skipped[axis] + node->shape()[axis], sweep.stride);
-    sweep = {.taps = sweep.taps, .dilation = sweep.dilation, .before = sweep.span() - 1 - first};
-    sweep.after = shape[axis] - 1 + sweep.span() - sweep.before - inputs[0]->shape()[axis];
+    image[axis] = divide_up(skipped[axis] + node->shape()[axis], sweep.stride);
+    sweep.before = sweep.span() - 1 - first;
   }
-  conv.is_transposed = false;
-  const Value phases = reshape(node->graph->add(conv, inputs, {node->element(), shape}),
-                               {shape[0], shape[1], shape[2], groups, down, across, outputs});
-  Value result = reshape(transpose(phases, AxisOrder{0, 1, 4, 2, 5, 3, 6}),
-                         {shape[0], shape[1] * down, shape[2] * across, -1});
+  Values rows;
+  for (const PhaseGroup& row : groups[0]) {
+    Values columns;
+    for (const PhaseGroup& column : groups[1])
+      columns.push_back(convolve_phases(node, conv, weights, image, {row, column}));
+    rows.push_back(concat(columns, 5));
+  }
+  Value result = reshape(transpose(concat(rows, 4), AxisOrder{0, 1, 4, 2, 5, 3, 6}),
+                         {image[0], image[1] * down, image[2] * across, -1});
   for (const std::size_t axis : {1U, 2U})
     result = slice(result, axis, skipped[axis], node->shape()[axis]);
   return with_quantization(result, node->type.quantization);

@@ -31,6 +31,8 @@ void fold_padding(Graph& graph) {
     const Value padded = as_padding(image->as<op::View>() != nullptr ? image->inputs[0] : image);
     const double zero = original->integer ? original->integer->input_zero_point : 0;
     if (padded == nullptr || uniform_value(padded->inputs[1]) != zero) return nullptr;
+    // A kernel may skip its own padding, but zero times infinity must give NaN.
+    if (has_non_finite(node->inputs[1])) return nullptr;
 
     op::Conv conv = *original;
     const Value bare = padded->inputs[0];

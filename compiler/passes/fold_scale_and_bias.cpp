@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "compiler/graph/build.h"
 #include "compiler/passes/passes.h"
@@ -8,15 +7,10 @@
 namespace ingot {
 namespace {
 
-bool is_finite(Value constant) {
-  const Tensor tensor = constant->tensor();
-  return std::ranges::all_of(tensor.values<float>(), [](float x) { return std::isfinite(x); });
-}
-
 // `constant`, which is broadcast over `user`, as one finite number for each channel of `product`.
 // Null if it varies in any other way.
 Value per_channel(Value constant, Value user, Value product) {
-  if (!constant->is_constant() || user->count() != product->count() || !is_finite(constant))
+  if (!constant->is_constant() || user->count() != product->count() || has_non_finite(constant))
     return nullptr;
   const std::int64_t channels = product->shape().back();
   if (constant->count() == 1) return broadcast_to(reshape(constant, {1}), {channels});
@@ -46,12 +40,12 @@ Value fold(Value node, std::size_t side) {
     Shape along_channels(*axis, 1);
     along_channels[0] = operand->count();
     inputs[1] = elementwise(function, {inputs[1], reshape(operand, along_channels)});
-    if (!is_finite(inputs[1])) return nullptr;
+    if (has_non_finite(inputs[1])) return nullptr;
   } else if (!has_bias) {
     inputs.push_back(broadcast_to(scalar(operand, 0), operand->shape()));
   }
   if (inputs.size() > 2) inputs[2] = elementwise(function, {inputs[2], operand});
-  if (inputs.size() > 2 && !is_finite(inputs[2])) return nullptr;
+  if (inputs.size() > 2 && has_non_finite(inputs[2])) return nullptr;
   node->graph->set_name(product->name);
   return reshape(node->graph->add(product->op, inputs, product->type), node->shape());
 }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "compiler/graph/build.h"
 #include "compiler/passes/passes.h"
@@ -39,9 +38,7 @@ Value gather_rows(Value node) {
   const Value indices = hot_indices(node->inputs[0]);
   if (indices == nullptr) return nullptr;
   // Zero times infinity would be NaN.
-  const Tensor weights = node->inputs[1]->tensor();
-  if (!std::ranges::all_of(weights.values<float>(), [](float w) { return std::isfinite(w); }))
-    return nullptr;
+  if (has_non_finite(node->inputs[1])) return nullptr;
 
   // An index with no place gives a row of zeros, which is both row `depth` and row -1.
   Value table = product->b_is_transposed ? swap_last_axes(node->inputs[1]) : node->inputs[1];
