@@ -98,6 +98,9 @@ Value integer_reduce(const Function& function, Value x, const AxisList& axes, bo
                      IntegerArithmetic integer) {
   require_int8(x);
   require(x->count() != 0, "it takes the {} of no elements", function.name);
+  // With no axes, each element is a sum of its own, and is still rescaled.
+  if (axes.empty())
+    return integer_reduce(function, unsqueeze(x, {-1}), {-1}, false, std::move(integer));
   const std::vector<bool> is_reduced = resolve_axes(axes, x->rank());
   // There is one rounding, so one step: the reduced axes are brought together at the first of them.
   AxisOrder order;

@@ -6,6 +6,7 @@ from pathlib import Path
 import ingot
 import numpy as np
 from models import DIGITS, HOSTILE, WINE, floats, network
+from tflite_models import with_signatures
 from user import UserTest
 
 IMAGE = floats(1, 3, 24, 20)
@@ -47,6 +48,20 @@ class Mismatch(UserTest):
         self.assertIsNone(
             ingot.find_mismatch(WINE / "wine.onnx", [np.load(WINE / "data/0/input_0.npy")])
         )
+
+    def test_follows_the_signature(self):
+        x = np.float32([1, -2, 3])
+        model = with_signatures(other="NEG", serving_default="ABS", third="RELU")
+        self.assertIsNone(ingot.find_mismatch(model, [x]))
+        for key, expected in ("", [1, 2, 3]), ("other", [-1, 2, -3]), ("third", [1, 0, 3]):
+            plan = ingot.compile(model, signature=key)
+            self.assertEqual([y.tolist() for y in plan.runner().dump(x).values()], [expected])
+            self.assertIsNone(ingot.find_mismatch(model, [x], plan))
+            self.assertIsNone(ingot.find_mismatch(model, [x], signature=key))
+        changed = with_signatures(other="NEG", serving_default="ABS", third="NEG")
+        self.assertEqual(ingot.find_mismatch(changed, [x], plan).tensor, "third_y")
+        with self.assertRaisesRegex(ingot.Error, "no signature 'fourth'"):
+            ingot.find_mismatch(model, [x], plan, signature="fourth")
 
     def test_the_files_of_a_dump_stay_in_their_folder(self):
         np.save("x.npy", IMAGE)

@@ -97,7 +97,8 @@ constexpr Operator kActivationsOperators[] = {
     {"RELU6", [](const Call& c) { return rectify(c, {0, 6}); }},
     {"RELU_0_TO_1", [](const Call& c) { return rectify(c, {0, 1}); }},
     {"RELU_N1_TO_1", [](const Call& c) { return rectify(c, {-1, 1}); }},
-    {"RSQRT", reciprocal_root, "a negative quantised input gives the lowest value"},
+    {"RSQRT", reciprocal_root,
+     "a negative quantised input has no root, and gives the lowest value, as quantising NaN does"},
     {"TANH", curve<fn::kTanh, tangent>},
 };
 

@@ -9,8 +9,8 @@
 namespace ingot::tflite {
 namespace {
 
-Value product(const Call& call, Value a, Value b, Value bias, op::Matmul options) {
-  b = weights_for(a, b);
+Value product(const Call& call, Value a, Value bias, op::Matmul options) {
+  const Value b = weights_for(call, 1, a->element());
   if (a->type.quantization) {
     options.integer = integer_product(a->type, b->type, call.output(),
                                       b->rank() - (options.b_is_transposed ? 2 : 1), true);
@@ -21,17 +21,19 @@ Value product(const Call& call, Value a, Value b, Value bias, op::Matmul options
 Outputs fully_connected(const Call& call) {
   const auto options = call.options<FullyConnectedOptions>();
   require(options.weights_format == 0, "shuffled weights are not supported");
+  require(options.quant_spec.empty(),
+          "its quant_spec is not supported; quantise the model to plain int8");
   require(call[1]->rank() == 2, "its weights {} are not a matrix", to_string(call[1]->shape()));
   const Value rows = options.keep_num_dims ? call[0] : reshape(call[0], {-1, call[1]->shape()[1]});
   return product(
-      call, rows, call[1], call.optional(2),
+      call, rows, call.optional(2),
       {.b_is_transposed = true, .activation = bounds_of(options.activation, call.output())});
 }
 
 Outputs batch_matmul(const Call& call) {
   const auto options = call.options<BatchMatMulOptions>();
   require(call[0]->rank() >= 2 && call[1]->rank() >= 2, "its operands are not matrices");
-  return product(call, options.adj_x ? swap_last_axes(call[0]) : call[0], call[1], nullptr,
+  return product(call, options.adj_x ? swap_last_axes(call[0]) : call[0], nullptr,
                  {.b_is_transposed = options.adj_y});
 }
 
@@ -170,7 +172,7 @@ constexpr Operator kAlgebraOperators[] = {
     {"BATCH_MATMUL", batch_matmul},
     {"BUCKETIZE", bucketize, "float32, int32 and int64"},
     {"CUMSUM", running_sum},
-    {"FULLY_CONNECTED", fully_connected, "no shuffled weights"},
+    {"FULLY_CONNECTED", fully_connected, "no shuffled weights or quant_spec"},
     {"L2_NORMALIZATION", l2_normalization,
      "a quantised output is in 128ths from -1, with no fused activation"},
     {"LOG_SOFTMAX", log_softmax, "a quantised output is in 16ths up to zero"},

@@ -81,6 +81,23 @@ Outputs shift_right(const Call& call) {
                      {unquantized(call[0]), clamp(unquantized(call[1]), {0, bits - 1})});
 }
 
+// LiteRT saturates a float to the range of any integer type, and takes NaN for the highest value.
+// The cast kernels saturate only to 32 and 64 bits, and take NaN for the lowest.
+Outputs convert(const Call& call) {
+  const Type type = call.declared_outputs()[0].element;
+  Value x = call.declared(0);
+  if (x->element() == Type::kFloat16 && type != Type::kFloat16) x = cast(x, Type::kFloat32);
+  if (x->element() != Type::kFloat32 || is_float(type) || type == Type::kBool) return cast(x, type);
+  const Activation range = type == Type::kInt8     ? Activation{INT8_MIN, INT8_MAX}
+                           : type == Type::kUint8  ? Activation{0, UINT8_MAX}
+                           : type == Type::kInt16  ? Activation{INT16_MIN, INT16_MAX}
+                           : type == Type::kUint16 ? Activation{0, UINT16_MAX}
+                                                   : Activation{};
+  const Value highest = scalar(x, range.max);
+  const Value held = select(elementwise(fn::kLess, {x, highest}), x, highest);
+  return cast(clamp(held, {.min = range.min}), type);
+}
+
 Outputs dequantize(const Call& call) {
   return call[0]->element() == Type::kFloat16 ? cast(call[0], Type::kFloat32)
                                               : ingot::dequantize(call[0]);
@@ -100,8 +117,7 @@ constexpr Operator kElementwiseOperators[] = {
     {"ADD", arithmetic<fn::kAdd, AddOptions>},
     {"ADD_N", add_all, "quantised inputs share one scale and zero point"},
     {"BITWISE_XOR", binary<fn::kBitXor>, "not quantised"},
-    {"CAST",
-     [](const Call& c) -> Outputs { return cast(c.declared(0), c.declared_outputs()[0].element); }},
+    {"CAST", convert},
     {"CEIL", unary<fn::kCeil>, "not quantised"},
     {"COS", unary<fn::kCos>, "not quantised"},
     {"DEQUANTIZE", dequantize},
@@ -117,8 +133,8 @@ constexpr Operator kElementwiseOperators[] = {
     {"LOGICAL_AND", binary<fn::kAnd>},
     {"LOGICAL_NOT", unary<fn::kNot>},
     {"LOGICAL_OR", binary<fn::kOr>},
-    {"MAXIMUM", extreme<fn::kMax>, "quantised inputs are compared as they are stored"},
-    {"MINIMUM", extreme<fn::kMin>, "as MAXIMUM"},
+    {"MAXIMUM", extreme<fn::kMax>},
+    {"MINIMUM", extreme<fn::kMin>},
     {"MUL", arithmetic<fn::kMul, MulOptions>},
     {"NEG", [](const Call& c) -> Outputs { return negate(unquantized(c[0])); }, "not quantised"},
     {"NOT_EQUAL",

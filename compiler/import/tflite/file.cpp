@@ -64,16 +64,39 @@ std::optional<Quantization> quantization_of(const QuantizationDefinition* defini
   return result;
 }
 
+// Null if the file has none and none is asked for.
+const Signature* choose_signature(const Model& model, const std::string& wanted) {
+  const std::size_t count = flatbuffers::VectorLength(model.signatures());
+  if (count == 0) {
+    require(wanted.empty(), "it has no signatures; leave out --signature");
+    return nullptr;
+  }
+  if (count == 1 && wanted.empty()) return model.signatures()->Get(0);
+  std::string names;
+  for (const Signature* signature : *model.signatures()) {
+    const std::string key = flatbuffers::GetString(signature->key());
+    if (key == (wanted.empty() ? "serving_default" : wanted)) return signature;
+    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", key);
+  }
+  require(wanted.empty(), "it has no signature '{}'; give --signature one of {}", wanted, names);
+  fail("it has {} signatures, and none is 'serving_default'; give --signature one of {}", count,
+       names);
+}
+
 }  // namespace
 
-File::File(const Bytes& bytes) : bytes_(bytes), model_(GetModel(bytes.data())) {
+File::File(const Bytes& bytes, const std::string& signature)
+    : bytes_(bytes), model_(GetModel(bytes.data())) {
   const std::size_t size = std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), size,
                                  {.max_tables = 1 << 24});
   require(VerifyModelBuffer(verifier), "it begins as a TFLite model, but is truncated or damaged");
   require(model_->version() == 3, "TFLite's schema version {} is not supported; version 3 is",
           model_->version());
-  subgraph_ = &entry(model_->subgraphs(), 0, "subgraph");
+  signature_ = choose_signature(*model_, signature);
+  const std::uint32_t number = signature_ != nullptr ? signature_->subgraph() : 0;
+  subgraph_ = &entry(model_->subgraphs(), number, "subgraph");
+  number_ = static_cast<std::int32_t>(number);
 }
 
 File File::subgraph(std::int32_t number) const {
@@ -98,13 +121,11 @@ std::string File::name(std::int32_t tensor) const {
 }
 
 std::string File::alias(std::int32_t tensor) const {
-  if (model_->signatures() == nullptr) return {};
-  for (const Signature* signature : *model_->signatures()) {
-    for (const auto* ports : {signature->inputs(), signature->outputs()}) {
-      if (ports == nullptr || std::cmp_not_equal(signature->subgraph(), number_)) continue;
-      for (const SignatureTensor* port : *ports) {
-        if (std::cmp_equal(port->tensor(), tensor)) return flatbuffers::GetString(port->name());
-      }
+  if (signature_ == nullptr || std::cmp_not_equal(signature_->subgraph(), number_)) return {};
+  for (const auto* ports : {signature_->inputs(), signature_->outputs()}) {
+    if (ports == nullptr) continue;
+    for (const SignatureTensor* port : *ports) {
+      if (std::cmp_equal(port->tensor(), tensor)) return flatbuffers::GetString(port->name());
     }
   }
   return {};
@@ -163,6 +184,10 @@ std::optional<Tensor> File::data(std::int32_t tensor) const {
 Builtin File::builtin(const OperatorDefinition& definition) const {
   const OperatorCode& code = entry(model_->codes(), definition.code(), "operator code");
   return std::max(code.builtin(), static_cast<Builtin>(code.small_builtin()));
+}
+
+std::int32_t File::version(const OperatorDefinition& definition) const {
+  return entry(model_->codes(), definition.code(), "operator code").version();
 }
 
 std::string File::operator_name(const OperatorDefinition& definition) const {

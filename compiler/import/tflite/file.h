@@ -36,11 +36,13 @@ typename Table::NativeTableType options_of(const OperatorDefinition& definition)
   return unpacked;
 }
 
-// The file as one of its subgraphs sees it, at first the main one. Each numbers its own tensors.
-// Anything out of range throws.
+// The file as one of its subgraphs sees it. Each numbers its own tensors. Anything out of range
+// throws.
 class File {
  public:
-  explicit File(const Bytes& bytes);
+  // Starts at the subgraph of this signature. With an empty name, that is `serving_default` or the
+  // only signature, and in a file without signatures the first subgraph.
+  File(const Bytes& bytes, const std::string& signature);
 
   File subgraph(std::int32_t number) const;
   std::int32_t number() const { return number_; }
@@ -50,7 +52,7 @@ class File {
   Definitions operators() const;
 
   std::string name(std::int32_t tensor) const;
-  // Its name in the first signature, or empty.
+  // Its name in the signature, or empty.
   std::string alias(std::int32_t tensor) const;
   std::int32_t find(const std::string& name_or_alias) const;
 
@@ -63,6 +65,7 @@ class File {
   std::optional<Tensor> data(std::int32_t tensor) const;
 
   Builtin builtin(const OperatorDefinition& definition) const;
+  std::int32_t version(const OperatorDefinition& definition) const;
   // Such as "CONV_2D", or a custom operator's own.
   std::string operator_name(const OperatorDefinition& definition) const;
 
@@ -71,6 +74,7 @@ class File {
 
   const Bytes& bytes_;
   const Model* model_;
+  const Signature* signature_ = nullptr;
   const Subgraph* subgraph_ = nullptr;
   std::int32_t number_ = 0;
 };

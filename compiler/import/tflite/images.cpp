@@ -45,7 +45,7 @@ op::Conv conv_of(const Call& call, const Options& options, Value x, Value weight
 }
 
 Outputs convolution(const Call& call) {
-  const Value weights = weights_for(call[0], call[1]);
+  const Value weights = weights_for(call, 1, call[0]->element());
   return convolve(
       call[0], weights, call.optional(2),
       conv_of(call, call.options<Conv2DOptions>(), call[0], weights, image_shape(call[0])));
@@ -54,7 +54,7 @@ Outputs convolution(const Call& call) {
 Outputs depthwise_convolution(const Call& call) {
   require(image_shape(call[1])[0] == 1, "its weights {} are not one filter",
           to_string(call[1]->shape()));
-  const Value weights = transpose(weights_for(call[0], call[1]), AxisOrder{3, 1, 2, 0});
+  const Value weights = transpose(weights_for(call, 1, call[0]->element()), AxisOrder{3, 1, 2, 0});
   return convolve(call[0], weights, call.optional(2),
                   conv_of(call, call.options<DepthwiseConv2DOptions>(), call[0], weights,
                           image_shape(call[0])));
@@ -65,7 +65,7 @@ Outputs transposed_convolution(const Call& call) {
   require(shape.size() == 4 && std::max(shape[1], shape[2]) <= INT32_MAX &&
               std::min(shape[1], shape[2]) >= 1,
           "{} is no shape for its output", to_string(shape));
-  const Value weights = weights_for(call[2], call[1]);
+  const Value weights = weights_for(call, 1, call[2]->element());
   return convolve_transposed(
       call[2], weights, call.optional(3),
       conv_of(call, call.options<TransposeConvOptions>(), call[2], weights, shape), shape[1],
@@ -281,15 +281,14 @@ Outputs batch_to_space(const Call& call) {
 }
 
 constexpr Operator kImagesOperators[] = {
-    {"AVERAGE_POOL_2D", pooling<fn::kMean>,
-     "a quantised output is taken to have the input's scale"},
+    {"AVERAGE_POOL_2D", pooling<fn::kMean>},
     {"BATCH_TO_SPACE_ND", batch_to_space},
     {"CONV_2D", convolution},
     {"DEPTHWISE_CONV_2D", depthwise_convolution},
     {"DEPTH_TO_SPACE", depth_to_space},
     {"L2_POOL_2D", root_mean_square, "float32"},
     {"LOCAL_RESPONSE_NORMALIZATION", local_response, "float32"},
-    {"MAX_POOL_2D", pooling<fn::kMax>, "as AVERAGE_POOL_2D"},
+    {"MAX_POOL_2D", pooling<fn::kMax>},
     {"MIRROR_PAD", pad_mirrored},
     {"PAD", pad_constant},
     {"PADV2", pad_constant},

@@ -7,7 +7,7 @@
 namespace ingot::tflite {
 
 void import(const Bytes& bytes, const ImportOptions& options, Graph& graph) {
-  const File file(bytes);
+  const File file(bytes, options.signature);
   graph.allowance().grant_for(bytes.size());
   std::vector<DeclaredInput> declared;
   for (const std::int32_t tensor : file.inputs()) declared.push_back(file.declaration(tensor));

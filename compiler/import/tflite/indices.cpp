@@ -20,9 +20,7 @@ Outputs gather(const Call& call) {
 }
 
 Outputs embedding_lookup(const Call& call) {
-  const Value table =
-      call[1]->type.quantization && !call.output().quantization ? dequantize(call[1]) : call[1];
-  return ingot::gather(table, call[0], 0, 0, false);
+  return ingot::gather(weights_for(call, 1, call.output().element), call[0], 0, 0, false);
 }
 
 Outputs scatter(const Call& call) {

@@ -1,6 +1,7 @@
 #include "compiler/import/tflite/interpreter.h"
 
 #include "compiler/import/tflite/operators.h"
+#include "compiler/import/tflite/versions.h"
 
 namespace ingot::tflite {
 namespace {
@@ -99,6 +100,7 @@ Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& 
   require(entry != all_operators().end(),
           "the operator is not supported; if it is post-processing, cut the graph before it with "
           "--output");
+  check_version(entry->first, file.version(definition));
   require(!results.empty() || entry->second.may_lack_outputs, "it has no outputs");
   Values inputs;
   for (const std::int32_t tensor : list_of<std::int32_t>(definition.inputs())) {

@@ -24,9 +24,15 @@ float symmetric_scale(Value x) {
   return q.scale;
 }
 
-Value weights_for(Value x, Value weights) {
-  return x->element() == Type::kFloat32 && weights->type.quantization ? dequantize(weights)
-                                                                      : weights;
+Value weights_for(const Call& call, std::size_t index, Type type) {
+  const Value weights = call.declared(index);
+  const std::optional<Quantization>& quantization = weights->type.quantization;
+  if (type != Type::kFloat32 || !quantization) return call[index];
+  // Old converters labelled a float layer's symmetric int8 weights as uint8.
+  const bool is_symmetric =
+      std::ranges::count(quantization->zero_points, 0) == std::ssize(quantization->zero_points);
+  if (weights->element() != Type::kUint8 || !is_symmetric) return dequantize(call[index]);
+  return dequantize(with_quantization(bit_cast(weights, Type::kInt8), quantization));
 }
 
 Activation in_units_of(const TensorType& output, Activation bounds) {

@@ -14,8 +14,9 @@ Value zero_of(Graph& graph, const TensorType& type);
 // The one scale of a tensor whose zero point must be zero.
 float symmetric_scale(Value x);
 
-// Weights as a layer with this input uses them: those of a float layer are dequantised.
-Value weights_for(Value x, Value weights);
+// One of the call's inputs as the weights of a layer that computes in `type`. Those of a float
+// layer are dequantised.
+Value weights_for(const Call& call, std::size_t index, Type type);
 
 Activation in_units_of(const TensorType& output, Activation bounds);
 // The bounds of a fused activation, in the units of the output's elements.

@@ -102,7 +102,9 @@ Outputs svdf(const Call& call) {
 constexpr Operator kRecurrentOperators[] = {
     {"BIDIRECTIONAL_SEQUENCE_RNN", two_ways, "float32"},
     {"RNN", single_step, "float32"},
-    {"SVDF", svdf, "with int8, the only fused activation is ReLU, left to the output's range"},
+    {"SVDF", svdf,
+     "with int8, the only fused activation is ReLU, which the output's range applies, as in "
+     "TensorFlow Lite"},
     {"UNIDIRECTIONAL_SEQUENCE_RNN", one_way, "float32"},
 };
 

@@ -28,7 +28,7 @@ Value parameter(const Call& call, std::size_t index, const Shape& shape) {
   require(call.declared(index)->element() != Type::kUint8, "it is not supported on uint8");
   require(call[index]->shape() == shape, "its input {} has the shape {}, not {}", index,
           to_string(call[index]->shape()), to_string(shape));
-  return weights_for(call[0], call[index]);
+  return weights_for(call, index, call[0]->element());
 }
 
 std::int64_t rows_of(const Call& call, std::size_t index) {

@@ -81,6 +81,16 @@ Outputs slice(const Call& call) {
   return x;
 }
 
+// The end of a slice that is given as a distance from its first element. The sum must not count
+// from the other end of the axis if it is negative.
+std::int64_t end_from_offset(std::int64_t extent, std::int64_t begin, std::int64_t offset,
+                             std::int64_t step) {
+  const std::int64_t before = step < 0 ? -1 : 0;
+  const std::int64_t end =
+      std::clamp(begin < 0 ? begin + extent : begin, before, extent + before) + offset;
+  return end < 0 ? INT32_MIN : end;
+}
+
 // Python's indexing, with a mask for each kind of entry.
 Outputs strided_slice(const Call& call) {
   const auto options = call.options<StridedSliceOptions>();
@@ -110,8 +120,8 @@ Outputs strided_slice(const Call& call) {
                            {static_cast<std::int64_t>(axis)});
         continue;
       }
-      const std::int64_t end =
-          std::clamp<std::int64_t>(ends[i], INT32_MIN, INT32_MAX) + (options.offset ? begin : 0);
+      std::int64_t end = std::clamp<std::int64_t>(ends[i], INT32_MIN, INT32_MAX);
+      if (options.offset) end = end_from_offset(x->shape()[axis], begin, end, steps[i]);
       x = slice_between(x, axis++, begin,
                         has(options.end_mask, i) ? (steps[i] > 0 ? INT32_MAX : INT32_MIN) : end,
                         steps[i]);

@@ -61,25 +61,58 @@ def free_shapes(model: bytes, arrays: Sequence[ArrayLike]) -> dict[str, tuple[in
     }
 
 
+def signatures_of(model: bytes) -> dict[str, tuple[int, set[str]]]:
+    """For each signature of a TFLite model, its subgraph and the names of that one's tensors."""
+    from ai_edge_litert.schema_py_generated import Model as File
+
+    file = File.GetRootAs(model)
+    found = {}
+    for signature in map(file.SignatureDefs, range(file.SignatureDefsLength())):
+        graph = file.Subgraphs(signature.SubgraphIndex())
+        names = {(graph.Tensors(i).Name() or b"").decode() for i in range(graph.TensorsLength())}
+        found[(signature.SignatureKey() or b"").decode()] = signature.SubgraphIndex(), names
+    return found
+
+
+def choose_signature(signatures: Mapping[str, tuple[int, set[str]]], plan: Plan) -> str:
+    """A plan does not record its signature, but the names of its ports usually tell."""
+    ports = {port.name for port in (*plan.inputs, *plan.outputs)}
+    fitting = [key for key, (_, names) in signatures.items() if ports <= names] or list(signatures)
+    if len(fitting) == 1:
+        return fitting[0]
+    if "serving_default" in fitting:
+        return "serving_default"
+    raise Error(f"give signature= the one that the plan was compiled from, out of {fitting}")
+
+
 def from_litert(
-    model: bytes, inputs: Mapping[str, Array], names: Collection[str]
+    model: bytes, inputs: Mapping[str, Array], names: Collection[str], plan: Plan, signature: str
 ) -> dict[str, Array]:
     from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
+    signatures = signatures_of(model)
+    if signature and signature not in signatures:
+        raise Error(f"the model has no signature '{signature}'; it has {list(signatures)}")
     peer = Interpreter(
         model_content=model,
         experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
         experimental_preserve_all_tensors=True,
     )
-    ports = [(port["index"], inputs[port["name"]]) for port in peer.get_input_details()]
-    for index, array in ports:
-        peer.resize_tensor_input(index, array.shape)
-    peer.allocate_tensors()
-    for index, array in ports:
-        peer.set_tensor(index, array)
-    peer.invoke()
-    known = [tensor for tensor in peer.get_tensor_details() if tensor["name"] in names]
-    return {tensor["name"]: peer.get_tensor(tensor["index"]) for tensor in known}
+    signature = signature or (choose_signature(signatures, plan) if signatures else "")
+    subgraph = signatures[signature][0] if signatures else 0
+    if subgraph:
+        runner = peer.get_signature_runner(signature)
+        runner(**{key: inputs[port["name"]] for key, port in runner.get_input_details().items()})
+    else:
+        ports = [(port["index"], inputs[port["name"]]) for port in peer.get_input_details()]
+        for index, array in ports:
+            peer.resize_tensor_input(index, array.shape)
+        peer.allocate_tensors()
+        for index, array in ports:
+            peer.set_tensor(index, array)
+        peer.invoke()
+    known = [tensor for tensor in peer.get_tensor_details(subgraph) if tensor["name"] in names]
+    return {tensor["name"]: peer.get_tensor(tensor["index"], subgraph) for tensor in known}
 
 
 def summarize_difference(got: Array, expected: Array, atol: float, rtol: float, steps: int) -> str:
@@ -110,6 +143,7 @@ def find_mismatch(
     inputs: Sequence[ArrayLike],
     plan: Plan | Runner | None = None,
     *,
+    signature: str = "",
     model_inputs: Mapping[str, Array] | None = None,
     atol: float = 1e-5,
     rtol: float = 1e-4,
@@ -118,6 +152,7 @@ def find_mismatch(
     """Runs both on an array for each of the plan's inputs, and compares every tensor they share.
 
     `plan` defaults to the model compiled for this machine, and may be a runner on a board.
+    `signature` names that of a TFLite model, where the default or the plan's names do not.
     `model_inputs` adds or replaces what the peer gets, where the plan has state, constants or a
     camera. A float may be off by `atol` plus `rtol` of its tensor's largest, and an 8-bit integer
     by `steps`.
@@ -128,7 +163,8 @@ def find_mismatch(
     data = source if isinstance(source, bytes) else Path(source).read_bytes()
     is_tflite = data[4:8] == b"TFL3"
     if plan is None:
-        plan = compile(model, shapes={} if is_tflite else free_shapes(data, inputs))
+        shapes = {} if is_tflite else free_shapes(data, inputs)
+        plan = compile(model, signature=signature, shapes=shapes)
     if not isinstance(plan, Runner):
         plan = plan.runner()
     ours = plan.dump(*inputs)
@@ -146,9 +182,11 @@ def find_mismatch(
 
     try:
         theirs = (
-            from_litert(data, feeds, ours) if is_tflite else from_onnx_runtime(model, feeds, ours)
+            from_litert(data, feeds, ours, plan.plan, signature)
+            if is_tflite
+            else from_onnx_runtime(model, feeds, ours)
         )
-    except ImportError:
+    except (ImportError, Error):
         raise
     except Exception as error:  # The peers have no common class.
         advice = "if the plan has state, constants or a camera, give model_inputs"

@@ -1,0 +1,15 @@
+// The importers' tables list operators as one string, with a space between each two names.
+#pragma once
+
+#include <algorithm>
+#include <ranges>
+#include <string_view>
+
+namespace ingot {
+
+inline bool lists_word(std::string_view list, std::string_view word) {
+  return std::ranges::any_of(std::views::split(list, ' '),
+                             [&](const auto listed) { return std::ranges::equal(listed, word); });
+}
+
+}  // namespace ingot
