@@ -54,6 +54,24 @@ Values with_parameters(Value x, const Quantization& quantization) {
           x->graph->add_constant(Tensor::of(shape, quantization.zero_points))};
 }
 
+// As the cast kernels do, an integer keeps its low bits. A float that is out of range throws.
+Tensor converted(const Tensor& tensor, Type type) {
+  if (is_float(tensor.type) || is_float(type) || type == Type::kBool) {
+    std::vector<double> numbers = tensor.numbers();
+    for (double& number : numbers)
+      number = type == Type::kBool ? (number != 0 ? 1 : 0)
+               : is_float(type)    ? number
+                                   : std::trunc(number);
+    return Tensor::from_numbers(type, tensor.shape, numbers);
+  }
+  Tensor result{type, tensor.shape};
+  for (const std::int64_t integer : tensor.integers()) {
+    const auto low = std::as_bytes(std::span(&integer, 1)).first(element_bytes(type));
+    result.bytes.insert(result.bytes.end(), low.begin(), low.end());
+  }
+  return result;
+}
+
 }  // namespace
 
 Value elementwise(const Function& function, Values inputs) {
@@ -102,12 +120,9 @@ Value cast(Value x, Type type) {
   const Type between = is_half ? Type::kFloat32 : Type::kInt32;
   if (!is_direct(from, type) && (is_half || (is_direct(from, between) && is_direct(between, type))))
     return cast(cast(x, between), type);
-  if (!is_direct(from, type) && x->is_constant() && type != Type::kBool) {
-    // The device has no use for these types, but exporters write constants in them.
-    std::vector<double> numbers = x->tensor().numbers();
-    for (double& number : numbers) number = is_float(type) ? number : std::trunc(number);
-    return x->graph->add_constant(Tensor::from_numbers(type, x->shape(), numbers));
-  }
+  // The device has no use for the other types, but exporters write constants in them.
+  if (!is_direct(from, type) && x->is_constant())
+    return x->graph->add_constant(converted(x->tensor(), type));
   return apply(fn::kCast, kernel_for("elementwise_cast", {from, type}), {x}, type);
 }
 

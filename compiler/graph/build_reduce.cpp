@@ -44,7 +44,9 @@ Value reduce(const Function& function, Value x, const AxisList& axes, bool keeps
   if (x->count() == 0) {
     result = broadcast_to(count_elements(shape) == 0 ? scalar(x, 0) : identity(function, x), shape);
   } else if (function == fn::kMean && !is_float(x->element())) {
-    const Value sum = reduce(fn::kSum, widened(x), axes, true);
+    // A sum of int32 may overflow where their mean does not.
+    const Value wide = x->element() == Type::kInt32 ? cast(x, Type::kInt64) : widened(x);
+    const Value sum = reduce(fn::kSum, wide, axes, true);
     const std::int64_t terms = x->count() / sum->count();
     result = divide(sum, scalar(sum, static_cast<double>(terms)));
   } else {

@@ -12,7 +12,7 @@ Bytes ml_model(const std::string& graph,
   ::onnx::ModelProto proto = parse(graph);
   auto& opset = *proto.add_opset_import();
   opset.set_domain("ai.onnx.ml");
-  opset.set_version(3);
+  opset.set_version(5);
   for (auto& node : *proto.mutable_graph()->mutable_node()) {
     if (node.op_type() != "Add" && node.op_type() != "Cast" && node.op_type() != "Gather")
       node.set_domain("ai.onnx.ml");
@@ -110,6 +110,28 @@ TEST_CASE("TreeEnsemble tests sets, and takes a maximum") {
   CHECK(Loaded(compile_file(file))
             .run({Tensor::of({5, 1}, Floats{0, 2, 3, 5, NAN})})[0]
             .to_vector<float>() == Floats{9, 1, 9, 4, 9});
+}
+
+TEST_CASE("a leaf that repeats one weight for the only target counts it once") {
+  const Bytes file =
+      ml_model(R"(g (float[2,1] x) => (float[2,1] y) { y = TreeEnsembleRegressor<n_targets = 1,
+      nodes_treeids = [0, 0, 0], nodes_nodeids = [0, 1, 2], nodes_modes = ["BRANCH_LEQ", "LEAF", "LEAF"], nodes_featureids = [0, 0, 0],
+      nodes_truenodeids = [1, 0, 0], nodes_falsenodeids = [2, 0, 0], nodes_values = [0.5, 0.0, 0.0], target_treeids = [0, 0, 0, 0, 0],
+      target_nodeids = [1, 1, 1, 2, 2], target_ids = [0, 0, 0, 0, 0], target_weights = [7.0, 7.0, 7.0, 3.0, 5.0]>(x) })");
+  CHECK(Loaded(compile_file(file)).run({Tensor::of({2, 1}, Floats{0, 1})})[0].to_vector<float>() ==
+        Floats{7, 8});
+}
+
+TEST_CASE("the one score of two classes starts from the base value of its own id") {
+  const Bytes file =
+      ml_model(R"(g (float[1,1] x) => (int64[1] y, float[1,2] p) { y, p = TreeEnsembleClassifier<
+      classlabels_int64s = [0, 1], base_values = [0.25, 4.0], nodes_treeids = [0], nodes_nodeids = [0], nodes_modes = ["LEAF"],
+      nodes_featureids = [0], nodes_truenodeids = [0], nodes_falsenodeids = [0], nodes_values = [0.0], class_treeids = [0],
+      class_nodeids = [0], class_ids = [0], class_weights = [-1.0]>(x) })");
+  const std::vector<Tensor> outputs =
+      Loaded(compile_file(file)).run({Tensor::of({1, 1}, Floats{0})});
+  CHECK(outputs[0].integers() == Integers{0});
+  CHECK(outputs[1].to_vector<float>() == Floats{0.75, -0.75});
 }
 
 TEST_CASE("string labels become numbers, and the plan keeps their names") {

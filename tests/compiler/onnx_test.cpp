@@ -27,7 +27,8 @@ TEST_CASE("shape arithmetic folds away") {
 TEST_CASE("a gated activation multiplies two operands of one shape") {
   const auto gated = [](const std::string& node) {
     return model("g (float[2] a) => (float[2] y) <float[2] b = {3, -2}, float[1] c = {1}> { y = " +
-                 node + " }");
+                     node + " }",
+                 29);
   };
   const auto run = [&](const std::string& node) {
     return Loaded(compile_file(gated(node)))

@@ -8,14 +8,17 @@
 namespace ingot::testing {
 
 // From ONNX's textual syntax.
-inline ::onnx::ModelProto parse(const std::string& graph) {
-  const std::string text = R"(<ir_version: 8, opset_import: ["" : 17, "local" : 1]> )" + graph;
+inline ::onnx::ModelProto parse(const std::string& graph, int opset = 17) {
+  const std::string text =
+      fmt::format(R"(<ir_version: 8, opset_import: ["" : {}, "local" : 1]> {})", opset, graph);
   ::onnx::ModelProto model;
   const auto status = ::onnx::OnnxParser::Parse(model, text.c_str());
   REQUIRE_MESSAGE(status.IsOK(), status.ErrorMessage());
   return model;
 }
 
-inline Bytes model(const std::string& graph) { return to_bytes(parse(graph).SerializeAsString()); }
+inline Bytes model(const std::string& graph, int opset = 17) {
+  return to_bytes(parse(graph, opset).SerializeAsString());
+}
 
 }  // namespace ingot::testing

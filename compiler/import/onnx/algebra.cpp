@@ -8,9 +8,11 @@ Value scaled(Value x, float factor) { return factor == 1 ? x : multiply(x, scala
 
 // The passes fold the factors and the addend into the product where they can.
 Outputs gemm(Call& call) {
-  require(call[0]->rank() == 2 && call[1]->rank() == 2, "its operands {} and {} are not matrices",
-          to_string(call[0]->shape()), to_string(call[1]->shape()));
-  const Value a = call.flag("transA") ? swap_last_axes(call[0]) : call[0];
+  // From opset 29 on, the first operand may be a vector or a batch of matrices.
+  require((call[0]->rank() == 2 || call.opset() >= 29) && call[1]->rank() == 2,
+          "its operands {} and {} are not matrices", to_string(call[0]->shape()),
+          to_string(call[1]->shape()));
+  const Value a = call.flag("transA") && call[0]->rank() != 1 ? swap_last_axes(call[0]) : call[0];
   const Value product = scaled(
       matmul(a, call[1], nullptr, {.b_is_transposed = call.flag("transB")}), call.real("alpha", 1));
   const float beta = call.real("beta", 1);
@@ -46,13 +48,14 @@ Outputs reduction(Call& call) {
   return reduce_operand(call, kFunction, call[0]);
 }
 
-Value sum_of_squares(Call& call) {
-  return reduce_operand(call, fn::kSum, multiply(call[0], call[0]));
-}
+Value square(Value x) { return multiply(x, x); }
 
-// An integer goes through float32, and is cut back.
-Value real_function(const Function& function, Value x) {
-  return cast(elementwise(function, {cast(x, Type::kFloat32)}), x->element());
+// The function of a sum of terms. They are float32, since the sum may overflow the input's type
+// where the result does not.
+Value function_of_sum(Call& call, const Function& function, bool squares) {
+  const Value x = cast(call[0], Type::kFloat32);
+  const Value sum = reduce_operand(call, fn::kSum, squares ? square(x) : x);
+  return cast(elementwise(function, {sum}), call[0]->element());
 }
 
 // Measured from the largest element, if that is finite, so that the powers cannot overflow.
@@ -108,16 +111,16 @@ constexpr Operator kAlgebraOperators[] = {
     {"MatMul", product, "float32; int32 and int64 hold every term in RAM"},
     {"ReduceL1",
      [](Call& c) -> Outputs { return reduce_operand(c, fn::kSum, elementwise(fn::kAbs, {c[0]})); }},
-    {"ReduceL2", [](Call& c) -> Outputs { return real_function(fn::kSqrt, sum_of_squares(c)); }},
-    {"ReduceLogSum",
-     [](Call& c) -> Outputs { return real_function(fn::kLog, reduce_operand(c, fn::kSum, c[0])); }},
+    {"ReduceL2", [](Call& c) -> Outputs { return function_of_sum(c, fn::kSqrt, true); }},
+    {"ReduceLogSum", [](Call& c) -> Outputs { return function_of_sum(c, fn::kLog, false); }},
     {"ReduceLogSumExp", log_sum_exp},
     {"ReduceMax", reduction<fn::kMax>},
     {"ReduceMean", reduction<fn::kMean>},
     {"ReduceMin", reduction<fn::kMin>},
     {"ReduceProd", reduction<fn::kProd>},
     {"ReduceSum", reduction<fn::kSum>},
-    {"ReduceSumSquare", [](Call& c) -> Outputs { return sum_of_squares(c); }},
+    {"ReduceSumSquare",
+     [](Call& c) -> Outputs { return reduce_operand(c, fn::kSum, square(c[0])); }},
     {"Softmax", along_axis<plain_softmax>},
 };
 

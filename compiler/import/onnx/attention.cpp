@@ -184,13 +184,16 @@ Outputs causal_convolution(Call& call) {
   const Value x = call[0];
   require(x->rank() == 3 && call[1]->rank() == 3, "its operands {} and {} must have three axes",
           to_string(x->shape()), to_string(call[1]->shape()));
-  const std::int64_t kept = call[1]->shape()[2] - 1;
+  const Sweep sweep{.taps = call[1]->shape()[2], .dilation = call.integer("dilation", 1)};
+  check_window({Sweep(), sweep});
+  const std::int64_t kept = sweep.span() - 1;
   const Value past = broadcast_to(call.optional(3) != nullptr ? call[3] : scalar(x, 0),
                                   {x->shape()[0], x->shape()[1], kept});
   const Value whole = concat({past, x}, 2);
   const Value image = channels_last(whole);
   Value result = channels_first(
-      convolve(image, channels_last(call[1]), call.optional(2), {.groups = x->shape()[1]}), 3);
+      convolve(image, channels_last(call[1]), call.optional(2), {{Sweep(), sweep}, x->shape()[1]}),
+      3);
   if (const std::string activation = call.text("activation", "none"); activation != "none") {
     require(activation == "silu" || activation == "swish", "the activation '{}' is not supported",
             activation);

@@ -40,6 +40,27 @@ Outputs modulo(Call& call) {
   return elementwise(call.flag("fmod") ? fn::kRem : fn::kMod, {call[0], call[1]});
 }
 
+// The result is truncated, so a float32 power that falls just short of a whole number would lose
+// one. A whole exponent is therefore applied in integers, and any other result is first moved to a
+// whole number if it lies within the kernel's error of one.
+Value real_power_of_integers(Value base, Value exponent) {
+  const Type type = base->element();
+  const Value zero = scalar(exponent, 0);
+  const Value whole = clamp(elementwise(fn::kRound, {exponent}), {0, 0x1p30F});
+  const Value is_whole = elementwise(fn::kEqual, {whole, exponent});
+  const Value exact = elementwise(fn::kPow, {base, cast(select(is_whole, whole, zero), type)});
+  if (uniform_value(is_whole) == 1) return exact;
+  const Value real = cast(base, Type::kFloat32);
+  if (uniform_value(exponent) == 0.5)
+    return broadcast_to(cast(elementwise(fn::kSqrt, {real}), type), exact->shape());
+  const Value rough = elementwise(fn::kPow, {real, exponent});
+  const Value nearest = elementwise(fn::kRound, {rough});
+  const Value error = multiply(nearest, scalar(rough, 0x1p-20));
+  const Value is_near = elementwise(fn::kLess, {subtract(nearest, rough), error});
+  return select(is_whole, exact,
+                cast(select(is_near, elementwise(fn::kMax, {nearest, rough}), rough), type));
+}
+
 Outputs power(Call& call) {
   const Value base = call[0];
   const std::optional<double> exponent = call[1]->count() == 1 && call[1]->rank() <= base->rank()
@@ -47,6 +68,8 @@ Outputs power(Call& call) {
                                              : std::nullopt;
   if (exponent == 2) return multiply(base, base);
   if (exponent == 3) return multiply(multiply(base, base), base);
+  if (!is_float(base->element()) && is_float(call[1]->element()))
+    return real_power_of_integers(base, cast(call[1], Type::kFloat32));
   const Type type = is_float(call[1]->element()) ? Type::kFloat32 : base->element();
   const Value wide = cast(base, type);
   return cast(elementwise(fn::kPow, {wide, cast(call[1], type)}), base->element());
@@ -54,8 +77,13 @@ Outputs power(Call& call) {
 
 Outputs clip(Call& call) {
   Value x = call[0];
-  if (call.opset() < 11)
-    return clamp(x, {call.real("min", Activation().min), call.real("max", Activation().max)});
+  if (call.opset() < 11) {
+    // Version 6 has finite defaults, which clip an infinity.
+    const float limit = call.opset() >= 6 && is_float(x->element())
+                            ? std::numeric_limits<float>::max()
+                            : Activation().max;
+    return clamp(x, {call.real("min", -limit), call.real("max", limit)});
+  }
   const Value low = call.optional(1);
   const Value high = call.optional(2);
   if (low != nullptr && high != nullptr)
@@ -73,13 +101,32 @@ Outputs cast_to(Call& call, Type type) {
 }
 
 Outputs selu(Call& call) {
-  const Value curve = elu(call[0], call.real("alpha", 1.67326319F));
-  return multiply(curve, scalar(curve, call.real("gamma", 1.05070102F)));
+  const bool is_first_version = call.opset() < 6;
+  const Value curve = elu(call[0], call.real("alpha", is_first_version ? 1.6732F : 1.67326319F));
+  return multiply(curve,
+                  scalar(curve, call.real("gamma", is_first_version ? 1.0507F : 1.05070102F)));
 }
 
+// The sign of x chooses the branch, whatever the sign of alpha.
 Outputs celu(Call& call) {
-  const Value alpha = scalar(call[0], call.real("alpha", 1));
-  return multiply(elu(divide(call[0], alpha), 1), alpha);
+  const Value x = call[0];
+  const Value alpha = scalar(x, call.real("alpha", 1));
+  const Value power = elementwise(fn::kExp, {divide(clamp(x, {.max = 0}), alpha)});
+  const Value below = multiply(subtract(power, scalar(x, 1)), alpha);
+  return add(relu(x), below);
+}
+
+// Before opset 7 there was no broadcasting, and a list of slopes has one for each channel.
+Outputs prelu(Call& call) {
+  const Value x = call[0];
+  Value slopes = call[1];
+  if (call.opset() < 7 && slopes->rank() == 1 && x->rank() > 2 &&
+      slopes->count() == x->shape()[1]) {
+    Shape along(x->rank() - 1, 1);
+    along[0] = slopes->count();
+    slopes = reshape(slopes, along);
+  }
+  return elementwise(fn::kPrelu, {x, slopes});
 }
 
 Outputs gelu(Call& call) {
@@ -103,13 +150,16 @@ Outputs gated(Call& call) {
   return multiply(kActivation(call).values[0], call[1]);
 }
 
+// With a negative lambd both tests can hold, and the lower one wins.
 Outputs shrink(Call& call) {
   const Value x = cast(call[0], Type::kFloat32);
-  const Value size = elementwise(fn::kAbs, {x});
-  const Value passes = elementwise(fn::kLess, {scalar(x, call.real("lambd", 0.5F)), size});
-  const Value sign = elementwise(fn::kSign, {x});
-  const Value shrunk = subtract(x, multiply(sign, scalar(x, call.real("bias", 0))));
-  return cast(select(passes, shrunk, scalar(x, 0)), call[0]->element());
+  const float threshold = call.real("lambd", 0.5F);
+  const Value bias = scalar(x, call.real("bias", 0));
+  const Value is_above = elementwise(fn::kLess, {scalar(x, threshold), x});
+  const Value lowered = subtract(x, bias);
+  const Value rest = select(is_above, lowered, scalar(x, 0));
+  const Value is_below = elementwise(fn::kLess, {x, scalar(x, -threshold)});
+  return cast(select(is_below, add(x, bias), rest), call[0]->element());
 }
 
 Outputs is_infinite(Call& call) {
@@ -148,7 +198,7 @@ constexpr Operator kElementwiseOperators[] = {
     {"BitCast",
      [](Call& c) -> Outputs { return bit_cast(c[0], type_from_code(c.get<std::int64_t>("to"))); },
      "not to bool or float64"},
-    {"BitShift", bit_shift, "uint8 and uint16"},
+    {"BitShift", bit_shift, "not uint32 or uint64"},
     {"BitwiseAnd", binary<fn::kBitAnd>},
     {"BitwiseNot", bitwise_not},
     {"BitwiseOr", binary<fn::kBitOr>},
@@ -199,7 +249,7 @@ constexpr Operator kElementwiseOperators[] = {
     {"Not", unary<fn::kNot>},
     {"Or", binary<fn::kOr>},
     {"Pow", power},
-    {"PRelu", binary<fn::kPrelu>},
+    {"PRelu", prelu},
     {"Reciprocal", [](Call& c) -> Outputs { return divide(scalar(c[0], 1), c[0]); }},
     {"Relu", [](Call& c) -> Outputs { return relu(c[0]); }},
     {"Round", unary<fn::kRound>},

@@ -7,6 +7,7 @@
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/unsupported.h"
+#include "compiler/import/onnx/versions.h"
 #include "compiler/refusals.h"
 
 namespace ingot::onnx {
@@ -31,7 +32,7 @@ const std::map<std::string_view, Operator>& all_operators() {
 const Operator& operator_of(const NodeDefinition& node) {
   const auto entry = all_operators().find(node.op);
   require(entry != all_operators().end(), "{}", why_unsupported(node.op));
-  require(node.opset != 0, "the model imports no opset for its domain");
+  check_version(node);
   return entry->second;
 }
 
@@ -227,6 +228,8 @@ class Importer final : public Context {
 }  // namespace
 
 void import(Model model, const ImportOptions& options, Graph& graph) {
+  require(options.signature.empty(),
+          "it is an ONNX model, and only TFLite models have signatures; leave out --signature");
   if (options.computes_in_float32) narrow_to_float32(model);
   for (const auto& [name, initializer] : model.initializers) {
     // These may lie outside the file.

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "compiler/import/onnx/versions.h"
+
 namespace ingot::onnx {
 namespace {
 
@@ -154,6 +156,9 @@ const Term* LoopTerm::of_branch(const NodeDefinition& node, std::size_t output) 
 }
 
 const Term* LoopTerm::of_node(const NodeDefinition& node, std::size_t output) {
+  // A function's body brings its own opset. SequenceInsert exists only in patterns, and has had one
+  // version.
+  if (node.op != "SequenceInsert") check_version(node);
   if (node.op == "Loop") return of_loop(node, subgraph_of(node, "body"), output);
   if (node.op == "If" && !node.inputs.empty()) return of_branch(node, output);
   require(node.captures.empty(), "it holds a subgraph");

@@ -65,10 +65,11 @@ Outputs group_normalization(Call& call) {
 }
 
 Outputs mean_variance_normalization(Call& call) {
-  const AxisList axes = call.find<AxisList>("axes").value_or(AxisList{0, 2, 3});
+  AxisList axes = call.find<AxisList>("axes").value_or(AxisList{0, 2, 3});
+  if (axes.empty()) axes = all_axes(call[0]->rank());
   const Value centred = subtract(call[0], mean_of(call[0], axes));
   const Value deviation = elementwise(fn::kSqrt, {mean_of(multiply(centred, centred), axes)});
-  return divide(centred, add(deviation, scalar(deviation, 1e-9)));
+  return divide(centred, add(deviation, scalar(deviation, call.real("epsilon", 1e-9F))));
 }
 
 Outputs lp_normalization(Call& call) {

@@ -73,10 +73,10 @@ Outputs norm_pool(Call& call) {
            : exponent == 0.5 ? elementwise(fn::kSqrt, {x})
                              : elementwise(fn::kPow, {x, scalar(x, exponent)});
   };
-  const Value powers =
-      raise(p == 2 ? call[0] : elementwise(fn::kAbs, {call[0]}), static_cast<double>(p));
+  const Value x = cast(call[0], Type::kFloat32);  // The powers would overflow float16.
+  const Value powers = raise(p == 2 ? x : elementwise(fn::kAbs, {x}), static_cast<double>(p));
   const Value sums = kIsGlobal ? global_pooling(fn::kSum, powers) : pooling(call, fn::kSum, powers);
-  return raise(sums, 1 / static_cast<double>(p));
+  return cast(raise(sums, 1 / static_cast<double>(p)), call[0]->element());
 }
 
 Outputs columns_to_image(Call& call) {

@@ -44,7 +44,9 @@ class Activations {
       : names_(call.find<std::vector<std::string>>("activations").value_or(Names())),
         alphas_{call.find<std::vector<float>>("activation_alpha").value_or(std::vector<float>())},
         betas_{call.find<std::vector<float>>("activation_beta").value_or(std::vector<float>())} {
-    if (const auto clip = call.find<float>("clip")) clip_ = {-*clip, *clip};
+    const float clip = call.real("clip", clip_.max);
+    require(clip > 0, "its clip {} is not positive; leave it out for no clipping", clip);
+    clip_ = {-clip, clip};
   }
 
   Activate next(std::string_view usual, bool is_clipped = true) {
@@ -140,10 +142,17 @@ Cell rnn_cell(const Direction& d) {
 }
 
 // Returns the hidden states of all times and then the last states. Past its length, which may be
-// null, a sequence keeps its states and gives zeros.
+// null, a sequence keeps its states and gives zeros. An empty sequence ends with states of zero, as
+// in ONNX Runtime.
 Values unroll(const Cell& cell, Value projected, Values states, Value lengths, bool is_reversed) {
   const std::int64_t times = projected->shape()[0];
   Values history(static_cast<std::size_t>(times));
+  const Value has_steps =
+      lengths != nullptr ? elementwise(fn::kLess, {scalar(lengths, 0), lengths}) : nullptr;
+  for (Value& state : states) {
+    if (has_steps != nullptr && uniform_value(has_steps) != 1 && uniform_value(state) != 0)
+      state = select(has_steps, state, scalar(state, 0));
+  }
   for (std::int64_t turn = 0; turn < times; ++turn) {
     check_unrolling(turn + 1);
     const std::int64_t time = is_reversed ? times - 1 - turn : turn;

@@ -2,7 +2,6 @@
 // because a tie between two neighbours depends on it.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "compiler/graph/build_image.h"
 #include "compiler/graph/build_integer.h"
@@ -31,10 +30,12 @@ float source_of(std::int64_t position, const Axis& axis, const std::string& rule
   const float centred = (x + 0.5F) / axis.scale - 0.5F;
   if (rule == "half_pixel") return centred;
   if (rule == "pytorch_half_pixel") return axis.output > 1 ? centred : 0;
-  if (rule == "half_pixel_symmetric")
-    return static_cast<float>(axis.input) / 2 *
-               (1 - static_cast<float>(axis.output) / axis.length) +
-           centred;
+  if (rule == "half_pixel_symmetric") {
+    const float offset =
+        static_cast<float>(axis.input) / 2 *
+        (1 - static_cast<float>(axis.output) / (axis.scale * static_cast<float>(axis.input)));
+    return static_cast<float>(offset + (x + 0.5) / axis.scale - 0.5);
+  }
   if (rule == "asymmetric") return x / axis.scale;
   if (rule == "tf_half_pixel_for_nn") return (x + 0.5F) / axis.scale;
   if (rule == "align_corners")
@@ -48,7 +49,9 @@ float source_of(std::int64_t position, const Axis& axis, const std::string& rule
 float nearest_to(float x, const std::string& rule) {
   if (rule == "floor") return std::floor(x);
   if (rule == "ceil") return std::ceil(x);
-  const bool is_tie = x - std::floor(x) == 0.5F;
+  // The scale is rounded, so 4.5 / 0.3 - 0.5 falls just short of 14.5. ONNX Runtime allows this
+  // much.
+  const bool is_tie = std::abs(x - std::floor(x) - 0.5F) <= 1e-6F;
   if (rule == "round_prefer_floor") return is_tie ? std::floor(x) : std::round(x);
   require(rule == "round_prefer_ceil", "the nearest_mode '{}' is not supported", rule);
   return is_tie ? std::ceil(x) : std::round(x);
@@ -90,9 +93,8 @@ std::vector<Axis> axes_of(Call& call, bool crops) {
   std::vector<Axis> all;
   for (const std::int64_t extent : x->shape())
     all.push_back({extent, extent, 1, static_cast<float>(extent)});
-  AxisList listed(x->rank());
-  std::iota(listed.begin(), listed.end(), 0);
-  listed = call.find<AxisList>("axes").value_or(listed);
+  AxisList listed = call.find<AxisList>("axes").value_or(AxisList());
+  if (listed.empty()) listed = all_axes(x->rank());
   resolve_axes(listed, x->rank());
   std::vector<Axis*> axes;
   for (const std::int64_t axis : listed) axes.push_back(&all[resolve_axis(axis, x->rank())]);
@@ -143,6 +145,12 @@ Value resize_linear(Value x, const std::vector<Axis>& axes, const std::string& r
         blend(channels_last(x), blends_of(axes[2], rule), blends_of(axes[3], rule)), 4);
   if (x->rank() == 4 && !axes[0].changes() && !axes[3].changes())
     return blend(x, blends_of(axes[1], rule), blends_of(axes[2], rule));
+  // Integers are rounded once, after the last axis.
+  const Type type = x->element();
+  const bool is_narrow = type == Type::kInt8 || type == Type::kUint8;
+  if (is_narrow && std::ranges::count_if(axes, &Axis::changes) > 1)
+    return cast(elementwise(fn::kRound, {resize_linear(cast(x, Type::kFloat32), axes, rule)}),
+                type);
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     if (!axes[axis].changes()) continue;
     Shape shape = x->shape();

@@ -29,12 +29,27 @@ Outputs constant_of_shape(Call& call) {
   return broadcast_to(reshape(call.graph().add_constant(value), {}), call.constant(0).integers());
 }
 
+// A double cannot hold every int64, and the distance between two may overflow one.
+Value int64_range(Call& call) {
+  const auto [start, end, step] =
+      std::array{call.constant(0).integers()[0], call.constant(1).integers()[0],
+                 call.constant(2).integers()[0]};
+  Shape values;
+  for (std::int64_t next = start; step > 0 ? next < end : next > end;) {
+    require(std::ssize(values) < limits::kTableElements, "it is too long");
+    values.push_back(next);
+    if (__builtin_add_overflow(next, step, &next)) break;
+  }
+  return integer_list(call, values);
+}
+
 Outputs range(Call& call) {
   call.ignore("stash_type");  // It concerns 16-bit floats.
   const double start = call.number(0);
   const double step = call.number(2);
   const double count = std::max(0.0, std::ceil((call.number(1) - start) / step));
   require(step != 0 && count <= limits::kTableElements, "its step is zero, or it is too long");
+  if (call[0]->element() == Type::kInt64) return int64_range(call);
   std::vector<double> values(static_cast<std::size_t>(count));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = start + static_cast<double>(i) * step;
   return call.graph().add_constant(
@@ -74,7 +89,9 @@ Outputs flatten(Call& call) {
 }
 
 Outputs squeeze(Call& call) {
-  if (const std::optional<AxisList> axes = call.list("axes", 1); axes && !axes->empty())
+  // An empty attribute is the same as none, but an empty input lists no axis to squeeze.
+  const std::optional<AxisList> axes = call.list("axes", 1);
+  if (axes && (!axes->empty() || call.optional(1) != nullptr))
     return ingot::squeeze(call[0], *axes);
   Shape shape = call[0]->shape();
   std::erase(shape, 1);
@@ -144,12 +161,17 @@ std::int64_t block_size(Call& call) {
   return block;
 }
 
+// Whether the positions of a block vary more slowly than the channels.
+bool has_blocks_first(Call& call) {
+  const std::string mode = call.text("mode", "DCR");
+  require(mode == "DCR" || mode == "CRD", "mode '{}' is not supported", mode);
+  return mode == "DCR";
+}
+
 Outputs depth_to_space(Call& call) {
   const std::int64_t b = block_size(call);
   const Shape& s = call[0]->shape();
-  const std::string mode = call.text("mode", "DCR");
-  require(mode == "DCR" || mode == "CRD", "mode '{}' is not supported", mode);
-  const Value moved = mode == "DCR"
+  const Value moved = has_blocks_first(call)
                           ? ingot::transpose(ingot::reshape(call[0], {s[0], b, b, -1, s[2], s[3]}),
                                              AxisList{0, 3, 4, 1, 5, 2})
                           : ingot::transpose(ingot::reshape(call[0], {s[0], -1, b, b, s[2], s[3]}),
@@ -161,8 +183,9 @@ Outputs space_to_depth(Call& call) {
   const std::int64_t b = block_size(call);
   const Shape& s = call[0]->shape();
   const Value blocks = ingot::reshape(call[0], {s[0], s[1], s[2] / b, b, s[3] / b, b});
-  return ingot::reshape(ingot::transpose(blocks, AxisList{0, 3, 5, 1, 2, 4}),
-                        {s[0], -1, s[2] / b, s[3] / b});
+  const AxisList order =
+      has_blocks_first(call) ? AxisList{0, 3, 5, 1, 2, 4} : AxisList{0, 1, 3, 5, 2, 4};
+  return ingot::reshape(ingot::transpose(blocks, order), {s[0], -1, s[2] / b, s[3] / b});
 }
 
 constexpr Operator kShapeOperators[] = {

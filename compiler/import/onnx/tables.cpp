@@ -23,17 +23,25 @@ Value as_asked(Call& call, Value x) {
   return cast(x, type_from_code(call.integer("output_datatype", 1)));
 }
 
-// The sum of each factor times the cosine of its harmonic.
+// The sum of each factor times the cosine of its harmonic. It is rounded once, so that a peak of
+// one is still one when it is cast to an integer.
 Value cosine_window(Call& call, std::initializer_list<double> factors) {
   const std::int64_t size = call.whole_number(0);
   const auto period = static_cast<double>(call.flag("periodic", true) ? size : size - 1);
-  Value sum = scalar(call.graph(), Type::kFloat32, 0);
+  std::vector<double> sums;
   for (double harmonic = 0; const double factor : factors) {
     const Value angles = ramp(call.graph(), size, 0, 2 * std::numbers::pi * harmonic++ / period);
-    const Value cosines = elementwise(fn::kCos, {angles});
-    sum = add(sum, multiply(cosines, scalar(sum, factor)));
+    const std::vector<double> cosines = elementwise(fn::kCos, {angles})->tensor().numbers();
+    sums.resize(cosines.size());
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += factor * cosines[i];
   }
-  return as_asked(call, sum);
+  return as_asked(call,
+                  call.graph().add_constant(Tensor::from_numbers(Type::kFloat32, {size}, sums)));
+}
+
+Outputs hamming_window(Call& call) {
+  if (call.opset() < 29) return cosine_window(call, {25.0 / 46, -21.0 / 46});
+  return cosine_window(call, {call.real("alpha", 0.54F), -call.real("beta", 0.46F)});
 }
 
 Outputs mel_weights(Call& call) {
@@ -100,8 +108,7 @@ constexpr Operator kTablesOperators[] = {
     {"AffineGrid", affine_grid},
     {"BlackmanWindow", [](Call& c) -> Outputs { return cosine_window(c, {0.42, -0.5, 0.08}); },
      "a constant size"},
-    {"HammingWindow", [](Call& c) -> Outputs { return cosine_window(c, {25.0 / 46, -21.0 / 46}); },
-     "a constant size"},
+    {"HammingWindow", hamming_window, "a constant size"},
     {"HannWindow", [](Call& c) -> Outputs { return cosine_window(c, {0.5, -0.5}); },
      "a constant size"},
     {"MelWeightMatrix", mel_weights, "constant operands"},

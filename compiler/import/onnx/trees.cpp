@@ -101,9 +101,19 @@ Ensemble read_by_ids(Call& call, const std::string& leaves) {
   return ensemble;
 }
 
+// skl2onnx's decision_leaf lists a leaf's number once for each class, all for the one target. ONNX
+// Runtime counts it once, as scikit-learn does.
+void drop_repeated_weights(Ensemble& ensemble) {
+  for (Ensemble::Node& node : ensemble.nodes) {
+    if (std::ranges::adjacent_find(node.weights, std::not_equal_to()) == node.weights.end())
+      node.weights.resize(std::min<std::size_t>(node.weights.size(), 1));
+  }
+}
+
 Outputs regressor(Call& call) {
   Ensemble ensemble = read_by_ids(call, "target");
   ensemble.targets = call.integer("n_targets", 1);
+  if (ensemble.targets == 1) drop_repeated_weights(ensemble);
   ensemble.aggregate = static_cast<Ensemble::Aggregate>(
       position_in(kAggregates, call.text("aggregate_function", "SUM")));
   return post_transform(predict(ensemble, features_of(call)), call.text("post_transform", "NONE"));
@@ -123,7 +133,7 @@ Outputs classifier(Call& call) {
     return classes.outputs(scores, post_transform(scores, transform));
   }
 
-  if (ensemble.bases.size() == 2) ensemble.bases.erase(ensemble.bases.begin());
+  if (ensemble.bases.size() == 2) ensemble.bases = {ensemble.bases[ids[0] == 0 ? 0 : 1]};
   // It is a probability if nothing will make it one and it cannot be negative, and otherwise a
   // margin.
   bool is_probability = (transform == "NONE" || transform == "PROBIT") &&

@@ -1,7 +1,6 @@
 #include "compiler/import/onnx/unsupported.h"
 
-#include <algorithm>
-#include <ranges>
+#include "compiler/import/word_list.h"
 
 namespace ingot::onnx {
 namespace {
@@ -36,9 +35,7 @@ constexpr Group kGroups[] = {
 
 std::string_view why_unsupported(std::string_view op) {
   for (const Group& group : kGroups) {
-    for (const auto name : std::views::split(group.operators, ' ')) {
-      if (std::ranges::equal(name, op)) return group.reason;
-    }
+    if (lists_word(group.operators, op)) return group.reason;
   }
   return "the operator is not supported";
 }

@@ -1,0 +1,11 @@
+// Which versions of each ONNX operator the importer implements.
+#pragma once
+
+#include "compiler/import/onnx/model.h"
+
+namespace ingot::onnx {
+
+// Throws unless the node's opset selects a version of its operator that Ingot knows.
+void check_version(const NodeDefinition& node);
+
+}  // namespace ingot::onnx
