@@ -10,8 +10,8 @@ target_link_libraries(ingot_volk PUBLIC ingot_volk_headers ${CMAKE_DL_LIBS})
 set_target_properties(ingot_volk PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(ingot_vulkan STATIC
-  backend.cpp buffer.cpp c_api.cpp choice.cpp device.cpp executor.cpp pipeline_cache.cpp pool.cpp program.cpp
-  queue.cpp schedule.cpp stopwatch.cpp)
+  backend.cpp buffer.cpp c_api.cpp choice.cpp counting.cpp device.cpp executor.cpp pipeline_cache.cpp pool.cpp
+  program.cpp queue.cpp receipts.cpp schedule.cpp stopwatch.cpp)
 ingot_compile_by_folder(ingot_vulkan)
 add_library(ingot::vulkan ALIAS ingot_vulkan)
 add_dependencies(ingot_vulkan ingot_plan_schema)

@@ -107,11 +107,4 @@ bool Mirror::open(std::size_t bytes, bool is_staged) {
          (!is_staged || staging_.emplace(device_).open(bytes, kHost));
 }
 
-void Mirror::copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to,
-                  Range bytes) const {
-  if (!staging_ || bytes.size() == 0) return;
-  const VkBufferCopy range{bytes.begin, bytes.begin, bytes.size()};
-  device_.api().vkCmdCopyBuffer(commands, from.handle(), to.handle(), 1, &range);
-}
-
 }  // namespace ingot::vulkan

@@ -47,21 +47,16 @@ class Mirror {
  public:
   explicit Mirror(const Device& device) : device_(device), bound_(device) {}
 
-  // Makes room for at least `bytes`, in whole words and never none.
+  // Makes room for at least `bytes`, in multiples of kAlignment and never none.
   bool open(std::size_t bytes, bool is_staged);
   // For a region that the host is done with.
   void drop_staging() { staging_.reset(); }
 
   VkBuffer bound() const { return bound_.handle(); }
   const Buffer& host() const { return staging_ ? *staging_ : bound_; }
-
-  // These record whatever copy a range of bytes needs.
-  void send(VkCommandBuffer commands, Range bytes) const { copy(commands, host(), bound_, bytes); }
-  void fetch(VkCommandBuffer commands, Range bytes) const { copy(commands, bound_, host(), bytes); }
+  bool is_staged() const { return staging_.has_value(); }
 
  private:
-  void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to, Range bytes) const;
-
   const Device& device_;
   Buffer bound_;
   std::optional<Buffer> staging_;

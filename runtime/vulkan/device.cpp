@@ -77,10 +77,7 @@ bool Device::open(const Options& options) {
 bool Device::check(VkResult result, std::string_view call) const {
   if (result == VK_SUCCESS) return true;
   is_lost_ = is_lost_ || result == VK_ERROR_DEVICE_LOST;
-  if (reason_.view().empty())
-    reason_ << call << ": " << to_string(result) << " (VkResult " << static_cast<int>(result)
-            << ")";
-  return false;
+  return refuse(call, ": ", to_string(result), " (VkResult ", static_cast<int>(result), ")");
 }
 
 bool Device::check_limit(std::string_view limit, std::uint64_t offered,
@@ -88,11 +85,6 @@ bool Device::check_limit(std::string_view limit, std::uint64_t offered,
   if (offered >= needed) return true;
   reason_ << "the plan needs a " << limit << " of " << needed << ", and " << Quoted{name()}
           << " offers " << offered;
-  return false;
-}
-
-bool Device::refuse(std::string_view why) const {
-  reason_ << why;
   return false;
 }
 

@@ -40,6 +40,12 @@ class Device {
   }
   // Whether the named limit is enough.
   bool check_limit(std::string_view limit, std::uint64_t offered, std::uint64_t needed) const;
+  // Returns false. The parts become the reason, unless there already is one.
+  template <typename... Parts>
+  bool refuse(const Parts&... why) const {
+    if (reason_.view().empty()) (reason_ << ... << why);
+    return false;
+  }
   // A lost device's calls may seem to succeed, but its memory means nothing.
   bool is_lost() const { return is_lost_; }
 
@@ -63,7 +69,6 @@ class Device {
   bool inspect();
   bool check_limits() const;
   bool create_device();
-  bool refuse(std::string_view why) const;
 
   TextBuffer& reason_;
   mutable bool is_lost_ = false;

@@ -1,7 +1,6 @@
 #include "runtime/vulkan/executor.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/copy_bytes.h"
 #include "runtime/schema.h"
@@ -12,11 +11,15 @@ namespace {
 using enum Job::Kind;
 
 static_assert(binding_of(fb::Region::None) == kStatusBinding);
-fb::Operand status_word() { return {0, sizeof kNoFault, fb::Region::None}; }
 
+// A GPU that has been reset usually works again, so the state is worth more than one try.
+constexpr int kTriesForState = 3;
+
+// The status buffer goes both ways in every submit.
 bool for_each_moved(const Mirrors& mirrors, const Hulls& hulls, bool (Buffer::*call)() const) {
   for (std::size_t i = 0; i < kBindings; ++i) {
-    if (hulls.bytes[i].size() != 0 && !(mirrors[i].host().*call)()) return false;
+    const bool is_moved = i == kStatusBinding || hulls.bytes[i].size() != 0;
+    if (is_moved && !(mirrors[i].host().*call)()) return false;
   }
   return true;
 }
@@ -31,40 +34,50 @@ Executor::Executor(const Plan& plan, const Tables& tables, TextBuffer& reason)
       mirrors_{Mirror(device_), Mirror(device_), Mirror(device_), Mirror(device_)},
       cache_(device_),
       program_(device_, root_, tables.pipelines),
+      receipts_(device_, mirrors_[kStatusBinding], program_.counter_of_route(kRoutes.size())),
       stopwatch_(device_),
       queue_(device_) {
   schedule(plan, steps_);
 }
 
+// Until the constants are in it, their buffer is the room in which the shaders are rewritten.
 bool Executor::open(const Options& options) {
   return device_.open(options) && queue_.open(options.timeout_ms) &&
          open_mirrors(options.always_stage || !has_unified_memory(device_)) &&
-         cache_.open(options.pipeline_cache) && program_.open(mirrors_, cache_.handle()) &&
-         stopwatch_.open(root_.steps()->size()) && record_segments();
+         cache_.open(options.pipeline_cache) &&
+         program_.open(mirrors_, cache_.handle(), mirror(fb::Region::Constants).host().bytes()) &&
+         load_constants() && stopwatch_.open(root_.steps()->size()) && record_segments();
 }
 
 bool Executor::open_mirrors(bool is_staged) {
-  const fb::Operand constants(0, root_.constants()->size(), fb::Region::Constants);
   const std::array<std::size_t, kBindings> bytes{
-      sizeof kNoFault, constants.bytes(),
+      receipts_.buffer_bytes(),
+      std::max<std::size_t>(root_.constants()->size(), program_.room_bytes()),
       std::size_t{external_offset(root_)} + root_.external_bytes(),
-      std::size_t{saved_state(root_).offset()} + root_.state_bytes()};
+      std::size_t{state_stride(root_)} + root_.state_bytes()};
   for (std::size_t i = 0; i < kBindings; ++i) {
     if (!mirrors_[i].open(bytes[i], is_staged)) return false;
   }
-  copy_bytes(constant_bytes(root_, constants), mapped(constants).data());
-  if (!mirror(constants.region()).host().flush() ||
-      (is_staged && !move_alone(constants, &Mirror::send)))
-    return false;
-  mirror(constants.region()).drop_staging();
+  return true;
+}
+
+bool Executor::load_constants() {
+  const Job job{kLoad};
+  Mirror& constants = mirror(fb::Region::Constants);
+  copy_bytes(constant_bytes(root_, whole_constants(root_)), constants.host().bytes().data());
+  if (constants.is_staged() ? !submit(job) : !constants.host().flush()) return false;
+  constants.drop_staging();
   return true;
 }
 
 bool Executor::record_segments() {
   for (std::uint32_t i = 0; i < steps_.size(); ++i) {
     const Range segment = steps_[i].segment;
-    if (segment.begin == i && segment.size() != 0 && !record(records_[i].commands, usual_job(i)))
-      return false;
+    if (segment.begin != i || segment.size() == 0) continue;
+    Job job = usual_job(i);
+    if (!record(records_[i].commands, job)) return false;
+    job.state_origin = state_stride(root_);
+    if (job.kind == kNextRun && !record(in_second_half_, job)) return false;
   }
   return true;
 }
@@ -80,43 +93,69 @@ Job Executor::usual_job(std::uint32_t step) const {
           .steps = segment};
 }
 
+VkCommandBuffer Executor::recorded_commands(const Job& job) const {
+  if (job.steps.size() == 0 || job.is_timed) return VK_NULL_HANDLE;
+  const Job usual = usual_job(job.steps.begin);
+  if (job.kind != usual.kind || job.steps.size() != usual.steps.size()) return VK_NULL_HANDLE;
+  return job.state_origin == 0 ? records_[job.steps.begin].commands : in_second_half_;
+}
+
 Hulls Executor::sent_by(const Job& job) const {
   Hulls hulls;
-  hulls.add(root_, status_word());
-  for_each_sent(root_, steps_, job, [&](const fb::Operand& operand) { hulls.add(root_, operand); });
+  for_each_sent(root_, steps_, job,
+                [&](const fb::Operand& operand) { hulls.add(root_, job, operand); });
   return hulls;
 }
 
 Hulls Executor::fetched_by(const Job& job) const {
   Hulls hulls;
-  hulls.add(root_, status_word());
   for_each_fetched(root_, steps_, job,
-                   [&](const fb::Operand& operand) { hulls.add(root_, operand); });
+                   [&](const fb::Operand& operand) { hulls.add(root_, job, operand); });
   return hulls;
 }
 
+Transfers Executor::transfers_of(const Job& job) const {
+  const bool is_staged = mirrors_[kStatusBinding].is_staged();
+  const Hulls sent = is_staged ? sent_by(job) : Hulls();
+  const Hulls fetched = is_staged ? fetched_by(job) : Hulls();
+  const std::uint32_t half = state_stride(root_) / kTransferBytes;
+  const std::uint32_t own_half = job.state_origin / kTransferBytes;
+  Transfers transfers;
+  std::ranges::transform(kRoutes, transfers.begin(), [&](const Route& route) {
+    if (route.direction == Route::kCarry)
+      return job.carries_state() ? Transfer{half - own_half, own_half, half} : Transfer();
+    const Hulls& hulls = route.direction == Route::kSend ? sent : fetched;
+    return Transfer::covering(hulls.bytes[binding_of(route.region)]);
+  });
+  return transfers;
+}
+
 bool Executor::record(VkCommandBuffer& commands, const Job& job) const {
+  const Transfers transfers = transfers_of(job);
+  const auto transfer = [&](Route::Direction direction) {
+    for (std::uint32_t i = 0; i < kRoutes.size(); ++i) {
+      if (kRoutes[i].direction != direction || transfers[i].count == 0) continue;
+      program_.transfer(commands, i, transfers[i]);
+      queue_.barrier(commands);
+    }
+  };
   if (!queue_.begin(commands)) return false;
-  const Hulls sent = sent_by(job);
-  for (std::size_t i = 0; i < kBindings; ++i) mirrors_[i].send(commands, sent.bytes[i]);
-  if (job.kind == kNextRun) {
-    VkBuffer state = mirrors_[binding_of(fb::Region::State)].bound();
-    const VkBufferCopy save{0, saved_state(root_).offset(), root_.state_bytes()};
-    device_.api().vkCmdCopyBuffer(commands, state, state, 1, &save);
-  }
+  receipts_.send(commands);
   queue_.barrier(commands);
+  transfer(Route::kCarry);
+  transfer(Route::kSend);
 
   program_.bind(commands);
   if (job.is_timed) stopwatch_.start(commands, job.steps);
   for (std::uint32_t i = job.steps.begin; i < job.steps.end; ++i) {
     if (steps_[i].needs_barrier || job.is_timed) queue_.barrier(commands);
-    program_.dispatch(commands, steps_[i], i);
+    program_.dispatch(commands, job, steps_[i], i);
     if (job.is_timed) stopwatch_.mark(commands, i + 1);
   }
 
   queue_.barrier(commands);
-  const Hulls fetched = fetched_by(job);
-  for (std::size_t i = 0; i < kBindings; ++i) mirrors_[i].fetch(commands, fetched.bytes[i]);
+  transfer(Route::kFetch);
+  receipts_.fetch(commands);
   queue_.barrier(commands, /*is_last=*/true);
   return queue_.end(commands);
 }
@@ -127,11 +166,13 @@ std::uint32_t Executor::run(Runner& runner, Range steps) {
   if (steps.size() == 0 || has_declined_) return steps.begin;
   steps.end = std::min(steps.end, steps_[steps.begin].segment.end);
   if (steps.size() == steps_.size() && usual_job(0).kind != kPart) {
-    const std::optional<std::uint32_t> fault =
-        attempt(runner, {stale_state_ != nullptr ? kNextRun : kFirstRun, steps, is_timed_});
+    const Job job = stale_state_ != nullptr ? Job{kNextRun, steps, is_timed_, spare_origin()}
+                                            : Job{kFirstRun, steps, is_timed_};
+    const std::optional<std::uint32_t> fault = attempt(runner, job);
     if (!fault) return steps.begin;
     if (*fault == kNoFault) {
       if (root_.state_bytes() != 0) stale_state_ = state_of(runner);
+      held_origin_ = job.state_origin;
       return steps.end;
     }
     steps.end = *fault;
@@ -143,60 +184,68 @@ std::uint32_t Executor::run(Runner& runner, Range steps) {
     const std::optional<std::uint32_t> fault = attempt(runner, {kPart, steps, is_timed_});
     if (!fault) break;
     if (*fault == kNoFault) return steps.end;
-    steps.end = std::min(*fault, steps.end - 1);
+    steps.end = *fault;
   }
   return steps.begin;
 }
 
 std::optional<std::uint32_t> Executor::attempt(Runner& runner, const Job& job) {
-  const Job usual = usual_job(job.steps.begin);
-  const bool is_usual =
-      job.kind == usual.kind && job.steps.size() == usual.steps.size() && !job.is_timed;
-  if (!send(runner, job) || (!is_usual && !record(unusual_, job)) ||
-      !queue_.run(is_usual ? records_[job.steps.begin].commands : unusual_))
-    return std::nullopt;
-  has_failed_run_ = job.kind == kNextRun;
-  if (!for_each_moved(mirrors_, fetched_by(job), &Buffer::invalidate)) return std::nullopt;
-  std::uint32_t fault = kNoFault;
-  std::memcpy(&fault, mapped(status_word()).data(), sizeof fault);
-  if (fault != kNoFault) return fault;
-
-  has_failed_run_ = false;
+  for_each_sent(root_, steps_, job, [&](const fb::Operand& operand) {
+    copy_bytes(runner.read(operand), mapped(job, operand).data());
+  });
+  if (const std::optional<std::uint32_t> fault = submit(job); fault != kNoFault) return fault;
   for_each_fetched(root_, steps_, job, [&](const fb::Operand& operand) {
-    copy_bytes(mapped(operand), runner.write(operand).data());
+    copy_bytes(mapped(job, operand), runner.write(operand).data());
   });
   for (std::uint32_t i = job.steps.begin; job.is_timed && i < job.steps.end; ++i)
     records_[i].nanoseconds = stopwatch_.nanoseconds(i);
   return kNoFault;
 }
 
-bool Executor::send(const Runner& runner, const Job& job) const {
-  std::memcpy(mapped(status_word()).data(), &kNoFault, sizeof kNoFault);
-  for_each_sent(root_, steps_, job, [&](const fb::Operand& operand) {
-    copy_bytes(runner.read(operand), mapped(operand).data());
-  });
-  return for_each_moved(mirrors_, sent_by(job), &Buffer::flush);
+std::optional<std::uint32_t> Executor::submit(const Job& job) {
+  receipts_.begin();
+  for (std::uint32_t i = job.steps.begin; i < job.steps.end; ++i) receipts_.reset(i);
+  for (std::uint32_t i = 0; i < kRoutes.size(); ++i) receipts_.reset(program_.counter_of_route(i));
+  VkCommandBuffer recorded = recorded_commands(job);
+  const bool is_complete = for_each_moved(mirrors_, sent_by(job), &Buffer::flush) &&
+                           (recorded != VK_NULL_HANDLE || record(unusual_, job)) &&
+                           queue_.run(recorded != VK_NULL_HANDLE ? recorded : unusual_) &&
+                           for_each_moved(mirrors_, fetched_by(job), &Buffer::invalidate) &&
+                           check_receipts(job, transfers_of(job));
+  return is_complete ? std::optional(receipts_.fault()) : std::nullopt;
 }
 
-bool Executor::move_alone(const fb::Operand& operand,
-                          void (Mirror::*move)(VkCommandBuffer, Range) const) {
-  if (!queue_.begin(unusual_)) return false;
-  (mirror(operand.region()).*move)(unusual_,
-                                   {operand.offset(), operand.offset() + operand.bytes()});
-  queue_.barrier(unusual_, /*is_last=*/true);
-  return queue_.end(unusual_) && queue_.run(unusual_);
+bool Executor::check_receipts(const Job& job, const Transfers& transfers) const {
+  const auto unfinished = [&](const auto&... work) {
+    return device_.refuse("the device did not complete ", work...,
+                          ", though its driver reported no error");
+  };
+  for (std::uint32_t i = 0; i < kRoutes.size(); ++i) {
+    if (!receipts_.has_counted(program_.counter_of_route(i),
+                               transfers[i].groups_x() * transfers[i].groups_y()))
+      return unfinished(transfers[i].count != 0 ? kRoutes[i].name : "a submit");
+  }
+  for (std::uint32_t i = job.steps.begin; i < job.steps.end; ++i) {
+    const fb::Dispatch& dispatch = *at(root_.steps(), i).dispatch();
+    if (!receipts_.has_counted(i, dispatch.groups_x() * dispatch.groups_y() * dispatch.groups_z()))
+      return unfinished("step ", i);
+  }
+  const std::uint32_t fault = receipts_.fault();
+  return fault == kNoFault || (fault >= job.steps.begin && fault < job.steps.end) ||
+         unfinished("a submit");
 }
 
-// This is worth a try after most failures, since those leave the device's memory alone.
+// This is worth a try after most failures, since those leave the device's memory alone. Even where
+// the host maps that memory, the state counts only if the device can still copy it: a device that
+// does no work may have been lost without a word, and its memory then means nothing.
 bool Executor::return_state(Runner& runner) {
   if (stale_state_ == nullptr || stale_state_ != state_of(runner)) return true;
-  const fb::Operand held = has_failed_run_ ? saved_state(root_) : whole_state(root_);
-  if (device_.is_lost() || queue_.is_busy() || !move_alone(held, &Mirror::fetch) ||
-      !mirror(held.region()).host().invalidate())
-    return false;
-  copy_bytes(mapped(held), runner.write(whole_state(root_)).data());
-  drop_state(runner);
-  return true;
+  for (int i = 0; i < kTriesForState && !device_.is_lost() && !queue_.is_busy(); ++i) {
+    if (attempt(runner, {.kind = kReturn, .state_origin = spare_origin()}) != kNoFault) continue;
+    drop_state();
+    return true;
+  }
+  return false;
 }
 
 void Executor::drop_state(const Runner& runner) {

@@ -9,12 +9,14 @@
 #include "runtime/vulkan/pipeline_cache.h"
 #include "runtime/vulkan/program.h"
 #include "runtime/vulkan/queue.h"
+#include "runtime/vulkan/receipts.h"
 #include "runtime/vulkan/stopwatch.h"
 
 namespace ingot::vulkan {
 
-// Runs segments on the device. The runner's memory changes only after a submit has succeeded, so
-// the CPU can always take over. Between whole runs, the device keeps the state and nothing else.
+// Runs segments on the device. The runner's memory changes only after a submit has proved that
+// it did all its work, so the CPU can always take over. Between whole runs, the device keeps the
+// state and nothing else.
 class Executor {
  public:
   struct StepRecord {
@@ -47,27 +49,34 @@ class Executor {
 
  private:
   bool open_mirrors(bool is_staged);
+  bool load_constants();
   bool record_segments();
 
   // The job whose commands are recorded once, for the segment that starts at a step.
   Job usual_job(std::uint32_t step) const;
+  // Null if the job's commands are not recorded yet.
+  VkCommandBuffer recorded_commands(const Job& job) const;
   bool record(VkCommandBuffer& commands, const Job& job) const;
   Hulls sent_by(const Job& job) const;
   Hulls fetched_by(const Job& job) const;
+  Transfers transfers_of(const Job& job) const;
 
-  // Returns the first step that met bad data, or kNoFault; nothing if a call failed. Only without a
-  // fault does it write to the runner's memory.
+  // These return the first step that met bad data, or kNoFault; nothing if a call failed or the
+  // work is not complete. The first moves bytes from and to the runner's memory, and writes that
+  // only without a fault.
   std::optional<std::uint32_t> attempt(Runner& runner, const Job& job);
-  bool send(const Runner& runner, const Job& job) const;
-  bool move_alone(const fb::Operand& operand, void (Mirror::*move)(VkCommandBuffer, Range) const);
+  std::optional<std::uint32_t> submit(const Job& job);
+  bool check_receipts(const Job& job, const Transfers& transfers) const;
 
   const std::byte* state_of(const Runner& runner) const {
     return runner.read(whole_state(root_)).data();
   }
+  // The half of the state's buffer that does not hold the state.
+  std::uint32_t spare_origin() const { return state_stride(root_) - held_origin_; }
   Mirror& mirror(fb::Region region) { return mirrors_[binding_of(region)]; }
-  std::span<std::byte> mapped(const fb::Operand& operand) const {
+  std::span<std::byte> mapped(const Job& job, const fb::Operand& operand) const {
     return mirrors_[binding_of(operand.region())].host().bytes().subspan(
-        device_offset(root_, operand), operand.bytes());
+        job.offset_of(root_, operand), operand.bytes());
   }
 
   const fb::Plan& root_;
@@ -77,16 +86,19 @@ class Executor {
   Mirrors mirrors_;
   PipelineCache cache_;
   Program program_;
+  Receipts receipts_;
   Stopwatch stopwatch_;
   Queue queue_;
+  // The usual job of a plan with state, in the second half of the state's buffer.
+  VkCommandBuffer in_second_half_ = VK_NULL_HANDLE;
   // Recorded afresh for any job but a usual one.
   VkCommandBuffer unusual_ = VK_NULL_HANDLE;
   bool is_timed_ = false;
   bool has_declined_ = false;
   // The runner's own copy of the state that the device holds, or null.
   const std::byte* stale_state_ = nullptr;
-  // Whether a run has failed, so that the saved state is the true one.
-  bool has_failed_run_ = false;
+  // Where that state begins in its buffer.
+  std::uint32_t held_origin_ = 0;
 };
 
 }  // namespace ingot::vulkan

@@ -27,7 +27,8 @@ inline constexpr std::uint32_t kStatusBinding = 0;
 constexpr std::uint32_t binding_of(fb::Region region) {
   return static_cast<std::uint32_t>(region == fb::Region::External ? fb::Region::Arena : region);
 }
-// A shader that meets bad data lowers the status word from this to its step.
+// A shader that meets bad data lowers the status word from this to its step. The words after it are
+// the backend's own (receipts.h).
 inline constexpr std::uint32_t kNoFault = UINT32_MAX;
 
 // Offsets are in bytes, from the start of each operand's buffer.

@@ -16,29 +16,50 @@ struct Job {
     kPart,
     // The whole plan. It sends the inputs and the state, and fetches the outputs.
     kFirstRun,
-    // The same with the state already there, which it saves first in case the run fails.
+    // The same with the state already there.
     kNextRun,
+    // No steps. It sends the constants.
+    kLoad,
+    // No steps. It fetches the state.
+    kReturn,
   };
 
   Kind kind = Kind::kPart;
   Range steps;
   bool is_timed = false;
+  // The state's buffer has two halves, and this is where the job's own begins. A job that finds the
+  // state on the device first carries it over from the other half. It never writes to that one, so
+  // the state as it was before the job survives any failure.
+  std::uint32_t state_origin = 0;
+
+  bool is_run() const { return kind == Kind::kFirstRun || kind == Kind::kNextRun; }
+  bool carries_state() const { return kind == Kind::kNextRun || kind == Kind::kReturn; }
+
+  // Where an operand is in its buffer on the device.
+  std::uint32_t offset_of(const fb::Plan& root, const fb::Operand& operand) const {
+    return device_offset(root, operand) +
+           (operand.region() == fb::Region::State ? state_origin : 0);
+  }
 };
 
 inline fb::Operand whole_state(const fb::Plan& root) {
   return {0, root.state_bytes(), fb::Region::State};
 }
 
-// On the device, the saved state follows the state.
-inline fb::Operand saved_state(const fb::Plan& root) {
-  return {round_up(root.state_bytes(), static_cast<std::uint32_t>(kAlignment)), root.state_bytes(),
-          fb::Region::State};
+inline fb::Operand whole_constants(const fb::Plan& root) {
+  return {0, root.constants()->size(), fb::Region::Constants};
+}
+
+// The size of each half of the state's buffer.
+inline std::uint32_t state_stride(const fb::Plan& root) {
+  return round_up(root.state_bytes(), static_cast<std::uint32_t>(kAlignment));
 }
 
 template <typename Visit>
 void for_each_sent(const fb::Plan& root, std::span<const ScheduledStep> steps, const Job& job,
                    Visit visit) {
-  if (job.kind != Job::Kind::kPart) {
+  if (job.kind == Job::Kind::kLoad) return visit(whole_constants(root));
+  if (job.is_run()) {
     for (const fb::Port* port : *root.inputs()) {
       if (is_writable(*port->data())) visit(*port->data());
     }
@@ -55,7 +76,8 @@ void for_each_sent(const fb::Plan& root, std::span<const ScheduledStep> steps, c
 template <typename Visit>
 void for_each_fetched(const fb::Plan& root, std::span<const ScheduledStep> steps, const Job& job,
                       Visit visit) {
-  if (job.kind != Job::Kind::kPart) {
+  if (job.kind == Job::Kind::kReturn) return visit(whole_state(root));
+  if (job.is_run()) {
     for (const fb::Port* port : *root.outputs()) {
       if (is_writable(*port->data())) visit(*port->data());
     }
@@ -69,10 +91,10 @@ void for_each_fetched(const fb::Plan& root, std::span<const ScheduledStep> steps
 struct Hulls {
   std::array<Range, kBindings> bytes{};
 
-  void add(const fb::Plan& root, const fb::Operand& operand) {
+  void add(const fb::Plan& root, const Job& job, const fb::Operand& operand) {
     if (operand.bytes() == 0) return;
     Range& hull = bytes[binding_of(operand.region())];
-    const std::uint32_t begin = device_offset(root, operand);
+    const std::uint32_t begin = job.offset_of(root, operand);
     hull = {hull.size() == 0 ? begin : std::min(hull.begin, begin),
             std::max(hull.end, begin + operand.bytes())};
   }

@@ -21,11 +21,13 @@ void Stopwatch::mark(VkCommandBuffer commands, std::uint32_t step) const {
   device_.api().vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool_, step);
 }
 
+// The submit is over, so a timestamp that is missing will never come, and this does not wait for
+// it.
 std::optional<std::uint64_t> Stopwatch::nanoseconds(std::uint32_t step) const {
   std::array<std::uint64_t, 2> ticks{};
-  if (device_.api().vkGetQueryPoolResults(
-          device_.handle(), pool_, step, 2, sizeof ticks, ticks.data(), sizeof ticks[0],
-          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT) != VK_SUCCESS)
+  if (device_.api().vkGetQueryPoolResults(device_.handle(), pool_, step, 2, sizeof ticks,
+                                          ticks.data(), sizeof ticks[0],
+                                          VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
     return std::nullopt;
   const std::uint64_t elapsed =
       (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - device_.timestamp_bits());

@@ -13,6 +13,6 @@ target_link_libraries(ingot_vulkan_rig PUBLIC
   ingot_compiler ingot_spirv ingot_vulkan ingot_doctest SPIRV-Tools-static ${CMAKE_DL_LIBS})
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
-ingot_add_test(vulkan_tests faults.cpp ${suites})
+ingot_add_test(vulkan_tests faults.cpp watchdog.cpp ${suites})
 target_link_libraries(vulkan_tests PRIVATE ingot_vulkan_rig ingot_volk SPIRV-Tools-static)
 target_link_options(vulkan_tests PRIVATE LINKER:--wrap=dlopen)

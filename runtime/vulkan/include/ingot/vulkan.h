@@ -60,7 +60,7 @@ struct Options {
 };
 
 // One plan's pipelines, buffers and commands on one device. It cannot fail: when it has no device,
-// or loses it, it says why and leaves every step to the CPU.
+// loses it, or finds that it left work undone, it says why and leaves every step to the CPU.
 //
 // It has room for one runner's state. While it holds that, any other runner stays on the CPU.
 // One thread at a time may use a backend, and one thread at a time may construct any.
