@@ -2,6 +2,7 @@
 #include <ingot/runner.h>
 
 #include "runtime/addresses.h"
+#include "runtime/memory_type.h"
 #include "runtime/ports.h"
 
 namespace ingot {
@@ -43,6 +44,7 @@ Status Runner::bind(std::size_t port, Type type, std::span<const std::byte> byte
       overlap(bytes, {state_, plan_.state_bytes()}) ||
       (writable != nullptr && overlap(bytes, plan_.bytes())))
     return {.code = Code::kMemoryOverlaps};
+  if (!allows_unaligned_access(bytes)) return unaligned_access_faults(bytes);
   bindings_[port].readable_ = bytes.data();
   bindings_[port].writable_ = writable;
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/header.h"
+#include "runtime/memory_type.h"
 #include "runtime/schema.h"
 #include "runtime/verify.h"
 
@@ -38,7 +39,12 @@ std::optional<std::size_t> find_port(const Ports* ports, std::string_view name) 
 
 Result<Plan> Plan::open(std::span<const std::byte> bytes, KernelTable kernels,
                         const PlanLimits& limits) {
+  // The bytes may go on past the plan's end, and only its header says where that is.
+  if (!allows_unaligned_access(bytes.first(std::min(bytes.size(), sizeof(Header)))))
+    return unaligned_access_faults(bytes);
   if (const Status status = verify_container(bytes); !status) return status;
+  if (!allows_unaligned_access(bytes.first(read_header(bytes.data()).plan_bytes)))
+    return unaligned_access_faults(bytes);
   const Plan plan(bytes.data(), kernels);
   if (const Status status = verify_contents(plan, limits); !status) return status;
   return plan;

@@ -6,6 +6,7 @@
 #include "kernels/common/tiling.h"
 #include "runtime/addresses.h"
 #include "runtime/copy_bytes.h"
+#include "runtime/memory_type.h"
 #include "runtime/schema.h"
 
 namespace ingot {
@@ -47,6 +48,7 @@ Result<Runner> Runner::create(const Plan& plan, const RunnerOptions& options) {
       options.external.first(std::min(options.external.size(), plan.external_bytes()))};
   for (std::size_t i = 1; i < regions.size(); ++i) {
     if (!is_aligned(regions[i], kAlignment)) return Status{.code = Code::kMemoryMisaligned};
+    if (!allows_unaligned_access(regions[i])) return unaligned_access_faults(regions[i]);
     for (std::size_t j = 0; j < i; ++j) {
       if (overlap(regions[i], regions[j])) return Status{.code = Code::kMemoryOverlaps};
     }
