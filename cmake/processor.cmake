@@ -31,8 +31,11 @@ function(ingot_detect_processor variable)
     else()
       set(name cortex-m0)
     endif()
-  elseif(macros MATCHES "__ARM_ARCH [78]" AND macros MATCHES "__ARM_FP ")
-    set(name armv7)
+  elseif(macros MATCHES "__ARM_ARCH 6" AND macros MATCHES "__linux__ " AND macros MATCHES "__clang__ ")
+    message(WARNING "Clang cannot add Ingot's NEON kernels to a build for ARMv6, which is many times slower "
+                    "without them. Use GCC, or -march=armv7-a -mfpu=neon.")
+  elseif(macros MATCHES "__ARM_ARCH [6-9]" AND macros MATCHES "__ARM_FP ")
+    set(name armv7)  # Raspberry Pi OS builds for ARMv6 on every board. NEON is chosen at run time.
   endif()
   set(${variable} "${name}" PARENT_SCOPE)
 endfunction()

@@ -57,8 +57,20 @@ INGOT_TARGET("arch=armv8.2-a+dotprod+i8mm")
 INGOT_TARGET("arch=armv8.2-a+dotprod")
 #elif defined(__aarch64__)
 INGOT_TARGET("+simd")
-#else
+#elif defined(__clang__) && !defined(__ARM_NEON)
+#error "On 32-bit ARM, Clang cannot turn NEON on for single functions: add -mfpu=neon, or use GCC"
+#elif defined(__clang__)
+INGOT_TARGET("neon")
+// GCC inlines an ordinary function only into a target that has all of the baseline. So these only
+// add NEON to the baseline's FPU, and leave the architecture as it is, even if that is ARMv6.
+#elif defined(__ARM_NEON)
+#pragma GCC push_options
+#elif defined(__ARM_FEATURE_FMA)
 INGOT_TARGET("fpu=neon-vfpv4")
+#elif __ARM_FP & 2
+INGOT_TARGET("fpu=neon-fp16")
+#else
+INGOT_TARGET("fpu=neon")
 #endif
 #include "kernels/simd/neon.h"
 #endif

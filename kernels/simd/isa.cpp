@@ -35,10 +35,7 @@ bool has(Isa isa) { return isa == Isa::kNeon; }
 
 #elif defined(INGOT_SIMD_ARMV7)
 
-bool has(Isa isa) {
-  constexpr unsigned long kNeeded = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4;
-  return isa == Isa::kNeon && (getauxval(AT_HWCAP) & kNeeded) == kNeeded;
-}
+bool has(Isa isa) { return isa == Isa::kNeon && (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0; }
 
 #else
 

@@ -66,7 +66,6 @@ inline F32 operator-(F32 a, F32 b) { return vsubq_f32(a.v, b.v); }
 inline F32 operator*(F32 a, F32 b) { return vmulq_f32(a.v, b.v); }
 inline I32 operator<(F32 a, F32 b) { return vreinterpretq_s32_u32(vcltq_f32(a.v, b.v)); }
 inline I32 is_nan(F32 x) { return vreinterpretq_s32_u32(vmvnq_u32(vceqq_f32(x.v, x.v))); }
-inline F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c.v, a.v, b.v); }
 inline F32 at_least(F32 x, F32 low) { return vmaxq_f32(x.v, low.v); }
 inline F32 at_most(F32 x, F32 high) { return vminq_f32(x.v, high.v); }
 
@@ -138,6 +137,7 @@ class Shrinker {
 };
 
 #if defined(__aarch64__)
+inline F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c.v, a.v, b.v); }
 // Widening products of the high halves. GCC 12 would move those down first.
 inline int16x8_t multiply_high(int8x16_t a, int8x16_t b) { return vmull_high_s8(a, b); }
 inline int16x8_t add_high(int16x8_t sums, int8x16_t a, int8x16_t b) {
@@ -166,6 +166,9 @@ inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* inpu
   return count / 16 * 16;
 }
 #else
+// It is one instruction too, but rounds twice. The fused one needs VFPv4, which a Cortex-A8 or A9
+// lacks.
+inline F32 multiply_add(F32 a, F32 b, F32 c) { return vmlaq_f32(c.v, a.v, b.v); }
 inline int16x8_t multiply_high(int8x16_t a, int8x16_t b) {
   return vmull_s8(vget_high_s8(a), vget_high_s8(b));
 }

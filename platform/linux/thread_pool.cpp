@@ -15,7 +15,7 @@ constexpr int kYields = 200;
 void relax() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
-#else
+#elif defined(__ARM_ARCH) && __ARM_ARCH >= 7
   asm volatile("yield");
 #endif
 }

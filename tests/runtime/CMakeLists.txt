@@ -1,4 +1,4 @@
-ingot_add_test(runtime_tests frozen_test.cpp plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
+ingot_add_test(runtime_tests frozen_test.cpp isa_test.cpp plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
                ../frozen/v1/interface.cpp ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
 target_link_libraries(runtime_tests PRIVATE ingot_platform)
 
@@ -12,6 +12,14 @@ if(INGOT_HOST_TOOLS)
   # .ci/run gives it the plans of the corpus.
   add_executable(fault_sweep fault_sweep.cpp)
   target_link_libraries(fault_sweep PRIVATE ingot_compiler)
+endif()
+
+if(processor STREQUAL "armv7" AND CMAKE_CROSSCOMPILING)
+  add_test(NAME runtime_tests_without_neon COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu cortex-a9,neon=off
+           $<TARGET_FILE:runtime_tests> --source-file=*/isa_test.cpp,*/runner_test.cpp)
+  add_test(NAME armv6_toolchain_builds_neon
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${CMAKE_CURRENT_BINARY_DIR}/armv6
+            -DOBJDUMP=${CMAKE_OBJDUMP} -P ${CMAKE_CURRENT_SOURCE_DIR}/armv6.cmake)
 endif()
 
 add_executable(races races.cpp)

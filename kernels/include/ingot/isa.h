@@ -13,7 +13,7 @@ enum class Isa : std::uint8_t {
   kPortable,
   kSse,       // SSE2, the x86-64 baseline.
   kAvx2,      // With FMA.
-  kNeon,      // AArch64, or ARMv7 with VFPv4.
+  kNeon,      // AArch64, or ARMv7 with NEON.
   kNeonDot,   // AArch64 with the dot-product instructions.
   kAvx512,    // F, BW, DQ and VL.
   kNeonI8mm,  // AArch64 with the int8 matrix instructions too.
