@@ -12,6 +12,18 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_compile_definitions(ingot_platform PUBLIC INGOT_HAS_VULKAN)
     target_link_libraries(ingot_platform PUBLIC ingot::vulkan)
   endif()
+  # Ingot's own toolchain files set this, since they link against the build machine's glibc and not the board's.
+  if(INGOT_MONITOR_FOR_OLD_GLIBC)
+    add_library(ingot_old_glibc OBJECT linux/old_glibc.cpp)
+    target_link_libraries(ingot_old_glibc PRIVATE ingot_device_flags)
+    target_compile_options(ingot_old_glibc PRIVATE -fno-lto)  # That would part a .symver from its uses.
+    foreach(name IN ITEMS __libc_start_main dlopen dlsym fstat lstat pthread_attr_setstack pthread_create
+                          pthread_join stat)
+      target_link_options(ingot_old_glibc INTERFACE LINKER:--wrap=${name})
+    endforeach()
+    target_link_options(ingot_old_glibc INTERFACE
+      LINKER:--push-state,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,--pop-state)
+  endif()
 elseif(INGOT_BOARD)
   cmake_path(ABSOLUTE_PATH INGOT_BOARD OUTPUT_VARIABLE board)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/cortex_m/sections.ld)

@@ -21,6 +21,11 @@ if(processor STREQUAL "armv7" AND CMAKE_CROSSCOMPILING)
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${CMAKE_CURRENT_BINARY_DIR}/armv6
             -DOBJDUMP=${CMAKE_OBJDUMP} -P ${CMAKE_CURRENT_SOURCE_DIR}/armv6.cmake)
 endif()
+if(TARGET ingot_old_glibc)
+  add_test(NAME monitor_starts_on_old_glibc
+    COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} -DPROGRAM=$<TARGET_FILE:ingot-monitor>
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/old_glibc.cmake)
+endif()
 
 add_executable(races races.cpp)
 target_link_libraries(races PRIVATE ingot_flags ingot_platform)
