@@ -12,7 +12,7 @@ namespace {
 
 BatchAxis import_tflite(const Bytes& bytes, const ImportOptions& options, Graph& graph) {
   const auto import = [&](const ImportOptions& own, Graph& to) { tflite::import(bytes, own, to); };
-  const tflite::File file(bytes);
+  const tflite::File file(bytes, options.signature);
   std::vector<DeclaredInput> inputs;
   for (const std::int32_t tensor : file.inputs()) inputs.push_back(file.declaration(tensor));
   BatchAxis batch(inputs, options, import);
