@@ -18,9 +18,9 @@
 #include <arm_acle.h>
 #endif
 
-// For a function whose whole body is one `asm` statement. The compiler adds no instruction to it, but
-// knows its symbol. Link-time optimisation may put several copies of Ingot in one assembly file, or a
-// function and its caller in two, so no assembly here defines a macro or a named label.
+// For a function whose whole body is one `asm` statement. The compiler adds no instruction to it,
+// but knows its symbol. Link-time optimisation may put several copies of Ingot in one assembly
+// file, or a function and its caller in two, so no assembly here defines a macro or a named label.
 #define INGOT_ASSEMBLY_FUNCTION \
   __attribute__((naked, aligned(4), no_instrument_function, no_stack_protector))
 
