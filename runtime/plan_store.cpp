@@ -1,5 +1,7 @@
 #include <ingot/plan_store.h>
 
+#include <cstring>
+
 namespace ingot {
 
 Status PlanStore::begin(std::size_t plan_bytes) {
@@ -7,16 +9,33 @@ Status PlanStore::begin(std::size_t plan_bytes) {
   if (plan_bytes == 0) return {.code = Code::kNotAPlan};
   if (plan_bytes > capacity_bytes())
     return {.code = Code::kStoreTooSmall, .value = static_cast<std::int64_t>(capacity_bytes())};
-  if (!prepare(plan_bytes)) return {.code = Code::kStoreFault};
+  is_deferred_ = update_erases_previous();
+  if (!is_deferred_ && !prepare(plan_bytes)) return {.code = Code::kStoreFault};
   plan_bytes_ = plan_bytes;
   return {};
+}
+
+bool PlanStore::continues_current(std::span<const std::byte> bytes) const {
+  const std::span<const std::byte> plan = current();
+  return plan.size() == plan_bytes_ &&
+         std::memcmp(&plan[written_bytes_], bytes.data(), bytes.size()) == 0;
+}
+
+bool PlanStore::store(std::span<const std::byte> bytes) {
+  if (is_deferred_) {
+    if (continues_current(bytes)) return true;
+    is_deferred_ = false;
+    if (!prepare(plan_bytes_)) return false;
+    if (written_bytes_ != 0 && !append(0, current().first(written_bytes_), false)) return false;
+  }
+  return append(written_bytes_, bytes, written_bytes_ + bytes.size() == plan_bytes_);
 }
 
 Status PlanStore::write(std::span<const std::byte> bytes) {
   if (plan_bytes_ == 0 || bytes.size() > plan_bytes_ - written_bytes_)
     return {.code = Code::kUpdateOutOfOrder};
   if (bytes.empty()) return {};
-  if (!append(written_bytes_, bytes, written_bytes_ + bytes.size() == plan_bytes_)) {
+  if (!store(bytes)) {
     plan_bytes_ = written_bytes_ = 0;
     return {.code = Code::kStoreFault};
   }
@@ -26,7 +45,7 @@ Status PlanStore::write(std::span<const std::byte> bytes) {
 
 std::span<const std::byte> PlanStore::incoming() const {
   if (plan_bytes_ == 0 || written_bytes_ != plan_bytes_) return {};
-  return {incoming_data(), plan_bytes_};
+  return is_deferred_ ? current() : std::span(incoming_data(), plan_bytes_);
 }
 
 Status PlanStore::commit(KernelTable kernels, const RunnerOptions& memory,
@@ -48,7 +67,7 @@ Status PlanStore::commit(Runner& runner, const CommitOptions& options) {
   if (const Status status = self_test(runner, options.tap, options.extra_tests); !status)
     return status;
   plan_bytes_ = written_bytes_ = 0;
-  return make_current(plan.bytes());
+  return is_deferred_ ? Status{} : make_current(plan.bytes());
 }
 
 Status PlanStore::roll_back() {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "runtime/header.h"
 
@@ -28,9 +27,10 @@ struct Record {
 };
 
 // Empty unless the slot was committed.
-std::optional<Record> record_of(std::span<const std::byte> slot) {
-  Record record;
-  std::memcpy(&record, slot.data(), sizeof record);
+std::optional<Record> record_of(Flash& flash, std::span<const std::byte> slot) {
+  Flash::Block block;
+  if (!flash.try_read(slot.data(), block)) return std::nullopt;
+  const auto record = std::bit_cast<Record>(block);
   const bool is_sound = record.identifier == Record::kIdentifier &&
                         record.checksum == record.own_checksum() &&
                         record.plan_bytes >= sizeof(Header) &&
@@ -38,16 +38,33 @@ std::optional<Record> record_of(std::span<const std::byte> slot) {
   return is_sound ? std::optional(record) : std::nullopt;
 }
 
-enum class Condition : std::uint8_t { kEmpty, kDamaged, kIntact };
+bool is_readable(Flash& flash, std::span<const std::byte> bytes) {
+  Flash::Block block;
+  for (std::size_t at = 0; at < bytes.size(); at += block.size()) {
+    if (!flash.try_read(&bytes[at], block)) return false;
+  }
+  return true;
+}
 
-// The greater is the one to boot.
-std::pair<Condition, std::uint32_t> rank_of(std::span<const std::byte> slot) {
-  const std::optional<Record> record = record_of(slot);
-  if (!record) return {Condition::kEmpty, 0};
+enum class Condition : std::uint8_t { kEmpty, kUnreadable, kDamaged, kIntact };
+
+struct Contents {
+  Condition condition = Condition::kEmpty;
+  std::uint32_t sequence = 0;
+  std::span<const std::byte> plan;  // Empty unless all of it can be read.
+
+  // The greater is the one to boot.
+  auto rank() const { return std::pair(condition, sequence); }
+};
+
+Contents contents_of(Flash& flash, std::span<const std::byte> slot) {
+  const std::optional<Record> record = record_of(flash, slot);
+  if (!record) return {};
   const auto plan = slot.subspan(SlotStore::kPlanOffset, record->plan_bytes);
+  if (!is_readable(flash, plan)) return {Condition::kUnreadable, record->sequence, {}};
   const bool is_intact = read_header(plan.data()).checksum == record->plan_checksum &&
                          plan_checksum(plan) == record->plan_checksum;
-  return {is_intact ? Condition::kIntact : Condition::kDamaged, record->sequence};
+  return {is_intact ? Condition::kIntact : Condition::kDamaged, record->sequence, plan};
 }
 
 }  // namespace
@@ -58,12 +75,23 @@ SlotStore::SlotStore(Flash& flash, std::span<const std::byte> first,
   find_current();
 }
 
-void SlotStore::find_current() { current_ = rank_of(slots_[0]) > rank_of(slots_[1]) ? 0 : 1; }
+void SlotStore::find_current() {
+  const std::array contents{contents_of(flash_, slots_[0]), contents_of(flash_, slots_[1])};
+  current_ = contents[0].rank() > contents[1].rank() ? 0 : 1;
+  current_sequence_ = contents[current_].sequence;
+  current_bytes_ = static_cast<std::uint32_t>(contents[current_].plan.size());
+}
 
 std::span<const std::byte> SlotStore::current() const {
-  const std::optional<Record> record = record_of(slots_[current_]);
-  return record ? slots_[current_].subspan(kPlanOffset, record->plan_bytes)
-                : std::span<const std::byte>();
+  return slots_[current_].subspan(kPlanOffset, current_bytes_);
+}
+
+// A second copy of the current plan is nothing to return to.
+std::span<const std::byte> SlotStore::previous() const {
+  const Contents contents = contents_of(flash_, idle());
+  if (contents.condition != Condition::kIntact || std::ranges::equal(contents.plan, current()))
+    return {};
+  return contents.plan;
 }
 
 std::size_t SlotStore::capacity_bytes() const {
@@ -91,12 +119,13 @@ bool SlotStore::erase_through(std::size_t offset) {
 bool SlotStore::program(std::size_t offset, const Flash::Block& block) {
   if (!erase_through(offset)) return false;
   flash_.program(&idle()[offset], block);
-  return std::memcmp(&idle()[offset], block.data(), block.size()) == 0;
+  Flash::Block stored;
+  return flash_.try_read(&idle()[offset], stored) && stored == block;
 }
 
 bool SlotStore::prepare(std::size_t /*plan_bytes*/) {
   erased_bytes_ = 0;
-  return erase_through(0) && !record_of(idle());
+  return erase_through(0) && !record_of(flash_, idle());
 }
 
 bool SlotStore::append(std::size_t offset, std::span<const std::byte> bytes, bool is_last) {
@@ -110,14 +139,15 @@ bool SlotStore::append(std::size_t offset, std::span<const std::byte> bytes, boo
 }
 
 Status SlotStore::make_current(std::span<const std::byte> plan) {
-  const std::uint32_t sequence = record_of(slots_[current_]).value_or(Record()).sequence + 1;
-  if (!program(0, record_for(plan, sequence))) return {.code = Code::kStoreFault};
+  if (!program(0, record_for(plan, current_sequence_ + 1))) return {.code = Code::kStoreFault};
   current_ = 1 - current_;
+  ++current_sequence_;
+  current_bytes_ = static_cast<std::uint32_t>(plan.size());
   return {};
 }
 
 Status SlotStore::restore_previous() {
-  if (rank_of(idle()).first != Condition::kIntact) return {.code = Code::kNoPreviousPlan};
+  if (previous().empty()) return {.code = Code::kNoPreviousPlan};
   const std::size_t newer = current_;
   flash_.erase(slots_[newer].data());
   find_current();

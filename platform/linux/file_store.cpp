@@ -12,6 +12,7 @@
 #include <cstdlib>
 
 #include "runtime/copy_bytes.h"
+#include "runtime/header.h"
 #include "runtime/verify.h"
 
 namespace ingot {
@@ -19,7 +20,7 @@ namespace {
 
 Status fault() { return {.code = Code::kStoreFault, .value = errno}; }
 
-using Path = std::array<char, PATH_MAX + sizeof ".new">;
+using Path = std::array<char, PATH_MAX + sizeof ".old.new">;
 
 // A path that is too long stays so, and the system refuses it.
 Path with_suffix(const char* path, std::string_view suffix) {
@@ -66,8 +67,52 @@ Path resolved(const char* path) {
   return realpath(path, result.data()) != nullptr ? result : with_suffix(path, "");
 }
 
-bool holds_intact_plan(const Path& path) {
-  return static_cast<bool>(verify_container(Mapping::of_file(path.data()).bytes()));
+// Without any bytes that follow it in the file. Empty unless it is intact.
+std::span<const std::byte> plan_in(const Mapping& file) {
+  if (!verify_container(file.bytes())) return {};
+  return file.bytes().first(read_header(file.bytes().data()).plan_bytes);
+}
+
+// Maps the file if it holds an intact plan that differs from the one at `path`.
+Mapping map_other_plan(const Path& file, const Path& path) {
+  Mapping other = Mapping::of_file(file.data());
+  const std::span<const std::byte> plan = plan_in(other);
+  if (plan.empty() || std::ranges::equal(plan, plan_in(Mapping::of_file(path.data())))) return {};
+  return other;
+}
+
+// The names of a store's files.
+struct Files {
+  explicit Files(const char* name) : path(resolved(name)) {}
+
+  Path fresh() const { return with_suffix(path.data(), ".new"); }
+  Path old() const { return with_suffix(path.data(), ".old"); }
+  Path next_old() const { return with_suffix(path.data(), ".old.new"); }
+
+  Path path;
+};
+
+// Writes a file with the permissions of the store's.
+bool write_plan(const Files& files, const Path& name, std::span<const std::byte> plan) {
+  const File file(name.data(), O_WRONLY | O_CREAT | O_TRUNC);
+  return file.take_mode_of(files.path.data()) && file.write_all(plan);
+}
+
+// Some file systems, such as FAT, have no links.
+bool keep_as_next_old(const Files& files, std::span<const std::byte> plan) {
+  return link(files.path.data(), files.next_old().data()) == 0 ||
+         write_plan(files, files.next_old(), plan);
+}
+
+// The last step of a commit, which the next call also takes in case that commit was cut off.
+// PATH.old.new becomes PATH.old if PATH was replaced, and is dropped if not.
+bool settle(const Files& files) {
+  const Path next_old = files.next_old();
+  if (!map_other_plan(next_old, files.path).bytes().empty() &&
+      rename(next_old.data(), files.old().data()) != 0)
+    return false;
+  unlink(next_old.data());
+  return true;
 }
 
 File folder_of(const char* path) {
@@ -90,39 +135,53 @@ bool FileStore::append(std::size_t offset, std::span<const std::byte> bytes, boo
   return true;
 }
 
+std::span<const std::byte> FileStore::previous() const {
+  if (path_ != nullptr && previous_.bytes().empty()) {
+    const Files files(path_);
+    previous_ = map_other_plan(files.next_old(), files.path);
+    if (previous_.bytes().empty()) previous_ = map_other_plan(files.old(), files.path);
+  }
+  return previous_.bytes();
+}
+
 Status FileStore::make_current(std::span<const std::byte> plan) {
   if (path_ == nullptr) return {.code = Code::kStoreHasNoFile};
-  const Path path = resolved(path_);
-  const Path fresh = with_suffix(path.data(), ".new");
-  const Path old = with_suffix(path.data(), ".old");
-  const File folder = folder_of(path.data());
-  if (!folder.lock()) return fault();
-  const File file(fresh.data(), O_WRONLY | O_CREAT | O_TRUNC);
-  Status status = file.take_mode_of(path.data()) && file.write_all(plan) ? Status{} : fault();
-  if (status && holds_intact_plan(path)) {
-    unlink(old.data());
-    // On a file system with no links there is just nothing to roll back to.
-    [[maybe_unused]] const int linked = link(path.data(), old.data());
+  const Files files(path_);
+  const File folder = folder_of(files.path.data());
+  if (!folder.lock() || !settle(files)) return fault();
+  // Another program may have changed the file since `current_` was mapped.
+  const Mapping file = Mapping::of_file(files.path.data());
+  const std::span<const std::byte> replaced = plan_in(file);
+  if (!std::ranges::equal(plan, replaced)) {
+    const Path fresh = files.fresh();
+    if (!write_plan(files, fresh, plan) ||
+        (!replaced.empty() && !keep_as_next_old(files, replaced)) ||
+        rename(fresh.data(), files.path.data()) != 0) {
+      const Status status = fault();
+      unlink(fresh.data());
+      unlink(files.next_old().data());
+      return status;
+    }
   }
-  if (status) status = replace(path.data(), fresh.data());
-  if (!status) unlink(fresh.data());
-  return status;
+  remap(files.path.data());
+  return settle(files) && folder.sync() ? Status{} : fault();
 }
 
 Status FileStore::restore_previous() {
   if (path_ == nullptr) return {.code = Code::kStoreHasNoFile};
-  const Path path = resolved(path_);
-  const Path old = with_suffix(path.data(), ".old");
-  const File folder = folder_of(path.data());
-  if (!folder.lock()) return fault();
-  return holds_intact_plan(old) ? replace(path.data(), old.data())
-                                : Status{.code = Code::kNoPreviousPlan};
+  const Files files(path_);
+  const File folder = folder_of(files.path.data());
+  if (!folder.lock() || !settle(files)) return fault();
+  const Path old = files.old();
+  if (map_other_plan(old, files.path).bytes().empty()) return {.code = Code::kNoPreviousPlan};
+  if (rename(old.data(), files.path.data()) != 0) return fault();
+  remap(files.path.data());
+  return folder.sync() ? Status{} : fault();
 }
 
-Status FileStore::replace(const char* path, const char* replacement) {
-  if (rename(replacement, path) != 0) return fault();
+void FileStore::remap(const char* path) {
   current_ = Mapping::of_file(path);
-  return folder_of(path).sync() ? Status{} : fault();
+  previous_ = {};
 }
 
 }  // namespace ingot

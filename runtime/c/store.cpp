@@ -19,6 +19,10 @@ class OwnSlots final : public Flash {
   void program(const std::byte* address, const Block& block) override {
     flash_.program(flash_.context, address, block.data());
   }
+  bool try_read(const std::byte* address, Block& block) override {
+    return flash_.try_read != nullptr ? flash_.try_read(flash_.context, address, block.data())
+                                      : Flash::try_read(address, block);
+  }
 
  private:
   ingot_flash flash_;
@@ -61,6 +65,12 @@ INGOT_SYMBOL ingot_store* ingot_slot_store_init(ingot_slot_store* storage, ingot
 
 INGOT_SYMBOL const void* ingot_store_current(const ingot_store* store, size_t* size) {
   return to_c(as<PlanStore>(store).current(), size);
+}
+INGOT_SYMBOL const void* ingot_store_previous(const ingot_store* store, size_t* size) {
+  return to_c(as<PlanStore>(store).previous(), size);
+}
+INGOT_SYMBOL bool ingot_store_update_erases_previous(const ingot_store* store) {
+  return as<PlanStore>(store).update_erases_previous();
 }
 INGOT_SYMBOL const void* ingot_store_incoming(const ingot_store* store, size_t* size) {
   return to_c(as<PlanStore>(store).incoming(), size);

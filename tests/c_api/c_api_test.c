@@ -171,7 +171,13 @@ static bool has_version(void* wanted, const ingot_plan* incoming) {
 
 static void updates(ingot_store* store) {
   static unsigned char scratch[DIGITS_ARENA_BYTES] INGOT_ALIGNED;
+  static unsigned char ranking_scratch[1 << 16] INGOT_ALIGNED;
   const ingot_runner_options room = {.arena = scratch, .arena_bytes = sizeof scratch};
+  const ingot_runner_options ranking_room = {
+      .arena = ranking_scratch,
+      .arena_bytes = sizeof ranking_scratch / 2,
+      .external = ranking_scratch + sizeof ranking_scratch / 2,
+      .external_bytes = sizeof ranking_scratch / 2};
   const ingot_commit_options wrong = {.accepts = has_version, .context = "8"};
   const ingot_commit_options right = {.accepts = has_version, .context = "7"};
   size_t bytes = 0;
@@ -184,17 +190,53 @@ static void updates(ingot_store* store) {
   CHECK_OK(ingot_store_commit(store, digits_kernels, &room, &right));
   CHECK(memcmp(ingot_store_current(store, &bytes), digits_plan_data, DIGITS_PLAN_BYTES) == 0);
   CHECK(ingot_store_roll_back(store).code == INGOT_NO_PREVIOUS_PLAN);
+
+  for (int turn = 0; turn < 2; ++turn) {
+    CHECK_OK(ingot_store_begin(store, RANKING_PLAN_BYTES));
+    CHECK_OK(ingot_store_write(store, ranking_plan_data, RANKING_PLAN_BYTES));
+    CHECK_OK(ingot_store_commit(store, ranking_kernels, &ranking_room, NULL));
+    CHECK(ingot_store_previous(store, &bytes) != NULL && bytes == DIGITS_PLAN_BYTES);
+  }
+}
+
+static void rolls_back(ingot_store* store) {
+  size_t bytes = 0;
+  CHECK_OK(ingot_store_roll_back(store));
+  CHECK(memcmp(ingot_store_current(store, &bytes), digits_plan_data, DIGITS_PLAN_BYTES) == 0);
+  CHECK(ingot_store_previous(store, &bytes) == NULL && !ingot_store_update_erases_previous(store));
+}
+
+static bool read_all_but(void* torn, const void* address, void* block) {
+  if (address == torn) return false;
+  memcpy(block, address, INGOT_FLASH_BLOCK_BYTES);
+  return true;
 }
 
 static void updates_flash_and_a_file(void) {
   static unsigned char slots[2][256 * kSectorBytes] INGOT_ALIGNED;
   const ingot_flash flash = {.erase = erase, .program = program};
   ingot_slot_store in_flash;
-  updates(ingot_slot_store_init(&in_flash, flash, slots[0], sizeof slots[0], slots[1],
-                                sizeof slots[1]));
+  ingot_store* store =
+      ingot_slot_store_init(&in_flash, flash, slots[0], sizeof slots[0], slots[1], sizeof slots[1]);
+  updates(store);
+  CHECK(ingot_store_update_erases_previous(store));
+
+  const ingot_flash torn = {
+      .erase = erase, .program = program, .context = slots[1], .try_read = read_all_but};
+  ingot_slot_store in_torn_flash;
+  size_t bytes = 0;
+  ingot_store_current(ingot_slot_store_init(&in_torn_flash, torn, slots[0], sizeof slots[0],
+                                            slots[1], sizeof slots[1]),
+                      &bytes);
+  CHECK(bytes == DIGITS_PLAN_BYTES);
+  rolls_back(store);
+
   ingot_file_store in_file;
   remove("c_api.plan");
-  updates(ingot_file_store_init(&in_file, "c_api.plan"));
+  remove("c_api.plan.old");
+  store = ingot_file_store_init(&in_file, "c_api.plan");
+  updates(store);
+  rolls_back(store);
   ingot_file_store_destroy(&in_file);
 }
 

@@ -11,13 +11,14 @@ namespace ingot::testing {
 namespace {
 
 // Erasing sets bits and programming clears them. The operation that the power fails in is torn, and
-// none after it happens.
+// none after it happens. With ECC, the blocks that it touched are unreadable until they are erased.
 class Nor final : public ingot::Flash {
  public:
   static constexpr std::size_t kSectorBytes = 256;
   static constexpr std::size_t kSlotBytes = 4 * kSectorBytes;
-  // Not begun, the first half done, the second half, random bits, all but one bit, and complete.
-  static constexpr int kTears = 6;
+  // Not begun, the first half done, the second half, random bits, all but one bit, all but the
+  // check bits, and complete.
+  static constexpr int kTears = 7;
 
   Nor() { cells.fill(std::byte{0x5A}); }
 
@@ -40,10 +41,21 @@ class Nor final : public ingot::Flash {
     const std::size_t at = address - cells.data();
     REQUIRE(at % block.size() == 0);
     if (!has_failed()) REQUIRE(std::count(address, address + block.size(), std::byte{0xFF}) == 32);
+    if (!has_failed()) REQUIRE(!is_unreadable(address));
     change(at, to_bytes(block));
   }
 
+  bool try_read(const std::byte* address, Block& block) override {
+    REQUIRE((address - cells.data()) % block.size() == 0);
+    return !is_unreadable(address) && Flash::try_read(address, block);
+  }
+  bool is_unreadable(const std::byte* address) const {
+    return unreadable.at((address - cells.data()) / sizeof(Block));
+  }
+
   alignas(kAlignment) std::array<std::byte, 2 * kSlotBytes> cells{};
+  std::array<bool, 2 * kSlotBytes / sizeof(Block)> unreadable{};
+  bool has_ecc = false;
 
  private:
   void change(std::size_t at, const Bytes& wanted) {
@@ -56,9 +68,12 @@ class Nor final : public ingot::Flash {
                                                is_early ? 0 : 0xFFU,
                                                static_cast<unsigned>(random_()),
                                                i == 5 ? 0xFEU : 0xFFU,
+                                               0xFF,
                                                0xFF};
       const auto done = static_cast<std::byte>(is_torn ? masks.at(tear_) : 0xFF);
       cells.at(at + i) = (cells.at(at + i) & ~done) | (wanted[i] & done);
+      if (done != std::byte{0})
+        unreadable.at((at + i) / sizeof(Block)) = has_ecc && is_torn && tear_ != kTears - 1;
     }
   }
 
@@ -85,7 +100,16 @@ fb::PlanT tested_plan(int version) {
 Bytes version(int number) { return serialize_plan(tested_plan(number)); }
 
 SlotStore boot(Nor& nor) { return {nor, nor.slot(0), nor.slot(1)}; }
-Bytes booted_plan(Nor& nor) { return to_bytes(boot(nor).current()); }
+
+// A board would fault on a plan that is unreadable, or whose record is.
+Bytes read_in_place(const Nor& nor, std::span<const std::byte> plan) {
+  if (plan.empty()) return {};
+  REQUIRE(!nor.is_unreadable(plan.data() - SlotStore::kPlanOffset));
+  REQUIRE(std::ranges::none_of(plan, [&](const std::byte& at) { return nor.is_unreadable(&at); }));
+  return to_bytes(plan);
+}
+Bytes booted_plan(Nor& nor) { return read_in_place(nor, boot(nor).current()); }
+Bytes previous_plan(Nor& nor) { return read_in_place(nor, boot(nor).previous()); }
 
 Code update(Nor& nor, const Bytes& plan, CommitHook* hook = nullptr,
             KernelTable table = kernels::all()) {
@@ -110,6 +134,7 @@ int cut_everywhere(const Nor& start, const Bytes& old_plan, const Bytes& new_pla
       const bool succeeded = change(nor) == Code::kOk;
       const Bytes booted = booted_plan(nor);
       REQUIRE((booted == new_plan || (booted == old_plan && !succeeded)));
+      REQUIRE((previous_plan(nor) != booted || booted.empty()));
       if (!nor.has_failed()) {
         REQUIRE(succeeded);
         return operations;
@@ -123,6 +148,8 @@ int cut_everywhere(const Nor& start, const Bytes& old_plan, const Bytes& new_pla
 
 TEST_CASE("whenever power fails in an update, the board boots the old plan or the new") {
   Nor nor;
+  SUBCASE("torn words read as garbage") {}
+  SUBCASE("torn words are unreadable") { nor.has_ecc = true; }
   Bytes old_plan;
   for (int number = 1; number <= 4; ++number) {
     const Bytes new_plan = version(number);
@@ -159,6 +186,85 @@ TEST_CASE("a plan that fails any check leaves the old one current") {
   CHECK(booted_plan(nor) == version(1));
   CHECK(boot(nor).roll_back().code == Code::kNoPreviousPlan);
   CHECK(update(nor, version(3), &hook) == Code::kOk);
+}
+
+// The second plan is current, and the first is previous.
+Nor flash_with_two_plans() {
+  Nor nor;
+  REQUIRE(update(nor, version(1)) == Code::kOk);
+  REQUIRE(update(nor, version(2)) == Code::kOk);
+  return nor;
+}
+
+TEST_CASE("installing the current plan again leaves the flash alone") {
+  Nor nor = flash_with_two_plans();
+  nor.fail_after(0, 1);
+  CHECK(update(nor, version(2)) == Code::kOk);
+  CHECK(update(nor, version(2), nullptr, {}) == Code::kKernelMissing);
+  CHECK(boot(nor).begin(100));
+  REQUIRE(!nor.has_failed());
+  nor.fail_after(INT32_MAX, 0);
+  CHECK(boot(nor).roll_back());
+  CHECK(booted_plan(nor) == version(1));
+}
+
+TEST_CASE("a plan that differs from the current one only at its end is stored whole") {
+  Nor nor = flash_with_two_plans();
+  Bytes other = version(2);
+  other.back() ^= std::byte{1};
+  SlotStore store = boot(nor);
+  REQUIRE(store.begin(other.size()));
+  REQUIRE(store.write(std::span(other).first(other.size() - 1)));
+  CHECK(to_bytes(store.previous()) == version(1));
+  REQUIRE(store.write(std::span(other).last(1)));
+  CHECK(to_bytes(store.incoming()) == other);
+  CHECK(to_bytes(store.current()) == version(2));
+}
+
+TEST_CASE("neither a copy of the current plan nor an uncommitted plan is one to roll back to") {
+  Nor nor;
+  REQUIRE(update(nor, version(1)) == Code::kOk);
+  SUBCASE("a copy") { REQUIRE(update(nor, version(1)) == Code::kOk); }
+  SUBCASE("uncommitted") {
+    SlotStore store = boot(nor);
+    REQUIRE(store.begin(version(2).size()));
+    REQUIRE(store.write(version(2)));
+  }
+  CHECK(!boot(nor).update_erases_previous());
+  CHECK(boot(nor).roll_back().code == Code::kNoPreviousPlan);
+  CHECK(booted_plan(nor) == version(1));
+}
+
+TEST_CASE(
+    "an unreadable block anywhere in a slot leaves the other slot and later updates working") {
+  const Nor start = flash_with_two_plans();
+  constexpr std::size_t kBlocks = Nor::kSlotBytes / sizeof(Nor::Block);
+  for (std::size_t block = 0; block < 2 * kBlocks; ++block) {
+    CAPTURE(block);
+    const bool is_newer = block >= kBlocks;
+    const std::size_t at = block % kBlocks * sizeof(Nor::Block);
+    const bool is_used =
+        at == 0 || (at >= SlotStore::kPlanOffset &&
+                    at - SlotStore::kPlanOffset < version(is_newer ? 2 : 1).size());
+    Nor nor = start;
+    nor.unreadable.at(block) = true;
+    CHECK(booted_plan(nor) == version(is_used && is_newer ? 1 : 2));
+    CHECK(previous_plan(nor) == (is_used ? Bytes() : version(1)));
+    CHECK(update(nor, version(3)) == Code::kOk);
+    CHECK(booted_plan(nor) == version(3));
+  }
+}
+
+TEST_CASE("flash that is unreadable throughout holds no plan, and takes one") {
+  Nor nor = flash_with_two_plans();
+  nor.unreadable.fill(true);
+  SUBCASE("with its records") {}
+  SUBCASE("but for its records") {
+    nor.unreadable[0] = nor.unreadable[nor.unreadable.size() / 2] = false;
+  }
+  CHECK(booted_plan(nor).empty());
+  CHECK(update(nor, version(3)) == Code::kOk);
+  CHECK(booted_plan(nor) == version(3));
 }
 
 TEST_CASE("an update's calls must come in order") {

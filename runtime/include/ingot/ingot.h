@@ -310,7 +310,9 @@ typedef struct ingot_flash {
   size_t (*erase)(void* context, const void* address);
   void (*program)(void* context, const void* address, const void* block);
   void* context;
-  void* reserved[3];
+  /* Copies a block, or returns false if it is unreadable. Null suits flash that never faults. */
+  bool (*try_read)(void* context, const void* address, void* block);
+  void* reserved[2];
 } ingot_flash;
 
 typedef struct ingot_commit_options {
@@ -325,6 +327,8 @@ typedef struct ingot_commit_options {
 ingot_store* ingot_slot_store_init(ingot_slot_store* storage, ingot_flash flash, const void* first,
                                    size_t first_bytes, const void* second, size_t second_bytes);
 const void* ingot_store_current(const ingot_store* store, size_t* size);
+const void* ingot_store_previous(const ingot_store* store, size_t* size);
+bool ingot_store_update_erases_previous(const ingot_store* store);
 const void* ingot_store_incoming(const ingot_store* store, size_t* size);
 size_t ingot_store_capacity_bytes(const ingot_store* store);
 size_t ingot_store_written_bytes(const ingot_store* store);

@@ -38,8 +38,14 @@ class PlanStore {
   virtual std::span<const std::byte> current() const = 0;
   // The largest plan that it can take.
   virtual std::size_t capacity_bytes() const = 0;
+  // The intact plan that `roll_back` would make current. It is empty if there is none, or if the
+  // store cannot show it. It stays valid until `write`, `commit` or `roll_back`.
+  virtual std::span<const std::byte> previous() const { return {}; }
+  // Whether a new plan would be written over the one that `roll_back` returns to.
+  virtual bool update_erases_previous() const { return true; }
 
-  // Starts an update, and drops any that was under way.
+  // Starts an update, and drops any that was under way. The previous plan survives until `write`
+  // gets a byte that the current plan does not have, so installing the current plan again keeps it.
   Status begin(std::size_t plan_bytes);
   // The next bytes, in pieces of any size.
   Status write(std::span<const std::byte> bytes);
@@ -48,13 +54,14 @@ class PlanStore {
   std::span<const std::byte> incoming() const;
 
   // Makes the new plan current if it opens, the hook accepts it, and it passes its self-test. That
-  // overwrites the arena and the state in `memory`.
+  // overwrites the arena and the state in `memory`. A plan that is never committed never becomes
+  // current or previous.
   Status commit(KernelTable kernels, const RunnerOptions& memory,
                 const CommitOptions& options = {});
   // The same with a runner of `incoming()`.
   Status commit(Runner& runner, const CommitOptions& options = {});
 
-  // Returns to the plan that the last commit replaced.
+  // Returns to the plan that the last update replaced. It fails if that would change nothing.
   Status roll_back();
 
  protected:
@@ -69,8 +76,13 @@ class PlanStore {
   virtual Status make_current(std::span<const std::byte> plan) = 0;
   virtual Status restore_previous() = 0;
 
+  bool continues_current(std::span<const std::byte> bytes) const;
+  bool store(std::span<const std::byte> bytes);
+
   std::size_t plan_bytes_ = 0;  // Zero unless an update is under way.
   std::size_t written_bytes_ = 0;
+  // The bytes so far are those of the current plan, and the medium has not been touched.
+  bool is_deferred_ = false;
 };
 
 }  // namespace ingot
