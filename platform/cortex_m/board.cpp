@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "platform/cortex_m/caches.h"
 #include "platform/cortex_m/port.h"
 
 extern "C" {
@@ -40,9 +41,24 @@ CortexMBoard::CortexMBoard()
 std::uint64_t CortexMBoard::now() { return port::cycles(); }
 std::uint32_t CortexMBoard::ticks_per_second() const { return port::cycles_per_second(); }
 
-std::size_t CortexMBoard::erase(const std::byte* address) { return port::erase(address); }
+std::size_t CortexMBoard::erase(const std::byte* address) {
+  const std::size_t bytes = port::erase(address);
+  caches::flush(address, bytes);
+  if (bytes != 0) forget_read_faults(address);
+  return bytes;
+}
+
 void CortexMBoard::program(const std::byte* address, const Block& block) {
   port::program(address, block);
+  caches::flush(address, block.size());
+}
+
+bool CortexMBoard::try_read(const std::byte* address, Block& block) {
+  return port::try_read_flash(address, block);
+}
+
+[[gnu::weak]] bool port::try_read_flash(const std::byte* address, Flash::Block& block) {
+  return read_catching_faults(address, block);
 }
 
 std::size_t CortexMBoard::capacity_bytes() const {

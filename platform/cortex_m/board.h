@@ -33,6 +33,7 @@ class CortexMBoard final : Clock, Flash, Memory, Stack {
 
   std::size_t erase(const std::byte* address) override;
   void program(const std::byte* address, const Block& block) override;
+  bool try_read(const std::byte* address, Block& block) override;
 
   // All the RAM that the program leaves.
   std::size_t capacity_bytes() const override;

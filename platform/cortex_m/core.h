@@ -48,6 +48,13 @@ void sleep_until(std::uint32_t number, Condition is_ready) {
   }
 }
 
+// Reads a block of a slot, and returns false if that raises a fault or an NMI, as a torn word of
+// flash with ECC does. If the exception keeps coming because only the chip's own registers can
+// clear it, the board restarts once, and the whole slot counts as unreadable until it is erased.
+bool read_catching_faults(const std::byte* address, Flash::Block& block);
+// The board calls this after each erase.
+void forget_read_faults(const std::byte* erased);
+
 // SysTick as a cycle counter, for the chips that have one. Its interrupt extends it to 64 bits.
 void start_systick();
 std::uint64_t systick_cycles();

@@ -25,5 +25,8 @@ std::uint32_t cycles_per_second();
 // As in `Flash`.
 std::size_t erase(const std::byte* address);
 void program(const std::byte* address, const Flash::Block& block);
+// A port may leave this out, and then gets `read_catching_faults` of core.h. Define it if the chip
+// reports an unreadable word in a flag, or has one to clear afterwards.
+bool try_read_flash(const std::byte* address, Flash::Block& block);
 
 }  // namespace ingot::platform::port

@@ -17,6 +17,7 @@ SECTIONS
     KEEP(*(SORT(.init_array.*) .init_array))
     ingot_constructors_end = .;
   } > CODE
+  ASSERT(ORIGIN(CODE) % 128 == 0, "CODE holds the vector table, and must start at a multiple of 128")
 
   /* The stack comes first, so that an overflow faults instead of overwriting data. */
   .stack (NOLOAD) : {

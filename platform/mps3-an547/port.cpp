@@ -1,4 +1,5 @@
 // Arm's MPS3 board with the Cortex-M55 image of application note 547. The console is UART 0.
+#include "platform/cortex_m/caches.h"
 #include "platform/cortex_m/mps.h"
 
 namespace ingot::platform::port {
@@ -14,6 +15,7 @@ void start() {
   constexpr std::uintptr_t kConfiguration = 0xE000'ED14;
   reg(kConfiguration) = reg(kConfiguration) | 1U << 19;
   synchronize();
+  caches::enable_data_cache();  // Plans lie outside the tightly coupled memories.
   kUart.start(kPeripheralHz);
   start_systick();
 }

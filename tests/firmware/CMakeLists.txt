@@ -12,6 +12,17 @@ add_test(NAME stack_is_bounded
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/stack_bound.py ${CMAKE_OBJDUMP} $<TARGET_FILE:ingot-monitor>
           ${PROJECT_SOURCE_DIR}/docs/boards.md)
 
+# For tests/cli/start_up_test.py. Their own port and memory.ld are found before the board's.
+if(INGOT_BOARD STREQUAL "mps2-an386")
+  foreach(firmware IN ITEMS ecc_monitor ecc_flag_monitor)
+    add_executable(${firmware} ecc/main.cpp ecc/port.cpp)
+    target_link_options(${firmware} BEFORE PRIVATE -L${CMAKE_CURRENT_SOURCE_DIR}/ecc)
+    target_link_libraries(${firmware} PRIVATE ingot::monitor ingot_device_flags)
+    set_property(TARGET ${firmware} PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ecc/memory.ld)
+  endforeach()
+  target_compile_definitions(ecc_flag_monitor PRIVATE READS_A_FLAG)
+endif()
+
 # The boards with room for the kernel tests, and where that is.
 if(INGOT_BOARD STREQUAL "mps2-an386")
   set(address 0x10000)

@@ -1,0 +1,8 @@
+/* An MPS2 board whose first 8K belong to a boot loader. */
+MEMORY
+{
+  CODE  : ORIGIN = 0x00002000, LENGTH = 120K
+  SLOT0 : ORIGIN = 0x00020000, LENGTH = 16K
+  SLOT1 : ORIGIN = 0x00024000, LENGTH = 16K
+  RAM   : ORIGIN = 0x20000000, LENGTH = 64K
+}
