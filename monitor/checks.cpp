@@ -17,13 +17,20 @@ std::uint64_t GuardedMemory::needed_bytes(const Plan& plan) {
          round_up(plan.state_bytes(), kAlignment) + round_up(plan.external_bytes(), kAlignment);
 }
 
-Result<RunnerOptions> GuardedMemory::claim(platform::Memory& memory, const Plan& plan) {
-  const std::uint64_t whole = needed_bytes(plan) + 3 * kGuardBytes;
+Result<std::span<std::byte>> GuardedMemory::claim_with_guards(platform::Memory& memory,
+                                                              std::uint64_t bytes) {
+  const std::uint64_t whole = bytes + 3 * kGuardBytes;
   const std::span<std::byte> block =
       memory.claim(static_cast<std::size_t>(std::min<std::uint64_t>(whole, SIZE_MAX)));
   if (block.size() < whole)
-    return Status{.code = Code::kArenaTooSmall,
-                  .value = static_cast<std::int64_t>(needed_bytes(plan))};
+    return Status{.code = Code::kArenaTooSmall, .value = static_cast<std::int64_t>(bytes)};
+  return block;
+}
+
+Result<RunnerOptions> GuardedMemory::claim(platform::Memory& memory, const Plan& plan) {
+  const Result<std::span<std::byte>> claimed = claim_with_guards(memory, needed_bytes(plan));
+  if (!claimed) return claimed.error();
+  const std::span<std::byte> block = *claimed;
   const std::size_t arena_end = kGuardBytes + plan.arena_bytes();
   const std::size_t external_at = round_up(arena_end, kAlignment) + kGuardBytes;
   const std::size_t state_at = external_at + round_up(plan.external_bytes(), kAlignment);

@@ -18,6 +18,9 @@ class GuardedMemory final : public ExtraTest {
     return ram_bytes > 3 * kGuardBytes ? ram_bytes - 3 * kGuardBytes : 0;
   }
   static std::uint64_t needed_bytes(const Plan& plan);
+  // A block of `bytes` and room for the guards.
+  static Result<std::span<std::byte>> claim_with_guards(platform::Memory& memory,
+                                                        std::uint64_t bytes);
 
   Result<RunnerOptions> claim(platform::Memory& memory, const Plan& plan);
   void fill_guards();

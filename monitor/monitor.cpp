@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "runtime/copy_bytes.h"
+#include "runtime/header.h"
+#include "runtime/verify.h"
 
 namespace ingot::monitor {
 namespace {
@@ -47,6 +49,12 @@ Reply read_step(const Runner& runner, const RequestHead& request) {
   return read_part(runner.step_bytes(request.index), request);
 }
 
+PlanIdentity identity_of(std::span<const std::byte> plan) {
+  if (!verify_container(plan)) return {};
+  const Header header = read_header(plan.data());
+  return {header.plan_bytes, header.checksum};
+}
+
 }  // namespace
 
 Monitor::Monitor(const platform::Board& board, KernelTable kernels, std::uint32_t max_data_bytes)
@@ -71,7 +79,7 @@ bool Monitor::boot(TextSink& console) {
     return false;
   }
   if (!runner_->plan().has_self_test()) return skip(to_string(Code::kNoSelfTest));
-  return static_cast<bool>(test(*runner_, console));
+  return static_cast<bool>(test(*runner_, &console));
 }
 
 Reply Monitor::handle(const Request& request, TextSink& console) {
@@ -79,7 +87,9 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     return refuse(Outcome::kUnknownCommand, "the monitor is too old for this command");
   switch (request.head.command) {
     case Command::kHello: return {.data = bytes_of(greeting_)};
-    case Command::kBeginPlan: return begin_plan(request.head.count);
+    case Command::kListPlans: return list_plans();
+    case Command::kBeginPlan:
+    case Command::kBeginPlanInRam: return begin_plan(request.head);
     case Command::kWritePlan: return write_plan(request);
     case Command::kLoad: return load(request);
     case Command::kHasKernel:
@@ -99,32 +109,52 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     case Command::kReadOutput: return read_output(runner, request.head);
     case Command::kReadStep: return read_step(runner, request.head);
     case Command::kReset: runner.reset(); return {};
-    case Command::kSelfTest: return conclude(runner.plan(), test(runner, console));
-    case Command::kCommit: return commit(runner, console);
+    case Command::kSelfTest: return conclude(runner.plan(), test(runner, &console));
+    case Command::kCommit:
+      return ram_plan_.holds(runner.plan()) ? commit_from_ram(runner, console)
+                                            : commit(runner, &console);
     default: return out_of_range();
   }
 }
 
-Reply Monitor::begin_plan(std::uint32_t plan_bytes) {
-  unload();  // The plan in use may lie in the slot.
-  return report(board_.store.begin(plan_bytes));
+Reply Monitor::list_plans() {
+  const PlanStore& store = board_.store;
+  const Inventory inventory{.boot = identity_of(store.current()),
+                            .previous = identity_of(store.previous()),
+                            .update_erases_previous = store.update_erases_previous() ? 1U : 0U};
+  TextBuffer text(text_);
+  text << text_of(bytes_of(inventory));
+  return {.data = data_of(text.view())};
+}
+
+Reply Monitor::begin_plan(const RequestHead& request) {
+  unload();  // The plan in use may lie where the new one goes.
+  ram_plan_ = {};
+  return report(request.command == Command::kBeginPlanInRam
+                    ? ram_plan_.begin(board_.memory, request.count, request.offset)
+                    : board_.store.begin(request.count));
 }
 
 Reply Monitor::write_plan(const Request& request) {
-  if (request.head.offset != board_.store.written_bytes())
+  const bool is_in_ram = ram_plan_.is_begun();
+  if (request.head.offset != (is_in_ram ? ram_plan_.written_bytes() : board_.store.written_bytes()))
     return refuse(Outcome::kBadRequest, "the bytes are not the next of the plan that was begun");
-  return report(board_.store.write(request.data));
+  unload();  // The store may only now erase the previous plan.
+  return report(is_in_ram ? ram_plan_.write(request.data) : board_.store.write(request.data));
 }
 
 Reply Monitor::load(const Request& request) {
   const auto settings = parse<Settings>(request.data);
   if (!settings || settings->head.backend > Backend::kVulkan ||
-      request.head.index > static_cast<std::uint32_t>(Slot::kSpare)) {
+      request.head.index > static_cast<std::uint32_t>(Slot::kPrevious)) {
     return out_of_range();
   }
-  const bool is_spare = static_cast<Slot>(request.head.index) == Slot::kSpare;
-  return load(is_spare ? board_.store.incoming() : board_.store.current(), settings->head,
-              text_of(settings->data));
+  const auto slot = static_cast<Slot>(request.head.index);
+  const std::span<const std::byte> bytes = slot == Slot::kBoot       ? board_.store.current()
+                                           : slot == Slot::kPrevious ? board_.store.previous()
+                                           : ram_plan_.is_begun()    ? ram_plan_.bytes()
+                                                                     : board_.store.incoming();
+  return load(bytes, settings->head, text_of(settings->data));
 }
 
 Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
@@ -137,7 +167,10 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
     return report(plan.error(), lacks_kernel ? Plan::kernel_name(bytes, plan.error().step) : "");
   }
 
-  const Result<RunnerOptions> regions = memory_.claim(board_.memory, *plan);
+  // The regions of any other plan overwrite the one in RAM.
+  if (!ram_plan_.holds(*plan)) ram_plan_ = {};
+  const Result<RunnerOptions> regions =
+      memory_.claim(ram_plan_.is_begun() ? ram_plan_ : board_.memory, *plan);
   if (!regions) return report(regions.error());
   RunnerOptions options = *regions;
   if (settings.isa != Settings::kBestIsa) options.isa = static_cast<Isa>(settings.isa);
@@ -146,10 +179,10 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
     options.threads = board_.cores->start_threads(settings.threads, plan->threads());
   threads_ = options.threads != nullptr ? static_cast<std::uint8_t>(options.threads->count()) : 1;
 
-  backend_ = settings.backend;
-  if (backend_ != Backend::kCpu && board_.gpu != nullptr && plan->is_for_vulkan())
+  settings_ = settings;
+  if (settings_.backend != Backend::kCpu && board_.gpu != nullptr && plan->is_for_vulkan())
     options.accelerator =
-        board_.gpu->open(*plan, /*allow_software=*/backend_ == Backend::kVulkan, device);
+        board_.gpu->open(*plan, /*allow_software=*/settings_.backend == Backend::kVulkan, device);
   const Result<Runner> runner = Runner::create(*plan, options);
   const Reply reply =
       conclude(*plan, runner.error(), static_cast<std::int64_t>(board_.clock.now() - start));
@@ -203,25 +236,37 @@ Reply Monitor::read_profile(std::uint32_t step) const {
   return {{.value = nanoseconds ? static_cast<std::int64_t>(*nanoseconds) : -1}};
 }
 
-Status Monitor::test(Runner& runner, TextSink& console, bool commits) {
+Status Monitor::test(Runner& runner, TextSink* console, bool commits) {
   memory_.fill_guards();
   StackTest stack(board_.stack);
   const std::array<ExtraTest*, 2> both{&memory_, &stack};
   const auto extras = std::span(both).first(board_.stack != nullptr ? 2 : 1);
-  return commits ? board_.store.commit(runner, {.tap = &console, .extra_tests = extras})
-                 : self_test(runner, &console, extras);
+  return commits ? board_.store.commit(runner, {.tap = console, .extra_tests = extras})
+                 : self_test(runner, console, extras);
 }
 
-Reply Monitor::commit(Runner& runner, TextSink& console) {
+Reply Monitor::commit(Runner& runner, TextSink* console) {
   const Status status = test(runner, console, true);
   unload();  // The store may have moved the plan.
   return report(status);
 }
 
+// The store is touched only once the plan has passed. Its copy there is then tested too, in
+// silence.
+Reply Monitor::commit_from_ram(Runner& runner, TextSink& console) {
+  Status status = test(runner, &console);
+  unload();
+  if (status) status = board_.store.begin(ram_plan_.bytes().size());
+  if (status) status = board_.store.write(ram_plan_.bytes());
+  if (!status) return report(status);
+  const Reply loaded = load(board_.store.incoming(), settings_);
+  return runner_ ? commit(*runner_, nullptr) : loaded;
+}
+
 bool Monitor::gpu_is_in_use() const { return board_.gpu != nullptr && board_.gpu->is_in_use(); }
 
 void Monitor::describe_gpu(TextSink& sink, const Plan& plan) const {
-  if (backend_ == Backend::kCpu) {
+  if (settings_.backend == Backend::kCpu) {
     sink << "the CPU was asked for";
   } else if (!plan.is_for_vulkan()) {
     sink << "the plan has no shaders; compile it with --vulkan";
@@ -235,7 +280,7 @@ void Monitor::describe_gpu(TextSink& sink, const Plan& plan) const {
 // Work that the CPU took over is no success for a host that insisted on the GPU.
 Reply Monitor::conclude(const Plan& plan, Status status, std::int64_t value) {
   if (!status) return report(status);
-  if (backend_ != Backend::kVulkan || gpu_is_in_use()) return {.head = {.value = value}};
+  if (settings_.backend != Backend::kVulkan || gpu_is_in_use()) return {.head = {.value = value}};
   TextBuffer text(text_);
   describe_gpu(text << "cannot run on Vulkan: ", plan);
   return refuse(Outcome::kNoGpu, text.view());

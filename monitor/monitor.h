@@ -8,6 +8,7 @@
 
 #include "monitor/checks.h"
 #include "monitor/protocol.h"
+#include "monitor/ram_plan.h"
 #include "platform/board.h"
 
 namespace ingot::monitor {
@@ -30,7 +31,8 @@ class Monitor {
   Reply handle(const Request& request, TextSink& console);
 
  private:
-  Reply begin_plan(std::uint32_t plan_bytes);
+  Reply list_plans();
+  Reply begin_plan(const RequestHead& request);
   Reply write_plan(const Request& request);
   Reply load(const Request& request);
   Reply load(std::span<const std::byte> bytes, const Settings& settings,
@@ -41,8 +43,9 @@ class Monitor {
   Reply run(Runner& runner, const RequestHead& request);
   Reply profile(Runner& runner);
   Reply read_profile(std::uint32_t step) const;
-  Status test(Runner& runner, TextSink& console, bool commits = false);
-  Reply commit(Runner& runner, TextSink& console);
+  Status test(Runner& runner, TextSink* console, bool commits = false);
+  Reply commit(Runner& runner, TextSink* console);
+  Reply commit_from_ram(Runner& runner, TextSink& console);
 
   bool gpu_is_in_use() const;
   void describe_gpu(TextSink& sink, const Plan& plan) const;
@@ -55,8 +58,9 @@ class Monitor {
   KernelTable kernels_;
   Greeting greeting_;
   GuardedMemory memory_;
+  RamPlan ram_plan_;
   std::uint32_t run_stack_bytes_ = 0;
-  Backend backend_ = Backend::kAuto;
+  Settings settings_;  // As the host asked for them.
   std::uint8_t threads_ = 1;
   std::optional<Runner> runner_;
   std::array<char, 256> text_{};

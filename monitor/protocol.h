@@ -43,8 +43,10 @@ enum class Command : std::uint8_t {
   kProfile,          // A run with timestamps on the GPU.
   kReadProfile,      // index: a step -> value: its nanoseconds in that run, or -1
   kReadStep,         // index: a step; offset, count -> data: what lies where it writes
+  kListPlans,        // -> an Inventory
+  kBeginPlanInRam,   // count: the plan's bytes; offset: the bytes of its regions
 };
-inline constexpr Command kLastCommand = Command::kReadStep;
+inline constexpr Command kLastCommand = Command::kBeginPlanInRam;
 
 // The data of a reply with any outcome but kOk is a sentence that gives the cause.
 enum class Outcome : std::uint8_t {
@@ -56,7 +58,26 @@ enum class Outcome : std::uint8_t {
   kNoGpu,
 };
 
-enum class Slot : std::uint8_t { kBoot, kSpare };
+enum class Slot : std::uint8_t {
+  kBoot,
+  kSpare,     // The plan that was last written, to the store or to RAM.
+  kPrevious,  // The plan that kRollBack returns to.
+};
+
+// Two fields of an intact plan's header, or zeros for no such plan.
+struct PlanIdentity {
+  std::uint32_t bytes = 0;
+  std::uint32_t checksum = 0;
+
+  bool operator==(const PlanIdentity&) const = default;
+};
+
+// It may grow at its end.
+struct Inventory {
+  PlanIdentity boot;
+  PlanIdentity previous;
+  std::uint32_t update_erases_previous = 0;  // 1 if the previous plan lies where a new one goes.
+};
 
 enum class Backend : std::uint8_t {
   kAuto,  // A hardware GPU if the plan has shaders, else the CPU.

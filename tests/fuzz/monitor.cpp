@@ -26,6 +26,11 @@ void run_monitor(std::span<const std::byte> data) {
   monitor::SmallBoard board;
   const Bytes plan = serialize_plan(monitor::lookup_plan());
   board.flash(plan);
+  // With a second plan there is a rollback to keep, and with this much RAM a third fits there.
+  fb::PlanT newer = monitor::lookup_plan();
+  newer.target = "cortex-m4";
+  board.flash(serialize_plan(newer), 1);
+  board.ram_bytes = board.ram.size();
   const std::span<const std::byte> rom = board.rom;
   SlotStore store(board, rom.first(rom.size() / 2), rom.last(rom.size() / 2));
   monitor::Monitor monitor({board, store, board, nullptr, &board}, kernels::all(), kDataBytes);

@@ -1,5 +1,5 @@
 # The serializer needs nothing else of the compiler, so these tests also run on the boards.
-ingot_add_test(monitor_tests frame_test.cpp monitor_test.cpp
+ingot_add_test(monitor_tests frame_test.cpp monitor_test.cpp placement_test.cpp
                ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
 target_link_libraries(monitor_tests PRIVATE ingot_monitor)
 

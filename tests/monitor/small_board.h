@@ -69,22 +69,24 @@ struct SmallBoard final : platform::Clock, Flash, platform::Memory, platform::St
     std::ranges::copy(block, &rom.at(address - rom.data()));
   }
 
-  std::size_t capacity_bytes() const override { return ram.size(); }
+  std::size_t capacity_bytes() const override { return ram_bytes; }
   std::span<std::byte> claim(std::size_t bytes) override {
-    return {ram.data(), std::min(bytes, ram.size())};
+    return {ram.data(), std::min(bytes, ram_bytes)};
   }
 
   std::size_t size_bytes() const override { return 500; }
   std::size_t mark() override { return 100; }
   std::size_t high_water_bytes() const override { return stack_bytes; }
 
-  void flash(const Bytes& plan) {
-    std::ranges::copy(SlotStore::record_for(plan, 1), rom.begin());
-    std::ranges::copy(plan, &rom[SlotStore::kPlanOffset]);
+  // The plan of the second slot is the newer.
+  void flash(const Bytes& plan, std::uint32_t slot = 0) {
+    std::ranges::copy(SlotStore::record_for(plan, slot + 1), &rom.at(slot * kSlotBytes));
+    std::ranges::copy(plan, &rom.at(slot * kSlotBytes + SlotStore::kPlanOffset));
   }
 
   alignas(kAlignment) std::array<std::byte, 2 * kSlotBytes> rom{};
-  alignas(kAlignment) std::array<std::byte, 256> ram{};
+  alignas(kAlignment) std::array<std::byte, 1024> ram{};
+  std::size_t ram_bytes = 256;  // All of `ram` also holds a plan.
   std::uint64_t ticks = 0;
   std::size_t stack_bytes = 300;
 };
