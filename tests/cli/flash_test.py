@@ -1,100 +1,18 @@
 """Bare-metal boards under QEMU: images, updates through a serial port, and what can go wrong."""
 
-import os
-import pty
 import re
-import select
 import shlex
-import struct
-import subprocess
-import threading
-import time
-import tty
-import zlib
 from pathlib import Path
 
-from formats import Array, load, model, node, port, weight
-from user import INGOT, MONITOR, UserTest
+from emulated import BoardTest, Emulator, firmware, read_until
+from formats import load
+from user import MONITOR
 
 BOARDS = ("mps2-an386", "mps3-an547", "netduinoplus2", "microbit")
 DIGITS = Path(__file__).parents[2] / "examples/digits"
 
 
-def firmware(board, name="ingot-monitor"):
-    return INGOT.parents[2] / board / "bin" / name
-
-
-def read_until(descriptor, pattern):
-    text, deadline = b"", time.monotonic() + 60
-    while not re.search(pattern, text):
-        assert select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0], text
-        text += os.read(descriptor, 4096)
-        assert time.monotonic() < deadline, text
-    return text.decode(errors="replace")
-
-
-def request(command, data):
-    contents = struct.pack("<cBBBIII", b"Q", 0, command, 0, 0, 0, 0) + data
-    contents += struct.pack("<I", zlib.crc32(contents))
-    escaped = re.sub(rb"[\xc0\xc1\xf5]", lambda m: bytes([0xF5, m[0][0] ^ 0x80]), contents)
-    return b"\xc0" + escaped + b"\xc1"
-
-
-def adder(name, count):
-    """A model whose one step has this name, and whose input and constant are `count` floats."""
-    addend = weight("w", Array("f4", (count,), list(range(count))))
-    ports = [port("x", "f4", (count,))], [port("y", "f4", (count,))]
-    return model([node("Add", name, ["x", "w"], "y")], [addend], *ports)
-
-
-class Emulator:
-    """A board whose UART is the pseudo-terminal `port`."""
-
-    def __init__(self, board, *loading):
-        near, self.terminal = pty.openpty()
-        tty.setraw(self.terminal)
-        self.port = os.ttyname(self.terminal)
-        command = ["qemu-system-arm", "-M", board, "-display", "none", "-serial", "stdio"]
-        command += ["-monitor", "none", *loading]
-        self.process = subprocess.Popen(command, stdin=near, stdout=near)
-        os.close(near)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.terminal)
-
-    def boot_text(self):
-        text = read_until(self.terminal, rb"(stack: .*|SKIP no plan.*|Bail out.*)\r\n")
-        tty.setraw(self.terminal)  # QEMU has turned on the translation of line ends.
-        return text
-
-
-class Boards(UserTest):
-    def setUp(self):
-        super().setUp()
-        self.plan("old")
-        self.plan("new")
-
-    def plan(self, name, count=200, *options):
-        Path(f"{name}.onnx").write_bytes(adder(name, count))
-        self.ingot("compile", f"{name}.onnx", "-o", f"{name}.plan", *options)
-
-    def start(self, board, *options):
-        self.ingot("flash", "old.plan", "--board", board, "--output", "image.hex", *options)
-        emulator = self.enterContext(Emulator(board, "-device", "loader,file=image.hex"))
-        return emulator, emulator.boot_text()
-
-    def check_boots(self, emulator, step):
-        """Has the monitor load the plan that it would boot, and test it."""
-        for command, data in (3, b"\xff" + bytes(7)), (10, b""):
-            os.write(emulator.terminal, request(command, data))
-            text = read_until(emulator.terminal, rb"\xc0R\x00\x00[^\xc1]*\xc1")
-        self.assertIn(f"ok 2 - step 0 '{step}'", text)
-
+class Boards(BoardTest):
     def test_an_image_boots_and_prints_its_self_test(self):
         for board in BOARDS:
             text = self.start(board)[1]
@@ -178,28 +96,6 @@ class Boards(UserTest):
         self.refuses(["flash", "old.plan", "--monitor", example, "-o", "a.hex"], "no SlotStore")
         Path("old.plan").rename("a.bin")
         self.refuses(["flash", "a.bin", "--board", "microbit", "-o", "a.bin"], "would replace")
-
-    def relay(self, emulator, pass_on):
-        """A second port, whose bytes reach the board through `pass_on`. None unplugs it."""
-        near, far = pty.openpty()
-        tty.setraw(far)
-        self.addCleanup(os.close, far)
-        done = threading.Event()
-
-        def work():
-            while not done.is_set():
-                ready = select.select([near, emulator.terminal], [], [], 0.05)[0]
-                if emulator.terminal in ready:
-                    os.write(near, os.read(emulator.terminal, 4096))
-                if near in ready:
-                    if (data := pass_on(os.read(near, 4096))) is None:
-                        break
-                    os.write(emulator.terminal, data)
-            os.close(near)
-
-        thread = threading.Thread(target=work)
-        thread.start()
-        return os.ttyname(far), lambda: (done.set(), thread.join())
 
     def test_a_bad_line(self):
         emulator, _ = self.start("mps2-an386")

@@ -46,6 +46,11 @@ Timings measure(const BenchCommand& command, const Plan& plan) {
       sets.push_back(read_set(plan, Side::kInput, set));
   }
   Device device(plan, command.device);
+  if (device.is_in_ram()) {
+    note(
+        "the plan lies in RAM, because the spare slot holds the rollback; from flash it may be "
+        "slower");
+  }
   // Each run gets the next set, so that look-ups do not find their rows in the cache.
   std::size_t turn = 0;
   const auto write_inputs = [&] {

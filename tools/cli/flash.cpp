@@ -3,8 +3,8 @@
 #include "compiler/error.h"
 #include "tools/cli/commands.h"
 #include "tools/device/boards.h"
-#include "tools/device/device.h"
 #include "tools/device/firmware.h"
+#include "tools/device/placement.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 
@@ -56,15 +56,10 @@ void write_image(const FlashCommand& command, const Plan& plan) {
 
 void update(const FlashCommand& command, const Plan& plan) {
   ProgressBar bar(plan.bytes().size());
-  Device device(plan, command.device, [&](std::size_t sent) { bar.show(sent); });
   LinePrinter tap(stdout);
-  try {
-    device.commit(tap);
-  } catch (const LinkLost& error) {
-    fail("{}\n  the board may now boot either the old plan or the new; flash it again to be sure",
-         error.what());
-  }
-  print("# the board now boots {}\n", command.plan.string());
+  const bool is_new =
+      update_board(plan, command.device, [&](std::size_t sent) { bar.show(sent); }, tap);
+  print("# the board now boots {}{}\n", command.plan.string(), is_new ? "" : ", as it did before");
 }
 
 }  // namespace
@@ -83,8 +78,10 @@ void execute(const FlashCommand& command) {
 }
 
 void execute(const RollBackCommand& command) {
-  roll_back(command.device);
-  print("The board now boots its earlier plan.\n");
+  if (roll_back(command.device)) return print("The board now boots its earlier plan.\n");
+  print(
+      "The board has undone its last update. Its monitor is too old to tell whether that update "
+      "had changed the plan.\n");
 }
 
 }  // namespace ingot::tools

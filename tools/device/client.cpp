@@ -59,14 +59,17 @@ void Client::greet() {
   greeting_.max_data_bytes = std::min(greeting_.max_data_bytes, monitor::kMaxDataBytes);
 }
 
-// How long the monitor may stay silent.
-double Client::seconds_for(Command command) const {
-  const double patience = options_.timeout_seconds.value_or(options_.port.empty() ? 10 : 5);
+double Client::usual_seconds() const {
+  return options_.timeout_seconds.value_or(options_.port.empty() ? 10 : 5);
+}
+
+// The time that the monitor could need to check or to run the plan.
+double Client::seconds_for_plan(Command command) const {
   const bool computes = command == Command::kLoad || command == Command::kRun ||
                         command == Command::kProfile || command == Command::kSelfTest ||
                         command == Command::kCommit ||
                         (command == Command::kHello && has_booted_plan_);
-  if (!computes || plan_ == nullptr) return patience;
+  if (!computes || plan_ == nullptr) return 0;
   constexpr double kCyclesPerPlanByte = 100;
   const double cycles = kCyclesPerPlanByte * static_cast<double>(plan_->bytes().size()) +
                         (command == Command::kLoad ? 0
@@ -74,18 +77,62 @@ double Client::seconds_for(Command command) const {
                                                    : 2) *
                             run_cycles_;
   if (greeting_.counts_cycles != 0 && !has_booted_plan_)
-    return patience + std::min(cycles / greeting_.ticks_per_second, 24 * 3600.0);
+    return std::min(cycles / greeting_.ticks_per_second, 24 * 3600.0);
   // It may be an emulator on a busy machine, whose Vulkan driver compiles each shader on its first
   // use.
   constexpr double kSlowestHz = 2e7;
   constexpr double kSecondsPerShader = 5;
   const double shaders = plan_->has_shaders() ? static_cast<double>(plan_->step_count()) : 0;
-  return patience + std::min(cycles / kSlowestHz + shaders * kSecondsPerShader, 24 * 3600.0);
+  return std::min(cycles / kSlowestHz + shaders * kSecondsPerShader, 24 * 3600.0);
+}
+
+// The time that the monitor could need to check the plans that it holds, whose sizes are unknown,
+// or to copy a plan from RAM to flash.
+double Client::seconds_for_store(Command command) const {
+  if (command == Command::kCommit && !has_file_store() && plan_ != nullptr) {
+    constexpr double kSlowestFlashBytesPerSecond = 16'000;
+    return static_cast<double>(plan_->bytes().size()) / kSlowestFlashBytesPerSecond;
+  }
+  if (command != Command::kListPlans && command != Command::kBeginPlan &&
+      command != Command::kLoad && command != Command::kRollBack)
+    return 0;
+  constexpr double kCyclesPerSlotByte = 100;
+  if (greeting_.counts_cycles == 0) return 2 * usual_seconds();
+  return std::min(kCyclesPerSlotByte * greeting_.max_plan_bytes / greeting_.ticks_per_second, 60.0);
+}
+
+Patience Client::patience_for(Command command) const {
+  const double usual = usual_seconds();
+  const double seconds = usual + seconds_for_plan(command) + seconds_for_store(command);
+  if (command != Command::kHello || !options_.board.empty()) return {seconds, seconds, seconds};
+  // The board may be in a silent step of its boot self-test. Its plan is unknown, but is likely to
+  // resemble the one in hand.
+  constexpr double kSlowestBoardHz = 16e6;
+  const double run_seconds = run_cycles_ / kSlowestBoardHz;
+  return {.seconds = options_.timeout_seconds.value_or(std::clamp(run_seconds, 30.0, 120.0)),
+          .in_self_test = 20 * usual + std::min(run_seconds, 3600.0),
+          .after_self_test = usual + 1,  // The next repeat may be a second away.
+          .before_note = options_.timeout_seconds ? std::nullopt : std::optional(usual)};
+}
+
+void Client::send(monitor::RequestHead head, std::span<const std::byte> bytes,
+                  const OnProgress& on_progress) {
+  while (head.offset < bytes.size()) {
+    const auto count = static_cast<std::uint32_t>(
+        std::min<std::size_t>(bytes.size() - head.offset, greeting_.max_data_bytes));
+    call({head, bytes.subspan(head.offset, count)});
+    head.offset += count;
+    if (on_progress) on_progress(head.offset);
+  }
+}
+
+Reply Client::try_call(const monitor::Request& request, TextSink* console) {
+  return link_->exchange(request, patience_for(request.head.command),
+                         console != nullptr ? *console : stray_text_);
 }
 
 Reply Client::call(const monitor::Request& request, TextSink* console) {
-  const Reply reply = link_->exchange(request, seconds_for(request.head.command),
-                                      console != nullptr ? *console : stray_text_);
+  const Reply reply = try_call(request, console);
   if (reply.head.outcome == monitor::Outcome::kOk) return reply;
 
   const std::string cause = printable(monitor::text_of(reply.data));

@@ -4,7 +4,6 @@
 
 #include "compiler/error.h"
 #include "tools/device/boards.h"
-#include "tools/device/capacity.h"
 #include "tools/files/plan_file.h"
 #include "tools/text/print.h"
 
@@ -18,14 +17,14 @@ std::uint32_t narrow(std::size_t size) { return static_cast<std::uint32_t>(size)
 
 }  // namespace
 
-Device::Device(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress)
+Device::Device(const Plan& plan, const DeviceOptions& options)
     : plan_(plan),
       client_(options, &plan_),
+      placement_(client_.has_booted_plan()
+                     ? Placement{.slot = monitor::Slot::kBoot}
+                     : place_for_trial(client_, plan_, options.may_erase_rollback)),
       ticks_per_second_(client_.has_booted_plan() ? find_board(options.board).emulated_hz
                                                   : client_.greeting().ticks_per_second) {
-  if (!client_.has_booted_plan()) upload(on_progress);
-  const monitor::Slot slot =
-      client_.has_booted_plan() ? monitor::Slot::kBoot : monitor::Slot::kSpare;
   monitor::Settings settings{.backend = options.backend,
                              .threads = static_cast<std::uint8_t>(options.threads)};
   if (options.threads > plan.threads())
@@ -36,20 +35,9 @@ Device::Device(const Plan& plan, const DeviceOptions& options, const OnProgress&
   if (options.isa) settings.isa = static_cast<std::uint8_t>(*options.isa);
   if (!options.gpu.empty()) settings.backend = monitor::Backend::kVulkan;
   const std::string data = std::string(monitor::text_of(bytes_of(settings))) + options.gpu;
-  load_us_ = microseconds(
-      client_.call({{.command = Command::kLoad, .index = static_cast<std::uint32_t>(slot)},
-                    std::as_bytes(std::span(data))}));
-}
-
-void Device::upload(const OnProgress& on_progress) {
-  const auto has_kernel = [&](std::string_view name) {
-    return client_.call({{.command = Command::kHasKernel}, std::as_bytes(std::span(name))})
-               .head.value != 0;
-  };
-  check_fit(plan_,
-            {client_.greeting().max_plan_bytes, client_.greeting().max_ram_bytes, has_kernel});
-  client_.call({{.command = Command::kBeginPlan, .count = narrow(plan_.bytes().size())}});
-  send({.command = Command::kWritePlan}, plan_.bytes(), on_progress);
+  load_us_ = microseconds(client_.call(
+      {{.command = Command::kLoad, .index = static_cast<std::uint32_t>(placement_.slot)},
+       std::as_bytes(std::span(data))}));
 }
 
 std::optional<Device::Counter> Device::counter() const {
@@ -72,7 +60,7 @@ Device::Setup Device::setup() {
 
 void Device::write_inputs(std::span<const Tensor> inputs) {
   for (std::uint32_t i = 0; i < inputs.size(); ++i)
-    send({.command = Command::kWriteInput, .index = i}, inputs[i].bytes);
+    client_.send({.command = Command::kWriteInput, .index = i}, inputs[i].bytes);
 }
 
 void Device::write_test_inputs() { client_.call({{.command = Command::kWriteTestInputs}}); }
@@ -116,19 +104,6 @@ void Device::reset() { client_.call({{.command = Command::kReset}}); }
 
 void Device::self_test(TextSink& tap) { client_.call({{.command = Command::kSelfTest}}, &tap); }
 
-void Device::commit(TextSink& tap) { client_.call({{.command = Command::kCommit}}, &tap); }
-
-void Device::send(monitor::RequestHead head, std::span<const std::byte> bytes,
-                  const OnProgress& on_progress) {
-  while (head.offset < bytes.size()) {
-    const std::uint32_t count =
-        std::min(narrow(bytes.size()) - head.offset, client_.greeting().max_data_bytes);
-    client_.call({head, bytes.subspan(head.offset, count)});
-    head.offset += count;
-    if (on_progress) on_progress(head.offset);
-  }
-}
-
 Bytes Device::receive(monitor::RequestHead head, std::size_t size) {
   Bytes bytes;
   for (; head.offset < size; head.offset += head.count) {
@@ -143,10 +118,6 @@ Bytes Device::receive(monitor::RequestHead head, std::size_t size) {
 
 double Device::microseconds(const Reply& reply) const {
   return static_cast<double>(reply.head.value) * 1e6 / ticks_per_second_;
-}
-
-void roll_back(const DeviceOptions& options) {
-  Client(options, nullptr).call({{.command = Command::kRollBack}});
 }
 
 std::string describe(const Device::Setup& setup) {

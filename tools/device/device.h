@@ -3,17 +3,17 @@
 #include <ingot/plan.h>
 
 #include <cmath>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "compiler/tensor.h"
-#include "tools/device/client.h"
+#include "tools/device/placement.h"
 
 namespace ingot::tools {
 
-// A plan loaded on a monitor. Every call throws an `Error` with the monitor's words if it fails.
+// A plan that is loaded on a monitor for a trial. Every call throws an `Error` with the monitor's
+// words if it fails.
 class Device {
  public:
   struct Setup {
@@ -31,11 +31,9 @@ class Device {
       return static_cast<std::uint64_t>(std::llround(us * per_us));
     }
   };
-  // Is told how many bytes have been sent.
-  using OnProgress = std::function<void(std::size_t)>;
 
   // The plan's bytes must outlive the device.
-  Device(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress = {});
+  Device(const Plan& plan, const DeviceOptions& options);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
@@ -43,10 +41,12 @@ class Device {
   Setup setup();
   std::optional<Counter> counter() const;
   double load_us() const { return load_us_; }
+  // Whether the plan lies in the RAM of a board that would keep it in flash.
+  bool is_in_ram() const { return placement_.is_in_ram; }
   // The most that a run has used, if the board can tell.
   std::optional<std::uint32_t> stack_bytes() const { return stack_bytes_; }
 
-  // A run consumes its inputs. Tensors must have the plan's types and shapes.
+  // Tensors must have the plan's types and shapes.
   void write_inputs(std::span<const Tensor> inputs);
   void write_test_inputs();
   // These return microseconds on the device's own clock.
@@ -59,26 +59,18 @@ class Device {
   Bytes read_step(std::uint32_t step, std::size_t bytes);
   void reset();
   void self_test(TextSink& tap);
-  // Makes it the plan that the board boots, if it passes its self-test. That unloads it.
-  void commit(TextSink& tap);
 
  private:
-  void upload(const OnProgress& on_progress);
-  // Sends `bytes` in as many requests as it takes.
-  void send(monitor::RequestHead head, std::span<const std::byte> bytes,
-            const OnProgress& on_progress = {});
   Bytes receive(monitor::RequestHead head, std::size_t size);
   double microseconds(const monitor::Reply& reply) const;
 
   Plan plan_;
   Client client_;
+  Placement placement_;
   double ticks_per_second_;
   double load_us_ = 0;
   std::optional<std::uint32_t> stack_bytes_;
 };
-
-// Has a monitor return to the plan that it had before its last update.
-void roll_back(const DeviceOptions& options);
 
 // Such as "the CPU (avx2)".
 std::string describe(const Device::Setup& setup);

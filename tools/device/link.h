@@ -3,6 +3,7 @@
 #include <ingot/text.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "compiler/error.h"
@@ -17,14 +18,26 @@ class LinkLost : public Error {
   using Error::Error;
 };
 
+// How long a monitor may stay silent, in seconds.
+struct Patience {
+  double seconds = 0;
+  // After each new line of a self-test that has more lines to come.
+  double in_self_test = 0;
+  // After the last line of a self-test.
+  double after_self_test = 0;
+  // The user is told about a wait for the first reply once it has lasted this long.
+  std::optional<double> before_note;
+};
+
 // The way to a monitor.
 class Link {
  public:
   virtual ~Link() = default;
 
   // Has the request carried out once, and sends what the monitor prints meanwhile to `console`. The
-  // reply's data is valid until the next call. Throws if none comes within `seconds`.
-  virtual monitor::Reply exchange(monitor::Request request, double seconds, TextSink& console) = 0;
+  // reply's data is valid until the next call. Throws if none comes in time.
+  virtual monitor::Reply exchange(monitor::Request request, const Patience& patience,
+                                  TextSink& console) = 0;
 };
 
 // A monitor inside this process.

@@ -8,7 +8,7 @@ namespace ingot::tools {
 namespace {
 
 class InProcessLink final : public Link {
-  monitor::Reply exchange(monitor::Request request, double /*seconds*/,
+  monitor::Reply exchange(monitor::Request request, const Patience& /*patience*/,
                           TextSink& console) override {
     return monitor_.handle(request, console);
   }

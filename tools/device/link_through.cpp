@@ -5,6 +5,7 @@
 #include "compiler/error.h"
 #include "monitor/frame.h"
 #include "tools/device/link.h"
+#include "tools/device/reply_timer.h"
 #include "tools/text/print.h"
 
 namespace ingot::tools {
@@ -29,27 +30,48 @@ class FramedLink final : public Link {
   FramedLink(std::unique_ptr<Channel> channel, std::string name)
       : name_(std::move(name)), channel_(std::move(channel)) {}
 
-  // The request or its reply may be lost, so silence is met with repeats, ever further apart.
-  Reply exchange(monitor::Request request, double seconds, TextSink& console) override {
+  // The request or its reply may be lost, so silence is met with repeats, ever further apart. A
+  // board that is booting hears nothing, so the first request is repeated at least once a second.
+  Reply exchange(monitor::Request request, const Patience& patience, TextSink& console) override {
     request.head.sequence = ++sequence_;
     const std::string frame = frame_of(request);
-    const Deadline deadline =
-        steady_clock::now() + std::chrono::milliseconds(static_cast<std::int64_t>(seconds * 1000));
-    for (auto pause = 250ms + 2 * channel_->time_for(frame.size()); steady_clock::now() < deadline;
-         pause += pause / 2) {
-      channel_->write(frame, deadline);
-      const auto reply = await_reply(std::min(steady_clock::now() + pause, deadline), console);
-      if (reply) return *reply;
+    ReplyTimer timer(patience);
+    std::optional<double> before_note = patience.before_note;
+    auto pause = 250ms + 2 * channel_->time_for(frame.size());
+    while (steady_clock::now() < timer.deadline()) {
+      channel_->write(frame, has_answered_
+                                 ? timer.deadline()
+                                 : std::min(steady_clock::now() + pause, timer.deadline()));
+      const auto reply = await_reply(steady_clock::now() + pause, timer, console);
+      check_for_restart(request.head.command, timer);
+      if (reply) {
+        has_answered_ = true;
+        return *reply;
+      }
       if (channel_->has_hung_up()) give_up(channel_->stop());
+      if (before_note && timer.waited_seconds() > *before_note) {
+        note(fmt::format("waiting for {}; a board answers only once its boot self-test has ended",
+                         name_));
+        before_note.reset();
+      }
+      pause += pause / 2;
+      if (!has_answered_) pause = std::min(pause, 1000ms);
     }
-    give_up(fmt::format("did not answer within {:.3g} s (see --timeout)", seconds));
+    give_up(timer.describe_failure());
   }
 
  private:
-  std::optional<Reply> await_reply(Deadline deadline, TextSink& console) {
+  // A board that has restarted has loaded its boot plan, and would answer for that one instead.
+  void check_for_restart(monitor::Command command, const ReplyTimer& timer) const {
+    const bool tests =
+        command == monitor::Command::kSelfTest || command == monitor::Command::kCommit;
+    if (has_answered_ && timer.self_tests_begun() > (tests ? 1 : 0)) give_up("restarted");
+  }
+
+  std::optional<Reply> await_reply(Deadline repeat_at, ReplyTimer& timer, TextSink& console) {
     while (true) {
       if (position_ == received_.size()) {
-        received_ = channel_->read(deadline);
+        received_ = channel_->read(std::min(repeat_at, timer.deadline()));
         position_ = 0;
         if (received_.empty()) return std::nullopt;
       }
@@ -59,14 +81,14 @@ class FramedLink final : public Link {
           has_answered_)
         console.write("\n# noise on the line may have hidden some text here\n");
       const FrameReader::Event event = reader_.feed(static_cast<std::byte>(byte));
+      // The noise of a reset may open a frame, so no byte before the first reply is passed over.
+      if (event == FrameReader::Event::kText || !has_answered_) timer.hear(byte);
       if (event == FrameReader::Event::kText) take_text(byte, console);
       if (event != FrameReader::Event::kFrame) continue;
       const auto reply = monitor::parse<monitor::ReplyHead>(reader_.contents());
       if (reply && reply->head.direction == monitor::Direction::kReply &&
-          reply->head.sequence == sequence_) {
-        has_answered_ = true;
+          reply->head.sequence == sequence_)
         return reply;
-      }
     }
   }
 
@@ -75,9 +97,10 @@ class FramedLink final : public Link {
   void take_text(char character, TextSink& console) {
     if (has_answered_) {
       console.write({&character, 1});
-    } else if (first_words_.size() < 72) {
-      first_words_ += character;
+      return;
     }
+    const bool is_blank_line = first_words_.empty() && (character == '\r' || character == '\n');
+    if (!is_blank_line && first_words_.size() < 72) first_words_ += character;
   }
 
   [[noreturn]] void give_up(std::string_view what_happened) const {

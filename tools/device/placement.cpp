@@ -1,0 +1,162 @@
+#include "tools/device/placement.h"
+
+#include "compiler/error.h"
+#include "monitor/ram_plan.h"
+#include "runtime/header.h"
+#include "tools/device/capacity.h"
+
+namespace ingot::tools {
+namespace {
+
+using monitor::Command;
+using monitor::Inventory;
+using monitor::Slot;
+
+std::uint32_t bytes_in(const Plan& plan) { return static_cast<std::uint32_t>(plan.bytes().size()); }
+
+monitor::PlanIdentity identity_of(const Plan& plan) {
+  return {bytes_in(plan), read_header(plan.bytes().data()).checksum};
+}
+
+// Empty if the monitor lacks the command. It then also lacks the one for plans in RAM.
+std::optional<Inventory> list_plans(Client& client) {
+  const monitor::Reply reply = client.try_call({{.command = Command::kListPlans}});
+  if (reply.head.outcome == monitor::Outcome::kUnknownCommand) return std::nullopt;
+  const auto inventory = monitor::parse<Inventory>(reply.data);
+  if (reply.head.outcome != monitor::Outcome::kOk || !inventory)
+    fail("the monitor's list of its plans is malformed");
+  return inventory->head;
+}
+
+void check_fit_on(Client& client, const Plan& plan) {
+  const auto has_kernel = [&](std::string_view name) {
+    return client.call({{.command = Command::kHasKernel}, std::as_bytes(std::span(name))})
+               .head.value != 0;
+  };
+  check_fit(plan, {client.greeting().max_plan_bytes, client.greeting().max_ram_bytes, has_kernel});
+}
+
+// The RAM that the plan needs if it lies there itself.
+std::uint64_t ram_bytes_with(const Plan& plan) {
+  return monitor::RamPlan::taken_bytes(bytes_in(plan)) + monitor::GuardedMemory::needed_bytes(plan);
+}
+
+bool fits_in_ram(const Client& client, const Plan& plan) {
+  return ram_bytes_with(plan) <= client.greeting().max_ram_bytes;
+}
+
+void upload(Client& client, const Plan& plan, bool to_ram, const OnProgress& on_progress = {}) {
+  monitor::RequestHead begin{.command = Command::kBeginPlan, .count = bytes_in(plan)};
+  if (to_ram) {
+    begin.command = Command::kBeginPlanInRam;
+    begin.offset = static_cast<std::uint32_t>(monitor::GuardedMemory::needed_bytes(plan));
+  }
+  client.call({begin});
+  client.send({.command = Command::kWritePlan}, plan.bytes(), on_progress);
+}
+
+constexpr monitor::Settings kUsualSettings;
+constexpr monitor::Settings kCpuSettings{.backend = monitor::Backend::kCpu};
+
+monitor::Request load_request(Slot slot, const monitor::Settings& settings = kUsualSettings) {
+  return {{.command = Command::kLoad, .index = static_cast<std::uint32_t>(slot)},
+          bytes_of(settings)};
+}
+
+// A plan runs on any machine, so one that fails its self-test here is not worth a rollback.
+void test_on_this_machine(const Plan& plan) {
+  Client here({}, &plan);
+  upload(here, plan, /*to_ram=*/false);
+  here.call(load_request(Slot::kSpare, kCpuSettings));
+  TextBuffer unheard{std::span<char>()};
+  try {
+    here.call({{.command = Command::kSelfTest}}, &unheard);
+  } catch (const Error& error) {
+    fail("it fails its self-test on this machine, so it was not sent: {}", error.what());
+  }
+}
+
+// For a monitor that cannot list its plans. It has no rollback to lose if it keeps new plans in
+// memory, if its spare slot holds an earlier trial, or if it has no intact plan at all.
+bool surely_has_room(Client& client) {
+  if (client.has_file_store()) return true;
+  if (client.try_call(load_request(Slot::kSpare)).head.outcome == monitor::Outcome::kOk)
+    return true;
+  const Code boot = client.try_call(load_request(Slot::kBoot)).head.code;
+  return boot == Code::kNotAPlan || boot == Code::kPlanDamaged;
+}
+
+}  // namespace
+
+Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollback) {
+  check_fit_on(client, plan);
+  const std::optional<Inventory> inventory = list_plans(client);
+  bool to_ram = false;
+  if (!inventory) {
+    require(may_erase_rollback || surely_has_room(client),
+            "this monitor is too old to tell which plans it holds, and trying a plan on it erases "
+            "any that `ingot rollback` would return to; install a new monitor, or give "
+            "--erase-rollback");
+  } else if (inventory->boot == identity_of(plan)) {
+    return {.slot = Slot::kBoot};
+  } else if (inventory->previous == identity_of(plan)) {
+    return {.slot = Slot::kPrevious};
+  } else if (inventory->update_erases_previous != 0) {
+    to_ram = fits_in_ram(client, plan);
+    require(to_ram || may_erase_rollback,
+            "the board has no room to try this plan: its spare slot holds the one that `ingot "
+            "rollback` returns to, and in RAM it would need {} bytes of the {} that there are; "
+            "give --erase-rollback to use that slot",
+            with_commas(ram_bytes_with(plan)), with_commas(client.greeting().max_ram_bytes));
+  }
+  upload(client, plan, to_ram);
+  return {.is_in_ram = to_ram};
+}
+
+bool update_board(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress,
+                  TextSink& tap) {
+  Client client(options, &plan);
+  check_fit_on(client, plan);
+  const std::optional<Inventory> inventory = list_plans(client);
+  if (!inventory) {
+    note(
+        "this monitor is too old to tell which plans it holds; if it boots this one already, this "
+        "one also becomes its rollback");
+  }
+  // The installed plan is sent all the same. The store compares it byte for byte, and erases
+  // nothing.
+  const bool is_installed = inventory && inventory->boot == identity_of(plan);
+  const bool needs_rollbacks_slot =
+      inventory && inventory->update_erases_previous != 0 && !is_installed;
+  // From RAM it reaches that slot only once all of it has arrived and has passed.
+  const bool via_ram = needs_rollbacks_slot && fits_in_ram(client, plan);
+  if (inventory ? needs_rollbacks_slot && !via_ram : !client.has_file_store())
+    test_on_this_machine(plan);
+  bool is_committing = false;
+  try {
+    upload(client, plan, via_ram, on_progress);
+    client.call(load_request(Slot::kSpare));
+    is_committing = true;
+    client.call({{.command = Command::kCommit}}, &tap);
+  } catch (const Error& error) {
+    if (is_committing && dynamic_cast<const LinkLost*>(&error) != nullptr) {
+      fail("{}\n  the board may now boot either the old plan or the new; flash it again to be sure",
+           error.what());
+    }
+    if (!needs_rollbacks_slot || via_ram) throw;
+    fail(
+        "{}\n  the board still boots its plan, but may have lost its rollback: this plan is too "
+        "large for its RAM, and had to go to that slot",
+        error.what());
+  }
+  return !is_installed;
+}
+
+bool roll_back(const DeviceOptions& options) {
+  Client client(options, nullptr);
+  const bool knows_its_plans = list_plans(client).has_value();
+  client.call({{.command = Command::kRollBack}});
+  return knows_its_plans;
+}
+
+}  // namespace ingot::tools
