@@ -85,9 +85,8 @@ void ReplyTimer::wait(double seconds) {
 std::string ReplyTimer::describe_failure() const {
   if (setbacks_ > kMostSetbacks)
     return "did not answer, and prints a self-test that never ends; does the board keep resetting?";
-  const std::string silence =
-      fmt::format("did not answer within {:.4g} s (see --timeout)",
-                  std::chrono::duration<double>(deadline_ - start_).count());
+  std::string silence = fmt::format("did not answer within {:.4g} s (see --timeout)",
+                                    std::chrono::duration<double>(deadline_ - start_).count());
   if (last_tap_line_.empty()) return silence;
   return fmt::format("{}; its self-test stopped after `{}`", silence, printable(last_tap_line_));
 }
