@@ -8,20 +8,13 @@
 
 #include "compiler/error.h"
 #include "tools/device/capacity.h"
+#include "tools/export/kernel_sets.h"
 #include "tools/files/plan_file.h"
+#include "tools/report/inputs_kept.h"
 #include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {
-
-bool is_in_set(const Kernel& kernel, std::string_view set) {
-  const std::string_view name = kernel.name;
-  const bool moves = name == "copy" || name == "gather_i32";
-  if (set == "int8") return moves || name.ends_with("8");
-  if (set == "float32")
-    return moves || name == "gather_i64" || name.find("_f32") != std::string_view::npos;
-  return set == "all" || set == kernel.family() || set == name;
-}
 
 std::string describe_port(const std::string& prefix, const TensorInfo& port) {
   // The quotes keep a name's last backslash from continuing the comment.
@@ -78,6 +71,11 @@ std::string define_sizes(const Plan& plan, const std::string& name) {
       "#define {0}_BINDINGS {4}\n#define {0}_EXTERNAL_BYTES {5}\n",
       prefix, plan.bytes().size(), plan.arena_bytes(), plan.state_bytes(), plan.binding_count(),
       plan.external_bytes());
+  text += fmt::format("\n// {}\n#define {}_CONSUMES_INPUTS {:d}\n",
+                      consumes_inputs(plan)
+                          ? "A run consumes its inputs: write all of them again before each run."
+                          : "A run leaves its inputs as they are.",
+                      prefix, consumes_inputs(plan));
   for (std::size_t i = 0; i < plan.input_count(); ++i)
     text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan.input(i));
   for (std::size_t i = 0; i < plan.output_count(); ++i) {
