@@ -9,7 +9,7 @@ namespace ingot {
 // has one to four.
 bool has_channels_first(const Shape& image);
 
-// From uint8 with the channels last to float32.
+// From unsigned integers with the channels last to float32.
 Value scale_pixels(Value pixels, const PixelScaling& scaling);
 
 // Adds an input of pixels, and returns the float image of type `image` that they stand for.

@@ -53,10 +53,12 @@ class Faults(UserTest):
         return result
 
     def test_a_disk_that_fills_in_mid_file(self):
-        Path("old.hex").write_text("as it was")
-        before = snapshot()
+        names = {"compile": "old.plan", "inspect": "old.html", "header": "old.h"}
         for writer in WRITERS:
-            for path in "new/folder/out.hex", "old.hex":
+            old = names.get(writer[0], "old.hex")
+            Path(old).write_text("as it was")
+            before = snapshot()
+            for path in "new/folder/out.hex", old:
                 with self.subTest(writer[0], path=path):
                     command = [INGOT, *writer, path]
                     done = subprocess.run(command, capture_output=True, preexec_fn=fill_disk)

@@ -20,8 +20,9 @@ struct CompileCommand {
   CompileOptions options;
   std::filesystem::path test_data;
   Tolerance tolerance;
+  bool reset = false;  // Before each set of the test data.
   std::vector<std::string> cameras;
-  PixelScaling scaling;
+  StatedScaling scaling;
 };
 
 struct InspectCommand {

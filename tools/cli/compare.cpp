@@ -14,9 +14,18 @@ std::span<const std::byte> element_at(const Tensor& tensor, std::size_t index) {
   return std::span(tensor.bytes).subspan(index * bytes, bytes);
 }
 
-bool is_close(double got, double expected, const Tolerance& tolerance) {
+double absolute_tolerance(std::span<const double> expected, const Tolerance& tolerance) {
+  double largest = 0;
+  for (const double number : expected) {
+    if (std::isfinite(number)) largest = std::max(largest, std::abs(number));
+  }
+  return tolerance.absolute.value_or(
+      std::min(Tolerance::kShareOfLargest * largest, Tolerance::kMostAbsolute));
+}
+
+bool is_close(double got, double expected, double allowed) {
   if (!std::isfinite(expected)) return got == expected || (std::isnan(got) && std::isnan(expected));
-  return std::abs(got - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
+  return std::abs(got - expected) <= allowed;
 }
 
 Shape position_of(std::size_t index, const Shape& shape) {
@@ -29,32 +38,54 @@ Shape position_of(std::size_t index, const Shape& shape) {
 
 }  // namespace
 
-std::optional<std::string> find_difference(const Tensor& got, const Tensor& expected,
-                                           const Tolerance& tolerance) {
+std::optional<Difference> find_difference(const Tensor& got, const Tensor& expected,
+                                          const Tolerance& tolerance,
+                                          std::span<const double> step_sizes) {
+  // A dequantised float is a whole number of steps only to within its own rounding.
+  constexpr double kSlack = 0.01;
+  constexpr double kMostSteps = 65535;
   const std::vector<double> ours = got.numbers();
   const std::vector<double> theirs = expected.numbers();
+  const double absolute = absolute_tolerance(theirs, tolerance);
   std::size_t count = 0;
   std::size_t worst = 0;
   double largest = 0;
+  double most_steps = 0;
+  bool are_whole_steps = !step_sizes.empty();
   for (std::size_t i = 0; i < ours.size(); ++i) {
     // Integers are compared by their bytes, since a double cannot tell the largest apart.
-    if (is_float(got.type) ? is_close(ours[i], theirs[i], tolerance)
-                           : std::ranges::equal(element_at(got, i), element_at(expected, i))) {
+    if (is_float(got.type)
+            ? is_close(ours[i], theirs[i], absolute + tolerance.relative * std::abs(theirs[i]))
+            : std::ranges::equal(element_at(got, i), element_at(expected, i))) {
       continue;
     }
     double error = std::abs(ours[i] - theirs[i]);
     if (std::isnan(error)) error = std::numeric_limits<double>::infinity();
     if (!is_float(got.type)) error = std::max(error, 1.0);
+    if (!step_sizes.empty()) {
+      const double steps = error / step_sizes[i];
+      if (tolerance.steps != 0 && steps <= tolerance.steps + kSlack) continue;
+      are_whole_steps &=
+          steps > 0.5 && steps <= kMostSteps && std::abs(steps - std::round(steps)) <= kSlack;
+      most_steps = std::max(most_steps, std::round(steps));
+    }
     ++count;
     if (error <= largest) continue;
     largest = error;
     worst = i;
   }
   if (count == 0) return std::nullopt;
-  return fmt::format("{} of {} differ; the largest error is {:.3g} at {}: {}, expected {}",
-                     with_commas(count), count_of(ours.size(), "element"), largest,
-                     to_string(position_of(worst, got.shape)), element_text(got, worst),
-                     element_text(expected, worst));
+  Difference difference{fmt::format(
+      "{} of {} differ; the largest error is {:.3g} at {}: {}, expected {}", with_commas(count),
+      count_of(ours.size(), "element"), largest, to_string(position_of(worst, got.shape)),
+      element_text(got, worst), element_text(expected, worst))};
+  if (are_whole_steps) {
+    difference.steps = static_cast<std::uint32_t>(most_steps);
+    difference.text += fmt::format(" (up to {})", count_of(*difference.steps, "step"));
+  } else if (is_float(got.type)) {
+    difference.text += fmt::format(" (--atol {:.3g}, --rtol {})", absolute, tolerance.relative);
+  }
+  return difference;
 }
 
 std::string element_text(const Tensor& tensor, std::size_t index) {

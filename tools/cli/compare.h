@@ -1,6 +1,8 @@
+// Compares a plan's output with the expected one.
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "compiler/tensor.h"
@@ -8,14 +10,31 @@
 namespace ingot::tools {
 
 // A float passes if |got - expected| <= absolute + relative * |expected|. Integers must be equal.
+// A quantised element may be off by `steps` more.
 struct Tolerance {
-  double absolute = 1e-4;
+  // If unset, it is `kShareOfLargest` of the expected tensor's largest finite magnitude, so that a
+  // tensor of small values is checked as closely as any other. It is then at most `kMostAbsolute`,
+  // so that one huge value, such as a mask's, hides no error in the others.
+  std::optional<double> absolute;
   double relative = 1e-3;
+  std::uint32_t steps = 0;
+
+  static constexpr double kShareOfLargest = 1e-3;
+  static constexpr double kMostAbsolute = 1e-4;
 };
 
-// Says how many elements differ and which does most, if any does. Requires equal types and shapes.
-std::optional<std::string> find_difference(const Tensor& got, const Tensor& expected,
-                                           const Tolerance& tolerance);
+struct Difference {
+  // Says how many elements differ, and which does most.
+  std::string text;
+  // If the tensor is quantised and each error is a whole number of steps: the largest such number.
+  std::optional<std::uint32_t> steps;
+};
+
+// Requires equal types and shapes. `step_sizes` has a size for each element of a quantised tensor,
+// and is empty for any other.
+std::optional<Difference> find_difference(const Tensor& got, const Tensor& expected,
+                                          const Tolerance& tolerance,
+                                          std::span<const double> step_sizes = {});
 
 // One element in row-major order, with all its digits.
 std::string element_text(const Tensor& tensor, std::size_t index);

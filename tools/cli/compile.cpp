@@ -1,7 +1,13 @@
+#include <algorithm>
+#include <numeric>
+
 #include "compiler/error.h"
+#include "compiler/file.h"
+#include "compiler/import/import.h"
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
+#include "tools/cli/output_steps.h"
 #include "tools/device/device.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
@@ -38,30 +44,90 @@ Compiled compile_with_progress(CompileCommand command, std::span<const fs::path>
              : compile(command.model, command.options);
 }
 
+// For each output, what `step_sizes` gives. A plan does not say which floats are dequantised, so
+// this imports the model again.
+std::vector<std::vector<double>> steps_of_outputs(const CompileCommand& command) {
+  Graph graph;
+  import_model(read_file(command.model), command.model.parent_path(), command.options.import,
+               graph);
+  std::vector<std::vector<double>> sizes;
+  for (const GraphPort& output : graph.outputs()) sizes.push_back(step_sizes(output.value));
+  return sizes;
+}
+
+// The differences between a plan's outputs and the expected ones.
+struct Disagreement {
+  // The layers after a hidden one amplify its rounding, and a softmax does so most: LiteRT's
+  // default kernels differ by 17 steps on MLPerf Tiny's ResNet. Rounding is blamed if the outputs
+  // that differ do so by at most this much on average, and none by more than twice this.
+  static constexpr std::size_t kStepsOfRounding = 32;
+
+  std::string lines;
+  std::size_t sets = 0;
+  std::vector<std::size_t> steps;  // For each quantised output that differs.
+  bool has_other_errors = false;
+
+  std::string advice() const {
+    if (has_other_errors || steps.empty()) return "";
+    const std::size_t most_steps = std::ranges::max(steps);
+    if (most_steps > 2 * kStepsOfRounding ||
+        std::reduce(steps.begin(), steps.end()) > steps.size() * kStepsOfRounding)
+      return "";
+    return fmt::format(
+        "\nOnly quantised outputs differ, by at most {}, so the likely cause is rounding. Ingot "
+        "rounds a TFLite model as the reference kernels of TensorFlow Lite 2.19 do. Later LiteRT, "
+        "XNNPACK and ONNX Runtime round some layers differently, and that adds up over the layers. "
+        "To accept it, give --steps {}",
+        count_of(most_steps, "step"), most_steps);
+  }
+};
+
+Disagreement compare_sets(const CompileCommand& command, const Plan& plan,
+                          std::span<const fs::path> sets, bool resets) {
+  Device device(plan, {.backend = monitor::Backend::kCpu});
+  std::vector<std::vector<double>> sizes;  // Found only once an output differs.
+  Disagreement found;
+  for (const fs::path& set : sets) {
+    if (resets) device.reset();
+    const std::vector<Tensor> expected = read_set(plan, Side::kOutput, set);
+    const std::vector<Tensor> got = run_set(device, set, read_set(plan, Side::kInput, set));
+    const std::size_t size_before = found.lines.size();
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      if (!find_difference(got[i], expected[i], command.tolerance)) continue;
+      if (sizes.empty()) sizes = steps_of_outputs(command);
+      const auto difference = find_difference(got[i], expected[i], command.tolerance, sizes.at(i));
+      if (!difference) continue;
+      found.lines += fmt::format("\n  {} '{}': {}{}", files_in_set(set, Side::kOutput)[i].string(),
+                                 printable(plan.output(i).name), difference->text,
+                                 command.tolerance.steps != 0 && sizes[i].empty()
+                                     ? "; it is not quantised, so --steps does not apply"
+                                     : "");
+      if (difference->steps) found.steps.push_back(*difference->steps);
+      found.has_other_errors |= !difference->steps;
+    }
+    found.sets += found.lines.size() != size_before;
+  }
+  return found;
+}
+
 // Throws unless the plan gives the outputs of every set.
 void check_against(const CompileCommand& command, const Plan& plan,
                    std::span<const fs::path> sets) {
-  Device device(plan, {.backend = monitor::Backend::kCpu});
-  std::string differences;
-  std::size_t failed_sets = 0;
-  for (const fs::path& set : sets) {
-    const std::vector<Tensor> expected = read_set(plan, Side::kOutput, set);
-    const std::vector<Tensor> got = run_set(device, set, read_set(plan, Side::kInput, set));
-    const std::size_t size_before = differences.size();
-    for (std::size_t i = 0; i < got.size(); ++i) {
-      if (const auto difference = find_difference(got[i], expected[i], command.tolerance)) {
-        differences += fmt::format("\n  {} '{}': {}", files_in_set(set, Side::kOutput)[i].string(),
-                                   printable(plan.output(i).name), *difference);
-      }
+  const Disagreement found = compare_sets(command, plan, sets, command.reset);
+  if (found.sets == 0) return;
+  std::string advice = found.advice();
+  if (plan.state_bytes() != 0 && !command.reset) {
+    const Disagreement afresh = compare_sets(command, plan, sets, true);
+    if (afresh.sets == 0 || (advice.empty() && !afresh.advice().empty())) {
+      advice =
+          "\nThe state carries on from set to set, but these sets were each made from the initial "
+          "state. Give --reset" +
+          afresh.advice();
     }
-    failed_sets += differences.size() != size_before;
   }
-  require(failed_sets == 0,
-          "{} was not written: it disagrees with {} of {} in {} (floats within --atol {} and "
-          "--rtol {}){}",
-          command.plan.string(), with_commas(failed_sets), count_of(sets.size(), "set"),
-          command.test_data.string(), command.tolerance.absolute, command.tolerance.relative,
-          differences);
+  fail("{} was not written: it disagrees with {} of {} in {}{}{}", command.plan.string(),
+       with_commas(found.sets), count_of(sets.size(), "set"), command.test_data.string(),
+       found.lines, advice);
 }
 
 }  // namespace
@@ -69,8 +135,9 @@ void check_against(const CompileCommand& command, const Plan& plan,
 void execute(CompileCommand command) {
   read_constant_files(command.options);
   for (const std::string& name : command.cameras)
-    command.options.import.cameras[name] = command.scaling;
+    command.options.import.cameras[name] = for_bytes(command.scaling);
   check_is_another_file(command.plan, command.model, "plan", "model", "-o");
+  check_replaces_only({"plan", {".plan"}, "INGT", 4}, command.plan, "-o");
   const auto sets =
       command.test_data.empty() ? std::vector<fs::path>() : find_sets(command.test_data);
   Compiled compiled = compile_with_progress(command, sets);

@@ -50,18 +50,22 @@ std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::
 
 }  // namespace
 
+std::optional<std::uint64_t> number_of_set(const fs::directory_entry& entry) {
+  std::string name = entry.path().filename();
+  if (constexpr std::string_view kOnnx = "test_data_set_"; name.starts_with(kOnnx))
+    name.erase(0, kOnnx.size());
+  const char* const end = name.data() + name.size();
+  std::uint64_t number = 0;
+  if (name.empty() || std::from_chars(name.data(), end, number).ptr != end || !entry.is_directory())
+    return std::nullopt;
+  return number;
+}
+
 std::vector<fs::path> find_sets(const fs::path& data) {
   std::vector<std::pair<std::uint64_t, fs::path>> numbered;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(data, error)) {
-    std::string name = entry.path().filename();
-    if (constexpr std::string_view kOnnx = "test_data_set_"; name.starts_with(kOnnx))
-      name.erase(0, kOnnx.size());
-    const char* const end = name.data() + name.size();
-    std::uint64_t number = 0;
-    if (!name.empty() && std::from_chars(name.data(), end, number).ptr == end &&
-        entry.is_directory())
-      numbered.emplace_back(number, entry.path());
+    if (const auto number = number_of_set(entry)) numbered.emplace_back(*number, entry.path());
   }
   require(!error, "cannot read {}: {}", data.string(), error.message());
   require(!numbered.empty(), "{} holds no sets; they are numbered folders, as in {}", data.string(),

@@ -15,6 +15,8 @@ class Device;
 
 enum class Side : std::uint8_t { kInput, kOutput };
 
+// The K of a folder that is named K or test_data_set_K.
+std::optional<std::uint64_t> number_of_set(const std::filesystem::directory_entry& entry);
 // The numbered folders of `data`, in numeric order. There is at least one.
 std::vector<std::filesystem::path> find_sets(const std::filesystem::path& data);
 

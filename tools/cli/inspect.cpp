@@ -10,6 +10,7 @@ namespace ingot::tools {
 
 void execute(const InspectCommand& command) {
   check_is_another_file(command.html, command.plan, "page", "plan", "--html");
+  check_replaces_only_a_page(command.html);
   const PlanFile plan(command.plan);
   const Report report(*plan, command.board);
   if (!command.html.empty()) {

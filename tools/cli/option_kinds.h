@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <memory>
 
 #include "compiler/error.h"
 #include "tools/cli/assignments.h"
@@ -16,6 +17,17 @@
 #include "tools/device/serial_port.h"
 
 namespace ingot::tools {
+
+// Adds a subcommand, and returns it with the arguments that it will be executed with.
+template <typename Command>
+std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help,
+                                           std::string_view examples) {
+  const auto command = std::make_shared<Command>();
+  CLI::App* subcommand = app.add_subcommand(name, help);
+  subcommand->footer(fmt::format("For example:\n  {}", examples));
+  subcommand->callback([command] { execute(*command); });
+  return {*subcommand, *command};
+}
 
 // An empty word, as from a shell variable that is not set, must not pass for an absent option.
 inline CLI::Validator not_empty() {
@@ -143,8 +155,9 @@ inline void add_device_options(CLI::App& app, DeviceOptions& device) {
       ->type_name("NAME")
       ->needs(board);
   add_link_options(app, app, device, board);
-  app.add_flag("--erase-rollback", device.may_erase_rollback,
-               "If the board has no other room for this plan, erase the one that rollback returns to");
+  app.add_flag(
+      "--erase-rollback", device.may_erase_rollback,
+      "If the board has no other room for this plan, erase the one that rollback returns to");
 }
 
 inline CLI::Option* add_factors(CLI::App& app, const char* name, std::vector<double>& factors,
@@ -159,15 +172,30 @@ inline CLI::Option* add_factors(CLI::App& app, const char* name, std::vector<dou
   return app.add_option_function<std::string>(name, parse, help)->type_name("X[,Y,Z]");
 }
 
+inline CLI::Option* add_pixel_range(CLI::App& app, StatedScaling& scaling) {
+  return app
+      .add_option(
+          "--pixel-range", scaling.range,
+          "The p of white that --mean and --scale are for: 1 for torchvision's (default 255)")
+      ->type_name("N")
+      ->check(between(1, 65535));
+}
+
 inline void add_image_options(CLI::App& app, ImageOptions& images) {
   app.option_defaults()->group("Images");
   add_choice(
       app, "--resize", {"stretch", "crop", "pad"},
       [&](std::size_t i) { images.resize = static_cast<Resize>(i); },
       "How an image of another size is made to fit");
-  auto* scale = add_factors(app, "--scale", images.scale,
+  auto* scale = add_factors(app, "--scale", images.scaling.scale,
                             "A pixel p becomes (p - mean) * scale; such as 1/255");
-  add_factors(app, "--mean", images.mean, "For all channels or for each (default 0)")->needs(scale);
+  add_factors(app, "--mean", images.scaling.mean, "For all channels or for each (default 0)")
+      ->needs(scale);
+  add_pixel_range(app, images.scaling)->needs(scale);
+  add_choice(
+      app, "--background", {"white", "black"},
+      [&](std::size_t i) { images.background = static_cast<Background>(i); },
+      "What shows through transparent pixels (default white)");
   app.add_flag("--bgr", images.is_bgr, "Put blue first");
 }
 

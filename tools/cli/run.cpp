@@ -4,14 +4,13 @@
 #include "compiler/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
+#include "tools/cli/run_outputs.h"
 #include "tools/cli/run_rows.h"
 #include "tools/device/device.h"
-#include "tools/files/npy.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
 #include "tools/report/dump.h"
-#include "tools/report/json.h"
 #include "tools/text/progress.h"
 
 namespace ingot::tools {
@@ -66,13 +65,6 @@ void run_table(const RunCommand& command, const Plan& plan) {
   command.out.empty() ? print("{}", text) : write_files({{OutputFile{out, to_bytes(text)}}});
 }
 
-void add_dump(std::vector<OutputFile>& files, const fs::path& folder,
-              std::span<const Dumped> results) {
-  for (const Dumped& result : results)
-    files.push_back({folder / result.file, to_npy(result.tensor)});
-  files.push_back({folder / "index.json", to_bytes(to_json(results) + "\n")});
-}
-
 }  // namespace
 
 void execute(const RunCommand& command) {
@@ -80,17 +72,16 @@ void execute(const RunCommand& command) {
   if (std::ranges::any_of(command.inputs, is_table)) return run_table(command, *plan);
   require(!is_table(command.out),
           "-o names a table, which only a table as the input gives; name a folder");
-  std::vector<OutputFile> files;
+  RunOutputs results;
+  results.protect({&command.plan, 1});
+  results.protect(command.inputs);
   const auto deliver = [&](const std::vector<Tensor>& outputs, const fs::path& set) {
+    if (!command.out.empty()) return results.add_set(command.out / set, outputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      if (command.out.empty()) {
-        print("{}output {} '{}': {}\n", set.empty() ? "" : fmt::format("set {}, ", set.string()), i,
-              printable(plan->output(i).name), describe(outputs[i].type, outputs[i].shape));
-        print_summary(outputs[i]);
-        print_labels(*plan, i, outputs[i]);
-      } else {
-        files.push_back({file_in_set(command.out / set, Side::kOutput, i), to_npy(outputs[i])});
-      }
+      print("{}output {} '{}': {}\n", set.empty() ? "" : fmt::format("set {}, ", set.string()), i,
+            printable(plan->output(i).name), describe(outputs[i].type, outputs[i].shape));
+      print_summary(outputs[i]);
+      print_labels(*plan, i, outputs[i]);
     }
   };
 
@@ -101,7 +92,7 @@ void execute(const RunCommand& command) {
     if (command.dump.empty()) {
       device.run();
     } else {
-      add_dump(files, command.dump, run_and_dump(device, *plan));
+      results.add_dump(command.dump, run_and_dump(device, *plan));
     }
     deliver(device.read_outputs(), {});
   } else {
@@ -111,11 +102,13 @@ void execute(const RunCommand& command) {
     for (std::size_t i = 0; i < sets.size(); ++i) {
       if (!command.out.empty()) progress.show(i, sets.size(), "sets");
       if (command.reset) device.reset();
+      results.protect(files_in_set(sets[i], Side::kInput));
       deliver(run_set(device, sets[i], read_set(*plan, Side::kInput, sets[i], command.images)),
               sets[i].filename());
     }
   }
-  write_files(files);
+  if (!command.out.empty()) results.clear_others(command.out, !command.data.empty());
+  results.write();
 }
 
 }  // namespace ingot::tools

@@ -62,6 +62,7 @@ Viewport view_of(const TilesCommand& command, const Geometry& geometry) {
 
 void execute(const TilesCommand& command) {
   check_is_another_file(command.html, command.plan, "page", "plan", "--html");
+  check_replaces_only_a_page(command.html);
   const Subject subject = command.plan.empty() ? Subject{"tile map", command.geometry}
                                                : read_step(command.plan, command.step);
   const Geometry& geometry = subject.geometry;

@@ -14,9 +14,7 @@ bool is_integer(Type type) { return !is_float(type) && type != Type::kBool; }
 
 Tensor quantized(const TensorInfo& input, const Tensor& tensor, std::string_view subject,
                  Notes& notes) {
-  const bool is_signed = to_string(input.type).starts_with("int");
-  const double span = std::ldexp(1.0, 8 * static_cast<int>(element_bytes(input.type)));
-  const double lowest = is_signed ? -span / 2 : 0;
+  const auto [lowest, highest] = limits_of(input.type);
   std::vector<double> numbers = tensor.numbers();
   std::size_t clamped = 0;
   for (double& number : numbers) {
@@ -25,7 +23,7 @@ Tensor quantized(const TensorInfo& input, const Tensor& tensor, std::string_view
     const double steps =
         std::nearbyint(static_cast<double>(static_cast<float>(number) / input.scale)) +
         input.zero_point;
-    number = std::clamp(steps, lowest, lowest + span - 1);
+    number = std::clamp(steps, lowest, highest);
     clamped += number != steps;
   }
   notes.push_back(fmt::format(
@@ -62,6 +60,12 @@ Tensor resized(Type type, const Tensor& tensor, std::string_view subject) {
 }
 
 }  // namespace
+
+std::pair<double, double> limits_of(Type type) {
+  const double span = std::ldexp(1.0, 8 * static_cast<int>(element_bytes(type)));
+  const double lowest = to_string(type).starts_with("int") ? -span / 2 : 0;
+  return {lowest, lowest + span - 1};
+}
 
 void check_matches(const TensorInfo& port, std::string_view role, const Tensor& tensor,
                    std::string_view subject) {

@@ -3,6 +3,7 @@
 #include <ingot/plan.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/tensor.h"
@@ -11,6 +12,9 @@ namespace ingot::tools {
 
 // What the user should be told of a conversion, a sentence each.
 using Notes = std::vector<std::string>;
+
+// The lowest and the highest value of an integer type.
+std::pair<double, double> limits_of(Type type);
 
 // The tensor as the input takes it. Floats are narrowed or quantised, integers change their width
 // if all fit, and a missing batch axis of one is added. Anything else is refused. A message begins

@@ -4,10 +4,13 @@
 #include <stb/stb_image_resize.h>
 
 #include <algorithm>
+#include <limits>
 #include <memory>
+#include <utility>
 
 #include "compiler/graph/build_image.h"
 #include "compiler/import/camera.h"
+#include "tools/files/plan_file.h"
 
 namespace ingot::tools {
 namespace {
@@ -55,7 +58,7 @@ std::size_t orientation_of(std::string_view file) {
   return 1;
 }
 
-// Images here are uint8 constants of [rows, columns, channels].
+// Images here are uint8 or uint16 constants of [rows, columns, channels].
 Value upright(Value image, std::size_t orientation) {
   const auto mirror = [&](std::size_t axis) {
     image = slice(image, axis, image->shape()[axis] - 1, image->shape()[axis], -1);
@@ -67,7 +70,36 @@ Value upright(Value image, std::size_t orientation) {
   return image;
 }
 
-Value decode(Graph& graph, std::span<const std::byte> file, int channels, Notes& notes) {
+// Lays pixels whose last channel is alpha on the background, which leaves them all opaque. It
+// returns whether any was not.
+template <typename Sample>
+bool lay_on_background(std::span<Sample> samples, std::size_t channels,
+                       std::optional<Background> background) {
+  constexpr std::uint64_t kWhite = std::numeric_limits<Sample>::max();
+  const std::uint64_t behind = background == Background::kBlack ? 0 : kWhite;
+  bool is_transparent = false;
+  Sample darkest = kWhite;
+  for (std::size_t at = 0; at < samples.size(); at += channels) {
+    const std::uint64_t alpha = std::exchange(samples[at + channels - 1], Sample{kWhite});
+    is_transparent |= alpha != kWhite;
+    for (Sample& sample : samples.subspan(at, channels - 1)) {
+      sample =
+          static_cast<Sample>((sample * alpha + behind * (kWhite - alpha) + kWhite / 2) / kWhite);
+      darkest = std::min(darkest, sample);
+    }
+  }
+  require(
+      background || !is_transparent || darkest < kWhite * 3 / 4,
+      "it is transparent, and what it shows is so light that it would vanish on white; say what "
+      "lies behind it with --background black or --background white");
+  return is_transparent;
+}
+
+// The pixels as a `Sample` for each of `channels`: grey or red, green and blue, and then alpha if
+// the count is even.
+template <typename Sample, typename Load>
+Tensor decode_with(Load load, std::span<const std::byte> file, int channels,
+                   std::optional<Background> background, Notes& notes) {
   const auto* data = reinterpret_cast<const stbi_uc*>(file.data());
   const auto size = static_cast<int>(file.size());
   int width = 0;
@@ -80,28 +112,56 @@ Value decode(Graph& graph, std::span<const std::byte> file, int channels, Notes&
   check(stbi_info_from_memory(data, size, &width, &height, &stored) != 0);
   require(std::int64_t{width} * height <= kMostPixels, "it has {} x {} pixels, and the most is {}",
           width, height, kMostPixels);
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(data, size, &width, &height, &stored, channels), stbi_image_free);
+  // A PNG with no alpha channel may still name a transparent colour, so alpha is always asked for.
+  const int with_alpha = channels + channels % 2;
+  const std::unique_ptr<Sample, void (*)(void*)> pixels(
+      load(data, size, &width, &height, &stored, with_alpha), stbi_image_free);
   check(pixels != nullptr);
   if (stored >= 3 && channels < 3) notes.emplace_back("its colours are turned to grey");
-  if (stored % 2 == 0 && channels % 2 != 0) notes.emplace_back("its transparency is dropped");
-  if (stbi_is_16_bit_from_memory(data, size) != 0) notes.emplace_back("its 16 bits are cut to 8");
-  const Shape shape{height, width, channels};
-  const std::span all(pixels.get(), static_cast<std::size_t>(count_elements(shape)));
-  return upright(graph.add_constant({Type::kUint8, shape, to_bytes(all)}),
-                 orientation_of(text_of(file)));
+  const auto stride = static_cast<std::size_t>(with_alpha);
+  const std::span all(pixels.get(), static_cast<std::size_t>(width * height) * stride);
+  if ((background || channels != with_alpha) && lay_on_background(all, stride, background) &&
+      !background)
+    notes.emplace_back("it is transparent, and is laid on white");
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < all.size(); at += stride) {
+    for (const Sample sample : all.subspan(at, static_cast<std::size_t>(channels)))
+      all[kept++] = sample;
+  }
+  return {type_of<Sample>(), {height, width, channels}, to_bytes(all.first(kept))};
+}
+
+// A 16-bit image keeps its bits, unless the input takes the pixels as bytes.
+Tensor decode(std::span<const std::byte> file, int channels, bool gives_bytes,
+              std::optional<Background> background, Notes& notes) {
+  const bool is_deep = stbi_is_16_bit_from_memory(reinterpret_cast<const stbi_uc*>(file.data()),
+                                                  static_cast<int>(file.size())) != 0;
+  if (is_deep && !gives_bytes)
+    return decode_with<std::uint16_t>(stbi_load_16_from_memory, file, channels, background, notes);
+  if (is_deep) notes.emplace_back("its 16 bits are cut to the 8 that the input holds");
+  return decode_with<std::uint8_t>(stbi_load_from_memory, file, channels, background, notes);
+}
+
+// Colours are weighted by their alpha, so that those of transparent pixels do not bleed out.
+template <typename Sample, typename Function>
+Value stretched_with(Function resize, Value image, std::int64_t rows, std::int64_t columns) {
+  const Shape& from = image->shape();
+  std::vector<Sample> pixels(static_cast<std::size_t>(rows * columns * from[2]));
+  const auto narrow = [](std::int64_t extent) { return static_cast<int>(extent); };
+  const int alpha = from[2] % 2 == 0 ? narrow(from[2]) - 1 : STBIR_ALPHA_CHANNEL_NONE;
+  require(
+      resize(reinterpret_cast<const Sample*>(image->data->data()), narrow(from[1]), narrow(from[0]),
+             0, pixels.data(), narrow(columns), narrow(rows), 0, narrow(from[2]), alpha, 0,
+             STBIR_EDGE_CLAMP, STBIR_FILTER_DEFAULT, STBIR_COLORSPACE_LINEAR, nullptr) != 0,
+      "it cannot be resized");
+  return image->graph->add_constant(Tensor::of({rows, columns, from[2]}, pixels));
 }
 
 Value stretched(Value image, std::int64_t rows, std::int64_t columns) {
-  const Shape& from = image->shape();
-  if (from[0] == rows && from[1] == columns) return image;
-  std::vector<std::uint8_t> pixels(static_cast<std::size_t>(rows * columns * from[2]));
-  const auto narrow = [](std::int64_t extent) { return static_cast<int>(extent); };
-  require(stbir_resize_uint8(reinterpret_cast<const unsigned char*>(image->data->data()),
-                             narrow(from[1]), narrow(from[0]), 0, pixels.data(), narrow(columns),
-                             narrow(rows), 0, narrow(from[2])) != 0,
-          "it cannot be resized");
-  return image->graph->add_constant(Tensor::of({rows, columns, from[2]}, pixels));
+  if (image->shape()[0] == rows && image->shape()[1] == columns) return image;
+  return image->element() == Type::kUint8
+             ? stretched_with<std::uint8_t>(stbir_resize_uint8_generic, image, rows, columns)
+             : stretched_with<std::uint16_t>(stbir_resize_uint16_generic, image, rows, columns);
 }
 
 // The largest size within `room` that has the proportions of `like`.
@@ -135,8 +195,10 @@ bool is_image(std::span<const std::byte> file) {
   return text_of(file).starts_with("\x89PNG\r\n") || text_of(file).starts_with("\xFF\xD8\xFF");
 }
 
-Tensor parse_image(std::span<const std::byte> file, const Shape& shape, const ImageOptions& options,
-                   Notes& notes) {
+Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
+                   const ImageOptions& options, Notes& notes) {
+  check_scale_is_needed(input, options.scaling);
+  const Shape shape = shape_of(input);
   // A grey image may lack the axis of its channels, and so look like a batch.
   Shape whole = shape.size() == 2 ? with_rank(shape, 3) : shape;
   require(whole.size() == 3 || (whole.size() == 4 && whole[0] == 1),
@@ -147,12 +209,21 @@ Tensor parse_image(std::span<const std::byte> file, const Shape& shape, const Im
   if (is_planar) std::rotate(whole.begin(), whole.begin() + 1, whole.end());
   const std::int64_t channels = whole[2];
 
+  const bool is_scaled = !options.scaling.scale.empty();
   Graph graph;
-  Value image =
-      resized(decode(graph, file, static_cast<int>(channels), notes), whole, options.resize);
+  Tensor pixels = decode(file, static_cast<int>(channels), !is_scaled && input.type == Type::kUint8,
+                         options.background, notes);
+  graph.allowance().grant_for(pixels.bytes.size());
+  Value image = upright(graph.add_constant(std::move(pixels)), orientation_of(text_of(file)));
+  image = resized(image, whole, options.resize);
   if (options.is_bgr && channels >= 3)
     image = pick(image, 2, channels == 3 ? Shape{2, 1, 0} : Shape{2, 1, 0, 3});
-  if (!options.scale.empty()) image = scale_pixels(image, {options.mean, options.scale});
+  if (is_scaled) {
+    const bool is_deep = image->element() == Type::kUint16;
+    image =
+        scale_pixels(image, is_deep ? for_16_bits(options.scaling) : for_bytes(options.scaling));
+    check_suits_quantization(input, image->tensor(), options.scaling);
+  }
   return reshape(is_planar ? transpose(image, AxisList{2, 0, 1}) : image, shape)->tensor();
 }
 

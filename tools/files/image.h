@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tools/files/convert.h"
+#include "tools/files/pixel_scaling.h"
 
 namespace ingot::tools {
 
@@ -13,11 +14,14 @@ enum class Resize : std::uint8_t {
   kPad,   // All of it, between black bars.
 };
 
+enum class Background : std::uint8_t { kWhite, kBlack };
+
 struct ImageOptions {
   std::optional<Resize> resize;
-  // A pixel p becomes (p - mean) * scale. Without a scale, the input must take bytes.
-  std::vector<double> mean{0};
-  std::vector<double> scale;
+  // Without a scale, the input gets the pixels as integers.
+  StatedScaling scaling;
+  // If unset, an input with an alpha channel gets the transparency, and any other gets white.
+  std::optional<Background> background;
   bool is_bgr = false;
 
   bool operator==(const ImageOptions&) const = default;
@@ -25,9 +29,9 @@ struct ImageOptions {
 
 bool is_image(std::span<const std::byte> file);
 
-// Upright, and in this shape, whose channels may be first or last. It is float32 if there is a
-// scale, and else uint8.
-Tensor parse_image(std::span<const std::byte> file, const Shape& shape, const ImageOptions& options,
-                   Notes& notes);
+// Upright, and in the input's shape, whose channels may be first or last. It is float32 if there is
+// a scale, and otherwise has unsigned integers.
+Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
+                   const ImageOptions& options, Notes& notes);
 
 }  // namespace ingot::tools

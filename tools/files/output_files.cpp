@@ -1,18 +1,28 @@
 #include "tools/files/output_files.h"
 
+#include <ingot/crc32.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <list>
+#include <tuple>
 
 #include "compiler/error.h"
+#include "compiler/file.h"
 #include "tools/files/held_signals.h"
+#include "tools/files/tensor_file.h"
 
 namespace ingot::tools {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Holds the CRC-32 of what was written.
+constexpr const char* kMarkAttribute = "user.ingot.crc32";
 
 void check(const OutputFile& file, std::error_code error) {
   require(!error, "cannot write {}: {}", file.path.string(), error.message());
@@ -24,6 +34,16 @@ void write_to(const fs::path& path, const OutputFile& file) {
                                                         stream) == file.bytes.size();
   const bool closed = stream != nullptr && std::fclose(stream) == 0;
   if (!written || !closed) check(file, {errno, std::generic_category()});
+}
+
+// Where a write to this path lands. A link may lead to a file that does not exist yet.
+fs::path behind_links(const OutputFile& file) {
+  std::error_code error;
+  fs::path place = fs::weakly_canonical(fs::absolute(file.path), error);  // This fails on a loop.
+  for (std::error_code is_missing; !error && fs::is_symlink(place, is_missing);)
+    place = fs::weakly_canonical(place.parent_path() / fs::read_symlink(place), error);
+  check(file, error);
+  return place;
 }
 
 // Folders that are removed again if they stay empty.
@@ -53,9 +73,8 @@ class Draft {
  public:
   Draft(const OutputFile& file, std::size_t number, NewFolders& folders) : file_(file) {
     require(file.path.has_filename(), "cannot write {}: it names a folder", file.path.string());
+    place_ = behind_links(file);
     std::error_code error;
-    place_ = fs::weakly_canonical(fs::absolute(file.path), error);  // A link stays a link.
-    check(file, error);
     folders.make(place_.parent_path(), error);
     check(file, error);
     path_ = place_.parent_path() / fmt::format(".ingot-{}-{}", getpid(), number);
@@ -64,7 +83,25 @@ class Draft {
   Draft& operator=(const Draft&) = delete;
   ~Draft() { unlink(path_.c_str()); }
 
-  void write() const { write_to(path_, file_); }
+  void write() const {
+    struct stat old{};
+    const bool replaces = stat(place_.c_str(), &old) == 0;
+    if (replaces) {
+      // A rename would succeed even if the file is read-only.
+      check_call(access(place_.c_str(), W_OK));
+      // Nobody else can read the new contents until they have the old mode.
+      write_to(path_, {file_.path, {}});
+      chmod(path_.c_str(), S_IRUSR | S_IWUSR);
+    }
+    write_to(path_, file_);
+    const std::uint32_t checksum = crc32(file_.bytes);
+    setxattr(path_.c_str(), kMarkAttribute, &checksum, sizeof checksum, 0);
+    if (!replaces) return;
+    // These may fail: only root can give a file away, and FAT has neither owners nor modes.
+    std::ignore = chown(path_.c_str(), static_cast<uid_t>(-1), old.st_gid);
+    std::ignore = chown(path_.c_str(), old.st_uid, static_cast<gid_t>(-1));
+    chmod(path_.c_str(), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+  }
   void move_into_place() const {
     std::error_code error;
     fs::rename(path_, place_, error);
@@ -72,6 +109,10 @@ class Draft {
   }
 
  private:
+  void check_call(int result) const {
+    if (result != 0) check(file_, {errno, std::generic_category()});
+  }
+
   const OutputFile& file_;
   fs::path place_;
   fs::path path_;
@@ -79,7 +120,7 @@ class Draft {
 
 }  // namespace
 
-void write_files(std::span<const OutputFile> files) {
+void write_files(std::span<const OutputFile> files, std::span<const fs::path> stale) {
   std::vector<const OutputFile*> ordinary;
   for (const OutputFile& file : files) {
     std::error_code ignored;
@@ -98,6 +139,25 @@ void write_files(std::span<const OutputFile> files) {
     require(!HeldSignals::one_has_come(), "interrupted, so nothing was written");
   }
   for (const Draft& draft : drafts) draft.move_into_place();
+  for (const fs::path& path : stale) {
+    std::error_code error;
+    fs::remove(path, error);
+    require(!error, "cannot remove {}, which is out of date: {}", path.string(), error.message());
+    rmdir(path.parent_path().c_str());  // This succeeds only if the folder is now empty.
+  }
+}
+
+bool was_written_by_ingot(const fs::path& path) {
+  std::uint32_t checksum = 0;
+  return getxattr(path.c_str(), kMarkAttribute, &checksum, sizeof checksum) == sizeof checksum &&
+         crc32(read_file(path)) == checksum;
+}
+
+std::string existing_text(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return {};
+  const Bytes bytes = read_file(path);
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 void check_is_another_file(const fs::path& output, const fs::path& input,
@@ -107,6 +167,22 @@ void check_is_another_file(const fs::path& output, const fs::path& input,
   require(!fs::equivalent(output, input, either_is_missing),
           "the {} would replace the {} {}; give {} another name", output_noun, input_noun,
           input.string(), flag);
+}
+
+void check_replaces_only(const FileKind& kind, const fs::path& output, std::string_view flag) {
+  // The name that counts is that of the file behind any link.
+  std::error_code is_missing;
+  if (std::ranges::count(kind.extensions, extension_of(fs::canonical(output, is_missing))) != 0)
+    return;
+  const std::string text = existing_text(output);
+  require(text.empty() || text.find(kind.signature) == kind.signature_offset,
+          "cannot write {}: it holds something that is no {}; give {} another name, or delete the "
+          "file first",
+          output.string(), kind.noun, flag);
+}
+
+void check_replaces_only_a_page(const fs::path& output) {
+  check_replaces_only({"page", {".html", ".htm"}, "<!DOCTYPE html>"}, output, "--html");
 }
 
 }  // namespace ingot::tools

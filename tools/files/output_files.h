@@ -1,7 +1,10 @@
+// Writes a command's files so that a failure or a slip of the hand loses nothing.
 #pragma once
 
 #include <filesystem>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "compiler/bytes.h"
 
@@ -13,12 +16,38 @@ struct OutputFile {
 };
 
 // Writes each file beside its place, making folders as needed, and renames them only when all are
-// written. So a failure, even a full disk or an interrupt, leaves existing files as they were.
-void write_files(std::span<const OutputFile> files);
+// written. So a failure, even a full disk or an interrupt, leaves existing files as they were. A
+// file that is replaced keeps its mode, a symbolic link stays a link, and a file that the user may
+// not write is refused. Once all are in place, the `stale` files are removed.
+void write_files(std::span<const OutputFile> files,
+                 std::span<const std::filesystem::path> stale = {});
+
+// Whether `write_files` made this file, and it has not changed since. The mark is an extended
+// attribute, so an ordinary copy lacks it, and so does any file where the file system has none.
+bool was_written_by_ingot(const std::filesystem::path& path);
+
+// The contents of a regular file. Anything else, and a missing file, gives an empty text.
+std::string existing_text(const std::filesystem::path& path);
 
 // Throws if writing the first would replace the second.
 void check_is_another_file(const std::filesystem::path& output, const std::filesystem::path& input,
                            std::string_view output_noun, std::string_view input_noun,
                            std::string_view flag);
+
+// How to tell a kind of file that a command writes.
+struct FileKind {
+  std::string_view noun;
+  std::vector<std::string_view> extensions;
+  // Each such file that Ingot writes has this text at this offset.
+  std::string_view signature;
+  std::size_t signature_offset = 0;
+};
+
+// Throws if `output` holds something that is of this kind neither by its name nor by its contents,
+// such as a model, its external weights or test data.
+void check_replaces_only(const FileKind& kind, const std::filesystem::path& output,
+                         std::string_view flag);
+// The same for the option --html.
+void check_replaces_only_a_page(const std::filesystem::path& output);
 
 }  // namespace ingot::tools

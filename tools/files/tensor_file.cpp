@@ -71,15 +71,8 @@ Tensor read_input_file(const fs::path& path, const Plan& plan, std::size_t input
                                     path.string()));
       return parse_for(port, path, std::move(file));
     }
-    require(port.type != Type::kUint8 || port.scale != 0 || images.scale.empty(),
-            "the input takes the pixels as bytes, so leave out --scale and --mean");
-    require(
-        port.type == Type::kUint8 || !images.scale.empty(),
-        "the input is {}, so say what a pixel stands for: --scale 1/255 gives 0 to 1, and --mean "
-        "127.5 --scale 1/127.5 gives -1 to 1",
-        to_string(port.type));
     Notes own;
-    Tensor image = parse_image(file, shape_of(port), images, own);
+    Tensor image = parse_image(file, port, images, own);
     for (const std::string& text : own) notes.push_back(fmt::format("{}: {}", path.string(), text));
     return image;
   });

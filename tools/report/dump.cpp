@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
+#include <nlohmann/json.hpp>
 
 #include "compiler/error.h"
 #include "compiler/memory/byte_map.h"
@@ -75,6 +75,21 @@ std::vector<Dumped> run_and_dump(Device& device, const Plan& plan) {
   }
   name_files(results);
   return results;
+}
+
+std::optional<std::set<std::string>> files_of_dump(std::string_view index) {
+  const auto entries = nlohmann::json::parse(index, nullptr, false);
+  if (!entries.is_array()) return std::nullopt;
+  std::set<std::string> files;
+  for (const nlohmann::json& entry : entries) {
+    if (!entry.contains("step") || !entry.contains("file") || !entry["file"].is_string())
+      return std::nullopt;
+    const auto& file = entry["file"].get_ref<const std::string&>();
+    if (!file.ends_with(".npy") || file.find_first_of({'/', '\0'}) != std::string::npos)
+      return std::nullopt;
+    files.insert(file);
+  }
+  return files;
 }
 
 }  // namespace ingot::tools

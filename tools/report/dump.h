@@ -2,6 +2,8 @@
 
 #include <ingot/plan.h>
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,5 +24,8 @@ struct Dumped {
 // Runs the plan a step at a time on the inputs that the device holds, and gives each layer's result
 // in the model's layout.
 std::vector<Dumped> run_and_dump(Device& device, const Plan& plan);
+
+// The files that a dump's index.json lists, or nothing if the text is no such index.
+std::optional<std::set<std::string>> files_of_dump(std::string_view index);
 
 }  // namespace ingot::tools

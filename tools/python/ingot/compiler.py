@@ -25,10 +25,40 @@ Model = str | PathLike[str] | bytes | bytearray | memoryview | Message
 
 @dataclass(frozen=True)
 class Camera:
-    """A pixel p stands for (p - mean) * scale. Each is one number, or one for each channel."""
+    """A pixel p stands for (p - mean) * scale. Each is one number, or one for each channel.
+
+    p goes from 0 to `pixel_range`: 255 by default, and 1 for torchvision's numbers. The default
+    scale gives 0 to 1.
+    """
 
     mean: float | Sequence[float] = 0
-    scale: float | Sequence[float] = 1 / 255
+    scale: float | Sequence[float] | None = None
+    pixel_range: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.scale is None:
+            object.__setattr__(self, "scale", 1 / (self.pixel_range or 255))
+
+
+def for_bytes(camera: Camera) -> tuple[list[float], list[float]]:
+    """The mean and the scale for pixels from 0 to 255. Refuses what `--camera` refuses."""
+    mean, scale = (np.array(each, np.float64).ravel() for each in (camera.mean, camera.scale))
+    if camera.pixel_range is not None:
+        if not 1 <= camera.pixel_range <= 65535:
+            raise _core.Error(f"the pixel range {camera.pixel_range} is not from 1 to 65535")
+        ratio = 255 / camera.pixel_range
+        return (mean * ratio).tolist(), (scale / ratio).tolist()
+    is_mean_small = 0 < np.abs(mean).max(initial=0) <= 1
+    is_scale_large = np.abs(scale).max(initial=0) > (0.1 if is_mean_small else 1)
+    if is_mean_small or is_scale_large:
+        means = ", ".join(f"{x:g}" for x in mean * (255 if is_mean_small else 1))
+        scales = ", ".join(f"1/{(255 if is_scale_large else 1) / x:g}" if x else "0" for x in scale)
+        raise _core.Error(
+            "the camera's mean or scale looks meant for pixels from 0 to 1, and pixels go to 255; "
+            f"give mean=[{means}], scale=[{scales}], or say what the numbers are for with "
+            "pixel_range=1 or pixel_range=255"
+        )
+    return mean.tolist(), scale.tolist()
 
 
 def path_or_bytes(model: Model) -> str | PathLike[str] | bytes:
@@ -88,8 +118,7 @@ def compile(
     options.model.states = {fed: output for output, fed in (states or {}).items()}
     options.model.float32 = float32
     for name, camera in (cameras or {}).items():
-        mean, scale = ([float(x) for x in np.ravel(each)] for each in (camera.mean, camera.scale))
-        options.model.add_camera(name, mean, scale)
+        options.model.add_camera(name, *for_bytes(camera))
     if isinstance(external, bool):
         options.memory.are_all_external = external
     else:

@@ -1,0 +1,122 @@
+// The options of `ingot compile`. Only command_line.cpp includes this, since CLI11 is slow to
+// compile.
+#pragma once
+
+#include "compiler/target.h"
+#include "tools/cli/option_kinds.h"
+
+namespace ingot::tools {
+
+inline void add_compile(CLI::App& parent) {
+  const auto [app, command] = add_command<CompileCommand>(
+      parent, "compile", "Compile an ONNX or TFLite model into a plan",
+      "ingot compile model.tflite -o model.plan --target cortex-m4 --ram 64K");
+  CompileOptions& options = command.options;
+  add_path(app, "model", "FILE", command.model, "The model")->required();
+  add_path(app, "-o", "PLAN", command.plan, "The plan to write")->required();
+
+  std::vector<std::string> targets{"host"};
+  for (const Target& target : all_targets()) targets.emplace_back(target.name);
+  add_choice(
+      app, "--target", targets, [&options, targets](std::size_t i) { options.target = targets[i]; },
+      "The machine to pack the weights for; the plan still runs anywhere");
+  auto* vulkan = app.add_flag_callback(
+      "--vulkan", [&] { options.vulkan.emplace(); }, "Also embed a shader for each step");
+  const auto shaders = [&]() -> VulkanOptions& {
+    return options.vulkan ? *options.vulkan : options.vulkan.emplace();
+  };
+  add_pair(
+      app, "--vulkan-tile", "ROWSxCOLUMNS", 1,
+      [shaders](std::uint32_t rows, std::uint32_t columns) {
+        shaders().tile_rows = rows;
+        shaders().tile_columns = columns;
+      },
+      "What an invocation computes of a matmul or convolution: up to 8x16 (default 4x8)")
+      ->needs(vulkan);
+  add_choice(
+      app, "--vulkan-group", {"1", "2", "4", "8", "16", "32", "64", "128"},
+      [shaders](std::size_t i) { shaders().group_size = 1U << i; },
+      "The invocations in a workgroup (default 64)")
+      ->type_name("N")
+      ->needs(vulkan);
+  app.add_flag_callback(
+         "--vulkan-shared", [shaders] { shaders().uses_shared_memory = true; },
+         "Pass a matmul's operands through shared memory, which suits desktop GPUs")
+      ->needs(vulkan);
+
+  app.add_option("--signature", options.import.signature,
+                 "Take this signature of a TFLite file (default: serving_default, or the only one)")
+      ->type_name("NAME")
+      ->check(not_empty());
+  add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
+  add_repeated(app, "--constant", "NAME=VALUE|FILE", options, add_constant,
+               "Pin an input to a number, a list such as 1,2,3, or a .npy file");
+  add_repeated(
+      app, "--output", "TENSOR", options,
+      [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
+      "Make these tensors the outputs and drop what follows");
+  add_repeated(app, "--state", "OUTPUT=INPUT", options, add_state,
+               "Feed an output back as state; neither is then an input or output of the plan");
+  add_repeated(app, "--meta", "KEY=VALUE", options, add_metadata,
+               "Store text that firmware can read");
+
+  add_repeated(app, "--ram", "SIZE|min", options, set_ram,
+               "Fit in SIZE (20000, 64K, 1M) with the fastest schedule that does, or be smallest");
+  add_repeated(
+      app, "--external", "NAME", options,
+      [](CompileOptions& to, std::string_view name) { to.memory.external.emplace(name); },
+      "Keep this input or output in the caller's own buffer, not in the arena");
+  app.add_flag("--external-io", options.memory.are_all_external, "The same for all of them");
+  app.add_option("--threads", options.threads, "The most threads that a run may use (default 1)")
+      ->type_name("N")
+      ->check(between(1, Threads::kMost));
+  auto* no_winograd = app.add_flag_callback(
+      "--no-winograd", [&] { options.winograd = false; },
+      "Keep large 3x3 float convolutions direct: slower, with smaller weights and less rounding");
+  add_choice(
+      app, "--winograd-tile", {"2", "4"}, [&](std::size_t i) { options.winograd_tile = 2U << i; },
+      "Winograd's outputs a side (default 2). 4 is faster, but its weights are larger and one NaN "
+      "or huge input spoils all 4x4 outputs around it")
+      ->excludes(no_winograd);
+  app.add_option("--format", options.format,
+                 "Use only the format and the kernels that all firmware of this format has")
+      ->type_name("N")
+      ->check(between(1, 1e9));
+  app.add_flag("--float32", options.import.computes_in_float32,
+               "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
+  auto* camera =
+      app.add_option("--camera", command.cameras,
+                     "Make this float image input take uint8 pixels with the channels last")
+          ->type_name("NAME")
+          ->allow_extra_args(false);
+  add_factors(app, "--mean", command.scaling.mean,
+              "A pixel p becomes (p - mean) * scale (default 0)")
+      ->needs(camera);
+  add_factors(app, "--scale", command.scaling.scale, "For all channels or for each (default 1/255)")
+      ->needs(camera);
+  add_pixel_range(app, command.scaling)->needs(camera);
+  app.add_flag_callback(
+      "--strip", [&] { options.outline = false; },
+      "Leave out the layers' shapes, which only inspect and run --dump use");
+  app.add_flag_callback("--no-self-test", [&] { options.self_test = false; }, "Embed no self-test");
+  auto* test_data = add_path(app, "--test-data", "DIR", command.test_data,
+                             "Check the plan against DIR/K/input_N.npy and output_N.npy, and make "
+                             "the first set its self-test");
+  app.add_flag("--reset", command.reset, "Clear the state before each set of the test data")
+      ->needs(test_data);
+  app.add_option("--atol", command.tolerance.absolute,
+                 "The absolute tolerance for floats (default: a thousandth of each tensor's "
+                 "largest value, and at most 0.0001)")
+      ->check(between(0, 1e30))
+      ->needs(test_data);
+  app.option_defaults()->always_capture_default();
+  app.add_option("--rtol", command.tolerance.relative, "The relative tolerance for floats")
+      ->check(between(0, 1e30))
+      ->needs(test_data);
+  app.add_option("--steps", command.tolerance.steps, "How far a quantised output may be off")
+      ->type_name("N")
+      ->check(between(0, 65535))
+      ->needs(test_data);
+}
+
+}  // namespace ingot::tools

@@ -1,0 +1,133 @@
+#include "tools/cli/run_outputs.h"
+
+#include <algorithm>
+
+#include "compiler/error.h"
+#include "tools/cli/data_sets.h"
+#include "tools/files/npy.h"
+#include "tools/report/json.h"
+#include "tools/text/print.h"
+
+namespace ingot::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A path that cannot be resolved stays as it is, and writing to it then gives the error.
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path place = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? path : place;
+}
+
+bool is_named_as_output(const fs::path& file) {
+  constexpr std::string_view kStart = "output_";
+  const std::string stem = file.stem();
+  return file.extension() == ".npy" && stem.starts_with(kStart) && stem != kStart &&
+         stem.find_first_not_of("0123456789", kStart.size()) == std::string::npos;
+}
+
+// The outputs that lie beside a set's inputs are the references for those inputs.
+std::vector<fs::path> references_in(const fs::path& set) {
+  return files_in_set(set, Side::kInput).empty() ? std::vector<fs::path>()
+                                                 : files_in_set(set, Side::kOutput);
+}
+
+}  // namespace
+
+void RunOutputs::protect(std::span<const fs::path> inputs) {
+  for (const fs::path& input : inputs) inputs_.insert(resolved(input));
+}
+
+void RunOutputs::add(const fs::path& path, Bytes bytes) {
+  const auto [place, is_new] = places_.emplace(resolved(path), files_.size());
+  if (is_new) return files_.push_back({path, std::move(bytes)});
+  require(files_[place->second].bytes == bytes,
+          "two results would be written to {}; give -o and --dump folders of their own",
+          path.string());
+}
+
+void RunOutputs::add_set(const fs::path& folder, std::span<const Tensor> outputs) {
+  const std::vector<fs::path> references = references_in(folder);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    Bytes bytes = to_npy(outputs[i]);
+    // Repeating the run that made the references changes nothing.
+    if (i < references.size()) {
+      require(
+          was_written_by_ingot(references[i]) && to_bytes(existing_text(references[i])) == bytes,
+          "the outputs would replace the reference {}, which lies beside its inputs; give -o "
+          "another folder, or delete the references first",
+          references[i].string());
+    }
+    add(file_in_set(folder, Side::kOutput, i), std::move(bytes));
+  }
+}
+
+void RunOutputs::add_dump(const fs::path& folder, std::span<const Dumped> results) {
+  const fs::path index = folder / "index.json";
+  const std::string earlier_index = existing_text(index);
+  const auto earlier =
+      earlier_index.empty() ? std::set<std::string>() : files_of_dump(earlier_index);
+  require(earlier.has_value(),
+          "the dump would replace {}, which no dump wrote; give --dump another folder",
+          index.string());
+  for (const Dumped& result : results) {
+    const fs::path path = folder / result.file;
+    std::error_code ignored;
+    require(earlier->contains(result.file) || !fs::exists(path, ignored) ||
+                (is_named_as_output(path) && was_written_by_ingot(path) &&
+                 references_in(folder).empty()),
+            "the dump would replace {}, which no dump wrote; give --dump another folder",
+            path.string());
+    add(path, to_npy(result.tensor));
+  }
+  add(index, to_bytes(to_json(results) + "\n"));
+  for (const std::string& file : *earlier) stale_.insert(folder / file);
+}
+
+void RunOutputs::clear_others(const fs::path& folder, bool has_sets) {
+  clear_others_in_set(folder);
+  if (!has_sets) return;
+  std::error_code is_missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, is_missing)) {
+    if (number_of_set(entry)) clear_others_in_set(entry.path());
+  }
+}
+
+void RunOutputs::clear_others_in_set(const fs::path& set) {
+  std::error_code is_missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(set, is_missing)) {
+    const fs::path& path = entry.path();
+    if (!is_named_as_output(path) || places_.contains(resolved(path)) || stale_.contains(path))
+      continue;
+    require(was_written_by_ingot(path) && references_in(set).empty(),
+            "{} would pass for an output of this run, and it may be yours, so it is not removed; "
+            "move or delete it, or give -o another folder",
+            path.string());
+    stale_.insert(path);
+  }
+}
+
+void RunOutputs::write() const {
+  for (const OutputFile& file : files_) {
+    require(!inputs_.contains(resolved(file.path)),
+            "a result would replace the input {}; name another folder for the results",
+            file.path.string());
+  }
+  std::vector<fs::path> removed;
+  for (const fs::path& path : stale_) {
+    if (places_.contains(resolved(path))) continue;
+    require(!inputs_.contains(resolved(path)),
+            "the input {} would pass for a result of this run; name another folder for the results",
+            path.string());
+    removed.push_back(path);
+  }
+  write_files(files_, removed);
+  if (!removed.empty()) {
+    note(fmt::format("{} of an earlier run {} removed, such as {}",
+                     count_of(removed.size(), "file"), removed.size() == 1 ? "is" : "are",
+                     removed.front().string()));
+  }
+}
+
+}  // namespace ingot::tools
