@@ -30,10 +30,11 @@ const Carried& carried() {
   return kAll;
 }
 
-std::string flattened(std::string_view name) {
-  std::string flat(name);
-  std::ranges::replace(flat, '/', '_');
-  return flat;
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result(text);
+  for (std::size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size())
+    result.replace(at, from.size(), to);
+  return result;
 }
 
 // What stands between the first two of these marks.
@@ -64,13 +65,11 @@ Variants variants_for(std::string_view target) {
 class Collector {
  public:
   Collector(const KernelNames& kernels, std::string_view target, const std::string& name)
-      : kernels_(kernels), variants_(variants_for(target)) {
-    std::string config(carried_source("tools/export/config.h.in"));
-    constexpr std::string_view kName = "@NAME@";
-    config.replace(config.find(kName), kName.size(), name);
+      : kernels_(kernels), variants_(variants_for(target)), name_(name) {
+    std::string config = replaced(carried_source("tools/export/config.h.in"), "@NAME@", name);
     if (!variants_.macro.empty())
       config += fmt::format("\n#if {}\n#define {}\n#endif\n", variants_.condition, variants_.macro);
-    put("config.h", config);
+    put(flattened("config.h"), config);
     add_folder("runtime/");
     for (const std::string_view kernel : kernels)
       add_folder(fmt::format("kernels/{}/", kernel.substr(0, kernel.find('_'))));
@@ -79,6 +78,13 @@ class Collector {
   Texts take() { return std::move(files_); }
 
  private:
+  // The export's name comes first, so that the objects of several exports can share a folder.
+  std::string flattened(std::string_view path) const {
+    std::string flat = fmt::format("{}_{}", name_, path);
+    std::ranges::replace(flat, '/', '_');
+    return flat;
+  }
+
   void put(const std::string& file, std::string_view text) {
     files_[file] =
         fmt::format("{} {}, under the Apache License 2.0.\n{}", kBanner, INGOT_VERSION, text);
@@ -98,11 +104,11 @@ class Collector {
     const bool is_small = carried_source("small_sources.txt").find(fmt::format("/{}\n", name)) !=
                           std::string_view::npos;
     put(flattened(name),
-        fmt::format("{}#include \"config.h\"\n\n{}",
+        fmt::format("{}#include \"{}\"\n\n{}",
                     base.starts_with("cortex_m") ? "#define INGOT_IS_SCHEDULED_BY_HAND\n"
                     : is_small                   ? "#define INGOT_FAVOURS_SIZE\n"
                                                  : "",
-                    adapt(name)));
+                    flattened("config.h"), adapt(name)));
   }
 
   void add_variants(std::string_view name) {
@@ -114,10 +120,10 @@ class Collector {
     put(stem + ".inc", adapt(name));
     for (const std::string_view isa : isas) {
       put(fmt::format("{}_{}.cpp", stem, isa),
-          fmt::format("#define INGOT_IS_SCHEDULED_BY_HAND\n#include \"config.h\"\n\n#ifdef "
+          fmt::format("#define INGOT_IS_SCHEDULED_BY_HAND\n#include \"{3}\"\n\n#ifdef "
                       "{0}\n#define INGOT_ISA {1}\n"
                       "#define INGOT_ISA_{1}\n#include \"{2}.inc\"\n#endif\n",
-                      variants_.macro, isa, stem));
+                      variants_.macro, isa, stem, flattened("config.h")));
     }
   }
 
@@ -133,8 +139,10 @@ class Collector {
     std::string text;
     for (const auto part : std::views::split(carried_source(name), '\n')) {
       const std::string_view line(part.begin(), part.end());
-      if (line.starts_with("INGOT_KERNEL(") && !kernels_.contains(between(line, "(,"))) continue;
-      if (line.starts_with("#include") && carried().contains(between(line, "\"<>"))) {
+      if (line.starts_with("INGOT_KERNEL(")) {
+        if (const std::string_view entry = between(line, "(,"); kernels_.contains(entry))
+          text += fmt::format("{}\nINGOT_SHARE_KERNEL({})\n", line, entry);
+      } else if (line.starts_with("#include") && carried().contains(between(line, "\"<>"))) {
         add_header(between(line, "\"<>"));
         text += fmt::format("#include \"{}\"\n", flattened(between(line, "\"<>")));
       } else {
@@ -142,11 +150,14 @@ class Collector {
       }
     }
     text.pop_back();
-    return text;
+    if (name != "ingot/kernels.h") return text;
+    // These are the private names that config.h.in describes.
+    return replaced(text, "\"ingot_kernel_", fmt::format("\"ingot_for_{}_kernel_", name_));
   }
 
   const KernelNames& kernels_;
   Variants variants_;
+  std::string name_;
   std::set<std::string> seen_;
   Texts files_;
 };
