@@ -68,18 +68,18 @@ struct Slab {
   Access output;
 };
 
-// The transformed tensors are up to four times the size of the images. Slabs of about `most_tiles`
+// The transformed tensors are up to four times the size of the images. Slabs of about `usual_tiles`
 // keep them small, and in the cache from one step to the next.
 std::vector<Slab> cut_into_slabs(const fb::Window& whole, std::uint32_t tile,
-                                 std::uint32_t most_tiles, const Access& input,
+                                 std::uint32_t usual_tiles, const Access& input,
                                  const Access& output) {
   const fb::Sweep& rows = whole.rows();
   const std::uint32_t down = divide_up(rows.output(), tile);
   const std::uint32_t tiles_per_image = down * divide_up(whole.columns().output(), tile);
-  const std::uint32_t most_images = std::max(most_tiles / tiles_per_image, 1U);
+  const std::uint32_t most_images = divide_up(usual_tiles, tiles_per_image);
   // With more padding than one row, a slab might read no input at all.
   const bool can_cut = rows.before() <= 1 && rows.output() <= rows.input() + rows.before() - 1;
-  const std::uint32_t cuts = can_cut ? std::max(tiles_per_image / most_tiles, 1U) : 1;
+  const std::uint32_t cuts = can_cut ? std::max(tiles_per_image / usual_tiles, 1U) : 1;
   const std::uint32_t height = divide_up(down, cuts) * tile;
 
   std::vector<Slab> slabs;
@@ -138,10 +138,10 @@ void lower_winograd(Lowering& to, const Node& node, const op::Conv& op) {
       weights, {count_points(tile)}, [&] { return transform_weights(weights, layout, tile); });
   const Access result = to.access(&node);
   // Each slab reads all of the weights again, so layers with more of them take larger slabs.
-  const std::uint32_t most_tiles =
+  const std::uint32_t usual_tiles =
       std::max(48U, std::min(layout.rows, outputs)) * to.options().threads;
 
-  for (const Slab& slab : cut_into_slabs(window_of(node, op.window), tile, most_tiles,
+  for (const Slab& slab : cut_into_slabs(window_of(node, op.window), tile, usual_tiles,
                                          to.access(node.inputs[0]), result)) {
     const std::uint32_t tiles = narrow(count_tiles(
         {slab.window.batch(), slab.window.rows().output(), slab.window.columns().output()}, tile));

@@ -145,7 +145,7 @@ class Scheduler {
         fastest.band_cost + least_instructions(whole.program, target_) / 50;
     const Trials trials(whole, target_, word_bytes_, {most_cost, goal});
     // The last few bytes can take twice the bands.
-    std::optional<Schedule> banded = trials.fastest_within(goal + goal / 256);
+    std::optional<Schedule> banded = trials.fastest_within(goal, goal / 256);
     if (!banded) banded = trials.smallest();
     if (!is_a_gain(banded->placement.arena_bytes, fastest.placement.arena_bytes)) banded.reset();
     return banded;

@@ -47,7 +47,7 @@ Schedule Trials::smallest() const {
 }
 
 // The search goes from the budget downwards, until a choice fits.
-std::optional<Schedule> Trials::fastest_within(std::size_t bytes) const {
+std::optional<Schedule> Trials::fastest_within(std::size_t bytes, std::size_t slack) const {
   std::optional<Schedule> best;
   std::uint64_t best_cost = UINT64_MAX;
   for (const Overlap overlap : kOverlaps) {
@@ -58,7 +58,7 @@ std::optional<Schedule> Trials::fastest_within(std::size_t bytes) const {
       const BandChooser::Choice choice = chooser_.cheapest_within(estimate, overlap);
       if (choice.cost >= best_cost) break;
       if (std::exchange(last, choice.chains) == choice.chains) continue;
-      if (Schedule trial = pack(choice, bytes); trial.placement.arena_bytes <= bytes) {
+      if (Schedule trial = pack(choice, bytes); trial.placement.arena_bytes <= bytes + slack) {
         best = std::move(trial);
         best_cost = choice.cost;
       }

@@ -17,8 +17,8 @@ class Trials {
 
   // The schedule with the least arena, which is the whole one if no bands improve on that.
   Schedule smallest() const;
-  // The fastest schedule whose arena is at most `bytes`, if one is found.
-  std::optional<Schedule> fastest_within(std::size_t bytes) const;
+  // The fastest schedule that aims at `bytes` and misses by at most `slack`, if one is found.
+  std::optional<Schedule> fastest_within(std::size_t bytes, std::size_t slack = 0) const;
   // Whether some choice is estimated to need at most `bytes`.
   bool may_reach(std::size_t bytes) const;
   // The cheapest choice that is estimated to fit in `bytes`, if it reads few constants again.

@@ -75,6 +75,9 @@ INGOT_SYMBOL bool ingot_plan_has_shaders(const ingot_plan* plan) {
 INGOT_SYMBOL bool ingot_plan_has_self_test(const ingot_plan* plan) {
   return as<Plan>(plan).has_self_test();
 }
+INGOT_SYMBOL bool ingot_plan_consumes_inputs(const ingot_plan* plan) {
+  return as<Plan>(plan).consumes_inputs();
+}
 
 INGOT_SYMBOL size_t ingot_plan_label_count(const ingot_plan* plan, size_t output) {
   return output < ingot_plan_output_count(plan) ? as<Plan>(plan).label_count(output) : 0;

@@ -211,7 +211,7 @@ TEST_CASE("a budget is met by the fewest bands, or refused with the least that c
   const auto ram_of = [](const Loaded& loaded) {
     return loaded.plan().arena_bytes() + Runner::size_bytes(4);
   };
-  const std::size_t usual = ram_of(within(std::nullopt));
+  const std::size_t usual = ram_of(within(1 << 30));
   const std::size_t least = ram_of(within(MemoryOptions::kLeastRam));
   CHECK(least < usual / 8);
   CHECK(within(usual).plan().step_count() == 3);

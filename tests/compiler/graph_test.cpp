@@ -94,7 +94,9 @@ TEST_CASE("a bad index ends the run with the step's name") {
 
 TEST_CASE("an output may be an input, a constant, or empty") {
   const Tensor input = random_floats({3});
-  CHECK(check_against_folding({input}, [](const Values& x) { return x[0]; }).empty());
+  const Body identity = [](const Values& x) { return x[0]; };
+  CHECK(check_against_folding({input}, identity) == Names{"copy"});
+  CHECK(check_against_folding({input}, identity, {.memory = {MemoryOptions::kLeastRam}}).empty());
   CHECK(check_against_folding({input}, [](const Values& x) { return scalar(x[0], 2); }).empty());
   CHECK(
       check_against_folding({input}, [](const Values& x) { return slice(x[0], 0, 0, 0); }).empty());

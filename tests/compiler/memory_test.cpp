@@ -74,8 +74,11 @@ TEST_CASE("slices and concatenations of whole rows take no step and no room") {
     return concat({relu(slice(x[0], 0, 0, 2)), negate(slice(x[0], 0, 2, 2))}, 0);
   };
   CHECK(check_against_folding({random_floats({4, 8})}, body).size() == 2);
-  CHECK(Loaded(compile_body({random_floats({4, 8})}, body)).plan().arena_bytes() <=
-        48 * sizeof(float));
+  const auto arena_of = [&](const CompileOptions& options) {
+    return Loaded(compile_body({random_floats({4, 8})}, body, options)).plan().arena_bytes();
+  };
+  CHECK(arena_of({}) == 2 * 32 * sizeof(float));  // Only the input and the output.
+  CHECK(arena_of({.memory = {MemoryOptions::kLeastRam}}) <= 48 * sizeof(float));
 }
 
 TEST_CASE("steps are ordered so that one wide branch ends before the next begins") {
@@ -107,9 +110,12 @@ TEST_CASE("the checker finds a byte that is overwritten too early") {
 }
 
 TEST_CASE("elementwise steps run in place") {
-  Loaded loaded(compile_body({random_floats({64})},
-                             [](const Values& x) { return negate(relu(multiply(x[0], x[0]))); }));
-  CHECK(loaded.plan().arena_bytes() == 64 * sizeof(float));
+  const auto arena_of = [](const CompileOptions& options) {
+    const Body body = [](const Values& x) { return negate(relu(multiply(x[0], x[0]))); };
+    return Loaded(compile_body({random_floats({64})}, body, options)).plan().arena_bytes();
+  };
+  CHECK(arena_of({}) == 2 * 64 * sizeof(float));  // Only the input and the output.
+  CHECK(arena_of({.memory = {MemoryOptions::kLeastRam}}) == 64 * sizeof(float));
 }
 
 TEST_CASE("random graphs with branches and views never reuse a live byte") {

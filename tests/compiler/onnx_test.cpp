@@ -20,7 +20,7 @@ TEST_CASE("shape arithmetic folds away") {
     n = Gather(s, last)
     t = Concat<axis = 0>(last, n)
     y = Reshape(x, t) })")));
-  CHECK(loaded.kernels().empty());
+  CHECK(loaded.kernels() == Names{"copy"});  // It keeps the output apart from the input.
   CHECK(loaded.run({random_floats({2, 3, 5})})[0].shape == Shape{6, 5});
 }
 

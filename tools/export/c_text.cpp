@@ -10,7 +10,6 @@
 #include "tools/device/capacity.h"
 #include "tools/export/kernel_sets.h"
 #include "tools/files/plan_file.h"
-#include "tools/report/inputs_kept.h"
 #include "tools/text/print.h"
 
 namespace ingot::tools {
@@ -72,10 +71,10 @@ std::string define_sizes(const Plan& plan, const std::string& name) {
       prefix, plan.bytes().size(), plan.arena_bytes(), plan.state_bytes(), plan.binding_count(),
       plan.external_bytes());
   text += fmt::format("\n// {}\n#define {}_CONSUMES_INPUTS {:d}\n",
-                      consumes_inputs(plan)
+                      plan.consumes_inputs()
                           ? "A run consumes its inputs: write all of them again before each run."
                           : "A run leaves its inputs as they are.",
-                      prefix, consumes_inputs(plan));
+                      prefix, plan.consumes_inputs());
   for (std::size_t i = 0; i < plan.input_count(); ++i)
     text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan.input(i));
   for (std::size_t i = 0; i < plan.output_count(); ++i) {

@@ -8,7 +8,6 @@
 #include "compiler/file.h"
 #include "tools/export/toolchain.h"
 #include "tools/files/output_files.h"
-#include "tools/report/inputs_kept.h"
 #include "tools/text/print.h"
 
 namespace ingot::tools {
@@ -127,7 +126,7 @@ std::string read_me(const Plan& plan, const std::string& name, bool is_library,
                                name),
       fmt::format(
           fmt::runtime(
-              consumes_inputs(plan)
+              plan.consumes_inputs()
                   ? "A run consumes its inputs, so write all of them again before each run. "
                     "`{}_CONSUMES_INPUTS` in `{}.h` is 1 for such a plan."
                   : "A run leaves its inputs as they are, as long as `{}_CONSUMES_INPUTS` "

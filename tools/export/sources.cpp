@@ -57,7 +57,8 @@ Variants variants_for(std::string_view target) {
     return {"INGOT_SIMD_AARCH64", "defined(__aarch64__)", {"neon"}, {"neondot", "neoni8mm"}};
   if (target == "armv7")
     return {"INGOT_SIMD_ARMV7",
-            "defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH >= 7",
+            "defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && "
+            "(__ARM_ARCH >= 7 || (__ARM_ARCH == 6 && !defined(__clang__)))",
             {"neon"}};
   return {};
 }

@@ -187,6 +187,7 @@ uint32_t ingot_plan_threads(const ingot_plan* plan);
 bool ingot_plan_is_for_vulkan(const ingot_plan* plan);
 bool ingot_plan_has_shaders(const ingot_plan* plan);
 bool ingot_plan_has_self_test(const ingot_plan* plan);
+bool ingot_plan_consumes_inputs(const ingot_plan* plan);
 
 size_t ingot_plan_input_count(const ingot_plan* plan);
 size_t ingot_plan_output_count(const ingot_plan* plan);
