@@ -68,17 +68,19 @@ void RunOutputs::add_dump(const fs::path& folder, std::span<const Dumped> result
   const std::string earlier_index = existing_text(index);
   const auto earlier =
       earlier_index.empty() ? std::set<std::string>() : files_of_dump(earlier_index);
-  require(earlier.has_value(),
-          "the dump would replace {}, which no dump wrote; give --dump another folder",
-          index.string());
+  const auto refuse = [](const fs::path& path) {
+    return Error(
+        fmt::format("the dump would replace {}, which no dump wrote; give --dump another folder",
+                    path.string()));
+  };
+  if (!earlier) throw refuse(index);
   for (const Dumped& result : results) {
     const fs::path path = folder / result.file;
     std::error_code ignored;
-    require(earlier->contains(result.file) || !fs::exists(path, ignored) ||
-                (is_named_as_output(path) && was_written_by_ingot(path) &&
-                 references_in(folder).empty()),
-            "the dump would replace {}, which no dump wrote; give --dump another folder",
-            path.string());
+    const bool is_earlier_output =
+        is_named_as_output(path) && was_written_by_ingot(path) && references_in(folder).empty();
+    if (fs::exists(path, ignored) && !earlier->contains(result.file) && !is_earlier_output)
+      throw refuse(path);
     add(path, to_npy(result.tensor));
   }
   add(index, to_bytes(to_json(results) + "\n"));
