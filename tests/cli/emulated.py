@@ -39,11 +39,11 @@ def request(command, data, sequence=0):
     return frame(struct.pack("<cBBBIII", b"Q", sequence, command, 0, 0, 0, 0) + data)
 
 
-def adder(name, count):
+def adder(name, count, operator="Add"):
     """A model whose one step has this name, and whose input and constant are `count` floats."""
     addend = weight("w", Array("f4", (count,), list(range(count))))
     ports = [port("x", "f4", (count,))], [port("y", "f4", (count,))]
-    return model([node("Add", name, ["x", "w"], "y")], [addend], *ports)
+    return model([node(operator, name, ["x", "w"], "y")], [addend], *ports)
 
 
 class Emulator:
@@ -78,9 +78,9 @@ class BoardTest(UserTest):
         self.plan("old")
         self.plan("new")
 
-    def plan(self, name, count=200, *options):
+    def plan(self, name, count=200, *options, operator="Add"):
         """Compiles an adder whose arena is `count` floats."""
-        Path(f"{name}.onnx").write_bytes(adder(name, count))
+        Path(f"{name}.onnx").write_bytes(adder(name, count, operator))
         self.ingot("compile", f"{name}.onnx", "-o", f"{name}.plan", "--ram", "min", *options)
 
     def start(self, board, *options):

@@ -70,14 +70,14 @@ class Boards(BoardTest):
             self.assertIn("Bail out! the plan is damaged", emulator.boot_text())
 
     def test_what_does_not_fit_is_refused_with_the_amount(self):
-        self.plan("big", 20_000)
+        self.plan("big", 20_000, operator="Pow")
         own = ["--monitor", firmware("microbit", "int8_monitor")]
         with Emulator("microbit", "-kernel", own[1]) as emulator:
             for where in ["--port", emulator.port], [*own, "-o", "a.hex"]:
                 flash = (
                     f"which is {Path('big.plan').stat().st_size - 57_280:,} more than the 57,280"
                 )
-                causes = flash, "80,000 bytes of RAM", "the kernel elementwise_add_f32, which"
+                causes = flash, "80,000 bytes of RAM", "the kernel elementwise_pow_f32, which"
                 self.refuses(["flash", "big.plan", *where], *causes)
         self.plan("bare", 4, "--no-self-test")
         self.refuses(["flash", "bare.plan", "--board", "microbit", "-o", "a.hex"], "no self-test")

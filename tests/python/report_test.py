@@ -26,7 +26,8 @@ class Report(UserTest):
 
     def test_a_step_has_its_shapes_work_weights_and_live_bytes(self):
         self.compile("--target", "cortex-m0")
-        work, weights, live = 24 * 20 * 4 * 72, 4 * 72 * 4, 24 * 20 * 12 * 4
+        # Live are 8 channels in, 4 out, and the 3 of the input that the plan keeps.
+        work, weights, live = 24 * 20 * 4 * 72, 4 * 72 * 4, 24 * 20 * 15 * 4
         self.assertRegex(
             self.ingot("inspect", "m.plan").stdout,
             rf"conv_f32 +\[1, 8, 24, 20\] -> float32 \[1, 4, 24, 20\] +"

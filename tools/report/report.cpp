@@ -115,6 +115,9 @@ std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
     ++now;
   }
   for (const fb::Port* port : *plan.root().outputs()) read(*port->data(), now);
+  if (!plan.consumes_inputs()) {
+    for (const fb::Port* port : *plan.root().inputs()) read(*port->data(), now);
+  }
   uses.visit(0, plan.arena_bytes(), retire);
   return lifetimes;
 }
