@@ -4,6 +4,7 @@
 #include "kernels/conv/stage.h"
 #include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/cuts.h"
+#include "kernels/matmul/plain_sums.h"
 
 namespace ingot::kernels::conv {
 namespace {
@@ -15,27 +16,30 @@ struct Operands {
   const float* bias;
   const float* residual;
   float* output;
+  float min;
+  float max;
 };
 
-void finish(const Tile& t, const Operands& o, std::uint32_t pixel, std::uint32_t n, float sum) {
+inline void finish(const Tile& t, const Operands& o, std::uint32_t pixel, std::uint32_t n,
+                   float sum) {
   const std::size_t at = pixel * t.output_stride + n;
   if (o.bias != nullptr) sum += o.bias[n];
   if (o.residual != nullptr) sum += o.residual[at];
-  o.output[at] = simd::at_most(simd::at_least(sum, t.p.min()), t.p.max());
+  o.output[at] = simd::at_most(simd::at_least(sum, o.min), o.max);
 }
 
 void convolve_portable(const Tile& t, const Operands& o) {
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
-    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; ++n) {
-      const float* column = o.weights + t.layout.column(n);
-      float sum = 0;
+    for_each_plain_group(t.layout, t.outputs, [&](Range outputs, auto group) {
+      const float* weights = o.weights + t.layout.column(outputs.begin);
       t.patches.for_each_run(o.image, pixel, stretch,
                              [&](std::uint32_t k, std::uint32_t count, const float* x) {
-                               for (std::uint32_t i = 0; i < count; ++i)
-                                 sum += (x != nullptr ? x[i] : 0) * column[t.layout.row(k + i)];
+                               group.add(x, weights, t.layout, {k, k + count});
                              });
-      finish(t, o, pixel, n, sum);
-    }
+      const auto sums = group.sums();
+      for (std::uint32_t j = 0; j < outputs.size(); ++j)
+        finish(t, o, pixel, outputs.begin + j, sums[j]);
+    });
   });
 }
 
@@ -104,10 +108,13 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::FloatLoo
 
 void convolve_floats(const Call& call, const Tile& tile) {
   const Operands operands{
-      call.in<float>(0) + tile.first_input, call.in<float>(1) + tile.first_weight,
+      call.in<float>(0) + tile.first_input,
+      call.in<float>(1) + tile.first_weight,
       tile.p.has_bias() ? call.in<float>(2) + tile.first_output : nullptr,
       tile.p.has_residual() ? call.in<float>(matmul::kResidual) + tile.first_output : nullptr,
-      call.out<float>() + tile.first_output};
+      call.out<float>() + tile.first_output,
+      tile.p.min(),
+      tile.p.max()};
   if constexpr (cortex_m::kHasVariant) {
     if (call.isa == cortex_m::kIsa && tile.layout.width == matmul::kCoreFloatWidth &&
         tile.layout.depth_log2 == 0)

@@ -3,6 +3,7 @@
 #include "kernels/common/math.h"
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/cortex_m.h"
+#include "kernels/matmul/plain_sums.h"
 #include "kernels/matmul/product.h"
 
 namespace ingot::kernels::matmul {
@@ -29,15 +30,15 @@ struct Product {
 };
 
 void multiply_portable(const Product& p) {
-  for (std::uint32_t n = p.columns.begin; n < p.columns.end; ++n) {
-    const float* column = p.b + p.grid.b.column(n);
+  for_each_plain_group(p.grid.b, p.columns, [p](Range columns, const auto& zeros) {
+    const float* b = p.b + p.grid.b.column(columns.begin);
     for (std::size_t m = p.rows.begin; m < p.rows.end; ++m) {
-      const float* row = p.a + m * p.grid.k;
-      float sum = 0;
-      for (std::uint32_t k = 0; k < p.grid.k; ++k) sum += row[k] * column[p.grid.b.row(k)];
-      p.finish(m, n, sum);
+      auto group = zeros;
+      group.add(p.a + m * p.grid.k, b, p.grid.b, {0, p.grid.k});
+      const auto sums = group.sums();
+      for (std::size_t j = 0; j < columns.size(); ++j) p.finish(m, columns.begin + j, sums[j]);
     }
-  }
+  });
 }
 
 template <typename OnlyIfCalled = void>
