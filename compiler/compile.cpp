@@ -118,7 +118,7 @@ Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& ro
   if (options.self_test) {
     check_self_test_work(program, graph.allowance().self_test_work);
     try {
-      note(add_self_test(plan, program, suggestions, options.test_inputs));
+      note(add_self_test(plan, program, suggestions, options.test_inputs, options.format == 1));
     } catch (const std::bad_alloc&) {
       fail("this machine lacks the memory to run it in an arena of {} bytes; give --no-self-test",
            plan.arena_bytes);

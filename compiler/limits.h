@@ -31,13 +31,13 @@ struct Allowance {
   std::uint64_t constant_bytes = 1 << 28;
   std::uint64_t folding_work = 1 << 30;
   // The compiler must run a plan to make its self-test.
-  std::uint64_t self_test_work = std::uint64_t{1} << 31;
+  std::uint64_t self_test_work = std::uint64_t{1} << 34;
 
   // So a larger model may do more, and a small file cannot ask for much.
   void grant_for(std::uint64_t weight_bytes) {
     nodes += weight_bytes / 8;
     operands += weight_bytes;
-    self_test_work += weight_bytes << 17;
+    self_test_work += weight_bytes << 21;
     constant_bytes += 32 * weight_bytes;
     folding_work += 256 * weight_bytes;
   }

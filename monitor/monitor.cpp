@@ -110,9 +110,11 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     case Command::kReadStep: return read_step(runner, request.head);
     case Command::kReset: runner.reset(); return {};
     case Command::kSelfTest: return conclude(runner.plan(), test(runner, &console));
-    case Command::kCommit:
-      return ram_plan_.holds(runner.plan()) ? commit_from_ram(runner, console)
-                                            : commit(runner, &console);
+    case Command::kCommit: {
+      const Commit how = request.head.index == 1 ? Commit::kEvenIfUnchecked : Commit::kIfPassed;
+      return ram_plan_.holds(runner.plan()) ? commit_from_ram(runner, console, how)
+                                            : commit(runner, &console, how);
+    }
     default: return out_of_range();
   }
 }
@@ -236,31 +238,34 @@ Reply Monitor::read_profile(std::uint32_t step) const {
   return {{.value = nanoseconds ? static_cast<std::int64_t>(*nanoseconds) : -1}};
 }
 
-Status Monitor::test(Runner& runner, TextSink* console, bool commits) {
+Status Monitor::test(Runner& runner, TextSink* console, Commit how) {
   memory_.fill_guards();
   StackTest stack(board_.stack);
   const std::array<ExtraTest*, 2> both{&memory_, &stack};
   const auto extras = std::span(both).first(board_.stack != nullptr ? 2 : 1);
-  return commits ? board_.store.commit(runner, {.tap = console, .extra_tests = extras})
-                 : self_test(runner, console, extras);
+  if (how == Commit::kNo) return self_test(runner, console, extras);
+  return board_.store.commit(
+      runner,
+      {.tap = console, .extra_tests = extras, .allows_unchecked = how == Commit::kEvenIfUnchecked});
 }
 
-Reply Monitor::commit(Runner& runner, TextSink* console) {
-  const Status status = test(runner, console, true);
+Reply Monitor::commit(Runner& runner, TextSink* console, Commit how) {
+  const Status status = test(runner, console, how);
   unload();  // The store may have moved the plan.
   return report(status);
 }
 
 // The store is touched only once the plan has passed. Its copy there is then tested too, in
 // silence.
-Reply Monitor::commit_from_ram(Runner& runner, TextSink& console) {
+Reply Monitor::commit_from_ram(Runner& runner, TextSink& console, Commit how) {
   Status status = test(runner, &console);
+  if (status.code == Code::kSelfTestIncomplete && how == Commit::kEvenIfUnchecked) status = {};
   unload();
   if (status) status = board_.store.begin(ram_plan_.bytes().size());
   if (status) status = board_.store.write(ram_plan_.bytes());
   if (!status) return report(status);
   const Reply loaded = load(board_.store.incoming(), settings_);
-  return runner_ ? commit(*runner_, nullptr) : loaded;
+  return runner_ ? commit(*runner_, nullptr, how) : loaded;
 }
 
 bool Monitor::gpu_is_in_use() const { return board_.gpu != nullptr && board_.gpu->is_in_use(); }

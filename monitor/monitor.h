@@ -31,6 +31,8 @@ class Monitor {
   Reply handle(const Request& request, TextSink& console);
 
  private:
+  enum class Commit : std::uint8_t { kNo, kIfPassed, kEvenIfUnchecked };
+
   Reply list_plans();
   Reply begin_plan(const RequestHead& request);
   Reply write_plan(const Request& request);
@@ -43,9 +45,9 @@ class Monitor {
   Reply run(Runner& runner, const RequestHead& request);
   Reply profile(Runner& runner);
   Reply read_profile(std::uint32_t step) const;
-  Status test(Runner& runner, TextSink* console, bool commits = false);
-  Reply commit(Runner& runner, TextSink* console);
-  Reply commit_from_ram(Runner& runner, TextSink& console);
+  Status test(Runner& runner, TextSink* console, Commit how = Commit::kNo);
+  Reply commit(Runner& runner, TextSink* console, Commit how);
+  Reply commit_from_ram(Runner& runner, TextSink& console, Commit how);
 
   bool gpu_is_in_use() const;
   void describe_gpu(TextSink& sink, const Plan& plan) const;

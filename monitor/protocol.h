@@ -38,13 +38,13 @@ enum class Command : std::uint8_t {
   kReset,            // The state.
   kSelfTest,         // Prints TAP as text before the reply.
   kHasKernel,        // data: its name -> value: 1 or 0
-  kCommit,           // The loaded plan becomes the boot plan if it passes. Prints TAP.
-  kRollBack,         // Returns to the plan before that.
-  kProfile,          // A run with timestamps on the GPU.
-  kReadProfile,      // index: a step -> value: its nanoseconds in that run, or -1
-  kReadStep,         // index: a step; offset, count -> data: what lies where it writes
-  kListPlans,        // -> an Inventory
-  kBeginPlanInRam,   // count: the plan's bytes; offset: the bytes of its regions
+  kCommit,          // index: 1 to allow unchecked steps. Tests the plan, and boots it if it passes.
+  kRollBack,        // Returns to the plan before that.
+  kProfile,         // A run with timestamps on the GPU.
+  kReadProfile,     // index: a step -> value: its nanoseconds in that run, or -1
+  kReadStep,        // index: a step; offset, count -> data: what lies where it writes
+  kListPlans,       // -> an Inventory
+  kBeginPlanInRam,  // count: the plan's bytes; offset: the bytes of its regions
 };
 inline constexpr Command kLastCommand = Command::kBeginPlanInRam;
 

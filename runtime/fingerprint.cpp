@@ -1,10 +1,13 @@
 #include "runtime/fingerprint.h"
 
 #include <ingot/crc32.h>
+#include <ingot/runner.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
+
+#include "runtime/plan_generated.h"
 
 namespace ingot {
 namespace {
@@ -15,10 +18,11 @@ constexpr std::uint32_t kInfinity = 0x7F80'0000;
 // A finite float's magnitude in units of 2^(exponent - kFractionBits), at most 2^31.
 std::uint32_t to_fixed(std::uint32_t magnitude, int exponent) {
   const auto biased = static_cast<int>(magnitude >> 23);
-  if (biased == 0) return 0;  // Some machines flush subnormals to zero.
-  const std::uint32_t digits = (magnitude & 0x7F'FFFF) | 0x80'0000;
+  // Some machines flush subnormals to zero. Masks keep the data from deciding any branch.
+  const std::uint32_t is_normal = 0 - static_cast<std::uint32_t>(biased != 0);
+  const std::uint32_t digits = ((magnitude & 0x7F'FFFF) | 0x80'0000) & is_normal;
   const int shift = (biased - 150) - (exponent - FloatDigest::kFractionBits);
-  return shift >= 0 ? digits << std::min(shift, 7) : digits >> std::min(-shift, 31);
+  return digits << 7 >> std::clamp(7 - shift, 0, 31);
 }
 
 }  // namespace
@@ -27,6 +31,18 @@ std::uint32_t digest_bytes(std::span<const std::byte> bytes, Runs runs) {
   std::uint32_t hash = 0;
   runs.for_each(bytes, [&](std::span<const std::byte> run) { hash = crc32(run, hash); });
   return hash;
+}
+
+std::uint32_t digest_outputs(const Runner& runner) {
+  std::uint32_t hash = 0;
+  for (std::size_t i = 0; i < runner.plan().output_count(); ++i)
+    hash = crc32(runner.output_bytes(i), hash);
+  return hash;
+}
+
+std::uint32_t digest_outputs_and_state(const Runner& runner) {
+  const fb::Operand state(0, runner.plan().root().state_bytes(), fb::Region::State);
+  return crc32(runner.read(state), digest_outputs(runner));
 }
 
 FloatDigest digest_floats(std::span<const std::byte> bytes, Runs runs, int exponent) {
@@ -46,7 +62,8 @@ FloatDigest digest_floats(std::span<const std::byte> bytes, Runs runs, int expon
       constexpr std::uint32_t kHalf = FloatDigest::kMaxWeight / 2;
       const std::uint64_t term =
           std::uint64_t{to_fixed(magnitude, exponent)} * (kHalf + draw % kHalf);
-      digest.sum += ((bits ^ draw) & kSign) != 0 ? -term : term;
+      const std::uint64_t negates = 0 - std::uint64_t{(bits ^ draw) >> 31};
+      digest.sum += (term ^ negates) - negates;
     }
   });
   return digest;

@@ -11,6 +11,8 @@
 
 namespace ingot {
 
+class Runner;
+
 // The bytes that count: the first `run_bytes` of every `stride_bytes`, or all if those are zero.
 struct Runs {
   std::uint32_t run_bytes = 0;
@@ -27,6 +29,10 @@ struct Runs {
 
 // The CRC-32 of the bytes.
 std::uint32_t digest_bytes(std::span<const std::byte> bytes, Runs runs);
+
+// The CRC-32 of a runner's outputs, and that of its outputs and then its state.
+std::uint32_t digest_outputs(const Runner& runner);
+std::uint32_t digest_outputs_and_state(const Runner& runner);
 
 // Each finite float32 is truncated to a multiple of 2^(exponent - kFractionBits) and multiplied by
 // a pseudo-random weight of either sign, from kMaxWeight / 2 to kMaxWeight. Rounding errors then

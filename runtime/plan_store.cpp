@@ -57,14 +57,16 @@ Status PlanStore::commit(KernelTable kernels, const RunnerOptions& memory,
   if (options.hook != nullptr && !options.hook->accepts(*plan))
     return {.code = Code::kPlanRejected};
   Result<Runner> runner = Runner::create(*plan, memory);
-  return runner ? commit(*runner, {nullptr, options.tap, options.extra_tests}) : runner.error();
+  if (!runner) return runner.error();
+  return commit(*runner, {nullptr, options.tap, options.extra_tests, options.allows_unchecked});
 }
 
 Status PlanStore::commit(Runner& runner, const CommitOptions& options) {
   const Plan& plan = runner.plan();
   if (plan.bytes().data() != incoming().data()) return {.code = Code::kUpdateOutOfOrder};
   if (options.hook != nullptr && !options.hook->accepts(plan)) return {.code = Code::kPlanRejected};
-  if (const Status status = self_test(runner, options.tap, options.extra_tests); !status)
+  const Status status = self_test(runner, options.tap, options.extra_tests);
+  if (!status && (status.code != Code::kSelfTestIncomplete || !options.allows_unchecked))
     return status;
   plan_bytes_ = written_bytes_ = 0;
   return is_deferred_ ? Status{} : make_current(plan.bytes());

@@ -1,12 +1,11 @@
 #include <ingot/self_test.h>
 
-#include <ingot/crc32.h>
-
 #include <algorithm>
 
 #include "runtime/copy_bytes.h"
 #include "runtime/fingerprint.h"
 #include "runtime/header.h"
+#include "runtime/probe.h"
 #include "runtime/schema.h"
 #include "runtime/test_input.h"
 
@@ -26,6 +25,150 @@ bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes) 
   return digest.hash == expected.hash() && distance <= expected.tolerance();
 }
 
+// The tests, which must be made in the order in which they are declared.
+class Tests {
+ public:
+  Tests(Runner& runner, const fb::SelfTest& test)
+      : runner_(runner), root_(runner.plan().root()), test_(test) {}
+
+  Status checksum() const {
+    const std::span<const std::byte> plan = runner_.plan().bytes();
+    const bool intact = plan_checksum(plan) == read_header(plan.data()).checksum;
+    return {.code = intact ? Code::kOk : Code::kPlanDamaged};
+  }
+
+  // The probes overwrite the tensors of the run that goes a step at a time. So they all run first,
+  // and a failure waits for its step's turn.
+  Status step(std::uint32_t index) {
+    if (index == 0) {
+      if (restart()) probes_ = run_probes(runner_, test_);
+      if (const Status status = restart(); !status) return status;
+    }
+    if (probes_.step == index) return probes_;
+    if (const Status status = run_step(runner_, index); !status) return status;
+    if (!step_matches(index)) return {.code = Code::kStepDiverged, .step = index};
+    if (index + 1 == root_.steps()->size()) stepwise_outputs_ = digest_outputs(runner_);
+    return {};
+  }
+
+  // Names the step behind an accelerator's wrong output.
+  Status output(std::uint32_t index) {
+    Status status = check_output(index);
+    if (status.code == Code::kOutputDiverged && runner_.accelerator() != nullptr &&
+        root_.steps()->size() != 0)
+      status.step = find_racing_step();
+    return status;
+  }
+
+  // A run that started from the initial state again would repeat the first, bit for bit. That shows
+  // lost state even where rounding upstream leaves the fingerprints unchecked.
+  Status second_run() {
+    const Result<std::uint32_t> first = sync_and_digest();
+    const Result<std::uint32_t> second = first ? run_again() : first;
+    if (!second) return second.error();
+    bool is_right = *first != *second || !test_.second_run_differs();
+    std::uint32_t next = 0;
+    const auto check = [&](const fb::Operand& operand) {
+      is_right = is_right && next < test_.second_run()->size() &&
+                 matches(at(test_.second_run(), next++), runner_.read(operand));
+    };
+    for (const fb::Port* port : *root_.outputs()) check(*port->data());
+    for (const fb::Step* step : *root_.steps()) {
+      if (step->output()->region() == fb::Region::State) check(*step->output());
+    }
+    std::uint32_t hash = 0;
+    for (std::uint32_t run = 0; run < test_.stream_runs(); ++run) {
+      const Result<std::uint32_t> later = run_again();
+      if (!later) return later.error();
+      hash = chain_hash(hash, *later);
+    }
+    return {.code = is_right && hash == test_.stream_hash() ? Code::kOk : Code::kStateDiverged};
+  }
+
+  // Steps that are right one at a time may race when they are submitted together. And a second run
+  // must end the same way whether the state has stayed with the accelerator or has been through the
+  // runner.
+  Status repeats() {
+    std::uint32_t expected = 0;
+    for (std::uint32_t i = 0; i < kRepeats; ++i) {
+      for (std::uint32_t index = 0; index < root_.outputs()->size(); ++index) {
+        if (const Status status = output(index); !status) return status;
+      }
+      if (root_.state_bytes() == 0) continue;
+      if (const Status status = i == 0 ? runner_.sync_state() : Status{}; !status) return status;
+      const Result<std::uint32_t> second = run_again();
+      const auto digest = second ? *second : static_cast<std::uint32_t>(second.error().code);
+      if (i != 0 && digest != expected) return {.code = Code::kStateDiverged};
+      expected = digest;
+    }
+    return {};
+  }
+
+  static constexpr std::uint32_t kRepeats = 8;
+
+ private:
+  // No result of an earlier run may stand in for a step that does not run.
+  Status restart() {
+    const auto spoil = [&](const fb::Operand& operand) {
+      if (operand.region() == fb::Region::Constants) return;
+      const std::span<std::byte> bytes = runner_.write(operand);
+      std::fill_n(bytes.data(), bytes.size(), std::byte{0x5A});
+    };
+    spoil({0, root_.arena_bytes(), fb::Region::Arena});
+    for (const fb::Port* port : *root_.outputs()) spoil(*port->data());
+    runner_.reset();
+    return write_test_inputs(runner_);
+  }
+
+  bool step_matches(std::uint32_t index) const {
+    return matches(at(test_.steps(), index), runner_.step_bytes(index));
+  }
+
+  // An output that hangs on rounding has no fingerprint. But each step has been checked, so it is
+  // right if an ordinary run gives the same bits as the steps did one by one.
+  Status check_output(std::uint32_t index) {
+    if (index == 0) {
+      if (const Status status = restart(); !status) return status;
+      if (const Status status = runner_.run(); !status) return status;
+      is_as_stepwise_ = digest_outputs(runner_) == stepwise_outputs_;
+    }
+    const fb::Fingerprint& expected = at(test_.outputs(), index);
+    if (expected.check() == fb::Check::Unchecked ? is_as_stepwise_
+                                                 : matches(expected, runner_.output_bytes(index)))
+      return {};
+    return {.code = Code::kOutputDiverged, .value = index};
+  }
+
+  // The first step that is wrong at the end of a run up to it; the last if no other is.
+  std::uint32_t find_racing_step() {
+    std::uint32_t step = 0;
+    while (step + 1 < root_.steps()->size() && restart() && runner_.run_steps({0, step + 1}) &&
+           step_matches(step))
+      ++step;
+    return step;
+  }
+
+  Result<std::uint32_t> sync_and_digest() {
+    if (const Status status = runner_.sync_state(); !status) return status;
+    return digest_outputs_and_state(runner_);
+  }
+
+  // From the state that the last run left.
+  Result<std::uint32_t> run_again() {
+    Status status = write_test_inputs(runner_);
+    if (status) status = runner_.run();
+    if (!status) return status;
+    return sync_and_digest();
+  }
+
+  Runner& runner_;
+  const fb::Plan& root_;
+  const fb::SelfTest& test_;
+  Status probes_;
+  std::uint32_t stepwise_outputs_ = 0;
+  bool is_as_stepwise_ = false;
+};
+
 // Writes the TAP stream. What follows a failure would be wrong because of it, and is skipped.
 class Report {
  public:
@@ -35,111 +178,33 @@ class Report {
 
   // Runs `test` unless one has failed; `title` writes its description.
   template <typename Test, typename Title>
-  void add(bool is_checked, Test test, Title title) {
+  void add(Test test, Title title) {
     const bool is_reached = static_cast<bool>(first_failure_);
-    const Status status = is_reached ? test() : Status{};
-    tap_ << (status ? "ok " : "not ok ") << ++count_ << " - ";
-    title(tap_);
-    if (!status) {
-      first_failure_ = status;
-      describe(tap_ << "\n# ", status, &plan_);
-    } else if (!is_reached) {
+    if (is_reached) first_failure_ = test();
+    begin_line(is_reached);
+    title();
+    end_line(is_reached);
+  }
+
+ private:
+  void begin_line(bool is_reached) {
+    tap_ << (is_reached && !first_failure_ ? "not ok " : "ok ") << ++count_ << " - ";
+  }
+
+  void end_line(bool is_reached) {
+    if (!is_reached) {
       tap_ << " # SKIP follows a failure";
-    } else if (!is_checked) {
-      tap_ << " # SKIP unchecked: rounding upstream could change it";
+    } else if (!first_failure_) {
+      describe(tap_ << "\n# ", first_failure_, &plan_);
     }
     tap_ << "\n";
   }
 
- private:
   TextSink& tap_;
   const Plan& plan_;
   std::uint32_t count_ = 0;
   Status first_failure_;
 };
-
-Status restart(Runner& runner) {
-  runner.reset();
-  return write_test_inputs(runner);
-}
-
-Status test_checksum(const Plan& plan) {
-  const bool intact = plan_checksum(plan.bytes()) == read_header(plan.bytes().data()).checksum;
-  return {.code = intact ? Code::kOk : Code::kPlanDamaged};
-}
-
-Status test_step(Runner& runner, std::uint32_t index, const fb::Fingerprint& expected) {
-  if (const Status status = index == 0 ? restart(runner) : Status{}; !status) return status;
-  if (const Status status = runner.run_steps({index, index + 1}); !status) return status;
-  const fb::Step& step = at(runner.plan().root().steps(), index);
-  if (matches(expected, runner.read(*step.output()))) return {};
-  return {.code = Code::kStepDiverged, .step = index};
-}
-
-Status test_output(Runner& runner, std::uint32_t index, const fb::Fingerprint& expected) {
-  if (index == 0) {
-    if (const Status status = restart(runner); !status) return status;
-    if (const Status status = runner.run(); !status) return status;
-  }
-  if (matches(expected, runner.output_bytes(index))) return {};
-  return {.code = Code::kOutputDiverged, .value = index};
-}
-
-// Steps that are right one at a time may race when they are submitted together.
-constexpr std::uint32_t kRepeats = 8;
-
-Status test_whole_run(Runner& runner, const fb::SelfTest& test) {
-  for (std::uint32_t i = 0; i < test.outputs()->size(); ++i) {
-    if (const Status status = test_output(runner, i, at(test.outputs(), i)); !status) return status;
-  }
-  return {};
-}
-
-// The first step that is wrong at the end of a run up to it; the last if no other is.
-std::uint32_t find_racing_step(Runner& runner, const fb::SelfTest& test) {
-  std::uint32_t step = 0;
-  while (step + 1 < test.steps()->size() && restart(runner) && runner.run_steps({0, step + 1}) &&
-         matches(at(test.steps(), step),
-                 runner.read(*at(runner.plan().root().steps(), step).output())))
-    ++step;
-  return step;
-}
-
-// Names the step behind an accelerator's wrong output.
-Status blame(Runner& runner, const fb::SelfTest& test, Status status) {
-  if (status.code == Code::kOutputDiverged && runner.accelerator() != nullptr &&
-      test.steps()->size() != 0)
-    status.step = find_racing_step(runner, test);
-  return status;
-}
-
-// A run from the state that the last one left, and a digest of its outputs.
-Result<std::uint32_t> run_again(Runner& runner, bool moves_state) {
-  Status status = moves_state ? runner.sync_state() : Status{};
-  if (status) status = write_test_inputs(runner);
-  if (status) status = runner.run();
-  if (!status) return status;
-  std::uint32_t digest = 0;
-  for (std::size_t i = 0; i < runner.plan().output_count(); ++i)
-    digest = crc32(runner.output_bytes(i), digest);
-  return digest;
-}
-
-// No fingerprint tells of a second run. But it must end the same way whether the state has stayed
-// with the accelerator or has been through the runner.
-Status test_repeats(Runner& runner, const fb::SelfTest& test) {
-  std::optional<std::uint32_t> expected;
-  for (std::uint32_t i = 0; i < kRepeats; ++i) {
-    if (const Status status = test_whole_run(runner, test); !status)
-      return blame(runner, test, status);
-    if (runner.plan().state_bytes() == 0) continue;
-    const Result<std::uint32_t> second = run_again(runner, /*moves_state=*/i == 0);
-    const std::uint32_t digest = second ? *second : static_cast<std::uint32_t>(second.error().code);
-    if (expected.value_or(digest) != digest) return {.code = Code::kOutputDiverged};
-    expected = digest;
-  }
-  return {};
-}
 
 }  // namespace
 
@@ -154,7 +219,7 @@ Status write_test_inputs(Runner& runner) {
     if (input.data() != nullptr) {
       copy_bytes(runner.read(*input.data()), runner.input_bytes(i).data());
     } else {
-      fill_random(runner.input_bytes(i), plan.input(i).type,
+      fill_random(runner.input_bytes(i), static_cast<Type>(at(plan.root().inputs(), i).type()),
                   {input.low(), input.spread(), input.exponent()}, random);
     }
   }
@@ -165,48 +230,60 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
   Silence silence;
   TextSink& sink = tap != nullptr ? *tap : silence;
   const Plan& plan = runner.plan();
+  const auto bail_out = [&](Code code) {
+    sink << "Bail out! " << to_string(code) << "\n";
+    return Status{.code = code};
+  };
   sink << "TAP version 13\n";
   const fb::SelfTest* test = plan.root().self_test();
-  if (test == nullptr) {
-    sink << "Bail out! " << to_string(Code::kNoSelfTest) << "\n";
-    return {.code = Code::kNoSelfTest};
-  }
+  if (test == nullptr) return bail_out(Code::kNoSelfTest);
   const Accelerator* accelerator = runner.accelerator();
-  const std::size_t own_tests = accelerator != nullptr ? 2 : 1;
-  sink << "1.." << own_tests + plan.step_count() + plan.output_count() + extra_tests.size() << "\n";
+  const bool has_second_run = test->second_run() != nullptr;
+  const std::uint32_t step_count = test->steps()->size();
+  sink << "1.."
+       << 1 + step_count + plan.output_count() + (has_second_run ? 1 : 0) +
+              (accelerator != nullptr ? 1 : 0) + extra_tests.size()
+       << "\n";
 
+  Tests tests(runner, *test);
   Report report(sink, plan);
-  report.add(
-      true, [&] { return test_checksum(plan); }, [](TextSink& out) { out << "plan checksum"; });
-  if (report.first_failure().code == Code::kPlanDamaged) {
-    sink << "Bail out! A damaged plan is not safe to read.\n";
-    return report.first_failure();
-  }
-  for (std::uint32_t i = 0; i < plan.step_count(); ++i) {
-    const fb::Fingerprint& expected = at(test->steps(), i);
-    const StepInfo step = plan.step(i);
-    report.add(
-        expected.check() != fb::Check::Unchecked, [&] { return test_step(runner, i, expected); },
-        [&](TextSink& out) {
-          out << "step " << i << " " << Quoted{step.name} << " (" << step.kernel->name << ")";
-        });
+  report.add([&] { return tests.checksum(); }, [&] { sink << "plan checksum"; });
+  // A damaged plan is not safe to read.
+  if (!report.first_failure()) return bail_out(Code::kPlanDamaged);
+
+  std::uint32_t checked_steps = 0;
+  Coverage coverage(*test);
+  for (std::uint32_t i = 0; i < step_count; ++i) {
+    const bool is_checked = coverage.has_step(i);
+    checked_steps += is_checked && report.first_failure() ? 1U : 0U;
+    report.add([&] { return tests.step(i); },
+               [&] {
+                 const StepInfo step = plan.step(i);
+                 sink << "step " << i << " " << Quoted{step.name} << " (" << step.kernel->name
+                      << (!is_checked && report.first_failure() ? ") # SKIP unchecked" : ")");
+               });
   }
   for (std::uint32_t i = 0; i < plan.output_count(); ++i) {
-    const fb::Fingerprint& expected = at(test->outputs(), i);
-    report.add(
-        expected.check() != fb::Check::Unchecked,
-        [&] { return blame(runner, *test, test_output(runner, i, expected)); },
-        [&](TextSink& out) { out << "output " << i << " " << Quoted{plan.output(i).name}; });
+    report.add([&] { return tests.output(i); },
+               [&] {
+                 sink << "output " << i << " "
+                      << Quoted{view_of(at(plan.root().outputs(), i).name())};
+               });
   }
+  if (has_second_run)
+    report.add([&] { return tests.second_run(); }, [&] { sink << "the state, over later runs"; });
   if (accelerator != nullptr) {
-    report.add(
-        true, [&] { return test_repeats(runner, *test); },
-        [&](TextSink& out) { accelerator->describe(out << kRepeats << " more runs on "); });
+    report.add([&] { return tests.repeats(); },
+               [&] { accelerator->describe(sink << Tests::kRepeats << " more runs on "); });
   }
   for (ExtraTest* extra : extra_tests)
-    report.add(true, [&] { return extra->run(); }, [&](TextSink& out) { extra->write_title(out); });
+    report.add([&] { return extra->run(); }, [&] { extra->write_title(sink); });
   runner.reset();
-  return report.first_failure();
+
+  Status verdict = report.first_failure();
+  if (verdict && checked_steps != step_count) verdict = bail_out(Code::kSelfTestIncomplete);
+  sink << "# checked " << checked_steps << " of " << step_count << " steps\n";
+  return verdict;
 }
 
 }  // namespace ingot

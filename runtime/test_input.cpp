@@ -28,13 +28,50 @@ std::uint64_t encode(std::int32_t value, int exponent, Type type) {
 
 }  // namespace
 
+// Bytes have a loop of their own, since a microcontroller's memcpy would take longer than the step
+// that reads them. The generator is copied so that it can stay in a register.
 void fill_random(std::span<std::byte> tensor, Type type, const ValueRange& range, Random& random) {
   const std::size_t size = element_bytes(type);
-  for (std::size_t at = 0; at < tensor.size(); at += size) {
-    const std::uint32_t value = static_cast<std::uint32_t>(range.low) + random.up_to(range.spread);
-    const std::uint64_t bits = encode(static_cast<std::int32_t>(value), range.exponent, type);
-    std::memcpy(&tensor[at], &bits, size);
+  Random dice = random;
+  const auto draw = [&dice, range] {
+    return static_cast<std::uint32_t>(range.low) + dice.up_to(range.spread);
+  };
+  if (size == 1) {
+    for (std::byte& byte : tensor) byte = static_cast<std::byte>(draw());
+  } else {
+    for (; tensor.size() >= size; tensor = tensor.subspan(size)) {
+      const std::uint64_t bits = encode(static_cast<std::int32_t>(draw()), range.exponent, type);
+      // A constant size needs no call.
+      size == 4 ? std::memcpy(tensor.data(), &bits, 4) : std::memcpy(tensor.data(), &bits, size);
+    }
   }
+  random = dice;
+}
+
+void clear_patches(std::span<std::byte> tensor, std::size_t element_bytes, Random& random) {
+  for (std::size_t at = 0;;) {
+    const std::size_t size = (16 + random.up_to(47)) * element_bytes;
+    if (at + size >= tensor.size()) return;
+    std::memset(&tensor[at], 0, size);
+    at += 2 * size;
+  }
+}
+
+void fill_with_picks(std::span<std::byte> tensor, std::size_t element_bytes,
+                     std::span<const std::byte> palette, Random& random) {
+  const auto last = static_cast<std::uint32_t>(palette.size() / element_bytes - 1);
+  Random dice = random;
+  const std::byte* from = nullptr;
+  std::size_t left = 0;
+  for (std::byte& byte : tensor) {
+    if (left == 0) {
+      left = element_bytes;
+      from = &palette[dice.up_to(last) * element_bytes];
+    }
+    byte = *from++;
+    --left;
+  }
+  random = dice;
 }
 
 }  // namespace ingot

@@ -7,7 +7,7 @@ namespace ingot {
 namespace {
 
 // What stands before `Status::value` in a message; empty if the code has no value.
-std::string_view label_of_value(Status status) {
+const char* label_of_value(Status status) {
   switch (status.code) {
     case Code::kPlanTruncated: return status.value != 0 ? "bytes expected: " : "";
     case Code::kPlanTooNew: return "format version ";
@@ -28,6 +28,18 @@ std::string_view label_of_value(Status status) {
     case Code::kOutputDiverged: return "output ";
     default: return "";
   }
+}
+
+// Returns the remainder. It takes 16 bits at a time, since a 64-bit division would link 700 bytes
+// of a microcontroller's library.
+std::uint32_t divide_by_ten(std::uint64_t& number) {
+  std::uint32_t remainder = 0;
+  for (int piece = 0; piece < 4; ++piece) {
+    remainder = remainder << 16 | static_cast<std::uint32_t>(number >> 48);
+    number = number << 16 | remainder / 10;
+    remainder %= 10;
+  }
+  return remainder;
 }
 
 }  // namespace
@@ -62,8 +74,7 @@ void write_integer(TextSink& sink, std::int64_t value) {
   auto magnitude = static_cast<std::uint64_t>(value);
   if (value < 0) magnitude = -magnitude;
   do {
-    *--first = static_cast<char>('0' + magnitude % 10);
-    magnitude /= 10;
+    *--first = static_cast<char>('0' + divide_by_ten(magnitude));
   } while (magnitude != 0);
   if (value < 0) *--first = '-';
   sink << std::string_view(first, end);

@@ -122,7 +122,8 @@ bool is_sound(const fb::SelfTest& test, const fb::Plan& root, const Bounds& boun
       return false;
     }
   }
-  for (const auto* prints : {test.steps(), test.outputs()}) {
+  for (const auto* prints : {test.steps(), test.outputs(), test.second_run()}) {
+    if (prints == nullptr) continue;
     for (const fb::Fingerprint* print : *prints) {
       if (!is_sound(print)) return false;
     }

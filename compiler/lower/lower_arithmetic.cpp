@@ -66,13 +66,36 @@ std::optional<fb::AccumulateT> as_accumulation(const op::Reduce& op, const fb::R
   return std::nullopt;
 }
 
+std::shared_ptr<const Edges> edges_of(const Node& node, const Function& function) {
+  const auto is_one_of = [&](std::initializer_list<Function> functions) {
+    return std::ranges::count(functions, function) != 0;
+  };
+  std::vector<double> values;
+  if (is_one_of({fn::kEqual, fn::kLess, fn::kLessEqual, fn::kMin, fn::kMax, fn::kClamp})) {
+    for (const Value input : node.inputs) {
+      if (input->is_constant()) std::ranges::copy(input->tensor().numbers(), back_inserter(values));
+    }
+    return edges_at(values, function == fn::kClamp ? 1 : 2);
+  }
+  const bool quantizes = is_one_of({fn::kQuantizeEven, fn::kQuantizeAway});
+  const bool truncates = function == fn::kCast && node.inputs[0]->element() == Type::kFloat32 &&
+                         !is_float(node.element());
+  if (!quantizes && !truncates && !is_one_of({fn::kFloor, fn::kCeil, fn::kRound, fn::kSign}))
+    return nullptr;
+  const double unit =
+      quantizes && node.inputs[1]->is_constant() ? node.inputs[1]->tensor().numbers()[0] : 1;
+  for (const double steps : {-1.5, -1.0, -0.5, 0.5, 1.0, 2.5}) values.push_back(steps * unit);
+  return edges_at(values);
+}
+
 }  // namespace
 
 void lower_op(Lowering& to, const Node& node, const op::Elementwise& op) {
   const bool divides = op.function == fn::kDiv || op.function == fn::kRem ||
                        op.function == fn::kMod || op.function == fn::kPow;
-  add_broadcasting(to, node, *op.kernel, fb::ElementwiseT{}, op.function.precision).can_fail =
-      divides && !is_float(node.element());
+  Step& step = add_broadcasting(to, node, *op.kernel, fb::ElementwiseT{}, op.function.precision);
+  step.can_fail = divides && !is_float(node.element());
+  step.edges = edges_of(node, op.function);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Chain& op) {
@@ -107,6 +130,7 @@ void lower_op(Lowering& to, const Node& node, const op::Reduce& op) {
   }
   Step& step = to.add_step(node, *op.kernel, serialize_params(params), std::move(inputs),
                            op.function.precision);
+  if (op.function.precision == Precision::kExact) step.edges = edges_at();
   if (const auto running = as_accumulation(op, params); running && op.first <= 1)
     step.rows = split_reduction(node, op.first, op.end, *running);
   if (!step.rows)
@@ -129,7 +153,8 @@ void lower_op(Lowering& to, const Node& node, const op::TopK& op) {
                          .k = narrow(node.shape().back()),
                          .takes_largest = op.takes_largest};
   to.add_step(node, kernel_for("topk", {x->element()}), serialize_params(params), {to.access(x)},
-              Precision::kMoves);
+              Precision::kMoves)
+      .edges = edges_at();
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Gates& op) {

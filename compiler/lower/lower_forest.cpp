@@ -115,6 +115,12 @@ void lower_op(Lowering& to, const Node& node, const op::Forest& op) {
   const auto targets = static_cast<std::uint32_t>(op.bases.size());
   Step& step = to.add_step(node, kernels::forest_f32, serialize_params(params),
                            {to.access(node.inputs[0])}, Precision::kMoves);
+  // Every row meets the roots.
+  std::vector<double> thresholds;
+  for (const Tree& tree : op.trees) {
+    if (!tree.nodes->back().is_leaf()) thresholds.push_back(float_of(tree.nodes->back().threshold));
+  }
+  step.edges = edges_at(thresholds);
   if (!to.target().has_simd) return;
   to.add_scratch(step, nullptr, params.rows, [&](std::uint32_t rows) {
     return std::min(rows, block_rows(params.features, targets)) *

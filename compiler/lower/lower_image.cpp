@@ -66,9 +66,10 @@ void lower_op(Lowering& to, const Node& node, const op::Pool& op) {
       kernel = &kernels::pool_scaled_mean_i8;
     }
   }
-  to.add_step(node, *kernel, serialize_params(params), {to.access(node.inputs[0])},
-              op.function.precision)
-      .rows =
+  Step& step = to.add_step(node, *kernel, serialize_params(params), {to.access(node.inputs[0])},
+                           op.function.precision);
+  if (op.function == fn::kMax) step.edges = edges_at();
+  step.rows =
       is_global(params.window)
           ? split_reduction(node, 1, 3, as_accumulation(params, *kernel, op.function == fn::kMax))
           : split_window(node, params.window, varying(params, &fb::PoolT::window));

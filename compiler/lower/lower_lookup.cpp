@@ -39,6 +39,11 @@ SharedRows split_gather(const Node& node, const fb::GatherT& params) {
   });
 }
 
+void takes_indices(Step& step, std::uint32_t table_rows) {
+  step.can_fail = true;
+  step.table_rows = table_rows;
+}
+
 }  // namespace
 
 void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
@@ -56,7 +61,7 @@ void lower_op(Lowering& to, const Node& node, const op::Gather& op) {
   Step& step =
       to.add_step(node, kernel_for("gather", {indices->element()}), serialize_params(params),
                   {to.access(table), to.access(indices)}, Precision::kMoves);
-  step.can_fail = true;
+  takes_indices(step, std::ranges::min(params.extents));
   step.rows = split_gather(node, params);
 }
 
@@ -75,9 +80,9 @@ void lower_op(Lowering& to, const Node& node, const op::Bags& op) {
                          .has_padding = op.padding_index.has_value(),
                          .padding_index = op.padding_index.value_or(0),
                          .empty = op.empty};
-  to.add_step(node, kernel_for("gather_bags", {table->element(), indices->element()}),
-              serialize_params(params), all_inputs(to, node), Precision::kRounds)
-      .can_fail = true;
+  Step& step = to.add_step(node, kernel_for("gather_bags", {table->element(), indices->element()}),
+                           serialize_params(params), all_inputs(to, node), Precision::kRounds);
+  takes_indices(step, params.rows);
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Scatter& op) {
@@ -88,8 +93,9 @@ void lower_op(Lowering& to, const Node& node, const op::Scatter& op) {
                       .wraps = op.wraps};
   params.count = narrow(node.inputs[2]->count()) / (params.outer * params.inner);
   for (std::size_t i = 0; i < op.depth; ++i) params.extents.push_back(narrow(shape[op.axis + i]));
-  to.add_step(node, *op.kernel, serialize_params(params), all_inputs(to, node), op.precision)
-      .can_fail = true;
+  Step& step =
+      to.add_step(node, *op.kernel, serialize_params(params), all_inputs(to, node), op.precision);
+  takes_indices(step, std::ranges::min(params.extents));
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Bucketize& op) {
@@ -107,7 +113,8 @@ void lower_op(Lowering& to, const Node& node, const op::Bucketize& op) {
                               .ties = op.ties_go_up ? fb::Ties::Upper : fb::Ties::Lower,
                               .nan_bucket = op.nan_bucket};
   to.add_step(node, kernel_for("bucketize", {values->element(), node.element()}),
-              serialize_params(params), {to.access(values), keys}, Precision::kMoves);
+              serialize_params(params), {to.access(values), keys}, Precision::kMoves)
+      .edges = edges_at(boundaries->tensor().numbers());
 }
 
 void lower_op(Lowering& to, const Node& node, const op::Lookup& op) {

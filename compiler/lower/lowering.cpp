@@ -83,4 +83,13 @@ Step& Lowering::add_step(const Node& node, const Kernel& kernel, Bytes params, O
   return program_.steps.emplace_back(std::move(step));
 }
 
+std::shared_ptr<const Edges> edges_at(std::span<const double> values, std::size_t inputs) {
+  constexpr std::size_t kMostValues = 12;
+  const std::size_t count = std::min(values.size(), kMostValues);
+  Edges edges{.inputs = inputs};
+  for (std::size_t i = 0; i < count; ++i)
+    edges.values.push_back(values[i * (values.size() - 1) / std::max<std::size_t>(count - 1, 1)]);
+  return std::make_shared<const Edges>(std::move(edges));
+}
+
 }  // namespace ingot

@@ -55,6 +55,9 @@ class Lowering {
   std::map<std::pair<Value, Shape>, Access> derived_;
 };
 
+// For `Step::edges`. Of many values it keeps some that are evenly spaced.
+std::shared_ptr<const Edges> edges_at(std::span<const double> values = {}, std::size_t inputs = 1);
+
 // Every count in a graph fits, because tensors are limited to 2 GiB.
 constexpr std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 

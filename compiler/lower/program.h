@@ -50,6 +50,14 @@ struct StepResult {
   std::optional<Source> source;
 };
 
+// What a step compares its inputs with. The self-test aims ties and NaN at such a step.
+struct Edges {
+  // Values at which the result jumps. There are none if it compares the elements with each other.
+  std::vector<double> values;
+  // How many of the leading inputs it compares.
+  std::size_t inputs = 1;
+};
+
 struct Step {
   std::string name;
   const Kernel* kernel;
@@ -63,6 +71,10 @@ struct Step {
   Runs written;
   // Whether some data, such as an index out of range, would end the run here.
   bool can_fail = false;
+  // If its second input is indices: the rows of their table, on the shortest axis that they index.
+  std::uint32_t table_rows = 0;
+  // Null if it compares nothing.
+  std::shared_ptr<const Edges> edges;
   // How to run it some rows at a time, or null.
   std::shared_ptr<const Rows> rows;
   // Whether it is such a part of a step.

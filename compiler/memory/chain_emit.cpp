@@ -72,6 +72,8 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
   }
   step.footprint = {};
   expect(step.kernel->measure(step.params, step.footprint));
+  // A band may be shorter than one run of the whole step's bytes.
+  if (!step.leaves_gaps()) step.written = {};
   return step;
 }
 

@@ -39,7 +39,8 @@ bool passes_elements_on(const Node& node, std::size_t input) {
          ((node.as<op::Gather>() != nullptr || node.as<op::Scatter>() != nullptr) && input == 0);
 }
 
-// Bags of about equal size. An offset more than there are bags is the end of the indices.
+// Bags of about equal size, but for an empty second one. An offset more than there are bags is the
+// end of the indices.
 Tensor even_offsets(const Node& bags, Value input) {
   const std::int64_t indices = bags.inputs[1]->count();
   const bool has_end = bags.inputs[2]->count() > bags.shape()[0];
@@ -49,6 +50,7 @@ Tensor even_offsets(const Node& bags, Value input) {
     const std::int64_t offset = i * indices / parts;
     offsets.push_back(static_cast<double>(offset));
   }
+  if (parts > 2) offsets[2] = offsets[1];
   return Tensor::from_numbers(input->element(), input->shape(), offsets);
 }
 
@@ -84,16 +86,6 @@ Uses find_uses(const Values& nodes, Value input) {
   return uses;
 }
 
-ValueRange between(double low, double high, Type type) {
-  // Floats get some 20 bits of detail, or 10 if that is all they hold.
-  const int digits = type == Type::kFloat16 ? 10 : 20;
-  const int exponent = is_float(type) ? std::ilogb(std::max({-low, high, 0x1p-4})) - digits : 0;
-  const double first = std::ceil(std::ldexp(low, -exponent));
-  return {static_cast<std::int32_t>(first),
-          static_cast<std::uint32_t>(std::ldexp(high, -exponent) - first),
-          static_cast<std::int8_t>(exponent)};
-}
-
 ValueRange suggest(Type type, const Uses& uses) {
   if (type == Type::kBool) return between(0, 1, type);
   const bool is_byte = element_bytes(type) == 1;
@@ -113,6 +105,17 @@ ValueRange suggest(Type type, const Uses& uses) {
 }
 
 }  // namespace
+
+ValueRange between(double low, double high, Type type) {
+  // Floats get some 20 bits of detail, or 10 if that is all they hold, and must not be subnormal.
+  const int digits = type == Type::kFloat16 ? 10 : 20;
+  const double least = type == Type::kFloat16 ? 0x1p-4 : 0x1p-60;
+  const int exponent = is_float(type) ? std::ilogb(std::max({-low, high, least})) - digits : 0;
+  const double first = std::ceil(std::ldexp(low, -exponent));
+  return {static_cast<std::int32_t>(first),
+          static_cast<std::uint32_t>(std::max(std::ldexp(high, -exponent) - first, 0.0)),
+          static_cast<std::int8_t>(exponent)};
+}
 
 std::vector<Suggestion> suggest_inputs(const Graph& graph) {
   const Values nodes = graph.live_nodes();

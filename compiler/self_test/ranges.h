@@ -1,3 +1,4 @@
+// Chooses the ranges of the self-test's random inputs.
 #pragma once
 
 #include <vector>
@@ -6,6 +7,9 @@
 #include "runtime/test_input.h"
 
 namespace ingot {
+
+// Requires bounds that the type holds, and for an integer type that an int32 holds too.
+ValueRange between(double low, double high, Type type);
 
 struct Suggestion {
   ValueRange range;

@@ -1,205 +1,278 @@
 #include "compiler/self_test/rehearsal.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <future>
-#include <ranges>
 
-#include "compiler/self_test/nudge.h"
+#include "compiler/self_test/host_runner.h"
 #include "compiler/self_test/sketch.h"
-#include "runtime/schema.h"
+#include "runtime/probe.h"
 
 namespace ingot {
 namespace {
 
-// The tolerance, in standard deviations of the nudged runs' digests.
-constexpr double kMargin = 8;
-// Pairs of runs with opposite nudges, so that an edge on either side is found.
-constexpr std::uint32_t kNudgedRuns = 4;
-
-// What a step writes or an output holds.
-struct Written {
-  std::span<const std::byte> bytes;
+// What one run shows of a step's result or of an output.
+struct Observation {
   Runs runs;
-  Type type;
-};
-
-// That in the reference run.
-struct Reference {
-  Runs runs;
-  std::uint32_t hash = 0;
   bool is_float = false;
+  // Of the bytes. A nudged run leaves it out for floats.
+  std::uint32_t hash = 0;
   Sketch sketch;
-  int exponent = 0;
+  // Only the reference run has it.
   FloatDigest digest;
 };
 
-// How the same differs in nudged runs.
-struct Deviation {
-  bool in_bits = false;
-  bool in_finiteness = false;
-  double distance = 0;
-
-  void include(const Deviation& other) {
-    in_bits |= other.in_bits;
-    in_finiteness |= other.in_finiteness;
-    distance = std::max(distance, other.distance);
-  }
+// One or more runs of the plan from its initial state.
+struct Performance {
+  Status failure;
+  // Each step and each output. Then after the second run, each output and each writer of state.
+  std::vector<Observation> observations;
+  bool has_second_run = false;
+  bool second_run_differs = false;
+  // Only the reference run has these.
+  std::uint32_t stream_runs = 0;
+  std::uint32_t stream_hash = 0;
+  std::vector<std::vector<Sample>> samples;
 };
 
-Reference reference_of(const Written& written) {
-  Reference result{written.runs, digest_bytes(written.bytes, written.runs),
-                   written.type == Type::kFloat32};
-  if (!result.is_float) return result;
-  result.sketch = Sketch(written.bytes, written.runs);
-  result.exponent = std::ilogb(std::max(result.sketch.largest(), 0x1p-100F)) + 1;
-  result.digest = digest_floats(written.bytes, written.runs, result.exponent);
-  return result;
+bool writes_state(const Program& program, const Step& step) {
+  return program.buffers[step.output.buffer].home == Buffer::Home::kState;
 }
 
-Deviation deviation_of(const Written& written, const Reference& reference) {
-  if (digest_bytes(written.bytes, written.runs) == reference.hash) return {};
-  if (!reference.is_float) return {.in_bits = true};
-  return {true, digest_floats(written.bytes, written.runs, 0).hash != reference.digest.hash,
-          Sketch(written.bytes, written.runs).distance_to(reference.sketch)};
-}
+class Performer {
+ public:
+  // Without a nudge it makes the reference run.
+  Performer(const Plan& plan, const Program& program, std::optional<Nudge> nudge)
+      : host_(plan, program), program_(program), nudge_(nudge) {}
 
-Status run_nudged(Runner& runner, const Program& program, std::uint32_t index, Random& random,
-                  int direction) {
-  const Step& step = program.steps[index];
-  const fb::Step& placed = at(runner.plan().root().steps(), index);
-  const auto nudge = [&](const fb::Operand& operand) {
-    auto* values = reinterpret_cast<float*>(runner.write(operand).data());
-    return Nudge({values, operand.bytes() / sizeof(float)}, random, direction);
-  };
-  // Other steps must see the inputs as they were.
-  std::vector<Nudge> to_undo;
-  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-    const std::optional<Access>& input = step.inputs[i];
-    if (!input || program.buffers[input->buffer].constant ||
-        program.buffers[input->buffer].type != Type::kFloat32)
-      continue;
-    Nudge nudged = nudge(at(placed.inputs(), i));
-    if (runner.read(at(placed.inputs(), i)).data() != runner.step_bytes(index).data())
-      to_undo.push_back(std::move(nudged));
+  Performance perform(const WriteInputs& write_inputs) && {
+    result_.failure = run(write_inputs, /*is_first=*/true);
+    if (!result_.failure) return std::move(result_);
+    observe_outputs();
+    const std::uint32_t first = digest_outputs_and_state(host_.runner());
+    result_.has_second_run =
+        host_.runner().plan().state_bytes() != 0 && run(write_inputs, /*is_first=*/false);
+    if (!result_.has_second_run) return std::move(result_);
+    observe_outputs();
+    result_.second_run_differs = digest_outputs_and_state(host_.runner()) != first;
+    for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
+      if (writes_state(program_, program_.steps[i])) observe_step(i);
+    }
+    stream(write_inputs);
+    return std::move(result_);
   }
-  const Status status = runner.run_steps({index, index + 1});
-  for (const Nudge& nudged : std::views::reverse(to_undo)) nudged.undo();
-  nudge(*placed.output());
-  return status;
-}
 
-// Run 0 is the reference. `observe` sees what each step writes, and then each output.
-Status play(const Plan& plan, const Program& program, const WriteInputs& write_inputs,
-            std::uint32_t number, const std::function<void(const Written&)>& observe) {
-  Bytes arena(plan.arena_bytes());
-  Bytes state(plan.state_bytes());
-  Bytes external(plan.external_bytes());
-  Runner runner = *Runner::create(
-      plan, {.arena = arena, .state = state, .external = external, .isa = Isa::kPortable});
-  write_inputs(runner);
-  Random random((number + 1) / 2);
-  for (std::uint32_t i = 0; i < program.steps.size(); ++i) {
-    const Step& step = program.steps[i];
-    const Status status = number != 0 && step.precision == Precision::kRounds
-                              ? run_nudged(runner, program, i, random, number % 2 == 0 ? 1 : -1)
-                              : runner.run_steps({i, i + 1});
-    if (!status) return status;
-    observe({runner.step_bytes(i), step.written, program.buffers[step.output.buffer].type});
+ private:
+  // More runs fill the windows of a streaming model and wrap its counters. Rounding errors would
+  // grow from run to run, so only an exact plan gets them.
+  void stream(const WriteInputs& write_inputs) {
+    const auto is_exact = [](const Step& step) { return step.precision == Precision::kMoves; };
+    if (!std::ranges::all_of(program_.steps, is_exact)) return;
+    constexpr std::uint64_t kMostRuns = 40;
+    constexpr std::uint64_t kMostWork = 1 << 21;
+    const Plan& plan = host_.runner().plan();
+    const std::uint64_t runs = std::min(kMostRuns, kMostWork / (plan.work() + plan.state_bytes()));
+    for (; result_.stream_runs < runs && run(write_inputs, /*is_first=*/false);
+         ++result_.stream_runs)
+      result_.stream_hash =
+          chain_hash(result_.stream_hash, digest_outputs_and_state(host_.runner()));
   }
-  for (std::size_t i = 0; i < program.outputs.size(); ++i)
-    observe({runner.output_bytes(i), {}, program.outputs[i].type.element});
-  return {};
-}
 
-// The worst of the nudged runs, for each of the references.
-Result<std::vector<Deviation>> find_deviations(const Plan& plan, const Program& program,
-                                               const WriteInputs& write_inputs,
-                                               const std::vector<Reference>& references) {
-  std::vector<Deviation> worst(references.size());
-  if (std::ranges::count(program.steps, Precision::kRounds, &Step::precision) == 0) return worst;
-  const auto compare = [&](std::uint32_t number) -> Result<std::vector<Deviation>> {
-    std::vector<Deviation> found;
-    const Status status = play(plan, program, write_inputs, number, [&](const Written& written) {
-      found.push_back(deviation_of(written, references[found.size()]));
+  // Both runs have the same dice, so that only the state can make them differ.
+  Status run(const WriteInputs& write_inputs, bool is_first) {
+    write_inputs(host_.runner());
+    std::optional<Nudge> nudge = nudge_;
+    for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
+      if (is_first && !nudge) sample_inputs(i);
+      if (const Status status = host_.run(i, nudge ? &*nudge : nullptr); !status) return status;
+      if (is_first) observe_step(i);
+    }
+    return {};
+  }
+
+  void sample_inputs(std::uint32_t index) {
+    const Step& step = program_.steps[index];
+    const fb::Step& placed = at(host_.runner().plan().root().steps(), index);
+    std::vector<Sample>& samples = result_.samples.emplace_back(step.inputs.size());
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+      const std::optional<Access>& input = step.inputs[i];
+      if (!input || program_.buffers[input->buffer].constant) continue;
+      samples[i] = take_sample(host_.runner().read(at(placed.inputs(), i)),
+                               program_.buffers[input->buffer].type, step.can_fail);
+    }
+  }
+
+  void observe(std::span<const std::byte> bytes, Runs runs, Type type) {
+    Observation& seen = result_.observations.emplace_back(runs, type == Type::kFloat32);
+    if (!nudge_ || !seen.is_float) seen.hash = digest_bytes(bytes, runs);
+    if (!seen.is_float) return;
+    seen.sketch = Sketch(bytes, runs);
+    if (!nudge_) seen.digest = digest_floats(bytes, runs, exponent_above(seen.sketch.largest()));
+  }
+
+  void observe_step(std::uint32_t index) {
+    const Step& step = program_.steps[index];
+    observe(host_.runner().step_bytes(index), step.written,
+            program_.buffers[step.output.buffer].type);
+  }
+
+  void observe_outputs() {
+    for (std::size_t i = 0; i < program_.outputs.size(); ++i)
+      observe(host_.runner().output_bytes(i), {}, program_.outputs[i].type.element);
+  }
+
+  HostRunner host_;
+  const Program& program_;
+  std::optional<Nudge> nudge_;
+  Performance result_;
+};
+
+// Runs come in pairs with opposite nudges, so that an edge on either side is found. A plan that is
+// slow to run gets one pair, or a single run if it makes no integers of floats and so has no edges.
+std::uint32_t count_nudged_runs(const Plan& plan, const Program& program) {
+  if (std::ranges::count(program.steps, Precision::kRounds, &Step::precision) == 0) return 0;
+  if (!is_slow_to_run(plan)) return 4;
+  const auto has_edges = [&](const Step& step) {
+    const bool reads_floats = std::ranges::any_of(step.inputs, [&](const auto& input) {
+      return input && program.buffers[input->buffer].type == Type::kFloat32;
     });
-    if (!status) return status;
-    return found;
+    return reads_floats &&
+           (step.edges || program.buffers[step.output.buffer].type != Type::kFloat32) &&
+           step.precision == Precision::kMoves;
   };
-  constexpr std::uint64_t kWorthThreads = 1'000'000;
-  constexpr std::size_t kSmallRegionBytes = 16 << 20;
-  const bool side_by_side =
-      plan.work() >= kWorthThreads &&
-      plan.arena_bytes() + plan.state_bytes() + plan.external_bytes() <= kSmallRegionBytes;
-  const auto policy =
-      side_by_side ? std::launch::async | std::launch::deferred : std::launch::deferred;
-  std::array<std::future<Result<std::vector<Deviation>>>, kNudgedRuns> runs;
-  for (std::uint32_t i = 0; i < kNudgedRuns; ++i) runs[i] = std::async(policy, compare, i + 1);
-  for (auto& run : runs) {
-    const auto found = run.get();
-    if (!found) return found.error();
-    for (std::size_t i = 0; i < worst.size(); ++i) worst[i].include((*found)[i]);
+  return std::ranges::any_of(program.steps, has_edges) ? 2 : 1;
+}
+
+// The nudged runs, and last the reference.
+std::vector<Performance> perform_all(const Plan& plan, const Program& program,
+                                     const WriteInputs& write_inputs) {
+  const std::uint32_t nudged_runs = count_nudged_runs(plan, program);
+  std::vector<std::future<Performance>> futures;
+  for (std::uint32_t run = 0; run <= nudged_runs; ++run) {
+    std::optional<Nudge> nudge;
+    if (run < nudged_runs) nudge = Nudge{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1, true};
+    futures.push_back(std::async(launch_policy(plan, nudged_runs + 1), [&, nudge] {
+      return Performer(plan, program, nudge).perform(write_inputs);
+    }));
   }
-  return worst;
+  std::vector<Performance> performances;
+  performances.reserve(futures.size());
+  for (std::future<Performance>& future : futures) performances.push_back(future.get());
+  return performances;
 }
 
 // How a buffer's contents may differ on another machine.
 enum class Trust : std::uint8_t { kSameBits, kNearby, kUnknown };
 
-// Sets `trust` to unknown if the runs disagree in a way that no tolerance covers.
-fb::FingerprintT fingerprint(const Reference& reference, const Deviation& deviation, Trust& trust) {
-  fb::FingerprintT print{.hash = reference.hash,
-                         .run_bytes = reference.runs.run_bytes,
-                         .stride_bytes = reference.runs.stride_bytes};
-  if (trust == Trust::kNearby && reference.is_float) {
+// Makes a fingerprint of each observation in turn.
+class Fingerprinter {
+ public:
+  Fingerprinter(const Performance& reference, const std::vector<Performance>& nudged)
+      : reference_(reference), nudged_(nudged) {}
+
+  // Sets `trust` to unknown if the runs disagree in a way that no tolerance covers.
+  fb::FingerprintT next(Trust& trust) {
+    const Observation& seen = reference_.observations[next_];
+    bool is_stable = true;
+    double distance = 0;
+    for (const Performance& performance : nudged_) {
+      const Observation& other = performance.observations[next_];
+      is_stable &=
+          seen.is_float ? seen.sketch.has_same_nonfinite(other.sketch) : seen.hash == other.hash;
+      distance = std::max(distance, seen.sketch.distance_to(other.sketch));
+    }
+    ++next_;
+    fb::FingerprintT print{.check = fb::Check::Unchecked,
+                           .run_bytes = seen.runs.run_bytes,
+                           .stride_bytes = seen.runs.stride_bytes};
+    if (!is_stable) trust = Trust::kUnknown;
+    if (trust == Trust::kUnknown) return print;
+    if (trust == Trust::kSameBits || !seen.is_float) {
+      trust = Trust::kSameBits;
+      print.check = fb::Check::Bytes;
+      print.hash = seen.hash;
+      return print;
+    }
+    // One run or one pair is a single draw of the distance, which for a few values can be near zero
+    // by chance. A probe checks such a step closely in any case.
+    if (nudged_.size() <= 2) distance = std::max(distance, 0x1p-13 * seen.sketch.largest());
+    const int exponent = exponent_above(seen.sketch.largest());
+    const double tolerance = tolerance_for(distance, seen.sketch.count(), exponent);
     print.check = fb::Check::Floats;
-    print.hash = reference.digest.hash;
-    print.exponent = static_cast<std::int16_t>(reference.exponent);
-    print.sum = reference.digest.sum;
-    // Truncation adds up to one unit to each element's error.
-    const double units =
-        std::ldexp(deviation.distance, FloatDigest::kFractionBits - reference.exponent) +
-        std::sqrt(static_cast<double>(reference.sketch.count()));
+    print.hash = seen.digest.hash;
+    print.exponent = static_cast<std::int16_t>(exponent);
+    print.sum = seen.digest.sum;
     print.tolerance =
-        static_cast<std::uint64_t>(std::min(kMargin * FloatDigest::kMaxWeight * units, 0x1p63));
-    if (deviation.in_finiteness) trust = Trust::kUnknown;
-  } else if (trust != Trust::kUnknown) {
-    trust = deviation.in_bits ? Trust::kUnknown : Trust::kSameBits;
+        static_cast<std::uint64_t>(std::min(FloatDigest::kMaxWeight * tolerance, 0x1p63));
+    return print;
   }
-  return trust == Trust::kUnknown ? fb::FingerprintT{.check = fb::Check::Unchecked} : print;
+
+ private:
+  const Performance& reference_;
+  const std::vector<Performance>& nudged_;
+  std::size_t next_ = 0;
+};
+
+Trust trust_in_result(const Step& step, const std::vector<Trust>& trust_in) {
+  Trust trust = step.precision == Precision::kMoves ? Trust::kSameBits : Trust::kNearby;
+  step.for_each_input(
+      [&](const Access& input) { trust = std::max(trust, trust_in[input.buffer]); });
+  return trust;
+}
+
+// The steps of a second run are not observed, so an integer that comes from rounded floats could
+// have flipped unseen. That leaves all that follows it unknown.
+std::vector<Trust> trust_after_second_run(const Program& program, std::vector<Trust> trust_in) {
+  for (std::size_t i = 0; i < program.buffers.size(); ++i) {
+    if (const std::optional<std::size_t> replaced = program.buffers[i].replaces)
+      trust_in[*replaced] = trust_in[i];
+  }
+  for (const Step& step : program.steps) {
+    Trust trust = trust_in_result(step, trust_in);
+    if (trust == Trust::kNearby && program.buffers[step.output.buffer].type != Type::kFloat32)
+      trust = Trust::kUnknown;
+    trust_in[step.output.buffer] = std::max(trust_in[step.output.buffer], trust);
+  }
+  return trust_in;
 }
 
 }  // namespace
 
 Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& write_inputs) {
-  std::vector<Reference> references;
-  const Status status = play(plan, program, write_inputs, 0, [&](const Written& written) {
-    references.push_back(reference_of(written));
-  });
-  if (!status) return {.failure = status};
-  const auto deviations = find_deviations(plan, program, write_inputs, references);
-  if (!deviations) return {.failure = deviations.error()};
+  std::vector<Performance> nudged = perform_all(plan, program, write_inputs);
+  Performance reference = std::move(nudged.back());
+  nudged.pop_back();
+  if (!reference.failure) return {.failure = reference.failure};
+  for (const Performance& performance : nudged) {
+    if (!performance.failure) return {.failure = performance.failure};
+    reference.has_second_run &= performance.has_second_run;
+    reference.second_run_differs &= performance.second_run_differs;
+  }
 
-  Rehearsal result;
-  std::size_t next = 0;
-  const auto next_fingerprint = [&](Trust& trust) {
-    const std::size_t i = next++;
-    return fingerprint(references[i], (*deviations)[i], trust);
-  };
+  Rehearsal result{.samples = std::move(reference.samples)};
+  Fingerprinter prints(reference, nudged);
   std::vector<Trust> trust_in(program.buffers.size(), Trust::kSameBits);
   for (const Step& step : program.steps) {
-    Trust trust = step.precision == Precision::kMoves ? Trust::kSameBits : Trust::kNearby;
-    for (const std::optional<Access>& input : step.inputs)
-      trust = input ? std::max(trust, trust_in[input->buffer]) : trust;
-    result.steps.push_back(next_fingerprint(trust));
+    Trust trust = trust_in_result(step, trust_in);
+    result.steps.push_back(prints.next(trust));
     trust_in[step.output.buffer] = std::max(trust_in[step.output.buffer], trust);
     result.unchecked_steps += trust == Trust::kUnknown ? 1 : 0;
   }
   for (const ProgramPort& port : program.outputs) {
     const fb::FingerprintT& print =
-        result.outputs.emplace_back(next_fingerprint(trust_in[port.data.buffer]));
+        result.outputs.emplace_back(prints.next(trust_in[port.data.buffer]));
     if (print.check == fb::Check::Floats && print.hash != 0) result.has_nonfinite_output = true;
+  }
+  if (!reference.has_second_run) return result;
+
+  trust_in = trust_after_second_run(program, std::move(trust_in));
+  result.second_run_differs = reference.second_run_differs;
+  result.stream_runs = reference.stream_runs;
+  result.stream_hash = reference.stream_hash;
+  for (const ProgramPort& port : program.outputs)
+    result.second_run.push_back(prints.next(trust_in[port.data.buffer]));
+  for (const Step& step : program.steps) {
+    if (writes_state(program, step))
+      result.second_run.push_back(prints.next(trust_in[step.output.buffer]));
   }
   return result;
 }

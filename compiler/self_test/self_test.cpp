@@ -6,6 +6,8 @@
 #include "compiler/emit/constants.h"
 #include "compiler/emit/serialize.h"
 #include "compiler/error.h"
+#include "compiler/self_test/host_runner.h"
+#include "compiler/self_test/probes.h"
 #include "compiler/self_test/ranges.h"
 #include "compiler/self_test/rehearsal.h"
 
@@ -16,9 +18,12 @@ struct Attempt {
   fb::SelfTestT test;
   Rehearsal rehearsal;
 
+  bool hides_state(const Plan& plan) const {
+    return plan.state_bytes() != 0 && !rehearsal.second_run_differs;
+  }
   // Lower is better, and all zeros is perfect.
-  auto flaws() const {
-    return std::tuple(!rehearsal.failure, rehearsal.has_nonfinite_output,
+  auto flaws(const Plan& plan) const {
+    return std::tuple(!rehearsal.failure, rehearsal.has_nonfinite_output, hides_state(plan),
                       rehearsal.unchecked_steps);
   }
 };
@@ -52,18 +57,19 @@ Attempt try_seed(const Plan& plan, const Program& program,
 Attempt search(const Plan& plan, const Program& program, const std::vector<Suggestion>& suggestions,
                ConstantPool constants) {
   // A large model has many edges, so more seeds would cost much and seldom help.
-  const std::uint32_t seeds = plan.work() < 20'000'000 ? 16 : plan.work() < 200'000'000 ? 3 : 1;
+  const std::uint32_t seeds = is_slow_to_run(plan) ? 1 : plan.work() < 20'000'000 ? 16 : 3;
   Attempt best = try_seed(plan, program, suggestions, 0, 1);
   int narrowing = 0;
   const auto consider = [&](int level, std::uint32_t seed) {
     Attempt attempt = try_seed(plan, program, suggestions, level, seed);
-    if (attempt.flaws() >= best.flaws()) return;
+    if (attempt.flaws(plan) >= best.flaws(plan)) return;
     best = std::move(attempt);
     narrowing = level;
   };
   if (best.rehearsal.has_nonfinite_output) consider(1, 1);
   for (int level = 1; level <= kNarrowings && !best.rehearsal.failure; ++level) consider(level, 1);
-  for (std::uint32_t seed = 2; seed <= seeds && best.rehearsal.unchecked_steps != 0; ++seed)
+  for (std::uint32_t seed = 2;
+       seed <= seeds && (best.rehearsal.unchecked_steps != 0 || best.hides_state(plan)); ++seed)
     consider(narrowing, seed);
   for (std::size_t i = 0; i < suggestions.size(); ++i) {
     if (!suggestions[i].data.empty())
@@ -95,6 +101,14 @@ Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<T
   return attempt;
 }
 
+std::vector<std::unique_ptr<fb::FingerprintT>> boxed(const std::vector<fb::FingerprintT>& prints) {
+  std::vector<std::unique_ptr<fb::FingerprintT>> boxes;
+  boxes.reserve(prints.size());
+  for (const fb::FingerprintT& print : prints)
+    boxes.push_back(std::make_unique<fb::FingerprintT>(print));
+  return boxes;
+}
+
 }  // namespace
 
 // A rehearsal spends longer on an element than on a product.
@@ -113,7 +127,8 @@ void check_self_test_work(const Program& program, std::uint64_t most) {
 
 std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
                                        const std::vector<Suggestion>& suggestions,
-                                       const std::vector<Tensor>& inputs) {
+                                       const std::vector<Tensor>& inputs,
+                                       bool is_for_first_release) {
   const Bytes bytes = serialize_plan(plan);
   const Plan opened = open_own_plan(bytes);
   const ConstantPool constants(plan.constants, find_target(plan.target));
@@ -126,21 +141,28 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
                     "valid one with --test-data",
                     describe(rehearsal.failure, &opened))};
   }
-  for (const fb::FingerprintT& print : rehearsal.steps)
-    best.test.steps.push_back(std::make_unique<fb::FingerprintT>(print));
-  for (const fb::FingerprintT& print : rehearsal.outputs)
-    best.test.outputs.push_back(std::make_unique<fb::FingerprintT>(print));
-  plan.self_test = std::make_unique<fb::SelfTestT>(std::move(best.test));
-
-  if (rehearsal.unchecked_steps == 0) return {};
-  const auto first =
-      std::ranges::find(rehearsal.steps, fb::Check::Unchecked, &fb::FingerprintT::check) -
-      rehearsal.steps.begin();
-  return {
-      fmt::format("the self-test leaves {} of {} steps unchecked, because float rounding could "
-                  "change the result of step {} '{}'",
-                  rehearsal.unchecked_steps, rehearsal.steps.size(), first,
-                  program.steps[static_cast<std::size_t>(first)].name)};
+  fb::SelfTestT& test = best.test;
+  test.steps = boxed(rehearsal.steps);
+  test.outputs = boxed(rehearsal.outputs);
+  test.second_run = boxed(rehearsal.second_run);
+  test.second_run_differs = rehearsal.second_run_differs;
+  test.stream_runs = static_cast<std::uint8_t>(rehearsal.stream_runs);
+  test.stream_hash = rehearsal.stream_hash;
+  std::vector<std::string> notes;
+  for (const std::uint32_t step : add_probes(test, opened, program, rehearsal)) {
+    notes.push_back(fmt::format(
+        "the self-test cannot check step {} '{}', since it found no input on which that "
+        "step gives a stable result; it will therefore never pass",
+        step, program.steps[step].name));
+  }
+  if (is_for_first_release && rehearsal.unchecked_steps != 0) {
+    notes.push_back(
+        fmt::format("firmware of the first release leaves {} of {} steps unchecked in this "
+                    "self-test, because float rounding could change their results",
+                    rehearsal.unchecked_steps, program.steps.size()));
+  }
+  plan.self_test = std::make_unique<fb::SelfTestT>(std::move(test));
+  return notes;
 }
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Makes the self-test of a plan: its inputs, the fingerprints of a run on them, and its probes.
 #pragma once
 
 #include <string>
@@ -17,6 +18,7 @@ void check_self_test_work(const Program& program, std::uint64_t most);
 // seeds until one keeps clear of every edge, and failing that takes the best.
 std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
                                        const std::vector<Suggestion>& suggestions,
-                                       const std::vector<Tensor>& inputs);
+                                       const std::vector<Tensor>& inputs,
+                                       bool is_for_first_release);
 
 }  // namespace ingot

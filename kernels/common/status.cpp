@@ -1,8 +1,10 @@
 #include <ingot/status.h>
 
 namespace ingot {
+namespace {
 
-std::string_view to_string(Code code) {
+// A switch that gives plain pointers becomes a small table.
+const char* sentence_of(Code code) {
   switch (code) {
     case Code::kOk: return "success";
     case Code::kNotAPlan: return "not an Ingot plan";
@@ -50,8 +52,14 @@ std::string_view to_string(Code code) {
     case Code::kUnalignedAccessFaults:
       return "unaligned accesses would fault: make the memory Normal in the MPU, and clear "
              "CCR.UNALIGN_TRP";
+    case Code::kSelfTestIncomplete: return "steps are unchecked; compile the plan again";
+    case Code::kStateDiverged: return "the state was lost or changed between runs";
   }
   return "unknown status";
 }
+
+}  // namespace
+
+std::string_view to_string(Code code) { return sentence_of(code); }
 
 }  // namespace ingot

@@ -36,7 +36,9 @@ class Commit final : public CommitHook {
         tap_(options_.tap),
         tests_(options_.extra_tests, options_.extra_test_count) {}
 
-  CommitOptions options() { return {this, tap_.or_null(), tests_.all()}; }
+  CommitOptions options() {
+    return {this, tap_.or_null(), tests_.all(), options_.allows_unchecked != 0};
+  }
   bool accepts(const Plan& plan) override {
     ingot_plan copy;
     construct<Plan>(&copy, plan);

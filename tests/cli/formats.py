@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 # For each of NumPy's codes: struct's, and ONNX's number.
-TYPES = {"f4": ("f", 1), "i4": ("i", 6), "i8": ("q", 7), "f8": ("d", 11)}
+TYPES = {"f4": ("f", 1), "i4": ("i", 6), "i8": ("q", 7), "f8": ("d", 11), "b1": ("?", 9)}
 
 
 class Array(NamedTuple):

@@ -11,6 +11,7 @@
 #include "compiler/passes/passes.h"
 #include "kernels/common/tiling.h"
 #include "runtime/random.h"
+#include "runtime/schema.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -152,6 +153,16 @@ Compiled without_reuse(Graph& graph, const Target& target) {
   return {serialize_plan(assemble(program, placement, target))};
 }
 
+// A fingerprint whose runs are longer than its step's output would cover nothing.
+bool digests_every_step(const Plan& plan) {
+  for (std::size_t i = 0; plan.has_self_test() && i < plan.step_count(); ++i) {
+    if (at(plan.root().self_test()->steps(), i).run_bytes() >
+        at(plan.root().steps(), i).output()->bytes())
+      return false;
+  }
+  return true;
+}
+
 TEST_CASE("every schedule of a random network gives the bits of a plan that reuses nothing") {
   std::size_t halved = 0;
   std::size_t accumulated = 0;
@@ -176,6 +187,7 @@ TEST_CASE("every schedule of a random network gives the bits of a plan that reus
                                           .self_test = ram_bytes == MemoryOptions::kLeastRam}));
       CHECK((loaded.run({input}) == expected));
       CHECK((!loaded.plan().has_self_test() || self_test(loaded.runner())));
+      CHECK(digests_every_step(loaded.plan()));
       accumulated += std::ranges::count_if(loaded.kernels(), [](const std::string& name) {
         return name.starts_with("reduce_accumulate");
       });

@@ -1,26 +1,37 @@
-#include "compiler/self_test/nudge.h"
-
 #include <cfloat>
 #include <cmath>
 
+#include "compiler/emit/assemble.h"
+#include "compiler/emit/serialize.h"
+#include "compiler/lower/lower.h"
+#include "compiler/memory/schedule.h"
+#include "compiler/self_test/host_runner.h"
 #include "compiler/self_test/sketch.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
 namespace {
 
-TEST_CASE("a nudge moves ordinary values a little, and is undone bit for bit") {
-  const Floats original{1,        -3.5F,   0,        -0.0F,    1e-40F, FLT_MIN,
-                        -FLT_MIN, FLT_MAX, -FLT_MAX, INFINITY, NAN};
+TEST_CASE("a nudge moves ordinary results a little either way, and restores the inputs") {
+  const Floats original{1, -3.5F, 0, -0.0F, 1e-40F, FLT_MIN, -FLT_MIN, FLT_MAX, INFINITY, NAN};
+  Graph graph;
+  build(graph, {Tensor::of({10}, original)},
+        [](const Values& x) { return add(x[0], scalar(x[0], 1e-45)); });
+  const Target& target = find_target("host");
+  const Schedule scheduled = schedule(lower(graph, target, {}), target, {}, false);
+  const Bytes bytes = serialize_plan(assemble(scheduled.program, scheduled.placement, target));
+  HostRunner host(open_own_plan(bytes), scheduled.program);
+  REQUIRE(host.runner().set_input(0, original));
+  Floats errors;
   for (const int direction : {1, -1}) {
-    Floats values = original;
-    Random random(1);
-    const Nudge nudge(values, random, direction);
-    CHECK((values[0] != 1 && std::abs(values[0] - 1) < 1e-5F));
-    CHECK((values[4] == 0 && std::isfinite(values[7]) && std::isinf(values[9])));
-    nudge.undo();
-    CHECK(to_bytes(values) == to_bytes(original));
+    Nudge nudge{Random(1), direction};
+    REQUIRE(host.run(0, &nudge));
+    const std::span<const float> values = host.runner().output<float>(0);
+    errors.push_back(values[1] + 3.5F);
+    CHECK((values[4] == 0 && std::isfinite(values[7]) && std::isinf(values[8])));
+    CHECK(to_bytes(host.runner().input_bytes(0)) == to_bytes(original));
   }
+  CHECK((errors[0] != 0 && std::abs(errors[0]) < 3e-5F && errors[1] == -errors[0]));
 }
 
 TEST_CASE("sketches tell about how far apart their values are") {

@@ -84,7 +84,8 @@ TEST_CASE("a table that was float16 stays half size, and no other is rounded") {
                               "elementwise_cast_f16_f32");
   };
   CHECK(casts(Type::kFloat16) == 2);
-  CHECK(compile_body({ids}, embed(Type::kFloat16)).plan.size() < 100 * 64 * 2 + 2000);
+  CHECK(compile_body({ids}, embed(Type::kFloat16), {.self_test = false}).plan.size() <
+        100 * 64 * 2 + 2000);
   CHECK(casts(Type::kFloat32) == 0);
 }
 

@@ -107,20 +107,6 @@ TEST_CASE("the self-test notices a plan that changed after it opened") {
   CHECK(self_test(runner).code == Code::kPlanDamaged);
 }
 
-TEST_CASE(
-    "a result that hangs on rounding is left unchecked, with all that follows, and a note says "
-    "so") {
-  Loaded loaded(compile_body({random_floats({50})}, [](const Values& x) {
-    const Value again = elementwise(fn::kLog, {elementwise(fn::kExp, {x[0]})});
-    return cast(elementwise(fn::kLess, {x[0], again}), Type::kFloat32);
-  }));
-  REQUIRE(loaded.notes().size() == 1);
-  check_mentions(loaded.notes()[0], {"2 of 4 steps unchecked", "step 2"});
-  StringSink tap;
-  CHECK(self_test(loaded.runner(), &tap));
-  check_mentions(tap.text, {"(elementwise_less_f32) # SKIP unchecked"});
-}
-
 TEST_CASE("cancellation raises no false alarm") {
   // One long dot product whose terms nearly cancel.
   for (std::uint32_t seed = 1; seed <= 200; ++seed) {

@@ -91,6 +91,8 @@ void add_flash(CLI::App& parent) {
       app, "--board", board_names(),
       [&name = command.board](std::size_t i) { name = board_names()[i]; },
       "The board, whose monitor goes into an image");
+  app.add_flag("--allow-unchecked", command.allows_unchecked,
+               "Keep the plan even if its self-test cannot check every step");
   CLI::App& ways = add_ways(app);
   const auto check_image = [board, &flash = app](const std::string& text) {
     if (!text.ends_with(".hex") && !text.ends_with(".bin"))

@@ -66,6 +66,7 @@ struct FlashCommand {
   std::string board;
   std::filesystem::path monitor;  // In place of the board's own.
   std::filesystem::path image;
+  bool allows_unchecked = false;
   DeviceOptions device;
 };
 

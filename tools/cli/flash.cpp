@@ -5,6 +5,7 @@
 #include "tools/device/boards.h"
 #include "tools/device/firmware.h"
 #include "tools/device/placement.h"
+#include "tools/device/verdict.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 
@@ -38,6 +39,8 @@ class ProgressBar {
 
 void write_image(const FlashCommand& command, const Plan& plan) {
   check_is_another_file(command.image, command.plan, "image", "plan", "--output");
+  if (!command.allows_unchecked)
+    require_every_step_checked(plan, /*monitor_runs_probes=*/true, ", or give --allow-unchecked");
   std::filesystem::path monitor = command.monitor;
   if (monitor.empty()) {
     const Board& board = find_board(command.board);
@@ -57,8 +60,9 @@ void write_image(const FlashCommand& command, const Plan& plan) {
 void update(const FlashCommand& command, const Plan& plan) {
   ProgressBar bar(plan.bytes().size());
   LinePrinter tap(stdout);
-  const bool is_new =
-      update_board(plan, command.device, [&](std::size_t sent) { bar.show(sent); }, tap);
+  const bool is_new = update_board(
+      plan, command.device, command.allows_unchecked, [&](std::size_t sent) { bar.show(sent); },
+      tap);
   print("# the board now boots {}{}\n", command.plan.string(), is_new ? "" : ", as it did before");
 }
 

@@ -11,12 +11,14 @@ void execute(const SelfTestCommand& command) {
           command.plan.string());
   Device device(*plan, command.device);
   LinePrinter tap(stdout);
+  Verdict verdict(*plan, tap);
   try {
-    device.self_test(tap);
+    device.self_test(verdict);
   } catch (const Error& error) {
+    print("{}", verdict.line());
     fail("{} failed its self-test: {}", command.plan.string(), error.what());
   }
-  print("# passed on {}\n", describe(device.setup()));
+  print("# passed on {}\n{}", describe(device.setup()), verdict.line());
 }
 
 }  // namespace ingot::tools

@@ -74,7 +74,7 @@ double Client::seconds_for_plan(Command command) const {
   const double cycles = kCyclesPerPlanByte * static_cast<double>(plan_->bytes().size()) +
                         (command == Command::kLoad ? 0
                          : plan_->has_shaders()    ? 20
-                                                   : 2) *
+                                                   : 5) *
                             run_cycles_;
   if (greeting_.counts_cycles != 0 && !has_booted_plan_)
     return std::min(cycles / greeting_.ticks_per_second, 24 * 3600.0);
@@ -110,7 +110,7 @@ Patience Client::patience_for(Command command) const {
   constexpr double kSlowestBoardHz = 16e6;
   const double run_seconds = run_cycles_ / kSlowestBoardHz;
   return {.seconds = options_.timeout_seconds.value_or(std::clamp(run_seconds, 30.0, 120.0)),
-          .in_self_test = 20 * usual + std::min(run_seconds, 3600.0),
+          .in_self_test = 20 * usual + std::min(3 * run_seconds, 3600.0),
           .after_self_test = usual + 1,  // The next repeat may be a second away.
           .before_note = options_.timeout_seconds ? std::nullopt : std::optional(usual)};
 }

@@ -102,7 +102,11 @@ Bytes Device::read_step(std::uint32_t step, std::size_t bytes) {
 
 void Device::reset() { client_.call({{.command = Command::kReset}}); }
 
-void Device::self_test(TextSink& tap) { client_.call({{.command = Command::kSelfTest}}, &tap); }
+void Device::self_test(Verdict& verdict) {
+  client_.call({{.command = Command::kSelfTest}}, &verdict);
+  if (verdict.skipped_steps() != 0)
+    require_every_step_checked(plan_, /*monitor_runs_probes=*/false, "");
+}
 
 Bytes Device::receive(monitor::RequestHead head, std::size_t size) {
   Bytes bytes;

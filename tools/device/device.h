@@ -9,6 +9,7 @@
 
 #include "compiler/tensor.h"
 #include "tools/device/placement.h"
+#include "tools/device/verdict.h"
 
 namespace ingot::tools {
 
@@ -58,7 +59,7 @@ class Device {
   // The first bytes of what the step has just written.
   Bytes read_step(std::uint32_t step, std::size_t bytes);
   void reset();
-  void self_test(TextSink& tap);
+  void self_test(Verdict& verdict);
 
  private:
   Bytes receive(monitor::RequestHead head, std::size_t size);

@@ -1,9 +1,11 @@
 #include "tools/device/placement.h"
 
+#include "compiler/describe.h"
 #include "compiler/error.h"
 #include "monitor/ram_plan.h"
 #include "runtime/header.h"
 #include "tools/device/capacity.h"
+#include "tools/device/verdict.h"
 
 namespace ingot::tools {
 namespace {
@@ -69,11 +71,11 @@ void test_on_this_machine(const Plan& plan) {
   upload(here, plan, /*to_ram=*/false);
   here.call(load_request(Slot::kSpare, kCpuSettings));
   TextBuffer unheard{std::span<char>()};
-  try {
-    here.call({{.command = Command::kSelfTest}}, &unheard);
-  } catch (const Error& error) {
-    fail("it fails its self-test on this machine, so it was not sent: {}", error.what());
-  }
+  const monitor::Reply reply = here.try_call({{.command = Command::kSelfTest}}, &unheard);
+  if (reply.head.outcome == monitor::Outcome::kOk || reply.head.code == Code::kSelfTestIncomplete)
+    return;
+  fail("it fails its self-test on this machine, so it was not sent: {}",
+       describe({reply.head.code, reply.head.step, reply.head.value}, &plan));
 }
 
 // For a monitor that cannot list its plans. It has no rollback to lose if it keeps new plans in
@@ -113,11 +115,14 @@ Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollb
   return {.is_in_ram = to_ram};
 }
 
-bool update_board(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress,
-                  TextSink& tap) {
+bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_unchecked,
+                  const OnProgress& on_progress, TextSink& tap) {
   Client client(options, &plan);
   check_fit_on(client, plan);
   const std::optional<Inventory> inventory = list_plans(client);
+  // The monitors that cannot list their plans are those that run no probes.
+  if (!allows_unchecked)
+    require_every_step_checked(plan, inventory.has_value(), ", or give --allow-unchecked");
   if (!inventory) {
     note(
         "this monitor is too old to tell which plans it holds; if it boots this one already, this "
@@ -137,7 +142,7 @@ bool update_board(const Plan& plan, const DeviceOptions& options, const OnProgre
     upload(client, plan, via_ram, on_progress);
     client.call(load_request(Slot::kSpare));
     is_committing = true;
-    client.call({{.command = Command::kCommit}}, &tap);
+    client.call({{.command = Command::kCommit, .index = allows_unchecked ? 1U : 0U}}, &tap);
   } catch (const Error& error) {
     if (is_committing && dynamic_cast<const LinkLost*>(&error) != nullptr) {
       fail("{}\n  the board may now boot either the old plan or the new; flash it again to be sure",

@@ -16,8 +16,8 @@ Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollb
 
 // Makes `plan` the one that the board boots, if it passes its self-test there. Returns false if the
 // board had it already.
-bool update_board(const Plan& plan, const DeviceOptions& options, const OnProgress& on_progress,
-                  TextSink& tap);
+bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_unchecked,
+                  const OnProgress& on_progress, TextSink& tap);
 
 // Has a monitor return to the plan that it had before its last update. Returns false if the monitor
 // is too old to tell whether that is another plan.

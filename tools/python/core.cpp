@@ -85,7 +85,9 @@ class Session {
   void reset() { device_.reset(); }
   std::string self_test() {
     Collected tap;
-    device_.self_test(tap);
+    Verdict verdict(plan_, tap);
+    device_.self_test(verdict);
+    tap << verdict.line();
     return as_lines(tap.text);
   }
   std::string where() { return describe(device_.setup()); }

@@ -52,6 +52,8 @@ enum class Code : std::uint8_t {
   kOutputNotBound,   // The output's position.
   kStateLost,
   kUnalignedAccessFaults,  // An address in the memory.
+  kSelfTestIncomplete,
+  kStateDiverged,
 };
 
 // A sentence that names the cause. `ingot::describe` adds the step and the value.

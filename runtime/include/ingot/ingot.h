@@ -70,6 +70,8 @@ enum {
   INGOT_OUTPUT_NOT_BOUND,   /* The output's position. */
   INGOT_STATE_LOST,
   INGOT_UNALIGNED_ACCESS_FAULTS, /* An address in the memory. */
+  INGOT_SELF_TEST_INCOMPLETE,
+  INGOT_STATE_DIVERGED,
 };
 #define INGOT_NO_STEP UINT32_MAX
 
@@ -322,7 +324,8 @@ typedef struct ingot_commit_options {
   const ingot_sink* tap;
   const ingot_extra_test* extra_tests;
   size_t extra_test_count;
-  void* reserved[3];
+  size_t allows_unchecked; /* Nonzero for true. */
+  void* reserved[2];
 } ingot_commit_options;
 
 ingot_store* ingot_slot_store_init(ingot_slot_store* storage, ingot_flash flash, const void* first,

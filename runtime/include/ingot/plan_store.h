@@ -27,6 +27,8 @@ struct CommitOptions {
   // For the self-test.
   TextSink* tap = nullptr;
   std::span<ExtraTest* const> extra_tests = {};
+  // Whether to commit a plan whose self-test finds no fault, but leaves steps unchecked.
+  bool allows_unchecked = false;
 };
 
 class PlanStore {

@@ -16,13 +16,14 @@ class ExtraTest {
   ~ExtraTest() = default;
 };
 
-// Checks the plan's checksum, runs the plan a step at a time on its test input and compares what
-// each step writes with its fingerprint, then makes an ordinary run and checks the outputs.
-// With an accelerator it repeats that run to catch races, and names the device.
+// Checks the plan's checksum, then each step, then the outputs of an ordinary run, and for a plan
+// with state those of a second run. With an accelerator it repeats the run to catch races, and
+// names the device.
 //
 // It reports in TAP to `tap` if there is one, and returns the first failure, whose `step` is the
-// first that diverged. It needs no memory but the runner's: it overwrites the arena and resets the
-// state.
+// first that diverged. If it finds no fault but cannot check every step, as with some plans of the
+// first release, it returns kSelfTestIncomplete. It needs no memory but the runner's: it overwrites
+// the arena and resets the state.
 Status self_test(Runner& runner, TextSink* tap = nullptr,
                  std::span<ExtraTest* const> extra_tests = {});
 

@@ -1,0 +1,99 @@
+#include "compiler/self_test/host_runner.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "compiler/self_test/noise.h"
+#include "runtime/schema.h"
+
+namespace ingot {
+namespace {
+
+void move_floats(std::span<std::byte> floats, Nudge& nudge) {
+  const std::uint32_t flip = nudge.direction < 0 ? UINT32_MAX : 0;
+  const auto move = [flip](std::byte* bytes, std::size_t count, const std::uint32_t* noise) {
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, bytes + i * sizeof bits, sizeof bits);
+      const std::uint32_t units = 23 + (noise[i] & 15) + (noise[i] >> 4 & 7);
+      const std::uint32_t negates = (0 - (noise[i] >> 31)) ^ flip;
+      // Values in the lowest and the highest binade stay, so that none stops being normal.
+      const auto exponent = static_cast<std::int32_t>(bits >> 23 & 0xFF);
+      bits += exponent > 1 && exponent < 254 ? (units ^ negates) - negates : 0;
+      bits &= exponent == 0 ? 0x8000'0000 : UINT32_MAX;
+      std::memcpy(bytes + i * sizeof bits, &bits, sizeof bits);
+    }
+  };
+  for_each_noisy_piece(floats, nudge.dice, move);
+}
+
+}  // namespace
+
+std::launch launch_policy(const Plan& plan, std::size_t runners) {
+  constexpr std::uint64_t kWorthThreads = 1'000'000;
+  constexpr std::size_t kMostExtraBytes = 48 << 20;
+  const std::size_t bytes = plan.arena_bytes() + plan.state_bytes() + plan.external_bytes();
+  return plan.work() >= kWorthThreads && (runners - 1) * bytes <= kMostExtraBytes
+             ? std::launch::async | std::launch::deferred
+             : std::launch::deferred;
+}
+
+HostRunner::HostRunner(const Plan& plan, const Program& program)
+    : program_(program),
+      arena_(plan.arena_bytes()),
+      state_(plan.state_bytes()),
+      external_(plan.external_bytes()),
+      portable_(create(plan, Isa::kPortable)),
+      exact_(create(plan, is_slow_to_run(plan) ? best_isa() : Isa::kPortable)),
+      holds_rounded_(program.buffers.size()) {
+  for (const Step& step : program.steps) holds_rounded_[step.output.buffer] = true;
+  for (const Step& step : program.steps) {
+    if (step.precision != Precision::kRounds) holds_rounded_[step.output.buffer] = false;
+  }
+  for (const ProgramPort& port : program.inputs) holds_rounded_[port.data.buffer] = false;
+}
+
+Runner HostRunner::create(const Plan& plan, Isa isa) {
+  return *Runner::create(plan,
+                         {.arena = arena_, .state = state_, .external = external_, .isa = isa});
+}
+
+Status HostRunner::run(std::uint32_t step, Nudge* nudge) {
+  const Precision precision = program_.steps[step].precision;
+  if (precision == Precision::kRounds && nudge != nullptr) return run_nudged(step, *nudge);
+  if (precision != Precision::kMoves || exact_.isa() == Isa::kPortable)
+    return portable_.run_steps({step, step + 1});
+  const Status status = exact_.run_steps({step, step + 1});
+  // What is left there depends on the host.
+  if (const fb::Operand* scratch = at(exact_.plan().root().steps(), step).scratch())
+    std::ranges::fill(exact_.write(*scratch), std::byte{0});
+  return status;
+}
+
+Status HostRunner::run_nudged(std::uint32_t step, Nudge& nudge) {
+  const std::vector<std::optional<Access>>& inputs = program_.steps[step].inputs;
+  const fb::Step& placed = at(portable_.plan().root().steps(), step);
+  const std::span<std::byte> output = portable_.write(*placed.output());
+  std::array<std::span<std::byte>, kMaxInputs> to_restore;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::optional<Access>& input = inputs[i];
+    if (!input || program_.buffers[input->buffer].constant ||
+        program_.buffers[input->buffer].type != Type::kFloat32 ||
+        (nudge.has_moved_earlier_steps && holds_rounded_[input->buffer]))
+      continue;
+    const std::span<std::byte> floats = portable_.write(at(placed.inputs(), i));
+    if (floats.data() != output.data()) {
+      to_restore[i] = floats;
+      saved_inputs_[i].assign(floats.begin(), floats.end());
+    }
+    move_floats(floats, nudge);
+  }
+  const Status status = portable_.run_steps({step, step + 1});
+  // Backwards, since two inputs may overlap.
+  for (std::size_t i = kMaxInputs; i-- > 0;)
+    std::copy_n(saved_inputs_[i].begin(), to_restore[i].size(), to_restore[i].begin());
+  move_floats(output, nudge);
+  return status;
+}
+
+}  // namespace ingot

@@ -1,0 +1,209 @@
+#include "compiler/self_test/trial.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "compiler/self_test/sketch.h"
+#include "runtime/probe.h"
+
+namespace ingot {
+namespace {
+
+std::span<const float> floats_in(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)};
+}
+
+// How well some results would show a fault. The fields are in order of importance, and more is
+// better. A clamped element hides any error in its sum, but only such an element tests the clamp.
+struct Merit {
+  bool is_finite = false;
+  bool has_enough_unclamped = false;
+  // For integers the width of their range, and for floats how many of its ends are clamps.
+  double reach = 0;
+  // Tails of rows and columns are where most kernels have a loop of their own.
+  bool is_last_unclamped = false;
+  std::size_t unclamped = 0;
+
+  auto operator<=>(const Merit&) const = default;
+};
+
+Merit merit_of(Bytes results, Type type, std::size_t turns) {
+  const auto count = static_cast<std::int64_t>(results.size() / element_bytes(type));
+  const std::vector<double> numbers = Tensor{type, {count}, std::move(results)}.numbers();
+  if (!std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); })) return {};
+  const std::ranges::minmax_result<double> ends = std::ranges::minmax(numbers);
+  const auto is_clamp = [&](double end) { return std::ranges::count(numbers, end) > 1; };
+  const bool clamps_low = is_clamp(ends.min);
+  const bool clamps_high = is_clamp(ends.max);
+  const auto is_unclamped = [&](double number) {
+    return !(clamps_low && number == ends.min) && !(clamps_high && number == ends.max);
+  };
+  Merit merit{.is_finite = true,
+              .reach = (is_float(type) ? 0 : 4 * (ends.max - ends.min)) + (clamps_low ? 1 : 0) +
+                       (clamps_high ? 1 : 0),
+              .unclamped = static_cast<std::size_t>(std::ranges::count_if(numbers, is_unclamped))};
+  merit.has_enough_unclamped = 8 * merit.unclamped >= numbers.size();
+  for (std::size_t turn = 1; turn <= turns; ++turn)
+    merit.is_last_unclamped |= is_unclamped(numbers[turn * (numbers.size() / turns) - 1]);
+  return merit;
+}
+
+// The Euclidean distance, or infinity if a NaN or an infinity has no counterpart.
+double distance_between(std::span<const float> some, std::span<const float> others) {
+  std::array<double, 4> squares{};
+  for (std::size_t i = 0; i < some.size(); ++i) {
+    const double difference = double{some[i]} - others[i];
+    if (std::isfinite(difference)) {
+      squares[i % squares.size()] += difference * difference;
+    } else if (some[i] != others[i] && !(std::isnan(some[i]) && std::isnan(others[i]))) {
+      return HUGE_VAL;
+    }
+  }
+  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
+}
+
+}  // namespace
+
+Trial::Trial(HostRunner& host, std::uint32_t step, std::uint32_t turns)
+    : host_(host),
+      index_(step),
+      step_(host.program().steps[step]),
+      placed_(at(host.runner().plan().root().steps(), step)),
+      type_(host.program().buffers[step_.output.buffer].type),
+      turns_(turns) {
+  const auto is_overwritten = [&](const fb::Operand& input) {
+    return overlap(input, *placed_.output());
+  };
+  if (std::ranges::any_of(span_of(placed_.inputs()), is_overwritten))
+    overwritten_ = to_bytes(host.runner().step_bytes(step));
+}
+
+template <typename Visit>
+bool Trial::run_turns(const Recipe& recipe, std::uint32_t seed, Nudge* nudge, Visit visit) {
+  Runner& runner = host_.runner();
+  std::ranges::copy(overwritten_, runner.write(*placed_.output()).begin());
+  Random random(seed);
+  for (std::uint32_t turn = 0; turn < turns_; ++turn) {
+    for (const OperandFill& fill : recipe)
+      expect(make_fill(runner, placed_, fill.placed_at(0), fill.values, random));
+    if (!host_.run(index_, nudge)) return false;
+    visit(runner.step_bytes(index_));
+  }
+  return true;
+}
+
+std::optional<Bytes> Trial::collect(const Recipe& recipe, std::uint32_t seed) {
+  Bytes results;
+  const bool succeeds = run_turns(recipe, seed, nullptr, [&](std::span<const std::byte> output) {
+    step_.written.for_each(output, [&](std::span<const std::byte> run) {
+      results.insert(results.end(), run.begin(), run.end());
+    });
+  });
+  return succeeds ? std::optional(std::move(results)) : std::nullopt;
+}
+
+// A run is one draw of the distance, so few results need more runs. Each pair has opposite nudges.
+std::optional<double> Trial::find_deviation(const Probe& probe,
+                                            std::span<const std::byte> results) {
+  if (step_.precision != Precision::kRounds) return 0;
+  const bool is_one_enough =
+      results.size() >= kProbeBlockBytes && is_slow_to_run(host_.runner().plan());
+  const std::size_t runs =
+      is_one_enough ? 1 : 2 * std::clamp<std::size_t>(64 / floats_in(results).size(), 1, 4);
+  double distance = 0;
+  for (std::uint32_t run = 0; run < runs; ++run) {
+    Nudge nudge{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1};
+    std::span<const std::byte> expected = results;
+    const auto compare = [&](std::span<const std::byte> output) {
+      while (!output.empty()) {
+        const std::size_t size = std::min(output.size(), kProbeBlockBytes);
+        distance = std::max(distance, distance_between(floats_in(output.first(size)),
+                                                       floats_in(expected.first(size))));
+        output = output.subspan(size);
+        expected = expected.subspan(size);
+      }
+    };
+    const bool are_inputs_intact = turns_ == 1 && overwritten_.empty();
+    if (!run_turns(are_inputs_intact ? Recipe() : probe.recipe, probe.seed, &nudge, compare))
+      return std::nullopt;
+  }
+  return std::isfinite(distance) ? std::optional(distance) : std::nullopt;
+}
+
+std::optional<Probe> Trial::measure(const Recipe& recipe, std::uint32_t seed,
+                                    bool allows_nonfinite) {
+  const std::optional<Bytes> results = collect(recipe, seed);
+  if (!results) return std::nullopt;
+  Probe probe{index_, turns_, recipe, seed};
+  const std::size_t turn_bytes = results->size() / turns_;
+  const auto of_turn = [&](std::size_t turn) {
+    return std::span(*results).subspan(turn * turn_bytes, turn_bytes);
+  };
+  if (step_.precision == Precision::kMoves) {
+    for (std::size_t turn = 0; turn < turns_; ++turn)
+      probe.hash = chain_hash(probe.hash, digest_bytes(of_turn(turn), {}));
+    return probe;
+  }
+
+  const Sketch sketch(*results, {});
+  if (!allows_nonfinite && !sketch.has_same_nonfinite(Sketch())) return std::nullopt;
+  const std::optional<double> distance = find_deviation(probe, *results);
+  if (!distance) return std::nullopt;
+  probe.exponent = exponent_above(sketch.largest());
+  const std::size_t block = std::min(turn_bytes, kProbeBlockBytes) / sizeof(float);
+  probe.tolerance =
+      static_cast<std::uint32_t>(std::min(tolerance_for(*distance, block, probe.exponent), 0x1p31));
+  // The least weight is half of the largest.
+  probe.blur = std::ldexp(2.0 * probe.tolerance, probe.exponent - FloatDigest::kFractionBits) /
+               std::max(sketch.typical(), 0x1p-200);
+  for (std::size_t turn = 0; turn < turns_; ++turn) {
+    digest_blocks(of_turn(turn), probe.exponent, probe.hash,
+                  [&](std::uint32_t sum) { probe.sums.push_back(sum); });
+  }
+  return probe;
+}
+
+std::optional<Probe> Trial::find_best(const Recipes& recipes, std::uint32_t tries,
+                                      bool expects_nonfinite) {
+  struct Candidate {
+    const Recipe* recipe;
+    std::uint32_t seed = 1;
+    Merit merit;
+  };
+  std::vector<Candidate> candidates;
+  const auto kinds = static_cast<std::uint32_t>(recipes.preferred.size());
+  for (std::uint32_t i = 0; i < std::max(tries, kinds); ++i) {
+    Candidate candidate{&recipes.preferred[i % kinds], 1 + i / kinds};
+    if (tries > 1 && i < tries) {
+      std::optional<Bytes> results = collect(*candidate.recipe, candidate.seed);
+      if (!results) continue;
+      candidate.merit = merit_of(std::move(*results), type_, turns_);
+    }
+    candidates.push_back(candidate);
+  }
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
+
+  // Large inputs to a function such as a sine magnify its rounding, and so blur its probe.
+  constexpr double kSharpEnough = 0.008;
+  std::optional<Probe> best;
+  std::set<const Recipe*> measured;
+  for (const Candidate& candidate : candidates) {
+    if (!measured.insert(candidate.recipe).second) continue;
+    std::optional<Probe> probe = measure(*candidate.recipe, candidate.seed, expects_nonfinite);
+    if (probe && (!best || 2 * probe->blur < best->blur)) best = std::move(probe);
+    if (best && best->blur <= kSharpEnough) break;
+  }
+  if (best) return best;
+
+  for (const Recipe& recipe : recipes.fallbacks) candidates.push_back({&recipe});
+  for (const bool allows_nonfinite : {expects_nonfinite, true}) {
+    for (const Candidate& candidate : candidates) {
+      if (auto probe = measure(*candidate.recipe, candidate.seed, allows_nonfinite)) return probe;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace ingot

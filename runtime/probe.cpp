@@ -1,0 +1,96 @@
+#include "runtime/probe.h"
+
+#include "runtime/copy_bytes.h"
+#include "runtime/test_input.h"
+
+namespace ingot {
+namespace {
+
+// `Plan::open` leaves the probes' contents to be checked here, so that firmware which runs no
+// self-test has no code for them.
+constexpr Status kMalformed{.code = Code::kPlanMalformed, .step = 0};
+
+Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& probe,
+                 std::span<const std::uint32_t>& sums) {
+  const auto* steps = runner.plan().root().steps();
+  const auto fills = span_of(test.fills());
+  if (probe.step() >= steps->size() || probe.turns() > kMostProbeTurns ||
+      probe.fill_count() > std::min(fills.size(), kMaxInputs + 1) ||
+      probe.first_fill() > fills.size() - probe.fill_count())
+    return kMalformed;
+  const fb::Step& step = at(steps, probe.step());
+  const fb::Fingerprint& print = at(test.steps(), probe.step());
+
+  Random random(probe.seed());
+  std::uint32_t hash = 0;
+  bool are_sums_near = true;
+  for (std::uint32_t turn = 0; turn < probe.turns(); ++turn) {
+    for (const fb::Fill& fill : fills.subspan(probe.first_fill(), probe.fill_count())) {
+      if (!make_fill(runner, step, fill, std::as_bytes(span_of(test.values())), random))
+        return kMalformed;
+    }
+    if (const Status status = run_step(runner, probe.step()); !status) return status;
+    const std::span<const std::byte> result = runner.read(*step.output());
+    if (probe.tolerance() == 0) {
+      hash = chain_hash(hash, digest_bytes(result, {print.run_bytes(), print.stride_bytes()}));
+      continue;
+    }
+    digest_blocks(result, probe.exponent(), hash, [&](std::uint32_t sum) {
+      are_sums_near = are_sums_near && !sums.empty() &&
+                      std::min(sum - sums[0], sums[0] - sum) <= probe.tolerance();
+      if (are_sums_near) sums = sums.subspan(1);
+    });
+  }
+  if (are_sums_near && hash == probe.hash()) return {};
+  return {.code = Code::kStepDiverged, .step = probe.step()};
+}
+
+}  // namespace
+
+bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
+               std::span<const std::byte> values, Random& random) {
+  const fb::Operand& operand =
+      fill.operand() < step.inputs()->size() ? at(step.inputs(), fill.operand()) : *step.output();
+  if (operand.region() <= fb::Region::Constants || fill.type() >= kTypeCount) return false;
+  const std::span<std::byte> tensor = runner.write(operand);
+  const auto type = static_cast<Type>(fill.type());
+  const std::size_t element = element_bytes(type);
+  if (fill.pattern() == fb::Pattern::Range || fill.pattern() == fb::Pattern::Patches) {
+    fill_random(tensor, type, {fill.low(), fill.spread(), fill.exponent()}, random);
+    if (fill.pattern() == fb::Pattern::Patches) clear_patches(tensor, element, random);
+    return true;
+  }
+  const bool picks = fill.pattern() == fb::Pattern::Picks;
+  const auto start = static_cast<std::uint32_t>(fill.low());
+  const std::uint64_t size = picks ? (std::uint64_t{fill.spread()} + 1) * element : tensor.size();
+  if (start + size > values.size()) return false;
+  values = values.subspan(start, static_cast<std::size_t>(size));
+  if (picks) {
+    fill_with_picks(tensor, element, values, random);
+  } else {
+    copy_bytes(values, tensor.data());
+  }
+  return true;
+}
+
+// If the step is the whole plan, an accelerator may keep the state.
+Status run_step(Runner& runner, std::uint32_t index) {
+  Status status = runner.run_steps({index, index + 1});
+  if (status) status = runner.sync_state();
+  status.step = status ? Status::kNoStep : index;
+  return status;
+}
+
+Status run_probes(Runner& runner, const fb::SelfTest& test) {
+  std::span<const std::uint32_t> sums = span_of(test.sums());
+  std::uint32_t passes = 0;
+  std::uint32_t last_step = UINT32_MAX;
+  for (const fb::Probe& probe : span_of(test.probes())) {
+    if (probe.step() <= last_step && ++passes > kMostProbePasses) return kMalformed;
+    last_step = probe.step();
+    if (const Status status = run_probe(runner, test, probe, sums); !status) return status;
+  }
+  return {};
+}
+
+}  // namespace ingot
