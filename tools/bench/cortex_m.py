@@ -34,25 +34,30 @@ def ingot(*arguments: str | Path) -> str:
     return subprocess.check_output([INGOT, *arguments], text=True, stderr=subprocess.DEVNULL)
 
 
+def link_firmware(source: str, core: str, folder: Path, *options: str) -> Path:
+    """Builds one of this script's programs with the `model.h` in the folder."""
+    build, firmware = ROOT / "build" / BOARDS[core], folder / "firmware.elf"
+    includes = folder, ROOT, ROOT / "runtime/include", ROOT / "kernels/include"
+    flags = f"-std=c++20 -O2 -mthumb -mcpu=cortex-{core.lower()} -mfloat-abi=hard -fno-exceptions"
+    flags += " -fno-rtti -nostartfiles --specs=nano.specs -Wl,--gc-sections -Wall -Wextra -Werror"
+    command: list[str | Path] = ["arm-none-eabi-g++", *flags.split(), *options, "-o", firmware]
+    command += [f"-I{path}" for path in (*includes, build / "generated/include")]
+    command += [f"-L{ROOT}/platform/{BOARDS[core]}", f"-T{ROOT}/platform/cortex_m/sections.ld"]
+    command += [Path(__file__).with_suffix("") / source]
+    subprocess.check_call([*command, build / "lib/libingot_platform.a", build / "lib/libingot.a"])
+    return firmware
+
+
+def size_of(firmware: Path) -> int:
+    text, data = subprocess.check_output(["arm-none-eabi-size", firmware]).split()[6:8]
+    return int(text) + int(data)
+
+
 def code_bytes(plan: Path) -> int:
     """Of firmware with only the plan's kernels, less an empty program."""
     ingot("header", plan, "-o", plan.with_name("model.h"), "--name=model")
-    build, firmware = ROOT / "build/mps2-an386", plan.with_suffix(".elf")
-    includes = plan.parent, ROOT / "runtime/include", ROOT / "kernels/include"
-    flags = "-std=c++20 -O2 -mthumb -mcpu=cortex-m4 -mfloat-abi=hard -fno-exceptions -fno-rtti"
-    flags += " -nostartfiles --specs=nano.specs -Wl,--gc-sections -Wall -Wextra -Werror"
-    command: list[str | Path] = ["arm-none-eabi-g++", *flags.split(), "-o", firmware]
-    command += [f"-I{path}" for path in (*includes, build / "generated/include")]
-    command += [f"-L{ROOT}/platform/mps2-an386", f"-T{ROOT}/platform/cortex_m/sections.ld"]
-    command += [Path(__file__).with_suffix("") / "firmware.cpp"]
-    command += [build / "lib/libingot_platform.a", build / "lib/libingot.a"]
-
-    def size(*more: str) -> int:
-        subprocess.check_call([*command, *more])
-        text, data = subprocess.check_output(["arm-none-eabi-size", firmware]).split()[6:8]
-        return int(text) + int(data)
-
-    return size() - size("-DEMPTY")
+    whole = size_of(link_firmware("firmware.cpp", "M4", plan.parent))
+    return whole - size_of(link_firmware("firmware.cpp", "M4", plan.parent, "-DEMPTY"))
 
 
 def measure(model: str) -> dict[str, int]:
