@@ -104,6 +104,8 @@ class Graph {
   const std::vector<GraphState>& states() const { return states_; }
   // How many nodes were added, dead ones too.
   std::size_t size() const { return nodes_.size(); }
+  // With those that nothing needs.
+  const std::deque<Node>& all_nodes() const { return nodes_; }
   // The inputs and all that the outputs depend on, in this run or a later one. Each comes after its
   // own inputs.
   Values live_nodes() const;

@@ -42,6 +42,21 @@ std::int64_t common_first_extent(const Graph& graph) {
              : 0;
 }
 
+// The longest axis that a concatenation makes of these rows and others, even if a slice then takes
+// the others alone. That is how a delay looks when it is longer than the rows.
+std::int64_t longest_join(const Graph& graph, std::int64_t rows) {
+  std::int64_t longest = 0;
+  for (const Node& node : graph.all_nodes()) {
+    const auto* concat = node.as<op::Concat>();
+    const auto has_rows = [&](Value part) {
+      return !part->is_constant() && part->shape()[concat->axis] % rows == 0;
+    };
+    if (concat != nullptr && std::ranges::any_of(node.inputs, has_rows))
+      longest = std::max(longest, node.shape()[concat->axis]);
+  }
+  return longest;
+}
+
 }  // namespace
 
 BatchAxis::BatchAxis(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
@@ -65,6 +80,8 @@ BatchAxis::BatchAxis(const std::vector<DeclaredInput>& inputs, const ImportOptio
   if (rows <= kMaxRegionBytes &&
       !try_import(unused_extent(rows + kManyMore, options), inputs, options, import))
     try_import(unused_extent(rows + 1, options), inputs, options, import);
+  if (!mixer_ && longest_join_ != 0)
+    try_import(unused_extent(longest_join_, options), inputs, options, import);
   check_extent_was_given(mixer_);
 }
 
@@ -85,6 +102,7 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
     if (port != graph.inputs().end() && port->value->shape()[free.axis] == rows)
       row_axes[port->value] = free.axis;
   }
+  longest_join_ = longest_join(graph, rows);
   RowTrace trace(graph, rows, row_axes);
   if (const Value mixer = trace.find_mixer(false)) mixer_ = mixer->name;
   for (const auto& [node, constant] : trace.constant_uses())

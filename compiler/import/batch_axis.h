@@ -33,6 +33,8 @@ class BatchAxis {
   std::vector<FreeAxis> axes_;
   std::string advice_;  // Empty if the user gave the extent.
   std::optional<std::string> mixer_;
+  // A further trial with so many rows would reveal any delay that the last one was too short for.
+  std::int64_t longest_join_ = 0;
   // A digest of each constant that the trial applied to its rows, and a node that did so.
   std::map<Bytes, std::string> constants_;
 };

@@ -206,6 +206,14 @@ class Batches(TableTest):
                 start=np.zeros((3, 2), np.float32),
                 zero=zero,
             ),
+            "long delay": on_rows(
+                length[0],
+                ("Concat", ["start", "x"], "mixed", {"axis": 0}),
+                ("Slice", ["mixed", "zero", "n"], "late"),
+                ("Sub", ["x", "late"], "y"),
+                start=np.zeros((365, 2), np.float32),
+                zero=zero,
+            ),
             "flattened": on_rows(
                 ("Flatten", ["x"], "flat", {"axis": 0}), ("Softmax", ["flat"], "mixed")
             ),
