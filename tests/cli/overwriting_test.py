@@ -90,6 +90,33 @@ class Overwriting(UserTest):
             for _ in range(2):  # Its own result is known by its contents, whatever its name.
                 self.ingot(*writer, writer[0])
 
+    def test_a_file_of_the_right_kind_stays_if_it_is_the_users_own(self):
+        save("refs/0/output_0.npy", WEIGHTS)
+        self.refuses([*RUN_SETS, "refs"], "refs/0/output_0.npy")
+        self.ingot("compile", "m.onnx", "-o", "m0.plan", "--target", "cortex-m0")
+        Path("rows.csv").write_text("3,1,2,0.5,2,1,4\n")
+        for writer, file, text in (
+            (["header", "m.plan", "-o"], "mine.h", "int mine;\n"),
+            (["inspect", "m.plan", "--html"], "index.html", "<!DOCTYPE html>\n<p>mine\n"),
+            (["flash", "m0.plan", "--board", "microbit", "-o"], "weights.bin", "mine"),
+            (["flash", "m0.plan", "--board", "microbit", "-o"], "boot.hex", ":00000001FF\n"),
+            (["run", "m.plan", "-i", "rows.csv", "-o"], "train.csv", "a,b\n1,2\n"),
+        ):
+            Path(file).write_text(text)
+            self.refuses([*writer, file], file)
+            Path(file).unlink()
+            self.ingot(*writer, file)
+            shutil.copyfile(file, f"copy-{file}")  # A copy has only its contents to be known by.
+            self.ingot(*writer, f"copy-{file}")
+
+    def test_a_table_and_arrays_do_not_mix_in_one_folder(self):
+        Path("rows.csv").write_text("3,1,2,0.5,2,1,4\n")
+        self.ingot(*self.run_one, "-o", "out")
+        self.ingot("run", "m.plan", "-i", "rows.csv", "-o", "out")
+        self.assertEqual(files_in("out"), ["outputs.csv"])
+        self.ingot(*self.run_one, "-o", "out")
+        self.assertEqual(files_in("out"), ["output_0.npy"])
+
     def test_a_replaced_file_keeps_its_mode_and_its_links(self):
         Path("link.plan").symlink_to("later.plan")
         self.ingot("compile", "m.onnx", "-o", "link.plan")

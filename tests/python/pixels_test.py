@@ -52,6 +52,8 @@ class Pixels(UserTest):
         for mean, scale in ("0.5", "2"), ("0.5", "1/127.5"), ("127.5", "2"):
             done = self.refuses([*RUN, "--mean", mean, "--scale", scale])
             self.assertEqual(advice_in(done), ["--mean", "127.5", "--scale", "1/127.5"])
+        for mean, deviation in ("0.485", "0.229"), ("123.675", "58.4"):
+            self.refuses([*RUN, "--mean", mean, "--scale", deviation], "deviation s as 1/s")
         meant = self.echo("--mean", "0.5", "--scale", "2", "--pixel-range", "255")
         assert_array_equal(meant, COLOURS[..., :3] * 2.0 - 1)
 

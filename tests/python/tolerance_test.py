@@ -36,6 +36,15 @@ class Tolerance(UserTest):
         self.assertNotIn("rounding", self.refuses(CHECK, "3 of 4 elements differ").stderr)
         self.ingot(*CHECK, "--atol", "1e-4")
 
+    def test_an_output_has_one_scale_in_all_sets(self):
+        tiny = np.full((1, 1), 1.2e-6, np.float32)
+        self.expect(identity("float32", 1, 1), tiny, tiny + 1e-8)
+        self.refuses(CHECK, "give --atol 1e-6")
+        Path("sets/1").mkdir()
+        for name in "input_0", "output_0":
+            np.save(f"sets/1/{name}.npy", tiny * 0 + 0.9)
+        self.ingot(*CHECK)
+
     def test_a_quantised_output_may_be_off_by_steps(self):
         shutil.copy(DIGITS / "digits.tflite", "m.onnx")
         shutil.copytree(DIGITS / "data/0", "sets/0")

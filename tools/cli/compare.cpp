@@ -15,10 +15,8 @@ std::span<const std::byte> element_at(const Tensor& tensor, std::size_t index) {
 }
 
 double absolute_tolerance(std::span<const double> expected, const Tolerance& tolerance) {
-  double largest = 0;
-  for (const double number : expected) {
-    if (std::isfinite(number)) largest = std::max(largest, std::abs(number));
-  }
+  const double largest = std::max(largest_finite_magnitude(expected), tolerance.largest_elsewhere);
+  if (largest == 0) return tolerance.absolute.value_or(Tolerance::kAbsoluteForZeros);
   return tolerance.absolute.value_or(
       std::min(Tolerance::kShareOfLargest * largest, Tolerance::kMostAbsolute));
 }
@@ -37,6 +35,14 @@ Shape position_of(std::size_t index, const Shape& shape) {
 }
 
 }  // namespace
+
+double largest_finite_magnitude(std::span<const double> numbers) {
+  double largest = 0;
+  for (const double number : numbers) {
+    if (std::isfinite(number)) largest = std::max(largest, std::abs(number));
+  }
+  return largest;
+}
 
 std::optional<Difference> find_difference(const Tensor& got, const Tensor& expected,
                                           const Tolerance& tolerance,
@@ -84,6 +90,11 @@ std::optional<Difference> find_difference(const Tensor& got, const Tensor& expec
     difference.text += fmt::format(" (up to {})", count_of(*difference.steps, "step"));
   } else if (is_float(got.type)) {
     difference.text += fmt::format(" (--atol {:.3g}, --rtol {})", absolute, tolerance.relative);
+    // So much is lost where numbers near one cancel, as in some runtimes' sigmoid.
+    if (!tolerance.absolute && largest <= 1e-6)
+      difference.text +=
+          "; the default --atol follows the size of the expected outputs, so give "
+          "--atol 1e-6 if so small an error does not matter";
   }
   return difference;
 }

@@ -86,6 +86,14 @@ Disagreement compare_sets(const CompileCommand& command, const Plan& plan,
                           std::span<const fs::path> sets, bool resets) {
   Device device(plan, {.backend = monitor::Backend::kCpu});
   std::vector<std::vector<double>> sizes;  // Found only once an output differs.
+  std::vector<Tolerance> tolerances(plan.output_count(), command.tolerance);
+  for (const fs::path& set : sets) {
+    const std::vector<Tensor> expected = read_set(plan, Side::kOutput, set);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      double& largest = tolerances[i].largest_elsewhere;
+      largest = std::max(largest, largest_finite_magnitude(expected[i].numbers()));
+    }
+  }
   Disagreement found;
   for (const fs::path& set : sets) {
     if (resets) device.reset();
@@ -93,9 +101,9 @@ Disagreement compare_sets(const CompileCommand& command, const Plan& plan,
     const std::vector<Tensor> got = run_set(device, set, read_set(plan, Side::kInput, set));
     const std::size_t size_before = found.lines.size();
     for (std::size_t i = 0; i < got.size(); ++i) {
-      if (!find_difference(got[i], expected[i], command.tolerance)) continue;
+      if (!find_difference(got[i], expected[i], tolerances[i])) continue;
       if (sizes.empty()) sizes = steps_of_outputs(command);
-      const auto difference = find_difference(got[i], expected[i], command.tolerance, sizes.at(i));
+      const auto difference = find_difference(got[i], expected[i], tolerances[i], sizes.at(i));
       if (!difference) continue;
       found.lines += fmt::format("\n  {} '{}': {}{}", files_in_set(set, Side::kOutput)[i].string(),
                                  printable(plan.output(i).name), difference->text,
@@ -137,7 +145,10 @@ void execute(CompileCommand command) {
   for (const std::string& name : command.cameras)
     command.options.import.cameras[name] = for_bytes(command.scaling);
   check_is_another_file(command.plan, command.model, "plan", "model", "-o");
-  check_replaces_only({"plan", {".plan"}, "INGT", 4}, command.plan, "-o");
+  // A plan that is damaged has only its name. The name that counts is that behind any link.
+  check_replaces_only("plan", command.plan, "-o", [&](std::string_view text) {
+    return text.find("INGT") == 4 || fs::canonical(command.plan).extension() == ".plan";
+  });
   const auto sets =
       command.test_data.empty() ? std::vector<fs::path>() : find_sets(command.test_data);
   Compiled compiled = compile_with_progress(command, sets);

@@ -105,7 +105,7 @@ inline void add_compile(CLI::App& parent) {
   app.add_flag("--reset", command.reset, "Clear the state before each set of the test data")
       ->needs(test_data);
   app.add_option("--atol", command.tolerance.absolute,
-                 "The absolute tolerance for floats (default: a thousandth of each tensor's "
+                 "The absolute tolerance for floats (default: a thousandth of each output's "
                  "largest value, and at most 0.0001)")
       ->check(between(0, 1e30))
       ->needs(test_data);

@@ -39,6 +39,10 @@ class ProgressBar {
 
 void write_image(const FlashCommand& command, const Plan& plan) {
   check_is_another_file(command.image, command.plan, "image", "plan", "--output");
+  // Every image holds a plan's identifier, which a line of Intel HEX spells in digits.
+  check_replaces_only("image", command.image, "--output", [](std::string_view text) {
+    return text.find(text.starts_with(':') ? "494E4754" : "INGT") != std::string_view::npos;
+  });
   if (!command.allows_unchecked)
     require_every_step_checked(plan, /*monitor_runs_probes=*/true, ", or give --allow-unchecked");
   std::filesystem::path monitor = command.monitor;

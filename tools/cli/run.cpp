@@ -57,12 +57,17 @@ void run_table(const RunCommand& command, const Plan& plan) {
   require(command.images == ImageOptions{}, "the options for images do not apply to a table");
   require(extension_of(command.out) != ".npy",
           "a table gives a table; name a .csv file or a folder");
-  const fs::path out = is_table(command.out) ? command.out : command.out / "outputs.csv";
+  const fs::path out = is_table(command.out) ? command.out : command.out / RunOutputs::kTableName;
   check_is_another_file(out, command.inputs[0], "output", "input", "-o");
   Device device(plan, command.device);
   const std::string text =
       run_rows(device, plan, command.inputs[0], command.table, command.reset, command.stream);
-  command.out.empty() ? print("{}", text) : write_files({{OutputFile{out, to_bytes(text)}}});
+  if (command.out.empty()) return print("{}", text);
+  RunOutputs results;
+  results.protect(command.inputs);
+  results.add_table(out, text);
+  if (!is_table(command.out)) results.clear_others(command.out, /*has_sets=*/false);
+  results.write();
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ fs::path resolved(const fs::path& path) {
 bool is_named_as_output(const fs::path& file) {
   constexpr std::string_view kStart = "output_";
   const std::string stem = file.stem();
+  if (file.filename() == RunOutputs::kTableName) return true;
   return file.extension() == ".npy" && stem.starts_with(kStart) && stem != kStart &&
          stem.find_first_not_of("0123456789", kStart.size()) == std::string::npos;
 }
@@ -59,8 +60,22 @@ void RunOutputs::add_set(const fs::path& folder, std::span<const Tensor> outputs
           "another folder, or delete the references first",
           references[i].string());
     }
-    add(file_in_set(folder, Side::kOutput, i), std::move(bytes));
+    const fs::path path = file_in_set(folder, Side::kOutput, i);
+    check_replaces_only("output", path, "-o", [&](std::string_view text) {
+      // `write` refuses to replace an input, and says so.
+      return inputs_.contains(resolved(path)) || !text.starts_with("\x93NUMPY") ||
+             !is_surely_foreign(path) || to_bytes(text) == bytes;
+    });
+    add(path, std::move(bytes));
   }
+}
+
+void RunOutputs::add_table(const fs::path& path, std::string_view table) {
+  const std::string_view header = table.substr(0, table.find('\n') + 1);
+  check_replaces_only("table", path, "-o", [&](std::string_view text) {
+    return was_written_by_ingot(path) || text.starts_with(header);
+  });
+  add(path, to_bytes(table));
 }
 
 void RunOutputs::add_dump(const fs::path& folder, std::span<const Dumped> results) {

@@ -17,10 +17,13 @@ namespace ingot::tools {
 // has changed.
 class RunOutputs {
  public:
+  static constexpr std::string_view kTableName = "outputs.csv";
+
   // Names files that the command reads.
   void protect(std::span<const std::filesystem::path> inputs);
   // Adds `folder`/output_N.npy.
   void add_set(const std::filesystem::path& folder, std::span<const Tensor> outputs);
+  void add_table(const std::filesystem::path& path, std::string_view table);
   void add_dump(const std::filesystem::path& folder, std::span<const Dumped> results);
   // Has the outputs of earlier runs removed from `folder`, and with `has_sets` from its sets too.
   // Call it after everything is added.

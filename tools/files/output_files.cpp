@@ -153,6 +153,12 @@ bool was_written_by_ingot(const fs::path& path) {
          crc32(read_file(path)) == checksum;
 }
 
+bool is_surely_foreign(const fs::path& path) {
+  const bool could_have_mark =
+      getxattr(path.c_str(), kMarkAttribute, nullptr, 0) >= 0 || errno == ENODATA;
+  return could_have_mark && !was_written_by_ingot(path);
+}
+
 std::string existing_text(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return {};
@@ -169,20 +175,21 @@ void check_is_another_file(const fs::path& output, const fs::path& input,
           input.string(), flag);
 }
 
-void check_replaces_only(const FileKind& kind, const fs::path& output, std::string_view flag) {
-  // The name that counts is that of the file behind any link.
-  std::error_code is_missing;
-  if (std::ranges::count(kind.extensions, extension_of(fs::canonical(output, is_missing))) != 0)
-    return;
+void check_replaces_only(std::string_view noun, const fs::path& output, std::string_view flag,
+                         const std::function<bool(std::string_view text)>& is_of_kind) {
   const std::string text = existing_text(output);
-  require(text.empty() || text.find(kind.signature) == kind.signature_offset,
-          "cannot write {}: it holds something that is no {}; give {} another name, or delete the "
-          "file first",
-          output.string(), kind.noun, flag);
+  require(text.empty() || is_of_kind(text),
+          "cannot write {}: it holds something that is no {} of Ingot's; give {} another name, or "
+          "delete the file first",
+          output.string(), noun, flag);
 }
 
 void check_replaces_only_a_page(const fs::path& output) {
-  check_replaces_only({"page", {".html", ".htm"}, "<!DOCTYPE html>"}, output, "--html");
+  check_replaces_only("page", output, "--html", [](std::string_view text) {
+    return text.starts_with("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n") &&
+           (text.find("<script>const map = {rows: ") != std::string_view::npos ||
+            text.find("max-width: 76em; color: #222;") != std::string_view::npos);
+  });
 }
 
 }  // namespace ingot::tools

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ void write_files(std::span<const OutputFile> files,
 // attribute, so an ordinary copy lacks it, and so does any file where the file system has none.
 bool was_written_by_ingot(const std::filesystem::path& path);
 
+// Whether this file lacks that mark although its file system could hold one.
+bool is_surely_foreign(const std::filesystem::path& path);
+
 // The contents of a regular file. Anything else, and a missing file, gives an empty text.
 std::string existing_text(const std::filesystem::path& path);
 
@@ -34,19 +38,10 @@ void check_is_another_file(const std::filesystem::path& output, const std::files
                            std::string_view output_noun, std::string_view input_noun,
                            std::string_view flag);
 
-// How to tell a kind of file that a command writes.
-struct FileKind {
-  std::string_view noun;
-  std::vector<std::string_view> extensions;
-  // Each such file that Ingot writes has this text at this offset.
-  std::string_view signature;
-  std::size_t signature_offset = 0;
-};
-
-// Throws if `output` holds something that is of this kind neither by its name nor by its contents,
-// such as a model, its external weights or test data.
-void check_replaces_only(const FileKind& kind, const std::filesystem::path& output,
-                         std::string_view flag);
+// Throws if `output` exists, and is neither empty nor of the kind that the command writes.
+void check_replaces_only(std::string_view noun, const std::filesystem::path& output,
+                         std::string_view flag,
+                         const std::function<bool(std::string_view text)>& is_of_kind);
 // The same for the option --html.
 void check_replaces_only_a_page(const std::filesystem::path& output);
 

@@ -41,6 +41,11 @@ void check_not_for_unit_range(const StatedScaling& stated) {
   const bool is_mean_small = mean > 0 && mean <= 1;
   const bool is_scale_large = largest_magnitude(stated.scale) > (is_mean_small ? 0.1 : 1);
   if (!is_mean_small && !is_scale_large) return;
+  const double scale = largest_magnitude(stated.scale);
+  const bool is_deviation = scale >= 16 || (is_mean_small && is_scale_large && scale < 1);
+  require(!is_deviation,
+          "the scale looks like a standard deviation, and pixels are multiplied by it; write a "
+          "deviation s as 1/s, and give --pixel-range 1 if the numbers are for pixels from 0 to 1");
   const PixelScaling meant{rescaled(stated, is_mean_small ? 1 : 255, 255).mean,
                            rescaled(stated, is_scale_large ? 1 : 255, 255).scale};
   fail(

@@ -50,6 +50,13 @@ def for_bytes(camera: Camera) -> tuple[list[float], list[float]]:
         return (mean * ratio).tolist(), (scale / ratio).tolist()
     is_mean_small = 0 < np.abs(mean).max(initial=0) <= 1
     is_scale_large = np.abs(scale).max(initial=0) > (0.1 if is_mean_small else 1)
+    largest = np.abs(scale).max(initial=0)
+    if largest >= 16 or (is_mean_small and is_scale_large and largest < 1):
+        raise _core.Error(
+            "the camera's scale looks like a standard deviation, and pixels are multiplied by it; "
+            "write a deviation s as 1/s, and give pixel_range=1 if the numbers are for pixels "
+            "from 0 to 1"
+        )
     if is_mean_small or is_scale_large:
         means = ", ".join(f"{x:g}" for x in mean * (255 if is_mean_small else 1))
         scales = ", ".join(f"1/{(255 if is_scale_large else 1) / x:g}" if x else "0" for x in scale)
