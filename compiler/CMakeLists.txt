@@ -21,7 +21,7 @@ endforeach()
 
 # The self-test's loops visit every element of several runs.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/ingot_compiler.dir/Unity/unity_self_test_cxx.cxx
-                            PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+                            PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize>)
 
 add_subdirectory(spirv)
 target_link_libraries(ingot_compiler PRIVATE ingot_spirv)

@@ -25,6 +25,24 @@ bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes) 
   return digest.hash == expected.hash() && distance <= expected.tolerance();
 }
 
+// For the run of this number, from zero.
+Status write_inputs(Runner& runner, const fb::SelfTest& test, std::uint32_t run) {
+  Random random(test.seed() + run);
+  for (std::size_t i = 0; i < test.inputs()->size(); ++i) {
+    if (const Status status = runner.check_writable(i); !status) return status;
+    const fb::TestInput& input = at(test.inputs(), i);
+    const fb::Port& port = at(runner.plan().root().inputs(), i);
+    const std::span<std::byte> bytes = runner.write(*port.data());
+    if (input.data() != nullptr && (run == 0 || input.spread() == 0)) {
+      copy_bytes(runner.read(*input.data()), bytes.data());
+    } else {
+      fill_random(bytes, static_cast<Type>(port.type()),
+                  {input.low(), input.spread(), input.exponent()}, random);
+    }
+  }
+  return {};
+}
+
 // The tests, which must be made in the order in which they are declared.
 class Tests {
  public:
@@ -60,17 +78,17 @@ class Tests {
     return status;
   }
 
-  // A run that started from the initial state again would repeat the first, bit for bit. That shows
-  // lost state even where rounding upstream leaves the fingerprints unchecked.
-  Status second_run() {
-    const Result<std::uint32_t> first = sync_and_digest();
-    const Result<std::uint32_t> second = first ? run_again() : first;
+  // A second run that had lost the state would give the same bits as one with no first run before
+  // it. That shows even where rounding upstream leaves the fingerprints unchecked.
+  Status later_runs() {
+    const Result<std::uint32_t> second = run_again(1);
     if (!second) return second.error();
-    bool is_right = *first != *second || !test_.second_run_differs();
+    bool is_right = true;
     std::uint32_t next = 0;
     const auto check = [&](const fb::Operand& operand) {
       is_right = is_right && next < test_.second_run()->size() &&
-                 matches(at(test_.second_run(), next++), runner_.read(operand));
+                 matches(at(test_.second_run(), next), runner_.read(operand));
+      ++next;
     };
     for (const fb::Port* port : *root_.outputs()) check(*port->data());
     for (const fb::Step* step : *root_.steps()) {
@@ -78,9 +96,14 @@ class Tests {
     }
     std::uint32_t hash = 0;
     for (std::uint32_t run = 0; run < test_.stream_runs(); ++run) {
-      const Result<std::uint32_t> later = run_again();
+      const Result<std::uint32_t> later = run_again(2 + run);
       if (!later) return later.error();
       hash = chain_hash(hash, *later);
+    }
+    if (test_.second_run_differs()) {
+      runner_.reset();
+      const Result<std::uint32_t> alone = run_again(1);
+      is_right = is_right && alone && *alone != *second;
     }
     return {.code = is_right && hash == test_.stream_hash() ? Code::kOk : Code::kStateDiverged};
   }
@@ -96,7 +119,7 @@ class Tests {
       }
       if (root_.state_bytes() == 0) continue;
       if (const Status status = i == 0 ? runner_.sync_state() : Status{}; !status) return status;
-      const Result<std::uint32_t> second = run_again();
+      const Result<std::uint32_t> second = run_again(1);
       const auto digest = second ? *second : static_cast<std::uint32_t>(second.error().code);
       if (i != 0 && digest != expected) return {.code = Code::kStateDiverged};
       expected = digest;
@@ -117,7 +140,7 @@ class Tests {
     spoil({0, root_.arena_bytes(), fb::Region::Arena});
     for (const fb::Port* port : *root_.outputs()) spoil(*port->data());
     runner_.reset();
-    return write_test_inputs(runner_);
+    return write_inputs(runner_, test_, 0);
   }
 
   bool step_matches(std::uint32_t index) const {
@@ -148,17 +171,13 @@ class Tests {
     return step;
   }
 
-  Result<std::uint32_t> sync_and_digest() {
-    if (const Status status = runner_.sync_state(); !status) return status;
-    return digest_outputs_and_state(runner_);
-  }
-
-  // From the state that the last run left.
-  Result<std::uint32_t> run_again() {
-    Status status = write_test_inputs(runner_);
+  // Runs from the state that the last run left, and returns a digest of the outputs and the state.
+  Result<std::uint32_t> run_again(std::uint32_t number) {
+    Status status = write_inputs(runner_, test_, number);
     if (status) status = runner_.run();
+    if (status) status = runner_.sync_state();
     if (!status) return status;
-    return sync_and_digest();
+    return digest_outputs_and_state(runner_);
   }
 
   Runner& runner_;
@@ -209,21 +228,8 @@ class Report {
 }  // namespace
 
 Status write_test_inputs(Runner& runner) {
-  const Plan& plan = runner.plan();
-  const fb::SelfTest* test = plan.root().self_test();
-  if (test == nullptr) return {.code = Code::kNoSelfTest};
-  Random random(test->seed());
-  for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    if (const Status status = runner.check_writable(i); !status) return status;
-    const fb::TestInput& input = at(test->inputs(), i);
-    if (input.data() != nullptr) {
-      copy_bytes(runner.read(*input.data()), runner.input_bytes(i).data());
-    } else {
-      fill_random(runner.input_bytes(i), static_cast<Type>(at(plan.root().inputs(), i).type()),
-                  {input.low(), input.spread(), input.exponent()}, random);
-    }
-  }
-  return {};
+  const fb::SelfTest* test = runner.plan().root().self_test();
+  return test != nullptr ? write_inputs(runner, *test, 0) : Status{.code = Code::kNoSelfTest};
 }
 
 Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extra_tests) {
@@ -271,7 +277,7 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
                });
   }
   if (has_second_run)
-    report.add([&] { return tests.second_run(); }, [&] { sink << "the state, over later runs"; });
+    report.add([&] { return tests.later_runs(); }, [&] { sink << "the state, over later runs"; });
   if (accelerator != nullptr) {
     report.add([&] { return tests.repeats(); },
                [&] { accelerator->describe(sink << Tests::kRepeats << " more runs on "); });

@@ -86,10 +86,9 @@ class Prober {
 
   std::optional<Probe> find_best(Trial& trial, std::uint32_t step, Unknowns unknowns,
                                  std::uint32_t tries) const {
-    const fb::FingerprintT& print = rehearsal_.steps[step];
     return trial.find_best(
         propose_recipes(program_, program_.steps[step], rehearsal_.samples[step], unknowns), tries,
-        /*expects_nonfinite=*/print.check == fb::Check::Floats && print.hash != 0);
+        has_nonfinite(rehearsal_.steps[step]));
   }
 
   void walk() {
@@ -162,7 +161,7 @@ class Prober {
     }
 
     // Each takes some 30 bytes of flash.
-    std::size_t room = std::max<std::size_t>(10, plan_.bytes().size() / 32'768);
+    std::size_t room = std::max<std::size_t>(7, plan_.bytes().size() / 32'768);
     for (const std::uint32_t i : rank_exact_steps(turns)) {
       if (room == 0 || !spend(cost_of(i))) continue;
       turns[i] = 1;

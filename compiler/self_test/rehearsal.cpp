@@ -24,7 +24,7 @@ struct Observation {
 // One or more runs of the plan from its initial state.
 struct Performance {
   Status failure;
-  // Each step and each output. Then after the second run, each output and each writer of state.
+  // Each step and each output, the same for the second run, and then each writer of state.
   std::vector<Observation> observations;
   bool has_second_run = false;
   bool second_run_differs = false;
@@ -45,19 +45,19 @@ class Performer {
       : host_(plan, program), program_(program), nudge_(nudge) {}
 
   Performance perform(const WriteInputs& write_inputs) && {
-    result_.failure = run(write_inputs, /*is_first=*/true);
-    if (!result_.failure) return std::move(result_);
-    observe_outputs();
-    const std::uint32_t first = digest_outputs_and_state(host_.runner());
+    Runner& runner = host_.runner();
+    result_.failure = run(write_inputs, 0, /*is_observed=*/true);
     result_.has_second_run =
-        host_.runner().plan().state_bytes() != 0 && run(write_inputs, /*is_first=*/false);
+        result_.failure && runner.plan().state_bytes() != 0 && run(write_inputs, 1, true);
     if (!result_.has_second_run) return std::move(result_);
-    observe_outputs();
-    result_.second_run_differs = digest_outputs_and_state(host_.runner()) != first;
     for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
       if (writes_state(program_, program_.steps[i])) observe_step(i);
     }
+    const std::uint32_t second = digest_outputs_and_state(runner);
     stream(write_inputs);
+    runner.reset();
+    result_.second_run_differs =
+        run(write_inputs, 1, false) && digest_outputs_and_state(runner) != second;
     return std::move(result_);
   }
 
@@ -71,21 +71,23 @@ class Performer {
     constexpr std::uint64_t kMostWork = 1 << 21;
     const Plan& plan = host_.runner().plan();
     const std::uint64_t runs = std::min(kMostRuns, kMostWork / (plan.work() + plan.state_bytes()));
-    for (; result_.stream_runs < runs && run(write_inputs, /*is_first=*/false);
+    for (; result_.stream_runs < runs && run(write_inputs, 2 + result_.stream_runs, false);
          ++result_.stream_runs)
       result_.stream_hash =
           chain_hash(result_.stream_hash, digest_outputs_and_state(host_.runner()));
   }
 
-  // Both runs have the same dice, so that only the state can make them differ.
-  Status run(const WriteInputs& write_inputs, bool is_first) {
-    write_inputs(host_.runner());
+  // A run's dice depend on its number alone, so that only the state can make it differ.
+  Status run(const WriteInputs& write_inputs, std::uint32_t number, bool is_observed) {
+    write_inputs(host_.runner(), number);
     std::optional<Nudge> nudge = nudge_;
+    if (nudge && number != 0) nudge->dice = Random(nudge->dice.next());
     for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
-      if (is_first && !nudge) sample_inputs(i);
+      if (number == 0 && !nudge) sample_inputs(i);
       if (const Status status = host_.run(i, nudge ? &*nudge : nullptr); !status) return status;
-      if (is_first) observe_step(i);
+      if (is_observed) observe_step(i);
     }
+    if (is_observed) observe_outputs();
     return {};
   }
 
@@ -212,27 +214,29 @@ class Fingerprinter {
   std::size_t next_ = 0;
 };
 
-Trust trust_in_result(const Step& step, const std::vector<Trust>& trust_in) {
-  Trust trust = step.precision == Precision::kMoves ? Trust::kSameBits : Trust::kNearby;
-  step.for_each_input(
-      [&](const Access& input) { trust = std::max(trust, trust_in[input.buffer]); });
-  return trust;
-}
+struct RunPrints {
+  std::vector<fb::FingerprintT> steps;
+  std::vector<fb::FingerprintT> outputs;
+};
 
-// The steps of a second run are not observed, so an integer that comes from rounded floats could
-// have flipped unseen. That leaves all that follows it unknown.
-std::vector<Trust> trust_after_second_run(const Program& program, std::vector<Trust> trust_in) {
+// `trust_in` has an entry for each buffer. At the end, each state's is that of its new value.
+RunPrints fingerprint_run(const Program& program, Fingerprinter& prints,
+                          std::vector<Trust>& trust_in) {
+  RunPrints run;
+  for (const Step& step : program.steps) {
+    Trust trust = step.precision == Precision::kMoves ? Trust::kSameBits : Trust::kNearby;
+    step.for_each_input(
+        [&](const Access& input) { trust = std::max(trust, trust_in[input.buffer]); });
+    run.steps.push_back(prints.next(trust));
+    trust_in[step.output.buffer] = std::max(trust_in[step.output.buffer], trust);
+  }
+  for (const ProgramPort& port : program.outputs)
+    run.outputs.push_back(prints.next(trust_in[port.data.buffer]));
   for (std::size_t i = 0; i < program.buffers.size(); ++i) {
     if (const std::optional<std::size_t> replaced = program.buffers[i].replaces)
       trust_in[*replaced] = trust_in[i];
   }
-  for (const Step& step : program.steps) {
-    Trust trust = trust_in_result(step, trust_in);
-    if (trust == Trust::kNearby && program.buffers[step.output.buffer].type != Type::kFloat32)
-      trust = Trust::kUnknown;
-    trust_in[step.output.buffer] = std::max(trust_in[step.output.buffer], trust);
-  }
-  return trust_in;
+  return run;
 }
 
 }  // namespace
@@ -251,25 +255,18 @@ Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& 
   Rehearsal result{.samples = std::move(reference.samples)};
   Fingerprinter prints(reference, nudged);
   std::vector<Trust> trust_in(program.buffers.size(), Trust::kSameBits);
-  for (const Step& step : program.steps) {
-    Trust trust = trust_in_result(step, trust_in);
-    result.steps.push_back(prints.next(trust));
-    trust_in[step.output.buffer] = std::max(trust_in[step.output.buffer], trust);
-    result.unchecked_steps += trust == Trust::kUnknown ? 1 : 0;
-  }
-  for (const ProgramPort& port : program.outputs) {
-    const fb::FingerprintT& print =
-        result.outputs.emplace_back(prints.next(trust_in[port.data.buffer]));
-    if (print.check == fb::Check::Floats && print.hash != 0) result.has_nonfinite_output = true;
-  }
+  RunPrints first = fingerprint_run(program, prints, trust_in);
+  result.steps = std::move(first.steps);
+  result.outputs = std::move(first.outputs);
+  result.unchecked_steps = static_cast<std::size_t>(
+      std::ranges::count(result.steps, fb::Check::Unchecked, &fb::FingerprintT::check));
+  result.has_nonfinite_output = std::ranges::any_of(result.outputs, has_nonfinite);
   if (!reference.has_second_run) return result;
 
-  trust_in = trust_after_second_run(program, std::move(trust_in));
   result.second_run_differs = reference.second_run_differs;
   result.stream_runs = reference.stream_runs;
   result.stream_hash = reference.stream_hash;
-  for (const ProgramPort& port : program.outputs)
-    result.second_run.push_back(prints.next(trust_in[port.data.buffer]));
+  result.second_run = fingerprint_run(program, prints, trust_in).outputs;
   for (const Step& step : program.steps) {
     if (writes_state(program, step))
       result.second_run.push_back(prints.next(trust_in[step.output.buffer]));

@@ -34,8 +34,12 @@ struct Rehearsal {
   bool has_nonfinite_output = false;
 };
 
-// Gives every input its value. Several threads may call it at once.
-using WriteInputs = std::function<void(Runner& runner)>;
+inline bool has_nonfinite(const fb::FingerprintT& print) {
+  return print.check == fb::Check::Floats && print.hash != 0;
+}
+
+// Gives every input its value for the run of that number. Several threads may call it at once.
+using WriteInputs = std::function<void(Runner& runner, std::uint32_t run)>;
 
 Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& write_inputs);
 

@@ -23,35 +23,48 @@ struct Attempt {
   }
   // Lower is better, and all zeros is perfect.
   auto flaws(const Plan& plan) const {
-    return std::tuple(!rehearsal.failure, rehearsal.has_nonfinite_output, hides_state(plan),
-                      rehearsal.unchecked_steps);
+    return std::tuple(
+        !rehearsal.failure, rehearsal.has_nonfinite_output, hides_state(plan),
+        rehearsal.unchecked_steps,
+        std::ranges::count(rehearsal.second_run, fb::Check::Unchecked, &fb::FingerprintT::check));
+  }
+  bool is_perfect(const Plan& plan) const {
+    const auto [fails, is_nonfinite, hides, steps, later] = flaws(plan);
+    return !hides && steps == 0 && later == 0;
   }
 };
 
-Attempt try_seed(const Plan& plan, const Program& program,
-                 const std::vector<Suggestion>& suggestions, int narrowing, std::uint32_t seed) {
+// An input that has data takes it in the first run, and in later ones too if its range is one
+// value.
+Attempt try_inputs(const Plan& plan, const Program& program, const std::vector<Suggestion>& inputs,
+                   std::uint32_t seed) {
   Attempt attempt;
   attempt.test.seed = seed;
-  for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    fb::TestInputT& input = *attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>());
-    if (!suggestions[i].data.empty()) continue;
-    const ValueRange range = narrowed(suggestions[i].range, plan.input(i).type, narrowing);
-    std::tie(input.low, input.spread, input.exponent) =
-        std::tie(range.low, range.spread, range.exponent);
+  for (const Suggestion& input : inputs) {
+    fb::TestInputT& stored = *attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>());
+    std::tie(stored.low, stored.spread, stored.exponent) =
+        std::tie(input.range.low, input.range.spread, input.range.exponent);
   }
-  attempt.rehearsal = rehearse(plan, program, [&](Runner& runner) {
-    Random random(seed);
-    for (std::size_t i = 0; i < plan.input_count(); ++i) {
-      const fb::TestInputT& input = *attempt.test.inputs[i];
-      if (suggestions[i].data.empty()) {
-        fill_random(runner.input_bytes(i), plan.input(i).type,
-                    {input.low, input.spread, input.exponent}, random);
+  attempt.rehearsal = rehearse(plan, program, [&](Runner& runner, std::uint32_t run) {
+    Random random(seed + run);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!inputs[i].data.empty() && (run == 0 || inputs[i].range.spread == 0)) {
+        std::ranges::copy(inputs[i].data, runner.input_bytes(i).begin());
       } else {
-        std::ranges::copy(suggestions[i].data, runner.input_bytes(i).begin());
+        fill_random(runner.input_bytes(i), plan.input(i).type, inputs[i].range, random);
       }
     }
   });
   return attempt;
+}
+
+Attempt try_seed(const Plan& plan, const Program& program, std::vector<Suggestion> inputs,
+                 int narrowing, std::uint32_t seed) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    ValueRange& range = inputs[i].range;
+    range = inputs[i].data.empty() ? narrowed(range, plan.input(i).type, narrowing) : ValueRange();
+  }
+  return try_inputs(plan, program, inputs, seed);
 }
 
 Attempt search(const Plan& plan, const Program& program, const std::vector<Suggestion>& suggestions,
@@ -68,8 +81,8 @@ Attempt search(const Plan& plan, const Program& program, const std::vector<Sugge
   };
   if (best.rehearsal.has_nonfinite_output) consider(1, 1);
   for (int level = 1; level <= kNarrowings && !best.rehearsal.failure; ++level) consider(level, 1);
-  for (std::uint32_t seed = 2;
-       seed <= seeds && (best.rehearsal.unchecked_steps != 0 || best.hides_state(plan)); ++seed)
+  for (std::uint32_t seed = 2; seed <= seeds && best.rehearsal.failure && !best.is_perfect(plan);
+       ++seed)
     consider(narrowing, seed);
   for (std::size_t i = 0; i < suggestions.size(); ++i) {
     if (!suggestions[i].data.empty())
@@ -78,26 +91,30 @@ Attempt search(const Plan& plan, const Program& program, const std::vector<Sugge
   return best;
 }
 
+// Later runs take random inputs if the model accepts them, since the same input again may leave the
+// state as it was.
 Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<Tensor>& tensors,
-                   ConstantPool constants) {
+                   std::vector<Suggestion> inputs, ConstantPool constants) {
   require(tensors.size() == plan.input_count(), "the test data has {} inputs, and the plan {}",
           tensors.size(), plan.input_count());
-  Attempt attempt;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const TensorType& type = program.inputs[i].type;
     require(tensors[i].type == type.element && tensors[i].shape == type.shape,
             "the test data for input '{}' is {} {}, but the input is {} {}", program.inputs[i].name,
             to_string(tensors[i].type), to_string(tensors[i].shape), to_string(type.element),
             to_string(type.shape));
-    attempt.test.inputs.emplace_back(std::make_unique<fb::TestInputT>())->data =
-        std::make_unique<fb::Operand>(constants.add(tensors[i].bytes));
+    if (plan.state_bytes() == 0 || !inputs[i].data.empty()) inputs[i].range = {};
+    inputs[i].data = tensors[i].bytes;
   }
-  attempt.rehearsal = rehearse(plan, program, [&](Runner& runner) {
-    for (std::size_t i = 0; i < tensors.size(); ++i)
-      std::ranges::copy(tensors[i].bytes, runner.input_bytes(i).begin());
-  });
+  Attempt attempt = try_inputs(plan, program, inputs, 0);
+  if (attempt.hides_state(plan)) {
+    for (Suggestion& input : inputs) input.range = {};
+    attempt = try_inputs(plan, program, inputs, 0);
+  }
   if (!attempt.rehearsal.failure)
     fail("the test data fails at {}", describe(attempt.rehearsal.failure, &plan));
+  for (std::size_t i = 0; i < tensors.size(); ++i)
+    attempt.test.inputs[i]->data = std::make_unique<fb::Operand>(constants.add(tensors[i].bytes));
   return attempt;
 }
 
@@ -133,7 +150,7 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
   const Plan opened = open_own_plan(bytes);
   const ConstantPool constants(plan.constants, find_target(plan.target));
   Attempt best = inputs.empty() ? search(opened, program, suggestions, constants)
-                                : use_inputs(opened, program, inputs, constants);
+                                : use_inputs(opened, program, inputs, suggestions, constants);
   const Rehearsal& rehearsal = best.rehearsal;
   if (!rehearsal.failure) {
     return {
@@ -152,8 +169,13 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
   for (const std::uint32_t step : add_probes(test, opened, program, rehearsal)) {
     notes.push_back(fmt::format(
         "the self-test cannot check step {} '{}', since it found no input on which that "
-        "step gives a stable result; it will therefore never pass",
+        "step gives a stable result; it will not pass, so flash it with --allow-unchecked",
         step, program.steps[step].name));
+  }
+  if (best.hides_state(opened)) {
+    notes.emplace_back(
+        "the self-test cannot show lost state, because the state has no effect on any input that "
+        "was tried; give one on which it has with --test-data");
   }
   if (is_for_first_release && rehearsal.unchecked_steps != 0) {
     notes.push_back(

@@ -38,7 +38,7 @@ Merit merit_of(Bytes results, Type type, std::size_t turns) {
   const bool clamps_low = is_clamp(ends.min);
   const bool clamps_high = is_clamp(ends.max);
   const auto is_unclamped = [&](double number) {
-    return !(clamps_low && number == ends.min) && !(clamps_high && number == ends.max);
+    return (!clamps_low || number != ends.min) && (!clamps_high || number != ends.max);
   };
   Merit merit{.is_finite = true,
               .reach = (is_float(type) ? 0 : 4 * (ends.max - ends.min)) + (clamps_low ? 1 : 0) +

@@ -11,12 +11,11 @@
 
 namespace ingot::kernels {
 
-// `Lanes` is a float or a vector of floats.
-template <typename Lanes, std::uint32_t kVectors>
+// `Lanes` is a float, or a vector of `kLanes` floats.
+template <typename Lanes, std::uint32_t kLanes, std::uint32_t kColumns>
 class PlainSums {
  public:
-  static constexpr std::uint32_t kLanes = sizeof(Lanes) / sizeof(float);
-  static constexpr std::uint32_t kColumns = kLanes * kVectors;
+  static constexpr std::uint32_t columns() { return kColumns; }
 
   // Adds some rows of the columns that start at `b`. Null inputs are zeros.
   void add(const float* x, const float* b, const Layout& layout, Range rows) {
@@ -24,7 +23,7 @@ class PlainSums {
       const float input = x != nullptr ? *x++ : 0;
       const float* row = b + (kColumns == 1 ? layout.row(k) : std::size_t{k} * layout.width);
 #pragma GCC unroll 4
-      for (std::size_t v = 0; v < kVectors; ++v) {
+      for (std::size_t v = 0; v < kColumns / kLanes; ++v) {
         Lanes weights;
         std::memcpy(&weights, row + v * kLanes, sizeof weights);
         sums_[v] += input * weights;
@@ -39,7 +38,7 @@ class PlainSums {
   }
 
  private:
-  Lanes sums_[kVectors]{};
+  Lanes sums_[kColumns / kLanes]{};
 };
 
 // Calls `visit(some columns, PlainSums)` for groups of columns that are adjacent in memory. The
@@ -48,7 +47,7 @@ template <typename Visit>
 void for_each_plain_group([[maybe_unused]] const Layout& layout, Range columns, Visit visit) {
   while (columns.size() != 0) {
     const auto take = [&](auto sums) {
-      const std::uint32_t end = columns.begin + std::min(columns.size(), sums.kColumns);
+      const std::uint32_t end = columns.begin + std::min(columns.size(), sums.columns());
       visit(Range{columns.begin, end}, sums);
       columns.begin = end;
     };
@@ -57,11 +56,12 @@ void for_each_plain_group([[maybe_unused]] const Layout& layout, Range columns, 
     const std::uint32_t room =
         layout.depth_log2 == 0 ? layout.width - columns.begin % layout.width : 1;
     if (room >= 4) {
-      room >= 16 && columns.size() > 4 ? take(PlainSums<Four, 4>()) : take(PlainSums<Four, 1>());
+      room >= 16 && columns.size() > 4 ? take(PlainSums<Four, 4, 16>())
+                                       : take(PlainSums<Four, 4, 4>());
       continue;
     }
 #endif
-    take(PlainSums<float, 1>());
+    take(PlainSums<float, 1, 1>());
   }
 }
 

@@ -43,7 +43,7 @@ class Anywhere:
         tap = self.ingot("selftest", "m.plan", *self.where).stdout
         count = 6 if "vulkan" in self.where else 5
         lines = rf"1\.\.{count}\n(ok \d - .*\n){{{count}}}"
-        self.assertRegex(tap, rf"^TAP version 13\n{lines}# passed on .*\n# checked 3 of 3 steps\n$")
+        self.assertRegex(tap, rf"^TAP version 13\n{lines}# passed on .*\n# checked 2 of 2 steps\n$")
 
     def test_bench(self):
         report = self.report("bench", "--runs", "3", "--isa", "portable", *self.where)

@@ -229,14 +229,17 @@ TEST_CASE("state that is lost between runs shows, also after a result that hangs
   for (const bool is_doubtful : {false, true}) {
     Graph graph;
     const Value x = graph.add_input("x", {Type::kFloat32, {50}});
-    const Value sum = graph.add_state("sum", {Type::kFloat32, {50}});
-    graph.set_next(sum, add(sum, is_doubtful ? cast(hangs_on_rounding(x), Type::kFloat32) : x));
+    const Value peak = graph.add_state("peak", {Type::kFloat32, {50}});
+    // A peak stays as it is if the same input comes again.
+    graph.set_next(
+        peak, elementwise(fn::kMax,
+                          {peak, is_doubtful ? cast(hangs_on_rounding(x), Type::kFloat32) : x}));
     // The output does not show the state yet.
-    graph.add_output("y", elementwise(fn::kLess, {sum, scalar(x, 1000)}));
+    graph.add_output("y", elementwise(fn::kLess, {peak, scalar(x, 1000)}));
     const Loaded loaded(compile(graph));
     Bytes arena(loaded.plan().arena_bytes());
     Bytes state(loaded.plan().state_bytes());
-    for (const std::uint32_t lost : {0, is_doubtful ? 200 : 4}) {
+    for (const std::uint32_t lost : {0, is_doubtful ? 200 : 100}) {
       Forgetful device;
       device.bytes = lost;
       auto runner =
