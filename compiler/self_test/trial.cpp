@@ -29,9 +29,12 @@ struct Merit {
   auto operator<=>(const Merit&) const = default;
 };
 
-Merit merit_of(Bytes results, Type type, std::size_t turns) {
+Merit merit_of(std::span<const std::byte> results, Type type, std::size_t turns) {
+  // Large results have one turn, and are judged by their end.
+  constexpr std::size_t kMostBytes = 1 << 17;
+  if (turns == 1) results = results.last(std::min(results.size(), kMostBytes));
   const auto count = static_cast<std::int64_t>(results.size() / element_bytes(type));
-  const std::vector<double> numbers = Tensor{type, {count}, std::move(results)}.numbers();
+  const std::vector<double> numbers = Tensor{type, {count}, to_bytes(results)}.numbers();
   if (!std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); })) return {};
   const std::ranges::minmax_result<double> ends = std::ranges::minmax(numbers);
   const auto is_clamp = [&](double end) { return std::ranges::count(numbers, end) > 1; };
@@ -177,9 +180,9 @@ std::optional<Probe> Trial::find_best(const Recipes& recipes, std::uint32_t trie
   for (std::uint32_t i = 0; i < std::max(tries, kinds); ++i) {
     Candidate candidate{&recipes.preferred[i % kinds], 1 + i / kinds};
     if (tries > 1 && i < tries) {
-      std::optional<Bytes> results = collect(*candidate.recipe, candidate.seed);
+      const std::optional<Bytes> results = collect(*candidate.recipe, candidate.seed);
       if (!results) continue;
-      candidate.merit = merit_of(std::move(*results), type_, turns_);
+      candidate.merit = merit_of(*results, type_, turns_);
     }
     candidates.push_back(candidate);
   }
