@@ -4,6 +4,7 @@ With INGOT_SEEDS=N, that many of each kind are also compared with ONNX Runtime.
 """
 
 import os
+import platform
 import unittest
 import warnings
 
@@ -13,7 +14,16 @@ from random_graphs import RandomGraph
 from random_quantized_graphs import RandomQuantizedGraph
 
 SEEDS = int(os.environ.get("INGOT_SEEDS", 0))
-TARGETS = "x86-64", "aarch64", "armv7", "cortex-m4", "cortex-m55", "cortex-m0"
+# Each target, and where its plans also run when INGOT_SEEDS is set.
+PLACES = {
+    "x86-64": {"isa": "sse" if platform.machine() == "x86_64" else "neon"},
+    "aarch64": {"board": "linux-aarch64"},
+    "armv7": {"board": "linux-armv7"},
+    "cortex-m4": {"board": "mps2-an386"},
+    "cortex-m55": {"board": "mps3-an547"},
+    "cortex-m0": {"board": "mps2-an386", "isa": "portable"},
+}
+TARGETS = list(PLACES)
 
 
 def run_peer(model, feed):
@@ -44,6 +54,7 @@ class Differential(unittest.TestCase):
         plain = run(model, feed, {"isa": "portable"}, target="cortex-m0")
         if SEEDS:
             check(plain, run_peer(model, feed))
+            check(run(model, feed, PLACES[target], target=target), plain)
         check(run(model, feed, threads=3), plain)
         whole = run(model, feed, target=target, winograd=False)
         check(whole, plain)
