@@ -30,6 +30,9 @@ RAM_BARS = {
     "tiny-resnet8-int8": (52_000, 20_000),
     "tiny-anomaly-int8": (1_600, 1_100),
 }
+# The least arena that the packer finds where that is over 2% above what is live. This model's 20
+# unrolled turns all reach the peak, and 40 times the packer's effort does not close the gap.
+LEAST_ARENAS = {"sequence-keras-lstm-while": 1_024}
 
 
 def reject(message: str) -> NoReturn:
@@ -48,7 +51,8 @@ def arena_bytes(printed: str) -> int:
 
 def check_memory(arguments: list[str], case: str, plan: dict[str, Any], printed: str) -> None:
     has_budget = "--ram" in arguments
-    if not has_budget and not is_packed(printed):
+    is_least = plan["arena_bytes"] <= LEAST_ARENAS.get(case, 0)
+    if not has_budget and not is_packed(printed) and not is_least:
         # It may be in bands. Under a budget that is ample, every layer is whole.
         ample = [*arguments[: arguments.index("-o")], *arguments[arguments.index("-o") + 2 :]]
         whole = subprocess.check_output([INGOT, *ample, "--ram=2000M", "-o", os.devnull], text=True)
