@@ -31,12 +31,14 @@ SETUPS = {
 }
 QUICK_SETUPS = ["portable", "simd"]
 QUICK_CASES = [
-    "core-dlrm-*",
+    "core-*",
     "edge-bucketize-*",
     "edge-conv-int8-*",
+    "sequence-lstm-gru",
     "sequence-micro-wake-word-*",
     "tiny-kws-*",
     "tiny-mnist-lstm-*",
+    "tiny-resnet8-*",
     "trees-lightgbm-*",
     "vision-mnist*",
 ]
