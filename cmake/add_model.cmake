@@ -6,7 +6,7 @@
 # that is built for. It needs a host `ingot`: INGOT_COMMAND, or one on the PATH. Failing those, a
 # source tree builds one.
 
-include(${CMAKE_CURRENT_LIST_DIR}/processor.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/../toolchains/targets.cmake)
 
 # Sets `command` to the program, and `command_target` to what builds it.
 function(ingot_find_command)

@@ -20,21 +20,8 @@ target_compile_options(ingot_device_flags INTERFACE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-math-errno
   -ffunction-sections -fdata-sections)
 
-# Parses FlatBuffers and these headers once for a whole target, which halves the build. With a second
-# target, whose options are the same, it takes that one's.
-function(ingot_precompile target)
-  if(ARGN)
-    target_precompile_headers(${target} REUSE_FROM ${ARGN})
-  else()
-    target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <optional> <span>
-      <flatbuffers/flatbuffers.h>)
-  endif()
-  # ccache needs this to cache what uses a precompiled header.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
-endfunction()
-
-# The same for a library of the host. It has so few units that only Clang gains, which also keeps the
-# templates that the headers instantiate.
+# Parses these headers once for a library of the host. It has so few units that only Clang gains, which
+# also keeps the templates that the headers instantiate.
 function(ingot_precompile_for_host target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <map> <optional> <set>
@@ -55,15 +42,4 @@ function(ingot_compile_by_folder target)
   endforeach()
   # GCC takes an included source for a header.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-endfunction()
-
-# On a microcontroller, these sources are compiled for size whatever the build type. Not so with Helium,
-# whose loops are so short that the code around them counts.
-function(ingot_favour_size)
-  foreach(source IN LISTS ARGN)
-    set_property(GLOBAL APPEND PROPERTY INGOT_SMALL_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/${source})
-  endforeach()
-  if(processor MATCHES "^cortex-m[034]$" AND NOT CMAKE_BUILD_TYPE STREQUAL "MinSizeRel")
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
-  endif()
 endfunction()

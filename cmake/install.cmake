@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 set(INGOT_MONITORS ${PROJECT_SOURCE_DIR}/build CACHE PATH "Any BOARD/bin/ingot-monitor here goes with the command")
 
 set(libraries ingot_runtime)
-set(headers kernels/include/ runtime/include/ ${INGOT_GENERATED_DIR}/include/)
+set(headers base/include/ kernels/include/ runtime/include/ ${INGOT_GENERATED_DIR}/include/)
 set(packages ingot)
 if(INGOT_VULKAN)
   list(APPEND libraries ingot_vulkan ingot_volk)
@@ -30,10 +30,11 @@ configure_package_config_file(cmake/ingot-config.cmake.in ingot-config.cmake INS
   PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(ingot-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ingot-config.cmake ${PROJECT_BINARY_DIR}/ingot-config-version.cmake
-              cmake/add_model.cmake cmake/processor.cmake
         DESTINATION ${package} COMPONENT runtime)
+install(FILES cmake/add_model.cmake DESTINATION ${package}/cmake COMPONENT runtime)
+install(FILES toolchains/targets.cmake toolchains/targets.json DESTINATION ${package}/toolchains COMPONENT runtime)
 
-set(needs_ingot "Libs: -L\${libdir} -lingot -lm")
+set(needs_ingot "Libs: -L\${libdir} -lingot -lm -Wl,--gc-sections")
 set(needs_ingot-vulkan "Requires: ingot\nLibs: -L\${libdir} -lingot_vulkan -lingot_volk -lstdc++ -ldl")
 set(needs_ingot-platform "Requires: ingot\nLibs: -L\${libdir} -lingot_platform -lstdc++ -pthread")
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -1,6 +1,6 @@
 # cmake -DSCHEMA=<name>.fbs -DHEADER=<name>_generated.h -P list_fields.cmake
 #
-# Appends to flatc's header the list of each table's fields, which kernels/common/structure.h walks.
+# Appends to flatc's header the list of each table's fields, which format/structure.h walks.
 
 file(READ ${SCHEMA} text)
 string(REGEX REPLACE "//[^\n]*" "" text "${text}")
@@ -10,7 +10,7 @@ if(text MATCHES "union |[(, ](id *:|deprecated)")
   message(FATAL_ERROR "${SCHEMA}: unions, ids and deprecated fields cannot be verified")
 endif()
 
-set(code "\n#pragma once\n\n#include \"kernels/common/structure.h\"\n\nnamespace ingot::structure {\n")
+set(code "\n#pragma once\n\n#include \"format/structure.h\"\n\nnamespace ingot::structure {\n")
 string(REGEX MATCHALL "table [A-Za-z0-9]+ *{[^}]*}" tables "${text}")
 foreach(table IN LISTS tables)
   string(REGEX REPLACE "table ([A-Za-z0-9]+).*" "fb::\\1" type "${table}")

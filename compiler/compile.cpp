@@ -6,19 +6,25 @@
 #include <malloc.h>
 #endif
 
-#include "compiler/describe.h"
-#include "compiler/emit/assemble.h"
-#include "compiler/emit/format.h"
-#include "compiler/emit/outline.h"
-#include "compiler/emit/serialize.h"
-#include "compiler/file.h"
-#include "compiler/import/import.h"
-#include "compiler/lower/lower.h"
+#include <cstdlib>
+#include "compiler/emit/plan/assemble.h"
+#include "compiler/emit/plan/outline.h"
+#include "compiler/emit/spirv/shaders.h"
+#include "compiler/import.h"
+#include "compiler/ir/check.h"
+#include "compiler/ir/print.h"
 #include "compiler/memory/check.h"
 #include "compiler/memory/schedule.h"
 #include "compiler/passes/passes.h"
+#include "compiler/program/evaluate.h"
+#include "compiler/program/lower.h"
+#include "compiler/program/print.h"
 #include "compiler/self_test/self_test.h"
-#include "compiler/spirv/shaders.h"
+#include "format/versions.h"
+#include "format/write.h"
+#include "host/describe.h"
+#include "host/os/file.h"
+#include "kernels/catalog/catalog.h"
 
 namespace ingot {
 namespace {
@@ -36,8 +42,30 @@ void begin_stage(const CompileOptions& options, std::string_view stage) {
   if (options.on_stage) options.on_stage(stage);
 }
 
+// Prints a graph or a program if the options ask for that.
+template <typename Subject>
+void print_after(const CompileOptions& options, std::string_view stage, const Subject& subject) {
+  const auto is_wanted = [&](const std::string& name) { return name == stage || name == "all"; };
+  if (options.on_print && std::ranges::any_of(options.print_after, is_wanted))
+    options.on_print(fmt::format("# after {}\n{}\n", stage, to_string(subject)));
+}
+
+// The tests and CI set INGOT_CHECK_GRAPHS, so every graph that they compile is checked after each
+// pass.
+void end_pass(const CompileOptions& options, std::string_view pass, const Graph& graph) {
+  print_after(options, pass, graph);
+  if (!options.print_after.empty() || std::getenv("INGOT_CHECK_GRAPHS") != nullptr)
+    check_graph(graph, pass);
+}
+
 void check_options(const CompileOptions& options) {
   find_target(options.target);
+  for (const std::string& stage : options.print_after) {
+    const std::vector<std::string> stages = printable_stages();
+    require(std::ranges::count(stages, stage) != 0,
+            "there is no pass '{}' to print after; choose one of {}", stage,
+            fmt::join(stages, ", "));
+  }
   require(options.threads >= 1 && options.threads <= Threads::kMost,
           "a plan can use 1 to {} threads", Threads::kMost);
   require(options.winograd_tile == 2 || options.winograd_tile == 4,
@@ -52,7 +80,7 @@ void check_options(const CompileOptions& options) {
 std::uint32_t choose_winograd_tile(const CompileOptions& options, const Target& target) {
   const bool has_kernels = options.format != 1 || options.winograd_tile == 4;
   const bool is_wanted =
-      options.winograd && target.has_simd && !options.vulkan && !options.memory.ram_bytes;
+      options.winograd && target.has_caches() && !options.vulkan && !options.memory.ram_bytes;
   return is_wanted && has_kernels ? options.winograd_tile : 0;
 }
 
@@ -60,12 +88,21 @@ void check_format(const fb::PlanT& plan, std::uint32_t format) {
   require(lowest_format(plan) <= format, "it needs format {}, and --format is {}",
           lowest_format(plan), format);
   for (const std::string& kernel : plan.kernels) {
-    require(format > 1 || is_in_format_1(kernel),
-            "it needs the kernel {}, which firmware of --format 1 may lack", kernel);
+    require(find_entry(kernel)->group.format <= format,
+            "it needs the kernel {}, which firmware of --format {} may lack", kernel, format);
   }
 }
 
 }  // namespace
+
+std::vector<std::string> printable_stages() {
+  std::vector<std::string> stages{"import"};
+  for (const Pass& pass : all_passes()) {
+    if (std::ranges::count(stages, pass.name) == 0) stages.emplace_back(pass.name);
+  }
+  stages.insert(stages.end(), {"lower", "schedule", "all"});
+  return stages;
+}
 
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options) {
   check_options(options);
@@ -79,7 +116,7 @@ Compiled compile(const std::filesystem::path& model, const CompileOptions& optio
 
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options) {
   begin_stage(options, "importing");
-  Graph graph;
+  Graph graph(evaluate);
   const RowFacts rows = import_model(std::move(model), folder, options.import, graph);
   return compile(graph, options, rows);
 }
@@ -88,17 +125,20 @@ Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& ro
   check_options(options);
   const Target& target = find_target(options.target);
   begin_stage(options, "optimising");
-  optimize(graph);
-  if (target.has_simd && !options.vulkan) fuse_chains(graph);
+  end_pass(options, "import", graph);
+  optimize(graph, target, options.vulkan.has_value(),
+           [&](const Pass& pass) { end_pass(options, pass.name, graph); });
   const LowerOptions lowering{options.threads, choose_winograd_tile(options, target)};
   begin_stage(options, "scheduling");
   const std::vector<Suggestion> suggestions =
       options.self_test ? suggest_inputs(graph) : std::vector<Suggestion>();
   Program lowered = lower(graph, target, lowering);
+  print_after(options, "lower", lowered);
   graph.clear();
   Schedule scheduled =
       schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
   Program& program = scheduled.program;
+  print_after(options, "schedule", program);
   const Placement& placement = scheduled.placement;
   for (Step& step : program.steps) step.rows.reset();
   begin_stage(options, "assembling");

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "compiler/graph/row_facts.h"
 #include "compiler/import/options.h"
+#include "compiler/import/row_facts.h"
 #include "compiler/memory/options.h"
-#include "compiler/spirv/options.h"
-#include "compiler/tensor.h"
+#include "compiler/program/vulkan_options.h"
+#include "host/tensor.h"
 
 namespace ingot {
 
@@ -40,8 +40,12 @@ struct CompileOptions {
   std::optional<std::uint32_t> format;
   // Whether the plan tells what its steps compute, for reports and dumps.
   bool outline = true;
-  // Is told what begins, such as "scheduling".
+  // This is called as each stage begins, with a word such as "scheduling".
   std::function<void(std::string_view)> on_stage;
+  // After each of these stages, which `printable_stages` lists, `on_print` gets the graph or the
+  // program as text.
+  std::vector<std::string> print_after;
+  std::function<void(std::string_view)> on_print;
 };
 
 struct Compiled {
@@ -52,6 +56,9 @@ struct Compiled {
   std::size_t live_bytes = 0;
   std::string fullest_step;
 };
+
+// "import", the passes, "lower", "schedule" and "all".
+std::vector<std::string> printable_stages();
 
 // The same model and options give the same plan, byte for byte, on any host.
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});

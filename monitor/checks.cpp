@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 
 namespace ingot::monitor {
 namespace {

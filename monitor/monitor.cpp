@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "runtime/copy_bytes.h"
-#include "runtime/header.h"
+#include "base/copy_bytes.h"
+#include "format/header.h"
 #include "runtime/verify.h"
 
 namespace ingot::monitor {

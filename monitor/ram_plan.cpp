@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/copy_bytes.h"
+#include "base/copy_bytes.h"
 
 namespace ingot::monitor {
 

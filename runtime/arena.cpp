@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/common/expect.h"
+#include "base/expect.h"
 
 namespace ingot {
 

@@ -1,9 +1,9 @@
 // The part of `Runner` that keeps track of the caller's own buffers.
 #include <ingot/runner.h>
 
+#include "format/ports.h"
 #include "runtime/addresses.h"
 #include "runtime/memory_type.h"
-#include "runtime/ports.h"
 
 namespace ingot {
 namespace {

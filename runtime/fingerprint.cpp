@@ -7,7 +7,7 @@
 #include <array>
 #include <cstring>
 
-#include "runtime/plan_generated.h"
+#include "format/plan_generated.h"
 
 namespace ingot {
 namespace {

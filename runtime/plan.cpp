@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/header.h"
+#include "format/header.h"
+#include "format/schema.h"
 #include "runtime/memory_type.h"
-#include "runtime/schema.h"
 #include "runtime/verify.h"
 
 namespace ingot {

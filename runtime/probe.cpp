@@ -1,6 +1,6 @@
 #include "runtime/probe.h"
 
-#include "runtime/copy_bytes.h"
+#include "base/copy_bytes.h"
 #include "runtime/test_input.h"
 
 namespace ingot {

@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
-#include "kernels/common/entry.h"
+#include "format/schema.h"
+#include "kernels/entry/entry.h"
 #include "runtime/fingerprint.h"
-#include "runtime/schema.h"
 
 namespace ingot {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/common/tiling.h"
+#include "base/copy_bytes.h"
+#include "base/rounding.h"
+#include "format/schema.h"
 #include "runtime/addresses.h"
-#include "runtime/copy_bytes.h"
 #include "runtime/memory_type.h"
-#include "runtime/schema.h"
 
 namespace ingot {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "runtime/copy_bytes.h"
+#include "base/copy_bytes.h"
+#include "format/header.h"
+#include "format/schema.h"
 #include "runtime/fingerprint.h"
-#include "runtime/header.h"
 #include "runtime/probe.h"
-#include "runtime/schema.h"
 #include "runtime/test_input.h"
 
 namespace ingot {

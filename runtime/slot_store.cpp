@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/header.h"
+#include "format/header.h"
 
 namespace ingot {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/random.h"
+#include "base/random.h"
 
 namespace ingot {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/header.h"
-#include "runtime/ports.h"
+#include "format/header.h"
+#include "format/ports.h"
 
 namespace ingot {
 namespace {

@@ -9,7 +9,7 @@ target_compile_options(ingot_stb PRIVATE -O1 -w)
 set_target_properties(ingot_stb PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # All but the command line, so that Python and the tests can link the parts.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp device/*.cpp export/*.cpp files/*.cpp report/*.cpp text/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp device/*.cpp export/*.cpp files/*.cpp report/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(command_line|main|stb).cpp$")
 add_library(ingot_tools STATIC ${sources})
 target_link_libraries(ingot_tools PUBLIC ingot_compiler

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "compiler/graph/row_trace.h"
+#include "compiler/import/row_trace.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot {
 namespace {
@@ -89,7 +90,7 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
                            ImportOptions options, const Import& import) {
   for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name] = free.shape;
   for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name][free.axis] = rows;
-  Graph graph;
+  Graph graph(evaluate);
   try {
     import(options, graph);
   } catch (const Error&) {

@@ -8,8 +8,8 @@
 
 #include <functional>
 
-#include "compiler/graph/row_facts.h"
 #include "compiler/import/inputs.h"
+#include "compiler/import/row_facts.h"
 
 namespace ingot {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot {
 namespace {

@@ -1,8 +1,8 @@
 // Outputs that the user feeds back to inputs as state.
 #pragma once
 
-#include "compiler/graph/graph.h"
 #include "compiler/import/options.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot {
 

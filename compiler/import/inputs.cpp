@@ -7,8 +7,8 @@
 #include <ranges>
 #include <set>
 
-#include "compiler/graph/build.h"
 #include "compiler/import/camera.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/graph/graph.h"
 #include "compiler/import/options.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot {
 

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace ingot {
 

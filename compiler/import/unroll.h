@@ -1,7 +1,7 @@
 // A plan has no control flow, so importers unroll loops.
 #pragma once
 
-#include "compiler/graph/graph.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot {
 

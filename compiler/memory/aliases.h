@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "compiler/lower/program.h"
+#include "compiler/program/program.h"
 
 namespace ingot {
 

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "base/expect.h"
 #include "compiler/memory/lifetimes.h"
-#include "kernels/common/expect.h"
 
 namespace ingot {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 
 namespace ingot {
 namespace {
@@ -61,7 +61,7 @@ bool Chain::extend() {
   const Step& step = program.steps[end_];
   if (!step.rows || program.buffers[step.output.buffer].replaces) return false;
   if (step.rows->active && !context_.uses[step.output.buffer].is_written_in_order) return false;
-  const Reach& output = step.rows->output;
+  const RowSpan& output = step.rows->output;
   if (static_cast<std::size_t>(step.rows->accumulation ? output.image_stride : output.row_stride) %
           context_.word_bytes !=
       0)
@@ -81,7 +81,7 @@ bool Chain::extend() {
     if (!input || program.buffers[input->buffer].constant) continue;
     const Need need{
         stage, stream_for(*input), input->offset,
-        step.rows->inputs.at(i).value_or(Reach{static_cast<std::int64_t>(input->bytes)})};
+        step.rows->inputs.at(i).value_or(RowSpan{static_cast<std::int64_t>(input->bytes)})};
     const ChainContext::Use& use = use_of(streams_[need.stream]);
     // A stage that read its own output would wait for itself.
     if (need.stream == written || (streams_[need.stream].writer &&
@@ -108,7 +108,8 @@ std::size_t Chain::written(const Stream& stream, const Progress& done) const {
   const Rows& rows = *stages_[*stream.writer].rows;
   const std::uint32_t next = done[*stream.writer];
   // The rows are the buffer's, wherever among them this writer begins.
-  const Reach whole{.row_stride = rows.output.row_stride, .image_stride = rows.output.image_stride};
+  const RowSpan whole{.row_stride = rows.output.row_stride,
+                      .image_stride = rows.output.image_stride};
   return next == rows.count() ? stream.end
                               : std::min(stream.begin + rows.begin(whole, next), stream.end);
 }
@@ -120,7 +121,7 @@ std::size_t Chain::oldest_needed(const Stream& stream, const Progress& done) con
     const std::uint32_t next = done[need.stage];
     // An input that is broadcast over the images is read again from its start.
     for (const std::uint32_t row : {next, next - next % rows.per_image + rows.per_image}) {
-      if (row < rows.count()) oldest = std::min(oldest, need.offset + rows.begin(need.reach, row));
+      if (row < rows.count()) oldest = std::min(oldest, need.offset + rows.begin(need.span, row));
     }
   }
   return oldest;
@@ -131,7 +132,7 @@ void Chain::run_band(std::size_t index, std::uint32_t height, Progress& done,
   const Stage& stage = stages_[index];
   const Rows& rows = *stage.rows;
   const auto is_met = [&](const Need& need, std::uint32_t row) {
-    return need.offset + rows.end(need.reach, row) <= written(streams_[need.stream], done);
+    return need.offset + rows.end(need.span, row) <= written(streams_[need.stream], done);
   };
   const std::uint32_t first = done[index];
   for (const Need& need : stage.needs) {
@@ -175,21 +176,21 @@ std::vector<Chain::Band> Chain::schedule(std::uint32_t height) const {
   }
 }
 
-std::vector<Chain::Window> Chain::size_windows(const std::vector<Band>& bands) const {
+std::vector<Chain::LineBuffer> Chain::size_line_buffers(const std::vector<Band>& bands) const {
   // A slide takes a copy for each time that its distance goes into the bytes that it keeps.
   constexpr std::size_t kUsualCopies = 4;
-  std::vector<Window> windows(streams_.size());
+  std::vector<LineBuffer> line_buffers(streams_.size());
   for (const Band& band : bands) {
     const std::size_t index = stages_[band.stage].output;
     if (streams_[index].readers.empty() || !dies_within(streams_[index])) continue;
     const std::size_t kept = band.from - band.kept_from;
     const std::size_t room =
         std::max(band.to - band.from, kept / kUsualCopies / kAlignment * kAlignment);
-    windows[index].bytes =
-        std::min(std::max(windows[index].bytes, kept + room), streams_[index].end);
-    windows[index].slides = windows[index].slides || kept != 0;
+    line_buffers[index].bytes =
+        std::min(std::max(line_buffers[index].bytes, kept + room), streams_[index].end);
+    line_buffers[index].slides = line_buffers[index].slides || kept != 0;
   }
-  return windows;
+  return line_buffers;
 }
 
 }  // namespace ingot

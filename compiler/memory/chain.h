@@ -5,7 +5,7 @@
 // that needs, and then does as many rows as it has the input for, up to the height of a band.
 #pragma once
 
-#include "compiler/lower/program.h"
+#include "compiler/program/program.h"
 
 namespace ingot {
 
@@ -64,7 +64,7 @@ class Chain {
     std::size_t stage;
     std::size_t stream;
     std::size_t offset;
-    Reach reach;
+    RowSpan span;
   };
   // The steps that write one buffer: a layer, or the copies of a concatenation.
   struct Stage {
@@ -89,7 +89,7 @@ class Chain {
     std::size_t from;
     std::size_t to;
   };
-  struct Window {
+  struct LineBuffer {
     std::size_t bytes = 0;  // Zero for a stream that has none.
     bool slides = false;
   };
@@ -106,7 +106,7 @@ class Chain {
   void run_band(std::size_t index, std::uint32_t height, Progress& done,
                 std::vector<Band>& bands) const;
   std::vector<Band> schedule(std::uint32_t height) const;
-  std::vector<Window> size_windows(const std::vector<Band>& bands) const;
+  std::vector<LineBuffer> size_line_buffers(const std::vector<Band>& bands) const;
 
   const ChainContext& context_;
   std::size_t first_;

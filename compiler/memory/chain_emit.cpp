@@ -1,8 +1,8 @@
 // A chain's bands as ordinary steps.
 #include <map>
 
+#include "base/expect.h"
 #include "compiler/memory/chain.h"
-#include "kernels/common/expect.h"
 
 namespace ingot {
 namespace {
@@ -36,13 +36,13 @@ Range active_part(const Rows& rows, Range band) {
 Step cut_band(const Step& whole, Range band, const Slid& slid,
               const std::optional<Access>& totals) {
   const Rows& rows = *whole.rows;
-  const auto cut = [&](Access access, const std::optional<Reach>& reach) {
-    if (reach) {
-      access.offset += rows.begin(*reach, band.begin);
-      access.bytes = rows.end(*reach, band.end - 1) - rows.begin(*reach, band.begin);
+  const auto cut = [&](Access access, const std::optional<RowSpan>& span) {
+    if (span) {
+      access.offset += rows.begin(*span, band.begin);
+      access.bytes = rows.end(*span, band.end - 1) - rows.begin(*span, band.begin);
     }
-    if (const auto window = slid.find(access.buffer); window != slid.end())
-      access.slid = window->second;
+    if (const auto line_buffer = slid.find(access.buffer); line_buffer != slid.end())
+      access.slid = line_buffer->second;
     access.offset -= access.slid;
     return access;
   };
@@ -73,7 +73,7 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
   step.footprint = {};
   expect(step.kernel->measure(step.params, step.footprint));
   // A band may be shorter than one run of the whole step's bytes.
-  if (!step.leaves_gaps()) step.written = {};
+  if (!step.footprint.leaves_gaps()) step.written = {};
   return step;
 }
 
@@ -81,12 +81,12 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
 
 void Chain::emit(std::uint32_t height, Program& into) const {
   const std::vector<Band> bands = schedule(height);
-  const std::vector<Window> windows = size_windows(bands);
+  const std::vector<LineBuffer> line_buffers = size_line_buffers(bands);
   Slid slid;
   std::vector<std::optional<Access>> totals(stages_.size());
   for (std::size_t i = 0; i < stages_.size(); ++i) {
     const std::size_t buffer = streams_[stages_[i].output].buffer;
-    if (const std::size_t bytes = windows[stages_[i].output].bytes; bytes != 0) {
+    if (const std::size_t bytes = line_buffers[stages_[i].output].bytes; bytes != 0) {
       into.buffers[buffer].bytes = bytes;
       slid[buffer] = 0;
     }
@@ -95,9 +95,11 @@ void Chain::emit(std::uint32_t height, Program& into) const {
   }
   for (const Band& band : bands) {
     const Stage& stage = stages_[band.stage];
-    if (const auto window = slid.find(streams_[stage.output].buffer); window != slid.end()) {
-      if (band.kept_from == band.from || band.to - window->second > windows[stage.output].bytes)
-        slide(into, *stage.steps[0], window->second, band.kept_from, band.from);
+    if (const auto line_buffer = slid.find(streams_[stage.output].buffer);
+        line_buffer != slid.end()) {
+      if (band.kept_from == band.from ||
+          band.to - line_buffer->second > line_buffers[stage.output].bytes)
+        slide(into, *stage.steps[0], line_buffer->second, band.kept_from, band.from);
     }
     for (const Step* step : stage.steps) {
       if (const Range rows = active_part(*step->rows, band.rows); rows.begin < rows.end)

@@ -1,20 +1,18 @@
 // What a chain will need and cost, quickly enough to ask of every possible one.
+#include "base/rounding.h"
 #include "compiler/memory/chain.h"
-#include "kernels/common/tiling.h"
 
 namespace ingot {
 namespace {
 
-// In instructions, roughly: starting a step, and the bytes that a slide copies or that a band loads
-// again of its weights in one.
-constexpr std::uint64_t kStepCost = 600;
+// About how many bytes one instruction copies in a slide, or loads again of a band's weights.
 constexpr std::uint64_t kSlidBytesPerCost = 2;
 constexpr std::uint64_t kWeightBytesPerCost = 16;
 
 // A sum whose terms change, and the most that it was.
-class Tide {
+class PeakSum {
  public:
-  explicit Tide(std::size_t terms) : terms_(terms) {}
+  explicit PeakSum(std::size_t terms) : terms_(terms) {}
 
   void set(std::size_t term, std::size_t bytes) {
     sum_ += bytes - std::exchange(terms_[term], bytes);
@@ -32,7 +30,7 @@ std::uint64_t cost_of_band(const Program& program, const Step& step) {
   const std::optional<Access> weights = step.inputs.size() > 1 ? step.inputs[1] : std::nullopt;
   const bool has_weights =
       weights && !step.rows->inputs[1] && program.buffers[weights->buffer].constant;
-  return kStepCost + (has_weights ? weights->bytes / kWeightBytesPerCost : 0);
+  return program.step_cost + (has_weights ? weights->bytes / kWeightBytesPerCost : 0);
 }
 
 }  // namespace
@@ -42,7 +40,7 @@ std::uint64_t Chain::least_cost(std::uint32_t height) const {
   for (const Stage& stage : stages_) {
     const std::uint32_t rows = stage.rows->count();
     const std::uint32_t highest = std::max(height, divide_up(rows, context_.most_bands));
-    cost += kStepCost * (divide_up(rows, highest) - 1);
+    cost += std::uint64_t{context_.program.step_cost} * (divide_up(rows, highest) - 1);
   }
   return cost;
 }
@@ -52,11 +50,11 @@ std::uint64_t Chain::least_cost(std::uint32_t height) const {
 Chain::Estimate Chain::estimate(std::uint32_t height) const {
   const Program& program = context_.program;
   const std::vector<Band> bands = schedule(height);
-  const std::vector<Window> windows = size_windows(bands);
+  const std::vector<LineBuffer> line_buffers = size_line_buffers(bands);
   Progress done(stages_.size());
-  Tide passing(streams_.size());
-  Tide any_overlap(streams_.size());
-  Tide input_overlap(streams_.size());
+  PeakSum passing(streams_.size());
+  PeakSum any_overlap(streams_.size());
+  PeakSum input_overlap(streams_.size());
 
   std::int64_t fixed = 0;
   const auto grows = [&](const Stream& stream) {
@@ -65,10 +63,11 @@ Chain::Estimate Chain::estimate(std::uint32_t height) const {
   };
   const auto update = [&](std::size_t index) {
     const Stream& stream = streams_[index];
-    if (windows[index].bytes != 0) {
-      if (windows[index].slides) return;
-      passing.set(index,
-                  oldest_needed(stream, done) < written(stream, done) ? windows[index].bytes : 0);
+    if (line_buffers[index].bytes != 0) {
+      if (line_buffers[index].slides) return;
+      passing.set(index, oldest_needed(stream, done) < written(stream, done)
+                             ? line_buffers[index].bytes
+                             : 0);
     } else if (grows(stream)) {
       any_overlap.set(index, written(stream, done) - stream.begin);
       input_overlap.set(index, written(stream, done) - stream.begin);
@@ -80,9 +79,9 @@ Chain::Estimate Chain::estimate(std::uint32_t height) const {
   };
   for (std::size_t i = 0; i < streams_.size(); ++i) {
     update(i);
-    if (windows[i].slides)
-      fixed += static_cast<std::int64_t>(round_up(windows[i].bytes, kAlignment));
-    if (windows[i].bytes == 0 && grows(streams_[i]))
+    if (line_buffers[i].slides)
+      fixed += static_cast<std::int64_t>(round_up(line_buffers[i].bytes, kAlignment));
+    if (line_buffers[i].bytes == 0 && grows(streams_[i]))
       fixed -= static_cast<std::int64_t>(streams_[i].end - streams_[i].begin);
   }
   for (const Stage& stage : stages_) {
@@ -103,8 +102,9 @@ Chain::Estimate Chain::estimate(std::uint32_t height) const {
     for (const Step* step : stage.steps)
       cost += band.rows.begin != 0 ? cost_of_band(program, *step) : 0;
     if (const std::size_t kept = band.from - band.kept_from;
-        windows[stage.output].slides && band.to > band.from)
-      cost += kept / kSlidBytesPerCost + kStepCost * divide_up(kept, band.to - band.from);
+        line_buffers[stage.output].slides && band.to > band.from)
+      cost += kept / kSlidBytesPerCost +
+              std::uint64_t{context_.program.step_cost} * divide_up(kept, band.to - band.from);
   }
   fixed += static_cast<std::int64_t>(passing.peak());
   return {fixed + static_cast<std::int64_t>(any_overlap.peak()),

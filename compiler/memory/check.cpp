@@ -1,8 +1,8 @@
 #include "compiler/memory/check.h"
 
-#include "compiler/error.h"
-#include "compiler/memory/byte_map.h"
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
+#include "host/byte_map.h"
+#include "host/error.h"
 
 namespace ingot {
 namespace {
@@ -54,7 +54,7 @@ void follow(const Step& step, const fb::StepT& placed, Memory& memory) {
   memory.store(placed.output, step.output);
   // A shader writes whole words, unless it copies.
   const std::size_t end = std::size_t{placed.output.offset()} + placed.output.bytes();
-  if (placed.dispatch && step.kernel->name != "copy")
+  if (placed.dispatch && !step.footprint.output.may_have_gaps)
     memory.spoil(placed.output, end, round_up(end, 4));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/lower/program.h"
-#include "runtime/plan_generated.h"
+#include "compiler/program/program.h"
+#include "format/plan_generated.h"
 
 namespace ingot {
 

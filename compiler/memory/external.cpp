@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot {
 namespace {

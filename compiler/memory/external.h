@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/lower/program.h"
 #include "compiler/memory/options.h"
+#include "compiler/program/program.h"
 
 namespace ingot {
 

@@ -1,5 +1,5 @@
-#include "compiler/memory/byte_map.h"
 #include "compiler/memory/rewrites.h"
+#include "host/byte_map.h"
 
 namespace ingot {
 namespace {

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <set>
 
-#include "compiler/memory/byte_map.h"
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
+#include "host/byte_map.h"
 
 namespace ingot {
 namespace {
@@ -99,7 +99,7 @@ Lifetimes find_lifetimes(const Program& program, InPlace policy) {
   for (std::size_t moment = 1; const Step& step : program.steps) {
     step.for_each_input([&](const Access& input) { read(input, moment); });
     if (step.scratch) write(*step.scratch, moment);
-    write(step.output, moment++, step.leaves_gaps());
+    write(step.output, moment++, step.footprint.leaves_gaps());
   }
   program.for_each_lasting([&](const Access& data) { read(data, moments - 1); });
 

@@ -4,9 +4,9 @@
 #include <set>
 #include <unordered_set>
 
-#include "compiler/memory/byte_map.h"
 #include "compiler/memory/lifetimes.h"
 #include "compiler/memory/rewrites.h"
+#include "host/byte_map.h"
 
 namespace ingot {
 namespace {

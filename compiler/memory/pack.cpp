@@ -5,8 +5,8 @@
 #include <numeric>
 #include <optional>
 
+#include "base/random.h"
 #include "compiler/memory/sweep.h"
-#include "runtime/random.h"
 
 namespace ingot {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
+#include "base/rounding.h"
 #include "compiler/memory/lifetimes.h"
-#include "kernels/common/tiling.h"
+#include "host/error.h"
 
 namespace ingot {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "compiler/lower/program.h"
-#include "compiler/target.h"
+#include "compiler/program/program.h"
+#include "host/target.h"
 
 namespace ingot {
 

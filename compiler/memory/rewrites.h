@@ -1,8 +1,8 @@
 // The rewrites of a program that decide which tensors share memory, at no cost in speed.
 #pragma once
 
-#include "compiler/lower/program.h"
 #include "compiler/memory/aliases.h"
+#include "compiler/program/program.h"
 
 namespace ingot {
 

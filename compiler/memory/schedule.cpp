@@ -2,18 +2,15 @@
 
 #include <ingot/runner.h>
 
-#include "compiler/error.h"
+#include "base/rounding.h"
 #include "compiler/memory/external.h"
 #include "compiler/memory/lifetimes.h"
 #include "compiler/memory/rewrites.h"
 #include "compiler/memory/trials.h"
-#include "kernels/common/tiling.h"
+#include "host/error.h"
 
 namespace ingot {
 namespace {
-
-// An arena that keeps most of a chain's rows in the second-level caches of an application CPU.
-constexpr std::size_t cache_bytes_for(std::size_t threads) { return 1'000'000 + 400'000 * threads; }
 
 std::size_t input_bytes_in_arena(const Program& program) {
   std::size_t bytes = 0;
@@ -66,7 +63,7 @@ class Scheduler {
     if (for_shaders_) return whole;
     std::optional<Schedule> cached = keep_in_cache(whole);
     const std::size_t goal =
-        cached ? cache_bytes_for(whole.program.threads) : peak_if_consuming(whole.program);
+        cached ? target_.cache_bytes_for(whole.program.threads) : peak_if_consuming(whole.program);
     Schedule& fastest = cached ? *cached : whole;
     return win_back_inputs(whole, fastest, goal).value_or(std::move(fastest));
   }
@@ -123,10 +120,10 @@ class Scheduler {
   // Bands that at least halve what passes through the caches. The inputs are read once, so they
   // need not stay there.
   std::optional<Schedule> keep_in_cache(const Schedule& whole) const {
-    const std::size_t cache = cache_bytes_for(whole.program.threads);
+    const std::size_t cache = target_.cache_bytes_for(whole.program.threads);
     const std::size_t inputs = input_bytes_in_arena(whole.program);
     const std::size_t passing = whole.placement.arena_bytes - inputs;
-    if (!target_.has_simd || passing <= 2 * cache) return std::nullopt;
+    if (!target_.has_caches() || passing <= 2 * cache) return std::nullopt;
     std::optional<Schedule> banded =
         Trials(whole, target_, word_bytes_).keep_in_cache(cache + inputs);
     if (banded && 2 * (banded->placement.arena_bytes - inputs) > passing) banded.reset();

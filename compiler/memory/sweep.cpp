@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 
 namespace ingot {
 namespace {

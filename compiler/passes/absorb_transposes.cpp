@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {
@@ -8,10 +8,10 @@ namespace {
 
 // a transpose(b)
 Value flip_second_operand(Value node, op::Matmul product) {
-  if (node->inputs[1]->as<op::Transpose>() == nullptr) return nullptr;
+  if (!node->inputs[1]->is<op::Transpose>()) return nullptr;
   Values inputs = node->inputs;
   inputs[1] = swap_last_axes(inputs[1]);
-  if (inputs[1]->as<op::Transpose>() != nullptr) return nullptr;  // It moves other axes too.
+  if (inputs[1]->is<op::Transpose>()) return nullptr;  // It moves other axes too.
   product.b_is_transposed = !product.b_is_transposed;
   return node->graph->add(product, inputs, node->type);
 }
@@ -21,7 +21,7 @@ Value flip_second_operand(Value node, op::Matmul product) {
 Value reorder_weights(Value node, op::Matmul product) {
   Values inputs = node->inputs;
   const Value rows = inputs[0];
-  const Value moved = rows->as<op::View>() != nullptr ? rows->inputs[0] : rows;
+  const Value moved = rows->is<op::View>() ? rows->inputs[0] : rows;
   const auto* transposed = moved->as<op::Transpose>();
   if (transposed == nullptr || !inputs[1]->is_constant() || inputs[1]->rank() != 2) return nullptr;
   // The transpose must stay within the axes that make up a row.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
 
@@ -16,7 +16,7 @@ std::optional<Quantization> moved_scales(Value node, Quantization quantization) 
     const auto* transpose = node->as<op::Transpose>();
     const bool is_the_axis = transpose != nullptr
                                  ? transpose->order[axis] == quantization.axis
-                                 : node->as<op::View>() != nullptr &&
+                                 : node->is<op::View>() &&
                                        node->shape()[axis] == before[quantization.axis] &&
                                        count_between(node->shape(), 0, axis) ==
                                            count_between(before, 0, quantization.axis);
@@ -39,20 +39,19 @@ Value exact_integer(Value real, const Quantization& quantization) {
 }
 
 Value delay(Value node) {
-  if (!only_picks_elements(node) || node->inputs[0]->as<op::Dequantize>() == nullptr)
-    return nullptr;
+  const std::size_t picked = node->op->picked_inputs(*node);
+  if (picked == 0 || !node->inputs[0]->is<op::Dequantize>()) return nullptr;
   const TensorType& source = node->inputs[0]->inputs[0]->type;
   const std::optional<Quantization> quantization = moved_scales(node, quantization_of(source));
-  if (!quantization || (source.element != Type::kInt8 && node->as<op::Pool>() != nullptr))
-    return nullptr;
+  if (!quantization || (source.element != Type::kInt8 && node->is<op::Pool>())) return nullptr;
 
   Values inputs = node->inputs;
-  for (Value& input : elements_picked_by(node, inputs)) {
-    if (input->as<op::Dequantize>() != nullptr) {
+  for (Value& input : std::span(inputs).first(picked)) {
+    if (input->is<op::Dequantize>()) {
       input = input->inputs[0];
       if (input->type.quantization != source.quantization) return nullptr;
     } else {
-      input = node->as<op::Pad>() != nullptr ? exact_integer(input, *quantization) : nullptr;
+      input = node->is<op::Pad>() ? exact_integer(input, *quantization) : nullptr;
     }
     if (input == nullptr || input->element() != source.element) return nullptr;
   }

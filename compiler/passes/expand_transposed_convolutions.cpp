@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/graph/build_image.h"
+#include "base/rounding.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
-#include "kernels/common/tiling.h"
 
 namespace ingot {
 namespace {

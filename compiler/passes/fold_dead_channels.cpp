@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
 
@@ -52,7 +52,7 @@ std::vector<std::int8_t> idle_results(Value conv) {
       .to_vector<std::int8_t>();
 }
 
-Value pick(Value constant, const Shape& kept, std::int64_t axis) {
+Value keep_positions(Value constant, const Shape& kept, std::int64_t axis) {
   return gather(with_quantization(constant, std::nullopt),
                 constant->graph->add_constant(Tensor::of({std::ssize(kept)}, kept)), axis);
 }
@@ -71,8 +71,9 @@ Value narrowed(Value node, Value x, const Shape& kept) {
   Shape shape = node->shape();
   shape[3] = std::ssize(kept);
   node->graph->set_name(node->name);
-  return node->graph->add(conv, {x, pick(node->inputs[1], kept, 0), pick(node->inputs[2], kept, 0)},
-                          node->type.moved_to(shape));
+  return node->graph->add(
+      conv, {x, keep_positions(node->inputs[1], kept, 0), keep_positions(node->inputs[2], kept, 0)},
+      node->type.moved_to(shape));
 }
 
 // `node` reads `last`, which is `first` or a depthwise convolution of that.
@@ -109,7 +110,7 @@ Value fold(Value node, Value last, Value first) {
   if (last != first) x = narrowed(last, x, kept);
   node->graph->set_name(node->name);
   return node->graph->add(node->op,
-                          {x, pick(node->inputs[1], kept, 3),
+                          {x, keep_positions(node->inputs[1], kept, 3),
                            node->graph->add_constant(Tensor::of({std::ssize(bias)}, bias))},
                           node->type);
 }

@@ -1,4 +1,4 @@
-#include "compiler/graph/build_image.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {
@@ -6,7 +6,7 @@ namespace {
 
 // `x` as the result of an op::Pad, if it is one or a transpose of one. Otherwise null.
 Value as_padding(Value x) {
-  if (x->as<op::Pad>() != nullptr) return x;
+  if (x->is<op::Pad>()) return x;
   const auto* moved = x->as<op::Transpose>();
   const auto* pad = moved != nullptr ? x->inputs[0]->as<op::Pad>() : nullptr;
   if (pad == nullptr) return nullptr;
@@ -28,7 +28,7 @@ void fold_padding(Graph& graph) {
     const auto* original = node->as<op::Conv>();
     if (original == nullptr || original->is_transposed) return nullptr;
     const Value image = node->inputs[0];
-    const Value padded = as_padding(image->as<op::View>() != nullptr ? image->inputs[0] : image);
+    const Value padded = as_padding(image->is<op::View>() ? image->inputs[0] : image);
     const double zero = original->integer ? original->integer->input_zero_point : 0;
     if (padded == nullptr || uniform_value(padded->inputs[1]) != zero) return nullptr;
     // A kernel may skip its own padding, but zero times infinity must give NaN.

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
 
@@ -26,8 +26,8 @@ Value per_channel(Value constant, Value user, Value product) {
 Value fold(Value node, std::size_t side) {
   const Value product = sole_producer(node->inputs[side]);
   const std::optional<std::size_t> axis =
-      product != nullptr ? channel_axis_from_end(product) : std::nullopt;
-  if (!axis || *activation_of(product->op) != Activation{}) return nullptr;
+      product != nullptr ? product->op->weight_channel_axis() : std::nullopt;
+  if (!axis || *product->op->fused_activation() != Activation{}) return nullptr;
   const Value operand = per_channel(node->inputs[1 - side], node, product);
   if (operand == nullptr) return nullptr;
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
 
@@ -11,11 +11,11 @@ void fuse_activations(Graph& graph) {
     const std::optional<Activation> bounds = bounds_of(node);
     const Value producer = bounds ? sole_producer(node->inputs[0]) : nullptr;
     if (!bounds || producer == nullptr) return nullptr;
-    Op fused = producer->op;
-    Activation* activation = activation_of(fused);
+    const Activation* activation = producer->op->fused_activation();
     if (activation == nullptr) return nullptr;
-    *activation = {std::clamp(activation->min, bounds->min, bounds->max),
-                   std::clamp(activation->max, bounds->min, bounds->max)};
+    const Op fused =
+        producer->op->with_activation({std::clamp(activation->min, bounds->min, bounds->max),
+                                       std::clamp(activation->max, bounds->min, bounds->max)});
     graph.set_name(producer->name);
     return reshape(graph.add(fused, producer->inputs, producer->type), node->shape());
   });

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "kernels/elementwise/chain.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
 
@@ -9,12 +9,11 @@ namespace {
 Value fuse(Value node, std::size_t side) {
   const Value product = sole_producer(node->inputs[side]);
   const Value other = node->inputs[1 - side];
-  if (product == nullptr || !channel_axis_from_end(product) || product->inputs.size() > 3 ||
-      *activation_of(product->op) != Activation{} || product->count() != node->count() ||
+  if (product == nullptr || !product->op->weight_channel_axis() || product->inputs.size() > 3 ||
+      *product->op->fused_activation() != Activation{} || product->count() != node->count() ||
       other->count() != node->count())
     return nullptr;
-  const bool may_be_depthwise =
-      product->as<op::Conv>() != nullptr && product->inputs[1]->shape()[3] == 1;
+  const bool may_be_depthwise = product->is<op::Conv>() && product->inputs[1]->shape()[3] == 1;
   if (may_be_depthwise) return nullptr;
   Values inputs = product->inputs;
   if (inputs.size() == 2)

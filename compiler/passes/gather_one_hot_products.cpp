@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {
@@ -8,7 +8,7 @@ namespace {
 
 // Looks through a view that leaves the last axis alone.
 Value before_view(Value x) {
-  const Value source = x->as<op::View>() != nullptr ? x->inputs[0] : x;
+  const Value source = x->is<op::View>() ? x->inputs[0] : x;
   return source->rank() != 0 && source->shape().back() == x->shape().back() ? source : x;
 }
 

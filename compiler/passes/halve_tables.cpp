@@ -1,6 +1,6 @@
 #include <set>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {
@@ -9,8 +9,8 @@ namespace {
 // A gather needs a cast after it, which pays only for a part of a large table.
 bool gains_from_half(const Node& user) {
   constexpr std::int64_t kLeastTableElements = 1024;
-  return user.as<op::Bags>() != nullptr ||
-         (user.as<op::Gather>() != nullptr &&
+  return user.is<op::Bags>() ||
+         (user.is<op::Gather>() &&
           user.inputs[0]->count() >= std::max(kLeastTableElements, 2 * user.count()));
 }
 
@@ -29,7 +29,7 @@ Value halve_table(Value node, const std::set<const Bytes*>& whole) {
   if (!gains_from_half(*node) || !table->is_constant() || table->element() != Type::kFloat32 ||
       table->rank() < 2 || whole.contains(table->data.get()))
     return nullptr;
-  const bool gathers = node->as<op::Gather>() != nullptr;
+  const bool gathers = node->is<op::Gather>();
   Values inputs = node->inputs;
   inputs[0] = cast(table, Type::kFloat16);
   if (*cast(inputs[0], Type::kFloat32)->data != *table->data) return nullptr;

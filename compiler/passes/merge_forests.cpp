@@ -3,7 +3,7 @@
 // them.
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
 
@@ -66,15 +66,14 @@ class LeafFunctions {
   // Whether it is a list that the node looks each element up in.
   static bool is_table(Value node, std::size_t input) {
     const auto* gather = node->as<op::Gather>();
-    const bool is_searched = node->as<op::Bucketize>() != nullptr && input == 1;
+    const bool is_searched = node->is<op::Bucketize>() && input == 1;
     return node->inputs[input]->is_constant() && node->inputs[input]->rank() == 1 &&
            (is_searched || (gather != nullptr && input == 0));
   }
 
   Function find(Value node) const {
-    if (node->as<op::Elementwise>() == nullptr && node->as<op::View>() == nullptr &&
-        node->as<op::Bucketize>() == nullptr &&
-        (node->as<op::Gather>() == nullptr || !is_table(node, 0)))
+    if (!node->is<op::Elementwise>() && !node->is<op::View>() && !node->is<op::Bucketize>() &&
+        (!node->is<op::Gather>() || !is_table(node, 0)))
       return {};
     Function result;
     Values inputs = node->inputs;
@@ -105,9 +104,8 @@ class LeafFunctions {
 Value merge_sum(Value node) {
   const Value a = sole_producer(node->inputs[0]);
   const Value b = sole_producer(node->inputs[1]);
-  if (a == nullptr || b == nullptr || a->as<op::Forest>() == nullptr ||
-      b->as<op::Forest>() == nullptr || a->inputs != b->inputs || a->type != b->type ||
-      node->count() != a->count())
+  if (a == nullptr || b == nullptr || !a->is<op::Forest>() || !b->is<op::Forest>() ||
+      a->inputs != b->inputs || a->type != b->type || node->count() != a->count())
     return nullptr;
   op::Forest both = *a->as<op::Forest>();
   const op::Forest& other = *b->as<op::Forest>();
@@ -125,7 +123,7 @@ void merge_forests(Graph& graph) {
   });
   LeafFunctions functions;
   graph.rewrite([&](Value node) -> Value {
-    if (node->as<op::Forest>() == nullptr) return functions.as_tree(node);
+    if (!node->is<op::Forest>()) return functions.as_tree(node);
     functions.note_tree(node);
     return nullptr;
   });

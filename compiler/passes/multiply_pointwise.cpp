@@ -1,4 +1,4 @@
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {

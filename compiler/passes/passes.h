@@ -2,12 +2,32 @@
 // reads.
 #pragma once
 
-#include "compiler/graph/graph.h"
+#include "compiler/ir/graph.h"
+#include "host/target.h"
 
 namespace ingot {
 
-// All of the passes below but the last, in the order that they need.
-void optimize(Graph& graph);
+enum class Phase : std::uint8_t {
+  kSimplify,  // Finds the one operation that a pattern of nodes stands for.
+  kQuantize,  // Finds the integer arithmetic.
+  kFuse,      // Chooses layouts, and merges nodes into their neighbours.
+  kTune,      // Does what depends on the target.
+};
+
+struct Pass {
+  Phase phase;
+  std::string_view name;
+  void (*run)(Graph& graph);
+  // Only a pass that tunes has this. It says whether the pass should run.
+  bool (*suits)(const Target& target, bool for_shaders) = nullptr;
+};
+
+// The passes in order. One may be listed twice.
+std::span<const Pass> all_passes();
+
+// Runs them all. `after_each` is called for every row of the table, also if the pass did not suit.
+void optimize(Graph& graph, const Target& target, bool for_shaders = false,
+              const std::function<void(const Pass&)>& after_each = {});
 
 // Folds whatever depends only on the leaf of one tree into that leaf, and a sum of forests into
 // one.

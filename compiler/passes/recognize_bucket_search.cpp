@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/staircase.h"
-#include "kernels/common/key.h"
+#include "kernels/math/key.h"
 
 namespace ingot {
 namespace {
@@ -44,8 +44,7 @@ void recognize_bucket_search(Graph& graph) {
   graph.rewrite([&](Value node) -> Value {
     const Staircase* staircase = staircases.find(node);
     const bool is_index = node->element() == Type::kInt32 || node->element() == Type::kInt64;
-    if (staircase == nullptr || staircase->source == nullptr || !is_index ||
-        node->as<op::View>() != nullptr)
+    if (staircase == nullptr || staircase->source == nullptr || !is_index || node->is<op::View>())
       return nullptr;
     // The search's intermediate bounds are replaced too, and are then left unread.
     const Value buckets = as_bucketize(node, *staircase);

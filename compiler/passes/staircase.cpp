@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "compiler/graph/build.h"
-#include "kernels/common/key.h"
+#include "compiler/ops/ops.h"
+#include "kernels/math/key.h"
 
 namespace ingot {
 namespace {
@@ -74,7 +74,7 @@ Staircase merge_equal_pieces(const Staircase& fine) {
 // Applies the node's operation to sampled operands. That fails if, say, it divides by zero for some
 // source, and then the node is no staircase.
 std::optional<Staircase> apply(Value node, std::vector<Tensor> operands, Staircase result) {
-  Graph sketch;
+  Graph sketch(evaluate);
   Values inputs;
   for (Tensor& operand : operands) inputs.push_back(sketch.add_constant(std::move(operand)));
   try {
@@ -86,7 +86,7 @@ std::optional<Staircase> apply(Value node, std::vector<Tensor> operands, Stairca
   return merge_equal_pieces(result);
 }
 
-Value without_view(Value x) { return x->as<op::View>() != nullptr ? x->inputs[0] : x; }
+Value without_view(Value x) { return x->is<op::View>() ? x->inputs[0] : x; }
 
 }  // namespace
 
@@ -114,11 +114,10 @@ std::optional<Staircase> Staircases::derive(Value node) {
       append(uniform.results, std::span(*node->data).first(element_bytes(node->element())));
     return uniform;
   }
-  if (node->as<op::Elementwise>() != nullptr) return derive_elementwise(node);
-  if (node->as<op::Gather>() != nullptr) return derive_gather(node);
-  const bool is_view = node->as<op::View>() != nullptr;
-  const Staircase* input =
-      is_view || node->as<op::Slice>() != nullptr ? find(node->inputs[0]) : nullptr;
+  if (node->is<op::Elementwise>()) return derive_elementwise(node);
+  if (node->is<op::Gather>()) return derive_gather(node);
+  const bool is_view = node->is<op::View>();
+  const Staircase* input = is_view || node->is<op::Slice>() ? find(node->inputs[0]) : nullptr;
   return input != nullptr && (is_view || input->source == nullptr) ? std::optional(*input)
                                                                    : std::nullopt;
 }

@@ -10,14 +10,14 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/graph/graph.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot {
 
 struct Staircase {
   // Null if the tensor is one number throughout.
   Value source = nullptr;
-  // The key (kernels/common/key.h) at which each piece starts, ascending. The first piece also
+  // The key (kernels/math/key.h) at which each piece starts, ascending. The first piece also
   // holds for all that is below it.
   std::vector<std::int64_t> starts{INT64_MIN};
   // The result on each piece, then the result for NaN.

@@ -4,13 +4,13 @@
 #include <cstring>
 
 #include "compiler/self_test/noise.h"
-#include "runtime/schema.h"
+#include "format/schema.h"
 
 namespace ingot {
 namespace {
 
-void move_floats(std::span<std::byte> floats, Nudge& nudge) {
-  const std::uint32_t flip = nudge.direction < 0 ? UINT32_MAX : 0;
+void move_floats(std::span<std::byte> floats, Perturbation& perturbation) {
+  const std::uint32_t flip = perturbation.direction < 0 ? UINT32_MAX : 0;
   const auto move = [flip](std::byte* bytes, std::size_t count, const std::uint32_t* noise) {
     for (std::size_t i = 0; i < count; ++i) {
       std::uint32_t bits = 0;
@@ -24,7 +24,7 @@ void move_floats(std::span<std::byte> floats, Nudge& nudge) {
       std::memcpy(bytes + i * sizeof bits, &bits, sizeof bits);
     }
   };
-  for_each_noisy_piece(floats, nudge.dice, move);
+  for_each_noisy_piece(floats, perturbation.dice, move);
 }
 
 }  // namespace
@@ -58,9 +58,10 @@ Runner HostRunner::create(const Plan& plan, Isa isa) {
                          {.arena = arena_, .state = state_, .external = external_, .isa = isa});
 }
 
-Status HostRunner::run(std::uint32_t step, Nudge* nudge) {
+Status HostRunner::run(std::uint32_t step, Perturbation* perturbation) {
   const Precision precision = program_.steps[step].precision;
-  if (precision == Precision::kRounds && nudge != nullptr) return run_nudged(step, *nudge);
+  if (precision == Precision::kRounds && perturbation != nullptr)
+    return run_perturbed(step, *perturbation);
   if (precision != Precision::kMoves || exact_.isa() == Isa::kPortable)
     return portable_.run_steps({step, step + 1});
   const Status status = exact_.run_steps({step, step + 1});
@@ -70,7 +71,7 @@ Status HostRunner::run(std::uint32_t step, Nudge* nudge) {
   return status;
 }
 
-Status HostRunner::run_nudged(std::uint32_t step, Nudge& nudge) {
+Status HostRunner::run_perturbed(std::uint32_t step, Perturbation& perturbation) {
   const std::vector<std::optional<Access>>& inputs = program_.steps[step].inputs;
   const fb::Step& placed = at(portable_.plan().root().steps(), step);
   const std::span<std::byte> output = portable_.write(*placed.output());
@@ -79,20 +80,20 @@ Status HostRunner::run_nudged(std::uint32_t step, Nudge& nudge) {
     const std::optional<Access>& input = inputs[i];
     if (!input || program_.buffers[input->buffer].constant ||
         program_.buffers[input->buffer].type != Type::kFloat32 ||
-        (nudge.has_moved_earlier_steps && holds_rounded_[input->buffer]))
+        (perturbation.has_moved_earlier_steps && holds_rounded_[input->buffer]))
       continue;
     const std::span<std::byte> floats = portable_.write(at(placed.inputs(), i));
     if (floats.data() != output.data()) {
       to_restore[i] = floats;
       saved_inputs_[i].assign(floats.begin(), floats.end());
     }
-    move_floats(floats, nudge);
+    move_floats(floats, perturbation);
   }
   const Status status = portable_.run_steps({step, step + 1});
   // Backwards, since two inputs may overlap.
   for (std::size_t i = kMaxInputs; i-- > 0;)
     std::copy_n(saved_inputs_[i].begin(), to_restore[i].size(), to_restore[i].begin());
-  move_floats(output, nudge);
+  move_floats(output, perturbation);
   return status;
 }
 

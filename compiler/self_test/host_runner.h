@@ -5,8 +5,8 @@
 
 #include <future>
 
-#include "compiler/lower/program.h"
-#include "runtime/random.h"
+#include "base/random.h"
+#include "compiler/program/program.h"
 
 namespace ingot {
 
@@ -19,7 +19,7 @@ std::launch launch_policy(const Plan& plan, std::size_t runners);
 
 // Stands in for another machine's rounding. It moves each float by 23 to 45 units in its last
 // place, which is far more than real rounding does, and flushes subnormals to zero.
-struct Nudge {
+struct Perturbation {
   Random dice;
   // 1 or -1. With the same dice, the other direction moves each value the other way.
   int direction;
@@ -38,13 +38,13 @@ class HostRunner {
   Runner& runner() { return portable_; }
   const Program& program() const { return program_; }
 
-  // With a nudge, a step that rounds has its float inputs and its results moved. The inputs are
-  // restored afterwards.
-  Status run(std::uint32_t step, Nudge* nudge = nullptr);
+  // With a perturbation, a step that rounds has its float inputs and its results moved. The inputs
+  // are restored afterwards.
+  Status run(std::uint32_t step, Perturbation* perturbation = nullptr);
 
  private:
   Runner create(const Plan& plan, Isa isa);
-  Status run_nudged(std::uint32_t step, Nudge& nudge);
+  Status run_perturbed(std::uint32_t step, Perturbation& perturbation);
 
   const Program& program_;
   Bytes arena_;

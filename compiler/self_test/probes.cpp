@@ -76,8 +76,8 @@ class Prober {
       const std::optional<Access>& input = step.inputs[i];
       unknowns[i] = input && !program_.buffers[input->buffer].constant && !is_known(input->buffer);
     }
-    unknowns[kOutputOperand] =
-        step.leaves_gaps() && step.written.stride_bytes == 0 && !is_known(step.output.buffer);
+    unknowns[kOutputOperand] = step.footprint.leaves_gaps() && step.written.stride_bytes == 0 &&
+                               !is_known(step.output.buffer);
     return unknowns;
   }
   Unknowns all_operands_of(const Step& step) const {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "compiler/lower/program.h"
+#include "compiler/program/program.h"
 #include "compiler/self_test/sample.h"
-#include "runtime/plan_generated.h"
+#include "format/plan_generated.h"
 #include "runtime/test_input.h"
 
 namespace ingot {

@@ -14,7 +14,7 @@ namespace {
 struct Observation {
   Runs runs;
   bool is_float = false;
-  // Of the bytes. A nudged run leaves it out for floats.
+  // Of the bytes. A perturbed run leaves it out for floats.
   std::uint32_t hash = 0;
   Sketch sketch;
   // Only the reference run has it.
@@ -40,9 +40,9 @@ bool writes_state(const Program& program, const Step& step) {
 
 class Performer {
  public:
-  // Without a nudge it makes the reference run.
-  Performer(const Plan& plan, const Program& program, std::optional<Nudge> nudge)
-      : host_(plan, program), program_(program), nudge_(nudge) {}
+  // Without a perturbation it makes the reference run.
+  Performer(const Plan& plan, const Program& program, std::optional<Perturbation> perturbation)
+      : host_(plan, program), program_(program), perturbation_(perturbation) {}
 
   Performance perform(const WriteInputs& write_inputs) && {
     Runner& runner = host_.runner();
@@ -80,11 +80,12 @@ class Performer {
   // A run's dice depend on its number alone, so that only the state can make it differ.
   Status run(const WriteInputs& write_inputs, std::uint32_t number, bool is_observed) {
     write_inputs(host_.runner(), number);
-    std::optional<Nudge> nudge = nudge_;
-    if (nudge && number != 0) nudge->dice = Random(nudge->dice.next());
+    std::optional<Perturbation> perturbation = perturbation_;
+    if (perturbation && number != 0) perturbation->dice = Random(perturbation->dice.next());
     for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
-      if (number == 0 && !nudge) sample_inputs(i);
-      if (const Status status = host_.run(i, nudge ? &*nudge : nullptr); !status) return status;
+      if (number == 0 && !perturbation) sample_inputs(i);
+      if (const Status status = host_.run(i, perturbation ? &*perturbation : nullptr); !status)
+        return status;
       if (is_observed) observe_step(i);
     }
     if (is_observed) observe_outputs();
@@ -105,10 +106,11 @@ class Performer {
 
   void observe(std::span<const std::byte> bytes, Runs runs, Type type) {
     Observation& seen = result_.observations.emplace_back(runs, type == Type::kFloat32);
-    if (!nudge_ || !seen.is_float) seen.hash = digest_bytes(bytes, runs);
+    if (!perturbation_ || !seen.is_float) seen.hash = digest_bytes(bytes, runs);
     if (!seen.is_float) return;
     seen.sketch = Sketch(bytes, runs);
-    if (!nudge_) seen.digest = digest_floats(bytes, runs, exponent_above(seen.sketch.largest()));
+    if (!perturbation_)
+      seen.digest = digest_floats(bytes, runs, exponent_above(seen.sketch.largest()));
   }
 
   void observe_step(std::uint32_t index) {
@@ -124,13 +126,14 @@ class Performer {
 
   HostRunner host_;
   const Program& program_;
-  std::optional<Nudge> nudge_;
+  std::optional<Perturbation> perturbation_;
   Performance result_;
 };
 
-// Runs come in pairs with opposite nudges, so that an edge on either side is found. A plan that is
-// slow to run gets one pair, or a single run if it makes no integers of floats and so has no edges.
-std::uint32_t count_nudged_runs(const Plan& plan, const Program& program) {
+// Runs come in pairs with opposite perturbations, so that an edge on either side is found. A plan
+// that is slow to run gets one pair, or a single run if it makes no integers of floats and so has
+// no edges.
+std::uint32_t count_perturbed_runs(const Plan& plan, const Program& program) {
   if (std::ranges::count(program.steps, Precision::kRounds, &Step::precision) == 0) return 0;
   if (!is_slow_to_run(plan)) return 4;
   const auto has_edges = [&](const Step& step) {
@@ -144,16 +147,17 @@ std::uint32_t count_nudged_runs(const Plan& plan, const Program& program) {
   return std::ranges::any_of(program.steps, has_edges) ? 2 : 1;
 }
 
-// The nudged runs, and last the reference.
+// The perturbed runs, and last the reference.
 std::vector<Performance> perform_all(const Plan& plan, const Program& program,
                                      const WriteInputs& write_inputs) {
-  const std::uint32_t nudged_runs = count_nudged_runs(plan, program);
+  const std::uint32_t perturbed_runs = count_perturbed_runs(plan, program);
   std::vector<std::future<Performance>> futures;
-  for (std::uint32_t run = 0; run <= nudged_runs; ++run) {
-    std::optional<Nudge> nudge;
-    if (run < nudged_runs) nudge = Nudge{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1, true};
-    futures.push_back(std::async(launch_policy(plan, nudged_runs + 1), [&, nudge] {
-      return Performer(plan, program, nudge).perform(write_inputs);
+  for (std::uint32_t run = 0; run <= perturbed_runs; ++run) {
+    std::optional<Perturbation> perturbation;
+    if (run < perturbed_runs)
+      perturbation = Perturbation{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1, true};
+    futures.push_back(std::async(launch_policy(plan, perturbed_runs + 1), [&, perturbation] {
+      return Performer(plan, program, perturbation).perform(write_inputs);
     }));
   }
   std::vector<Performance> performances;
@@ -168,15 +172,15 @@ enum class Trust : std::uint8_t { kSameBits, kNearby, kUnknown };
 // Makes a fingerprint of each observation in turn.
 class Fingerprinter {
  public:
-  Fingerprinter(const Performance& reference, const std::vector<Performance>& nudged)
-      : reference_(reference), nudged_(nudged) {}
+  Fingerprinter(const Performance& reference, const std::vector<Performance>& perturbed)
+      : reference_(reference), perturbed_(perturbed) {}
 
   // Sets `trust` to unknown if the runs disagree in a way that no tolerance covers.
   fb::FingerprintT next(Trust& trust) {
     const Observation& seen = reference_.observations[next_];
     bool is_stable = true;
     double distance = 0;
-    for (const Performance& performance : nudged_) {
+    for (const Performance& performance : perturbed_) {
       const Observation& other = performance.observations[next_];
       is_stable &=
           seen.is_float ? seen.sketch.has_same_nonfinite(other.sketch) : seen.hash == other.hash;
@@ -196,7 +200,7 @@ class Fingerprinter {
     }
     // One run or one pair is a single draw of the distance, which for a few values can be near zero
     // by chance. A probe checks such a step closely in any case.
-    if (nudged_.size() <= 2) distance = std::max(distance, 0x1p-13 * seen.sketch.largest());
+    if (perturbed_.size() <= 2) distance = std::max(distance, 0x1p-13 * seen.sketch.largest());
     const int exponent = exponent_above(seen.sketch.largest());
     const double tolerance = tolerance_for(distance, seen.sketch.count(), exponent);
     print.check = fb::Check::Floats;
@@ -210,7 +214,7 @@ class Fingerprinter {
 
  private:
   const Performance& reference_;
-  const std::vector<Performance>& nudged_;
+  const std::vector<Performance>& perturbed_;
   std::size_t next_ = 0;
 };
 
@@ -242,18 +246,18 @@ RunPrints fingerprint_run(const Program& program, Fingerprinter& prints,
 }  // namespace
 
 Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& write_inputs) {
-  std::vector<Performance> nudged = perform_all(plan, program, write_inputs);
-  Performance reference = std::move(nudged.back());
-  nudged.pop_back();
+  std::vector<Performance> perturbed = perform_all(plan, program, write_inputs);
+  Performance reference = std::move(perturbed.back());
+  perturbed.pop_back();
   if (!reference.failure) return {.failure = reference.failure};
-  for (const Performance& performance : nudged) {
+  for (const Performance& performance : perturbed) {
     if (!performance.failure) return {.failure = performance.failure};
     reference.has_second_run &= performance.has_second_run;
     reference.second_run_differs &= performance.second_run_differs;
   }
 
   Rehearsal result{.samples = std::move(reference.samples)};
-  Fingerprinter prints(reference, nudged);
+  Fingerprinter prints(reference, perturbed);
   std::vector<Trust> trust_in(program.buffers.size(), Trust::kSameBits);
   RunPrints first = fingerprint_run(program, prints, trust_in);
   result.steps = std::move(first.steps);

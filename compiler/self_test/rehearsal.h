@@ -1,6 +1,6 @@
 // A run of a plan on the host, beside runs that mimic other machines' rounding.
 //
-// In those, each step that rounds is nudged. How far their results then stray gives each step's
+// In those, each step that rounds is perturbed. How far their results then stray gives each step's
 // tolerance, whatever the model amplifies or cancels. An integer result that changes shows that the
 // input is too near the edge of a bucket, a branch or a tie, and all that follows it is unchecked.
 #pragma once
@@ -9,9 +9,9 @@
 
 #include <functional>
 
-#include "compiler/lower/program.h"
+#include "compiler/program/program.h"
 #include "compiler/self_test/sample.h"
-#include "runtime/plan_generated.h"
+#include "format/plan_generated.h"
 
 namespace ingot {
 

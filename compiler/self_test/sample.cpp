@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/random.h"
+#include "base/random.h"
 
 namespace ingot {
 

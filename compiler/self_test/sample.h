@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace ingot {
 

@@ -2,14 +2,15 @@
 
 #include <ingot/kernels.h>
 
-#include "compiler/describe.h"
-#include "compiler/emit/constants.h"
-#include "compiler/emit/serialize.h"
-#include "compiler/error.h"
+#include "compiler/program/constant_pool.h"
 #include "compiler/self_test/host_runner.h"
 #include "compiler/self_test/probes.h"
 #include "compiler/self_test/ranges.h"
 #include "compiler/self_test/rehearsal.h"
+#include "format/write.h"
+#include "host/describe.h"
+#include "host/error.h"
+#include "kernels/catalog/catalog.h"
 
 namespace ingot {
 namespace {
@@ -132,8 +133,7 @@ std::vector<std::unique_ptr<fb::FingerprintT>> boxed(const std::vector<fb::Finge
 void check_self_test_work(const Program& program, std::uint64_t most) {
   Count work;
   for (const Step& step : program.steps) {
-    const std::string_view family = step.kernel->family();
-    const bool multiplies = family == "matmul" || family == "conv" || family == "depthwise";
+    const bool multiplies = entry_of(*step.kernel).group.work_is_products;
     work = work + step.footprint.work * (multiplies ? 1 : 16);
   }
   require(work.value() <= most,

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "compiler/lower/program.h"
+#include "compiler/program/program.h"
 #include "compiler/self_test/ranges.h"
-#include "runtime/plan_generated.h"
+#include "format/plan_generated.h"
 
 namespace ingot {
 

@@ -42,8 +42,8 @@ class Sketch {
 // The least exponent whose power of two is above this magnitude, for `digest_floats`.
 int exponent_above(float magnitude);
 
-// How far `FloatDigest::sum` may stray, in multiples of its largest weight, if nudges move so many
-// values by this Euclidean distance.
+// How far `FloatDigest::sum` may stray, in multiples of its largest weight, if perturbations move
+// so many values by this Euclidean distance.
 double tolerance_for(double distance, std::size_t count, int exponent);
 
 }  // namespace ingot

@@ -84,14 +84,15 @@ Trial::Trial(HostRunner& host, std::uint32_t step, std::uint32_t turns)
 }
 
 template <typename Visit>
-bool Trial::run_turns(const Recipe& recipe, std::uint32_t seed, Nudge* nudge, Visit visit) {
+bool Trial::run_turns(const Recipe& recipe, std::uint32_t seed, Perturbation* perturbation,
+                      Visit visit) {
   Runner& runner = host_.runner();
   std::ranges::copy(overwritten_, runner.write(*placed_.output()).begin());
   Random random(seed);
   for (std::uint32_t turn = 0; turn < turns_; ++turn) {
     for (const OperandFill& fill : recipe)
       expect(make_fill(runner, placed_, fill.placed_at(0), fill.values, random));
-    if (!host_.run(index_, nudge)) return false;
+    if (!host_.run(index_, perturbation)) return false;
     visit(runner.step_bytes(index_));
   }
   return true;
@@ -107,7 +108,8 @@ std::optional<Bytes> Trial::collect(const Recipe& recipe, std::uint32_t seed) {
   return succeeds ? std::optional(std::move(results)) : std::nullopt;
 }
 
-// A run is one draw of the distance, so few results need more runs. Each pair has opposite nudges.
+// A run is one draw of the distance, so few results need more runs. Each pair has opposite
+// perturbations.
 std::optional<double> Trial::find_deviation(const Probe& probe,
                                             std::span<const std::byte> results) {
   if (step_.precision != Precision::kRounds) return 0;
@@ -117,7 +119,7 @@ std::optional<double> Trial::find_deviation(const Probe& probe,
       is_one_enough ? 1 : 2 * std::clamp<std::size_t>(64 / floats_in(results).size(), 1, 4);
   double distance = 0;
   for (std::uint32_t run = 0; run < runs; ++run) {
-    Nudge nudge{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1};
+    Perturbation perturbation{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1};
     std::span<const std::byte> expected = results;
     const auto compare = [&](std::span<const std::byte> output) {
       while (!output.empty()) {
@@ -129,7 +131,7 @@ std::optional<double> Trial::find_deviation(const Probe& probe,
       }
     };
     const bool are_inputs_intact = turns_ == 1 && overwritten_.empty();
-    if (!run_turns(are_inputs_intact ? Recipe() : probe.recipe, probe.seed, &nudge, compare))
+    if (!run_turns(are_inputs_intact ? Recipe() : probe.recipe, probe.seed, &perturbation, compare))
       return std::nullopt;
   }
   return std::isfinite(distance) ? std::optional(distance) : std::nullopt;

@@ -41,10 +41,10 @@ class Trial {
  private:
   // Gives `visit` the output of each turn. Returns false if the step fails.
   template <typename Visit>
-  bool run_turns(const Recipe& recipe, std::uint32_t seed, Nudge* nudge, Visit visit);
+  bool run_turns(const Recipe& recipe, std::uint32_t seed, Perturbation* perturbation, Visit visit);
   // The outputs of all turns, without their gaps.
   std::optional<Bytes> collect(const Recipe& recipe, std::uint32_t seed);
-  // The furthest that nudges move a block of the results.
+  // The furthest that perturbations move a block of the results.
   std::optional<double> find_deviation(const Probe& probe, std::span<const std::byte> results);
 
   HostRunner& host_;

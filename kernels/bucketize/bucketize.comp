@@ -1,7 +1,7 @@
 // An invocation finds one value's bucket, by a binary search over integer keys (see key.h).
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/operands.glsl"
+#include "kernels/glsl/operands.glsl"
 
 const uint kValues = 0, kKeys = 1;
 const int kInfinityKey = 0x7F800000;

@@ -1,6 +1,6 @@
 #include "kernels/bucketize/bucketize_generated.h"
 #include "kernels/bucketize/loops.h"
-#include "kernels/common/entry.h"
+#include "kernels/entry/entry.h"
 
 namespace ingot::kernels::bucketize {
 namespace {
@@ -69,5 +69,4 @@ struct Bucketize {
 }  // namespace
 }  // namespace ingot::kernels::bucketize
 
-using namespace ingot::kernels::bucketize;
 #include "kernels/bucketize/entries.def"

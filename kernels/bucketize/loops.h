@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/common/key.h"
-#include "kernels/simd/variants.h"
+#include "kernels/math/key.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::bucketize {
 

@@ -2,10 +2,18 @@
 // copy of a few rows of it.
 #pragma once
 
-#include "kernels/common/window.h"
+#include "kernels/layout/window.h"
 #include "kernels/matmul/blocking.h"
 
 namespace ingot::kernels::conv {
+
+// Whether the patches of these rows and columns can be read from the image with no copy. They must
+// have no padding, and each row of a patch must be contiguous.
+inline bool lies_in_place(const fb::Window& window, std::size_t groups, const Span& rows,
+                          const Span& columns) {
+  return !rows.has_padding() && !columns.has_padding() &&
+         (window.columns().taps() == 1 || (window.columns().dilation() == 1 && groups == 1));
+}
 
 // For so many output pixels from the start of a row on. Each has `pixel_bytes` in its group.
 inline std::uint64_t copy_bytes(const fb::Window& window, std::uint32_t pixels,

@@ -4,7 +4,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/product.glsl"
-#include "kernels/common/window.glsl"
+#include "kernels/glsl/window.glsl"
 
 FROZEN(60) uint kPixels = 1;
 FROZEN(61) bool kIsRagged = false;

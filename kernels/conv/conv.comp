@@ -2,7 +2,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/tile.glsl"
-#include "kernels/common/window.glsl"
+#include "kernels/glsl/window.glsl"
 
 // The channels of one group, and the distance between the groups' weights.
 FROZEN(70) uint kInputs = 1;

@@ -1,7 +1,7 @@
-#include "kernels/common/entry.h"
-#include "kernels/common/requantize_params.h"
 #include "kernels/conv/product.h"
 #include "kernels/conv/winograd.h"
+#include "kernels/entry/entry.h"
+#include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/cuts.h"
 
 namespace ingot::kernels::conv {
@@ -85,5 +85,4 @@ struct Int8Conv : Conv<convolve_int8> {
 }  // namespace
 }  // namespace ingot::kernels::conv
 
-using namespace ingot::kernels::conv;
 #include "kernels/conv/entries.def"

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "kernels/common/packing.h"
-#include "kernels/common/window.h"
 #include "kernels/conv/conv_generated.h"
+#include "kernels/layout/packing.h"
+#include "kernels/layout/window.h"
 
 namespace ingot::kernels::conv {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/conv/patches.h"
+#include "kernels/conv/variants.h"
 
 namespace ingot::kernels::conv {
 
@@ -18,6 +19,10 @@ struct Tile {
   std::size_t first_weight;
   std::uint32_t first_output;
   std::size_t output_stride;
+
+  [[gnu::always_inline]] Problem problem(std::span<std::byte> scratch) const {
+    return {layout, *p.window(), p.inputs(), p.groups(), scratch.size()};
+  }
 };
 
 void convolve_floats(const Call& call, const Tile& tile);

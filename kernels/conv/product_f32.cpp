@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "kernels/common/math.h"
 #include "kernels/conv/stage.h"
+#include "kernels/math/float_math.h"
 #include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/cuts.h"
 #include "kernels/matmul/plain_sums.h"
@@ -10,7 +10,7 @@ namespace ingot::kernels::conv {
 namespace {
 
 // Each at the group's first channel.
-struct Operands {
+struct FloatOperands {
   const float* image;
   const float* weights;
   const float* bias;
@@ -20,7 +20,7 @@ struct Operands {
   float max;
 };
 
-inline void finish(const Tile& t, const Operands& o, std::uint32_t pixel, std::uint32_t n,
+inline void finish(const Tile& t, const FloatOperands& o, std::uint32_t pixel, std::uint32_t n,
                    float sum) {
   const std::size_t at = pixel * t.output_stride + n;
   if (o.bias != nullptr) sum += o.bias[n];
@@ -28,7 +28,7 @@ inline void finish(const Tile& t, const Operands& o, std::uint32_t pixel, std::u
   o.output[at] = simd::at_most(simd::at_least(sum, o.min), o.max);
 }
 
-void convolve_portable(const Tile& t, const Operands& o) {
+void convolve_portable(const Tile& t, const FloatOperands& o) {
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     for_each_plain_group(t.layout, t.outputs, [&](Range outputs, auto group) {
       const float* weights = o.weights + t.layout.column(outputs.begin);
@@ -45,7 +45,7 @@ void convolve_portable(const Tile& t, const Operands& o) {
 
 // Two pixels of a stretch at a time, straight from the image. Padding is skipped.
 template <typename OnlyIfCalled = void>
-void convolve_on_core(const Tile& t, const Operands& o) {
+void convolve_on_core(const Tile& t, const FloatOperands& o) {
   using matmul::kCoreFloatWidth;
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     if ((pixel - stretch.pixels.begin) % 2 != 0) return;
@@ -67,8 +67,7 @@ void convolve_on_core(const Tile& t, const Operands& o) {
   });
 }
 
-// False if the scratch is too small.
-bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::FloatLoops& loops,
+void convolve_by_blocks(const Tile& t, const FloatOperands& o, const matmul::FloatLoops& loops,
                         std::span<std::byte> scratch) {
   const Stage<float> stage(t, o.image,
                            {sizeof(float),
@@ -80,8 +79,7 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::FloatLoo
                             },
                             0},
                            scratch);
-  // Bands with no padding could do without, but must round as those with padding do.
-  if (scratch.empty() || !stage.works()) return false;
+
   const std::uint32_t in_panel = t.outputs.begin % t.layout.width;
   stage.for_each_block(t.pixels, [&](std::uint32_t pixel, const matmul::Rows& patches) {
     const std::size_t at = pixel * t.output_stride + t.outputs.begin;
@@ -101,13 +99,12 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::FloatLoo
          .max = t.p.max()},
         loops);
   });
-  return true;
 }
 
 }  // namespace
 
 void convolve_floats(const Call& call, const Tile& tile) {
-  const Operands operands{
+  const FloatOperands operands{
       call.in<float>(0) + tile.first_input,
       call.in<float>(1) + tile.first_weight,
       tile.p.has_bias() ? call.in<float>(2) + tile.first_output : nullptr,
@@ -116,15 +113,15 @@ void convolve_floats(const Call& call, const Tile& tile) {
       tile.p.min(),
       tile.p.max()};
   if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa && tile.layout.width == matmul::kCoreFloatWidth &&
-        tile.layout.depth_log2 == 0)
+    if (call.isa == cortex_m::kIsa &&
+        core_variant_takes<kFloatVariants>(tile.problem(call.scratch)))
       return convolve_on_core(tile, operands);
   }
-  const matmul::FloatLoops* loops = matmul::float_loops_for(
-      fitted(call.isa, 2 * std::min(tile.p.outputs(), tile.layout.width) - 1));
-  if (loops == nullptr || tile.layout.depth_log2 != 0 || tile.layout.width % loops->lanes != 0 ||
-      !convolve_by_blocks(tile, operands, *loops, call.scratch))
-    convolve_portable(tile, operands);
+  const Isa isa = fitted(call.isa, 2 * std::min(tile.p.outputs(), tile.layout.width) - 1);
+  const matmul::FloatLoops* loops = matmul::float_loops_for(isa);
+  if (loops == nullptr || !variant_takes(kFloatVariants, isa, tile.problem(call.scratch)))
+    return convolve_portable(tile, operands);
+  convolve_by_blocks(tile, operands, *loops, call.scratch);
 }
 
 }  // namespace ingot::kernels::conv

@@ -1,5 +1,5 @@
-#include "kernels/common/requantize_params.h"
 #include "kernels/conv/stage.h"
+#include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/sum_products.h"
 
@@ -36,15 +36,12 @@ struct Operands {
   });
 }
 
-// False if the scratch is too small, or a row of the window is not whole groups of the weights'
-// rows.
-bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loops& loops,
+void convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loops& loops,
                         std::span<std::byte> scratch) {
   const Stage<std::int8_t> stage(
-      t, o.image, {loops.staged_input_bytes, loops.stage, loops.stage_copies, t.p.padding()},
+      t, o.image, {loops.packing.staged_bytes, loops.stage, loops.stage_copies, t.p.padding()},
       scratch);
-  if (t.p.window()->columns().taps() * t.p.inputs() % t.layout.depth() != 0 || !stage.works())
-    return false;
+
   stage.for_each_block(t.pixels, [&](std::uint32_t pixel, const matmul::Rows& patches) {
     loops.multiply({.a = patches,
                     .columns = t.outputs.size(),
@@ -57,7 +54,6 @@ bool convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loop
                     .requantizer = &o.requantize,
                     .first_channel = t.first_output + t.outputs.begin});
   });
-  return true;
 }
 
 // False if the variant does not take this convolution.
@@ -68,8 +64,7 @@ template <typename OnlyIfCalled = void>
       t.layout,     o.weights,       t.p.weight_zero_point(),
       t.outputs,    t.first_output,  o.bias != nullptr ? o.bias - t.first_output : nullptr,
       o.requantize, t.output_stride, scratch.data()};
-  if (!core.is_readable() ||
-      scratch.size() < matmul::core_strip_bytes(cortex_m::kIsa, t.layout.rows))
+  if (!core_variant_takes<kInt8Variants>(t.problem(scratch)) || !core.has_aligned_weights())
     return false;
   const fb::Window& window = *t.p.window();
   const std::uint32_t inputs = t.p.inputs();
@@ -114,9 +109,9 @@ void convolve_int8(const Call& call, const Tile& tile) {
   }
   const matmul::Int8Loops* loops =
       matmul::int8_loops_for(call.isa, tile.p.outputs(), tile.layout.rows);
-  if (loops == nullptr || !loops->reads(tile.layout) ||
-      !convolve_by_blocks(tile, operands, *loops, call.scratch))
-    convolve_portable(tile, operands);
+  if (loops == nullptr || !variant_takes(kInt8Variants, call.isa, tile.problem(call.scratch)))
+    return convolve_portable(tile, operands);
+  convolve_by_blocks(tile, operands, *loops, call.scratch);
 }
 
 }  // namespace ingot::kernels::conv

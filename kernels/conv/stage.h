@@ -23,17 +23,10 @@ class Stage {
       : window_(*tile.p.window()),
         image_(image),
         inputs_(tile.p.inputs()),
-        channels_(inputs_ * tile.p.groups()),
+        groups_(tile.p.groups()),
+        channels_(inputs_ * groups_),
         stager_(stager),
         scratch_(scratch) {}
-
-  // Whether the scratch holds a patch, or none needs it.
-  bool works() const {
-    const Span rows(window_.rows(), {0, window_.rows().output()});
-    const Span columns(window_.columns(), {0, window_.columns().output()});
-    return can_stay(rows, columns) ||
-           (count_taps(window_) * inputs_ * stager_.bytes).value() <= scratch_.size();
-  }
 
   // Calls `visit(first pixel, rows)` until the pixels are done.
   template <typename Visit>
@@ -60,9 +53,7 @@ class Stage {
 
  private:
   bool can_stay(const Span& rows, const Span& columns) const {
-    const fb::Sweep& across = window_.columns();
-    return stager_.bytes == sizeof(T) && !rows.has_padding() && !columns.has_padding() &&
-           (across.taps() == 1 || (across.dilation() == 1 && inputs_ == channels_));
+    return stager_.bytes == sizeof(T) && lies_in_place(window_, groups_, rows, columns);
   }
 
   const T* line_of(const Rectangle& block, std::uint32_t y) const {
@@ -119,6 +110,7 @@ class Stage {
   const fb::Window& window_;
   const T* image_;
   std::size_t inputs_;
+  std::size_t groups_;
   std::size_t channels_;
   Stager<T> stager_;
   std::span<std::byte> scratch_;

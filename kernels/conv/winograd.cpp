@@ -1,6 +1,6 @@
-#include "kernels/common/entry.h"
 #include "kernels/conv/winograd_generated.h"
 #include "kernels/conv/winograd_rules.h"
+#include "kernels/entry/entry.h"
 #include "kernels/matmul/cuts.h"
 
 namespace ingot::kernels::conv {

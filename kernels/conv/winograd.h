@@ -1,8 +1,8 @@
 // The two ends of a 3 x 3 convolution by Winograd's method, for tiles of 2 or 4 outputs a side.
 #pragma once
 
-#include "kernels/common/window.h"
-#include "kernels/simd/variants.h"
+#include "kernels/layout/window.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::conv {
 

@@ -2,8 +2,8 @@
 // `write(p, value)` move one of those.
 #pragma once
 
-#include "kernels/common/math.h"
 #include "kernels/conv/winograd.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::conv {
 

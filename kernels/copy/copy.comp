@@ -1,8 +1,8 @@
 // An invocation copies one element. dense_copy.comp is for small elements that fill whole words.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/values.glsl"
-#include "kernels/common/walk.glsl"
+#include "kernels/glsl/values.glsl"
+#include "kernels/glsl/walk.glsl"
 
 FROZEN(10) uint kCount = 1;
 FROZEN(11) uint kOrigin = 0;

@@ -1,13 +1,14 @@
 #include <cstring>
 #include <memory>
 
-#include "kernels/common/entry.h"
-#include "kernels/common/walk.h"
 #include "kernels/copy/copy_generated.h"
+#include "kernels/entry/entry.h"
+#include "kernels/layout/walk.h"
 #include "kernels/simd/cortex_m.h"
-#include "kernels/simd/variants.h"
+#include "kernels/simd/dispatch.h"
 
-namespace ingot::kernels {
+// The family's namespace cannot be in `kernels`, where `copy` is the name of its one kernel.
+namespace ingot::copy {
 namespace {
 
 template <std::ptrdiff_t kBytes>
@@ -100,10 +101,11 @@ struct Copy {
     if (p == nullptr || !is_element_size(p->element_bytes())) return false;
     const Axes axes = span_of(p->axes());
     if (!is_walkable(axes)) return false;
-    footprint.inputs[0] = {reach(axes, 0, p->origin()), p->element_bytes()};
-    footprint.output = {reach(axes, 1), p->element_bytes()};
+    footprint.inputs[0] = {elements_needed(axes, 0, p->origin()), p->element_bytes()};
+    footprint.output = {elements_needed(axes, 1), p->element_bytes(), false,
+                        /*may_have_gaps=*/true};
     footprint.work = count_positions(axes);
-    return reach(axes, 2).value() == 1;
+    return elements_needed(axes, 2).value() == 1;
   }
 
   // A plan in bands has hundreds of short copies along one axis, so these skip the loop.
@@ -137,7 +139,6 @@ struct Copy {
 };
 
 }  // namespace
-}  // namespace ingot::kernels
+}  // namespace ingot::copy
 
-using namespace ingot::kernels;
 #include "kernels/copy/entries.def"

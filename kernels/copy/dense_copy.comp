@@ -1,9 +1,9 @@
 // A copy whose output has no gaps.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/results.glsl"
-#include "kernels/common/values.glsl"
-#include "kernels/common/walk.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/values.glsl"
+#include "kernels/glsl/walk.glsl"
 
 FROZEN(11) uint kOrigin = 0;
 

@@ -12,7 +12,7 @@ using namespace cortex_m;
 
 #if defined(INGOT_HELIUM)
 
-constexpr std::uint32_t kLanes = 8;
+constexpr std::uint32_t kLanes = kHeliumLanes.width;
 
 class Lanes {
  public:
@@ -42,7 +42,7 @@ class Lanes {
 
 #else
 
-constexpr std::uint32_t kLanes = 4;
+constexpr std::uint32_t kLanes = kDspLanes.width;
 
 class Lanes {
  public:
@@ -117,7 +117,7 @@ template <std::uint32_t kColumns>
 
 bool filter_on_core(const Int8Filter& f, const fb::Window& window, Range pixels) {
   const std::uint32_t channels = f.outputs;
-  if (f.multiplier != 1 || channels < kLanes) return false;
+  if (!core_variant_takes<kInt8Variants>(Problem{channels, f.multiplier})) return false;
   std::array<std::int32_t, std::size_t{3} * kChunk> sums;
   for_each_stretch(window, channels, pixels, [&](const Stretch& s) {
     const bool has_taps = s.taps() != 0;

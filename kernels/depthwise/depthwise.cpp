@@ -1,9 +1,9 @@
-#include "kernels/common/entry.h"
-#include "kernels/common/requantize_params.h"
 #include "kernels/depthwise/depthwise_generated.h"
 #include "kernels/depthwise/loops.h"
+#include "kernels/entry/entry.h"
+#include "kernels/entry/requantize_params.h"
+#include "kernels/math/scalar.h"
 #include "kernels/simd/cortex_m.h"
-#include "kernels/simd/scalar.h"
 
 namespace ingot::kernels::depthwise {
 namespace {
@@ -109,14 +109,15 @@ struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
     if constexpr (cortex_m::kHasVariant) {
       if (call.isa == cortex_m::kIsa && filter_on_core(filter, window, pixels)) return {};
     }
-    const bool is_small = window.rows().taps() * filter.width <= kMostInt8Taps;
-    return apply(p, pixels, filter,
-                 is_small ? int8_loops_for(fitted(call.isa, filter.outputs)) : nullptr);
+    const Int8Loops* loops = int8_loops_for(fitted(call.isa, filter.outputs));
+    const Problem problem{filter.outputs, filter.multiplier, window.rows().taps() * filter.width};
+    return apply(
+        p, pixels, filter,
+        loops != nullptr && variant_takes(kInt8Variants, call.isa, problem) ? loops : nullptr);
   }
 };
 
 }  // namespace
 }  // namespace ingot::kernels::depthwise
 
-using namespace ingot::kernels::depthwise;
 #include "kernels/depthwise/entries.def"

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 
-#include "kernels/common/requantize.h"
-#include "kernels/common/window.h"
-#include "kernels/simd/variants.h"
+#include "kernels/depthwise/variants.h"
+#include "kernels/layout/window.h"
+#include "kernels/math/requantize.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::depthwise {
 
@@ -38,9 +39,6 @@ struct FloatLoops {
   void (*filter)(const FloatFilter& filter, const fb::Window& window, Range pixels);
 };
 INGOT_VARIANTS(FloatLoops, float_loops_for)
-
-// The int8 variants take windows of at most so many taps.
-inline constexpr std::uint32_t kMostInt8Taps = 128;
 
 struct Int8Loops {
   void (*filter)(const Int8Filter& filter, const fb::Window& window, Range pixels);

@@ -1,9 +1,9 @@
 #include "kernels/elementwise/chain.h"
 
-#include "kernels/common/entry.h"
 #include "kernels/elementwise/chain_generated.h"
 #include "kernels/elementwise/float_functions.h"
 #include "kernels/elementwise/rows.h"
+#include "kernels/entry/entry.h"
 
 namespace ingot::kernels::elementwise {
 namespace {

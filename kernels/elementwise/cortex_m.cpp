@@ -1,6 +1,7 @@
 #include "kernels/simd/cortex_m.h"
 
 #include "kernels/elementwise/loops.h"
+#include "kernels/elementwise/variants.h"
 
 #if defined(INGOT_DSP) || defined(INGOT_HELIUM)
 namespace ingot::kernels::elementwise {
@@ -31,7 +32,9 @@ struct Factor {
 
 std::uint32_t add_on_core(const Row& row) {
   const Quantized& q = *static_cast<const Quantized*>(row.context);
-  if (q.factors[0].shifts == nullptr || row.strides[0] == 0 || row.strides[1] == 0) return 0;
+  const AddProblem problem{q.factors[0].shifts != nullptr,
+                           row.strides[0] == 0 || row.strides[1] == 0};
+  if (!core_variant_takes<kAddVariants>(problem)) return 0;
   const Factor first(q.factors[0]);
   const Factor second(q.factors[1]);
   const Factor both(q.factors[2]);

@@ -2,11 +2,11 @@
 // FUNCTION as its name; `kType` is the first type in the entry's name.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/fixed_math.glsl"
-#include "kernels/common/float64.glsl"
-#include "kernels/common/results.glsl"
-#include "kernels/common/values.glsl"
-#include "kernels/common/walk.glsl"
+#include "kernels/glsl/fixed_math.glsl"
+#include "kernels/glsl/float64.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/values.glsl"
+#include "kernels/glsl/walk.glsl"
 
 FROZEN(10) uint kLastType = kFloat32;  // The last type in the entry's name.
 

@@ -1,4 +1,3 @@
-#include "kernels/common/entry.h"
 #include "kernels/elementwise/chain.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/float_functions.h"
@@ -6,6 +5,7 @@
 #include "kernels/elementwise/rows.h"
 #include "kernels/elementwise/scalar_functions.h"
 #include "kernels/elementwise/trigonometry.h"
+#include "kernels/entry/entry.h"
 
 namespace ingot::kernels::elementwise {
 namespace {
@@ -92,6 +92,4 @@ const RowFunction* portable_float_rows() {
 
 }  // namespace ingot::kernels::elementwise
 
-using namespace ingot::kernels;
-using namespace ingot::kernels::elementwise;
 #include "kernels/elementwise/entries.def"

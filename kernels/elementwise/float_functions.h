@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::elementwise {
 

@@ -1,7 +1,7 @@
 // Any function of a byte.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/results.glsl"
+#include "kernels/glsl/results.glsl"
 
 FROZEN(10) uint kTableAt = 0;  // In the parameter block, in bytes.
 

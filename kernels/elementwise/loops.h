@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/common/requantize.h"
-#include "kernels/simd/variants.h"
+#include "kernels/math/requantize.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::elementwise {
 

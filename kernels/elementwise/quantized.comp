@@ -1,8 +1,8 @@
 // quantized.fbs, a word of four results at a time.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/walk.glsl"
-#include "kernels/common/requantize.glsl"
+#include "kernels/glsl/walk.glsl"
+#include "kernels/glsl/requantize.glsl"
 
 // As QuantizedFunction, and one more.
 const uint kAdd = 0, kSub = 1, kMul = 2, kPrelu = 3, kSquaredDifference = 4;

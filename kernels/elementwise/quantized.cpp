@@ -1,10 +1,10 @@
 // The entries that compute on quantised int8.
 #include "kernels/elementwise/quantized.h"
-#include "kernels/common/entry.h"
-#include "kernels/common/requantize_params.h"
 #include "kernels/elementwise/quantized_functions.h"
 #include "kernels/elementwise/quantized_generated.h"
 #include "kernels/elementwise/rows.h"
+#include "kernels/entry/entry.h"
+#include "kernels/entry/requantize_params.h"
 #include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::elementwise {

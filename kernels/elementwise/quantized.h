@@ -3,8 +3,8 @@
 
 #include <ingot/kernel.h>
 
-#include "kernels/common/fixed_math.h"
 #include "kernels/elementwise/loops.h"
+#include "kernels/math/fixed_math.h"
 
 namespace ingot::kernels::elementwise {
 

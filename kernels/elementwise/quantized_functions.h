@@ -1,8 +1,8 @@
 // The functions of quantized.fbs, as templates over an int32 or a vector.
 #pragma once
 
-#include "kernels/common/math.h"
 #include "kernels/elementwise/loops.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::elementwise {
 

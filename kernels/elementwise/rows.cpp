@@ -1,6 +1,6 @@
 #include "kernels/elementwise/rows.h"
 
-#include "kernels/common/tiling.h"
+#include "kernels/layout/tiling.h"
 
 namespace ingot::kernels::elementwise {
 namespace {
@@ -23,9 +23,10 @@ bool measure_rows(Axes axes, Widths widths, Footprint& footprint) {
   if (!is_walkable(axes)) return false;
   for (std::size_t i = 0; i < widths.inputs.size(); ++i) {
     const std::int32_t stride = strides_of(axes.back())[i];
-    if ((stride != 0 && stride != 1) || (widths.inputs[i] == 0 && reach(axes, i).value() != 1))
+    if ((stride != 0 && stride != 1) ||
+        (widths.inputs[i] == 0 && elements_needed(axes, i).value() != 1))
       return false;
-    footprint.inputs[i] = {reach(axes, i), widths.inputs[i],
+    footprint.inputs[i] = {elements_needed(axes, i), widths.inputs[i],
                            widths.inputs[i] == widths.output && is_dense(axes, i)};
   }
   footprint.output = {count_positions(axes), widths.output};

@@ -1,8 +1,8 @@
 // The outer loop of every elementwise entry: broadcasting, cut into rows.
 #pragma once
 
-#include "kernels/common/walk.h"
 #include "kernels/elementwise/loops.h"
+#include "kernels/layout/walk.h"
 
 namespace ingot::kernels::elementwise {
 

@@ -9,8 +9,8 @@
 #include <limits>
 #include <optional>
 
-#include "kernels/common/float16.h"
-#include "kernels/common/math.h"
+#include "kernels/math/float16.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::elementwise {
 

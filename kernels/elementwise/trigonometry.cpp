@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::elementwise {
 namespace {

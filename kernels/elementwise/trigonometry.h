@@ -1,5 +1,6 @@
-// The circular and hyperbolic functions and their inverses. Like those of "kernels/common/math.h",
-// they give the same bits on every host, and the tests bound their error.
+// The circular and hyperbolic functions and their inverses. Like those of
+// "kernels/math/float_math.h", they give the same bits on every host, and the tests bound their
+// error.
 #pragma once
 
 namespace ingot::kernels::elementwise {

@@ -1,9 +1,9 @@
 // forest.fbs, with the very float64 sums of the CPU. An invocation sums one target of one row.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/float64.glsl"
-#include "kernels/common/math.glsl"
-#include "kernels/common/results.glsl"
+#include "kernels/glsl/float64.glsl"
+#include "kernels/glsl/float_math.glsl"
+#include "kernels/glsl/results.glsl"
 
 const uint kGroveTrees = 8, kWide = ~0u;
 FROZEN(10) uint kFeatures = 1;

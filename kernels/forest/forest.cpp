@@ -1,9 +1,10 @@
 // A walk has no branch on its data, and eight go side by side so that their loads overlap. Gathers
 // would be no faster than that, so there are no SIMD variants; application CPUs only get scratch.
-#include "kernels/common/entry.h"
+#include "kernels/entry/entry.h"
 #include "kernels/forest/forest_generated.h"
 #include "kernels/forest/layout.h"
-#include "kernels/simd/variants.h"
+#include "kernels/forest/variants.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::forest {
 namespace {
@@ -160,10 +161,9 @@ struct Forest {
 
   // The rows of a block, or zero if there is no scratch for one.
   static std::uint32_t rows_in_scratch(const Call& call, const fb::Forest& p) {
-    const std::uint32_t rows = std::min(p.rows(), block_rows(p.features(), p.bases()->size()));
-    const bool fits =
-        call.scratch.size() >= rows * scratch_row_bytes(p.features(), p.bases()->size());
-    return kHasVariants && call.isa != Isa::kPortable && fits ? rows : 0;
+    if (!kHasVariants || !variant_takes(kVariants, call.isa, Problem::of(p, call.scratch.size())))
+      return 0;
+    return std::min(p.rows(), block_rows(p.features(), p.bases()->size()));
   }
   static Tiling tiling(const Call& call, const fb::Forest& p) {
     return {p.rows(), std::max<std::uint32_t>(rows_in_scratch(call, p), 1)};
@@ -191,5 +191,4 @@ struct Forest {
 }  // namespace
 }  // namespace ingot::kernels::forest
 
-using namespace ingot::kernels::forest;
 #include "kernels/forest/entries.def"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/common/key.h"
+#include "kernels/math/key.h"
 
 namespace ingot::kernels::forest {
 

@@ -1,8 +1,8 @@
 // A bag's arithmetic, as a template over a float or a vector.
 #pragma once
 
-#include "kernels/common/math.h"
 #include "kernels/gather/loops.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::gather {
 

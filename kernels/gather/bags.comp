@@ -1,8 +1,8 @@
 // bags.fbs. `kType` is that of the table.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/results.glsl"
-#include "kernels/common/values.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/values.glsl"
 
 const uint kTable = 0, kIndices = 1, kOffsets = 2, kWeights = 3;
 FROZEN(10) uint kOperation = kSum;

@@ -1,9 +1,9 @@
 #include "kernels/gather/bags.h"
 
-#include "kernels/common/entry.h"
-#include "kernels/common/row_index.h"
+#include "kernels/entry/entry.h"
 #include "kernels/gather/bag_rules.h"
 #include "kernels/gather/bags_generated.h"
+#include "kernels/layout/row_index.h"
 
 namespace ingot::kernels::gather {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <ingot/kernel.h>
 
-#include "kernels/common/float16.h"
+#include "kernels/math/float16.h"
 
 namespace ingot::kernels::gather {
 

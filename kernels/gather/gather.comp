@@ -2,7 +2,7 @@
 // that always come from one look-up and lie in one word of the table.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/operands.glsl"
+#include "kernels/glsl/operands.glsl"
 
 const uint kTable = 0, kIndices = 1;
 

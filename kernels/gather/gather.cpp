@@ -1,10 +1,10 @@
 #include <cstring>
 
-#include "kernels/common/entry.h"
-#include "kernels/common/row_index.h"
+#include "kernels/entry/entry.h"
 #include "kernels/gather/bags.h"
 #include "kernels/gather/gather_generated.h"
 #include "kernels/gather/loops.h"
+#include "kernels/layout/row_index.h"
 
 namespace ingot::kernels::gather {
 namespace {
@@ -128,6 +128,4 @@ struct Gather {
 }  // namespace
 }  // namespace ingot::kernels::gather
 
-using namespace ingot::kernels;
-using namespace ingot::kernels::gather;
 #include "kernels/gather/entries.def"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/simd/variants.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::gather {
 

@@ -1,6 +1,6 @@
 #include "kernels/matmul/blocking.h"
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::matmul {
 

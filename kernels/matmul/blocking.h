@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/common/packing.h"
+#include "kernels/layout/packing.h"
 #include "kernels/matmul/loops.h"
 
 namespace ingot::kernels::matmul {

@@ -5,25 +5,11 @@
 #include <array>
 #include <span>
 
-#include "kernels/common/packing.h"
+#include "kernels/layout/packing.h"
+#include "kernels/matmul/packings.h"
 #include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::matmul {
-
-inline constexpr std::uint32_t kStripRows = 3;
-inline constexpr std::uint32_t kCoreFloatWidth = 8;
-
-// The DSP extension takes four of a column's weights in a word, and Helium sixteen in a vector.
-constexpr Layout core_layout(Isa isa, std::uint32_t k) {
-  return {k, 2, isa == Isa::kHelium ? 4U : 2U};
-}
-
-// The DSP extension wants inputs of 16 bits.
-constexpr std::uint64_t core_strip_bytes(Isa isa, std::uint32_t k) {
-  return round_up<std::uint64_t>(
-      std::uint64_t{kStripRows} * core_layout(isa, k).padded_rows() * (isa == Isa::kHelium ? 1 : 2),
-      kAlignment);
-}
 
 // Some columns of an int8 product.
 struct CoreProduct {
@@ -38,12 +24,8 @@ struct CoreProduct {
   std::size_t c_stride;
   std::byte* strip;
 
-  // Whether the variant reads this packing.
-  bool is_readable() const {
-    const Layout own = core_layout(cortex_m::kIsa, layout.rows);
-    return layout.width == own.width && layout.depth_log2 == own.depth_log2 &&
-           reinterpret_cast<std::uintptr_t>(b) % 4 == 0;
-  }
+  // The variants load weights as whole words. The compiler always aligns them so.
+  bool has_aligned_weights() const { return reinterpret_cast<std::uintptr_t>(b) % 4 == 0; }
 
   // Runs of inputs, and where they go in a row of the strip.
   struct Runs {

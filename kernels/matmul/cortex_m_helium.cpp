@@ -65,13 +65,13 @@ std::int32_t CoreProduct::staged(std::uint32_t row, std::uint32_t k) const {
 
 void CoreProduct::stage(std::uint32_t row, const Runs& shared) const {
   Runs runs = shared;
-  std::byte* to = strip + row * core_layout(kIsa, layout.rows).padded_rows() + runs.first;
+  std::byte* to = strip + row * kHeliumInt8.layout(layout.rows).padded_rows() + runs.first;
   for (; runs.count > 0; --runs.count, runs.inputs += runs.input_step, to += runs.step)
     copy(to, reinterpret_cast<const std::byte*>(runs.inputs), runs.length);
 }
 
 void CoreProduct::fill(std::uint32_t row, std::int8_t padding) const {
-  const std::uint32_t depth = core_layout(kIsa, layout.rows).padded_rows();
+  const std::uint32_t depth = kHeliumInt8.layout(layout.rows).padded_rows();
   auto* to = reinterpret_cast<std::int8_t*>(strip + row * depth);
   for (std::uint32_t left = depth / 16; left > 0; --left, to += 16)
     vstrbq_s8(to, vdupq_n_s8(padding));

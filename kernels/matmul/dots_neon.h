@@ -7,8 +7,10 @@ namespace ingot::kernels::matmul::INGOT_ISA {
 using namespace simd::INGOT_ISA;
 
 using Input = std::int8_t;
-inline constexpr std::uint32_t kWidth = 8;
-inline constexpr std::uint32_t kDepthLog2 = 2;
+inline constexpr Packing kPacking = kNeonInt8;
+inline constexpr std::uint32_t kWidth = kPacking.width;
+inline constexpr std::uint32_t kDepthLog2 = kPacking.depth_log2;
+static_assert(sizeof(Input) == kPacking.staged_bytes);
 inline constexpr std::size_t kGroupBytes = kWidth << kDepthLog2;
 
 inline void stage(const std::int8_t* inputs, std::size_t count, std::byte* staged) {

@@ -9,8 +9,10 @@ namespace ingot::kernels::matmul::INGOT_ISA {
 using namespace simd::INGOT_ISA;
 
 using Input = std::int16_t;
-inline constexpr std::uint32_t kWidth = 16;
-inline constexpr std::uint32_t kDepthLog2 = 1;
+inline constexpr Packing kPacking = kX86Int8;
+inline constexpr std::uint32_t kWidth = kPacking.width;
+inline constexpr std::uint32_t kDepthLog2 = kPacking.depth_log2;
+static_assert(sizeof(Input) == kPacking.staged_bytes);
 inline constexpr std::uint32_t kTileRows = kLanes == 16 ? 8 : kLanes == 8 ? 6 : 4;
 inline constexpr std::uint32_t kTileVectors = kLanes == 16 ? 3 : 2;
 

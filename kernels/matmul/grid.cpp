@@ -12,10 +12,10 @@ inline Layout layout_of(const fb::Matmul& p) {
 bool measure_product(const fb::Matmul& p, std::uint8_t element_bytes, Footprint& footprint) {
   const Axes batch = span_of(p.batch());
   if (!layout_of(p).is_valid() || (!batch.empty() && !is_walkable(batch)) ||
-      reach(batch, 2).value() != 1)
+      elements_needed(batch, 2).value() != 1)
     return false;
-  footprint.inputs[0] = {reach(batch, 0) * p.m() * p.k(), element_bytes};
-  footprint.inputs[1] = {reach(batch, 1) * layout_of(p).elements(p.n()), element_bytes};
+  footprint.inputs[0] = {elements_needed(batch, 0) * p.m() * p.k(), element_bytes};
+  footprint.inputs[1] = {elements_needed(batch, 1) * layout_of(p).elements(p.n()), element_bytes};
   if (p.has_bias()) footprint.inputs[2] = {p.n(), 4};
   footprint.output = {Count(count_positions(batch)) * p.m() * p.n(), element_bytes};
   footprint.work = footprint.output.elements * p.k();

@@ -1,9 +1,9 @@
 // What the float32 and int8 products share: their footprint and their tiles.
 #pragma once
 
-#include "kernels/common/entry.h"
-#include "kernels/common/packing.h"
-#include "kernels/common/walk.h"
+#include "kernels/entry/entry.h"
+#include "kernels/layout/packing.h"
+#include "kernels/layout/walk.h"
 #include "kernels/matmul/cuts.h"
 #include "kernels/matmul/matmul_generated.h"
 

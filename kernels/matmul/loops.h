@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <utility>
 
-#include "kernels/common/packing.h"
-#include "kernels/common/requantize.h"
-#include "kernels/simd/variants.h"
+#include "kernels/layout/packing.h"
+#include "kernels/math/requantize.h"
+#include "kernels/matmul/packings.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::matmul {
 
@@ -83,7 +84,6 @@ struct FloatBlock {
 };
 
 struct FloatLoops {
-  std::uint32_t lanes;
   // The panels that it is fastest with.
   std::uint32_t width;
   // For an A that fits the second-level cache.
@@ -113,19 +113,12 @@ struct Int8Block {
 };
 
 struct Int8Loops {
-  // The one packing that it reads.
-  std::uint32_t width;
-  std::uint32_t depth_log2;
-  // With one, inputs need no staging.
-  std::uint32_t staged_input_bytes;
+  // That of its row in variants.h. Inputs that would stay one byte need no staging.
+  Packing packing;
   // Copies inputs to scratch, in the type that the instructions want.
   void (*stage)(const std::int8_t* inputs, std::size_t count, std::byte* staged);
   void (*stage_copies)(std::int8_t input, std::size_t count, std::byte* staged);
   void (*multiply)(const Int8Block& block);
-
-  constexpr bool reads(const Layout& b) const {
-    return b.width == width && b.depth_log2 == depth_log2;
-  }
 };
 INGOT_VARIANTS_OF(INGOT_FOR_EACH_DOT, Int8Loops, int8_loops_for)
 

@@ -1,4 +1,4 @@
-#include "kernels/common/requantize_params.h"
+#include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/product.h"
 
 namespace ingot::kernels::matmul {
@@ -48,5 +48,4 @@ struct WideMatmul : Matmul<multiply_int8_wide> {
 }  // namespace
 }  // namespace ingot::kernels::matmul
 
-using namespace ingot::kernels::matmul;
 #include "kernels/matmul/entries.def"

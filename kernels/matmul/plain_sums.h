@@ -7,7 +7,7 @@
 #include <array>
 #include <cstring>
 
-#include "kernels/common/packing.h"
+#include "kernels/layout/packing.h"
 
 namespace ingot::kernels {
 

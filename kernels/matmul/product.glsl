@@ -1,7 +1,7 @@
 // What the matmul and convolution shaders share: where elements are, and how sums become results.
 // They are compiled once for float32 and once with INT8 defined, and work on quads: four columns at
 // a time. A run is four elements that one aligned load fetches.
-#include "kernels/common/walk.glsl"
+#include "kernels/glsl/walk.glsl"
 
 const uint kA = 0, kB = 1, kBias = 2, kMultipliers = 3, kResidual = 5;
 
@@ -52,7 +52,7 @@ void store_words(uint row_start, uint column, uvec4 words) {
 
 #ifdef INT8
 
-#include "kernels/common/requantize.glsl"
+#include "kernels/glsl/requantize.glsl"
 #define Scalar int
 #define Quad ivec4
 

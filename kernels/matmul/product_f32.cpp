@@ -1,15 +1,16 @@
 #include <cstring>
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/plain_sums.h"
 #include "kernels/matmul/product.h"
+#include "kernels/matmul/variants.h"
 
 namespace ingot::kernels::matmul {
 namespace {
 
-struct Product {
+struct FloatProduct {
   const Grid& grid;
   Range rows;
   Range columns;
@@ -29,7 +30,7 @@ struct Product {
   }
 };
 
-void multiply_portable(const Product& p) {
+void multiply_portable(const FloatProduct& p) {
   for_each_plain_group(p.grid.b, p.columns, [p](Range columns, const auto& zeros) {
     const float* b = p.b + p.grid.b.column(columns.begin);
     for (std::size_t m = p.rows.begin; m < p.rows.end; ++m) {
@@ -42,7 +43,7 @@ void multiply_portable(const Product& p) {
 }
 
 template <typename OnlyIfCalled = void>
-void multiply_on_core(const Product& p) {
+void multiply_on_core(const FloatProduct& p) {
   for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += kCoreFloatWidth) {
     for (std::size_t m = p.rows.begin; m < p.rows.end; m += 2) {
       const std::size_t rows = std::min<std::size_t>(2, p.rows.end - m);
@@ -57,7 +58,7 @@ void multiply_on_core(const Product& p) {
 }
 
 // For a B whose columns are contiguous: a matrix times a vector, or a vector times a transpose.
-void multiply_by_dots(const Product& p, const FloatLoops& loops) {
+void multiply_by_dots(const FloatProduct& p, const FloatLoops& loops) {
   const std::size_t k = p.grid.k;
   const bool goes_down = p.rows.size() >= p.columns.size();
   const Range outer = goes_down ? p.columns : p.rows;
@@ -75,7 +76,7 @@ void multiply_by_dots(const Product& p, const FloatLoops& loops) {
 }
 
 // With B in place.
-FloatBlock block_of(const Product& p, Range columns) {
+FloatBlock block_of(const FloatProduct& p, Range columns) {
   const Grid& grid = p.grid;
   const std::size_t at = std::size_t{p.rows.begin} * grid.n + columns.begin;
   const std::uint32_t in_panel = columns.begin % grid.b.width;
@@ -96,7 +97,7 @@ FloatBlock block_of(const Product& p, Range columns) {
 }
 
 // Copies a block of B to panels.
-void repack(const Product& p, Range depth, Range columns, const Layout& to, float* panels) {
+void repack(const FloatProduct& p, Range depth, Range columns, const Layout& to, float* panels) {
   const Layout& from = p.grid.b;
   const bool has_plain_rows = from.depth_log2 == 0;
   for (std::uint32_t n = 0; n < columns.size(); n += to.width) {
@@ -119,7 +120,7 @@ void repack(const Product& p, Range depth, Range columns, const Layout& to, floa
   }
 }
 
-void multiply_repacked(const Product& p, const FloatLoops& loops, float* scratch) {
+void multiply_repacked(const FloatProduct& p, const FloatLoops& loops, float* scratch) {
   const Tiling depths = even_pieces(p.grid.k, kDepthBlock);
   for (std::uint32_t first = p.columns.begin; first < p.columns.end; first += kColumnBlock) {
     const Range columns{first, std::min(first + kColumnBlock, p.columns.end)};
@@ -141,32 +142,33 @@ void multiply_repacked(const Product& p, const FloatLoops& loops, float* scratch
 }  // namespace
 
 void multiply_floats(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
-  const Product product{grid,
-                        tile.rows,
-                        tile.columns,
-                        call.in<float>(0) + tile.a,
-                        call.in<float>(1) + tile.b,
-                        call.in<float>(1) + tile.b_end,
-                        call.in<float>(2),
-                        p.has_residual() ? call.in<float>(kResidual) + tile.c : nullptr,
-                        call.out<float>() + tile.c,
-                        p.min(),
-                        p.max()};
+  const FloatProduct product{grid,
+                             tile.rows,
+                             tile.columns,
+                             call.in<float>(0) + tile.a,
+                             call.in<float>(1) + tile.b,
+                             call.in<float>(1) + tile.b_end,
+                             call.in<float>(2),
+                             p.has_residual() ? call.in<float>(kResidual) + tile.c : nullptr,
+                             call.out<float>() + tile.c,
+                             p.min(),
+                             p.max()};
+  const Problem problem{.b = grid.b, .n = grid.n, .scratch_bytes = call.scratch.size()};
   if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa && grid.b.width == kCoreFloatWidth && grid.b.depth_log2 == 0)
+    if (call.isa == cortex_m::kIsa && core_variant_takes<kFloatVariants>(problem))
       return multiply_on_core(product);
   }
-  const FloatLoops* loops = float_loops_for(
-      grid.b.width == 1 ? call.isa : fitted(call.isa, 2 * std::min(grid.n, grid.b.width) - 1));
-  const bool has_plain_rows = loops != nullptr && grid.b.depth_log2 == 0;
-  if (loops != nullptr && call.scratch.size() >= float_repack_bytes(grid.n, grid.k)) {
-    multiply_repacked(product, *loops, reinterpret_cast<float*>(call.scratch.data()));
-  } else if (has_plain_rows && grid.b.width == 1) {
-    multiply_by_dots(product, *loops);
-  } else if (has_plain_rows && (grid.b.width >= grid.n || grid.b.width % loops->lanes == 0)) {
-    multiply_in_blocks(block_of(product, tile.columns), *loops);
-  } else {
+  const Isa isa =
+      grid.b.width == 1 ? call.isa : fitted(call.isa, 2 * std::min(grid.n, grid.b.width) - 1);
+  const FloatLoops* loops = float_loops_for(isa);
+  if (loops == nullptr || !variant_takes(kFloatVariants, isa, problem)) {
     multiply_portable(product);
+  } else if (call.scratch.size() >= float_repack_bytes(grid.n, grid.k)) {
+    multiply_repacked(product, *loops, reinterpret_cast<float*>(call.scratch.data()));
+  } else if (grid.b.width == 1) {
+    multiply_by_dots(product, *loops);
+  } else {
+    multiply_in_blocks(block_of(product, tile.columns), *loops);
   }
 }
 

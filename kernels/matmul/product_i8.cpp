@@ -1,8 +1,9 @@
-#include "kernels/common/requantize_params.h"
+#include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/product.h"
 #include "kernels/matmul/sum_products.h"
+#include "kernels/matmul/variants.h"
 
 namespace ingot::kernels::matmul {
 namespace {
@@ -22,6 +23,9 @@ struct Product {
   std::int8_t* c = nullptr;
   Requantizer requantize = {};
 
+  Problem problem(std::span<std::byte> scratch) const {
+    return {grid.b, grid.m, grid.n, a_zero_point != 0, sums != nullptr, scratch.size()};
+  }
   // Sums are unsigned so that they wrap.
   std::uint32_t bias_of(std::uint32_t column) const {
     return bias != nullptr ? static_cast<std::uint32_t>(bias[column]) : 0;
@@ -71,7 +75,7 @@ void repack(const Product& p, const Layout& to, std::byte* scratch, Int8Block& b
 void multiply_rows(const Product& p, const Int8Loops& loops, std::span<std::byte> strip,
                    Int8Block& block) {
   const std::size_t k = p.grid.k;
-  const std::size_t size = loops.staged_input_bytes;
+  const std::size_t size = loops.packing.staged_bytes;
   const bool is_dense = block.a.depth == k;
   const bool is_in_place = is_dense && size == 1;
   block.a.stride = block.a.depth * size;
@@ -96,13 +100,11 @@ void multiply_rows(const Product& p, const Int8Loops& loops, std::span<std::byte
   }
 }
 
-// False if the scratch is too small.
-bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std::byte> scratch) {
+void multiply_by_strips(const Product& p, const Int8Loops& loops, std::uint64_t repacked_bytes,
+                        std::span<std::byte> scratch) {
   const Grid& grid = p.grid;
-  const Layout layout{grid.k, loops.width, loops.depth_log2};
-  const bool is_ready = loops.reads(grid.b) && p.a_zero_point == 0;
-  const std::uint64_t repack_bytes = is_ready ? 0 : int8_repack_bytes(grid.n, grid.k);
-  if (scratch.size() < repack_bytes + int8_strip_bytes(1, grid.k)) return false;
+  const Layout layout = loops.packing.layout(grid.k);
+  const bool is_ready = repacked_bytes == 0;
   const std::uint32_t step = is_ready ? p.columns.size() : kColumnBlock;
   for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += step) {
     Int8Block block{.a = {.depth = layout.padded_rows()},
@@ -115,9 +117,8 @@ bool multiply_by_strips(const Product& p, const Int8Loops& loops, std::span<std:
                     .requantizer = &p.requantize,
                     .first_channel = n};
     if (!is_ready) repack(p, layout, scratch.data(), block);
-    multiply_rows(p, loops, scratch.subspan(static_cast<std::size_t>(repack_bytes)), block);
+    multiply_rows(p, loops, scratch.subspan(static_cast<std::size_t>(repacked_bytes)), block);
   }
-  return true;
 }
 
 // False if the variant does not take this product.
@@ -126,9 +127,9 @@ template <typename OnlyIfCalled = void>
   const Grid& grid = p.grid;
   const CoreProduct core{grid.b, p.b,          p.b_zero_point, p.columns,     0,
                          p.bias, p.requantize, grid.n,         scratch.data()};
-  if (p.a_zero_point != 0 || p.sums != nullptr || !core.is_readable()) return false;
-  const std::uint32_t most =
-      scratch.size() >= core_strip_bytes(cortex_m::kIsa, grid.k) ? kStripRows : 1;
+  if (!core_variant_takes<kInt8Variants>(p.problem(scratch)) || !core.has_aligned_weights())
+    return false;
+  const std::uint32_t most = scratch.size() >= core_strip_bytes(kCoreInt8, grid.k) ? kStripRows : 1;
   for (std::uint32_t m = p.rows.begin, rows = 0; m < p.rows.end; m += rows) {
     rows = std::min(most, p.rows.end - m);
     const std::int8_t* a = p.a + std::size_t{m} * grid.k;
@@ -158,8 +159,10 @@ void multiply(const Call& call, const Product& product) {
     if (call.isa == cortex_m::kIsa && multiply_on_core(product, call.scratch)) return;
   }
   const Int8Loops* loops = int8_loops_for(call.isa, product.grid.n, product.grid.k);
-  if (loops == nullptr || !multiply_by_strips(product, *loops, call.scratch))
-    multiply_portable(product);
+  const Problem problem = product.problem(call.scratch);
+  if (loops == nullptr || !variant_takes(kInt8Variants, call.isa, problem))
+    return multiply_portable(product);
+  multiply_by_strips(product, *loops, repack_bytes(loops->packing, problem), call.scratch);
 }
 
 }  // namespace

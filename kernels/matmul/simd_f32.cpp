@@ -1,7 +1,7 @@
 #include "kernels/matmul/loops.h"
 #include "kernels/simd/begin.h"
 // Compiled for this instruction set:
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 #include "kernels/matmul/strips.h"
 
 namespace ingot::kernels::matmul::INGOT_ISA {
@@ -216,7 +216,7 @@ void dot(const float* x, const float* vectors, std::uint32_t count, std::uint32_
 
 }  // namespace
 
-constinit const FloatLoops kFloatLoops{kLanes, kWidth, multiply, dot};
+constinit const FloatLoops kFloatLoops{kWidth, multiply, dot};
 
 }  // namespace ingot::kernels::matmul::INGOT_ISA
 

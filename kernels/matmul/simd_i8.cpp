@@ -178,8 +178,7 @@ void multiply(const Int8Block& block) {
 
 }  // namespace
 
-constinit const Int8Loops kInt8Loops{kWidth, kDepthLog2,   sizeof(Input),
-                                     stage,  stage_copies, multiply};
+constinit const Int8Loops kInt8Loops{kPacking, stage, stage_copies, multiply};
 
 }  // namespace ingot::kernels::matmul::INGOT_ISA
 

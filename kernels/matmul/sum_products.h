@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/packing.h"
+#include "kernels/layout/packing.h"
 
 namespace ingot::kernels {
 

@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/common/window.h"
-#include "kernels/simd/variants.h"
+#include "kernels/layout/window.h"
+#include "kernels/pool/variants.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::pool {
 
@@ -25,9 +26,6 @@ struct Pooling {
   std::uint32_t divisor;
 };
 
-// The variants divide an int8 sum by a multiplication, which is exact up to this divisor.
-inline constexpr std::uint32_t kMostVectorDivisor = 2048;
-
 using Loop = void (*)(const Pooling& pooling, const Stretch& stretch);
 
 struct Loops {
@@ -41,7 +39,6 @@ INGOT_VARIANTS(Loops, loops_for)
 
 // For Cortex-M: the largest, or else the plain sum, of a stretch's taps in four int8 channels from
 // `x` on. A sum takes at most kMostCoreTaps.
-inline constexpr std::uint32_t kMostCoreTaps = 255;
 std::array<std::int32_t, 4> fold_on_core(const std::int8_t* x, const Stretch& stretch,
                                          bool takes_largest);
 

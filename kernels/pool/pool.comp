@@ -1,8 +1,8 @@
 // pool.fbs.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/results.glsl"
-#include "kernels/common/window.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/window.glsl"
 #include "kernels/pool/rules.glsl"
 
 FROZEN(10) uint kChannels = 1;

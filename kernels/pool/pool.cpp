@@ -1,4 +1,4 @@
-#include "kernels/common/entry.h"
+#include "kernels/entry/entry.h"
 #include "kernels/pool/pool_generated.h"
 #include "kernels/pool/rules.h"
 #include "kernels/simd/cortex_m.h"
@@ -75,7 +75,8 @@ struct Pool {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Pool>(call);
     const Loops* loops = loops_for(call.isa);
-    if (std::is_same_v<Rule, Int8Mean> && count_taps(*p.window()).value() > kMostVectorDivisor)
+    if (std::is_same_v<Rule, Int8Mean> && loops != nullptr &&
+        !variant_takes(kInt8MeanVariants, call.isa, Problem::of(p, 0)))
       loops = nullptr;
     Pooling pooling{
         call.inputs[0], call.output,          p.channels(),          p.min(),  p.max(), p.lowest(),
@@ -83,7 +84,8 @@ struct Pool {
     for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles), [&](const Stretch& s) {
       pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
       if constexpr (cortex_m::kHasVariant && sizeof(typename Rule::Element) == 1) {
-        if (call.isa == cortex_m::kIsa && pooling.channels >= 4 && s.taps() <= kMostCoreTaps)
+        if (call.isa == cortex_m::kIsa &&
+            core_variant_takes<kInt8Variants>(Problem{pooling.channels, s.taps()}))
           return pool_on_core<Rule>(pooling, s);
       }
       (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
@@ -95,5 +97,4 @@ struct Pool {
 }  // namespace
 }  // namespace ingot::kernels::pool
 
-using namespace ingot::kernels::pool;
 #include "kernels/pool/entries.def"

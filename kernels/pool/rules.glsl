@@ -1,8 +1,8 @@
 // rules.h: what becomes of a total. `kFold` is as in kernels/reduce/accumulate.fbs.
 #ifndef INGOT_RULES_GLSL
 #define INGOT_RULES_GLSL
-#include "kernels/common/fixed_math.glsl"
-#include "kernels/common/math.glsl"
+#include "kernels/glsl/fixed_math.glsl"
+#include "kernels/glsl/float_math.glsl"
 
 const uint kFoldSum = 0, kFoldMean = 1, kFoldMax = 2, kFoldScaledMean = 3;
 FROZEN(20) uint kFold = kFoldSum;

@@ -2,7 +2,7 @@
 // takes in a tap, and what becomes of it.
 #pragma once
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 #include "kernels/pool/loops.h"
 
 namespace ingot::kernels::pool {

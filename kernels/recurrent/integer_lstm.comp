@@ -1,9 +1,9 @@
 // integer_lstm.fbs, without a layer norm. A result of two bytes is the cell state.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/fixed_math.glsl"
-#include "kernels/common/results.glsl"
-#include "kernels/common/values.glsl"
+#include "kernels/glsl/fixed_math.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/values.glsl"
 
 const uint kCandidate = 0, kOutputGate = 1, kForget = 2, kInputGate = 3;
 const uint kInt16 = 2 | kSigned;

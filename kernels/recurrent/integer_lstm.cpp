@@ -1,7 +1,7 @@
 #include "kernels/recurrent/integer_lstm.h"
 
-#include "kernels/common/entry.h"
-#include "kernels/common/fixed_math.h"
+#include "kernels/entry/entry.h"
+#include "kernels/math/fixed_math.h"
 #include "kernels/recurrent/integer_lstm_generated.h"
 
 namespace ingot::kernels::recurrent {

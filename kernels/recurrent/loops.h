@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/simd/variants.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::recurrent {
 

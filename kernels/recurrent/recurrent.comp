@@ -1,8 +1,8 @@
 // recurrent.fbs.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/math.glsl"
-#include "kernels/common/results.glsl"
+#include "kernels/glsl/float_math.glsl"
+#include "kernels/glsl/results.glsl"
 
 const uint kLstmCell = 0, kLstmHidden = 1, kGru = 2;
 FROZEN(10) uint kCell = kLstmCell;

@@ -1,4 +1,5 @@
-#include "kernels/common/entry.h"
+#include "kernels/entry/entry.h"
+#include "kernels/recurrent/integer_lstm.h"
 #include "kernels/recurrent/recurrent_generated.h"
 #include "kernels/recurrent/rules.h"
 
@@ -59,5 +60,4 @@ struct Gates {
 }  // namespace
 }  // namespace ingot::kernels::recurrent
 
-using namespace ingot::kernels::recurrent;
 #include "kernels/recurrent/entries.def"

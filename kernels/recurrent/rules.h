@@ -1,7 +1,7 @@
 // The cells of recurrent.fbs, as templates over a float or a vector.
 #pragma once
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 #include "kernels/recurrent/loops.h"
 
 namespace ingot::kernels::recurrent {

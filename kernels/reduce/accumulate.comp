@@ -1,8 +1,8 @@
 // accumulate.fbs, and `reduce_qsum_i8` as its one band.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/lines.glsl"
-#include "kernels/common/results.glsl"
+#include "kernels/glsl/lines.glsl"
+#include "kernels/glsl/results.glsl"
 #include "kernels/pool/rules.glsl"
 
 const uint kTotals = 3;

@@ -1,10 +1,11 @@
 #include "kernels/reduce/accumulate.h"
 
-#include "kernels/common/entry.h"
-#include "kernels/common/requantize_params.h"
+#include "kernels/entry/entry.h"
+#include "kernels/entry/requantize_params.h"
 #include "kernels/pool/rules.h"
 #include "kernels/reduce/accumulate_generated.h"
 #include "kernels/reduce/loops.h"
+#include "kernels/reduce/variants.h"
 #include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::reduce {
@@ -98,7 +99,8 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines,
   if (!is_last(p)) {
     auto* sums = call.out<std::int32_t>();
     if constexpr (cortex_m::kHasVariant) {
-      if (call.isa == cortex_m::kIsa && kind != fb::Fold::Max)
+      if (call.isa == cortex_m::kIsa &&
+          core_variant_takes<kInt8BandVariants>(BandProblem{kind != fb::Fold::Max, band.count}))
         lines.begin = sum_on_core(band, lines, sums);
     }
     return fold([sums](std::size_t line, std::int32_t total) { sums[line] = total; });

@@ -1,7 +1,7 @@
 // The order of a reduction, as a template over a number or a vector.
 #pragma once
 
-#include "kernels/common/combine.h"
+#include "kernels/math/combine.h"
 #include "kernels/reduce/loops.h"
 
 namespace ingot::kernels::reduce {

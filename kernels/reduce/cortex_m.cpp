@@ -43,7 +43,6 @@ std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums)
 #else
 
 std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums) {
-  if (band.count > pool::kMostCoreTaps) return lines.begin;
   const Stretch taps{
       .tap_rows = {0, 1}, .tap_columns = {0, band.count}, .column_step = band.stride};
   const auto* totals = reinterpret_cast<const std::uint32_t*>(band.totals);

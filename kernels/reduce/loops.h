@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "kernels/common/operation.h"
-#include "kernels/common/requantize.h"
-#include "kernels/simd/variants.h"
+#include "kernels/math/operation.h"
+#include "kernels/math/requantize.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::reduce {
 

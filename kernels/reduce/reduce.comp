@@ -1,9 +1,9 @@
 // reduce.fbs, in the order of chunks.h.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/lines.glsl"
-#include "kernels/common/results.glsl"
-#include "kernels/common/values.glsl"
+#include "kernels/glsl/lines.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/values.glsl"
 
 FROZEN(10) uint kOperation = kSum;
 FROZEN(11) uint kChunk = 1;

@@ -1,6 +1,6 @@
-#include "kernels/common/entry.h"
-#include "kernels/common/lines.h"
-#include "kernels/common/requantize_params.h"
+#include "kernels/entry/entry.h"
+#include "kernels/entry/requantize_params.h"
+#include "kernels/layout/lines.h"
 #include "kernels/reduce/accumulate.h"
 #include "kernels/reduce/chunks.h"
 #include "kernels/reduce/reduce_generated.h"
@@ -113,6 +113,4 @@ struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
 }  // namespace
 }  // namespace ingot::kernels::reduce
 
-using namespace ingot::kernels;
-using namespace ingot::kernels::reduce;
 #include "kernels/reduce/entries.def"

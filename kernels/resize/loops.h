@@ -5,7 +5,7 @@
 #include <span>
 
 #include "kernels/resize/resize_generated.h"
-#include "kernels/simd/variants.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::resize {
 

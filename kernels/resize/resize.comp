@@ -1,7 +1,7 @@
 // rules.h, with its roundings in its order.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/results.glsl"
+#include "kernels/glsl/results.glsl"
 
 const uint kFloats = 0, kInt8 = 1, kFixed = 2;
 FROZEN(10) uint kRule = kFloats;

@@ -1,4 +1,4 @@
-#include "kernels/common/entry.h"
+#include "kernels/entry/entry.h"
 #include "kernels/resize/rules.h"
 
 namespace ingot::kernels::resize {
@@ -77,5 +77,4 @@ struct Resize {
 }  // namespace
 }  // namespace ingot::kernels::resize
 
-using namespace ingot::kernels::resize;
 #include "kernels/resize/entries.def"

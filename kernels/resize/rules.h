@@ -2,7 +2,7 @@
 // the top row's, and `right` is the weight of `b` and `d`.
 #pragma once
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 #include "kernels/resize/loops.h"
 
 namespace ingot::kernels::resize {

@@ -1,8 +1,8 @@
 // An invocation scans one line.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/lines.glsl"
-#include "kernels/common/values.glsl"
+#include "kernels/glsl/lines.glsl"
+#include "kernels/glsl/values.glsl"
 
 FROZEN(10) uint kOperation = kSum;
 FROZEN(11) bool kIsExclusive = false;

@@ -1,9 +1,9 @@
-#include "kernels/common/combine.h"
-#include "kernels/common/entry.h"
-#include "kernels/common/lines.h"
+#include "kernels/entry/entry.h"
+#include "kernels/layout/lines.h"
+#include "kernels/math/combine.h"
 #include "kernels/scan/scan_generated.h"
 
-namespace ingot::kernels {
+namespace ingot::kernels::scan {
 namespace {
 
 template <typename T, Operation kOperation>
@@ -42,7 +42,6 @@ struct Scan {
 };
 
 }  // namespace
-}  // namespace ingot::kernels
+}  // namespace ingot::kernels::scan
 
-using namespace ingot::kernels;
 #include "kernels/scan/entries.def"

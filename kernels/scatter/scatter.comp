@@ -1,8 +1,8 @@
 // Each element of the result looks through the updates for those that are its own.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/results.glsl"
-#include "kernels/common/values.glsl"
+#include "kernels/glsl/results.glsl"
+#include "kernels/glsl/values.glsl"
 
 const uint kTable = 0, kIndices = 1, kUpdates = 2;
 FROZEN(10) uint kOperation = kReplace;

@@ -1,11 +1,11 @@
 #include <cstring>
 
-#include "kernels/common/combine.h"
-#include "kernels/common/entry.h"
-#include "kernels/common/row_index.h"
+#include "kernels/entry/entry.h"
+#include "kernels/layout/row_index.h"
+#include "kernels/math/combine.h"
 #include "kernels/scatter/scatter_generated.h"
 
-namespace ingot::kernels {
+namespace ingot::kernels::scatter {
 namespace {
 
 // Takes `count` updates into as many elements.
@@ -91,7 +91,6 @@ struct Scatter {
 };
 
 }  // namespace
-}  // namespace ingot::kernels
+}  // namespace ingot::kernels::scatter
 
-using namespace ingot::kernels;
 #include "kernels/scatter/entries.def"

@@ -56,7 +56,7 @@ template <std::uint32_t kRows>
 
 // Says how many channels it takes.
 std::uint32_t finish_fast(const Sums& s, const std::int32_t* bias, const Requantizer& r) {
-  if (r.shifts == nullptr || r.high - r.low != UINT8_MAX) return 0;
+  if (!requantizes_fast(kIsa, true, r.shifts != nullptr, r.high - r.low == UINT8_MAX)) return 0;
   s.rows == 3   ? finish_rows<3>(s, bias, r)
   : s.rows == 2 ? finish_rows<2>(s, bias, r)
                 : finish_rows<1>(s, bias, r);

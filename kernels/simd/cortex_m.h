@@ -1,5 +1,5 @@
-// What the variants for Cortex-M share. A core has at most one instruction set beyond the portable,
-// so the compiler's flags choose it, and a family's `cortex_m*.cpp` is empty for any other.
+// What the variants for Cortex-M share. On any other processor, a family's `cortex_m*.cpp` is
+// empty.
 #pragma once
 
 #include <ingot/isa.h>
@@ -8,13 +8,13 @@
 #include <cstdint>
 #include <cstring>
 
-#include "kernels/common/requantize.h"
+#include "kernels/math/requantize.h"
 
-#if defined(__ARM_FEATURE_MVE) && __ARM_FEATURE_MVE == 3
-#define INGOT_HELIUM
+#include "kernels/simd/cortex_m_isa.h"
+
+#if defined(INGOT_HELIUM)
 #include <arm_mve.h>
-#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FEATURE_DSP)
-#define INGOT_DSP
+#elif defined(INGOT_DSP)
 #include <arm_acle.h>
 #endif
 
@@ -25,15 +25,6 @@
   __attribute__((naked, aligned(4), no_instrument_function, no_stack_protector))
 
 namespace ingot::cortex_m {
-
-#if defined(INGOT_HELIUM)
-inline constexpr Isa kIsa = Isa::kHelium;
-#elif defined(INGOT_DSP)
-inline constexpr Isa kIsa = Isa::kDsp;
-#else
-inline constexpr Isa kIsa = Isa::kPortable;
-#endif
-inline constexpr bool kHasVariant = kIsa != Isa::kPortable;
 
 // The sums of so many channels wait on the stack to become results.
 inline constexpr std::uint32_t kChunk = 16;

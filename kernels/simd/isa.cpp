@@ -1,7 +1,7 @@
 #include <ingot/isa.h>
 
-#include "kernels/simd/cortex_m.h"
-#include "kernels/simd/variants.h"
+#include "kernels/simd/cortex_m_isa.h"
+#include "kernels/simd/dispatch.h"
 
 #if defined(__linux__)
 #include <sys/auxv.h>

@@ -1,8 +1,8 @@
 // `Requantizer` for a vector of channels. Include it after "kernels/simd/begin.h", and
-// "kernels/common/requantize.h" before.
+// "kernels/math/requantize.h" before.
 #pragma once
 
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::simd::INGOT_ISA {
 

@@ -1,10 +1,10 @@
 // int8.cpp. An invocation writes one word, and sums each line that has an element in it.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/fixed_math.glsl"
-#include "kernels/common/float64.glsl"
-#include "kernels/common/lines.glsl"
-#include "kernels/common/math.glsl"
+#include "kernels/glsl/fixed_math.glsl"
+#include "kernels/glsl/float64.glsl"
+#include "kernels/glsl/lines.glsl"
+#include "kernels/glsl/float_math.glsl"
 
 const uint kPowers = 1;
 const int kSumIntegerBits = 12;

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "kernels/common/entry.h"
-#include "kernels/common/fixed_math.h"
-#include "kernels/common/requantize_params.h"
+#include "kernels/entry/entry.h"
+#include "kernels/entry/requantize_params.h"
+#include "kernels/math/fixed_math.h"
 #include "kernels/softmax/loops.h"
 #include "kernels/softmax/softmax_generated.h"
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "kernels/common/requantize.h"
-#include "kernels/simd/variants.h"
+#include "kernels/math/requantize.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::softmax {
 

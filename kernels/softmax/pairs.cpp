@@ -1,7 +1,7 @@
 #include "kernels/softmax/pairs.h"
 
-#include "kernels/common/entry.h"
-#include "kernels/common/math.h"
+#include "kernels/entry/entry.h"
+#include "kernels/math/float_math.h"
 #include "kernels/softmax/softmax_generated.h"
 
 namespace ingot::kernels::softmax {

@@ -2,7 +2,7 @@
 // Compiled for this instruction set:
 #include "kernels/simd/begin.h"
 // After the vector types:
-#include "kernels/common/math.h"
+#include "kernels/math/float_math.h"
 
 namespace ingot::kernels::softmax::INGOT_ISA {
 namespace {

@@ -1,8 +1,8 @@
 // An invocation normalises one line.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/lines.glsl"
-#include "kernels/common/math.glsl"
+#include "kernels/glsl/lines.glsl"
+#include "kernels/glsl/float_math.glsl"
 
 FROZEN(10) bool kLog = false;
 

@@ -1,6 +1,6 @@
-#include "kernels/common/entry.h"
-#include "kernels/common/lines.h"
-#include "kernels/common/math.h"
+#include "kernels/entry/entry.h"
+#include "kernels/layout/lines.h"
+#include "kernels/math/float_math.h"
 #include "kernels/softmax/int8.h"
 #include "kernels/softmax/loops.h"
 #include "kernels/softmax/pairs.h"
@@ -68,5 +68,4 @@ struct FloatSoftmax {
 }  // namespace
 }  // namespace ingot::kernels::softmax
 
-using namespace ingot::kernels::softmax;
 #include "kernels/softmax/entries.def"

@@ -2,8 +2,8 @@
 // place in the result has one writer.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#include "kernels/common/lines.glsl"
-#include "kernels/common/values.glsl"
+#include "kernels/glsl/lines.glsl"
+#include "kernels/glsl/values.glsl"
 
 FROZEN(10) uint kK = 1;
 FROZEN(11) bool kTakesLargest = true;

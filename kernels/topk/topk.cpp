@@ -2,11 +2,11 @@
 #include <bit>
 #include <numeric>
 
-#include "kernels/common/entry.h"
-#include "kernels/common/key.h"
+#include "kernels/entry/entry.h"
+#include "kernels/math/key.h"
 #include "kernels/topk/topk_generated.h"
 
-namespace ingot::kernels {
+namespace ingot::kernels::topk {
 namespace {
 
 template <typename T>
@@ -68,7 +68,6 @@ struct TopK {
 };
 
 }  // namespace
-}  // namespace ingot::kernels
+}  // namespace ingot::kernels::topk
 
-using namespace ingot::kernels;
 #include "kernels/topk/entries.def"

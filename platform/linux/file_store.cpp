@@ -11,8 +11,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/copy_bytes.h"
-#include "runtime/header.h"
+#include "base/copy_bytes.h"
+#include "format/header.h"
 #include "runtime/verify.h"
 
 namespace ingot {

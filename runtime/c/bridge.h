@@ -6,7 +6,7 @@
 
 #include <new>
 
-#include "kernels/common/linkage.h"
+#include "base/linkage.h"
 
 namespace ingot::c {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 #include "runtime/vulkan/executor.h"
 
 namespace ingot::vulkan {

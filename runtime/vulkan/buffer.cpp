@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 
 namespace ingot::vulkan {
 namespace {

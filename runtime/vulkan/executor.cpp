@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/copy_bytes.h"
-#include "runtime/schema.h"
+#include "base/copy_bytes.h"
+#include "format/schema.h"
 
 namespace ingot::vulkan {
 namespace {

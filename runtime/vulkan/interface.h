@@ -1,4 +1,4 @@
-// What the compiler, a plan's shaders and the backend agree on. kernels/common/operands.glsl is the
+// What the compiler, a plan's shaders and the backend agree on. kernels/glsl/operands.glsl is the
 // shaders' side. Flashed plans depend on all of it.
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/plan_generated.h"
+#include "format/plan_generated.h"
 
 namespace ingot::vulkan {
 

@@ -9,7 +9,7 @@
 #include <memory>
 #include <utility>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 
 namespace ingot::vulkan {
 

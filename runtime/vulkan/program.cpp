@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/schema.h"
+#include "format/schema.h"
 #include "runtime/vulkan/counting.h"
 
 namespace ingot::vulkan {

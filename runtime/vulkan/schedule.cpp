@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/schema.h"
+#include "format/schema.h"
 
 namespace ingot::vulkan {
 namespace {
@@ -44,9 +44,7 @@ void measure(const Plan& plan, const fb::Step& step, ScheduledStep& scheduled) {
   for (std::size_t i = 0; i < step.inputs()->size(); ++i)
     scheduled.inputs[i] = cut(at(step.inputs(), i), footprint.inputs[i]);
   scheduled.output = cut(*step.output(), footprint.output);
-  if (plan.kernel(step.kernel())->name == "copy" &&
-      footprint.output.elements.value() > footprint.work.value())
-    scheduled.inputs.back() = scheduled.output;
+  if (footprint.leaves_gaps()) scheduled.inputs.back() = scheduled.output;
 }
 
 void place_barriers(std::span<ScheduledStep> segment) {

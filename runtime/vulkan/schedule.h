@@ -11,8 +11,8 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/common/tiling.h"
-#include "runtime/plan_generated.h"
+#include "base/rounding.h"
+#include "format/plan_generated.h"
 
 namespace ingot::vulkan {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 #include "runtime/vulkan/transfer_shader.h"
 
 namespace ingot::vulkan {

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "compiler/emit/assemble.h"
-#include "compiler/emit/serialize.h"
-#include "compiler/graph/activations.h"
-#include "compiler/graph/build_image.h"
-#include "compiler/graph/build_integer.h"
-#include "compiler/lower/lower.h"
+#include "base/random.h"
+#include "base/rounding.h"
+#include "compiler/emit/plan/assemble.h"
+#include "compiler/import/activations.h"
+#include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
-#include "kernels/common/tiling.h"
-#include "runtime/random.h"
-#include "runtime/schema.h"
+#include "compiler/program/lower.h"
+#include "format/schema.h"
+#include "format/write.h"
+#include "host/bytes.h"
+#include "kernels/catalog/catalog.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -143,7 +144,7 @@ class Network {
 
 // A plan in which each tensor has bytes of its own.
 Compiled without_reuse(Graph& graph, const Target& target) {
-  optimize(graph);
+  optimize(graph, Target());
   const Program program = lower(graph, target);
   Placement placement;
   for (const Buffer& buffer : program.buffers) {
@@ -177,11 +178,11 @@ TEST_CASE("every schedule of a random network gives the bits of a plan that reus
       network.grow(graph, graph.add_input("x", {input.type, network.draw_input().shape}));
       return graph;
     };
-    Graph plain;
+    Graph plain(evaluate);
     const std::vector<Tensor> expected =
         Loaded(without_reuse(grow(plain), find_target(target))).run({input});
     const auto arena_of = [&](std::optional<std::size_t> ram_bytes, bool is_external = false) {
-      Graph graph;
+      Graph graph(evaluate);
       Loaded loaded(compile(grow(graph), {.target = target,
                                           .memory = {ram_bytes, {}, is_external},
                                           .self_test = ram_bytes == MemoryOptions::kLeastRam}));
@@ -189,7 +190,7 @@ TEST_CASE("every schedule of a random network gives the bits of a plan that reus
       CHECK((!loaded.plan().has_self_test() || self_test(loaded.runner())));
       CHECK(digests_every_step(loaded.plan()));
       accumulated += std::ranges::count_if(loaded.kernels(), [](const std::string& name) {
-        return name.starts_with("reduce_accumulate");
+        return find_entry(name)->function == "accumulate";
       });
       return loaded.plan().arena_bytes();
     };
@@ -237,7 +238,8 @@ TEST_CASE("a budget is met by the fewest bands, or refused with the least that c
   const auto products = [](const Loaded& loaded) {
     std::uint64_t work = 0;
     for (std::size_t i = 0; i < loaded.plan().step_count(); ++i)
-      work += loaded.plan().step(i).kernel->family() == "conv" ? loaded.plan().step_work(i) : 0;
+      work +=
+          entry_of(*loaded.plan().step(i).kernel).family == "conv" ? loaded.plan().step_work(i) : 0;
     return work;
   };
   CHECK(products(within(least)) == products(within(usual)));

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "compiler/file.h"
-#include "compiler/import/import.h"
+#include "compiler/import.h"
 #include "compiler/import/onnx/tensors.h"
+#include "host/os/file.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

@@ -1,4 +1,4 @@
-#include "compiler/graph/build_image.h"
+#include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

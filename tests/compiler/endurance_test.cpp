@@ -10,7 +10,7 @@ namespace {
 
 // A counter that wraps every 1,000 runs, and a filter that forgets.
 Compiled counter_and_filter() {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {4}});
   const Value count = graph.add_state("count", {Type::kInt32, {1}});
   const Value level = graph.add_state("level", {Type::kFloat32, {4}});

@@ -2,10 +2,11 @@
 #include <ingot/kernels.h>
 #include <ingot/self_test.h>
 
-#include "compiler/describe.h"
-#include "compiler/emit/serialize.h"
-#include "compiler/graph/activations.h"
-#include "runtime/plan_generated.h"
+#include "compiler/import/activations.h"
+#include "format/plan_generated.h"
+#include "format/write.h"
+#include "host/bytes.h"
+#include "host/describe.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -76,7 +77,7 @@ TEST_CASE("a buffer that is missing or does not fit is refused") {
 }
 
 TEST_CASE("an input that is also an output, twice, has three buffers") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {2}});
   graph.add_output("a", x);
   graph.add_output("b", x);

@@ -1,13 +1,14 @@
 // Which firmware a plan needs.
-#include "compiler/emit/format.h"
+#include "format/versions.h"
 
 #include <ingot/kernels.h>
 
 #include <set>
 
-#include "compiler/describe.h"
-#include "kernels/common/tiling.h"
-#include "runtime/header.h"
+#include "base/rounding.h"
+#include "format/header.h"
+#include "host/describe.h"
+#include "kernels/catalog/catalog.h"
 #include "tests/compiler/support.h"
 #include "tests/frozen/files.h"
 
@@ -24,7 +25,7 @@ TEST_CASE("the kernels of format 1 are those that its first release froze") {
     offset += round_up(plan->bytes().size(), kAlignment);
   }
   for (const Kernel* kernel : kernels::all()) {
-    CHECK_MESSAGE(is_in_format_1(kernel->name) == released.contains(kernel),
+    CHECK_MESSAGE((entry_of(*kernel).group.format == 1) == released.contains(kernel),
                   std::string(kernel->name));
   }
 }

@@ -1,11 +1,11 @@
-#include "compiler/target.h"
+#include "host/target.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
 namespace {
 
 TEST_CASE("constant nodes are evaluated at once, and equal nodes are one") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {2}});
   const Value sum = add(constant(x, Tensor::of({2}, Floats{1, 2})), scalar(x, 10));
   CHECK(sum->tensor() == Tensor::of({2}, Floats{11, 12}));
@@ -14,13 +14,13 @@ TEST_CASE("constant nodes are evaluated at once, and equal nodes are one") {
 }
 
 TEST_CASE("a folded NaN has the same bits on every host") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value infinity = scalar(graph.add_input("x", {Type::kFloat32, {1}}), INFINITY);
   CHECK(*subtract(infinity, infinity)->data == to_bytes(std::array{0x7FC0'0000}));
 }
 
 TEST_CASE("builders say what is wrong with their operands") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {2, 3}});
   check_mentions(error_of([&] { reshape(x, {4, -1}); }), {"cannot reshape [2, 3] to [4, -1]"});
   check_mentions(error_of([&] { add(x, reshape(x, {3, 2})); }), {"do not broadcast"});

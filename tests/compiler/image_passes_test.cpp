@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/graph/activations.h"
-#include "compiler/graph/build_image.h"
+#include "compiler/import/activations.h"
+#include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -74,7 +74,7 @@ TEST_CASE("padding, batch norm and activation fold into their convolution") {
 }
 
 TEST_CASE("every border repeats what its name says, also past a whole period") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_constant(Tensor::of({3}, Integers{1, 2, 3}));
   const auto padded = [&](Border border) { return pad(x, {2}, {4}, border)->tensor().integers(); };
   CHECK(padded(Border::kEdge) == Integers{1, 1, 1, 2, 3, 3, 3, 3, 3});

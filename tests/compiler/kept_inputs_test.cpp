@@ -1,7 +1,7 @@
 // A run leaves its inputs intact and apart from its outputs, unless a RAM budget needs their bytes.
 #include <algorithm>
 
-#include "compiler/graph/build_image.h"
+#include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

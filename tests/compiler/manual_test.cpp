@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "compiler/file.h"
-#include "compiler/import/import.h"
+#include "compiler/import.h"
+#include "host/os/file.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

@@ -1,10 +1,10 @@
-#include "compiler/emit/assemble.h"
-#include "compiler/graph/activations.h"
-#include "compiler/lower/lower.h"
+#include "base/random.h"
+#include "compiler/emit/plan/assemble.h"
+#include "compiler/import/activations.h"
 #include "compiler/memory/check.h"
 #include "compiler/memory/pack.h"
 #include "compiler/memory/sweep.h"
-#include "runtime/random.h"
+#include "compiler/program/lower.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -95,7 +95,7 @@ TEST_CASE("steps are ordered so that one wide branch ends before the next begins
 }
 
 TEST_CASE("the checker finds a byte that is overwritten too early") {
-  Graph graph;
+  Graph graph(evaluate);
   build(graph, {random_floats({4, 4})},
         [](const Values& x) { return add(softmax(softmax(x[0], 0), 1), x[0]); });
   const Target& target = find_target("cortex-m4");

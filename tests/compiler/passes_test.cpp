@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/graph/activations.h"
+#include "compiler/import/activations.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/describe.h"
-#include "compiler/emit/serialize.h"
-#include "runtime/schema.h"
+#include "format/schema.h"
+#include "format/write.h"
+#include "host/bytes.h"
+#include "host/describe.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -203,7 +204,7 @@ TEST_CASE("stretches of zeros, huge values and the ends of a table are tried") {
 }
 
 TEST_CASE("a small integer plan with state makes a stream of runs") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kInt32, {1}});
   const Value count = graph.add_state("count", {Type::kInt32, {1}});
   graph.set_next(count, add(count, scalar(count, 1)));
@@ -227,7 +228,7 @@ TEST_CASE("state that is lost between runs shows, also after a result that hangs
     std::uint32_t bytes = 0;
   };
   for (const bool is_doubtful : {false, true}) {
-    Graph graph;
+    Graph graph(evaluate);
     const Value x = graph.add_input("x", {Type::kFloat32, {50}});
     const Value peak = graph.add_state("peak", {Type::kFloat32, {50}});
     // A peak stays as it is if the same input comes again.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/graph/build_image.h"
+#include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

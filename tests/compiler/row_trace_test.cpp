@@ -1,6 +1,6 @@
-#include "compiler/graph/row_trace.h"
+#include "compiler/import/row_trace.h"
 
-#include "compiler/graph/build_recurrent.h"
+#include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -10,7 +10,7 @@ constexpr std::int64_t kTracedRows = 4;
 
 // The input is [4, 4, 6], so that an axis cannot be told from the rows by its extent.
 bool keeps_rows_apart(const std::function<Value(Value)>& body) {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {kTracedRows, 4, 6}});
   graph.add_output("y", body(x));
   return RowTrace(graph, kTracedRows, {{x, 0}}).find_mixer(true) == nullptr;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/describe.h"
-#include "runtime/schema.h"
+#include "format/schema.h"
+#include "host/describe.h"
+#include "kernels/catalog/catalog.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {
@@ -77,9 +78,8 @@ TEST_CASE("the self-test names the first step of a faulty kernel") {
   const Names names = Loaded(compiled).kernels();
   for (const std::string& name : names) {
     Fault::real = find_kernel(kernels::all(), name);
-    Fault::byte = name.ends_with("_f32") && name != "reduce_argmax_f32"
-                      ? 2
-                      : 0;  // A float is off by under 1%.
+    // A float is made wrong by under 1%.
+    Fault::byte = find_entry(name)->result == Type::kFloat32 ? 2 : 0;
     Kernel faulty = *Fault::real;
     faulty.run = Fault::run;
     std::vector<const Kernel*> table{&faulty};

@@ -2,7 +2,7 @@
 #include <ingot/self_test.h>
 #include <ingot/thread_pool.h>
 
-#include "compiler/graph/build_image.h"
+#include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
 namespace ingot::testing {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/describe.h"
+#include "host/describe.h"
 #include "tests/compiler/onnx_text.h"
 
 namespace ingot::testing {
@@ -31,7 +31,7 @@ TEST_CASE("an output that is fed back is state, which a reset and the self-test 
 }
 
 TEST_CASE("states that swap, or are also outputs, keep their old values until they are read") {
-  Graph graph;
+  Graph graph(evaluate);
   const TensorType one{Type::kFloat32, {1}};
   const Value x = graph.add_input("x", one);
   const Value a = graph.add_state("a", one, to_bytes(Floats{10}));
@@ -51,7 +51,7 @@ TEST_CASE("states that swap, or are also outputs, keep their old values until th
 }
 
 TEST_CASE("a run that fails leaves the state as it was") {
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {1}});
   const Value sum = graph.add_state("sum", x->type);
   graph.set_next(sum, add(sum, x));
@@ -75,7 +75,7 @@ TEST_CASE("--state names what does not fit") {
 
 TEST_CASE("two plans share one arena and keep their own state") {
   const auto accumulator = [](const Function& function) {
-    Graph graph;
+    Graph graph(evaluate);
     const Value x = graph.add_input("x", {Type::kFloat32, {1}});
     const Value total = graph.add_state("total", x->type, to_bytes(Floats{1}));
     graph.set_next(total, elementwise(function, {total, x}));

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/describe.h"
-#include "compiler/import/import.h"
+#include "compiler/import.h"
+#include "host/describe.h"
 #include "runtime/test_input.h"
 
 namespace ingot::testing {
@@ -52,7 +52,7 @@ void build(Graph& graph, const std::vector<Tensor>& inputs, const Body& body) {
 
 Compiled compile_body(const std::vector<Tensor>& inputs, const Body& body,
                       const CompileOptions& options) {
-  Graph graph;
+  Graph graph(evaluate);
   build(graph, inputs, body);
   return compile(graph, options);
 }
@@ -61,7 +61,7 @@ Names check_against_folding(const std::vector<Tensor>& inputs, const Body& body,
                             const CompileOptions& options) {
   Loaded loaded(compile_body(inputs, body, options));
   CHECK(describe(self_test(loaded.runner()), &loaded.plan()) == "success");
-  Graph folded;
+  Graph folded(evaluate);
   Values constants;
   for (const Tensor& input : inputs) constants.push_back(folded.add_constant(input));
   check_close(loaded.run(inputs)[0], body(constants)->tensor());
@@ -85,7 +85,7 @@ void check_close(const Tensor& got, const Tensor& expected, double atol, double 
 }
 
 Compiled compile_file(const Bytes& model, const CompileOptions& options) {
-  Graph graph;
+  Graph graph(evaluate);
   import_model(model, {}, options.import, graph);
   return compile(graph, options);
 }

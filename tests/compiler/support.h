@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "compiler/compile.h"
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::testing {
 

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "compiler/bytes.h"
+#include "host/bytes.h"
 
 namespace ingot::testing {
 

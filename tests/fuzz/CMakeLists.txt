@@ -8,7 +8,7 @@ if(INGOT_HOST_TOOLS)
   target_compile_definitions(ingot_fuzz_targets PUBLIC INGOT_FUZZ_HOST)
   target_link_libraries(ingot_fuzz_targets PUBLIC ingot_tools)
 else()
-  target_sources(ingot_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
+  target_link_libraries(ingot_fuzz_targets PUBLIC ingot_writer)
 endif()
 ingot_compile_by_folder(ingot_fuzz_targets)
 

@@ -1,10 +1,11 @@
 #include <ingot/crc32.h>
 
+#include "base/expect.h"
 #include "compiler/compile.h"
-#include "compiler/error.h"
-#include "compiler/graph/graph.h"
-#include "compiler/import/import.h"
-#include "kernels/common/expect.h"
+#include "compiler/import.h"
+#include "compiler/ir/graph.h"
+#include "compiler/program/evaluate.h"
+#include "host/error.h"
 #include "tests/fuzz/targets.h"
 #include "tools/files/csv.h"
 #include "tools/files/npy.h"
@@ -27,7 +28,7 @@ void unless_refused(Work work) {
 void compile_model(Bytes file) {
   const std::size_t choice = crc32(file);
   unless_refused([&] {
-    Graph graph({.nodes = 2000, .constant_bytes = 1 << 20, .folding_work = 1 << 20});
+    Graph graph(evaluate, {.nodes = 2000, .constant_bytes = 1 << 20, .folding_work = 1 << 20});
     import_model(std::move(file), "/nonexistent", {}, graph);
     std::int64_t elements = 0;
     for (const Value node : graph.live_nodes()) elements += node->count();

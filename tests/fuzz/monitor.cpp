@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/common/expect.h"
+#include "base/expect.h"
 #include "monitor/serve.h"
 #include "tests/fuzz/targets.h"
 #include "tests/monitor/line.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "compiler/import/import.h"
+#include "compiler/import.h"
 #include "tests/fuzz/mutators.h"
 
 namespace ingot::fuzz {

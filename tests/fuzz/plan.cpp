@@ -7,10 +7,11 @@
 #include <new>
 #include <vector>
 
-#include "compiler/emit/serialize.h"
-#include "kernels/common/expect.h"
-#include "runtime/header.h"
-#include "runtime/schema.h"
+#include "base/expect.h"
+#include "format/header.h"
+#include "format/schema.h"
+#include "format/write.h"
+#include "host/bytes.h"
 #include "tests/fuzz/targets.h"
 
 namespace ingot::fuzz {

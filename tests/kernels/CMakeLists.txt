@@ -1,5 +1,6 @@
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
 ingot_add_test(kernel_tests guarded_linux.cpp harness.cpp ${suites} APART "*/matmul_test.cpp,*/conv_test.cpp")
+target_link_libraries(kernel_tests PRIVATE ingot_catalog)
 
 if(INGOT_HOST_TOOLS AND INGOT_VULKAN)
   target_sources(kernel_tests PRIVATE record.cpp shaders.cpp)

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "kernels/bucketize/bucketize_generated.h"
-#include "kernels/common/key.h"
+#include "kernels/math/key.h"
 #include "tests/kernels/harness.h"
 
 namespace ingot::testing {

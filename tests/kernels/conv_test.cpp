@@ -69,7 +69,8 @@ struct Layer {
   // What the compiler would reserve, or for a few pixels.
   std::size_t scratch_bytes(Dice& dice, std::size_t element_bytes) const {
     if (cortex_m::kHasVariant)
-      return static_cast<std::size_t>(kernels::matmul::core_strip_bytes(cortex_m::kIsa, depth()));
+      return static_cast<std::size_t>(
+          kernels::matmul::core_strip_bytes(kernels::matmul::kCoreInt8, depth()));
     return static_cast<std::size_t>(kernels::conv::copy_bytes(
         window.params, dice.flip() ? pixels() : 3, inputs * element_bytes));
   }

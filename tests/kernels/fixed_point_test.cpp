@@ -1,10 +1,10 @@
-// The entries that rest on kernels/common/fixed_math.h, against the real functions. That their
+// The entries that rest on kernels/math/fixed_math.h, against the real functions. That their
 // roundings are TensorFlow Lite's shows in tests/compiler/tflite_*.
 #include <numeric>
 
-#include "kernels/common/fixed_math.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/quantized_generated.h"
+#include "kernels/math/fixed_math.h"
 #include "kernels/softmax/softmax_generated.h"
 #include "tests/kernels/quantized.h"
 

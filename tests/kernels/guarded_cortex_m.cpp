@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 #include "platform/cortex_m/core.h"
 #include "tests/kernels/guarded.h"
 #include "tests/kernels/harness.h"

@@ -1,7 +1,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 #include "tests/kernels/guarded.h"
 #include "tests/kernels/harness.h"
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
 #include "tests/kernels/guarded.h"
 
 namespace ingot::testing {

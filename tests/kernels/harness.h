@@ -12,7 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/emit/serialize.h"
+#include "format/write.h"
+#include "host/bytes.h"
 
 namespace ingot::testing {
 

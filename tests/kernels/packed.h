@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "kernels/common/packing_generated.h"
+#include "kernels/layout/packing_generated.h"
 #include "kernels/matmul/cortex_m.h"
 
 namespace ingot::testing {
 
 // What this machine's variants read.
 inline fb::Packing own_int8_packing() {
-  const Layout core = kernels::matmul::core_layout(cortex_m::kIsa, 0);
+  const Layout core = kernels::matmul::kCoreInt8.layout(0);
   if (cortex_m::kHasVariant) return {core.width, static_cast<std::uint8_t>(core.depth_log2)};
 #if defined(__x86_64__)
   return {16, 1};

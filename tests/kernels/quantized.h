@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "kernels/common/requantize_generated.h"
+#include "kernels/math/requantize_generated.h"
 #include "tests/kernels/harness.h"
 
 namespace ingot::testing {

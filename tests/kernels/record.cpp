@@ -6,8 +6,8 @@
 #include <fstream>
 #include <map>
 
-#include "kernels/common/tiling.h"
-#include "runtime/plan_generated.h"
+#include "base/rounding.h"
+#include "format/plan_generated.h"
 #include "tests/kernels/harness.h"
 
 namespace ingot::testing {

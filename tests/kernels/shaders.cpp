@@ -5,9 +5,10 @@
 #include <map>
 #include <set>
 
-#include "compiler/spirv/tile_map.h"
-#include "kernels/common/tiling.h"
-#include "runtime/schema.h"
+#include "base/rounding.h"
+#include "compiler/emit/spirv/tile_map.h"
+#include "format/schema.h"
+#include "kernels/catalog/catalog.h"
 #include "tests/kernels/harness.h"
 #include "tests/vulkan/limits.h"
 #include "tests/vulkan/rig.h"
@@ -18,13 +19,20 @@ namespace {
 // Named here and not asked of the compiler, so that a shader cannot drop out unnoticed.
 // docs/vulkan.md lists the same kernels.
 bool has_shader(const KernelCase& test) {
-  const std::string_view name = test.kernel.name;
-  for (const std::string_view part :
-       {"sin", "cos", "tan_", "atan", "rem_f32", "mod_f32", "pow_i", "qdiv", "over_root",
-        "softmax_log", "softmax_pairs", "winograd", "chain"}) {
-    if (name.find(part) != std::string_view::npos) return false;
+  const Entry& entry = entry_of(test.kernel);
+  static const std::set<std::string_view> kWithout{
+      "sin",          "cos",           "tan",          "asin",         "acos",
+      "atan",         "sinh",          "cosh",         "asinh",        "acosh",
+      "atanh",        "over_root",     "log_softmax",  "couple",       "chain",
+      "winograd2_in", "winograd2_out", "winograd4_in", "winograd4_out"};
+  for (const Kernel* kernel :
+       {&kernels::elementwise_rem_f32, &kernels::elementwise_mod_f32, &kernels::elementwise_pow_i32,
+        &kernels::elementwise_pow_i64, &kernels::elementwise_qdiv_i8}) {
+    if (entry.kernel == kernel) return false;
   }
-  return !name.starts_with("recurrent_lstm") || test.inputs.size() <= 4 || test.inputs[4].empty();
+  const bool has_layer_norm =
+      entry.family == "recurrent" && test.inputs.size() > 4 && !test.inputs[4].empty();
+  return !kWithout.contains(entry.function) && !has_layer_norm;
 }
 
 // These suites draw hundreds of cases, each of which is a pipeline. So unless INGOT_ALL_SHADERS is
@@ -34,9 +42,12 @@ bool is_due(const Kernel& kernel) {
   static const std::set<std::string_view> kSampled{"conv", "depthwise", "matmul",
                                                    "pool", "recurrent", "resize"};
   const unsigned turn = seen[&kernel]++;
-  const bool is_sampled = kSampled.contains(kernel.family()) ||
-                          kernel.name.starts_with("gather_bags") ||
-                          kernel.name.starts_with("elementwise_q");
+  const Entry& entry = entry_of(kernel);
+  const bool quantizes = entry.function == "quantize_even" || entry.function == "quantize_away";
+  const bool is_quantized_map =
+      entry.family == "elementwise" && entry.sets == Sets::kInt8 && entry.result == Type::kInt8;
+  const bool is_sampled =
+      kSampled.contains(entry.family) || entry.function == "bags" || quantizes || is_quantized_map;
   return !is_sampled || turn < 4 || turn % 10 == 0 || std::getenv("INGOT_ALL_SHADERS") != nullptr;
 }
 
@@ -107,11 +118,12 @@ Outcome run_shader(const KernelCase& test, const OneStep& step, const Bytes& pla
 // The first few cases of each shader, by its kernel's family and its kind of tiling.
 bool is_due_for_map(const Kernel& kernel, const fb::Tiling& tiling) {
   static std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t, bool>, unsigned> seen;
-  const bool is_product = kernel.family() == "matmul" || kernel.family() == "conv";
+  const std::string_view family = entry_of(kernel).family;
+  const bool is_product = family == "matmul" || family == "conv";
   const std::uint32_t kind =
       is_product ? tiling.each_columns() : std::min(tiling.each_columns(), 2U);
   return !tiling.is_scattered() &&
-         seen[{kernel.family(), kind, tiling.rows() > 1, tiling.local_y() != 0}]++ < 2;
+         seen[{family, kind, tiling.rows() > 1, tiling.local_y() != 0}]++ < 2;
 }
 
 // Has each invocation sign the words that it stores, and compares those with the tile map.

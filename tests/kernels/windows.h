@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/common/window_generated.h"
+#include "kernels/layout/window_generated.h"
 #include "tests/kernels/harness.h"
 
 namespace ingot::testing {

@@ -1,7 +1,5 @@
-# The serializer needs nothing else of the compiler, so these tests also run on the boards.
-ingot_add_test(monitor_tests frame_test.cpp monitor_test.cpp placement_test.cpp
-               ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
-target_link_libraries(monitor_tests PRIVATE ingot_monitor)
+ingot_add_test(monitor_tests frame_test.cpp monitor_test.cpp placement_test.cpp)
+target_link_libraries(monitor_tests PRIVATE ingot_monitor ingot_writer)
 
 add_test(NAME monitor_has_no_heap COMMAND ${CMAKE_NM} --demangle $<TARGET_FILE:ingot-monitor>)
 set_tests_properties(monitor_has_no_heap PROPERTIES LABELS not_under_sanitizers FAIL_REGULAR_EXPRESSION

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compiler/bytes.h"
+#include "host/bytes.h"
 #include "monitor/frame.h"
 
 namespace ingot::monitor {

@@ -1,5 +1,5 @@
 // Where a monitor keeps a plan that is tried or installed, on a board whose slots are both in use.
-#include "runtime/header.h"
+#include "format/header.h"
 #include "tests/monitor/conversation.h"
 
 namespace ingot::monitor {

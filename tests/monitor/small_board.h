@@ -5,12 +5,13 @@
 
 #include <algorithm>
 
-#include "compiler/emit/serialize.h"
+#include "format/plan_generated.h"
+#include "format/write.h"
+#include "host/bytes.h"
 #include "kernels/gather/gather_generated.h"
 #include "monitor/protocol.h"
 #include "platform/board.h"
 #include "runtime/fingerprint.h"
-#include "runtime/plan_generated.h"
 #include "tests/monitor/line.h"
 
 namespace ingot::monitor {

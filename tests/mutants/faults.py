@@ -14,7 +14,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 # What the monitor is built from.
-SOURCES = ["CMakeLists.txt", "cmake", "kernels", "monitor", "platform", "runtime", "tests/mutants"]
+SOURCES = "CMakeLists.txt base cmake format kernels monitor platform runtime tests/mutants toolchains".split()
 
 
 @dataclass(frozen=True)

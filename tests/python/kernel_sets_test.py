@@ -30,11 +30,7 @@ class KernelSets(UserTest):
                 self.assertEqual(needed - table, set())
 
     def test_every_kernel_is_in_one_of_them(self):
-        self.assertEqual(
-            self.table("all") - self.table("int8", "float32"),
-            set(),
-            "add these to a group in tools/export/kernel_sets.cpp",
-        )
+        self.assertEqual(self.table("all") - self.table("int8", "float32"), set())
 
     def test_neither_has_the_layers_of_the_other(self):
         int8, float32 = self.table("int8"), self.table("float32")

@@ -1,6 +1,6 @@
 ingot_add_test(runtime_tests frozen_test.cpp isa_test.cpp plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
-               ../frozen/v1/interface.cpp ${PROJECT_SOURCE_DIR}/compiler/emit/serialize.cpp)
-target_link_libraries(runtime_tests PRIVATE ingot_platform)
+               ../frozen/v1/interface.cpp)
+target_link_libraries(runtime_tests PRIVATE ingot_platform ingot_writer)
 
 if(INGOT_HOST_TOOLS)
   add_test(NAME schemas_only_grow COMMAND ${PROJECT_SOURCE_DIR}/tests/frozen/conform.sh)
@@ -14,7 +14,7 @@ if(INGOT_HOST_TOOLS)
   target_link_libraries(fault_sweep PRIVATE ingot_compiler)
 endif()
 
-if(processor STREQUAL "armv7" AND CMAKE_CROSSCOMPILING)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "armv7" AND CMAKE_CROSSCOMPILING)
   add_test(NAME runtime_tests_without_neon COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu cortex-a9,neon=off
            $<TARGET_FILE:runtime_tests> --source-file=*/isa_test.cpp,*/runner_test.cpp)
   add_test(NAME armv6_toolchain_builds_neon

@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.25)
 set(flags "-march=armv6 -mfpu=vfp -marm")
 execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE} -B ${BUILD} -G Ninja
                         --toolchain ${SOURCE}/toolchains/linux-armv7.cmake -DCMAKE_C_FLAGS=${flags}
-                        -DCMAKE_CXX_FLAGS=${flags} -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DINGOT_VULKAN=OFF
+                        -DCMAKE_CXX_FLAGS=${flags} -DINGOT_VULKAN=OFF
                         -DINGOT_WARNINGS_AS_ERRORS=ON
                 OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 
@@ -18,6 +18,6 @@ function(expect_code object pattern)
   endif()
 endfunction()
 
-expect_code(kernels/CMakeFiles/ingot_kernels_neon.dir/matmul/simd_f32.cpp.o "vmla\\.f32.q")
-expect_code(kernels/CMakeFiles/ingot_kernels.dir/simd/isa.cpp.o getauxval)
+expect_code(runtime/CMakeFiles/ingot_runtime.dir/Unity/neon.cpp.o "vmla\\.f32.q")
+expect_code(runtime/CMakeFiles/ingot_runtime.dir/Unity/fast.cpp.o getauxval)
 expect_code(platform/CMakeFiles/ingot_platform.dir/linux/thread_pool.cpp.o pthread_create)

@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <set>
 
-#include "compiler/file.h"
-#include "runtime/schema.h"
+#include "format/schema.h"
+#include "host/os/file.h"
 
 namespace {
 

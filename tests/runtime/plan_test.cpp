@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "runtime/header.h"
+#include "format/header.h"
 #include "tests/runtime/sample.h"
 
 namespace ingot::testing {
@@ -36,7 +36,7 @@ TEST_CASE("a plan describes itself, and may sit in a larger partition") {
   CHECK(plan->input(0).type == Type::kInt32);
   CHECK(plan->find_output("rows") == 0);
   CHECK(!plan->find_input("rows"));
-  CHECK(plan->step(1).kernel->family() == "elementwise");
+  CHECK(plan->step(1).kernel == &kernels::elementwise_add_f32);
   CHECK(plan->find_metadata("version") == "7");
   CHECK(plan->work() == 8);
 }

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "kernels/common/expect.h"
+#include "base/expect.h"
 
 namespace ingot {
 namespace {

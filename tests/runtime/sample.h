@@ -7,8 +7,9 @@
 
 #include <array>
 
-#include "compiler/emit/serialize.h"
-#include "runtime/plan_generated.h"
+#include "format/plan_generated.h"
+#include "format/write.h"
+#include "host/bytes.h"
 
 namespace ingot::testing {
 

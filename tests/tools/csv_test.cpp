@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot::tools {
 namespace {

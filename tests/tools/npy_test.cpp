@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot::tools {
 namespace {

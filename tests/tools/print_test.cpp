@@ -1,4 +1,4 @@
-#include "tools/text/print.h"
+#include "host/print.h"
 
 #include <doctest/doctest.h>
 

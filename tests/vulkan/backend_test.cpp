@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "runtime/schema.h"
+#include "format/schema.h"
 #include "runtime/vulkan/interface.h"
 #include "tests/vulkan/faults.h"
 #include "tests/vulkan/rig.h"

@@ -6,7 +6,7 @@
 #include <spirv-tools/libspirv.hpp>
 #include <sstream>
 
-#include "runtime/schema.h"
+#include "format/schema.h"
 #include "runtime/vulkan/interface.h"
 #include "tests/vulkan/plan_builder.h"
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "compiler/bytes.h"
+#include "host/bytes.h"
 
 namespace ingot::testing {
 

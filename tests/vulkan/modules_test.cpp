@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "format/schema.h"
 #include "kernels/bucketize/bucketize_generated.h"
-#include "runtime/schema.h"
 #include "tests/vulkan/limits.h"
 #include "tests/vulkan/steps.h"
 

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "compiler/spirv/shaders.h"
-#include "kernels/common/tiling.h"
+#include "base/rounding.h"
+#include "compiler/emit/spirv/shaders.h"
 
 namespace ingot::testing {
 

@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "compiler/emit/serialize.h"
-#include "compiler/spirv/options.h"
-#include "runtime/plan_generated.h"
+#include "compiler/program/vulkan_options.h"
+#include "format/plan_generated.h"
+#include "format/write.h"
+#include "host/bytes.h"
 
 namespace ingot::testing {
 

@@ -1,4 +1,4 @@
-#include "kernels/common/requantize.h"
+#include "kernels/math/requantize.h"
 
 #include <cmath>
 #include <limits>

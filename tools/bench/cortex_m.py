@@ -37,7 +37,7 @@ def ingot(*arguments: str | Path) -> str:
 def link_firmware(source: str, core: str, folder: Path, *options: str) -> Path:
     """Builds one of this script's programs with the `model.h` in the folder."""
     build, firmware = ROOT / "build" / BOARDS[core], folder / "firmware.elf"
-    includes = folder, ROOT, ROOT / "runtime/include", ROOT / "kernels/include"
+    includes = folder, ROOT, *ROOT.glob("*/include")
     flags = f"-std=c++20 -O2 -mthumb -mcpu=cortex-{core.lower()} -mfloat-abi=hard -fno-exceptions"
     flags += " -fno-rtti -nostartfiles --specs=nano.specs -Wl,--gc-sections -Wall -Wextra -Werror"
     command: list[str | Path] = ["arm-none-eabi-g++", *flags.split(), *options, "-o", firmware]

@@ -15,26 +15,24 @@ ROOT = Path(__file__).resolve().parents[2]
 @dataclass
 class Kernel:
     name: str
-    # The build, the library of objects in it, and the source.
-    place: tuple[str, str, str]
+    # The build, and the unit of the runtime in it.
+    place: tuple[str, str]
     # What multiplies, and how many products one of those makes.
     pattern: str
     products: int
     cores: tuple[str, ...]
 
 
-NEON, DOT, I8MM = (
-    ("linux-aarch64", f"ingot_kernels_{isa}") for isa in ("neon", "neondot", "neoni8mm")
-)
-M4, M55 = ((board, "ingot_kernels") for board in ("mps2-an386", "mps3-an547"))
+NEON, DOT, I8MM = (("linux-aarch64", isa) for isa in ("neon", "neondot", "neoni8mm"))
+M4, M55 = ((board, "cortex_m") for board in ("mps2-an386", "mps3-an547"))
 KERNELS = [
-    Kernel("float32", (*NEON, "matmul/simd_f32"), "fmla", 4, ("cortex-a53", "neoverse-n1")),
-    Kernel("int8", (*NEON, "matmul/simd_i8"), "sm(ul|la)l2?", 8, ("cortex-a53",)),
-    Kernel("int8, sdot", (*DOT, "matmul/simd_i8"), "sdot", 16, ("cortex-a55", "neoverse-n1")),
-    Kernel("int8, smmla", (*I8MM, "matmul/simd_i8"), "smmla", 32, ("neoverse-n2",)),
-    Kernel("int8, DSP", (*M4, "matmul/cortex_m_dsp"), "smlad", 2, ("cortex-m4", "cortex-m7")),
+    Kernel("float32", NEON, "fmla", 4, ("cortex-a53", "neoverse-n1")),
+    Kernel("int8", NEON, "sm(ul|la)l2?", 8, ("cortex-a53",)),
+    Kernel("int8, sdot", DOT, "sdot", 16, ("cortex-a55", "neoverse-n1")),
+    Kernel("int8, smmla", I8MM, "smmla", 32, ("neoverse-n2",)),
+    Kernel("int8, DSP", M4, "smlad", 2, ("cortex-m4", "cortex-m7")),
     Kernel(
-        "int8, Helium", (*M55, "matmul/cortex_m_helium"), r"vmla(d?)va\.s8", 16, ("cortex-m55",)
+        "int8, Helium", M55, r"vmla(d?)va\.s8", 16, ("cortex-m55",)
     ),
 ]
 
@@ -66,12 +64,14 @@ def main() -> None:
     print("\n| matmul's loop | core | instructions | on the stack | products | products a cycle |")
     print("| --- | --- |" + " ---: |" * 4)
     for kernel in KERNELS:
-        build, library, source = kernel.place
-        code = next(ROOT.glob(f"build/{build}/kernels/CMakeFiles/{library}.dir/{source}.cpp.o*"))
+        build, unit = kernel.place
+        code = next(ROOT.glob(f"build/{build}/runtime/CMakeFiles/ingot_runtime.dir/Unity/{unit}.cpp.o*"))
         is_aarch64 = build == "linux-aarch64"
         triple = "aarch64" if is_aarch64 else "thumbv8.1m.main-none-eabi"
         dump = ["llvm-objdump-19", "-d", "--no-show-raw-insn", f"--triple={triple}", str(code)]
         listing = subprocess.check_output([*dump, *["--mattr=+mve"] * (not is_aarch64)], text=True)
+        functions = re.split(r"(?m)^(?=[0-9a-f]+ <)", listing)
+        listing = "".join(text for text in functions if "matmul" in text.partition("\n")[0])
         loop = max(inner_loops(listing), key=lambda lines: count(kernel.pattern, lines))
         products = count(kernel.pattern, loop) * kernel.products
         spills = sum("[sp" in line for line in loop)

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "compiler/error.h"
+#include "host/error.h"
 #include "tools/files/tensor_file.h"
 
 namespace ingot::tools {

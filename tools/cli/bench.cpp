@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "compiler/error.h"
+#include "host/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
 #include "tools/files/plan_file.h"

@@ -2,10 +2,10 @@
 
 #include <cstdio>
 
-#include "compiler/target.h"
+#include "host/print.h"
+#include "host/target.h"
 #include "tools/cli/compile_options.h"
 #include "tools/cli/option_kinds.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compiler/compile.h"
-#include "compiler/spirv/tile_map.h"
+#include "compiler/emit/spirv/tile_map.h"
 #include "tools/cli/compare.h"
 #include "tools/device/device_options.h"
 #include "tools/export/export.h"

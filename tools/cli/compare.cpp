@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "tools/text/print.h"
+#include "host/print.h"
 
 namespace ingot::tools {
 namespace {

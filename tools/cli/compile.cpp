@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
-#include "compiler/import/import.h"
+#include "compiler/import.h"
+#include "compiler/program/evaluate.h"
+#include "host/error.h"
+#include "host/os/file.h"
+#include "host/progress.h"
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
@@ -12,7 +14,7 @@
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
-#include "tools/text/progress.h"
+#include "tools/report/tuning.h"
 
 namespace ingot::tools {
 namespace {
@@ -28,7 +30,10 @@ Compiled compile_with_test_inputs(const CompileCommand& command, const fs::path&
       options.test_inputs.push_back(read_tensor_file(file));
     return compile(command.model, options);
   } catch (const Error&) {
-    const PlanFile plan(command.plan, compile(command.model, command.options).plan);
+    options.print_after.clear();
+    options.test_inputs.clear();
+    const PlanFile plan(command.plan, compile(command.model, options).plan);
+    options.print_after = command.options.print_after;
     options.test_inputs = read_set(*plan, Side::kInput, set);
     return compile(command.model, options);
   }
@@ -39,6 +44,7 @@ Compiled compile_with_progress(CompileCommand command, std::span<const fs::path>
   command.options.on_stage = [&](std::string_view stage) {
     progress.show(fmt::format("{}...", stage));
   };
+  command.options.on_print = [&](std::string_view text) { print("{}", text); };
   return !sets.empty() && command.options.self_test
              ? compile_with_test_inputs(command, sets.front())
              : compile(command.model, command.options);
@@ -47,7 +53,7 @@ Compiled compile_with_progress(CompileCommand command, std::span<const fs::path>
 // For each output, what `step_sizes` gives. A plan does not say which floats are dequantised, so
 // this imports the model again.
 std::vector<std::vector<double>> steps_of_outputs(const CompileCommand& command) {
-  Graph graph;
+  Graph graph(evaluate);
   import_model(read_file(command.model), command.model.parent_path(), command.options.import,
                graph);
   std::vector<std::vector<double>> sizes;
@@ -161,6 +167,8 @@ void execute(CompileCommand command) {
     print("The arena is fullest at '{}', with {} bytes live.\n", printable(compiled.fullest_step),
           with_commas(compiled.live_bytes));
   }
+  constexpr std::size_t kMostUntunedLayers = 20;
+  print("{}", describe_untuned(*plan, kMostUntunedLayers));
   if (!sets.empty())
     print("It agrees with {} in {}.\n", count_of(sets.size(), "set"), command.test_data.string());
   for (const std::string& text : compiled.notes) note(text);

@@ -2,7 +2,7 @@
 // compile.
 #pragma once
 
-#include "compiler/target.h"
+#include "host/target.h"
 #include "tools/cli/option_kinds.h"
 
 namespace ingot::tools {
@@ -98,6 +98,11 @@ inline void add_compile(CLI::App& parent) {
   app.add_flag_callback(
       "--strip", [&] { options.outline = false; },
       "Leave out the layers' shapes, which only inspect and run --dump use");
+  app.add_option(
+         "--print-after", options.print_after,
+         "Print the graph after import or a pass, or the steps after lower or schedule, or all")
+      ->type_name("PASS")
+      ->allow_extra_args(false);
   app.add_flag_callback("--no-self-test", [&] { options.self_test = false; }, "Embed no self-test");
   auto* test_data = add_path(app, "--test-data", "DIR", command.test_data,
                              "Check the plan against DIR/K/input_N.npy and output_N.npy, and make "

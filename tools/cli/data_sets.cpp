@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/device/device.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -1,6 +1,6 @@
+#include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/files/plan_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "compiler/error.h"
+#include "host/error.h"
 #include "tools/cli/commands.h"
 #include "tools/device/boards.h"
 #include "tools/device/firmware.h"

@@ -1,9 +1,9 @@
 // `ingot header`: what firmware needs to know of a plan when it is compiled.
+#include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/export/c_text.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

@@ -1,10 +1,10 @@
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/json.h"
 #include "tools/report/report.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

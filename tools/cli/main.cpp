@@ -3,8 +3,8 @@
 #include <new>
 #include <string>
 
+#include "host/print.h"
 #include "tools/cli/command_line.h"
-#include "tools/text/print.h"
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file that outgrows its limit is then an error like any other.

@@ -10,11 +10,11 @@
 #include <functional>
 #include <memory>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/os/serial_port.h"
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
 #include "tools/device/boards.h"
-#include "tools/device/serial_port.h"
 
 namespace ingot::tools {
 

@@ -1,6 +1,6 @@
 #include "tools/cli/output_steps.h"
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::tools {
 namespace {
@@ -19,10 +19,9 @@ std::vector<double> step_sizes(Value output) {
     return sizes;
   }
   Value real = output;
-  while (real->as<op::View>() != nullptr || real->as<op::Transpose>() != nullptr ||
-         real->as<op::Slice>() != nullptr)
+  while (real->is<op::View>() || real->is<op::Transpose>() || real->is<op::Slice>())
     real = real->inputs[0];
-  if (real->as<op::Dequantize>() == nullptr && !real->is(fn::kDequantize)) return sizes;
+  if (!real->is<op::Dequantize>() && !real->is(fn::kDequantize)) return sizes;
   if (!is_quantized(real->inputs[0])) return sizes;
 
   const Quantization& quantization = quantization_of(real->inputs[0]->type);

@@ -1,7 +1,7 @@
 // Finds which outputs of a model are quantised, and how large their steps are.
 #pragma once
 
-#include "compiler/graph/graph.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot::tools {
 

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/progress.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
 #include "tools/cli/run_outputs.h"
@@ -11,7 +12,6 @@
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
 #include "tools/report/dump.h"
-#include "tools/text/progress.h"
 
 namespace ingot::tools {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/cli/data_sets.h"
 #include "tools/files/npy.h"
 #include "tools/report/json.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
+#include "host/error.h"
+#include "host/os/file.h"
+#include "host/print.h"
+#include "host/progress.h"
 #include "tools/cli/compare.h"
 #include "tools/cli/table_batches.h"
 #include "tools/files/csv_records.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
-#include "tools/text/print.h"
-#include "tools/text/progress.h"
 
 namespace ingot::tools {
 namespace {

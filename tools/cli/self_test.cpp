@@ -1,4 +1,4 @@
-#include "compiler/error.h"
+#include "host/error.h"
 #include "tools/cli/commands.h"
 #include "tools/device/device.h"
 #include "tools/files/plan_file.h"

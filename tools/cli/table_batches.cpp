@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/report/outline.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

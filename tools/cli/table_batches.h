@@ -3,7 +3,7 @@
 
 #include <ingot/plan.h>
 
-#include "compiler/graph/row_facts.h"
+#include "compiler/import/row_facts.h"
 
 namespace ingot::tools {
 

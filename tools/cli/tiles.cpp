@@ -2,14 +2,14 @@
 
 #include <cstdlib>
 
-#include "compiler/error.h"
-#include "runtime/schema.h"
+#include "format/schema.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "runtime/vulkan/interface.h"
 #include "tools/cli/commands.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/tile_views.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "compiler/error.h"
-#include "tools/device/child.h"
+#include "host/error.h"
+#include "host/os/child.h"
 #include "tools/device/firmware.h"
 
 namespace ingot::tools {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/device/channel.h"
+#include "host/os/channel.h"
 
 namespace ingot::tools {
 

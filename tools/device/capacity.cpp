@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "monitor/checks.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

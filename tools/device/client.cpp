@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/os/child.h"
+#include "host/os/serial_port.h"
+#include "kernels/catalog/catalog.h"
 #include "tools/device/boards.h"
-#include "tools/device/child.h"
-#include "tools/device/serial_port.h"
 
 namespace ingot::tools {
 namespace {
@@ -36,7 +37,9 @@ Client::Client(const DeviceOptions& options, const Plan* plan)
       link_(connect(options, plan)) {
   for (std::size_t i = 0; plan != nullptr && i < plan->step_count(); ++i) {
     // A core may have software floats.
-    const double most_cycles = plan->step(i).kernel->name.ends_with("_i8") ? 60 : 300;
+    const Entry& entry = entry_of(*plan->step(i).kernel);
+    const double most_cycles =
+        entry.inputs[0] == Type::kInt8 && entry.result != Type::kFloat32 ? 60 : 300;
     run_cycles_ += most_cycles * static_cast<double>(plan->step_work(i));
   }
   greet();

@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
+#include "host/print.h"
 #include "tools/device/device_options.h"
 #include "tools/device/link.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

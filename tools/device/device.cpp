@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/device/boards.h"
 #include "tools/files/plan_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

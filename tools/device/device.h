@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 #include "tools/device/placement.h"
 #include "tools/device/verdict.h"
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
+#include "host/error.h"
+#include "host/os/file.h"
 #include "monitor/checks.h"
 
 namespace ingot::tools {

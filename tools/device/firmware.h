@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "compiler/bytes.h"
+#include "host/bytes.h"
 #include "tools/device/capacity.h"
 
 namespace ingot::tools {

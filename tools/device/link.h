@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/os/channel.h"
 #include "monitor/protocol.h"
-#include "tools/device/channel.h"
 
 namespace ingot::tools {
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <optional>
 
-#include "compiler/bytes.h"
-#include "compiler/error.h"
+#include "host/bytes.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "monitor/frame.h"
 #include "tools/device/link.h"
 #include "tools/device/reply_timer.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

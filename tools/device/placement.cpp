@@ -1,9 +1,9 @@
 #include "tools/device/placement.h"
 
-#include "compiler/describe.h"
-#include "compiler/error.h"
+#include "format/header.h"
+#include "host/describe.h"
+#include "host/error.h"
 #include "monitor/ram_plan.h"
-#include "runtime/header.h"
 #include "tools/device/capacity.h"
 #include "tools/device/verdict.h"
 

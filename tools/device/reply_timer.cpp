@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "tools/text/print.h"
+#include "host/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -1,8 +1,8 @@
 #include "tools/device/verdict.h"
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "runtime/probe.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
+#include "kernels/catalog/catalog.h"
 #include "tools/device/capacity.h"
-#include "tools/export/kernel_sets.h"
 #include "tools/files/plan_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {
@@ -34,13 +34,17 @@ std::string describe_port(const std::string& prefix, const TensorInfo& port) {
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
   KernelNames names = kernels_of(plan);
   for (const std::string& set : sets) {
-    const auto is_member = [&](const Kernel* kernel) { return is_in_set(*kernel, set); };
-    require(std::ranges::any_of(kernels::all(), is_member),
+    const auto is_member = [&](const Entry& entry) {
+      return set == "all" || set == entry.family || set == entry.kernel->name ||
+             (set == "int8" && entry.sets != Sets::kFloat32) ||
+             (set == "float32" && entry.sets != Sets::kInt8);
+    };
+    require(std::ranges::any_of(all_entries(), is_member),
             "there are no kernels '{}'; give all, int8, float32, a family such as conv, or an "
             "entry such as conv_i8",
             set);
-    for (const Kernel* kernel : kernels::all()) {
-      if (is_member(kernel)) names.insert(kernel->name);
+    for (const Entry& entry : all_entries()) {
+      if (is_member(entry)) names.insert(entry.kernel->name);
     }
   }
   return names;

@@ -12,11 +12,25 @@ macro(carry root)
 endmacro()
 
 set(root ${PROJECT_SOURCE_DIR})
-file(GLOB found CONFIGURE_DEPENDS ${root}/kernels/*/*.cpp ${root}/kernels/*/*.h ${root}/kernels/*/*.def
-     ${root}/runtime/*.cpp ${root}/runtime/*.h ${root}/runtime/c/*)
-list(REMOVE_ITEM found ${root}/runtime/c/kernels.cpp)
+# units.txt has a line "UNIT PATH" for each source. An export has a table of its own kernels instead of
+# the two that list them all.
+set(units "")
+foreach(unit IN ITEMS fast small cortex_m simd int8)
+  get_property(found GLOBAL PROPERTY INGOT_UNIT_${unit})
+  list(REMOVE_ITEM found ${root}/runtime/c/kernels.cpp ${INGOT_GENERATED_DIR}/all_kernels.cpp)
+  carry(${root} ${found})
+  foreach(path IN LISTS found)
+    file(RELATIVE_PATH name ${root} ${path})
+    string(APPEND units "${unit} ${name}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/units.txt CONTENT "${units}")
+carry(${INGOT_GENERATED_DIR} ${INGOT_GENERATED_DIR}/units.txt)
+
+file(GLOB found CONFIGURE_DEPENDS ${root}/base/*.h ${root}/format/*.h ${root}/kernels/*/*.h ${root}/kernels/*/*.def
+     ${root}/runtime/*.h ${root}/runtime/c/*.h)
 carry(${root} ${found} ${root}/tools/export/config.h.in)
-foreach(folder IN ITEMS ${root}/kernels/include ${root}/runtime/include ${INGOT_GENERATED_DIR}/include)
+foreach(folder IN ITEMS ${root}/base/include ${root}/kernels/include ${root}/runtime/include ${INGOT_GENERATED_DIR}/include)
   file(GLOB found CONFIGURE_DEPENDS ${folder}/ingot/*.h)
   carry(${folder} ${found})
 endforeach()
@@ -27,12 +41,6 @@ endforeach()
 file(GLOB found ${INGOT_FLATBUFFERS_DIR}/flatbuffers/*.h)
 list(FILTER found EXCLUDE REGEX "/(code_gen|flatc|flex|grpc|idl|minireflect|reflection|registry|util)[^/]*$")
 carry(${INGOT_FLATBUFFERS_DIR} ${found})
-
-get_property(small GLOBAL PROPERTY INGOT_SMALL_SOURCES)
-list(TRANSFORM small REPLACE "^.*/(kernels/[^/]*/[^/]*|runtime/.*)$" "/\\1")
-list(JOIN small "\n" small)
-file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/small_sources.txt CONTENT "${small}\n")
-carry(${INGOT_GENERATED_DIR} ${INGOT_GENERATED_DIR}/small_sources.txt)
 
 set(source ${INGOT_GENERATED_DIR}/carried_sources.cpp)
 file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[

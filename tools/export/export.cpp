@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
+#include "host/error.h"
+#include "host/os/file.h"
+#include "host/print.h"
 #include "tools/export/toolchain.h"
 #include "tools/files/output_files.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {
@@ -181,7 +181,7 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
   Texts files{{"ingot.h", std::string(carried_source("ingot/ingot.h"))},
               {name + ".h", header_for(plan, name)}};
   Texts code{{name + ".c", source_for(plan, name, kernels)}};
-  for (auto& [file, text] : runtime_sources(kernels, core, name))
+  for (auto& [file, text] : runtime_sources(kernels, find_target(core), name))
     code[runtime + file] = std::move(text);
   code.insert(files.begin(), files.end());
   std::vector<OutputFile> outputs;

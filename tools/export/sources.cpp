@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "kernels/common/expect.h"
+#include "base/expect.h"
+#include "kernels/catalog/catalog.h"
 
 // Pairs of a name and a text, each ending in a zero, and then an empty name. CMakeLists.txt lists
 // them.
@@ -43,37 +44,21 @@ std::string_view between(std::string_view line, std::string_view marks) {
   return line.substr(0, line.find_first_of(marks));
 }
 
-struct Variants {
-  std::string_view macro;
-  std::string_view condition;
-  std::vector<std::string_view> isas;
-  std::vector<std::string_view> isas_for_int8_products;
-};
-
-Variants variants_for(std::string_view target) {
-  if (target == "x86-64")
-    return {"INGOT_SIMD_X86", "defined(__x86_64__)", {"sse", "avx2", "avx512"}};
-  if (target == "aarch64")
-    return {"INGOT_SIMD_AARCH64", "defined(__aarch64__)", {"neon"}, {"neondot", "neoni8mm"}};
-  if (target == "armv7")
-    return {"INGOT_SIMD_ARMV7",
-            "defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && "
-            "(__ARM_ARCH >= 7 || (__ARM_ARCH == 6 && !defined(__clang__)))",
-            {"neon"}};
-  return {};
-}
-
 class Collector {
  public:
-  Collector(const KernelNames& kernels, std::string_view target, const std::string& name)
-      : kernels_(kernels), variants_(variants_for(target)), name_(name) {
+  Collector(const KernelNames& kernels, const Target& target, const std::string& name)
+      : kernels_(kernels), target_(target), name_(name) {
     std::string config = replaced(carried_source("tools/export/config.h.in"), "@NAME@", name);
-    if (!variants_.macro.empty())
-      config += fmt::format("\n#if {}\n#define {}\n#endif\n", variants_.condition, variants_.macro);
+    if (!target.simd_macro.empty()) {
+      config += fmt::format("\n#if {}{}{}\n#define {}\n#endif\n", target.detect,
+                            target.simd_condition.empty() ? "" : " && ", target.simd_condition,
+                            target.simd_macro);
+    }
     put(flattened("config.h"), config);
-    add_folder("runtime/");
+    for (const char* folder : {"base/", "format/", "runtime/"}) add_folder(folder);
     for (const std::string_view kernel : kernels)
-      add_folder(fmt::format("kernels/{}/", kernel.substr(0, kernel.find('_'))));
+      add_folder(fmt::format("kernels/{}/", find_entry(kernel)->family));
+    put_units();
   }
 
   Texts take() { return std::move(files_); }
@@ -91,41 +76,41 @@ class Collector {
         fmt::format("{} {}, under the Apache License 2.0.\n{}", kBanner, INGOT_VERSION, text);
   }
 
+  // Each source becomes a `.inc` file, which one of the units includes.
   void add_folder(const std::string& folder) {
     if (!seen_.insert(folder).second) return;
-    for (const std::string_view name : std::views::keys(carried())) {
-      if (name.starts_with(folder) && name.ends_with(".cpp")) add_source(name);
+    for (const auto part : std::views::split(carried_source("units.txt"), '\n')) {
+      const std::string_view line(part.begin(), part.end());
+      const std::string_view unit = line.substr(0, line.find(' '));
+      const std::string_view path = line.substr(line.find(' ') + 1);
+      const bool is_simd = unit == "simd" || unit == "int8";
+      const bool is_for_another_target = target_.simd_macro.empty() ? is_simd : unit == "cortex_m";
+      if (!path.starts_with(folder) || is_for_another_target) continue;
+      const std::string file = replaced(flattened(path), ".cpp", ".inc");
+      put(file, adapt(path));
+      units_[unit] += fmt::format("#include \"{}\"\n", file);
     }
   }
 
-  void add_source(std::string_view name) {
-    const std::string_view base = name.substr(name.rfind('/') + 1);
-    if (base.starts_with("simd")) return add_variants(name);
-    if (base.starts_with("cortex_m") && !variants_.isas.empty()) return;
-    const bool is_small = carried_source("small_sources.txt").find(fmt::format("/{}\n", name)) !=
-                          std::string_view::npos;
-    put(flattened(name),
-        fmt::format("{}#include \"{}\"\n\n{}",
-                    base.starts_with("cortex_m") ? "#define INGOT_IS_SCHEDULED_BY_HAND\n"
-                    : is_small                   ? "#define INGOT_FAVOURS_SIZE\n"
-                                                 : "",
-                    flattened("config.h"), adapt(name)));
-  }
-
-  void add_variants(std::string_view name) {
-    std::vector<std::string_view> isas = variants_.isas;
-    if (isas.empty()) return;
-    if (name == "kernels/matmul/simd_i8.cpp")
-      std::ranges::copy(variants_.isas_for_int8_products, std::back_inserter(isas));
-    const std::string stem = flattened(name.substr(0, name.rfind('.')));
-    put(stem + ".inc", adapt(name));
-    for (const std::string_view isa : isas) {
-      put(fmt::format("{}_{}.cpp", stem, isa),
-          fmt::format("#define INGOT_IS_SCHEDULED_BY_HAND\n#include \"{3}\"\n\n#ifdef "
-                      "{0}\n#define INGOT_ISA {1}\n"
-                      "#define INGOT_ISA_{1}\n#include \"{2}.inc\"\n#endif\n",
-                      variants_.macro, isa, stem, flattened("config.h")));
-    }
+  // These are the units of cmake/device_units.cmake. config.h sets their options by pragmas.
+  void put_units() {
+    const auto put_unit = [&](std::string_view unit, std::string_view option,
+                              const std::string& text) {
+      put(flattened(fmt::format("{}.cpp", unit)),
+          fmt::format("{}#include \"{}\"\n\n{}", option, flattened("config.h"), text));
+    };
+    constexpr std::string_view kByHand = "#define INGOT_IS_SCHEDULED_BY_HAND\n";
+    const auto put_simd = [&](std::string_view isa, const std::string& includes) {
+      if (includes.empty()) return;
+      put_unit(isa, kByHand,
+               fmt::format("#ifdef {0}\n#define INGOT_ISA {1}\n#define INGOT_ISA_{1}\n{2}#endif\n",
+                           target_.simd_macro, isa, includes));
+    };
+    put_unit("fast", "", units_["fast"]);
+    put_unit("small", "#define INGOT_FAVOURS_SIZE\n", units_["small"]);
+    if (target_.simd_macro.empty()) return put_unit("cortex_m", kByHand, units_["cortex_m"]);
+    for (const std::string_view isa : target_.isas) put_simd(isa, units_["simd"] + units_["int8"]);
+    for (const std::string_view isa : target_.int8_product_isas) put_simd(isa, units_["int8"]);
   }
 
   // A family's header brings the family's code.
@@ -157,9 +142,10 @@ class Collector {
   }
 
   const KernelNames& kernels_;
-  Variants variants_;
+  const Target& target_;
   std::string name_;
   std::set<std::string> seen_;
+  std::map<std::string_view, std::string> units_;  // The `#include` lines of each.
   Texts files_;
 };
 
@@ -170,8 +156,7 @@ std::string_view carried_source(std::string_view name) {
   return carried().at(name);
 }
 
-Texts runtime_sources(const KernelNames& kernels, std::string_view target,
-                      const std::string& name) {
+Texts runtime_sources(const KernelNames& kernels, const Target& target, const std::string& name) {
   return Collector(kernels, target, name).take();
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "host/target.h"
 #include "tools/export/c_text.h"
 
 namespace ingot::tools {
@@ -17,6 +18,6 @@ inline constexpr std::string_view kBanner = "// Exported by Ingot";
 std::string_view carried_source(std::string_view name);
 
 // The runtime with these kernels, and with the SIMD variants of the target. All lie side by side.
-Texts runtime_sources(const KernelNames& kernels, std::string_view target, const std::string& name);
+Texts runtime_sources(const KernelNames& kernels, const Target& target, const std::string& name);
 
 }  // namespace ingot::tools

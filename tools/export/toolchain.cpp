@@ -6,13 +6,13 @@
 #include <list>
 #include <thread>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
-#include "compiler/target.h"
-#include "tools/device/child.h"
-#include "tools/files/held_signals.h"
+#include "host/error.h"
+#include "host/os/child.h"
+#include "host/os/file.h"
+#include "host/os/held_signals.h"
+#include "host/progress.h"
+#include "host/target.h"
 #include "tools/files/output_files.h"
-#include "tools/text/progress.h"
 
 namespace ingot::tools {
 namespace {
@@ -65,24 +65,18 @@ class Job {
 
 Toolchain::Toolchain(std::string_view core, std::string_view float_abi) {
   const Target& target = find_target(core);
-  const bool is_bare_metal = target.name.starts_with("cortex-m");
-  require(float_abi.empty() || is_bare_metal || (float_abi == "hard"),
+  require(float_abi.empty() || target.is_bare_metal() || float_abi == "hard",
           "--float-abi is for Cortex-M; on Linux it is the compiler's");
-  const std::string_view prefix = is_bare_metal                     ? "arm-none-eabi-"
-                                  : &target == &find_target("host") ? ""
-                                  : target.name == "armv7"          ? "arm-linux-gnueabihf-"
-                                  : target.name == "aarch64"        ? "aarch64-linux-gnu-"
-                                                                    : "x86_64-linux-gnu-";
-  cxx = prefix.empty() ? "c++" : fmt::format("{}g++", prefix);
-  c = prefix.empty() ? "cc" : fmt::format("{}gcc", prefix);
-  link_flags = is_bare_metal ? "-Wl,--gc-sections --specs=nosys.specs" : "-Wl,--gc-sections";
-  if (!is_bare_metal) return;
-  const bool has_fpu = target.core_isa != Isa::kPortable;
-  if (float_abi.empty()) float_abi = has_fpu ? "hard" : "soft";
-  require(has_fpu || float_abi == "soft", "{} has no FPU, so its float ABI is soft", target.name);
-  // Not every M7 has double precision.
-  machine_flags = fmt::format(" -mthumb -mcpu={} -mfloat-abi={}{}", target.name, float_abi,
-                              target.name == "cortex-m7" ? " -mfpu=fpv5-sp-d16" : "");
+  const bool is_native = &target == &find_target("host");
+  cxx = is_native ? "c++" : fmt::format("{}g++", target.compiler_prefix);
+  c = is_native ? "cc" : fmt::format("{}gcc", target.compiler_prefix);
+  link_flags =
+      target.is_bare_metal() ? "-Wl,--gc-sections --specs=nosys.specs" : "-Wl,--gc-sections";
+  if (!target.is_bare_metal()) return;
+  if (float_abi.empty()) float_abi = target.float_abi;
+  require(target.float_abi == "hard" || float_abi == "soft",
+          "{} has no FPU, so its float ABI is soft", target.name);
+  machine_flags = fmt::format(" {} -mfloat-abi={}", target.machine_flags, float_abi);
 }
 
 Bytes build_library(const Texts& files, const Toolchain& toolchain) {

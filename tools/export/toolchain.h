@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/bytes.h"
+#include "host/bytes.h"
 #include "tools/export/export.h"
 #include "tools/export/sources.h"
 

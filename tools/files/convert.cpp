@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/files/plan_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace ingot::tools {
 

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/files/csv_columns.h"
 #include "tools/files/csv_numbers.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

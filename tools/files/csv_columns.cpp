@@ -7,10 +7,10 @@
 #include <numeric>
 #include <set>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/files/csv_names.h"
 #include "tools/files/csv_numbers.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <set>
 
-#include "compiler/error.h"
+#include "host/error.h"
 #include "tools/files/csv_numbers.h"
 
 namespace ingot::tools {

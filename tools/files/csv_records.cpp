@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
-#include "tools/text/print.h"
+#include "host/error.h"
+#include "host/print.h"
 
 namespace ingot::tools {
 namespace {

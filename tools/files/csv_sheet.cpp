@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/files/csv_numbered_header.h"
 #include "tools/files/csv_numbers.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {

@@ -8,8 +8,9 @@
 #include <memory>
 #include <utility>
 
-#include "compiler/graph/build_image.h"
 #include "compiler/import/camera.h"
+#include "compiler/ops/ops.h"
+#include "compiler/program/evaluate.h"
 #include "tools/files/plan_file.h"
 
 namespace ingot::tools {
@@ -210,7 +211,7 @@ Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
   const std::int64_t channels = whole[2];
 
   const bool is_scaled = !options.scaling.scale.empty();
-  Graph graph;
+  Graph graph(evaluate);
   Tensor pixels = decode(file, static_cast<int>(channels), !is_scaled && input.type == Type::kUint8,
                          options.background, notes);
   graph.allowance().grant_for(pixels.bytes.size());

@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot::tools {
 namespace {

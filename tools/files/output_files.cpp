@@ -11,9 +11,9 @@
 #include <list>
 #include <tuple>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
-#include "tools/files/held_signals.h"
+#include "host/error.h"
+#include "host/os/file.h"
+#include "host/os/held_signals.h"
 #include "tools/files/tensor_file.h"
 
 namespace ingot::tools {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/bytes.h"
+#include "host/bytes.h"
 
 namespace ingot::tools {
 

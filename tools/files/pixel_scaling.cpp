@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/error.h"
+#include "host/error.h"
 #include "tools/files/convert.h"
 
 namespace ingot::tools {

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "compiler/emit/format.h"
-#include "compiler/error.h"
-#include "compiler/file.h"
-#include "compiler/target.h"
-#include "runtime/header.h"
-#include "runtime/schema.h"
-#include "tools/text/print.h"
+#include "format/header.h"
+#include "format/schema.h"
+#include "host/error.h"
+#include "host/os/file.h"
+#include "host/print.h"
+#include "host/target.h"
+#include "kernels/catalog/catalog.h"
 
 namespace ingot::tools {
 namespace {
@@ -68,8 +68,8 @@ PlanFile::PlanFile(const std::filesystem::path& path, Bytes bytes)
 
 std::size_t runner_bytes(const Plan& plan) {
   // A later release may know more targets, and none has wider pointers than eight bytes.
-  const auto target = std::ranges::find(all_targets(), plan.target(), &Target::name);
-  const std::size_t pointer_bytes = target != all_targets().end() ? target->pointer_bytes : 8;
+  const Target* target = find_known_target(plan.target());
+  const std::size_t pointer_bytes = target != nullptr ? target->pointer_bytes : 8;
   return Runner::size_bytes(pointer_bytes) +
          plan.binding_count() * Binding::size_bytes(pointer_bytes);
 }
@@ -85,7 +85,8 @@ std::uint32_t format_of(const Plan& plan) {
 std::vector<std::string_view> later_kernels(const Plan& plan) {
   std::vector<std::string_view> names;
   for (const flatbuffers::String* name : *plan.root().kernels()) {
-    if (!is_in_format_1(view_of(name))) names.push_back(view_of(name));
+    if (const Entry* entry = find_entry(view_of(name)); entry == nullptr || entry->group.format > 1)
+      names.push_back(view_of(name));
   }
   return names;
 }

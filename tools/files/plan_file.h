@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace ingot::tools {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "compiler/error.h"
-#include "compiler/file.h"
 #include "compiler/import/onnx/tensors.h"
+#include "host/error.h"
+#include "host/os/file.h"
 #include "tools/files/npy.h"
 #include "tools/files/plan_file.h"
 

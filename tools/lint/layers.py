@@ -1,52 +1,103 @@
-"""Fails on an include that crosses the layers of docs/architecture.md."""
+"""Fails on an include that crosses the layers of docs/architecture.md, or that makes a cycle."""
 
+import graphlib
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-ON_DEVICES = "kernels", "runtime", "platform", "monitor"
-TOOLS = "text", "files", "device", "report", "export", "cli", "python", "bench"
-# Each may use those before it, but for the exceptions.
-LAYERS = (*ON_DEVICES, "compiler", *(f"tools/{name}" for name in TOOLS))
-EXCEPTIONS = {("compiler", "platform"), ("compiler", "monitor")}
-# These allocate or throw.
+ON_DEVICES = "base", "format", "kernels", "runtime", "platform", "monitor"
+FAMILIES = "kernels/*"  # Every folder with an entries.def. They may use each other, but in no cycle.
+KERNELS = "include", "math", "layout", "simd", "entry", "glsl", "*", "catalog"
+COMPILER = "ir", "program", "ops", "import", "passes", "memory", "self_test", "emit"
+TOOLS = "files", "device", "report", "export", "cli", "python", "bench"
+# Each layer may use those before it, but for the exceptions.
+LAYERS = (
+    "base",
+    "format",
+    *(f"kernels/{name}" for name in KERNELS),
+    "runtime",
+    "platform",
+    "monitor",
+    "host",
+    *(f"compiler/{name}" for name in COMPILER),
+    "compiler",
+    *(f"tools/{name}" for name in TOOLS),
+)
+EXCEPTIONS = {
+    (user, used) for user in ("host", "compiler") for used in ("platform", "monitor")
+}
+# These headers allocate or throw. Of the device's folders, only the plan's writer may use them.
 FOR_HOSTS = re.compile(
     r"vector|string|(unordered_)?(map|set)|deque|list|functional|[io]?[fs]?stream|filesystem"
-    r"|stdexcept|thread|future|regex|(fmt|nlohmann|CLI|onnx|spirv-tools)/.*"
+    r"|stdexcept|thread|future|regex|(fmt|nlohmann|CLI|onnx|spirv-tools)/.*|format/write\.h"
 )
-PUBLIC = {
-    f"ingot/{path.name}": layer
-    for layer in ON_DEVICES
-    for path in (ROOT / layer).rglob("include/ingot/*.h")
+WRITER = "format/write.h", "format/write.cpp"
+SUFFIXES = ".h", ".c", ".cpp", ".in", ".def", ".fbs", ".glsl", ".comp"
+# Where each public header is. The build generates <ingot/kernels.h>.
+PUBLIC = {"ingot/kernels.h": "kernels/include/ingot/kernels.h"} | {
+    f"ingot/{path.name}": path.relative_to(ROOT).as_posix()
+    for top in ON_DEVICES
+    for path in (ROOT / top).rglob("include/ingot/*.h")
 }
 
 
-def owner_of(header: str) -> str | None:
-    """None for a header from outside the project."""
-    folders = (*LAYERS, "tools", "tests", "examples")
-    return PUBLIC.get(header) or next((f for f in folders if header.startswith(f"{f}/")), None)
+def layer_of(file: str) -> str | None:
+    """Gives None for a file that is in no layer."""
+    folder = "/".join(file.split("/")[:2])
+    if (ROOT / folder / "entries.def").exists():
+        return FAMILIES
+    if folder in LAYERS:
+        return folder
+    if file.count("/") == 1 and file.startswith("kernels/"):
+        return "kernels/catalog"  # These are generated from the lists of all families.
+    top = file.split("/")[0]
+    return top if top in LAYERS and (top != "compiler" or file.count("/") == 1) else None
 
 
-def may_use(layer: str, owner: str) -> bool:
-    return owner in LAYERS[: LAYERS.index(layer) + 1] and (layer, owner) not in EXCEPTIONS
+def may_use(layer: str, used: str | None) -> bool:
+    is_excepted = (layer.split("/")[0], used) in EXCEPTIONS
+    return used in LAYERS[: LAYERS.index(layer) + 1] and not is_excepted
 
 
-def find_faults(layer: str) -> Iterator[str]:
-    for path in sorted((ROOT / layer).rglob("*")):
-        if path.suffix not in (".h", ".c", ".cpp", ".in", ".def"):
+def includes_of(file: str) -> list[str]:
+    pattern = r'^\s*(?:#\s*)?include\s*["<](.*?)[">]'
+    return re.findall(pattern, (ROOT / file).read_text(), re.MULTILINE)
+
+
+def find_faults() -> Iterator[str]:
+    tops = {layer.split("/")[0] for layer in LAYERS}
+    paths = (path for top in tops for path in (ROOT / top).rglob("*") if path.suffix in SUFFIXES)
+    # Which files include which, and which folders use which.
+    uses: dict[str, set[str]] = defaultdict(set)
+    for file in sorted(path.relative_to(ROOT).as_posix() for path in paths):
+        layer = layer_of(file)
+        if layer is None:
+            if not file.startswith("tools/lint/"):
+                yield f"{file}: its folder is in no layer"
             continue
-        for header in re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', path.read_text(), re.M):
-            owner, file = owner_of(header), path.relative_to(ROOT)
-            if ".." in header or (owner and not may_use(layer, owner)):
+        for header in includes_of(file):
+            used = PUBLIC.get(header, header)
+            is_ours = used.split("/")[0] in (*tops, "tests", "examples")
+            if ".." in header or (is_ours and not may_use(layer, layer_of(used))):
                 yield f"{file}: {layer}/ may not include {header}"
-            elif layer in ON_DEVICES and FOR_HOSTS.fullmatch(header):
+            elif file.startswith(ON_DEVICES) and file not in WRITER and FOR_HOSTS.fullmatch(header):
                 yield f"{file}: device code may not include {header}"
-            elif "include" in file.parts and owner and header not in PUBLIC:
+            elif "/include/" in file and is_ours and header not in PUBLIC:
                 yield f"{file}: a public header may not include {header}"
+            elif is_ours:
+                uses[file].add(used)
+                folder, used_folder = (name.rpartition("/")[0] for name in (file, used))
+                if folder != used_folder and file.startswith(("kernels/", "compiler/")):
+                    uses[f"{folder}/"].add(f"{used_folder}/")
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        yield f"there is a cycle: {' includes '.join(reversed(error.args[1]))}"
 
 
 if __name__ == "__main__":
-    if faults := [fault for layer in LAYERS for fault in find_faults(layer)]:
+    if faults := list(find_faults()):
         sys.exit("\n".join(faults))

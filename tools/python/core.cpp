@@ -10,7 +10,8 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include "compiler/error.h"
+#include "host/error.h"
+#include "host/print.h"
 #include "tools/cli/assignments.h"
 #include "tools/device/device.h"
 #include "tools/files/convert.h"
@@ -19,7 +20,6 @@
 #include "tools/report/dump.h"
 #include "tools/report/json.h"
 #include "tools/report/report.h"
-#include "tools/text/print.h"
 
 namespace nb = nanobind;
 
@@ -125,11 +125,16 @@ void bind_compiler(nb::module_& module) {
       .def_rw("winograd_tile", &CompileOptions::winograd_tile)
       .def_rw("format", &CompileOptions::format)
       .def_rw("outline", &CompileOptions::outline)
+      .def_rw("print_after", &CompileOptions::print_after)
       .def("set_ram",
            [](CompileOptions& options, const std::string& size) { set_ram(options, size); })
       .def("add_shaders", [](CompileOptions& options) { options.vulkan.emplace(); });
   module.def("compile", [](const std::variant<nb::bytes, std::filesystem::path>& model,
-                           const CompileOptions& options) {
+                           CompileOptions& options) {
+    options.on_print = [](std::string_view text) {
+      const nb::gil_scoped_acquire calls_python;
+      nb::print(as_lines(std::string(text)).c_str(), nb::str(""));
+    };
     const auto* path = std::get_if<std::filesystem::path>(&model);
     Bytes bytes = path == nullptr ? from_python(std::get<nb::bytes>(model)) : Bytes();
     Compiled compiled;

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
-#include "compiler/error.h"
-#include "compiler/memory/byte_map.h"
+#include "host/byte_map.h"
+#include "host/error.h"
 #include "tools/device/device.h"
 #include "tools/report/outline.h"
 

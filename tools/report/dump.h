@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace ingot::tools {
 

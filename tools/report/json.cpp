@@ -2,10 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kernels/catalog/catalog.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
 #include "tools/report/report.h"
 #include "tools/report/timings.h"
+#include "tools/report/tuning.h"
 
 namespace ingot::tools {
 namespace {
@@ -38,7 +40,7 @@ Json port_json(const TensorInfo& port) {
 Json step_json(const Plan& plan, std::size_t index) {
   const StepInfo step = plan.step(index);
   return {{"name", step.name},
-          {"kernel", step.kernel->family()},
+          {"kernel", entry_of(*step.kernel).family},
           {"entry", step.kernel->name},
           {"vulkan", step.has_shader},
           {"work", plan.step_work(index)}};
@@ -61,6 +63,7 @@ std::string to_json(const Report& report) {
   const auto step = [&](std::size_t i) {
     Json json = step_json(plan, i);
     const StepReport& facts = report.steps[i];
+    json["tuned"] = why_untuned(plan, i).empty();
     json["weight_bytes"] = facts.weight_bytes;
     json["live_bytes"] = facts.live_bytes;
     if (facts.result == nullptr) return json;

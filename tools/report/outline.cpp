@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "compiler/emit/outline_generated.h"
-#include "compiler/graph/build.h"
-#include "kernels/common/entry.h"
-#include "runtime/schema.h"
+#include "compiler/ops/ops.h"
+#include "compiler/program/evaluate.h"
+#include "format/outline_generated.h"
+#include "format/schema.h"
+#include "kernels/entry/entry.h"
 
 namespace ingot::tools {
 namespace {
@@ -41,7 +42,7 @@ Tensor Layer::restore(Bytes stored) const {
     for (std::byte& element : stored) element ^= std::byte{0x80};
   }
   if (source.order.empty()) return {type(), source.shape, std::move(stored)};
-  Graph graph;
+  Graph graph(evaluate);
   const Value x = graph.add_constant({type(), source.stored, std::move(stored)});
   return reshape(transpose(x, source.order), source.shape)->tensor();
 }

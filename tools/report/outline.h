@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/graph/row_facts.h"
-#include "compiler/graph/source.h"
+#include "compiler/import/row_facts.h"
+#include "compiler/ir/source.h"
 
 namespace ingot::tools {
 

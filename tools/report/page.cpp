@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "runtime/schema.h"
+#include "format/schema.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/tables.h"
 #include "tools/report/tile_views.h"

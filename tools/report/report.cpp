@@ -4,13 +4,14 @@
 
 #include <tuple>
 
-#include "compiler/memory/byte_map.h"
+#include "format/schema.h"
+#include "host/byte_map.h"
+#include "host/print.h"
+#include "kernels/catalog/catalog.h"
 #include "monitor/checks.h"
-#include "runtime/schema.h"
 #include "tools/device/boards.h"
 #include "tools/device/firmware.h"
 #include "tools/files/plan_file.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 namespace {
@@ -27,7 +28,8 @@ std::vector<const fb::Operand*> weights_of(const Plan& plan, std::size_t index) 
   for (const fb::Operand* input : *step.inputs()) {
     if (input->region() == fb::Region::Constants) weights.push_back(input);
   }
-  if (plan.step(index).kernel->family() == "forest") weights.push_back(step.params());
+  if (entry_of(*plan.step(index).kernel).group.has_weights_in_params)
+    weights.push_back(step.params());
   return weights;
 }
 

@@ -1,6 +1,7 @@
 #include "tools/report/tables.h"
 
 #include "tools/files/plan_file.h"
+#include "tools/report/tuning.h"
 
 namespace ingot::tools {
 namespace {
@@ -17,7 +18,10 @@ Row step_row(const Report& report, std::size_t index) {
   const StepInfo step = report.plan.step(index);
   const StepReport& facts = report.steps[index];
   return {std::to_string(index),
-          fmt::format("{}{}", step.kernel->name, step.has_shader ? ", vulkan" : ""),
+          fmt::format("{}{}", step.kernel->name,
+                      step.has_shader                           ? ", vulkan"
+                      : why_untuned(report.plan, index).empty() ? ""
+                                                                : ", untuned"),
           facts.shapes(),
           with_commas(report.plan.step_work(index)),
           facts.weight_bytes != 0 ? with_commas(facts.weight_bytes) : "",

@@ -1,8 +1,8 @@
 // What the report says, for the terminal and the page alike.
 #pragma once
 
+#include "host/print.h"
 #include "tools/report/report.h"
-#include "tools/text/print.h"
 
 namespace ingot::tools {
 

@@ -1,7 +1,8 @@
+#include "host/print.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/report.h"
 #include "tools/report/tables.h"
-#include "tools/text/print.h"
+#include "tools/report/tuning.h"
 
 namespace ingot::tools {
 
@@ -12,7 +13,8 @@ std::string to_text(const Report& report, std::string_view title) {
     text +=
         fmt::format("{}\n{}\n", table.title, format_table(table.alignment, std::move(table.rows)));
   }
-  text += describe_costs(title, report.plan) + describe_peak(report) + "\n";
+  text += describe_costs(title, report.plan) + describe_peak(report) + "\n" +
+          describe_untuned(report.plan);
   return report.fit ? text + report.fit->summary + "\n" : text;
 }
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <vector>
 
-#include "compiler/error.h"
-#include "runtime/schema.h"
-#include "tools/text/print.h"
+#include "format/schema.h"
+#include "host/error.h"
+#include "host/print.h"
 
 namespace ingot::tools {
 namespace {

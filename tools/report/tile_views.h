@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/spirv/tile_map.h"
+#include "compiler/emit/spirv/tile_map.h"
 
 namespace ingot::tools {
 

@@ -1,9 +1,9 @@
 // The layers of transformers and of their recurrent kin.
 #include <cmath>
 
-#include "compiler/graph/build_image.h"
 #include "compiler/import/onnx/images.h"
 #include "compiler/import/unroll.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "compiler/graph/activations.h"
+#include "compiler/import/activations.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/tensors.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/key.h"
+#include "kernels/math/key.h"
 
 namespace ingot::onnx {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/graph/build_image.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <ranges>
 
-#include "compiler/import/import.h"
+#include "compiler/import.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/unsupported.h"
 #include "compiler/import/onnx/versions.h"
-#include "compiler/refusals.h"
+#include "compiler/ir/refusals.h"
 
 namespace ingot::onnx {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/graph/graph.h"
 #include "compiler/import/onnx/model.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot::onnx {
 

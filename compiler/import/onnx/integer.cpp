@@ -1,7 +1,7 @@
 // What dynamic quantisation writes: scales that a run finds, and products left as int32 sums.
-#include "compiler/graph/build_integer.h"
 #include "compiler/import/onnx/images.h"
 #include "compiler/import/onnx/patches.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "compiler/graph/build_image.h"
 #include "compiler/import/onnx/scores.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {

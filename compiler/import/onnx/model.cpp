@@ -9,7 +9,7 @@
 #include <set>
 
 #include "compiler/import/onnx/tensors.h"
-#include "compiler/limits.h"
+#include "compiler/ir/limits.h"
 
 namespace ingot::onnx {
 namespace {

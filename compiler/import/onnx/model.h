@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "compiler/import/inputs.h"
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace ingot::onnx {
 

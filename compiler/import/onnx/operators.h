@@ -4,8 +4,8 @@
 #include <set>
 #include <span>
 
-#include "compiler/graph/build.h"
 #include "compiler/import/onnx/model.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 

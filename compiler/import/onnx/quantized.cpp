@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/graph/build_integer.h"
 #include "compiler/import/onnx/images.h"
 #include "compiler/import/onnx/tensors.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {
@@ -32,9 +32,7 @@ Quantization parameters_at(const Call& call, std::size_t first, std::size_t rank
 }
 
 Value dequantized(Value x, const Quantization& quantization) {
-  x = as_signed(with_quantization(x, quantization));
-  kernel_for("elementwise_dequantize", {x->element()});
-  return x->graph->add(op::Dequantize{}, {x}, {Type::kFloat32, x->shape()});
+  return mark_dequantized(as_signed(with_quantization(x, quantization)));
 }
 
 // The call's input `index`, whose scale and zero point follow it.

@@ -1,10 +1,10 @@
 // LSTM, GRU and RNN, unrolled.
 #include <algorithm>
 
-#include "compiler/graph/activations.h"
-#include "compiler/graph/build_recurrent.h"
+#include "compiler/import/activations.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/unroll.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {

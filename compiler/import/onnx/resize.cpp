@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/graph/build_image.h"
-#include "compiler/graph/build_integer.h"
 #include "compiler/import/onnx/images.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {

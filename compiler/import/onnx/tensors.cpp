@@ -7,7 +7,7 @@
 #include <charconv>
 #include <fstream>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot::onnx {
 namespace {

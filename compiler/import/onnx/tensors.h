@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "compiler/tensor.h"
+#include "host/tensor.h"
 
 namespace onnx {
 class TensorProto;

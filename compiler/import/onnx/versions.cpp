@@ -8,8 +8,8 @@
 
 #include <span>
 
-#include "compiler/error.h"
 #include "compiler/import/word_list.h"
+#include "host/error.h"
 
 namespace ingot::onnx {
 namespace {

@@ -1,5 +1,5 @@
 // Functions of one input that also have a quantised form.
-#include "compiler/graph/activations.h"
+#include "compiler/import/activations.h"
 
 #include <cmath>
 #include <numbers>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/error.h"
+#include "host/error.h"
 
 namespace ingot::tflite {
 namespace {

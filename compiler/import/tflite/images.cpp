@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/graph/build_image.h"
+#include "base/rounding.h"
 #include "compiler/import/tflite/quantized.h"
-#include "kernels/common/tiling.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::tflite {
 namespace {

@@ -1,6 +1,6 @@
 #include "compiler/import/tflite/importer.h"
 
-#include "compiler/import/import.h"
+#include "compiler/import.h"
 #include "compiler/import/tflite/interpreter.h"
 #include "compiler/import/tflite/operators.h"
 

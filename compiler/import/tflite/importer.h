@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/graph/graph.h"
 #include "compiler/import/options.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot::tflite {
 

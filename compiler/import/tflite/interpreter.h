@@ -8,7 +8,7 @@
 #include <set>
 
 #include "compiler/import/tflite/variables.h"
-#include "compiler/refusals.h"
+#include "compiler/ir/refusals.h"
 
 namespace ingot::tflite {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
-#include "compiler/graph/build_integer.h"
 #include "compiler/import/tflite/file.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::tflite {
 

@@ -6,7 +6,7 @@ namespace ingot::tflite {
 namespace {
 
 bool is_joined_along(Value x, std::size_t axis) {
-  return x->as<op::Concat>() != nullptr && x->as<op::Concat>()->axis == axis;
+  return x->is<op::Concat>() && x->as<op::Concat>()->axis == axis;
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ Value slice_parts(Value x, std::size_t axis, std::int64_t start, std::int64_t co
 }
 
 Value join_parts(Value x) {
-  if (x->as<op::Concat>() == nullptr) return x;
+  if (!x->is<op::Concat>()) return x;
   const std::size_t axis = x->as<op::Concat>()->axis;
   Values parts;
   // Each is opened once, or a loop that doubles a tensor would double the parts.

@@ -3,7 +3,7 @@
 // functions, the cuts find the parts that were joined, and each row is copied once.
 #pragma once
 
-#include "compiler/graph/build.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::tflite {
 

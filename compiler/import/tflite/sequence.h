@@ -1,8 +1,8 @@
 // What the recurrent operators share. Inside them, a sequence is [time, batch, features].
 #pragma once
 
-#include "compiler/graph/build_recurrent.h"
 #include "compiler/import/tflite/operators.h"
+#include "compiler/ops/ops.h"
 
 namespace ingot::tflite {
 

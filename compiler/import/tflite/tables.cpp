@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/graph/fixed_point.h"
-#include "kernels/common/fixed_math.h"
+#include "compiler/program/fixed_point.h"
+#include "kernels/math/fixed_math.h"
 
 namespace ingot::tflite {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/import/tflite/quantized.h"
-#include "compiler/lower/evaluate.h"
+#include "compiler/program/evaluate.h"
 
 namespace ingot::tflite {
 namespace {
@@ -24,7 +24,7 @@ Bytes bytes_of(Value value) {
       continue;
     }
     for (Value& input : node.inputs) input = input->is_constant() ? input : folded.at(input);
-    const Value source = node.as<op::View>() != nullptr ? node.inputs[0] : &node;
+    const Value source = node.is<op::View>() ? node.inputs[0] : &node;
     Tensor tensor = source->inputs.empty() ? source->tensor()
                                            : Tensor{node.element(), node.shape(), evaluate(node)};
     tensor.shape = node.shape();

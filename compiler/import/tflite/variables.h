@@ -8,8 +8,8 @@
 #include <functional>
 #include <map>
 
-#include "compiler/graph/graph.h"
 #include "compiler/import/tflite/effects.h"
+#include "compiler/ir/graph.h"
 
 namespace ingot::tflite {
 

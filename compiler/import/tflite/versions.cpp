@@ -3,8 +3,8 @@
 // A later version may depend on a field that tflite.fbs lacks, which the importer would overlook.
 #include "compiler/import/tflite/versions.h"
 
-#include "compiler/error.h"
 #include "compiler/import/word_list.h"
+#include "host/error.h"
 
 namespace ingot::tflite {
 namespace {

@@ -10,6 +10,7 @@
 // - It works with any amount of scratch, none included, by choosing a variant that fits.
 #pragma once
 
+#include <ingot/count.h>
 #include <ingot/isa.h>
 #include <ingot/status.h>
 
@@ -28,24 +29,12 @@ inline constexpr std::size_t kMaxRank = 8;
 // No region is larger, so that any offset fits an int32.
 inline constexpr std::uint32_t kMaxRegionBytes = INT32_MAX;
 
-// A number that saturates where it would overflow, for arithmetic on a plan's unchecked values.
-class Count {
- public:
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  constexpr Count(std::uint64_t value = 0) : value_(value) {}
-  constexpr std::uint64_t value() const { return value_; }
-
- private:
-  std::uint64_t value_;
-};
-Count operator+(Count a, Count b);
-Count operator*(Count a, Count b);
-
 // The leading part of an operand that a kernel touches. An unused operand has no element size.
 struct Extent {
   Count elements;
   std::uint8_t element_bytes = 0;  // A power of two, and also the alignment needed.
   bool may_be_output = false;      // For an input: whether the step can run in place on it.
+  bool may_have_gaps = false;  // For an output: whether the kernel may leave some of it as it was.
 
   template <typename T>
   static constexpr Extent of(Count elements) {
@@ -61,6 +50,11 @@ struct Footprint {
   std::array<Extent, kMaxInputs> inputs{};
   Extent output;
   Count work;  // Multiply-accumulates, or else elements visited.
+
+  // Whether the step writes only some of its output's elements, as a copy with strides does.
+  bool leaves_gaps() const {
+    return output.may_have_gaps && output.elements.value() > work.value();
+  }
 };
 
 // One step's parameters and memory. An unused input is null.
@@ -100,9 +94,6 @@ struct Kernel {
   std::uint32_t (*count_tiles)(const Call& call);
   Status (*run)(const Call& call, Range tiles);
 
-  constexpr std::string_view family() const {
-    return {name.data(), name.find('_') < name.size() ? name.find('_') : name.size()};
-  }
   Status run_all(const Call& call) const { return run(call, {0, count_tiles(call)}); }
 };
 

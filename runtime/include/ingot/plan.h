@@ -105,7 +105,7 @@ class Plan {
   std::optional<std::size_t> find_output(std::string_view name) const;
   std::optional<std::string_view> find_metadata(std::string_view key) const;
 
-  // For backends: the verified FlatBuffer (runtime/plan.fbs), and the kernel that a step names.
+  // For backends: the verified FlatBuffer (format/plan.fbs), and the kernel that a step names.
   const fb::Plan& root() const;
   const Kernel* kernel(std::size_t index) const;
 

@@ -107,6 +107,7 @@ def compile(
     strip: bool = False,
     self_test: bool = True,
     test_inputs: Sequence[ArrayLike] = (),
+    print_after: str | Sequence[str] = (),
 ) -> Plan:
     """Compiles a file, its bytes, or an ONNX message. The rest are the options of `ingot compile`.
 
@@ -116,6 +117,7 @@ def compile(
     options.target, options.threads, options.winograd = target, threads, winograd
     options.winograd_tile, options.format = winograd_tile, format
     options.outline, options.self_test = not strip, self_test
+    options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
     options.metadata = dict(metadata or {})
     options.test_inputs = [to_tensor(values) for values in test_inputs]
     options.model.signature = signature

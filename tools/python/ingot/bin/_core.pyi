@@ -35,6 +35,7 @@ class CompileOptions:
     winograd_tile: int
     format: int | None
     outline: bool
+    print_after: list[str]
     def set_ram(self, size: str, /) -> None: ...
     def add_shaders(self) -> None: ...
 

@@ -1,0 +1,108 @@
+#include "compiler/emit/plan/assemble.h"
+
+#include <algorithm>
+
+#include "compiler/program/constant_pool.h"
+#include "kernels/catalog/catalog.h"
+
+namespace ingot {
+namespace {
+
+// Each thread should have a few microseconds of work, or meeting the others costs more than it
+// saves.
+std::uint8_t threads_for(const Step& step, std::uint32_t most) {
+  const std::uint64_t least_work = entry_of(*step.kernel).group.least_work_per_thread;
+  return static_cast<std::uint8_t>(
+      std::clamp<std::uint64_t>(step.footprint.work.value() / least_work, 1, most));
+}
+
+class Assembler {
+ public:
+  Assembler(const Program& program, const Placement& placement, const Target& target,
+            fb::PlanT& plan)
+      : program_(program),
+        placement_(placement),
+        plan_(plan),
+        constants_(plan.constants, target),
+        stored_(program.buffers.size()) {}
+
+  std::unique_ptr<fb::PortT> port(const ProgramPort& port) {
+    auto result = std::make_unique<fb::PortT>();
+    result->name = port.name;
+    result->alias = port.alias;
+    result->labels = port.labels;
+    result->type = static_cast<std::uint8_t>(port.type.element);
+    for (const std::int64_t extent : port.type.shape)
+      result->shape.push_back(static_cast<std::uint32_t>(extent));
+    result->data = operand(port.data);
+    if (port.type.quantization && port.type.quantization->is_per_tensor()) {
+      result->scale = port.type.quantization->scales[0];
+      result->zero_point = port.type.quantization->zero_points[0];
+    }
+    return result;
+  }
+
+  std::unique_ptr<fb::StepT> step(const Step& step) {
+    auto result = std::make_unique<fb::StepT>();
+    result->name = step.name;
+    const auto known = std::ranges::find(plan_.kernels, step.kernel->name);
+    result->kernel = static_cast<std::uint16_t>(known - plan_.kernels.begin());
+    if (known == plan_.kernels.end()) plan_.kernels.emplace_back(step.kernel->name);
+    result->params = constants_.add(step.params);
+    for (const std::optional<Access>& input : step.inputs)
+      result->inputs.push_back(input ? operand(*input) : fb::Operand());
+    result->output = operand(step.output);
+    result->threads = threads_for(step, program_.threads);
+    if (step.scratch) result->scratch = std::make_unique<fb::Operand>(operand(*step.scratch));
+    return result;
+  }
+
+  std::unique_ptr<fb::Operand> initial_state() {
+    if (placement_.initial_state.empty()) return nullptr;
+    return std::make_unique<fb::Operand>(constants_.add(placement_.initial_state));
+  }
+
+ private:
+  fb::Operand operand(const Access& access) {
+    const Buffer& buffer = program_.buffers[access.buffer];
+    const auto& constant = buffer.constant;
+    std::optional<fb::Operand>& stored = stored_[access.buffer];
+    if (constant && !stored) stored = constants_.add(*constant);
+    const std::size_t base = stored ? stored->offset() : placement_.offsets[access.buffer];
+    return {static_cast<std::uint32_t>(base + access.offset),
+            static_cast<std::uint32_t>(access.bytes),
+            constant                              ? fb::Region::Constants
+            : buffer.home == Buffer::Home::kArena ? fb::Region::Arena
+            : buffer.home == Buffer::Home::kState ? fb::Region::State
+                                                  : fb::Region::External};
+  }
+
+  const Program& program_;
+  const Placement& placement_;
+  fb::PlanT& plan_;
+  ConstantPool constants_;
+  std::vector<std::optional<fb::Operand>> stored_;
+};
+
+}  // namespace
+
+fb::PlanT assemble(const Program& program, const Placement& placement, const Target& target) {
+  fb::PlanT plan;
+  plan.target = target.name;
+  plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
+  plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
+  plan.external_bytes = static_cast<std::uint32_t>(placement.external_bytes);
+  // Growing would hold the weights twice. The self-test may add a value for each input.
+  std::size_t room = placement.initial_state.size() + 512 * (program.steps.size() + 8);
+  for (const Buffer& buffer : program.buffers) room += buffer.constant ? buffer.bytes + 64 : 0;
+  for (const ProgramPort& port : program.inputs) room += port.type.bytes() + 64;
+  plan.constants.reserve(std::min<std::size_t>(room, kMaxRegionBytes));
+  Assembler assembler(program, placement, target, plan);
+  plan.initial_state = assembler.initial_state();
+  for (const ProgramPort& port : program.inputs) plan.inputs.push_back(assembler.port(port));
+  for (const Step& step : program.steps) plan.steps.push_back(assembler.step(step));
+  for (const ProgramPort& port : program.outputs) plan.outputs.push_back(assembler.port(port));
+  return plan;
+}
+
+}  // namespace ingot

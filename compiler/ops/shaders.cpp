@@ -1,0 +1,47 @@
+// Lists the parameter tables whose operations define a `recipe_of`.
+#include "compiler/ops/shaders.h"
+
+#include "compiler/program/recipe.h"
+#include "kernels/all_families.h"
+
+namespace ingot::spirv {
+
+// clang-format off
+#define INGOT_FOR_EACH_SHADED(X) \
+  X(Accumulate) \
+  X(Bags) \
+  X(Bucketize) \
+  X(Conv) \
+  X(Copy) \
+  X(Depthwise) \
+  X(Elementwise) \
+  X(Forest) \
+  X(Gather) \
+  X(IntegerLstm) \
+  X(Lookup) \
+  X(Matmul) \
+  X(Pool) \
+  X(QuantizedElementwise) \
+  X(QuantizedSoftmax) \
+  X(Recurrent) \
+  X(Reduce) \
+  X(Resize) \
+  X(Scan) \
+  X(Scatter) \
+  X(Softmax) \
+  X(TopK)
+// clang-format on
+
+#define INGOT_DECLARE_RECIPE(Params) \
+  MaybeRecipe recipe_of(const Request& request, const fb::Params& p);
+INGOT_FOR_EACH_SHADED(INGOT_DECLARE_RECIPE)
+
+MaybeRecipe find_recipe(const Request& request) {
+#define INGOT_TRY_RECIPE(Params)                             \
+  if (request.entry.group.params == params_id<fb::Params>()) \
+    return recipe_of(request, *flatbuffers::GetRoot<fb::Params>(request.params));
+  INGOT_FOR_EACH_SHADED(INGOT_TRY_RECIPE)
+  return std::nullopt;
+}
+
+}  // namespace ingot::spirv

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "format/plan_generated.h"
+#include "host/target.h"
+
+namespace ingot {
+
+// Appends to a plan's constants, and stores equal bytes once.
+class ConstantPool {
+ public:
+  ConstantPool(std::vector<std::uint8_t>& constants, const Target& target)
+      : constants_(constants), target_(target) {}
+
+  fb::Operand add(std::span<const std::byte> bytes);
+
+ private:
+  std::vector<std::uint8_t>& constants_;
+  const Target& target_;
+  std::multimap<std::uint32_t, fb::Operand> by_checksum_;
+};
+
+}  // namespace ingot

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "host/error.h"
+
+namespace ingot {
+
+// A real factor as multiplier * 2^(shift - 31), in the way that TensorFlow Lite derives it.
+struct FixedPoint {
+  std::int32_t multiplier = 0;
+  std::int32_t shift = 0;
+
+  static FixedPoint of(double factor) {
+    require(factor >= 0 && factor < 0x1p30, "its scales give the factor {}, which is out of range",
+            factor);
+    int exponent = 0;
+    std::int64_t fraction = std::llround(std::ldexp(std::frexp(factor, &exponent), 31));
+    if (fraction == std::int64_t{1} << 31) {
+      fraction /= 2;
+      ++exponent;
+    }
+    return exponent < -31 ? FixedPoint{}
+                          : FixedPoint{static_cast<std::int32_t>(fraction), exponent};
+  }
+
+  // Truncated, and not normalised again.
+  FixedPoint divided_by(std::int64_t count) const {
+    const int bits = std::min(63 - std::countl_zero(static_cast<std::uint64_t>(count)), 31 + shift);
+    return {static_cast<std::int32_t>((std::int64_t{multiplier} << bits) / count), shift - bits};
+  }
+};
+
+}  // namespace ingot

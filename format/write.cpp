@@ -1,0 +1,107 @@
+#include "format/write.h"
+
+#include <cstring>
+#include <map>
+
+#include "format/header.h"
+#include "format/plan_generated.h"
+#include "format/versions.h"
+
+namespace ingot {
+namespace {
+
+using Builder = flatbuffers::FlatBufferBuilder;
+
+template <typename Object>
+auto pack_all(Builder& builder, const std::vector<std::unique_ptr<Object>>& objects) {
+  std::vector<flatbuffers::Offset<typename Object::TableType>> tables;
+  tables.reserve(objects.size());
+  for (const auto& object : objects)
+    tables.push_back(Object::TableType::Pack(builder, object.get()));
+  return builder.CreateVector(tables);
+}
+
+// The bands of a layer share their name, and most are the very same step, which is stored once.
+auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>& steps) {
+  std::map<std::vector<std::byte>, flatbuffers::Offset<fb::Step>> known;
+  std::vector<flatbuffers::Offset<fb::Step>> tables;
+  for (const auto& step : steps) {
+    const auto [entry, is_new] = known.try_emplace(serialize_params(*step));
+    if (is_new) {
+      const auto name = builder.CreateSharedString(step->name);
+      const auto inputs = builder.CreateVectorOfStructs(step->inputs);
+      const auto dispatch = step->dispatch ? fb::Dispatch::Pack(builder, step->dispatch.get()) : 0;
+      entry->second = fb::CreateStep(builder, name, step->kernel, &step->params, inputs,
+                                     &step->output, step->scratch.get(), dispatch, step->threads);
+    }
+    tables.push_back(entry->second);
+  }
+  return builder.CreateVector(tables);
+}
+
+flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan) {
+  // One by one, since the order of a call's arguments is the compiler's to choose.
+  const auto target = builder.CreateString(plan.target);
+  const auto inputs = pack_all(builder, plan.inputs);
+  const auto outputs = pack_all(builder, plan.outputs);
+  const auto kernels = builder.CreateVectorOfStrings(plan.kernels);
+  const auto steps = pack_steps(builder, plan.steps);
+  builder.PreAlign(plan.constants.size(), 64);  // ForceVectorAlignment asserts at most 32.
+  const auto constants = builder.CreateVector(plan.constants);
+  const auto shaders = plan.shaders.empty() ? 0 : pack_all(builder, plan.shaders);
+  const auto test = plan.self_test ? fb::SelfTest::Pack(builder, plan.self_test.get()) : 0;
+  const auto metadata = plan.metadata.empty() ? 0 : pack_all(builder, plan.metadata);
+  const auto outline = plan.outline.empty() ? 0 : builder.CreateVector(plan.outline);
+  return fb::CreatePlan(builder, target, plan.arena_bytes, plan.state_bytes, inputs, outputs,
+                        kernels, steps, constants, plan.for_vulkan, shaders, test, metadata,
+                        plan.initial_state.get(), plan.external_bytes, outline);
+}
+
+// Lets the builder work in what becomes the plan, so that the weights are not held once more.
+class InBytes final : public flatbuffers::Allocator {
+ public:
+  std::uint8_t* allocate(std::size_t size) override {
+    bytes.resize(kHeadroom + size);
+    return reinterpret_cast<std::uint8_t*>(&bytes[kHeadroom]);
+  }
+  void deallocate(std::uint8_t* /*start*/, std::size_t /*size*/) override {}
+  std::uint8_t* reallocate_downward(std::uint8_t* /*start*/, std::size_t old_size, std::size_t size,
+                                    std::size_t back, std::size_t /*front*/) override {
+    std::uint8_t* start = allocate(size);
+    std::memmove(start + size - back, start + old_size - back, back);
+    return start;
+  }
+
+  // For the header. A whole cache line keeps the buffer's alignment.
+  static constexpr std::uint32_t kHeadroom = 64;
+  std::vector<std::byte> bytes;
+};
+
+}  // namespace
+
+std::vector<std::byte> serialize_plan(const fb::PlanT& plan) {
+  std::size_t estimate =
+      plan.constants.size() + plan.outline.size() + 512 * (plan.steps.size() + 8);
+  for (const auto& shader : plan.shaders) estimate += 4 * shader->code.size();
+  InBytes memory;
+  Builder builder(estimate, &memory);
+  builder.Finish(pack_plan(builder, plan));
+  const auto root_offset = flatbuffers::ReadScalar<std::uint32_t>(builder.GetBufferPointer());
+
+  std::vector<std::byte> bytes = std::move(memory.bytes);
+  bytes.erase(bytes.begin() + InBytes::kHeadroom, bytes.end() - builder.GetSize());
+  const Header header{.root_offset = InBytes::kHeadroom + root_offset,
+                      .identifier = Header::kIdentifier,
+                      .format_version = lowest_format(plan),
+                      .plan_bytes = static_cast<std::uint32_t>(bytes.size())};
+  std::memcpy(bytes.data(), &header, sizeof header);
+  seal(bytes);
+  return bytes;
+}
+
+void seal(std::span<std::byte> plan) {
+  const std::uint32_t checksum = plan_checksum(plan);
+  std::memcpy(&plan[offsetof(Header, checksum)], &checksum, sizeof checksum);
+}
+
+}  // namespace ingot

@@ -1,0 +1,34 @@
+// The runtime's statuses as the host's strings and errors.
+#pragma once
+
+#include <ingot/kernels.h>
+#include <ingot/text.h>
+
+#include <string>
+
+#include "host/error.h"
+
+namespace ingot {
+
+class StringSink final : public TextSink {
+ public:
+  void write(std::string_view part) override { text += part; }
+
+  std::string text;
+};
+
+inline std::string describe(Status status, const Plan* plan = nullptr) {
+  StringSink sink;
+  describe(sink, status, plan);
+  return sink.text;
+}
+
+// Opens a plan that the compiler has just written.
+inline Plan open_own_plan(std::span<const std::byte> bytes) {
+  const Result<Plan> plan = Plan::open(bytes, kernels::all());
+  ensure(static_cast<bool>(plan), "the compiler wrote a plan that does not open: {}",
+         describe(plan.error()));
+  return *plan;
+}
+
+}  // namespace ingot

@@ -1,0 +1,104 @@
+// Builds the catalogue from the families' `entries.def`.
+#include "kernels/catalog/catalog.h"
+
+#include <ingot/kernels.h>
+
+#include <algorithm>
+
+#include "base/expect.h"
+#include "kernels/all_families.h"
+
+namespace ingot {
+namespace {
+
+template <const auto& kTable>
+bool has_variant(Features features) {
+  return find_variant(kTable, features) != kTable.size();
+}
+
+// The products of a Cortex-M all end in `cortex_m::finish`, which is tuned for some steps only.
+template <typename Params>
+bool requantizes_slowly(Features features, const Params& p) {
+  if constexpr (requires { p.has_bias(), p.requantization(); }) {
+    const fb::Requantization* r = p.requantization();
+    for (const Isa isa : {Isa::kDsp, Isa::kHelium}) {
+      if (r != nullptr && features == features_of(isa))
+        return !cortex_m::requantizes_fast(isa, p.has_bias(), r->rounding() == fb::Rounding::Twice,
+                                           r->max() - r->min() == UINT8_MAX);
+    }
+  }
+  return false;
+}
+
+template <typename Params, typename Problem, std::size_t kRows>
+Obstacle obstacle_in(const Variants<Problem, kRows>& table, Features features, const Params& p,
+                     std::size_t scratch_bytes) {
+  const std::size_t row = find_variant(table, features);
+  if (row == kRows) return Obstacle::kNoVariant;
+  const Obstacle obstacle = table[row].obstacle(Problem::of(p, scratch_bytes));
+  return obstacle == Obstacle::kNone && requantizes_slowly(features, p) ? Obstacle::kRequantization
+                                                                        : obstacle;
+}
+
+template <typename Params, const auto& kTable>
+Obstacle obstacle_for(Features features, const std::byte* params, std::size_t scratch_bytes) {
+  return obstacle_in(kTable, features, *flatbuffers::GetRoot<Params>(params), scratch_bytes);
+}
+
+consteval std::array<Entry, kKernelCount> list_entries() {
+  using namespace kernels;
+  using enum Sets;
+  constexpr std::optional<Type> any;
+  constexpr Type f16 = Type::kFloat16, f32 = Type::kFloat32, b8 = Type::kBool;
+  constexpr Type i8 = Type::kInt8, i16 = Type::kInt16, i32 = Type::kInt32, i64 = Type::kInt64;
+  constexpr Type u8 = Type::kUint8, u16 = Type::kUint16, u32 = Type::kUint32, u64 = Type::kUint64;
+  std::array<Entry, kKernelCount> entries;
+  auto* next = entries.begin();
+  Group group;
+
+#undef INGOT_GROUP
+#undef INGOT_KERNEL
+#define INGOT_LIST(...) __VA_ARGS__
+#define INGOT_TEXT(word) INGOT_QUOTE(word)
+#define INGOT_QUOTE(word) #word
+#define INGOT_GROUP(Params, table, ...)                      \
+  group = {.params = params_id<fb::Params>(),                \
+           .has_variant = has_variant<table>,                \
+           .find_obstacle = obstacle_for<fb::Params, table>, \
+           __VA_ARGS__};
+#define INGOT_KERNEL(name, function, inputs, result, sets, ...)                               \
+  *next++ = {                                                                                 \
+      &kernels::name, INGOT_TEXT(INGOT_FAMILY), #function, {INGOT_LIST inputs}, result, sets, \
+      group};
+#include "kernels/all_entries.def"
+  return entries;
+}
+
+constexpr std::array<Entry, kKernelCount> kEntries = list_entries();
+
+}  // namespace
+
+std::span<const Entry> all_entries() { return kEntries; }
+
+const Entry* find_entry(std::string_view name) {
+  const auto* found =
+      std::ranges::find(kEntries, name, [](const Entry& entry) { return entry.kernel->name; });
+  return found != kEntries.end() ? found : nullptr;
+}
+
+const Entry& entry_of(const Kernel& kernel) {
+  const auto* found = std::ranges::find(kEntries, &kernel, &Entry::kernel);
+  expect(found != kEntries.end());
+  return *found;
+}
+
+Obstacle find_obstacle(const Entry& entry, Features features, const std::byte* params,
+                       std::size_t scratch_bytes) {
+  const bool family_is_tuned = std::ranges::any_of(kEntries, [&](const Entry& other) {
+    return other.family == entry.family && other.group.has_variant(features);
+  });
+  return family_is_tuned ? entry.group.find_obstacle(features, params, scratch_bytes)
+                         : Obstacle::kNone;
+}
+
+}  // namespace ingot

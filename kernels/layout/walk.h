@@ -1,0 +1,60 @@
+// A walk through an index space in row-major order, with an offset into each of three operands.
+// Broadcasting is a stride of zero, a transpose is permuted strides, a reversal a negative one.
+#pragma once
+
+#include <ingot/kernel.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "kernels/layout/walk_generated.h"
+
+namespace ingot {
+
+using Axes = std::span<const fb::Axis>;
+using Offsets = std::array<std::int32_t, 3>;
+
+inline Offsets strides_of(const fb::Axis& axis) { return {axis.a(), axis.b(), axis.c()}; }
+
+// Whether there are 1 to kMaxRank axes with 1 to kMaxRegionBytes positions in all. The rest of this
+// file requires it.
+bool is_walkable(Axes axes);
+
+inline std::uint32_t count_positions(Axes axes) {
+  std::uint32_t positions = 1;
+  for (const fb::Axis& axis : axes) positions *= axis.count();
+  return positions;
+}
+
+// The elements that an operand must hold if its walk starts at `origin`. Saturated if the walk goes
+// below zero.
+Count elements_needed(Axes axes, std::size_t operand, std::uint32_t origin = 0);
+
+// Visits a range of positions, a run along the innermost axis at a time:
+//
+//   for (Walk walk(axes, range); !walk.done(); walk.next()) use(walk.offsets(), walk.run());
+class Walk {
+ public:
+  Walk(Axes axes, Range positions);
+
+  bool done() const { return position_ == end_; }
+  std::uint32_t position() const { return position_; }
+  const Offsets& offsets() const { return offsets_; }
+  std::uint32_t run() const {
+    return std::min(end_ - position_, axes_.back().count() - indices_[axes_.size() - 1]);
+  }
+  void next();
+
+ private:
+  void move(std::size_t axis, std::int32_t distance);
+
+  Axes axes_;
+  std::uint32_t position_;
+  std::uint32_t end_;
+  std::array<std::uint32_t, kMaxRank> indices_{};
+  Offsets offsets_{};
+};
+
+}  // namespace ingot

@@ -1,0 +1,29 @@
+// Two elements into one, for the families that fold many: reduce, scan and scatter.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/math/float_math.h"
+#include "kernels/math/operation.h"
+
+namespace ingot::kernels {
+
+// For a float, a vector of floats, or an integer, which wraps. A mean is a sum so far.
+template <Operation kOperation, typename T>
+T combine(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    if (kOperation == Operation::kMin) return std::min(a, b);
+    if (kOperation == Operation::kMax) return std::max(a, b);
+    const auto x = static_cast<std::make_unsigned_t<T>>(a);
+    const auto y = static_cast<std::make_unsigned_t<T>>(b);
+    return static_cast<T>(kOperation == Operation::kProduct ? x * y : x + y);
+  } else {
+    if constexpr (kOperation == Operation::kMin) return simd::minimum(a, b);
+    if constexpr (kOperation == Operation::kMax) return simd::maximum(a, b);
+    return kOperation == Operation::kProduct ? a * b : a + b;
+  }
+}
+
+}  // namespace ingot::kernels

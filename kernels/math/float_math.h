@@ -1,0 +1,123 @@
+// Elementary functions, as templates over a float or a vector of floats. They are Ingot's own so
+// that every host folds a constant to the same bits; the tests bound their error.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "kernels/math/scalar.h"
+
+namespace ingot::simd {
+
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// Adding this rounds a float below 2^22 to an integer, half to even, and leaves it in the low bits.
+inline constexpr float kRounder = 0x1.8p23F;
+inline constexpr std::int32_t kRounderBits = 0x4B40'0000;
+
+// The nearest integer, half to even. One far outside any int8 range is cut short, and NaN is the
+// lowest.
+template <typename F>
+auto round_small(F x) {
+  const F bounded = select(F(-512.0F) < x, at_most(x, F(512.0F)), F(-512.0F));
+  return bits_of(bounded + kRounder) - kRounderBits;
+}
+
+template <typename F>
+F absolute(F x) {
+  return from_bits(bits_of(x) & INT32_MAX);
+}
+
+// Requires a magnitude that is not negative.
+template <typename F>
+F with_sign_of(F magnitude, F x) {
+  return from_bits(bits_of(magnitude) | (bits_of(x) & INT32_MIN));
+}
+
+// NaN if either is.
+template <typename F>
+F maximum(F a, F b) {
+  return select(is_nan(b), b, at_least(a, b));
+}
+
+template <typename F>
+F minimum(F a, F b) {
+  return select(is_nan(b), b, at_most(a, b));
+}
+
+// first + x (second + x (...)).
+template <typename F, typename... Rest>
+F polynomial(F x, float first, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return first;
+  } else {
+    return multiply_add(x, polynomial(x, rest...), F(first));
+  }
+}
+
+// ln 2 in two parts, the first so short that its products with small integers are exact.
+inline constexpr float kLn2High = 0x1.63p-1F;
+inline constexpr float kLn2Low = -2.12194440e-4F;
+
+template <typename F>
+F exponential(F x) {
+  x = at_most(at_least(x, F(-104.0F)), F(89.0F));  // Beyond these the result is 0 or infinite.
+  // x = n ln 2 + r, with r small enough for a Taylor series.
+  const F shifted = multiply_add(x, F(1.44269504F), F(kRounder));
+  const F n = shifted - kRounder;
+  const F r = multiply_add(n, F(-kLn2Low), multiply_add(n, F(-kLn2High), x));
+  const F series =
+      polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+  if constexpr (requires { times_two_to_the(series, n); }) return times_two_to_the(series, n);
+  // 2^n alone may be out of range, so it is applied in halves.
+  const auto power = (bits_of(shifted) << 22) >> 22;
+  const auto half = power >> 1;
+  return series * from_bits((half + 127) << 23) * from_bits((power - half + 127) << 23);
+}
+
+template <typename F>
+F logarithm(F x) {
+  const auto is_subnormal = x < F(0x1p-126F);
+  const auto bits = bits_of(select(is_subnormal, x * 0x1p23F, x)) & INT32_MAX;
+  // x = 2^n m, with m from sqrt(1/2) to sqrt(2); ln m = 2 atanh((m - 1) / (m + 1)).
+  const auto power = (bits - 0x3F35'04F3) >> 23;
+  const F m = from_bits(bits - (power << 23));
+  const F n = from_bits(power + kRounderBits) - kRounder - select(is_subnormal, F(23.0F), F(0.0F));
+  const F s = (m - 1.0F) / (m + 1.0F);
+  const F series = s * polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
+  const F finite = multiply_add(n, F(kLn2High), multiply_add(n, F(kLn2Low), series));
+  const F not_positive =
+      select(x < F(0.0F), F(std::numeric_limits<float>::quiet_NaN()), F(-kInfinity));
+  return select(x < F(kInfinity), select(F(0.0F) < x, finite, not_positive), x);
+}
+
+template <typename F>
+F sigmoid(F x) {
+  return F(1.0F) / (exponential(F(0.0F) - x) + 1.0F);
+}
+
+template <typename F>
+F hyperbolic_tangent(F x) {
+  const F a = absolute(x);
+  const F near_zero = a * polynomial(a * a, 1.0F, -1.0F / 3, 2.0F / 15, -17.0F / 315, 62.0F / 2835,
+                                     -1382.0F / 155925);
+  const F elsewhere = F(1.0F) - F(2.0F) / (exponential(a + a) + 1.0F);
+  return with_sign_of(select(a < F(0.35F), near_zero, elsewhere), x);
+}
+
+template <typename F>
+F error_function(F x) {
+  const F a = absolute(x);
+  const F near_zero =
+      a * 1.12837917F *
+      polynomial(a * a, 1.0F, -1.0F / 3, 1.0F / 10, -1.0F / 42, 1.0F / 216, -1.0F / 1320);
+  // Abramowitz and Stegun, Handbook of Mathematical Functions, formula 7.1.26.
+  const F t = F(1.0F) / multiply_add(a, F(0.3275911F), F(1.0F));
+  const F tail =
+      t * polynomial(t, 0.254829592F, -0.284496736F, 1.421413741F, -1.453152027F, 1.061405429F);
+  return with_sign_of(select(a < F(0.5F), near_zero, F(1.0F) - tail * exponential(F(0.0F) - a * a)),
+                      x);
+}
+
+}  // namespace ingot::simd

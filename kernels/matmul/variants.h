@@ -1,0 +1,86 @@
+// The tuned variants of the matrix product, and the steps that each takes.
+#pragma once
+
+#include "kernels/entry/variant.h"
+#include "kernels/matmul/blocking.h"
+#include "kernels/matmul/matmul_generated.h"
+#include "kernels/matmul/packings.h"
+
+namespace ingot::kernels::matmul {
+
+struct Problem {
+  Layout b;
+  std::uint32_t m = 0;
+  std::uint32_t n = 0;
+  bool has_a_zero_point = false;
+  bool gives_sums = false;
+  std::size_t scratch_bytes = 0;
+  // Only lowering knows this, and only the wanted scratch depends on it.
+  bool b_is_constant = false;
+
+  static Problem of(const fb::Matmul& p, std::size_t scratch_bytes) {
+    return {{p.k(), p.packing()->width(), p.packing()->depth_log2()},
+            p.m(),
+            p.n(),
+            p.a_zero_point() != 0,
+            p.requantization() == nullptr,
+            scratch_bytes};
+  }
+};
+
+// With enough scratch the variant repacks any B. Otherwise it reads B in place, as dot products if
+// its columns are contiguous and else as panels.
+constexpr Obstacle simd_float_obstacle(Packing lanes, const Problem& p) {
+  const bool reads_in_place =
+      fills_lanes(lanes, p.b) || (p.b.depth_log2 == 0 && (p.b.width == 1 || p.b.width >= p.n));
+  return reads_in_place || p.scratch_bytes >= float_repack_bytes(p.n, p.b.rows)
+             ? Obstacle::kNone
+             : Obstacle::kPacking;
+}
+// Repacking changes the order of float sums, so a band decides as the whole step would.
+constexpr std::uint64_t simd_float_scratch(Packing /*lanes*/, const Problem& p,
+                                           std::uint32_t /*rows*/) {
+  return !p.b_is_constant && is_worth_repacking(p.m, p.n, p.b) ? float_repack_bytes(p.n, p.b.rows)
+                                                               : 0;
+}
+constexpr Obstacle core_float_obstacle(Packing packing, const Problem& p) {
+  return packing.reads(p.b) ? Obstacle::kNone : Obstacle::kPacking;
+}
+
+inline constexpr Variants<Problem, 6> kFloatVariants{{
+    {feature::kAvx512, {16}, simd_float_obstacle, simd_float_scratch},
+    {feature::kAvx2, {8}, simd_float_obstacle, simd_float_scratch},
+    {feature::kSse2, {4}, simd_float_obstacle, simd_float_scratch},
+    {feature::kNeon, {4}, simd_float_obstacle, simd_float_scratch},
+    {feature::kHelium, kCoreFloat, core_float_obstacle},
+    {feature::kDsp, kCoreFloat, core_float_obstacle},
+}};
+
+// A B in another order, or a zero point that is not folded into the bias, is dealt with in scratch.
+constexpr std::uint64_t repack_bytes(Packing packing, const Problem& p) {
+  return packing.reads(p.b) && !p.has_a_zero_point ? 0 : int8_repack_bytes(p.n, p.b.rows);
+}
+constexpr std::uint64_t simd_int8_scratch(Packing packing, const Problem& p, std::uint32_t rows) {
+  return repack_bytes(packing, p) + int8_strip_bytes(rows, p.b.rows);
+}
+constexpr Obstacle simd_int8_obstacle(Packing packing, const Problem& p) {
+  return p.scratch_bytes >= simd_int8_scratch(packing, p, 1) ? Obstacle::kNone : Obstacle::kScratch;
+}
+constexpr Obstacle core_int8_obstacle(Packing packing, const Problem& p) {
+  if (!packing.reads(p.b)) return Obstacle::kPacking;
+  if (p.gives_sums) return Obstacle::kWideResult;
+  return p.has_a_zero_point ? Obstacle::kZeroPoint : Obstacle::kNone;
+}
+// A single row is read where it lies.
+constexpr std::uint64_t core_int8_scratch(Packing packing, const Problem& p, std::uint32_t rows) {
+  return packing.reads(p.b) && rows > 1 ? core_strip_bytes(packing, p.b.rows) : 0;
+}
+
+inline constexpr Variants<Problem, 4> kInt8Variants{{
+    {feature::kSse2, kX86Int8, simd_int8_obstacle, simd_int8_scratch},
+    {feature::kNeon, kNeonInt8, simd_int8_obstacle, simd_int8_scratch},
+    {feature::kHelium, kHeliumInt8, core_int8_obstacle, core_int8_scratch},
+    {feature::kDsp, kDspInt8, core_int8_obstacle, core_int8_scratch},
+}};
+
+}  // namespace ingot::kernels::matmul

@@ -1,0 +1,44 @@
+// The tuned variants of int8 pooling, and the steps that each takes.
+#pragma once
+
+#include "kernels/entry/variant.h"
+#include "kernels/pool/pool_generated.h"
+
+namespace ingot::kernels::pool {
+
+struct Problem {
+  std::uint32_t channels;
+  std::uint32_t taps;
+
+  static Problem of(const fb::Pool& p, std::size_t /*scratch_bytes*/) {
+    return {p.channels(), p.window()->rows().taps() * p.window()->columns().taps()};
+  }
+};
+
+// The variants for Cortex-M take four channels at a time, and sum them in 16 bits.
+inline constexpr std::uint32_t kMostCoreTaps = 255;
+constexpr Obstacle core_obstacle(Packing /*packing*/, const Problem& p) {
+  if (p.channels < 4) return Obstacle::kFewChannels;
+  return p.taps <= kMostCoreTaps ? Obstacle::kNone : Obstacle::kLargeWindow;
+}
+
+// The SIMD variants divide a sum by multiplying it, which is exact up to this divisor.
+inline constexpr std::uint32_t kMostVectorDivisor = 2048;
+constexpr Obstacle simd_mean_obstacle(Packing /*packing*/, const Problem& p) {
+  return p.taps <= kMostVectorDivisor ? Obstacle::kNone : Obstacle::kLargeWindow;
+}
+
+inline constexpr Variants<Problem, 4> kInt8Variants{{
+    {feature::kSse2},
+    {feature::kNeon},
+    {feature::kHelium, {}, core_obstacle},
+    {feature::kDsp, {}, core_obstacle},
+}};
+inline constexpr Variants<Problem, 4> kInt8MeanVariants{{
+    {feature::kSse2, {}, simd_mean_obstacle},
+    {feature::kNeon, {}, simd_mean_obstacle},
+    kInt8Variants[2],
+    kInt8Variants[3],
+}};
+
+}  // namespace ingot::kernels::pool

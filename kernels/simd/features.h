@@ -1,0 +1,41 @@
+// The features of a processor that variants need, as a set of bits.
+#pragma once
+
+#include <ingot/isa.h>
+
+#include <cstdint>
+
+namespace ingot {
+
+using Features = std::uint32_t;
+
+namespace feature {
+inline constexpr Features kSse2 = 1 << 0;
+inline constexpr Features kAvx2 = 1 << 1;    // With FMA.
+inline constexpr Features kAvx512 = 1 << 2;  // F, BW, DQ and VL.
+inline constexpr Features kNeon = 1 << 3;
+inline constexpr Features kNeonDot = 1 << 4;
+inline constexpr Features kNeonI8mm = 1 << 5;
+inline constexpr Features kDsp = 1 << 6;
+inline constexpr Features kHelium = 1 << 7;
+}  // namespace feature
+
+// Each `Isa` is the public name of one set of features. A core with Helium also has the DSP
+// instructions, but its build has no variants for them, so they are not in its set.
+constexpr Features features_of(Isa isa) {
+  using namespace feature;
+  switch (isa) {
+    case Isa::kPortable: return 0;
+    case Isa::kSse: return kSse2;
+    case Isa::kAvx2: return kSse2 | kAvx2;
+    case Isa::kAvx512: return kSse2 | kAvx2 | kAvx512;
+    case Isa::kNeon: return kNeon;
+    case Isa::kNeonDot: return kNeon | kNeonDot;
+    case Isa::kNeonI8mm: return kNeon | kNeonDot | kNeonI8mm;
+    case Isa::kDsp: return kDsp;
+    case Isa::kHelium: return kHelium;
+  }
+  return 0;
+}
+
+}  // namespace ingot

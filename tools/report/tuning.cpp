@@ -1,0 +1,94 @@
+// Finds the steps of a plan that will run portable code on its target.
+#include "tools/report/tuning.h"
+
+#include <algorithm>
+#include <map>
+
+#include "format/schema.h"
+#include "host/print.h"
+#include "host/target.h"
+#include "kernels/catalog/catalog.h"
+
+namespace ingot::tools {
+namespace {
+
+std::string_view sentence_for(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::kNone: break;
+    case Obstacle::kNoVariant: return "only other kernels of its family are tuned";
+    case Obstacle::kPacking: return "its second operand is not packed for the tuned kernel";
+    case Obstacle::kScratch: return "it has too little scratch";
+    case Obstacle::kZeroPoint: return "its input's zero point is not folded into a bias";
+    case Obstacle::kWideResult: return "its results are int32";
+    case Obstacle::kFewChannels: return "it has too few channels";
+    case Obstacle::kMultiplier: return "it has a depth multiplier";
+    case Obstacle::kLargeWindow: return "its window is too large";
+    case Obstacle::kBroadcast: return "an input is broadcast";
+    case Obstacle::kRounding: return "it rounds ties to even";
+    case Obstacle::kRequantization: return "its sums are tuned, but not its requantisation";
+  }
+  return "";
+}
+
+// The untuned steps that share a layer, a kernel and a reason.
+struct UntunedLayer {
+  std::size_t first_step;
+  std::size_t steps = 0;
+  std::uint64_t work = 0;
+};
+
+}  // namespace
+
+std::string_view why_untuned(const Plan& plan, std::size_t step) {
+  const Target* target = find_known_target(plan.target());
+  if (target == nullptr || plan.step(step).has_shader) return {};
+  const fb::Step& stored = at(plan.root().steps(), step);
+  // Each of the step's threads gets a slice of its scratch.
+  const std::size_t scratch_bytes =
+      stored.scratch() != nullptr
+          ? stored.scratch()->bytes() / std::max<std::size_t>(stored.threads(), 1)
+          : 0;
+  return sentence_for(find_obstacle(entry_of(*plan.step(step).kernel), target->features,
+                                    constant_bytes(plan.root(), *stored.params()).data(),
+                                    scratch_bytes));
+}
+
+std::string describe_untuned(const Plan& plan, std::size_t most_layers) {
+  std::map<std::array<std::string_view, 3>, std::size_t> positions;
+  std::vector<UntunedLayer> layers;
+  UntunedLayer all{};
+  for (std::size_t i = 0; i < plan.step_count(); ++i) {
+    const std::string_view reason = why_untuned(plan, i);
+    if (reason.empty()) continue;
+    const auto [position, is_new] = positions.try_emplace(
+        {plan.step(i).name, plan.step(i).kernel->name, reason}, layers.size());
+    if (is_new) layers.push_back({i});
+    for (UntunedLayer* total : {&layers[position->second], &all}) {
+      total->steps += 1;
+      total->work += plan.step_work(i);
+    }
+  }
+  if (layers.empty()) return {};
+
+  const auto share_of = [&](const UntunedLayer& layer) {
+    return fmt::format("{:.1f}%",
+                       100 * static_cast<double>(layer.work) / static_cast<double>(plan.work()));
+  };
+  std::ranges::stable_sort(layers, std::greater(), &UntunedLayer::work);
+  std::string text = fmt::format(
+      "{} of {}, with {} of the work, will miss the tuned kernels of {}:\n", with_commas(all.steps),
+      count_of(plan.step_count(), "step"), share_of(all), plan.target());
+  for (const UntunedLayer& layer : std::span(layers).first(std::min(layers.size(), most_layers))) {
+    const StepInfo step = plan.step(layer.first_step);
+    text += fmt::format(
+        "  {:>6}  step {}{} '{}' ({}): {}\n", share_of(layer), layer.first_step,
+        layer.steps > 1 ? fmt::format(" and {} more of", with_commas(layer.steps - 1)) : "",
+        printable(step.name), step.kernel->name, why_untuned(plan, layer.first_step));
+  }
+  if (layers.size() > most_layers)
+    text += fmt::format("  `ingot inspect` lists the other {}.\n",
+                        with_commas(layers.size() - most_layers));
+  return text;
+}
+
+}  // namespace ingot::tools
