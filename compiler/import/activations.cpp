@@ -1,3 +1,4 @@
+// Builds each compound activation function from elementwise nodes.
 #include "compiler/import/activations.h"
 
 #include <numbers>
@@ -29,7 +30,7 @@ Value gelu(Value x, bool uses_tanh) {
 }
 
 Value softplus(Value x) {
-  // In this form the exponential cannot overflow.
+  // Computes max(x, 0) + log(1 + exp(-|x|)), a form in which the exponential cannot overflow.
   const Value power = elementwise(fn::kExp, {negate(elementwise(fn::kAbs, {x}))});
   const Value excess = elementwise(fn::kLog, {add(power, scalar(x, 1))});
   return add(relu(x), excess);

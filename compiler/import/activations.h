@@ -1,4 +1,4 @@
-// Activations that are a few elementwise nodes, for both importers.
+// Activation functions that are built from several elementwise nodes. Both importers use them.
 #pragma once
 
 #include "compiler/ir/graph.h"
@@ -6,14 +6,14 @@
 namespace ingot {
 
 Value relu(Value x);
-// x if positive, else alpha (exp(x) - 1).
+// Returns x where x is positive, and alpha * (exp(x) - 1) elsewhere.
 Value elu(Value x, double alpha);
 Value gelu(Value x, bool uses_tanh);
 Value softplus(Value x);
 Value softsign(Value x);
-// alpha x + beta, held between 0 and 1.
+// Returns alpha * x + beta, clamped to [0, 1].
 Value hard_sigmoid(Value x, double alpha, double beta);
-// x if above the threshold, else 0.
+// Returns x where x is above `threshold`, and 0 elsewhere.
 Value thresholded_relu(Value x, double threshold);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Runs the trial imports that show whether a model's first axis is a batch.
 #include "compiler/import/batch_axis.h"
 
 #include <fmt/format.h>
@@ -10,8 +11,8 @@
 namespace ingot {
 namespace {
 
-// The type, and the first and last elements. Repeating a constant for more rows leaves these as
-// they are.
+// Returns a fingerprint of `constant`: its first element, its last element and its element type.
+// The fingerprint stays the same when the constant is tiled to cover more rows.
 Bytes digest_of(Value constant) {
   const auto size = static_cast<std::ptrdiff_t>(
       std::min(element_bytes(constant->element()), constant->data->size()));
@@ -21,8 +22,9 @@ Bytes digest_of(Value constant) {
   return digest;
 }
 
-// The first extent from `least` on that no --shape starts with. An input that is only broadcast
-// against another's rows would otherwise seem to have rows of its own.
+// Returns the smallest extent, at least `least`, that is not the first extent of any --shape
+// option. A trial needs such an extent, because otherwise an input that is only broadcast against
+// another input's rows could appear to have rows of its own.
 std::int64_t unused_extent(std::int64_t least, const ImportOptions& options) {
   const auto is_used = [&](const auto& given) {
     return !given.second.empty() && given.second[0] == least;
@@ -31,7 +33,7 @@ std::int64_t unused_extent(std::int64_t least, const ImportOptions& options) {
   return least;
 }
 
-// The extent of the first axis of every input and output, or zero if they differ.
+// Returns the extent that every input and output has on its first axis, or zero if they differ.
 std::int64_t common_first_extent(const Graph& graph) {
   const auto first = [](const GraphPort& port) {
     return port.value->rank() != 0 ? port.value->shape()[0] : 0;
@@ -43,8 +45,9 @@ std::int64_t common_first_extent(const Graph& graph) {
              : 0;
 }
 
-// The longest axis that a concatenation makes of these rows and others, even if a slice then takes
-// the others alone. That is how a delay looks when it is longer than the rows.
+// Returns the longest axis produced by concatenating a tensor that may hold the `rows` rows with
+// other data, or zero if there is no such concatenation. Dead nodes count too: a delay that is
+// longer than `rows` shows up as a concatenation from which a slice keeps only the other data.
 std::int64_t longest_join(const Graph& graph, std::int64_t rows) {
   std::int64_t longest = 0;
   for (const Node& node : graph.all_nodes()) {
@@ -74,8 +77,9 @@ BatchAxis::BatchAxis(const std::vector<DeclaredInput>& inputs, const ImportOptio
   }
   advice_ = fmt::to_string(fmt::join(flags, " "));
 
-  // Many rows reveal a delay of several rows, which the graph would simplify away with two. Fewer
-  // may be all that the model allows. If neither imports, the model has only the extent in use.
+  // The first trial adds many rows, because the graph would simplify a delay of several rows away
+  // if it had only two. If the model does not allow that many, the second trial adds as few as
+  // possible. If neither trial imports, the model supports only its current extent.
   constexpr std::int64_t kManyMore = 16;
   const std::int64_t rows = axes_[0].shape[axes_[0].axis];
   if (rows <= kMaxRegionBytes &&
@@ -99,7 +103,8 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
   std::map<Value, std::size_t> row_axes;
   for (const FreeAxis& free : axes_) {
     const auto port = std::ranges::find(graph.inputs(), inputs[free.input].name, &GraphPort::name);
-    // A pinned input has no port, and a camera may have moved the axis.
+    // Skips an input that --constant pinned, which has no port, and an input whose free axis
+    // --camera has moved.
     if (port != graph.inputs().end() && port->value->shape()[free.axis] == rows)
       row_axes[port->value] = free.axis;
   }
@@ -112,7 +117,8 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
 }
 
 RowFacts BatchAxis::facts_of(const Graph& graph) const {
-  // A constant that only the trial has was computed from the number of rows.
+  // A constant that the trial graph has and the real graph lacks was computed from the number of
+  // rows, so the node that uses the constant counts as mixing the rows.
   std::map<Bytes, std::string> only_in_trial = constants_;
   for (const Value node : only_in_trial.empty() ? Values() : graph.live_nodes()) {
     if (node->is_constant()) only_in_trial.erase(digest_of(node));

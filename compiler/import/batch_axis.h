@@ -1,9 +1,10 @@
 // Finds out whether a model's first axis is a batch of independent rows.
 //
-// A graph with a first axis of one no longer shows what it would do with more: a softmax over one
-// row looks like any other step, and a division by the number of rows like a division by any
-// constant. So a model with a free first axis is first imported with more rows, as a trial. Only
-// the findings are kept, so that the two graphs are never in memory together.
+// A graph whose first axis has extent 1 does not show what the model would do with more rows. A
+// softmax across one row looks like any other step, and a division by the number of rows looks like
+// a division by any constant. A model with a free first axis is therefore first imported with more
+// rows, which is called a trial. Only the trial's findings are kept, so that the trial graph and
+// the real graph are never in memory together.
 #pragma once
 
 #include <functional>
@@ -15,14 +16,16 @@ namespace ingot {
 
 class BatchAxis {
  public:
-  // Builds an empty graph from the model with these options.
+  // A callback that imports the model into an empty graph, using the given options.
   using Import = std::function<void(const ImportOptions&, Graph&)>;
 
-  // Makes the trial. Throws if the user gave no extent for a free axis that is no batch.
+  // Runs the trial imports. Throws if the free first axis is not a batch and the user gave no
+  // extent for it.
   BatchAxis(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
             const Import& import);
 
-  // Takes the model's real graph, and throws likewise.
+  // Combines the trial's findings with an analysis of the model's real `graph`. Throws if the free
+  // first axis is not a batch and the user gave no extent for it.
   RowFacts facts_of(const Graph& graph) const;
 
  private:
@@ -31,11 +34,14 @@ class BatchAxis {
   void check_extent_was_given(const std::optional<std::string>& mixer) const;
 
   std::vector<FreeAxis> axes_;
-  std::string advice_;  // Empty if the user gave the extent.
+  // The --shape flags to suggest in an error message. Empty if the user gave the extent.
+  std::string advice_;
   std::optional<std::string> mixer_;
-  // A further trial with so many rows would reveal any delay that the last one was too short for.
+  // The longest concatenation involving the rows in the last trial. Another trial with this many
+  // rows would reveal any delay that was longer than the last trial's number of rows.
   std::int64_t longest_join_ = 0;
-  // A digest of each constant that the trial applied to its rows, and a node that did so.
+  // Maps the fingerprint of each constant that the trial applied to its rows to the name of a node
+  // that applied it.
   std::map<Bytes, std::string> constants_;
 };
 

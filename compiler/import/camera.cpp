@@ -1,3 +1,4 @@
+// Builds the nodes that convert a camera's uint8 pixels to the float image that a model expects.
 #include "compiler/import/camera.h"
 
 #include <algorithm>

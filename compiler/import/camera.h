@@ -1,3 +1,4 @@
+// Implements --camera, which makes a plan take raw uint8 pixels in place of a float image.
 #pragma once
 
 #include "compiler/import/options.h"
@@ -5,14 +6,16 @@
 
 namespace ingot {
 
-// Whether an image of three or four axes has its channels before its rows. Throws if neither end
-// has one to four.
+// Returns whether `image`, a shape of three or four axes, is channels-first (CHW) rather than
+// channels-last (HWC). The shorter of the two candidate axes is taken to be the channels. Throws if
+// both have an extent above four.
 bool has_channels_first(const Shape& image);
 
-// From unsigned integers with the channels last to float32.
+// Converts channels-last unsigned integer `pixels` to float32, as (pixel - mean) * scale.
 Value scale_pixels(Value pixels, const PixelScaling& scaling);
 
-// Adds an input of pixels, and returns the float image of type `image` that they stand for.
+// Adds a channels-last uint8 input to `graph`, and returns it scaled and transposed into the float
+// image of type `image` that the model expects.
 Value add_camera(Graph& graph, const std::string& name, const std::string& alias,
                  const TensorType& image, const PixelScaling& scaling);
 

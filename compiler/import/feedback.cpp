@@ -1,3 +1,4 @@
+// Turns each output and input that --state pairs into a state of the graph.
 #include "compiler/import/feedback.h"
 
 #include <fmt/format.h>

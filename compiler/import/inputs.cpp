@@ -1,3 +1,4 @@
+// Resolves the shapes of a model's inputs, and applies --shape, --constant and --camera to them.
 #include "compiler/import/inputs.h"
 
 #include <fmt/format.h>
@@ -46,7 +47,8 @@ std::string to_string(const std::vector<Dimension>& dimensions) {
   return fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
-// The shape that the user gave, directly or by pinning a tensor. Its extents settle their symbols.
+// Returns the shape that the user gave for `input`, either with --shape or by pinning the input to
+// a tensor. Records the extent of each of the input's named dimensions in `symbols`.
 std::optional<Shape> given_shape(const DeclaredInput& input, const ImportOptions& options,
                                  Symbols& symbols) {
   const Shape* shape = option_for(input, options.shapes);
@@ -66,7 +68,9 @@ std::optional<Shape> given_shape(const DeclaredInput& input, const ImportOptions
   return *shape;
 }
 
-// Absent if a dimension is still free. A free first axis is one, which `BatchAxis` checks.
+// Returns the shape that follows from the declaration of `input` and the known `symbols`, or
+// nothing if a dimension is still free. A free first axis is assumed to have extent 1, and
+// `BatchAxis` checks that this assumption is safe.
 std::optional<Shape> implied_shape(const DeclaredInput& input, const Symbols& symbols) {
   if (!input.dimensions) return std::nullopt;
   Shape shape;

@@ -1,4 +1,5 @@
-// A model's inputs, as the user's options fix them.
+// Describes the inputs that a model declares, and adds them to a graph with the user's options
+// applied.
 #pragma once
 
 #include <optional>
@@ -11,8 +12,8 @@
 namespace ingot {
 
 struct Dimension {
-  std::optional<std::int64_t> extent;  // Absent if it is free.
-  std::string symbol;                  // Free dimensions with one symbol are equal.
+  std::optional<std::int64_t> extent;  // Absent if the model leaves the dimension free.
+  std::string symbol;                  // Free dimensions with the same symbol have equal extents.
 };
 
 struct DeclaredInput {
@@ -20,28 +21,31 @@ struct DeclaredInput {
   std::string alias;
   Type type = Type::kFloat32;
   std::optional<Quantization> quantization;
-  // Absent if even the rank is free.
+  // Absent if the model does not even declare the input's rank.
   std::optional<std::vector<Dimension>> dimensions;
 };
 
-// The value of each declared input: an input of the graph, or a constant if the options pin it.
+// Returns a value for each of `inputs`: a new input of `graph`, or a constant if `options` pin that
+// input.
 Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
                       Graph& graph);
 
 // An axis whose extent the model leaves free.
 struct FreeAxis {
-  std::size_t input;  // A position among the declared inputs.
+  std::size_t input;  // An index into the model's declared inputs.
   std::size_t axis;
-  Shape shape;      // The input's, as the options fix it.
-  bool is_assumed;  // The options do not give the extent, so it is one.
+  Shape shape;      // The input's shape once the options are applied.
+  bool is_assumed;  // True if the options give no extent for the axis, so it is assumed to be 1.
 };
 
-// The axes that may be a batch: the free first axes that have one extent, and the other axes that
-// share a symbol with them. Empty if the options leave some input without a shape.
+// Returns the input axes that may be the batch axis. These are the free first axes that share one
+// extent, and any other free axes with the same symbol as one of them. Returns an empty list if
+// `options` leave some input without a shape.
 std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
                                      const ImportOptions& options);
 
-// How the user could make a constant of a value that depends on the model's inputs.
+// Returns advice for an error message, naming the --constant flags that would make `x` a constant
+// by pinning the model inputs that it depends on.
 std::string advise_pinning(Value x);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// The user's options for importing a model.
 #pragma once
 
 #include <map>
@@ -9,28 +10,32 @@
 
 namespace ingot {
 
-// A pixel p of channel c stands for (p - mean[c]) * scale[c]. One number serves every channel.
+// A pixel value p in channel c is converted to (p - mean[c]) * scale[c]. A list with a single
+// number applies to every channel.
 struct PixelScaling {
   std::vector<double> mean{0};
   std::vector<double> scale{1.0 / 255};
 };
 
-// How the plan's inputs and outputs differ from the model's.
+// Options that make the plan's inputs and outputs differ from the model's.
 struct ImportOptions {
-  // The signature to take from a TFLite file. If empty, it is `serving_default` or the only one.
+  // The signature to import from a TFLite file. An empty name selects `serving_default`, or the
+  // file's only signature.
   std::string signature;
-  // The shapes of inputs, by name.
+  // Shapes that fix the free dimensions of inputs, by input name.
   std::map<std::string, Shape> shapes;
-  // Inputs to pin, by name: a tensor, or text with one value for all the elements or a
-  // comma-separated value for each.
+  // Inputs to replace with constants ("pin"), by name. Each value is either a tensor or text. The
+  // text holds one number for all elements, or a comma-separated number for each element.
   std::map<std::string, std::variant<std::string, Tensor>> constants;
-  // Tensors that replace the model's outputs.
+  // The names of tensors to use as the outputs in place of the model's own. Empty keeps the
+  // model's.
   std::vector<std::string> outputs;
-  // For each input that becomes state, the output that gives its value for the next run.
+  // Maps the name of each input that becomes state to the name of the output that supplies its
+  // value for the next run.
   std::map<std::string, std::string> states;
-  // Whatever an ONNX model has in float64, its inputs and outputs too, becomes float32.
+  // If set, the float64 tensors of an ONNX model, including its inputs and outputs, become float32.
   bool computes_in_float32 = false;
-  // Float images, by name, that the plan takes as uint8 pixels with the channels last.
+  // Float image inputs, by name, that the plan should take as channels-last uint8 pixels.
   std::map<std::string, PixelScaling> cameras;
 };
 

@@ -1,3 +1,4 @@
+// The result of analysing whether a model's first axis is a batch.
 #pragma once
 
 #include <cstdint>
@@ -5,14 +6,17 @@
 
 namespace ingot {
 
-// What `ingot run` must know about a plan's first axis before it spreads a table's rows along it.
+// What `ingot run` needs to know about a plan's first axis before it feeds the rows of a data table
+// along that axis as a batch.
 struct RowFacts {
-  // The extent of the first axis of every input and output. Zero if there is nothing to tell.
+  // The extent that every input and output has on its first axis. Zero if they share no extent, or
+  // if the extent is 1 and no node is known to mix the rows.
   std::int64_t rows = 0;
   bool are_independent = false;
-  // Whether the model leaves that extent free, and so could have taken a whole table in one run.
+  // Whether the model leaves the first extent free, so that it could have been compiled to take a
+  // whole table in one run.
   bool is_axis_free = false;
-  // Unless they are independent: the node that mixes the rows, or that treats them unequally.
+  // If the rows are not independent, the name of the node that mixes them or treats them unequally.
   std::string mixer;
 };
 

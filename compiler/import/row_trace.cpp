@@ -1,3 +1,4 @@
+// Follows the rows of a batch through each kind of graph operation.
 #include "compiler/import/row_trace.h"
 
 #include <algorithm>
@@ -9,13 +10,13 @@
 namespace ingot {
 namespace {
 
-// The elements from one position on the axis to the next.
+// Returns the stride of `axis` in `value`, in elements.
 std::int64_t elements_after(Value value, std::size_t axis) {
   return count_between(value->shape(), axis + 1, value->rank());
 }
 
-// The `depth` tensors, one for each coordinate, that were stacked to make these indices. Empty if
-// they were made in another way.
+// If `indices` was made by stacking `depth` tensors along its last axis, one for each coordinate,
+// returns those tensors. Otherwise returns an empty list.
 Values stacked_coordinates(Value indices, std::size_t depth) {
   if (indices->is<op::View>()) indices = indices->inputs[0];
   const auto* stack = indices->as<op::Concat>();
@@ -25,7 +26,8 @@ Values stacked_coordinates(Value indices, std::size_t depth) {
   return is_stack ? indices->inputs : Values();
 }
 
-// Whether the numbers, taken as [blocks][rows][stride], grow by `growth` from each row to the next.
+// Returns whether `numbers`, viewed as [blocks][rows][stride], increase by exactly `growth` from
+// each row to the next.
 bool grows_with_row(const Shape& numbers, std::int64_t rows, std::int64_t stride,
                     std::int64_t growth) {
   if (stride == 0 || std::ssize(numbers) % (rows * stride) != 0) return false;
@@ -62,7 +64,8 @@ Value RowTrace::find_mixer(bool outputs_need_rows_first) {
   return nullptr;
 }
 
-// Absent if the rows lie across two axes.
+// Finds the axis of `value` that holds rows with this `stride`. Returns nothing if the rows are
+// spread across two axes.
 std::optional<RowTrace::Place> RowTrace::place_of(Value value, std::int64_t stride) const {
   for (std::size_t axis = 0; axis < value->rank(); ++axis) {
     const std::int64_t after = elements_after(value, axis);
@@ -82,7 +85,8 @@ RowTrace::Rows RowTrace::trace(Value node) {
   if (first == inputs.end()) return {};
   if (node->is<op::View>()) return found_[inputs[0]->id];
 
-  // Stacking row numbers with other coordinates mixes the rows, and yet is harmless here.
+  // Gathers and scatters are tried before the check for mixed inputs. Their indices may stack
+  // constant row numbers with other coordinates, which counts as mixing but is harmless here.
   std::int64_t stride = 0;
   if (const auto* gather = node->as<op::Gather>();
       gather != nullptr && gather->batch_axes == 0 && !gather->per_element)
@@ -123,9 +127,9 @@ std::int64_t RowTrace::through_parallel_axis(Value node, std::size_t input) {
   return 0;
 }
 
-// A gather or scatter that indexes the very axis that holds the rows, as exporters write
-// x[arange(rows), column] and x[:, 0] = y. That coordinate must be a constant that sends each
-// row's look-ups to that row.
+// Follows the rows through a gather or scatter that indexes the axis holding the rows, which is
+// what exporters write for x[arange(rows), column] and x[:, 0] = y. The coordinate for that axis
+// must be a constant that keeps each row's look-ups within the same row.
 std::int64_t RowTrace::through_coordinates(Value node, std::size_t axis, std::size_t depth) {
   const Value table = node->inputs[0];
   const Value indices = node->inputs[1];
@@ -164,7 +168,8 @@ std::int64_t RowTrace::through_coordinates(Value node, std::size_t axis, std::si
   return suits(node->inputs[2], picked_stride) ? table_stride : 0;
 }
 
-// Constant offsets must cut each row's indices into bags in the same way.
+// Follows the rows through an embedding bag. Its offsets must be constants that split every row's
+// indices into bags in the same way.
 std::int64_t RowTrace::through_bags(Value node) {
   const Values& inputs = node->inputs;
   const std::int64_t bags = node->shape()[0];
@@ -188,7 +193,9 @@ bool RowTrace::suits(Value value, std::int64_t stride) {
          (rows.stride != 0 ? rows.stride == stride : repeats(value, stride));
 }
 
-// Follows the rows backwards, until each path ends at a broadcast, a constant or a state.
+// Returns whether `shared`, a value that depends on no row, is identical for every row of this
+// `stride`. The search walks backwards through the graph until each path ends at a broadcast, a
+// constant or a state.
 bool RowTrace::repeats(Value shared, std::int64_t stride) {
   std::set<std::pair<Value, std::int64_t>> seen;
   for (std::vector pending{std::pair(shared, stride)}; !pending.empty();) {

@@ -1,4 +1,4 @@
-// The importers' tables list operators as one string, with a space between each two names.
+// Looks up a name in a space-separated list, which is how the importers' tables list operators.
 #pragma once
 
 #include <algorithm>

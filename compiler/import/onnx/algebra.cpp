@@ -1,4 +1,4 @@
-// Matrix products, reductions and softmax.
+// Imports ONNX's matrix products, reductions and softmax operators.
 #include "compiler/import/onnx/operators.h"
 
 namespace ingot::onnx {
@@ -6,7 +6,8 @@ namespace {
 
 Value scaled(Value x, float factor) { return factor == 1 ? x : multiply(x, scalar(x, factor)); }
 
-// The passes fold the factors and the addend into the product where they can.
+// Imports Gemm as a matmul with separate scaling and addition. Later passes fold alpha, beta and
+// the addend into the matmul where they can.
 Outputs gemm(Call& call) {
   // From opset 29 on, the first operand may be a vector or a batch of matrices.
   require((call[0]->rank() == 2 || call.opset() >= 29) && call[1]->rank() == 2,
@@ -22,7 +23,8 @@ Outputs gemm(Call& call) {
   return add(product, scaled(call[2], beta));
 }
 
-// Integers have no kernel, so all their terms are laid out and summed.
+// Imports MatMul. There is no matmul kernel for plain integers, so an integer product is computed
+// as a broadcast multiplication followed by a sum.
 Outputs product(Call& call) {
   const Value a = call[0];
   const Value b = call[1];
@@ -50,15 +52,17 @@ Outputs reduction(Call& call) {
 
 Value square(Value x) { return multiply(x, x); }
 
-// The function of a sum of terms. They are float32, since the sum may overflow the input's type
-// where the result does not.
+// Applies `function` to the sum of the input's elements, or of their squares if `squares` is set.
+// The sum is computed in float32, because it may overflow the input's type even when the result
+// fits.
 Value function_of_sum(Call& call, const Function& function, bool squares) {
   const Value x = cast(call[0], Type::kFloat32);
   const Value sum = reduce_operand(call, fn::kSum, squares ? square(x) : x);
   return cast(elementwise(function, {sum}), call[0]->element());
 }
 
-// Measured from the largest element, if that is finite, so that the powers cannot overflow.
+// Subtracts the largest element, clamped to a finite value, before exponentiating, so that the
+// exponentials cannot overflow.
 Outputs log_sum_exp(Call& call) {
   const Value x = cast(call[0], Type::kFloat32);
   const AxisList axes = reduced_axes(call);
@@ -93,7 +97,7 @@ Value hardmax(Value x, std::int64_t axis) {
 template <Value (*kFunction)(Value, std::int64_t)>
 Outputs along_axis(Call& call) {
   if (call.opset() >= 13) return kFunction(call[0], call.integer("axis", -1));
-  // Before opset 13, all the axes from `axis` on count as one.
+  // Before opset 13, all the axes from `axis` onwards are flattened and treated as one axis.
   const Shape& shape = call[0]->shape();
   const std::size_t axis = resolve_axis(call.integer("axis", 1), shape.size());
   const Shape flat{count_between(shape, 0, axis), count_between(shape, axis, shape.size())};

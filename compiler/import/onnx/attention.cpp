@@ -1,4 +1,5 @@
-// The layers of transformers and of their recurrent kin.
+// Imports ONNX's transformer operators: attention, linear attention, rotary embedding and causal
+// convolution.
 #include <cmath>
 
 #include "compiler/import/onnx/images.h"
@@ -10,7 +11,8 @@ namespace {
 
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
-// From [batch, length, heads * size] to [batch, heads, length, size], and back.
+// Converts `x` from [batch, length, heads * size] to [batch, heads, length, size]. `join_heads` is
+// the inverse.
 Value split_heads(Value x, std::int64_t heads) {
   require(x->rank() == 3 && heads >= 1 && x->shape()[2] % heads == 0,
           "its operand {} does not split into {} heads", to_string(x->shape()), heads);
@@ -28,7 +30,8 @@ Value with_heads(Call& call, Value x, std::string_view attribute) {
   return x->rank() == 4 ? x : split_heads(x, heads);
 }
 
-// The heads of `a` that share one of `b` become more rows of one product, so `b` is not repeated.
+// Multiplies `a` by `b` for grouped-query attention, where several heads of `a` share one head of
+// `b`. Those heads of `a` become extra rows of a single matmul, so `b` need not be repeated.
 Value grouped_product(Value a, Value b, bool b_is_transposed) {
   const Shape& s = a->shape();
   const std::int64_t groups = b->shape()[1];
@@ -41,7 +44,8 @@ Value grouped_product(Value a, Value b, bool b_is_transposed) {
 
 double usual_scale(Value query) { return 1 / std::sqrt(static_cast<double>(query->shape()[3])); }
 
-// All of the call's masks as one addend to the scores, or null.
+// Combines all of the call's attention masks into one bias to add to `scores`. Returns null if the
+// call has no mask. `past` is the number of cached keys.
 Value attention_bias(Call& call, Value scores, std::int64_t past) {
   Graph& graph = call.graph();
   const std::int64_t keys = scores->shape()[3];
@@ -53,7 +57,8 @@ Value attention_bias(Call& call, Value scores, std::int64_t past) {
   };
   if (const Value mask = call.optional(3)) {
     apply(mask);
-    // From opset 24 on it may leave out the last keys, which makes an extent of one ambiguous.
+    // From opset 24 on, the mask may omit the last keys, which then count as masked. A last extent
+    // of 1 is therefore ambiguous, because it could also mean broadcasting.
     const std::int64_t given = with_rank(mask->shape(), 1).back();
     require(given != 1 || keys == 1 || call.opset() < 24,
             "its mask {} may be meant to broadcast or to be padded; expand it to {} keys",
@@ -74,7 +79,8 @@ Value attention_bias(Call& call, Value scores, std::int64_t past) {
   return bias;
 }
 
-// A query whose every key is masked attends to nothing, as in PyTorch.
+// Returns the softmax of `scores` over the keys. As in PyTorch, a query for which `bias` masks
+// every key gets weights of zero.
 Value weigh_keys(Value scores, Value bias) {
   const Value weights = softmax(scores, -1);
   if (bias == nullptr || bias->rank() == 0) return weights;
@@ -93,7 +99,8 @@ Outputs attention(Call& call) {
   const Value values = with_past(2, 5);
   require(call.integer("softmax_precision", 1) == 1, "its softmax is not in float32");
 
-  // The scores after each stage, of which the last output shows one.
+  // Keeps the scores after each stage, because `qk_matmul_output_mode` selects one of those stages
+  // as the last output.
   const Value scale = scalar(query, call.find<float>("scale").value_or(usual_scale(query)));
   const Value raw = grouped_product(multiply(query, scale), keys, true);
   const float cap = call.real("softcap", 0);
@@ -144,9 +151,11 @@ Outputs rotary_embedding(Call& call) {
   return call[0]->rank() == 3 ? join_heads(result) : result;
 }
 
-// Each head keeps a matrix from keys to values, which every token decays, corrects and adds to.
+// Imports LinearAttention, unrolled over time. Each head keeps a state matrix that maps keys to
+// values. For every token the matrix is decayed (gated rules) and the token's key-value product is
+// added, after subtracting what the matrix already predicts (delta rules).
 Outputs linear_attention(Call& call) {
-  call.ignore("chunk_size");  // A hint for training.
+  call.ignore("chunk_size");  // The chunk size is only a hint for training.
   const std::int64_t heads = call.integer("kv_num_heads", 0);
   const Value query = with_heads(call, call[0], "q_num_heads");
   const Value keys = split_heads(call[1], heads);

@@ -1,3 +1,5 @@
+// Holds the patterns of the loops that PyTorch exports for nn.EmbeddingBag, and turns a match into
+// one `op::Bags` node. loop_pattern.h describes the pattern syntax.
 #include "compiler/import/onnx/bags.h"
 
 #include "compiler/import/onnx/loop_pattern.h"
@@ -5,7 +7,7 @@
 namespace ingot::onnx {
 namespace {
 
-// The TorchScript exporter's loop, with REDUCE for the bag's reduction.
+// The loop that the TorchScript exporter writes. REDUCE is a placeholder for the bag's reduction.
 constexpr std::string_view kScriptLoop = R"(
   Loop(count, 1, (1 | $1),
     REDUCE.keepdims=0(
@@ -16,7 +18,8 @@ constexpr std::string_view kScriptLoop = R"(
                              Unsqueeze(Gather(ends, $0), 0), 0))),
       0)))";
 
-// The dynamo exporter's, with ROW for a bag's row. It gathers and weighs all `rows` beforehand.
+// The loop that the dynamo exporter writes. ROW is a placeholder for the pattern of one bag's
+// output row. This exporter gathers and weights all the embedding `rows` before the loop.
 constexpr std::string_view kDynamoLoop = R"(
   Loop(_, 1, 0, SequenceEmpty, Less(next:Add($2, 1), count), next, SequenceInsert($3, ROW)))";
 
@@ -33,7 +36,9 @@ constexpr std::string_view kPaddedRow = R"(
            0),
      zeros, REDUCE(Gather(rows, kept), 0)))";
 
-// Without a padding index, the mean and the maximum take the last bag to reach to the `total`.
+// The pattern of a bag's output row when there is no padding index. FULL is a placeholder for the
+// reduction of a non-empty bag. In the mean and maximum modes, the exporter assumes that the last
+// bag extends to `total`, the number of indices.
 constexpr std::string_view kPlainRow = R"(
   If(Equal(start:Slice(offsets, at:Reshape($2, -1), Add(at, 1)),
            end:Slice(offsets, Add(at, 1), Add(at, 2))),
@@ -54,7 +59,7 @@ struct BagMode {
   Function function;
   std::string_view reduction;
   std::string_view full_bag;
-  // What ONNX Runtime's reduction gives for no rows.
+  // The result that ONNX Runtime's reduction gives for an empty bag.
   float of_nothing;
 };
 constexpr BagMode kBagModes[] = {
@@ -89,7 +94,8 @@ Value before_float_casts(Value x) {
   return x;
 }
 
-// What the rows were gathered from. If they were not, they are their own table.
+// Recovers the table, indices and optional weights from which `rows` was gathered. If `rows` is not
+// the result of such a gather, it serves as its own table, with indices 0, 1, 2, ...
 Lookups lookups_of(Value rows) {
   const std::int64_t count = rows->shape()[0];
   Value picked = before_float_casts(rows);
@@ -108,8 +114,8 @@ Lookups lookups_of(Value rows) {
   return {picked->inputs[0], picked->inputs[1], weights};
 }
 
-// There is one more offset than bags. With `must_cover`, a run fails unless the last offset is the
-// number of indices.
+// Builds the node that gathers and reduces the bags. `offsets` has one more element than there are
+// bags. If `must_cover` is set, a run fails unless the last offset equals the number of indices.
 Value reduce_bags(const Lookups& from, Value offsets, const op::Bags& bags,
                   bool must_cover = false) {
   const std::int64_t count = offsets->count() - 1;
@@ -120,12 +126,14 @@ Value reduce_bags(const Lookups& from, Value offsets, const op::Bags& bags,
   };
   if (integer_of(end) == from.indices->count()) return reduce(starts, count);
   if (!must_cover) return reduce(offsets, count);
-  // One more bag, from the end of the indices to the last offset, is valid only if it is empty.
+  // Checks the last offset at run time by appending an extra bag, which runs from the number of
+  // indices to the last offset. The kernel accepts that bag only if the two are equal.
   const Value total = reshape(scalar(end, static_cast<double>(from.indices->count())), {1});
   return slice(reduce(concat({starts, total, end}, 0), count + 1), 0, 0, count);
 }
 
-// Null unless there are as many as the loop reads.
+// Returns the matched offsets, or null unless they have exactly one more element than the loop has
+// iterations.
 Value offsets_of(const Bindings& found) {
   const Value offsets = found.value("offsets");
   const std::int64_t count = integer_of(found.value("count")).value_or(0);

@@ -1,3 +1,5 @@
+// Implements `Call`, which gives an operator's import function checked access to a node's inputs
+// and attributes.
 #include <cmath>
 
 #include "compiler/import/onnx/operators.h"

@@ -1,4 +1,5 @@
-// Branches and loops. A plan has neither, so a branch is chosen and a loop unrolled on import.
+// Imports ONNX's If, Loop and Scan. A plan has no control flow, so the importer chooses the branch
+// and unrolls the loop at compile time.
 #include <algorithm>
 
 #include "compiler/import/onnx/bags.h"
@@ -15,7 +16,8 @@ Values run(Call& call, const Subgraph& subgraph, const Values& arguments) {
   return results;
 }
 
-// Throws unless the graph knows this one-element tensor by now.
+// Returns the value of the one-element tensor `x`. Throws with `complaint` if `x` is not a
+// compile-time constant.
 double known(Value x, std::string_view complaint) {
   require(x->is_constant(), "{}; {}", complaint, advise_pinning(x));
   require(x->count() == 1, "its condition or count is {}, not one element", to_string(x->shape()));
@@ -68,7 +70,8 @@ Outputs loop(Call& call) {
   return state;
 }
 
-// How a scan walks along each of its inputs, or each of its outputs.
+// For each scanned input (or each scanned output) of a Scan, the axis to iterate along and whether
+// to iterate backwards.
 struct Walks {
   Shape axes;
   Shape backwards;
@@ -123,7 +126,7 @@ Values scan_once(Call& call, const Values& inputs) {
 
 Outputs scan(Call& call) {
   if (call.opset() >= 9) return scan_once(call, call.inputs());
-  // In opset 8 every tensor has a batch axis first.
+  // In opset 8, every tensor has a leading batch axis, so each batch entry is scanned separately.
   require(call.optional(0) == nullptr, "sequence lengths are not supported before opset 9");
   std::vector<Values> batches;
   for (std::int64_t b = 0; b < call[1]->shape()[resolve_axis(0, call[1]->rank())]; ++b) {

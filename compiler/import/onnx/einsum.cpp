@@ -1,4 +1,4 @@
-// Einsum, as transposes, sums and one batched product for each operand after the first.
+// Imports Einsum as transposes, sums and one batched matmul for each operand after the first.
 #include <algorithm>
 #include <cctype>
 
@@ -7,8 +7,8 @@
 namespace ingot::onnx {
 namespace {
 
-// A tensor with a letter for each axis. The axes of an ellipsis get digits, which count from its
-// end.
+// A tensor with one subscript letter for each axis. The axes that an ellipsis covers are labelled
+// with digits that count from the ellipsis's last axis, so "...i" with rank 3 becomes "10i".
 struct Subscripted {
   Value value;
   std::string letters;
@@ -41,7 +41,7 @@ std::string spell_out(std::string letters, std::size_t ellipsis_axes) {
              : letters;
 }
 
-// A letter that an operand has twice picks a diagonal.
+// Takes the diagonal for each subscript letter that occurs twice in `term`, as in "ii".
 Subscripted take_diagonals(Subscripted term) {
   for (std::size_t i = 0; i < term.letters.size(); ++i) {
     const std::size_t twin = term.letters.find(term.letters[i], i + 1);
@@ -77,7 +77,8 @@ Subscripted sum_all_but(const Subscripted& term, const std::string& kept) {
   return {reduce(fn::kSum, term.value, axes, false), letters};
 }
 
-// `needed` are the letters of the result and of later operands.
+// Multiplies `a` by `b`, summing over every subscript that is not in `needed`. `needed` holds the
+// subscripts of the final result and of the operands still to come.
 Subscripted contract(Subscripted a, Subscripted b, const std::string& needed) {
   a = sum_all_but(a, needed + b.letters);
   b = sum_all_but(b, needed + a.letters);
@@ -130,7 +131,8 @@ Outputs einsum(Call& call) {
   require(terms.size() == call.inputs().size(), "its equation does not fit {} operands",
           call.inputs().size());
 
-  // Unless the equation says, the result has the ellipsis, and then the letters that occur once.
+  // If the equation has no "->", the result has the ellipsis's axes, followed in alphabetical order
+  // by the letters that occur exactly once.
   std::string result =
       arrow != std::string::npos ? equation.substr(arrow + 2) : std::string(kEllipsis);
   for (char letter = 'A'; arrow == std::string::npos && letter <= 'z'; ++letter) {

@@ -1,3 +1,4 @@
+// Imports ONNX's elementwise operators: arithmetic, comparisons, casts and activations.
 #include <cmath>
 
 #include "compiler/import/activations.h"
@@ -40,9 +41,10 @@ Outputs modulo(Call& call) {
   return elementwise(call.flag("fmod") ? fn::kRem : fn::kMod, {call[0], call[1]});
 }
 
-// The result is truncated, so a float32 power that falls just short of a whole number would lose
-// one. A whole exponent is therefore applied in integers, and any other result is first moved to a
-// whole number if it lies within the kernel's error of one.
+// Raises an integer `base` to a float `exponent`. The result is truncated to an integer, so a
+// float32 power that fell just short of a whole number would come out one too low. A whole exponent
+// is therefore applied in integer arithmetic. Any other result is first raised to the nearest whole
+// number if it is within the kernel's error of that number.
 Value real_power_of_integers(Value base, Value exponent) {
   const Type type = base->element();
   const Value zero = scalar(exponent, 0);
@@ -78,7 +80,7 @@ Outputs power(Call& call) {
 Outputs clip(Call& call) {
   Value x = call[0];
   if (call.opset() < 11) {
-    // Version 6 has finite defaults, which clip an infinity.
+    // In version 6 the default bounds are the finite limits of float32, so an infinity is clipped.
     const float limit = call.opset() >= 6 && is_float(x->element())
                             ? std::numeric_limits<float>::max()
                             : Activation().max;
@@ -93,7 +95,7 @@ Outputs clip(Call& call) {
 }
 
 Outputs cast_to(Call& call, Type type) {
-  // These two concern only 8-bit floats.
+  // `saturate` and `round_mode` affect only casts to 8-bit floats.
   call.ignore("saturate");
   call.ignore("round_mode");
   require(type != Type::kFloat64 || call[0]->is_constant(), "{}", kFloat64Advice);
@@ -107,7 +109,8 @@ Outputs selu(Call& call) {
                   scalar(curve, call.real("gamma", is_first_version ? 1.0507F : 1.05070102F)));
 }
 
-// The sign of x chooses the branch, whatever the sign of alpha.
+// Imports Celu. The sign of x alone selects the linear or exponential branch, even when alpha is
+// negative.
 Outputs celu(Call& call) {
   const Value x = call[0];
   const Value alpha = scalar(x, call.real("alpha", 1));
@@ -116,7 +119,8 @@ Outputs celu(Call& call) {
   return add(relu(x), below);
 }
 
-// Before opset 7 there was no broadcasting, and a list of slopes has one for each channel.
+// Imports PRelu. Opsets before 7 have no broadcasting, and there a 1-D slope tensor holds one slope
+// for each channel.
 Outputs prelu(Call& call) {
   const Value x = call[0];
   Value slopes = call[1];
@@ -150,7 +154,8 @@ Outputs gated(Call& call) {
   return multiply(kActivation(call).values[0], call[1]);
 }
 
-// With a negative lambd both tests can hold, and the lower one wins.
+// Imports Shrink. If `lambd` is negative, x < -lambd and x > lambd can both hold, and the first
+// test takes priority.
 Outputs shrink(Call& call) {
   const Value x = cast(call[0], Type::kFloat32);
   const float threshold = call.real("lambd", 0.5F);
@@ -167,7 +172,7 @@ Outputs is_infinite(Call& call) {
   const bool finds_negative = call.flag("detect_negative", true);
   const bool finds_positive = call.flag("detect_positive", true);
   const Value seen = finds_negative && finds_positive ? elementwise(fn::kAbs, {x}) : x;
-  // Nothing equals NaN.
+  // If neither infinity is to be detected, x is compared with NaN, which always gives false.
   const double sought = finds_positive ? HUGE_VAL : finds_negative ? -HUGE_VAL : std::nan("");
   return elementwise(fn::kEqual, {seen, scalar(x, sought)});
 }

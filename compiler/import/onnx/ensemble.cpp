@@ -1,3 +1,5 @@
+// Converts a tree ensemble to an `op::Forest` node, whose splits compare integer keys that sort in
+// the same order as the float features (see kernels/math/key.h).
 #include "compiler/import/onnx/ensemble.h"
 
 #include <algorithm>
@@ -10,8 +12,8 @@ namespace {
 
 using Mode = Ensemble::Mode;
 
-// The key of the greatest float32 that is not above x. With it, a threshold in float64 sends every
-// float32 where it would have.
+// Returns the key of the greatest float32 that is at most `x`. Comparing a float32 feature with
+// this key gives the same answer as comparing the feature with the float64 threshold `x`.
 std::int32_t key_at_most(double x) {
   constexpr double kLargest = std::numeric_limits<float>::max();
   const auto nearest = static_cast<float>(std::isinf(x) ? x : std::clamp(x, -kLargest, kLargest));
@@ -19,8 +21,9 @@ std::int32_t key_at_most(double x) {
 }
 std::int32_t key_below(double x) { return -key_at_most(-x) - 1; }
 
-// Takes away the nodes that nothing leads to, until there are none. What is left lies on or behind
-// a cycle, whether or not a root reaches it.
+// Throws if `nodes` contain a cycle, even one that no root reaches. The check repeatedly removes
+// nodes that have no parent, as a topological sort does. Any node left over is on a cycle or below
+// one.
 void require_no_cycle(const std::vector<Ensemble::Node>& nodes) {
   const auto children_of = [](const Ensemble::Node& node) {
     return node.mode == Mode::kLeaf ? std::vector<std::size_t>()
@@ -42,13 +45,15 @@ void require_no_cycle(const std::vector<Ensemble::Node>& nodes) {
   require(taken.size() == nodes.size(), "one of its trees has a cycle");
 }
 
-// Turns one tree's tests into splits of the one kind that the kernel has.
+// Converts the tests of one tree into the only kind of split that the forest kernel has, which asks
+// whether a feature's key is above a threshold.
 class Converter {
  public:
   Converter(const Ensemble& ensemble, std::int64_t features)
       : ensemble_(ensemble), features_(features) {}
 
-  // Children first, with a stack of its own because a tree may be very deep.
+  // Converts the tree under `root`, children before parents. It uses an explicit stack rather than
+  // recursion, because a tree may be very deep.
   void convert(std::size_t root) {
     for (std::vector<std::size_t> path{root}; !path.empty();) {
       const Ensemble::Node& node = ensemble_.nodes[path.back()];
@@ -80,7 +85,9 @@ class Converter {
     return add({.low = static_cast<std::uint32_t>(leaves.size() - 1)});
   }
 
-  // A test is true in every other of the ranges between some cuts, each the last key of a range.
+  // Converts the test in `node` into splits. The test is expressed as sorted cuts that divide the
+  // keys into ranges, where each cut is the last key of a range. The test's outcome alternates
+  // between true and false from one range to the next.
   std::uint32_t add_test(const Ensemble::Node& node) {
     require(node.feature >= 0 && node.feature < features_, "a tree tests feature {} of {}",
             node.feature, features_);
@@ -94,12 +101,13 @@ class Converter {
       if (node.mode != Mode::kLt && node.mode != Mode::kGte) cuts.push_back(key_at_most(value));
     }
     const bool is_below = (node.mode == Mode::kLeq || node.mode == Mode::kLt) && !cuts.empty();
-    if (cuts.empty()) cuts.push_back(kInfinityKey);  // Only NaN can get past it.
+    if (cuts.empty()) cuts.push_back(kInfinityKey);  // Every number is at or below this cut.
     return add_search(node, cuts, is_below || node.mode == Mode::kNeq);
   }
 
-  // A binary search of the cuts. NaN goes low until the last split, where one side is true and one
-  // false.
+  // Adds the splits for a binary search of `cuts`. `first_is_true` is the test's outcome in the
+  // lowest range. NaN takes the low side until the final split, which has one true side and one
+  // false side, and there NaN follows `node.nan_is_true`.
   std::uint32_t add_search(const Ensemble::Node& node, std::span<const std::int32_t> cuts,
                            bool first_is_true) {
     if (cuts.empty()) return converted_.at(first_is_true ? node.if_true : node.if_false);
@@ -117,7 +125,8 @@ class Converter {
   std::map<std::size_t, std::uint32_t> converted_;
 };
 
-// `value(leaf, target)` is what a leaf adds. A tree for one target has only that.
+// Builds a `Tree` from `converted`. `value(leaf, target)` gives the amount that a leaf adds to a
+// target. If `only` is set, the leaves hold a value for that one target instead of for all targets.
 template <typename LeafValue>
 Tree tree_of(const Converter& converted, std::int64_t targets, std::optional<std::int64_t> only,
              LeafValue value) {
@@ -163,7 +172,8 @@ Value sum_of_trees(const Ensemble& ensemble, Value features) {
   return add_forest(std::move(forest), features);
 }
 
-// Each tree gets a target of its own for each of the ensemble's, and a reduction follows.
+// Handles the MIN and MAX aggregates. The forest kernel can only sum, so each pair of a tree and a
+// target gets its own output column, and a reduction across the trees follows.
 Value extreme_of_trees(const Ensemble& ensemble, Value features) {
   const bool is_min = ensemble.aggregate == Ensemble::Aggregate::kMin;
   const double none = is_min ? HUGE_VAL : -HUGE_VAL;

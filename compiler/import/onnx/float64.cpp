@@ -1,3 +1,4 @@
+// Rewrites the float64 tensors and type attributes of an ONNX model as float32.
 #include "compiler/import/onnx/float64.h"
 
 namespace ingot::onnx {

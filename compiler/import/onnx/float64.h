@@ -1,3 +1,4 @@
+// Implements --float32, which lets Ingot compile an ONNX model that uses float64.
 #pragma once
 
 #include <string_view>
@@ -10,7 +11,8 @@ inline constexpr std::string_view kFloat64Advice =
     "Ingot does not compute in float64; give --float32 to compute in that instead, or export the "
     "model for float32 inputs";
 
-// Makes every float64 input, weight and cast float32. Trees keep their exact thresholds.
+// Changes every float64 input, weight and cast in `model` to float32. The thresholds of tree
+// ensembles keep their exact float64 values.
 void narrow_to_float32(Model& model);
 
 }  // namespace ingot::onnx

@@ -1,4 +1,5 @@
-// Convolution, pooling, normalisation and padding.
+// Imports ONNX's convolution, pooling, batch and local response normalisation, and padding
+// operators.
 #include "compiler/import/onnx/images.h"
 
 #include <algorithm>
@@ -9,7 +10,9 @@
 namespace ingot::onnx {
 namespace {
 
-// An attribute with `each` numbers for each axis of the image, as if that had two axes.
+// Reads the attribute `name`, which has `each` numbers for every spatial axis of `x`, and returns
+// it as a list for two spatial axes. `neutral` is the default, and also fills in the missing row
+// axis of a 1-D image.
 Shape for_two_axes(Call& call, std::string_view name, Value x, std::int64_t neutral,
                    std::size_t each = 1) {
   const std::size_t axes = x->rank() - 2;
@@ -22,7 +25,7 @@ Shape for_two_axes(Call& call, std::string_view name, Value x, std::int64_t neut
   return list;
 }
 
-// Without regard to `auto_pad`.
+// Builds the window from the `strides`, `dilations` and `pads` attributes, ignoring `auto_pad`.
 Window explicit_window(Call& call, Value x, const Shape& taps) {
   const Shape strides = for_two_axes(call, "strides", x, 1);
   const Shape dilations = for_two_axes(call, "dilations", x, 1);
@@ -92,7 +95,8 @@ Outputs transposed_convolution(Call& call) {
   }
   if (call[0]->rank() == 3) sizes[0] = 1;
 
-  // From [groups * inputs, outputs, taps...].
+  // Rearranges the weights from ONNX's [groups * inputs, outputs, taps...] to the graph's
+  // [groups * outputs, taps..., inputs], where inputs and outputs count the channels of one group.
   const Value last = channels_last(call[1]);
   const Shape& s = last->shape();
   require(conv.groups >= 1 && s[0] % conv.groups == 0, "its weights {} do not fit {} groups",
@@ -104,7 +108,8 @@ Outputs transposed_convolution(Call& call) {
                         call[0]->rank());
 }
 
-// The passes fold this into a convolution before it.
+// Imports BatchNormalization as a multiplication and an addition. Later passes fold both into a
+// preceding convolution.
 Outputs batch_normalization(Call& call) {
   call.ignore("momentum");
   require(!call.flag("training_mode") && call.output_count() == 1,
@@ -222,7 +227,8 @@ Value convolution(Call& call, Value x, Value weights, Value bias) {
 
 Value pooling(Call& call, const Function& function, Value x, bool counts_overhang) {
   const Value image = channels_last(x);
-  // A sum is the mean of a whole window, times its size.
+  // Sum pooling is computed as a mean over the whole window, padding included, times the window's
+  // size.
   const bool sums = function == fn::kSum;
   op::Pool options{sums ? fn::kMean : function, pooling_window(call, x),
                    sums || (function == fn::kMean && call.flag("count_include_pad"))};

@@ -1,3 +1,5 @@
+// Walks the nodes of an ONNX model and calls each operator's import function. Unsupported nodes are
+// collected, so that one error reports them all.
 #include "compiler/import/onnx/importer.h"
 
 #include <algorithm>
@@ -36,7 +38,8 @@ const Operator& operator_of(const NodeDefinition& node) {
   return entry->second;
 }
 
-// Strings are their positions in a list of labels, and these carry such positions along.
+// Returns whether `node` may take a string tensor. A string is represented by its index in a list
+// of labels, and these operators pass such indices through without computing on them.
 bool passes_labels_on(const NodeDefinition& node) {
   static const std::set<std::string_view> kImporterOperators{
       "Cast",    "Flatten", "Gather",    "Identity",
@@ -76,8 +79,8 @@ class Importer final : public Context {
   }
 
  private:
-  // Imports those that the outputs need, in the file's order, which ONNX requires to be
-  // topological. False if any was refused.
+  // Imports those of `nodes` that `outputs` depend on, in file order, which ONNX requires to be
+  // topological. Returns false if any node was refused.
   bool import_nodes(const std::vector<NodeDefinition>& nodes,
                     const std::vector<std::string>& outputs) {
     needed_.insert(outputs.begin(), outputs.end());
@@ -103,7 +106,8 @@ class Importer final : public Context {
   Values run(const Subgraph& subgraph, const Values& arguments) override {
     require(arguments.size() == subgraph.inputs.size(), "its subgraph takes {} inputs, not {}",
             subgraph.inputs.size(), arguments.size());
-    // Nested loops that add no nodes would otherwise take for ever.
+    // Counts visited nodes, because nested loops that add nothing to the graph would otherwise run
+    // for ever without reaching any other limit.
     visits_ += subgraph.nodes.size() + 1;
     require(visits_ <= limits::kUnrolledNodes,
             "it cannot be unrolled: that runs more than {} nodes", limits::kUnrolledNodes);
@@ -126,7 +130,7 @@ class Importer final : public Context {
     return !name.empty() && known != values_.end() && known->second == nullptr;
   }
 
-  // Null for the result of a refused node.
+  // Returns the value of the tensor `name`, or null if the node that produces it was refused.
   Value value_of(const std::string& name) override {
     if (const auto known = values_.find(name); known != values_.end()) return known->second;
     const auto initializer = model_.initializers.find(name);
@@ -137,7 +141,8 @@ class Importer final : public Context {
     return values_[name] = graph_.add_constant(std::get<Tensor>(std::move(initializer->second)));
   }
 
-  // Those of the node's first input. Throws if it would do more with strings than pass them on.
+  // Returns the string labels of the first input of `node`, or an empty list if that input is not a
+  // string tensor. Throws if `node` would compute on strings rather than just pass them through.
   std::vector<std::string> labels_through(const NodeDefinition& node) const {
     std::vector<std::string> labels;
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
@@ -159,7 +164,7 @@ class Importer final : public Context {
 
   void import_node(const NodeDefinition& node) {
     operator_of(node);
-    // Every turn of a loop shares its weights.
+    // A Constant node is imported only once, so that all iterations of a loop share its data.
     if (node.op == "Constant" && !constants_.insert(&node).second) return;
     const auto is_missing = [&](const std::string& name) { return was_refused(name); };
     if (std::ranges::any_of(node.inputs, is_missing) ||
@@ -189,7 +194,9 @@ class Importer final : public Context {
     }
   }
 
-  // A subgraph's tensor has many values, and no runtime gives it by name.
+  // Binds `name` to `value`, and records that `value` is the model's tensor of that name. Tensors
+  // inside a subgraph are not recorded, because they may take many values and no runtime exposes
+  // them by name.
   void define(const NodeDefinition& node, const std::string& name, Value value) {
     values_[name] = value;
     const bool is_outermost = !std::less()(&node, model_.nodes.data()) &&
@@ -198,8 +205,9 @@ class Importer final : public Context {
       graph_.set_source(value, {name, value->shape()});
   }
 
-  // Where the file declares a failed node's float results, the nodes after it can still be
-  // examined. Integers might have been constants that those need.
+  // Gives the outputs of a refused `node` placeholder inputs, so that later nodes can still be
+  // checked. Only outputs that the file declares as float32 with a fixed shape get one. An integer
+  // output gets none, because later nodes might have needed it to be a constant.
   void stand_in_for(const NodeDefinition& node) {
     for (const std::string& name : node.outputs) {
       values_[name] = nullptr;
@@ -232,7 +240,8 @@ void import(Model model, const ImportOptions& options, Graph& graph) {
           "it is an ONNX model, and only TFLite models have signatures; leave out --signature");
   if (options.computes_in_float32) narrow_to_float32(model);
   for (const auto& [name, initializer] : model.initializers) {
-    // These may lie outside the file.
+    // An initialiser may be stored in an external file, which the allowance granted for the model
+    // file's size does not cover.
     if (const auto* tensor = std::get_if<Tensor>(&initializer))
       graph.allowance().grant_for(tensor->bytes.size());
   }

@@ -1,3 +1,4 @@
+// The entry point of the ONNX importer, which builds a graph from a parsed model.
 #pragma once
 
 #include "compiler/import/onnx/model.h"

@@ -1,11 +1,12 @@
-// Operators that read, write or give positions.
+// Imports the ONNX operators that read or write elements by index, or that produce indices.
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/tensors.h"
 
 namespace ingot::onnx {
 namespace {
 
-// Null to replace.
+// Returns the function that a scatter's `reduction` attribute names, or null if updates simply
+// replace the old elements.
 const Function* combination_of(Call& call) {
   const std::string name = call.text("reduction", "none");
   for (const Function* function : {&fn::kAdd, &fn::kMul, &fn::kMin, &fn::kMax}) {
@@ -19,7 +20,8 @@ Outputs scatter_along_axis(Call& call) {
   return scatter_elements(call[0], call[1], call[2], call.integer("axis", 0), combination_of(call));
 }
 
-// Writes a stretch of one axis, from a position that differs for each of the batch.
+// Imports TensorScatter, the key-value cache update. It overwrites a contiguous range of one axis,
+// starting at a position that may differ for each batch entry.
 Outputs update_cache(Call& call) {
   const Shape& shape = call[0]->shape();
   const std::size_t axis = resolve_axis(call.integer("axis", -2), shape.size());
@@ -45,7 +47,7 @@ Outputs update_cache(Call& call) {
 }
 
 Outputs top_k(Call& call) {
-  call.ignore("sorted");  // A sorted result serves both.
+  call.ignore("sorted");  // A sorted result is valid for either value of `sorted`.
   const std::int64_t axis = call.integer("axis", -1);
   const std::int64_t k = call.opset() < 10 ? call.get<std::int64_t>("k") : call.whole_number(1);
   const Value best = top_k_positions(call[0], axis, k, call.flag("largest", true));
@@ -79,7 +81,8 @@ Outputs reverse_sequence(Call& call) {
   return transpose(gather(x, sources, 1, 1), order);
 }
 
-// Each column of a matrix, and for each row the column of the diagonal so far above the main one.
+// Returns two index tensors that broadcast over the matrix `x`. The first numbers the columns. The
+// second gives, for each row, the column of the diagonal that is `above` places above the main one.
 Values columns_and_diagonal(Value x, Value above) {
   require(x->rank() >= 2, "its operand {} is no matrix", to_string(x->shape()));
   const Value rows = unsqueeze(positions(*x->graph, x->shape()[x->rank() - 2]), {1});

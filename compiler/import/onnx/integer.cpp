@@ -1,4 +1,5 @@
-// What dynamic quantisation writes: scales that a run finds, and products left as int32 sums.
+// Imports the operators of dynamic quantisation: DynamicQuantizeLinear, which computes its scale at
+// run time, and MatMulInteger and ConvInteger, which return raw int32 accumulators.
 #include "compiler/import/onnx/images.h"
 #include "compiler/import/onnx/patches.h"
 #include "compiler/ops/ops.h"
@@ -6,13 +7,13 @@
 namespace ingot::onnx {
 namespace {
 
-// int8 elements, and their int8 zero points, which broadcast to them.
+// An int8 operand together with its int8 zero points, which broadcast to the shape of `elements`.
 struct Offset {
   Value elements;
   Value zero_points;
 };
 
-// The call's input `index`, whose zero points are two inputs on.
+// Returns the call's input `index` and its zero points, which are input `index` + 2, both as int8.
 Offset operand(const Call& call, std::size_t index) {
   const Value x = call[index];
   const Value zero_points = call.optional(index + 2) != nullptr ? call[index + 2] : scalar(x, 0);
@@ -20,7 +21,8 @@ Offset operand(const Call& call, std::size_t index) {
   return {as_signed(x), as_signed(zero_points)};
 }
 
-// (a - p)(b - q) = ab - (the sum of a) q - p (the sum of b - q)
+// Multiplies two matrices after subtracting their zero points p and q, using the identity (a - p)(b
+// - q) = ab - sum(a) * q - p * sum(b - q), where each sum runs along the inner axis.
 Value offset_product(const Offset& a, const Offset& b) {
   require(a.elements->rank() >= 2 && b.elements->rank() >= 2, "its operands must be matrices");
   Value product = wide_matmul(a.elements, b.elements);
@@ -45,7 +47,8 @@ Outputs integer_matmul(Call& call) {
   return offset_product(a, operand(call, 1));
 }
 
-// The patches are gathered whole, so this takes far more memory than QLinearConv.
+// Imports ConvInteger as im2col and a matmul. All the patches are in memory at once, so this needs
+// far more memory than QLinearConv.
 Outputs integer_convolution(Call& call) {
   const Offset x = operand(call, 0);
   const Offset w = operand(call, 1);

@@ -1,4 +1,4 @@
-// Linear models and support vector machines, as matrix products.
+// Imports the linear models and support vector machines of ai.onnx.ml as matrix products.
 #include <algorithm>
 #include <numeric>
 
@@ -7,7 +7,7 @@
 namespace ingot::onnx {
 namespace {
 
-// An attribute as a matrix with a column for each feature.
+// Returns the attribute `name` as a constant matrix with one column for each feature of `x`.
 Value matrix_of(Call& call, const std::string& name, Value x) {
   const std::vector<double> values = reals_of(call, name);
   require(!values.empty() && std::ssize(values) % x->shape()[1] == 0,
@@ -15,7 +15,7 @@ Value matrix_of(Call& call, const std::string& name, Value x) {
   return constant_of(call, {-1, x->shape()[1]}, values);
 }
 
-// x times each row of `weights`, plus the attribute `offsets`.
+// Returns `x` times the transpose of `weights`, plus the bias in the attribute named by `offsets`.
 Value affine(Call& call, Value x, Value weights, const std::string& offsets) {
   const std::vector<double> values = reals_of(call, offsets);
   const Value bias = values.empty() ? nullptr : constant_of(call, {-1}, values);
@@ -38,7 +38,7 @@ Outputs classify(Call& call, const Classes& classes, Value scores) {
 }
 
 Outputs linear_classifier(Call& call) {
-  call.ignore("multi_class");  // It tells how the model was trained.
+  call.ignore("multi_class");  // This attribute only records how the model was trained.
   const Classes classes(call, "classlabels_ints");
   return classify(call, classes, linear_scores(call, "intercepts"));
 }
@@ -52,8 +52,10 @@ Outputs linear_regressor(Call& call) {
 
 Value squared_lengths(Value x) { return reduce(fn::kSum, multiply(x, x), {-1}, false); }
 
-// |x - v|^2 = |x|^2 - 2 x v + |v|^2 is one product, but cancels. Measured from the vectors' centre,
-// that is harmless unless gamma is large; then the differences are formed, which takes more RAM.
+// Returns the squared distance from each row of `x` to each of the support `vectors`. The expansion
+// |x - v|^2 = |x|^2 - 2 x.v + |v|^2 needs only one matmul, but loses precision to cancellation.
+// Centring on the vectors' mean makes that loss harmless unless `gamma` is large. In that case the
+// differences x - v are computed explicitly, which takes more RAM.
 Value squared_distances(Value x, Value vectors, double gamma) {
   const Value centre = reduce(fn::kMean, vectors, {0}, false);
   const Value centred = subtract(vectors, centre);
@@ -66,7 +68,8 @@ Value squared_distances(Value x, Value vectors, double gamma) {
   return add(rest, unsqueeze(squared_lengths(moved), {1}));
 }
 
-// The decisions of a machine, each of which weighs the support vectors by a row of `weights`.
+// Returns the decision values of a support vector machine. Each row of `weights` gives one
+// decision, as a weighted sum of the kernel function over the support vectors.
 Value decide(Call& call, Value weights) {
   const Value x = features_of(call);
   const Value vectors = matrix_of(call, "support_vectors", x);
@@ -92,7 +95,8 @@ Value decide(Call& call, Value weights) {
                 weights, "rho");
 }
 
-// With no support vectors a machine is linear, whatever it says.
+// Returns the decision values of an SVM that has no support vectors. Such an SVM is a linear model,
+// whatever its kernel attributes say.
 Value decide_directly(Call& call) {
   for (const char* name : {"kernel_type", "kernel_params", "support_vectors", "prob_a", "prob_b"})
     call.ignore(name);
@@ -113,7 +117,8 @@ Outputs svm_regressor(Call& call) {
   return transformed(call, score);
 }
 
-// There is a decision for each pair of classes i < j, and a positive one is a vote for i.
+// The tables for a one-versus-one SVM classifier. There is one decision for each pair of classes i
+// < j. A positive decision is a vote for class i, and any other is a vote for class j.
 struct Pairs {
   Pairs(const Shape& sizes, const std::vector<double>& coefficients) : lost_votes(sizes.size()) {
     require(
@@ -142,9 +147,9 @@ struct Pairs {
   }
 
   std::int64_t count = 0;
-  std::vector<double> weights;     // [pairs][vectors]
-  std::vector<double> lost_votes;  // If no decision is positive.
-  std::vector<double> won_votes;   // [pairs][classes]: what a positive one changes.
+  std::vector<double> weights;     // [pairs][vectors]: each decision's coefficients.
+  std::vector<double> lost_votes;  // [classes]: the votes if no decision is positive.
+  std::vector<double> won_votes;   // [pairs][classes]: the change in votes if one is positive.
 };
 
 Value calibrated(Call& call, Value decisions, std::int64_t classes) {

@@ -1,3 +1,4 @@
+// Converts a Loop node to a term, and matches that term against a pattern.
 #include "compiler/import/onnx/loop_pattern.h"
 
 #include <algorithm>
@@ -17,12 +18,13 @@ const Subgraph& subgraph_of(const NodeDefinition& node, std::string_view name) {
   return *std::get<std::shared_ptr<Subgraph>>(found->second);
 }
 
-// Reads a pattern from left to right, beside a term.
+// Parses a pattern from left to right, matching it against a term as it goes.
 class Matcher {
  public:
   explicit Matcher(std::string_view pattern) : rest_(pattern) {}
 
-  // Consumes one pattern whether it matches or not. A null term matches nothing.
+  // Consumes one pattern from the text, whether or not it matches, and returns whether `term`
+  // matches it. A null `term` never matches.
   bool match(const Term* term, Bindings& bindings) {
     if (take('(')) return match_any(term, bindings);
     const std::string_view word = take_word();
@@ -93,14 +95,14 @@ std::optional<Bindings> LoopTerm::match(std::string_view pattern) const {
   return Matcher(pattern).match(root_, bindings) ? std::optional(bindings) : std::nullopt;
 }
 
-// Equal terms are one object.
+// Returns the one stored copy of `term`, so that equal terms can be compared by pointer.
 const Term* LoopTerm::intern(Term term) {
   const auto known = std::ranges::find(terms_, term);
   return known != terms_.end() ? &*known : &terms_.emplace_back(std::move(term));
 }
 
 void LoopTerm::enter(const Subgraph& subgraph) {
-  constexpr std::size_t kMostNodes = 400;  // This bounds the recursion, too.
+  constexpr std::size_t kMostNodes = 400;  // This limit also bounds the depth of recursion.
   for (const NodeDefinition& node : subgraph.nodes) {
     for (std::size_t i = 0; i < node.outputs.size(); ++i) producers_[node.outputs[i]] = {&node, i};
     require(++node_count_ <= kMostNodes, "it is too large");
@@ -112,8 +114,8 @@ const Term* LoopTerm::of_loop(const NodeDefinition& loop, const Subgraph& body,
   require(loop.inputs.size() >= 2 && body.inputs.size() == loop.inputs.size() &&
               body.outputs.size() + 1 >= loop.inputs.size(),
           "its body does not fit");
-  // The places of its inputs in the term. Input i is output i - 1 of the body, and i - 2 of the
-  // loop.
+  // `order[p]` is the index of the loop input that takes place p in the term. The loop's input i
+  // corresponds to the body's output i - 1 and to the loop's output i - 2.
   std::vector<std::size_t> order(body.outputs.size() + 1);
   std::iota(order.begin(), order.end(), 0);
   const auto carried = std::span(order).first(loop.inputs.size());
@@ -127,7 +129,8 @@ const Term* LoopTerm::of_loop(const NodeDefinition& loop, const Subgraph& body,
   if (output)
     term.op += fmt::format(".{}", std::ranges::find(order, *output + 2) - order.begin() - 2);
   for (const std::size_t i : carried) term.operands.push_back(of_tensor(loop.inputs[i]));
-  // What it captures lies outside it, and so must not take its mark.
+  // Tensors that the loop captures are defined outside it, so they are converted before
+  // `input_mark_` gains the extra `$` for this loop's nesting level.
   for (const std::string& name : loop.captures) {
     if (producers_.contains(name)) of_tensor(name);
   }
@@ -156,8 +159,8 @@ const Term* LoopTerm::of_branch(const NodeDefinition& node, std::size_t output) 
 }
 
 const Term* LoopTerm::of_node(const NodeDefinition& node, std::size_t output) {
-  // A function's body brings its own opset. SequenceInsert exists only in patterns, and has had one
-  // version.
+  // Checks each node's version, because a node inlined from a function has that function's opset.
+  // SequenceInsert is exempt, since it is supported only inside patterns and has only one version.
   if (node.op != "SequenceInsert") check_version(node);
   if (node.op == "Loop") return of_loop(node, subgraph_of(node, "body"), output);
   if (node.op == "If" && !node.inputs.empty()) return of_branch(node, output);
@@ -165,7 +168,7 @@ const Term* LoopTerm::of_node(const NodeDefinition& node, std::size_t output) {
 
   Term term{node.op};
   for (const std::string& name : node.inputs) term.operands.push_back(of_tensor(name));
-  // Exporters give a literal its type with CastLike.
+  // Looks through Identity, and through the CastLike that exporters use to give a literal its type.
   if (!term.operands.empty() &&
       (node.op == "Identity" || (node.op == "CastLike" && term.operands[0]->value != nullptr)))
     return term.operands[0];
@@ -193,7 +196,8 @@ const Term* LoopTerm::of_node(const NodeDefinition& node, std::size_t output) {
 const Term* LoopTerm::of_tensor(const std::string& name) {
   if (name.empty()) return intern({"_"});
   if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
-  const auto producer = producers_.extract(name);  // So that a cycle cannot recurse.
+  // Removes the producer from the map, so that a cycle in the graph cannot recurse for ever.
+  const auto producer = producers_.extract(name);
   if (producer) return by_name_[name] = of_node(*producer.mapped().first, producer.mapped().second);
   if (context_.is_sequence(name)) {
     require(context_.value_of(name)->count() == 0, "it extends a sequence");

@@ -1,19 +1,21 @@
-// Recognising what a Loop computes, without running it.
+// Recognises what a Loop computes by pattern matching, without running it.
 //
-// The loop becomes one term, `Loop(count, condition, initial values..., the body's outputs...)`.
-// In it, whatever is the same in every turn is a value of the graph. `$0`, `$1`, ... are the body's
-// inputs, and `$$0`, ... those of a loop within. A loop within is `Loop.K(...)` for its output K,
-// and a branch that depends on the data is `If(condition, if true, if false)`. Attributes that
-// matter follow the operator, as in `ReduceSum.keepdims=0(x, 0)`, and `axes` is always an operand.
-// Exporters list the carried values in any order, so here those that start empty come last.
+// The loop is converted to one expression tree, called a term:
+// `Loop(count, condition, initial values..., the body's outputs...)`.
+// Anything that is the same in every iteration appears in the term as a value of the graph. `$0`,
+// `$1`, ... are the body's inputs, and `$$0`, `$$1`, ... are the inputs of a nested loop's body.
+// Output K of a nested loop is written `Loop.K(...)`, and a data-dependent branch is written
+// `If(condition, if true, if false)`. Attributes with non-default values follow the operator's
+// name, as in `ReduceSum.keepdims=0(x, 0)`, but `axes` always appears as an operand. Exporters list
+// the loop-carried values in any order, so the term moves those that start empty to the end.
 //
-// A pattern is such a term with these in it:
+// A pattern is a term that may also contain these forms:
 //
-//   name        any term, and the same one wherever the name stands again
-//   name:P      the same, if it matches P
-//   2           a constant of one element with this value
-//   _           an operand that is left out
-//   (P | Q)     the first that matches
+//   name        matches any term, which must be the same wherever `name` appears again
+//   name:P      matches like `name`, but only if the term also matches the pattern P
+//   2           matches a one-element constant with this value
+//   _           matches an omitted operand
+//   (P | Q)     matches P if possible, and otherwise Q
 #pragma once
 
 #include <deque>
@@ -30,10 +32,11 @@ struct Term {
   bool operator==(const Term&) const = default;
 };
 
-// The terms that a pattern's names stood for.
+// The result of a match, which maps each name in the pattern to the term that it matched.
 class Bindings : public std::map<std::string_view, const Term*> {
  public:
-  // Null unless the name stands for the same value in every turn.
+  // Returns the graph value that `name` matched, or null if `name` is unbound or its term changes
+  // between iterations.
   Value value(std::string_view name) const {
     const auto found = find(name);
     return found != end() ? found->second->value : nullptr;
@@ -44,7 +47,8 @@ class LoopTerm {
  public:
   LoopTerm(const Call& loop, const Subgraph& body);
 
-  // The names point into the pattern.
+  // Returns the bindings if the loop matches `pattern`. Their keys are views into `pattern`, which
+  // must outlive them.
   std::optional<Bindings> match(std::string_view pattern) const;
 
  private:
@@ -63,7 +67,8 @@ class LoopTerm {
   std::deque<Term> terms_;
   std::string input_mark_;
   std::size_t node_count_ = 0;
-  const Term* root_ = nullptr;  // Null for a loop that no pattern can match.
+  // Null if the loop could not be converted, so that no pattern matches.
+  const Term* root_ = nullptr;
 };
 
 }  // namespace ingot::onnx

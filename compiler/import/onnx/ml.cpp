@@ -1,4 +1,4 @@
-// The operators of ai.onnx.ml that prepare features or pass results on.
+// Imports the ai.onnx.ml operators that preprocess features or repackage results.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -70,13 +70,15 @@ Outputs one_hot_encoder(Call& call) {
   const Value list = call.graph().add_constant(Tensor::of({std::ssize(*categories)}, *categories));
   const Value result = cast(elementwise(fn::kEqual, {x, list}), Type::kFloat32);
   if (call.flag("zeros", true)) return result;
-  // An unknown category must end the run, and does so as an index out of range.
+  // An unknown category must make the run fail. It does so by gathering index 1, which is out of
+  // range, from a one-element table.
   const Value is_known = reduce(fn::kMax, result, {-1}, true);
   const Value index = cast(subtract(scalar(result, 1), is_known), Type::kInt32);
   return multiply(result, gather(constant_of(call, {1}, {1}), index, 0));
 }
 
-// A list of keys or values, in whichever of its attributes holds them.
+// Returns a LabelEncoder's keys or values, according to `name`, from whichever of the attributes
+// NAME_tensor, NAME_int64s and NAME_floats is present.
 Value encoder_list(Call& call, const std::string& name) {
   if (auto tensor = call.find<Tensor>(name + "_tensor"))
     return reshape(call.graph().add_constant(*std::move(tensor)), {-1});
@@ -99,7 +101,8 @@ Value encoder_default(Call& call, Value values) {
                     values->element());
 }
 
-// A search of the sorted keys. Of equal keys the last counts.
+// Imports LabelEncoder as a search in the sorted keys. If a key occurs more than once, its last
+// value is used.
 Outputs label_encoder(Call& call) {
   const Value keys = encoder_list(call, "keys");
   const Value values = encoder_list(call, "values");
@@ -147,7 +150,8 @@ Outputs array_feature_extractor(Call& call) {
   return gather(table, reshape(call[1], {-1}), -1, 0, false);
 }
 
-// A list of maps from class to score stays the [rows, classes] array that it was made from.
+// Imports ZipMap. Instead of producing a list of maps from class to score, it passes on its
+// [rows, classes] array of scores.
 Outputs zip_map(Call& call) {
   const std::int64_t classes = Classes(call, "classlabels_int64s").count();
   require(call[0]->rank() >= 1 && call[0]->shape().back() == classes,

@@ -1,3 +1,4 @@
+// Parses an ONNX file with protobuf into a `Model`, and inlines the model's local functions.
 #include "compiler/import/onnx/model.h"
 
 #include <google/protobuf/io/coded_stream.h>
@@ -19,7 +20,8 @@ using Opsets = std::map<std::string, std::int64_t>;
 template <typename T>
 using Repeated = google::protobuf::RepeatedPtrField<T>;
 
-// Fields that are newer than the schema that Debian ships.
+// The numbers of protobuf fields that are newer than the ONNX schema that Debian ships. They are
+// read as unknown fields.
 constexpr int kNodeOverload = 8;
 constexpr int kFunctionDefaults = 11;
 constexpr int kFunctionOverload = 13;
@@ -68,15 +70,16 @@ DeclaredInput read_declaration(const ::onnx::ValueInfoProto& info) {
   return declared;
 }
 
-// How names and attributes resolve in a subgraph, or in a function's body at one call. The main
-// graph has a default one.
+// Resolves tensor names and attribute references inside a subgraph, or inside one call of a
+// function. The main graph uses a scope that leaves names unchanged.
 struct Scope {
   Opsets opsets;
   std::string prefix;
   std::map<std::string, std::string> arguments;
   Attributes attributes;
   std::size_t depth = 0;
-  // For a subgraph: the scope that holds the names that it does not define.
+  // For a subgraph, the enclosing scope, which resolves the names that the subgraph does not
+  // define.
   const Scope* around = nullptr;
 
   std::string resolve(const std::string& name) const {
@@ -91,7 +94,7 @@ struct Scope {
   }
 };
 
-// Those that a subgraph reads and does not define.
+// Appends to `captures` the names of the tensors that `subgraph` reads but does not define.
 void add_captures(const Subgraph& subgraph, std::vector<std::string>& captures) {
   std::set<std::string> read(subgraph.outputs.begin(), subgraph.outputs.end());
   for (const NodeDefinition& node : std::views::reverse(subgraph.nodes)) {
@@ -163,7 +166,8 @@ class Reader {
   }
 
  private:
-  // Branches may use the same names for their own tensors, so a count keeps those apart.
+  // Returns the model-wide name for a tensor that `scope` defines. Different subgraphs may use the
+  // same names, so a subgraph's tensors get a unique numeric suffix.
   std::string define(const std::string& name, Scope& scope) {
     if (scope.around == nullptr || name.empty()) return scope.resolve(name);
     return scope.arguments[name] = fmt::format("{}@{}", name, ++defined_);
@@ -190,7 +194,8 @@ class Reader {
     require(caller.depth < limits::kDepth,
             "its function '{}' calls itself, or is more than {} calls deep", function.name(),
             limits::kDepth);
-    // Calls may share a name, so the count keeps their tensors apart.
+    // Two calls may have the same name, so the prefix of their tensors includes a running node
+    // count.
     Scope scope{read_opsets(function.opset_import(), caller.opsets),
                 fmt::format("{}:{}/", call.name, visited_),
                 {},
@@ -242,13 +247,14 @@ class Reader {
 };
 
 ::onnx::ModelProto parse(Bytes file) {
-  // Every writer puts the IR version, field 1, first.
+  // Every ONNX writer puts the IR version (field 1) first, so a model starts with that field's tag.
   const bool begins_as_onnx = file[0] == std::byte{0x08};
   const google::protobuf::LogSilencer silence;
   ::onnx::ModelProto proto;
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(file.data()),
                                                 static_cast<int>(file.size()));
-  // A subgraph is three messages deep. There is room to name the limit on those.
+  // Each level of subgraph nests three protobuf messages. This limit allows twice the supported
+  // depth, so that `read_subgraph` can report excessive nesting with a clear message.
   stream.SetRecursionLimit(6 * limits::kDepth);
   const bool is_whole = proto.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage() &&
                         proto.has_graph() && proto.opset_import_size() != 0;
@@ -266,7 +272,7 @@ Model read_model(Bytes file, const std::filesystem::path& folder) {
   Reader reader(proto, folder, model);
   for (auto& initializer : *proto.mutable_graph()->mutable_initializer()) {
     reader.read_initializer(initializer, initializer.name());
-    std::string().swap(*initializer.mutable_raw_data());  // One copy of the weights is enough.
+    std::string().swap(*initializer.mutable_raw_data());  // Frees protobuf's copy of the weights.
   }
   const ::onnx::GraphProto& graph = proto.graph();
   for (const auto& sparse : graph.sparse_initializer())
@@ -283,7 +289,7 @@ Model read_model(Bytes file, const std::filesystem::path& folder) {
   for (const auto& info : graph.value_info()) {
     try {
       model.declared[info.name()] = read_declaration(info);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): these are only hints.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `value_info` is only a hint.
     }
   }
   Scope scope{read_opsets(proto.opset_import())};

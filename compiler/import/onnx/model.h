@@ -1,5 +1,5 @@
-// An ONNX file as plain values. Only model.cpp and tensors.cpp see protobuf, whose headers are
-// heavy.
+// The contents of an ONNX file as plain C++ values. Only model.cpp and tensors.cpp include
+// protobuf's headers, which are slow to compile.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +14,8 @@
 
 namespace ingot::onnx {
 
-// Something that could not be read. That is an error only if the model needs it.
+// A placeholder for an attribute or initialiser that could not be read. It causes an error only if
+// the model uses it.
 struct Unreadable {
   std::string reason;
 };
@@ -26,20 +27,21 @@ using Attribute =
                  std::vector<float>, std::vector<std::string>, Tensor, std::shared_ptr<Subgraph>>;
 
 struct NodeDefinition {
-  // With its domain, if not the default: "Add", "ai.onnx.ml.Scaler".
+  // The operator's name, prefixed with its domain unless that is the default one. Examples are
+  // "Add" and "ai.onnx.ml.Scaler".
   std::string op;
   std::int64_t opset = 0;
   std::string name;
-  // An empty name marks an optional operand that is left out.
+  // The names of the input tensors. An empty name marks an omitted optional input.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, Attribute, std::less<>> attributes;
-  // The tensors that its subgraphs take from around them.
+  // The names of the tensors that this node's subgraphs read from an enclosing graph.
   std::vector<std::string> captures;
 };
 
-// A branch or a loop's body. Each of its own tensors has a name that no other in the model has, and
-// its initialisers are among the model's.
+// A branch of an If, or the body of a Loop or Scan. The tensors that it defines have names that are
+// unique in the whole model, and its initialisers are stored in `Model::initializers`.
 struct Subgraph {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
@@ -47,15 +49,16 @@ struct Subgraph {
 };
 
 struct Model {
-  // Without those that have an initialiser, which are weights.
+  // The graph's inputs, excluding those that have an initialiser, which are treated as weights.
   std::vector<DeclaredInput> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, std::variant<Unreadable, Tensor>> initializers;
-  // The initialiser of a tensor of strings holds their positions in its list here.
+  // The strings of each string tensor, by tensor name. The tensor's entry in `initializers` holds
+  // indices into its list of strings.
   std::map<std::string, std::vector<std::string>> labels;
-  // Calls of the model's own functions are already replaced by their bodies.
+  // The main graph's nodes, with calls to the model's local functions already inlined.
   std::vector<NodeDefinition> nodes;
-  // What the file says of the other tensors, if anything.
+  // The types and shapes that the file declares for intermediate tensors (`value_info`), by name.
   std::map<std::string, DeclaredInput> declared;
 };
 

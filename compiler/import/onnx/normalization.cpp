@@ -1,4 +1,5 @@
-// Normalisations by the statistics of the input itself.
+// Imports the ONNX normalisations that compute their statistics from the input, such as layer and
+// group normalisation.
 #include "compiler/import/onnx/operators.h"
 
 namespace ingot::onnx {
@@ -12,7 +13,8 @@ struct Normalized {
 
 Value mean_of(Value x, const AxisList& axes) { return reduce(fn::kMean, x, axes, true); }
 
-// The variance is taken of what is left after the mean, so a large mean does not cancel it.
+// Normalises `x` over `axes`, subtracting the mean first if `centres` is set. The variance is
+// computed from the centred values, so a large mean causes no cancellation error.
 Normalized normalize(Call& call, Value x, const AxisList& axes, bool centres = true) {
   require(call.integer("stash_type", 1) == 1,
           "it keeps its statistics in another type than float32");
@@ -47,7 +49,8 @@ Outputs rms_normalization(Call& call) {
 
 std::int64_t channels_of(Value x) { return x->shape()[resolve_axis(1, x->rank())]; }
 
-// The scale and the bias have a number for each channel, or in opset 18 for each group.
+// Normalises each of `groups` groups of channels. The scale and the bias have one value for each
+// channel, except in GroupNormalization's opset 18, where they have one for each group.
 Value normalize_groups(Call& call, std::int64_t groups) {
   const Shape& shape = call[0]->shape();
   const std::int64_t channels = channels_of(call[0]);

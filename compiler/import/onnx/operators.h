@@ -1,4 +1,5 @@
-// The ONNX operators: tables from a name to a short function, in a file for each subject.
+// The interface for importing ONNX operators. Each family of operators has a source file with a
+// table that maps operator names to short import functions.
 #pragma once
 
 #include <set>
@@ -9,23 +10,26 @@
 
 namespace ingot::onnx {
 
-// What an operator's function returns: its one output, or the first few.
+// The result of an operator's import function: the node's only output, or its first few outputs.
 struct Outputs {
   Outputs(Value only) : values{only} {}            // NOLINT(google-explicit-constructor)
   Outputs(Values all) : values(std::move(all)) {}  // NOLINT(google-explicit-constructor)
   Values values;
-  // If the first output stands for strings: the one for each of its numbers.
+  // If the first output represents strings, its elements are indices into this list.
   std::vector<std::string> labels;
-  // The output, if any, that is a sequence of tensors. Its value has them joined on axis 0.
+  // The index of the output that is a sequence of tensors, if there is one. That output's value
+  // holds the tensors concatenated along axis 0.
   std::optional<std::size_t> sequence;
 };
 
-// What control flow needs from the importer. Each function throws if a node is refused.
+// The services that control-flow operators need from the importer. Each function throws if a node
+// is refused.
 class Context {
  public:
-  // Imports a subgraph's nodes once more, and returns its outputs.
+  // Imports the nodes of `subgraph` with `arguments` as its inputs, and returns its outputs. Each
+  // call imports the nodes afresh.
   virtual Values run(const Subgraph& subgraph, const Values& arguments) = 0;
-  // What the node's operator makes of these inputs.
+  // Imports the single `node` with the given `inputs`, and returns its outputs.
   virtual Outputs apply(const NodeDefinition& node, Values inputs) = 0;
   virtual Value value_of(const std::string& name) = 0;
   virtual bool is_sequence(const std::string& name) const = 0;
@@ -34,8 +38,9 @@ class Context {
   ~Context() = default;
 };
 
-// One node, as its operator's function sees it. An attribute that the function does not ask for
-// makes the node refused, so none is ever ignored by oversight.
+// Gives an operator's import function access to one node's inputs and attributes. The node is
+// refused if it has an attribute that the function never asks for, so no attribute can be ignored
+// by accident.
 class Call {
  public:
   Call(const NodeDefinition& node, Values inputs, Graph& graph, Context& context)
@@ -48,15 +53,15 @@ class Call {
   std::size_t output_count() const { return node_.outputs.size(); }
 
   Value operator[](std::size_t index) const;
-  // Null if it is left out.
+  // Returns input `index`, or null if the node omits it.
   Value optional(std::size_t index) const {
     return index < inputs_.size() ? inputs_[index] : nullptr;
   }
-  // At least one, and none left out.
+  // Returns all the inputs. Throws if there are none, or if any is omitted.
   Values inputs() const;
-  // An input that must be known at compile time.
+  // Returns the contents of input `index`. Throws unless that input is a compile-time constant.
   Tensor constant(std::size_t index) const;
-  // The one number in such an input.
+  // Returns the value of input `index`, which must be a compile-time constant with one element.
   double number(std::size_t index) const;
   std::int64_t whole_number(std::size_t index) const;
 
@@ -85,10 +90,11 @@ class Call {
     return find<std::string>(name).value_or(std::move(otherwise));
   }
   const Subgraph& subgraph(std::string_view name) { return *get<std::shared_ptr<Subgraph>>(name); }
-  // A list that was an attribute in older opsets and is a constant input in newer ones.
+  // Returns a list of integers that older opsets give as the attribute `name` and newer ones as the
+  // constant input `index`. Returns nothing if the node has neither.
   std::optional<Shape> list(std::string_view name, std::size_t index);
   Shape required_list(std::string_view name, std::size_t index);
-  // For an attribute that cannot change the result.
+  // Accepts the attribute `name` without reading it. Use this only if it cannot affect the result.
   void ignore(std::string_view name) { taken_.emplace(name); }
 
   void check_all_attributes_taken() const;

@@ -1,3 +1,5 @@
+// Imports MaxPool, MaxUnpool, the Lp poolings and Col2Im. Where these need element indices, they
+// use a constant table of window positions.
 #include "compiler/import/onnx/patches.h"
 
 #include <algorithm>
@@ -10,7 +12,7 @@ namespace {
 
 Shape extents_of(Value x) { return {x->shape().begin() + 2, x->shape().end()}; }
 
-// Where in all of `x` each of the maxima lies.
+// Returns MaxPool's second output: the index of each of the `maxima` in the flattened `x`.
 Value positions_of_maxima(Call& call, Value x, Value maxima, bool is_column_major) {
   const Window window = pooling_window(call, x);
   const Shape extents = with_rank(extents_of(x), 2);
@@ -18,7 +20,7 @@ Value positions_of_maxima(Call& call, Value x, Value maxima, bool is_column_majo
   const std::int64_t taps = window[0].taps * window[1].taps;
   std::vector<std::int32_t> table =
       tap_positions(window, extents, with_rank(extents_of(maxima), 2));
-  // A tap on the padding looks again at the first one that is not.
+  // Replaces each tap that falls on the padding with the window's first tap inside the image.
   for (auto patch = table.begin(); patch != table.end(); patch += taps) {
     const auto first = std::find_if(patch, patch + taps, [&](auto at) { return at != area; });
     require(first != patch + taps, "one of its windows lies wholly on the padding");
@@ -72,7 +74,7 @@ Outputs norm_pool(Call& call) {
            : exponent == 0.5 ? elementwise(fn::kSqrt, {x})
                              : elementwise(fn::kPow, {x, scalar(x, exponent)});
   };
-  const Value x = cast(call[0], Type::kFloat32);  // The powers would overflow float16.
+  const Value x = cast(call[0], Type::kFloat32);  // The powers could overflow float16.
   const Value powers = raise(p == 2 ? x : elementwise(fn::kAbs, {x}), static_cast<double>(p));
   const Value sums = kIsGlobal ? global_pooling(fn::kSum, powers) : pooling(call, fn::kSum, powers);
   return cast(raise(sums, 1 / static_cast<double>(p)), call[0]->element());

@@ -1,6 +1,6 @@
-// QuantizeLinear, DequantizeLinear and the QLinear operators. Each of the last is imported as what
-// it stands for: dequantise, compute, quantise. So one pass, `use_integer_kernels`, serves both
-// forms.
+// Imports QuantizeLinear, DequantizeLinear and the QLinear operators. Each QLinear operator is
+// imported as dequantise, compute in float, quantise. One pass, `use_integer_kernels`, then finds
+// the integer steps both in these operators and in models with explicit quantise nodes.
 #include <algorithm>
 #include <cmath>
 
@@ -11,7 +11,8 @@
 namespace ingot::onnx {
 namespace {
 
-// From the call's input `first`, which holds the scales, and the zero points after it.
+// Reads quantisation parameters, with the scales from the call's input `first` and the optional
+// zero points from input `first` + 1.
 Quantization parameters_at(const Call& call, std::size_t first, std::size_t rank,
                            std::int64_t axis) {
   const Tensor scales = call.constant(first);
@@ -35,7 +36,8 @@ Value dequantized(Value x, const Quantization& quantization) {
   return mark_dequantized(as_signed(with_quantization(x, quantization)));
 }
 
-// The call's input `index`, whose scale and zero point follow it.
+// Returns the call's input `index`, dequantised with the scale and zero point in the next two
+// inputs.
 Value real_input(const Call& call, std::size_t index, std::int64_t axis = 1) {
   const Value zero_point = call.optional(index + 2);
   require(zero_point == nullptr || zero_point->element() == call[index]->element(),
@@ -43,7 +45,8 @@ Value real_input(const Call& call, std::size_t index, std::int64_t axis = 1) {
   return dequantized(call[index], parameters_at(call, index + 1, call[index]->rank(), axis));
 }
 
-// By the scale at the call's input `first`, to the type of the zero point after it or else `type`.
+// Quantises `x` with the scale in the call's input `first` and the zero point in the next input.
+// The result has the zero point's element type, or `type` if the zero point is omitted.
 Value quantized(const Call& call, Value x, std::size_t first, Type type, std::int64_t axis = 1) {
   if (call.optional(first + 1) != nullptr) type = call[first + 1]->element();
   const TensorType held =
@@ -56,7 +59,8 @@ Value quantized_like_input(const Call& call, Value x, std::size_t first) {
   return quantized(call, x, first, call[0]->element());
 }
 
-// An int32 bias, whose scales are the products of those at two of the call's inputs.
+// Dequantises an int32 `bias`, which may be null. Its scales are the products of the scales in the
+// call's inputs `input_scale` and `weight_scales`.
 Value real_bias(const Call& call, Value bias, std::size_t input_scale, std::size_t weight_scales) {
   if (bias == nullptr) return nullptr;
   Quantization quantization{call.constant(weight_scales).to_vector<float>()};
@@ -65,8 +69,8 @@ Value real_bias(const Call& call, Value bias, std::size_t input_scale, std::size
   return dequantized(reshape(bias, {-1}), quantization);
 }
 
-// Scales for blocks, or that a run computes, have no place in a `Quantization`. They and their zero
-// points are then float32 operands of ordinary arithmetic.
+// Quantisation parameters that a `Quantization` cannot hold, because they are per block or are
+// computed at run time. The scales and zero points become float32 operands of ordinary arithmetic.
 struct LooseScales {
   Value scales;
   Value zero_points;
@@ -94,7 +98,7 @@ std::optional<LooseScales> loose_scales(Call& call) {
 }
 
 Outputs quantize_linear(Call& call) {
-  call.ignore("saturate");  // It concerns 8-bit floats.
+  call.ignore("saturate");  // This attribute affects only 8-bit floats.
   const std::int64_t precision = call.integer("precision", 0);
   require(precision == 0 || type_from_code(precision) == Type::kFloat32,
           "it divides in another precision than float32");

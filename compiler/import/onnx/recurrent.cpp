@@ -1,4 +1,4 @@
-// LSTM, GRU and RNN, unrolled.
+// Imports ONNX's LSTM, GRU and RNN operators by unrolling them over time.
 #include <algorithm>
 
 #include "compiler/import/activations.h"
@@ -12,7 +12,7 @@ namespace {
 struct NamedActivation {
   std::string_view name;
   Value (*apply)(Value x, float alpha, float beta);
-  // The defaults of the parameters that it has.
+  // The default values of alpha and beta. Each is absent if the activation has no such parameter.
   std::optional<float> alpha = {};
   std::optional<float> beta = {};
 };
@@ -37,7 +37,9 @@ constexpr NamedActivation kActivations[] = {
     {"ThresholdedRelu", [](Value x, float a, float) { return thresholded_relu(x, a); }, 1},
 };
 
-// The functions of one direction after another. Each takes the next alpha and beta if it has one.
+// Hands out a layer's activation functions in the order that its `activations` attribute lists
+// them, one direction after the other. A function that has an alpha or a beta consumes the next
+// value of `activation_alpha` or `activation_beta`.
 class Activations {
  public:
   explicit Activations(Call& call)
@@ -78,7 +80,8 @@ class Activations {
   std::size_t taken_ = 0;
 };
 
-// One direction's part of the call's tensors.
+// Selects the slices of the call's weights, biases and states that belong to one direction of a
+// recurrent layer.
 struct Direction {
   Call& call;
   std::int64_t index;
@@ -91,12 +94,13 @@ struct Direction {
             to_string(shape));
     return reshape(slice(all, 0, index, 1), shape);
   }
-  // Null if the input is left out.
+  // Returns this direction's slice of input `number`, or null if that input is omitted.
   Value input(std::size_t number, const Shape& shape) const {
     return call.optional(number) != nullptr ? part(call[number], shape) : nullptr;
   }
   Value recurrent_weights(std::int64_t gates) const { return input(2, {gates * width, width}); }
-  // The input's (0) or the hidden state's (1).
+  // Returns the input bias if `half` is 0 or the recurrent bias if `half` is 1. Returns null if the
+  // layer has no bias.
   Value bias(std::int64_t gates, std::int64_t half) const {
     const Value both = input(3, {2 * gates * width});
     return both != nullptr ? slice(both, 0, half * gates * width, gates * width) : nullptr;
@@ -107,9 +111,10 @@ struct Direction {
 };
 
 struct Cell {
-  // Added to the product with the input.
+  // The bias to add to the product of the input and the input weights.
   Value bias;
-  // From that product and the states, the hidden one first, to the next states.
+  // Computes the next states from one time step's input projection and the current states. The
+  // hidden state is first in both lists.
   std::function<Values(Value, const Values&)> step;
 };
 
@@ -141,9 +146,10 @@ Cell rnn_cell(const Direction& d) {
           }};
 }
 
-// Returns the hidden states of all times and then the last states. Past its length, which may be
-// null, a sequence keeps its states and gives zeros. An empty sequence ends with states of zero, as
-// in ONNX Runtime.
+// Runs `cell` over the time steps of `projected`. Returns the stacked hidden states of all steps,
+// followed by the final states. `lengths` gives each sequence's length, or is null if all are full
+// length. Beyond its length, a sequence keeps its states and outputs zeros. An empty sequence ends
+// with states of zero, as in ONNX Runtime.
 Values unroll(const Cell& cell, Value projected, Values states, Value lengths, bool is_reversed) {
   const std::int64_t times = projected->shape()[0];
   Values history(static_cast<std::size_t>(times));
@@ -174,7 +180,7 @@ Values unroll(const Cell& cell, Value projected, Values states, Value lengths, b
 
 template <Cell (*kMakeCell)(const Direction&), std::int64_t kGates, std::size_t kStates>
 Outputs layer(Call& call) {
-  call.ignore("output_sequence");  // It only lets the first output be left out.
+  call.ignore("output_sequence");  // This attribute only makes the first output optional.
   const bool is_batch_first = call.flag("layout");
   const auto swapped = [&](Value x) {
     return is_batch_first ? transpose(x, AxisList{1, 0, 2}) : x;

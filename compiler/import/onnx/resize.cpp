@@ -1,5 +1,5 @@
-// Resize and its forerunner Upsample. Positions are computed in float32, as ONNX Runtime does,
-// because a tie between two neighbours depends on it.
+// Imports Resize and its predecessor Upsample. Source positions are computed in float32, as in ONNX
+// Runtime, because the precision decides ties between two neighbouring pixels.
 #include <algorithm>
 #include <cmath>
 
@@ -13,16 +13,16 @@ struct Axis {
   std::int64_t input;
   std::int64_t output;
   float scale = 1;
-  // The output's extent before it is rounded down.
+  // The output's extent before it is rounded to an integer.
   float length;
-  // The part to crop, for tf_crop_and_resize.
+  // The region of the input to crop for tf_crop_and_resize, as fractions of the axis.
   float start = 0;
   float end = 1;
 
   bool changes() const { return input != output || scale != 1 || start != 0 || end != 1; }
 };
 
-// Where an output position lies in the input.
+// Returns the input coordinate that the output `position` maps to under the coordinate `rule`.
 float source_of(std::int64_t position, const Axis& axis, const std::string& rule) {
   const auto x = static_cast<float>(position);
   const auto last = static_cast<float>(axis.input - 1);
@@ -48,8 +48,8 @@ float source_of(std::int64_t position, const Axis& axis, const std::string& rule
 float nearest_to(float x, const std::string& rule) {
   if (rule == "floor") return std::floor(x);
   if (rule == "ceil") return std::ceil(x);
-  // The scale is rounded, so 4.5 / 0.3 - 0.5 falls just short of 14.5. ONNX Runtime allows this
-  // much.
+  // The scale is rounded to float32, so an exact tie can be missed: 4.5 / 0.3 - 0.5 falls just
+  // short of 14.5. The tolerance here is the one that ONNX Runtime uses.
   const bool is_tie = std::abs(x - std::floor(x) - 0.5F) <= 1e-6F;
   if (rule == "round_prefer_floor") return is_tie ? std::floor(x) : std::round(x);
   require(rule == "round_prefer_ceil", "the nearest_mode '{}' is not supported", rule);
@@ -79,7 +79,8 @@ void set_sizes(std::span<Axis* const> axes, const Shape& sizes, const std::strin
   }
 }
 
-// Empty if the input is left out, which exporters also say with an empty tensor.
+// Returns the numbers in the constant input `index`, or an empty list if that input is omitted.
+// Exporters may also omit an input by passing an empty tensor.
 std::vector<double> numbers_of(const Call& call, std::size_t index) {
   return call.optional(index) != nullptr && call[index]->count() != 0
              ? call.constant(index).numbers()
@@ -130,7 +131,8 @@ std::vector<Blend> blends_of(const Axis& axis, const std::string& rule) {
   return blends;
 }
 
-// ONNX's reference rounds a blend of integers to the nearest.
+// Resizes `image` by bilinear interpolation. Integer results are rounded to nearest, as in ONNX's
+// reference implementation.
 Value blend(Value image, std::vector<Blend> rows, std::vector<Blend> columns) {
   op::Resize op{std::move(rows), std::move(columns)};
   if (!is_float(image->element())) op.integer = {op::Resize::Rounding::kHalfEven};
@@ -144,7 +146,8 @@ Value resize_linear(Value x, const std::vector<Axis>& axes, const std::string& r
         blend(channels_last(x), blends_of(axes[2], rule), blends_of(axes[3], rule)), 4);
   if (x->rank() == 4 && !axes[0].changes() && !axes[3].changes())
     return blend(x, blends_of(axes[1], rule), blends_of(axes[2], rule));
-  // Integers are rounded once, after the last axis.
+  // An 8-bit tensor that is resized along several axes is interpolated in float32, so that it is
+  // rounded only once, after the last axis.
   const Type type = x->element();
   const bool is_narrow = type == Type::kInt8 || type == Type::kUint8;
   if (is_narrow && std::ranges::count_if(axes, &Axis::changes) > 1)
@@ -161,10 +164,12 @@ Value resize_linear(Value x, const std::vector<Axis>& axes, const std::string& r
   return x;
 }
 
-// An empty `rounding` is that of the opsets before 11.
+// Resizes `x` by nearest neighbour. An empty `rounding` selects the rule of opsets before 11, which
+// rounds up when shrinking an axis and down otherwise.
 Value resize_nearest(Value x, const std::vector<Axis>& axes, const std::string& rule,
                      const std::string& rounding) {
-  // Inner axes have the shortest runs to copy, so they go while the tensor is smallest.
+  // Resizing an inner axis copies the shortest contiguous runs, so the inner axes go first, before
+  // the outer ones have enlarged the tensor.
   for (std::size_t at = axes.size(); at-- > 0;) {
     const Axis& axis = axes[at];
     if (!axis.changes()) continue;
@@ -179,7 +184,7 @@ Value resize_nearest(Value x, const std::vector<Axis>& axes, const std::string& 
   return x;
 }
 
-// Puts `value` wherever a crop reaches beyond the input.
+// Sets to `value` every element of the resized `x` whose source position is outside the input.
 Value extrapolate(Value x, const std::vector<Axis>& axes, const std::string& rule, float value) {
   for (std::size_t at = 0; at < axes.size(); ++at) {
     std::vector<double> is_inside;
@@ -197,7 +202,8 @@ Value extrapolate(Value x, const std::vector<Axis>& axes, const std::string& rul
 }
 
 Outputs resize_any(Call& call) {
-  // These two concern only cubic resizing: a linear one gives the edge's value either way.
+  // These two attributes affect only cubic resizing. Linear resizing gives the edge's value whether
+  // or not `exclude_outside` is set.
   call.ignore("cubic_coeff_a");
   call.ignore("exclude_outside");
   const std::string mode = call.text("mode", "nearest");

@@ -1,3 +1,5 @@
+// Implements the feature reading, score transforms and label selection that ai.onnx.ml's models
+// share.
 #include "compiler/import/onnx/scores.h"
 
 #include <numbers>
@@ -7,7 +9,7 @@
 namespace ingot::onnx {
 namespace {
 
-// Scores of zero stay out of the softmax.
+// Implements SOFTMAX_ZERO, a softmax that excludes scores of zero and leaves them at zero.
 Value softmax_of_nonzero(Value x) {
   const Value power = elementwise(fn::kExp, {subtract(x, reduce(fn::kMax, x, {-1}, true))});
   const Value counts = elementwise(fn::kLess, {scalar(x, 1e-7), elementwise(fn::kAbs, {x})});
@@ -15,7 +17,8 @@ Value softmax_of_nonzero(Value x) {
   return divide(kept, reduce(fn::kSum, kept, {-1}, true));
 }
 
-// By Winitzki's approximation of the inverse error function, which is how ONNX defines it.
+// Computes the probit of `p` with Winitzki's approximation of the inverse error function, which is
+// how ONNX defines it.
 Value probit(Value p) {
   constexpr double kA = 0.147;
   const Value doubled = add(p, p);

@@ -1,4 +1,4 @@
-// Operators that make constants, or move elements without computing.
+// Imports the ONNX operators that create constants or rearrange elements without arithmetic.
 #include <algorithm>
 #include <cmath>
 
@@ -29,7 +29,8 @@ Outputs constant_of_shape(Call& call) {
   return broadcast_to(reshape(call.graph().add_constant(value), {}), call.constant(0).integers());
 }
 
-// A double cannot hold every int64, and the distance between two may overflow one.
+// Builds an int64 Range by checked integer addition. A double cannot hold every int64 exactly, and
+// the difference between the start and the end may overflow an int64.
 Value int64_range(Call& call) {
   const auto [start, end, step] =
       std::array{call.constant(0).integers()[0], call.constant(1).integers()[0],
@@ -44,7 +45,7 @@ Value int64_range(Call& call) {
 }
 
 Outputs range(Call& call) {
-  call.ignore("stash_type");  // It concerns 16-bit floats.
+  call.ignore("stash_type");  // This attribute affects only 16-bit floats.
   const double start = call.number(0);
   const double step = call.number(2);
   const double count = std::max(0.0, std::ceil((call.number(1) - start) / step));
@@ -89,7 +90,8 @@ Outputs flatten(Call& call) {
 }
 
 Outputs squeeze(Call& call) {
-  // An empty attribute is the same as none, but an empty input lists no axis to squeeze.
+  // An empty `axes` attribute squeezes every axis of extent 1, as a missing one does. An empty
+  // `axes` input, however, squeezes no axis.
   const std::optional<AxisList> axes = call.list("axes", 1);
   if (axes && (!axes->empty() || call.optional(1) != nullptr))
     return ingot::squeeze(call[0], *axes);
@@ -116,7 +118,8 @@ Outputs slice(Call& call) {
   resolve_axes(axes, x->rank());
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const std::size_t axis = resolve_axis(axes[i], x->rank());
-    // Unlike in Python, a start before the first element is that element in either direction.
+    // Unlike Python, ONNX clamps a start before the first element to the first element even when
+    // the step is negative.
     x = slice_between(x, axis, std::max(starts[i], -x->shape()[axis]), ends[i], steps[i]);
   }
   return x;
@@ -140,7 +143,8 @@ Outputs split(Call& call) {
 
 Outputs concatenation(Call& call) {
   Values parts = call.inputs();
-  // PyTorch's dynamo exporter appends an int64 constant to a bag's int32 offsets.
+  // PyTorch's dynamo exporter appends an int64 constant to an embedding bag's int32 offsets, so
+  // such a constant is converted to int32.
   if (parts[0]->element() == Type::kInt32 && parts.back()->element() == Type::kInt64 &&
       parts.back()->is_constant()) {
     const Tensor last = parts.back()->tensor();
@@ -161,7 +165,8 @@ std::int64_t block_size(Call& call) {
   return block;
 }
 
-// Whether the positions of a block vary more slowly than the channels.
+// Returns whether, along the channel axis, the position within a block varies more slowly than the
+// channel (mode DCR) rather than faster (mode CRD).
 bool has_blocks_first(Call& call) {
   const std::string mode = call.text("mode", "DCR");
   require(mode == "DCR" || mode == "CRD", "mode '{}' is not supported", mode);

@@ -1,5 +1,6 @@
-// Operators that make tables from a formula. The graph folds them with its own `cos`, `exp` and
-// `log`, so the plan does not depend on the host's.
+// Imports the ONNX operators that generate tables from a formula, such as window functions.
+// Constant folding evaluates `cos`, `exp` and `log` with Ingot's own kernels, so the plan does not
+// depend on the host's maths library.
 #include <algorithm>
 #include <numbers>
 
@@ -9,7 +10,7 @@
 namespace ingot::onnx {
 namespace {
 
-// first, first + step, ...
+// Returns a float32 constant with the `count` elements first, first + step, first + 2 * step, ...
 Value ramp(Graph& graph, std::int64_t count, double first, double step) {
   std::vector<double> numbers = positions(graph, count)->tensor().numbers();
   for (double& number : numbers) {
@@ -23,8 +24,8 @@ Value as_asked(Call& call, Value x) {
   return cast(x, type_from_code(call.integer("output_datatype", 1)));
 }
 
-// The sum of each factor times the cosine of its harmonic. It is rounded once, so that a peak of
-// one is still one when it is cast to an integer.
+// Returns the window whose element n is the sum over k of factors[k] * cos(2 pi k n / period). The
+// sum is rounded to float32 only once, so that a peak of 1 is still 1 after a cast to an integer.
 Value cosine_window(Call& call, std::initializer_list<double> factors) {
   const std::int64_t size = call.whole_number(0);
   const auto period = static_cast<double>(call.flag("periodic", true) ? size : size - 1);
@@ -50,7 +51,7 @@ Outputs mel_weights(Call& call) {
   const std::int64_t bins = length / 2 + 1;
   require(bands >= 1 && length >= 1 && count_elements(Shape{bins, bands}) <= 1 << 24,
           "{} bands of a transform of {} are out of range", bands, length);
-  // The edges of the bands are evenly spaced in log(1 + hertz / 700).
+  // The edges of the mel bands are evenly spaced in log(1 + hertz / 700).
   const auto pitch = [&](std::size_t input) {
     const Value ratio = scalar(call.graph(), Type::kFloat32, 1 + call.number(input) / 700);
     return elementwise(fn::kLog, {ratio})->tensor().numbers()[0];
@@ -85,7 +86,8 @@ Outputs affine_grid(Call& call) {
           to_string(size));
   const Shape grid(size.begin() + 2, size.end());
   const bool aligns_corners = call.flag("align_corners");
-  // The coordinates of each point, the last axis first, and a one.
+  // Builds the homogeneous coordinates of each grid point: (x, y, 1) or (x, y, z, 1), where x runs
+  // along the last axis.
   Values coordinates;
   for (std::size_t axis = grid.size(); axis-- > 0;) {
     const std::int64_t extent = grid[axis];

@@ -1,3 +1,4 @@
+// Reads a TensorProto's elements from its raw bytes, its typed fields or an external file.
 #include "compiler/import/onnx/tensors.h"
 
 #include <onnx/onnx_pb.h>
@@ -14,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The low `size` bytes of each number.
+// Returns the `size` least significant bytes of each of `numbers`, concatenated.
 template <typename Numbers>
 Bytes low_bytes(const Numbers& numbers, std::size_t size) {
   Bytes bytes;
@@ -44,7 +45,8 @@ std::uint64_t parse_size(const std::string& text) {
   return size;
 }
 
-// A model must not make the compiler copy some other file of the user's into the plan.
+// Resolves the `location` of external data, and throws unless it is a file inside `folder`. This
+// stops a model from making the compiler copy the user's other files into the plan.
 fs::path locate_inside(const fs::path& folder, const std::string& location) {
   std::error_code error;
   const fs::path root = fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);

@@ -1,3 +1,4 @@
+// Converts ONNX's tensors and element types to Ingot's.
 #pragma once
 
 #include <cstdint>
@@ -11,13 +12,14 @@ class TensorProto;
 
 namespace ingot::onnx {
 
-// From the number of a TensorProto.DataType. Throws for a type that Ingot lacks.
+// Converts a TensorProto.DataType number to a `Type`. Throws if Ingot does not support the type.
 Type type_from_code(std::int64_t code);
 
-// External data must lie inside `folder`.
+// Reads the tensor in `proto`. If its data is in an external file, that file must be inside
+// `folder`.
 Tensor read_tensor(const ::onnx::TensorProto& proto, const std::filesystem::path& folder);
 
-// From a serialised TensorProto, as in ONNX's test data.
+// Reads a tensor from a serialised TensorProto, the format of ONNX's test data files.
 Tensor parse_tensor(std::span<const std::byte> file, const std::filesystem::path& folder);
 
 }  // namespace ingot::onnx

@@ -1,4 +1,4 @@
-// The attributes of the three tree operators.
+// Imports ONNX's three tree ensemble operators by reading their attributes into an `Ensemble`.
 #include <algorithm>
 #include <cmath>
 
@@ -28,7 +28,8 @@ std::size_t checked(std::int64_t number, std::size_t count, std::string_view wha
   return static_cast<std::size_t>(number);
 }
 
-// An attribute with an element for each of `count` nodes or leaves.
+// Returns `list`, the contents of the attribute `name`, after checking that it has one element for
+// each of `count` nodes or leaves.
 template <typename List>
 List with_length(List list, std::size_t count, std::string_view name) {
   require(list.size() == count, "its {} has {} elements, not {}", name, list.size(), count);
@@ -45,8 +46,8 @@ Shape missing_value_flags(Call& call, std::size_t count) {
                        : with_length(flags, count, "nodes_missing_value_tracks_true");
 }
 
-// The form in which a node is a tree's id and its own. `leaves` starts the names of the leaves'
-// lists.
+// Reads the attributes of TreeEnsembleClassifier or TreeEnsembleRegressor, which identify a node by
+// a tree id and a node id. `leaves` is the prefix of the leaf attributes, "class" or "target".
 Ensemble read_by_ids(Call& call, const std::string& leaves) {
   const auto modes = call.get<std::vector<std::string>>("nodes_modes");
   const std::size_t count = modes.size();
@@ -85,7 +86,8 @@ Ensemble read_by_ids(Call& call, const std::string& leaves) {
   std::set<std::int64_t> rootless(trees.begin(), trees.end());
   for (std::size_t i = 0; i < count; ++i) {
     if (is_child[i]) continue;
-    // Any later node that nothing leads to is merely unreachable.
+    // A tree's root is its first parentless node, though a leaf qualifies only if it is the first
+    // node listed for the tree. Any other parentless node is simply unreachable.
     const bool is_first = i == 0 || trees[i - 1] != trees[i];
     if ((is_first || ensemble.nodes[i].mode != Mode::kLeaf) && rootless.erase(trees[i]) != 0)
       ensemble.roots.push_back(i);
@@ -101,8 +103,9 @@ Ensemble read_by_ids(Call& call, const std::string& leaves) {
   return ensemble;
 }
 
-// skl2onnx's decision_leaf lists a leaf's number once for each class, all for the one target. ONNX
-// Runtime counts it once, as scikit-learn does.
+// Keeps only one weight in each leaf whose weights are all identical. skl2onnx's decision_leaf
+// option lists a leaf's number once for each class, always for the same target. ONNX Runtime and
+// scikit-learn count that number only once.
 void drop_repeated_weights(Ensemble& ensemble) {
   for (Ensemble::Node& node : ensemble.nodes) {
     if (std::ranges::adjacent_find(node.weights, std::not_equal_to()) == node.weights.end())
@@ -124,7 +127,8 @@ Outputs classifier(Call& call) {
   const std::string transform = call.text("post_transform", "NONE");
   Ensemble ensemble = read_by_ids(call, "class");
   const Shape ids = call.find<Shape>("class_ids").value_or(Shape());
-  // Two classes may share one score. It is the second's, whichever id it has.
+  // A binary classifier may have a single score. That score belongs to the second class, whichever
+  // class id the leaves use.
   const bool has_one_score = classes.count() == 2 && !ids.empty() && (ids[0] == 0 || ids[0] == 1) &&
                              std::ranges::count(ids, ids[0]) == std::ssize(ids);
   if (!has_one_score) {
@@ -134,8 +138,8 @@ Outputs classifier(Call& call) {
   }
 
   if (ensemble.bases.size() == 2) ensemble.bases = {ensemble.bases[ids[0] == 0 ? 0 : 1]};
-  // It is a probability if nothing will make it one and it cannot be negative, and otherwise a
-  // margin.
+  // The single score is a probability if no post-transform will turn it into one and it cannot be
+  // negative. Otherwise it is a margin. The first class scores 1 - probability, or -margin.
   bool is_probability = (transform == "NONE" || transform == "PROBIT") &&
                         (ensemble.bases.empty() || ensemble.bases[0] >= 0);
   for (Ensemble::Node& node : ensemble.nodes) {
@@ -148,7 +152,8 @@ Outputs classifier(Call& call) {
   return classes.outputs(scores, post_transform(scores, transform));
 }
 
-// The form of opset 5, in which splits and leaves are two lists.
+// Imports TreeEnsemble (opset 5), which lists splits and leaves separately and refers to them by
+// index.
 Outputs by_positions(Call& call) {
   const Shape modes = call.get<Tensor>("nodes_modes").integers();
   const std::size_t count = modes.size();

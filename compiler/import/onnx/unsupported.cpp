@@ -1,3 +1,4 @@
+// Lists groups of ONNX operators that Ingot does not support, with the advice to give for each.
 #include "compiler/import/onnx/unsupported.h"
 
 #include "compiler/import/word_list.h"
@@ -6,7 +7,7 @@ namespace ingot::onnx {
 namespace {
 
 struct Group {
-  std::string_view operators;  // With spaces between them.
+  std::string_view operators;  // Operator names, separated by spaces.
   std::string_view reason;
 };
 

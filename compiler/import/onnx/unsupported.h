@@ -1,10 +1,11 @@
+// Explains to the user why an ONNX operator is not supported.
 #pragma once
 
 #include <string_view>
 
 namespace ingot::onnx {
 
-// What to tell the user about an operator that no table has.
+// Returns the error message for the operator `op`, which none of the importer's tables lists.
 std::string_view why_unsupported(std::string_view op);
 
 }  // namespace ingot::onnx

@@ -1,8 +1,11 @@
-// A file names only an opset, which selects the latest version of each operator up to that number.
-// An operator that an opset did not change therefore keeps working under it. For an opset after the
-// last one listed here, nothing in the file says which operators changed, so all are refused.
+// Lists the versions of each ONNX operator that the importer implements.
 //
-// To admit a new opset, raise its domain's `last_opset`. tests/python/versions_test.py then names
+// A file states only an opset, which selects the latest version of each operator up to that number.
+// An operator therefore keeps working under a later opset that did not change it. For an opset
+// newer than the last one listed here, the file does not say which operators changed, so every
+// operator is refused.
+//
+// To support a new opset, raise its domain's `last_opset`. tests/python/versions_test.py then names
 // the operators that changed. Implement each change before raising that operator's `latest`.
 #include "compiler/import/onnx/versions.h"
 
@@ -20,7 +23,8 @@ struct Versions {
   std::string_view operators;
 };
 
-// ONNX Runtime defines LayerNormalization and ThresholdedRelu from opset 1, as ONNX later did.
+// LayerNormalization and ThresholdedRelu are listed from opset 1, because ONNX Runtime defines them
+// from there with the meaning that ONNX later standardised.
 constexpr Versions kStandardVersions[] = {
     {1, 1, "Not"},
     {1, 7, "And Or Xor"},
@@ -110,7 +114,7 @@ struct Domain {
   std::span<const Versions> versions;
 };
 
-// The empty prefix matches every name, so it comes last.
+// The default domain must come last, because its empty prefix matches every operator name.
 constexpr Domain kDomains[] = {{"ai.onnx.ml.", 5, kMlVersions},
                                {"com.microsoft.", 1, kMicrosoftVersions},
                                {"", 29, kStandardVersions}};

@@ -1,4 +1,4 @@
-// Which versions of each ONNX operator the importer implements.
+// Checks that the importer implements the version of an ONNX operator that a model uses.
 #pragma once
 
 #include "compiler/import/onnx/model.h"

@@ -1,4 +1,5 @@
-// Functions of one input that also have a quantised form.
+// Imports TFLite's activations and other unary functions that have both a float and a quantised
+// form.
 #include "compiler/import/activations.h"
 
 #include <cmath>
@@ -21,7 +22,7 @@ Outputs curve(const Call& call) {
   return is_quantized(call) ? tabulate(call, kExactly) : elementwise(kFunction, {call[0]});
 }
 
-// Each intermediate is rounded to float32.
+// The exponential and the later steps are rounded to float32, to match the reference kernel.
 double sigmoid(double x) { return 1 / (1 + static_cast<float>(std::exp(-x))); }
 double exponential(double x) { return std::exp(x); }
 double logarithm(double x) { return std::log(x); }

@@ -1,4 +1,4 @@
-// Matrix products, reductions, softmax and bucketize.
+// Imports TFLite's matrix products, reductions, softmax and bucketize operators.
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -37,7 +37,7 @@ Outputs batch_matmul(const Call& call) {
                  {.b_is_transposed = options.adj_y});
 }
 
-// Its axes may be listed twice.
+// Returns the axes to reduce, without duplicates. TFLite allows an axis to be listed twice.
 AxisList reduced_axes(const Call& call) {
   std::set<std::int64_t> axes;
   for (const std::int64_t axis : call.integers(1))
@@ -75,7 +75,8 @@ Outputs running_sum(const Call& call) {
   return total_in_output(call, sums, x->shape()[resolve_axis(axis, x->rank())]);
 }
 
-// Some kernels have their output's quantisation built in.
+// Throws unless the output is int8 with the `expected` scale and zero point, which some kernels
+// have built in. `words` describes that quantisation in the error message.
 void require_output(const Call& call, Scale expected, std::string_view words) {
   const Scale out = scale_of(call.output());
   require(call.output().element == Type::kInt8 && out.zero_point == expected.zero_point &&
@@ -91,7 +92,8 @@ Outputs quantized_l2_normalization(const Call& call) {
   const Value squares = reduce(fn::kSum, multiply(x, x), {-1}, true);
   require(x->shape().back() <= INT32_MAX / (255 * 255), "its sums of {} squares may overflow",
           x->shape().back());
-  // The uint8 kernel scales first, and so rounds differently.
+  // TFLite's uint8 kernel multiplies by 128 before dividing by the root, while its int8 kernel does
+  // so as part of the division. The two therefore round differently.
   const Values operands = call.is_unsigned()
                               ? Values{multiply(x, scalar(x, 128)), squares, scalar(x, 0)}
                               : Values{x, squares, scalar(x, 7)};
@@ -130,8 +132,8 @@ Outputs log_softmax(const Call& call) {
   return integer_log_softmax(x, softmax_powers(step), softmax_exponents(step));
 }
 
-// The lowest integer that is not below the boundary once it is converted to float, as the reference
-// kernel's comparison does.
+// Returns the lowest integer that is at least `boundary` after conversion to float, or nothing if
+// `T` has none. This matches the reference kernel, which converts its input to float to compare it.
 template <typename T>
 std::optional<T> integer_boundary(float boundary) {
   T low = std::numeric_limits<T>::min();

@@ -1,4 +1,5 @@
-// Subgraphs and resource variables.
+// Imports the TFLite operators that call subgraphs (IF, WHILE and CALL_ONCE) or use resource
+// variables.
 #include <algorithm>
 
 #include "compiler/import/tflite/interpreter.h"
@@ -9,7 +10,8 @@
 namespace ingot::tflite {
 namespace {
 
-// Absent if it depends on the data.
+// Returns the value of the single bool in `condition`, or nothing if it is not known at compile
+// time.
 std::optional<bool> truth_of(const Values& condition) {
   require(
       condition.size() == 1 && condition[0]->element() == Type::kBool && condition[0]->count() == 1,

@@ -1,3 +1,4 @@
+// Finds the side effects of TFLite operators, following IF and WHILE into their subgraphs.
 #include "compiler/import/tflite/effects.h"
 
 #include <algorithm>
@@ -6,7 +7,8 @@
 namespace ingot::tflite {
 namespace {
 
-// The subgraphs that an operator may run in every run of the model.
+// Returns the subgraphs that an IF or WHILE operator may call. CALL_ONCE is excluded, because its
+// subgraph is not part of every run.
 Indices callees_of(const File& file, const OperatorDefinition& definition) {
   if (file.builtin(definition) == Builtin::IF) {
     const auto options = options_of<IfOptions>(definition);
@@ -19,7 +21,7 @@ Indices callees_of(const File& file, const OperatorDefinition& definition) {
   return {};
 }
 
-// These subgraphs and all that they may run.
+// Returns the subgraphs in `pending` and every subgraph that they may call, directly or indirectly.
 std::vector<File> reachable_from(const File& file, Indices pending) {
   std::set<std::int32_t> seen;
   std::vector<File> subgraphs;
@@ -40,7 +42,8 @@ Indices variable_inputs(const File& file, const OperatorDefinition& definition) 
   return tensors;
 }
 
-// An operator with no outputs is there for its effect.
+// Returns whether the operator may have a side effect, because it reads or writes a variable tensor
+// or has no outputs. An operator without outputs exists only for its side effect.
 bool has_effect(const File& file, const OperatorDefinition& definition) {
   const Indices results = list_of<std::int32_t>(definition.outputs());
   return results.empty() || !variable_inputs(file, definition).empty() ||
@@ -64,7 +67,8 @@ ResourceName resource_name(const VarHandleOptionsT& options) {
 
 Definitions operators_needed_for(const File& file, const Indices& outputs) {
   const Definitions all = file.operators();
-  // A variable tensor that one operator keeps to itself matters only through that one's outputs.
+  // Counts the users of each variable tensor. If only one operator uses a variable, the variable
+  // matters only through that operator's outputs, so it is no reason to keep the operator.
   std::map<std::int32_t, int> users;
   for (const std::int32_t tensor : outputs) ++users[tensor];
   for (const OperatorDefinition* definition : all) {

@@ -1,5 +1,5 @@
-// What a file's operators do besides computing their outputs, as far as it shows without running
-// them.
+// Static analysis of the side effects of a TFLite file's operators, such as assignments to
+// variables.
 #pragma once
 
 #include <optional>
@@ -11,15 +11,17 @@
 
 namespace ingot::tflite {
 
-// A resource variable's container and name.
+// Identifies a resource variable by its container and its shared name.
 using ResourceName = std::pair<std::string, std::string>;
 ResourceName resource_name(const VarHandleOptionsT& options);
 
-// The operators that the outputs depend on and those that may change a variable, in their order.
+// Returns, in file order, the operators that `outputs` depend on and the operators that may change
+// a variable.
 Definitions operators_needed_for(const File& file, const Indices& outputs);
 
-// The resource variables that a run may assign, not counting CALL_ONCE. Absent if it may be any,
-// because a handle comes from another subgraph.
+// Returns the resource variables that a run may assign, not counting assignments under CALL_ONCE.
+// Returns nothing if any variable may be assigned, which is the case when an assignment's handle
+// comes from another subgraph.
 std::optional<std::set<ResourceName>> assigned_resources(const File& file);
 
 }  // namespace ingot::tflite

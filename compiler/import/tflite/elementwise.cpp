@@ -1,4 +1,4 @@
-// Arithmetic, comparisons and choices, element by element.
+// Imports TFLite's elementwise arithmetic, comparison, cast and select operators.
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
 
@@ -28,7 +28,8 @@ Outputs prelu(const Call& call) {
                                     : binary<fn::kPrelu>(call);
 }
 
-// The reference kernels compare quantised inputs as they are stored.
+// Imports MAXIMUM or MINIMUM. Like the reference kernels, it compares the stored integers of
+// quantised inputs without rescaling them.
 template <const Function& kFunction>
 Outputs extreme(const Call& call) {
   return elementwise(kFunction, {call[0], call[1]});
@@ -67,22 +68,24 @@ Outputs floor_divide(const Call& call) {
     const Value was_down = elementwise(fn::kEqual, {rest, elementwise(fn::kRem, {a, b})});
     return subtract(divide(a, b), cast(elementwise(fn::kNot, {was_down}), a->element()));
   }
-  // A quotient in float32 may be rounded up to a whole number; the remainder is not fooled. It is
-  // of no use beside an infinity, though, and then gives NaN.
+  // A float32 quotient may round up to a whole number, so floor(a / b) could be one too high. The
+  // result is therefore derived from the remainder, as (a - rest) / b. That formula gives NaN if an
+  // operand is infinite, and floor(a / b) is then the fallback.
   const Value whole = elementwise(fn::kRound, {divide(subtract(a, rest), b)});
   return select(elementwise(fn::kEqual, {whole, whole}), whole,
                 elementwise(fn::kFloor, {divide(a, b)}));
 }
 
-// A count is held within the width of the type.
+// Imports RIGHT_SHIFT. The shift count is clamped to [0, bits - 1] for a type of that many bits.
 Outputs shift_right(const Call& call) {
   const auto bits = static_cast<float>(8 * element_bytes(call[0]->element()));
   return elementwise(fn::kShiftRight,
                      {unquantized(call[0]), clamp(unquantized(call[1]), {0, bits - 1})});
 }
 
-// LiteRT saturates a float to the range of any integer type, and takes NaN for the highest value.
-// The cast kernels saturate only to 32 and 64 bits, and take NaN for the lowest.
+// Imports CAST. LiteRT saturates a float to the range of any integer type, and converts NaN to the
+// type's highest value. Ingot's cast kernels saturate only to 32 and 64 bits and convert NaN to the
+// lowest value, so the input is clamped first.
 Outputs convert(const Call& call) {
   const Type type = call.declared_outputs()[0].element;
   Value x = call.declared(0);
@@ -105,7 +108,7 @@ Outputs dequantize(const Call& call) {
 
 Outputs choose(const Call& call) { return select(call[0], call[1], call[2]); }
 
-// A condition of one axis picks whole rows.
+// Imports SELECT, in which a 1-D condition selects whole slices along the first axis.
 Outputs choose_rows(const Call& call) {
   if (call[0]->rank() != 1 || call[1]->rank() <= 1) return choose(call);
   Shape rows(call[1]->rank(), 1);

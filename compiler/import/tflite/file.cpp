@@ -1,3 +1,4 @@
+// Verifies a TFLite file, and converts its tensors and operator codes to Ingot's types.
 #include "compiler/import/tflite/file.h"
 
 #include <algorithm>
@@ -38,7 +39,8 @@ Type element_of(ElementType type) {
 
 std::optional<Quantization> quantization_of(const QuantizationDefinition* definition, Type element,
                                             const Shape& shape) {
-  // A bias's scale is implied by its layer, and some converters wrote a wrong axis for it.
+  // The quantisation of int32 and wider tensors is ignored. Those are biases, whose scale follows
+  // from their layer, and some converters wrote a wrong quantisation axis for them.
   if (definition == nullptr || is_float(element) || element_bytes(element) > 2 ||
       element == Type::kBool)
     return std::nullopt;
@@ -53,7 +55,7 @@ std::optional<Quantization> quantization_of(const QuantizationDefinition* defini
             result.scales[i]);
     const std::int64_t zero_point = zero_points.empty() ? 0 : zero_points[i % zero_points.size()];
     Tensor::from_numbers(element, {},
-                         std::array{static_cast<double>(zero_point)});  // It must fit the type.
+                         std::array{static_cast<double>(zero_point)});  // Throws if out of range.
     result.zero_points.push_back(static_cast<std::int32_t>(zero_point));
   }
   if (result.is_per_tensor()) return result;
@@ -64,7 +66,8 @@ std::optional<Quantization> quantization_of(const QuantizationDefinition* defini
   return result;
 }
 
-// Null if the file has none and none is asked for.
+// Returns the signature named `wanted`, or the default one if `wanted` is empty. Returns null if
+// the file has no signatures and `wanted` is empty.
 const Signature* choose_signature(const Model& model, const std::string& wanted) {
   const std::size_t count = flatbuffers::VectorLength(model.signatures());
   if (count == 0) {

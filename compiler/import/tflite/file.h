@@ -1,4 +1,4 @@
-// A verified TFLite file, and its tensors in Ingot's terms.
+// Read access to a verified TFLite file, with its tensors described in Ingot's types.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,12 @@
 
 namespace ingot::tflite {
 
-// The elements of a vector that may be absent.
+// Copies a FlatBuffers `vector` into a `std::vector<To>`. A null `vector` gives an empty result.
 template <typename To, typename From>
 std::vector<To> list_of(const flatbuffers::Vector<From>* vector) {
   std::vector<To> list(flatbuffers::VectorLength(vector));
   for (flatbuffers::uoffset_t i = 0; i < list.size(); ++i) {
-    From element;  // Files align their vectors to 4 bytes, even those of 8-byte elements.
+    From element;  // Copied bytewise, because files align even 8-byte elements to only 4 bytes.
     std::memcpy(&element, vector->Data() + i * sizeof element, sizeof element);
     list[i] = element;
   }
@@ -25,7 +25,8 @@ std::vector<To> list_of(const flatbuffers::Vector<From>* vector) {
 using Indices = std::vector<std::int32_t>;
 using Definitions = std::vector<const OperatorDefinition*>;
 
-// The operator's table of options as a plain object, with the defaults if it has none.
+// Unpacks the operator's options table into a plain object. Returns the default options if the
+// operator has no table of type `Table`.
 template <typename Table>
 typename Table::NativeTableType options_of(const OperatorDefinition& definition) {
   typename Table::NativeTableType unpacked;
@@ -36,12 +37,12 @@ typename Table::NativeTableType options_of(const OperatorDefinition& definition)
   return unpacked;
 }
 
-// The file as one of its subgraphs sees it. Each numbers its own tensors. Anything out of range
-// throws.
+// A view of one subgraph of a TFLite file. Tensor indices are local to that subgraph. Every
+// accessor throws if an index is out of range.
 class File {
  public:
-  // Starts at the subgraph of this signature. With an empty name, that is `serving_default` or the
-  // only signature, and in a file without signatures the first subgraph.
+  // Verifies `bytes` and selects the subgraph of `signature`. An empty name selects
+  // `serving_default` or the only signature, or the first subgraph if the file has no signatures.
   File(const Bytes& bytes, const std::string& signature);
 
   File subgraph(std::int32_t number) const;
@@ -52,21 +53,21 @@ class File {
   Definitions operators() const;
 
   std::string name(std::int32_t tensor) const;
-  // Its name in the signature, or empty.
+  // Returns the name that the selected signature gives `tensor`, or an empty string if it has none.
   std::string alias(std::int32_t tensor) const;
   std::int32_t find(const std::string& name_or_alias) const;
 
-  // The handle of a resource variable is an int32.
+  // Returns the declared type of `tensor`. A resource variable's handle is reported as int32.
   TensorType type(std::int32_t tensor) const;
-  // Whether it keeps its elements from one run to the next.
+  // Returns whether `tensor` is a variable tensor, which keeps its contents between runs.
   bool is_variable(std::int32_t tensor) const { return definition(tensor).is_variable(); }
   DeclaredInput declaration(std::int32_t tensor) const;
-  // Absent unless the file holds its elements.
+  // Returns the constant contents of `tensor`, or nothing if the file stores no data for it.
   std::optional<Tensor> data(std::int32_t tensor) const;
 
   Builtin builtin(const OperatorDefinition& definition) const;
   std::int32_t version(const OperatorDefinition& definition) const;
-  // Such as "CONV_2D", or a custom operator's own.
+  // Returns the operator's name, such as "CONV_2D", or "custom operator NAME" for a custom one.
   std::string operator_name(const OperatorDefinition& definition) const;
 
  private:

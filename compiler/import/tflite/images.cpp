@@ -1,4 +1,4 @@
-// Convolution, pooling, resizing and padding.
+// Imports TFLite's convolution, pooling, resizing and padding operators.
 #include <algorithm>
 #include <cmath>
 
@@ -32,7 +32,8 @@ Window window_of(const Options& options, const Shape& image, std::int64_t rows,
   return window;
 }
 
-// `image` is the shape that the window sweeps.
+// Builds the parameters of a convolution. `image` is the shape that the window slides over, which
+// is the input's shape, or the output's for a transposed convolution.
 template <typename Options>
 op::Conv conv_of(const Call& call, const Options& options, Value x, Value weights,
                  const Shape& image) {
@@ -77,13 +78,15 @@ Window pool_window(const Call& call) {
   return window_of(options, image_shape(call[0]), options.filter_h, options.filter_w);
 }
 
-// The reference kernels take a quantised input to have the output's scale.
+// Imports average or max pooling. Like the reference kernels, it assumes that a quantised input has
+// the same scale as the output.
 template <const Function& kFunction>
 Outputs pooling(const Call& call) {
   op::Pool op{kFunction, pool_window(call), false,
               bounds_of(call.options<Pool2DOptions>().activation, call.output())};
   if (kFunction == fn::kMean && call[0]->type.quantization) {
-    // Halves are rounded away from the stored zero.
+    // The reference kernels round halves away from a stored value of 0. For uint8 data, which is
+    // shifted to int8 here, that value is -128.
     const std::int32_t zero = call.is_unsigned() ? INT8_MIN : 0;
     op.integer = {.input_zero_point = zero, .output_zero_point = zero};
   }
@@ -96,7 +99,8 @@ Outputs root_mean_square(const Call& call) {
   return activate(call, elementwise(fn::kSqrt, {mean}), call.options<Pool2DOptions>().activation);
 }
 
-// Its window moves along the channels, which therefore pose as the rows of an image.
+// Imports LOCAL_RESPONSE_NORMALIZATION. Its window slides along the channels, so the channels are
+// reshaped into the rows of an image and pooled.
 Outputs local_response(const Call& call) {
   const auto options = call.options<LocalResponseNormalizationOptions>();
   const Value x = unquantized(call[0]);
@@ -111,7 +115,7 @@ Outputs local_response(const Call& call) {
       x, elementwise(fn::kPow, {add(scaled, scalar(x, options.bias)), scalar(x, -options.beta)}));
 }
 
-// One axis of a resize.
+// Maps output positions to input positions along one axis of a resize.
 struct Stretching {
   template <typename Options>
   Stretching(const Call& call, const Options& options, std::size_t axis)
@@ -124,7 +128,7 @@ struct Stretching {
     output = sizes[axis - 1];
   }
 
-  // The step through the input is the first over the second.
+  // Returns the distance in the input between neighbouring outputs, as {numerator, denominator}.
   std::pair<std::int64_t, std::int64_t> ratio() const {
     return aligns && output > 1 ? std::pair(input - 1, output - 1) : std::pair(input, output);
   }
@@ -156,7 +160,8 @@ struct Stretching {
     return blends;
   }
 
-  // The same with ten fraction bits, step and all.
+  // Returns the linear interpolation table for the int8 kernel, which computes both the step and
+  // the positions in fixed point with 10 fraction bits.
   std::vector<Blend> linear_in_fixed_point() const {
     constexpr std::int64_t kOne = 1024;
     const std::int64_t stride = (kOne * ratio().first + ratio().second / 2) / ratio().second;
@@ -197,7 +202,8 @@ Outputs resize_bilinear(const Call& call) {
   return resize(call[0], {rows.linear(), columns.linear()});
 }
 
-// From an input of [before, after] pairs for the axes from `first` on.
+// Returns the padding before and after each axis. The call's input `index` holds a [before, after]
+// pair for each axis from axis `first` onwards.
 std::pair<Shape, Shape> padding_of(const Call& call, std::size_t index, std::size_t first = 0) {
   const Shape pairs = call.integers(index);
   const std::size_t rank = call[0]->rank();
@@ -243,8 +249,8 @@ Outputs space_to_depth(const Call& call) {
   return reshape(transpose(blocks, AxisOrder{0, 1, 3, 2, 4, 5}), {s[0], s[1] / b, s[2] / b, -1});
 }
 
-// The next two surround a dilated convolution in what older converters write. The image may lack
-// its columns.
+// Returns the block height and width of SPACE_TO_BATCH_ND or BATCH_TO_SPACE_ND, which older
+// converters put around a convolution to dilate it. For a 1-D image the block width is 1.
 std::array<std::int64_t, 2> blocks_of(const Call& call) {
   const Shape blocks = call.integers(1);
   require((blocks.size() == 1 || blocks.size() == 2) && blocks.size() + 2 == call[0]->rank(),

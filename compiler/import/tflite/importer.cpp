@@ -1,3 +1,5 @@
+// Declares a TFLite model's inputs, runs the `Interpreter` over the model and adds its outputs to
+// the graph.
 #include "compiler/import/tflite/importer.h"
 
 #include "compiler/import.h"

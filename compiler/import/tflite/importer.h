@@ -1,3 +1,4 @@
+// The entry point of the TFLite importer, which builds a graph from the bytes of a file.
 #pragma once
 
 #include "compiler/import/options.h"

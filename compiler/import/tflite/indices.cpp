@@ -1,4 +1,4 @@
-// Operators that read, write or give positions.
+// Imports the TFLite operators that read or write elements by index, or that produce indices.
 #include <algorithm>
 #include <cmath>
 
@@ -8,10 +8,10 @@
 namespace ingot::tflite {
 namespace {
 
-// TensorFlow Lite takes a negative index for an error.
+// Imports GATHER. As in TensorFlow Lite, a negative index is an error and does not wrap around.
 Outputs gather(const Call& call) {
   const auto options = call.options<GatherOptions>();
-  // This is how an unrolled loop reads its trip's row.
+  // A constant scalar index becomes a slice. Unrolled loops read each iteration's row in this way.
   if (call[1]->rank() == 0 && call[1]->is_constant() && options.batch_dims == 0) {
     const std::size_t axis = resolve_axis(options.axis, call[0]->rank());
     return squeeze(slice(call[0], axis, call.integer(1), 1), {options.axis});
@@ -29,14 +29,15 @@ Outputs scatter(const Call& call) {
                     false);
 }
 
-// The positions on one axis of `shape`, as a tensor that broadcasts to it.
+// Returns the indices 0, 1, 2, ... along `axis`, as a tensor that broadcasts to `shape`.
 Value positions_along(Graph& graph, const Shape& shape, std::size_t axis) {
   Shape along(shape.size(), 1);
   along[axis] = shape[axis];
   return reshape(positions(graph, shape[axis]), along);
 }
 
-// Grows the update to the whole, an axis at a time, with what lies on either side of it.
+// Returns `x` with the block at `starts` replaced by `update`. One axis at a time, `update` is
+// concatenated with the slices of `x` on either side of it, until it has the shape of `x`.
 Value overwrite(Value x, Value update, const Shape& starts) {
   for (std::size_t axis = x->rank(); axis-- > 0;) {
     Value band = x;
@@ -50,7 +51,7 @@ Value overwrite(Value x, Value update, const Shape& starts) {
   return update;
 }
 
-// A start moves as far as it must for the update to fit.
+// Imports DYNAMIC_UPDATE_SLICE. Each start index is clamped so that the update fits in the operand.
 Outputs update_slice(const Call& call) {
   const Value x = call[0];
   const Value update = call[1];
@@ -69,7 +70,7 @@ Outputs update_slice(const Call& call) {
       fn::kClamp, {given, scalar(given, 0), call.graph().add_constant(Tensor::of({rank}, room))});
   if (starts->is_constant()) return overwrite(x, update, starts->tensor().integers());
 
-  // The last axes, which the update fills, need no indices.
+  // Trailing axes that the update covers completely need no scatter indices.
   while (room.back() == 0) room.pop_back();
   const Shape grid(update->shape().begin(), update->shape().begin() + std::ssize(room));
   Values offsets;
@@ -87,7 +88,8 @@ Outputs reverse(const Call& call) {
   return x;
 }
 
-// A length beyond the axis makes an index that is out of range.
+// Imports REVERSE_SEQUENCE as a gather. A length that exceeds the sequence axis produces an
+// out-of-range index, so the run fails.
 Outputs reverse_sequences(const Call& call) {
   const auto options = call.options<ReverseSequenceOptions>();
   const Shape& shape = call[0]->shape();
@@ -118,7 +120,8 @@ Outputs top_k(const Call& call) {
                 cast(places, call.declared_outputs().back().element)};
 }
 
-// Floats are added up one by one, as the reference kernel does.
+// Computes the elements of RANGE. Each is the previous element plus the step, so floats accumulate
+// the same rounding errors as in the reference kernel.
 template <typename T>
 Tensor count_up(const Call& call) {
   const auto number = [&](std::size_t index) {

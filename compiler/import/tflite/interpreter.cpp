@@ -1,3 +1,5 @@
+// Imports the operators of each TFLite subgraph in order. Unsupported operators are collected, so
+// that one error reports them all.
 #include "compiler/import/tflite/interpreter.h"
 
 #include "compiler/import/tflite/operators.h"
@@ -13,7 +15,8 @@ Value as_declared(Value value, const TensorType& type) {
   return with_quantization(value, type.quantization);
 }
 
-// An operator has no name of its own, so it goes by its first result, or else by its last input.
+// Returns a name for an operator, since TFLite gives it none. This is the name of its first output
+// or, if it has no outputs, of its last input.
 std::string name_of(const File& file, const OperatorDefinition& definition) {
   const Indices results = list_of<std::int32_t>(definition.outputs());
   const Indices inputs = list_of<std::int32_t>(definition.inputs());
@@ -134,8 +137,10 @@ Value Interpreter::value_of(Routine& routine, std::int32_t tensor) {
   return routine.constants[tensor] = constant;
 }
 
-// With one, the operators after a failed one can still be examined. Wide integers might have been
-// constants that those need.
+// Returns a placeholder input for the output `tensor` of a refused operator, so that later
+// operators can still be checked. Only float32 and quantised tensors that are not scalars get one,
+// and the rest give null. Later operators might have needed a plain integer tensor to be a
+// constant.
 Value Interpreter::stand_in_for(const File& file, std::int32_t tensor) {
   Value value = nullptr;
   Refusals().attempt("", "", [&] {

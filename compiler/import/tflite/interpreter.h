@@ -1,6 +1,6 @@
-// Follows one run of a model, with the graph's values in place of tensors. Control flow is decided
-// here and now, so a branch that is not taken leaves nothing, and a loop leaves its body once for
-// each trip.
+// Builds the graph by stepping through one run of a TFLite model, with graph values in place of
+// tensors. Control flow is resolved at compile time: an untaken branch adds no nodes, and a loop
+// adds its body once for each iteration.
 #pragma once
 
 #include <map>
@@ -17,31 +17,37 @@ class Interpreter {
   Interpreter(const File& file, Graph& graph)
       : file_(file), graph_(graph), variables_(file, graph) {}
 
-  // The values of these tensors of the main subgraph. Throws with all that was refused.
+  // Imports the main subgraph and returns the values of its tensors `outputs`. If any operators
+  // were refused, throws one error that lists them all.
   Values run_model(const Values& inputs, const Indices& outputs);
-  // Absent if one of the subgraph's operators was refused, which is then on record.
+  // Imports subgraph `number` with `inputs` and returns its outputs. Returns nothing if one of its
+  // operators was refused, in which case the refusal has been recorded.
   std::optional<Values> run_subgraph(std::int32_t number, const Values& inputs);
-  // Gives variables their initial values, unless this subgraph has already done so.
+  // Runs subgraph `number` to give variables their initial values. Later calls for the same
+  // subgraph do nothing.
   void run_once(std::int32_t number);
 
   Graph& graph() { return graph_; }
   Variables& variables() { return variables_; }
 
  private:
-  // What all calls of a subgraph share. A loop's trips thus read the same weights.
+  // The data that all calls of one subgraph share. Because `constants` is cached here, every
+  // iteration of a loop uses the same weights.
   struct Routine {
     File file;
     Indices outputs;
     Definitions operators;
     std::map<std::int32_t, Value> constants;
-    // Null for a result of a refused operator that has no stand-in.
+    // The current call's values, by tensor index. An output of a refused operator is null unless it
+    // has a placeholder.
     std::map<std::int32_t, Value> values;
     bool is_running = false;
   };
 
   Routine& routine_for(std::int32_t number, const Indices& outputs);
   std::optional<Values> run(Routine& routine, const Values& inputs);
-  // With a null for each result that cannot be had because of an earlier refusal.
+  // Imports one operator and returns its outputs. An output is null if an earlier refusal means
+  // that it cannot be computed.
   Values import_operator(Routine& routine, const OperatorDefinition& definition);
   Value value_of(Routine& routine, std::int32_t tensor);
   Value stand_in_for(const File& file, std::int32_t tensor);

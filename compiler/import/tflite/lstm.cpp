@@ -1,4 +1,4 @@
-// The LSTM operators, which differ in where they keep their operands.
+// Imports TFLite's three LSTM operators, which differ mainly in the order of their inputs.
 #include "compiler/import/tflite/lstm.h"
 
 #include "compiler/import/tflite/quantized.h"
@@ -6,8 +6,9 @@
 namespace ingot::tflite {
 namespace {
 
-// The index of the first input of each run. From `weights` on come four for the input, four for the
-// hidden state, three peepholes, four biases, and the projection's weights and bias.
+// The index of the first input in each group of an LSTM operator's inputs. The group at `weights`
+// has four input weights, four recurrent weights, three peepholes, four biases, and then the
+// projection's weights and bias.
 struct Places {
   std::size_t weights;
   std::size_t states;
@@ -58,7 +59,8 @@ Value run(const Call& call, const Options& options, const Places& at, LstmLayer 
   return all;
 }
 
-// The oldest form has one matrix for the input and the hidden state together, and shows its work.
+// Imports the oldest, "basic" form of LSTM, which has one weight matrix for the concatenated input
+// and hidden state. Besides the two new states, it outputs that concatenation and the gates' sums.
 Outputs basic_step(const Call& call, const LSTMOptionsT& options) {
   require(options.activation == FusedActivation::TANH && options.cell_clip == 0 &&
               options.projection_clip == 0,

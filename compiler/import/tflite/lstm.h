@@ -1,16 +1,17 @@
-// One direction of any of the LSTM operators, in float32 or in integers.
+// Describes one direction of any TFLite LSTM operator, and unrolls it in float32 or in integers.
 #pragma once
 
 #include "compiler/import/tflite/sequence.h"
 
 namespace ingot::tflite {
 
-// In the file's order.
+// The LSTM's gates, in the order in which a TFLite operator lists their operands.
 enum GateIndex : std::uint8_t { kInputGate, kForgetGate, kCandidateGate, kOutputGate };
 
-// Its operands, with their shapes checked.
+// The operands and options of one direction of an LSTM. Their shapes have already been checked.
 struct LstmLayer {
-  // A part that the layer lacks is null. The candidate has no peephole.
+  // The parameters of one gate. Any that the layer lacks are null. The candidate gate never has a
+  // peephole.
   struct Gate {
     Value weights = nullptr;
     Value auxiliary_weights = nullptr;
@@ -20,7 +21,8 @@ struct LstmLayer {
     Value norm = nullptr;
   };
 
-  // Then the input gate is one less the forget gate, and has no parts.
+  // Returns whether the input gate is computed as 1 - forget gate (CIFG). It then has no
+  // parameters.
   bool is_coupled() const { return gates[kInputGate].weights == nullptr; }
 
   Value input = nullptr;
@@ -31,16 +33,18 @@ struct LstmLayer {
   Value projection_bias = nullptr;
   LstmState state = {};
   FusedActivation activation = FusedActivation::TANH;
-  // Zero for none.
+  // The limits on the magnitude of the cell state and of the projection. Zero means no clipping.
   float cell_clip = 0;
   float projection_clip = 0;
 };
 
-// One part of some gates, in that order, as one tensor. Null if they lack it.
+// Concatenates the parameter `part` of the gates listed in `order` along axis 0. Returns null if
+// the gates lack that parameter.
 Value join_gates(const LstmLayer& layer, Value LstmLayer::Gate::* part,
                  std::span<const GateIndex> order);
 
-// Each returns the sequence of hidden states, and leaves the last states in the layer.
+// Each of these functions unrolls `layer` over time and returns the sequence of hidden states. The
+// final states are left in `layer.state`.
 Value run_in_float(LstmLayer& layer);
 Value run_in_integers(const Call& call, LstmLayer& layer);
 

@@ -1,3 +1,4 @@
+// Unrolls one direction of a float32 TFLite LSTM.
 #include "compiler/import/tflite/lstm.h"
 
 namespace ingot::tflite {
@@ -7,7 +8,8 @@ using Gate = LstmLayer::Gate;
 
 Activation bounds_for(float clip) { return clip > 0 ? Activation{-clip, clip} : Activation{}; }
 
-// Puts a layer norm before the activation, or else before `usual`.
+// Returns a function that layer-normalises the sum of `gate` and then applies `activate`, or
+// `usual` if `activate` is empty.
 Activate normalizing(const Gate& gate, const Activate& activate, const Function& usual) {
   return [=](Value sum) {
     const Value centred = subtract(sum, reduce(fn::kMean, sum, {1}, true));
@@ -21,7 +23,8 @@ Activate normalizing(const Gate& gate, const Activate& activate, const Function&
 }  // namespace
 
 Value run_in_float(LstmLayer& layer) {
-  // As `LstmCell` has them. It ignores a coupled input gate, so any weights can fill that place.
+  // The gates in the order that `LstmCell` expects. `LstmCell` ignores the weights of a coupled
+  // input gate, so the forget gate's weights fill that place.
   const std::array order{layer.is_coupled() ? kForgetGate : kInputGate, kOutputGate, kForgetGate,
                          kCandidateGate};
   const auto joined = [&](Value Gate::* part) { return join_gates(layer, part, order); };

@@ -1,5 +1,6 @@
-// TensorFlow Lite 2.19's LSTM with int8 weights and int16 gates. The precision of each factor,
-// float or double, is part of the result.
+// Unrolls a quantised LSTM, with int8 weights and int16 gates, as TensorFlow Lite 2.19 computes it.
+// Whether each scale factor is computed in float or in double affects the result, so the types here
+// are deliberate.
 #include <algorithm>
 #include <cmath>
 
@@ -20,7 +21,8 @@ std::uint8_t integer_bits_of(Value cell) {
   return static_cast<std::uint8_t>(bits);
 }
 
-// Truncated. A clip that is less than one step counts as none.
+// Converts `clip` to a whole number of quantisation steps of size `scale`, rounding down, and at
+// most `highest`. A clip smaller than one step gives 0, which means no clipping.
 float in_steps(float clip, float scale, float highest) {
   return std::trunc(std::min(clip / scale, highest));
 }
@@ -43,7 +45,8 @@ op::IntegerGates::Gate factors_of(const Call& call, const LstmLayer& layer, Gate
   return factors;
 }
 
-// From what the output gate lets through, with this quantisation, to the hidden state.
+// Returns the function that projects the gated cell output, quantised as `from`, to the hidden
+// state. It is the identity if the layer has no projection.
 std::function<Value(Value)> projection_of(const Call& call, const LstmLayer& layer, Scale from) {
   if (layer.projection == nullptr) return std::identity();
   require(layer.gates[kForgetGate].peephole == nullptr ||
@@ -69,12 +72,13 @@ Value run_in_integers(const Call& call, LstmLayer& layer) {
           EnumNameFusedActivation(layer.activation));
   require(call.declared(0)->element() == Type::kInt8, "it is not supported on quantised {}",
           to_string(call.declared(0)->element()));
-  // As the kernels have them.
+  // The gates in the order that the integer LSTM kernels expect.
   constexpr std::array kOrder{kCandidateGate, kOutputGate, kForgetGate, kInputGate};
   const auto order = std::span(kOrder).first(layer.is_coupled() ? 3 : 4);
   const auto joined = [&](Value Gate::* part) { return join_gates(layer, part, order); };
 
-  // Before a projection, the reference kernel takes the zero point off where it would add it.
+  // Intermediate 4 holds the quantisation of the gated cell output. If a projection follows, the
+  // reference kernel subtracts that zero point instead of adding it, so it is negated here.
   Scale passed = call.intermediate(4);
   if (layer.projection != nullptr) passed.zero_point = -passed.zero_point;
   const float limit = in_steps(layer.cell_clip, symmetric_scale(layer.state.cell), INT16_MAX);

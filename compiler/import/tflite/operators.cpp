@@ -1,3 +1,4 @@
+// Implements `Call`, and merges the tables of TFLite operators into one map.
 #include "compiler/import/tflite/operators.h"
 
 #include "compiler/import/tflite/interpreter.h"

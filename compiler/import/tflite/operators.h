@@ -1,4 +1,5 @@
-// The TFLite operators: tables from a name to a short function, in a file for each subject.
+// The interface for importing TFLite operators. Each family of operators has a source file with a
+// table that maps operator names to short import functions.
 #pragma once
 
 #include <map>
@@ -11,11 +12,12 @@ namespace ingot::tflite {
 
 class Interpreter;
 
-// One operator, as its function sees it. Its inputs carry their quantisation. The function's
-// results are given the one that the file declares for them.
+// Gives an operator's import function access to the operator's inputs, outputs and options. The
+// inputs carry their quantisation. After the function returns, the interpreter gives its results
+// the quantisation that the file declares for them.
 //
-// Quantised uint8 appears as the int8 that is 128 less, so that one set of kernels serves both. The
-// shifts between neighbouring operators cancel.
+// A quantised uint8 tensor is presented as int8, with 128 subtracted from each element, so that one
+// set of kernels serves both types. The conversions between neighbouring operators cancel out.
 class Call {
  public:
   Call(Interpreter& interpreter, const File& file, const OperatorDefinition& definition,
@@ -25,38 +27,42 @@ class Call {
     const Value input = declared(index);
     return input->type.quantization ? as_signed(input) : input;
   }
-  // Null if it is left out.
+  // Returns input `index`, or null if the operator omits it.
   Value optional(std::size_t index) const { return has(index) ? (*this)[index] : nullptr; }
-  // At least one, and none left out.
+  // Returns all the inputs. Throws if there are none, or if any is omitted.
   Values inputs() const;
-  // An input that must be known at compile time.
+  // Returns the integers in input `index`. Throws unless that input is a compile-time constant.
   Shape integers(std::size_t index) const { return (*this)[index]->tensor().integers(); }
   std::int64_t integer(std::size_t index) const {
     require((*this)[index]->count() == 1, "its input {} must be one number", index);
     return integers(index)[0];
   }
 
-  // Whether an input is a variable tensor, which the operator may give a new value of its size.
+  // Returns whether input `index` is a variable tensor. If so, `update` can give it a new value
+  // with the same number of elements.
   bool is_variable(std::size_t index) const;
   void update(std::size_t index, Value next) const;
 
   Interpreter& interpreter() const { return interpreter_; }
   Graph& graph() const;
-  // The first. The shape may be for another batch size.
+  // Returns the declared type of the first output, with quantised uint8 presented as int8. Its
+  // shape may be for a different batch size from the one being compiled.
   const TensorType& output() const { return output_; }
   const std::vector<TensorType>& declared_outputs() const { return declared_outputs_; }
   std::size_t output_count() const { return declared_outputs_.size(); }
-  // The scale of one of an integer LSTM's inner results.
+  // Returns the scale and zero point of intermediate tensor `index` of an integer LSTM.
   Scale intermediate(std::size_t index) const;
 
-  // With uint8 as it is.
+  // Returns input `index` with its declared type, without converting quantised uint8 to int8.
   Value declared(std::size_t index) const {
     require(has(index), "it lacks input {}", index);
     return inputs_[index];
   }
-  // Those from `first` on, of which none may be left out.
+  // Returns the inputs from index `first` onwards, with their declared types. Throws if any is
+  // omitted.
   Values declared_inputs(std::size_t first) const;
-  // Some of the older uint8 kernels round differently.
+  // Returns whether the first output is quantised uint8. This matters because some of TFLite's
+  // older uint8 kernels round differently from its int8 kernels.
   bool is_unsigned() const { return declared_outputs_[0].element != output_.element; }
 
   template <typename Table>
@@ -76,8 +82,8 @@ class Call {
   TensorType output_;
 };
 
-// What an operator's function returns: its one output, or all of them. They are null if an operator
-// in its subgraph was refused.
+// The result of an operator's import function, with a value for each of the operator's outputs. The
+// values are null if the operator calls a subgraph in which an operator was refused.
 struct Outputs {
   Outputs(Value only) : values{only} {}            // NOLINT(google-explicit-constructor)
   Outputs(Values all) : values(std::move(all)) {}  // NOLINT(google-explicit-constructor)
@@ -101,7 +107,7 @@ std::span<const Operator> recurrent_operators();
 std::span<const Operator> lstm_operators();
 std::span<const Operator> control_operators();
 
-// Those of all the tables, by name.
+// Returns the operators of all the tables above, keyed by name.
 const std::map<std::string_view, Operator>& all_operators();
 
 }  // namespace ingot::tflite

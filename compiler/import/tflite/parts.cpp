@@ -1,3 +1,4 @@
+// Slices and flattens concatenations, so that an unrolled loop copies each row of its result once.
 #include "compiler/import/tflite/parts.h"
 
 #include <set>
@@ -35,7 +36,8 @@ Value join_parts(Value x) {
   if (!x->is<op::Concat>()) return x;
   const std::size_t axis = x->as<op::Concat>()->axis;
   Values parts;
-  // Each is opened once, or a loop that doubles a tensor would double the parts.
+  // Each concatenation is expanded only once. Otherwise a loop that concatenates a tensor with
+  // itself would double the number of parts in every iteration.
   std::set<Value> opened;
   for (Values pending{x}; !pending.empty();) {
     const Value part = pending.back();

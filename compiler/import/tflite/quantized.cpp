@@ -1,3 +1,5 @@
+// Derives the requantisation factors, zero points and clamping bounds of quantised TFLite
+// operators.
 #include "compiler/import/tflite/quantized.h"
 
 #include <algorithm>
@@ -28,7 +30,8 @@ Value weights_for(const Call& call, std::size_t index, Type type) {
   const Value weights = call.declared(index);
   const std::optional<Quantization>& quantization = weights->type.quantization;
   if (type != Type::kFloat32 || !quantization) return call[index];
-  // Old converters labelled a float layer's symmetric int8 weights as uint8.
+  // Old converters labelled the symmetric int8 weights of a float layer as uint8, so uint8 weights
+  // whose zero points are all 0 are reinterpreted as int8.
   const bool is_symmetric =
       std::ranges::count(quantization->zero_points, 0) == std::ssize(quantization->zero_points);
   if (weights->element() != Type::kUint8 || !is_symmetric) return dequantize(call[index]);
@@ -89,8 +92,9 @@ Value bias_for_zero_point(Value weights, std::int32_t zero_point, Value bias) {
   return bias != nullptr ? add(bias, offsets) : offsets;
 }
 
-// As TensorFlow Lite Micro, which alone has these forms, gives the total 19 fraction bits and so
-// rounds once. A total that would overflow gets fewer.
+// Follows TensorFlow Lite Micro, the only runtime with these quantised operators. It gives the
+// total 19 fraction bits before requantising, so the result is rounded only once. Fewer bits are
+// used here if the total could overflow.
 Value total_in_output(const Call& call, Value total, std::int64_t terms) {
   const int bits = std::min(19, std::countl_zero(static_cast<std::uint64_t>(255 * terms)) - 33);
   require(bits >= 0, "its sums of {} terms may overflow", terms);

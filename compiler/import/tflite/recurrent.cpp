@@ -1,4 +1,4 @@
-// Plain recurrent layers, and SVDF.
+// Imports TFLite's plain RNN operators and SVDF.
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/sequence.h"
 
@@ -9,8 +9,9 @@ Value times(Value x, Value weights, Value bias = nullptr) {
   return matmul(x, weights, bias, {.b_is_transposed = true});
 }
 
-// From `first` on, the inputs are the weights, the recurrent weights, the bias and the state. The
-// `extra` sequence, if any, is added to the product with the input.
+// Unrolls one direction of an RNN over the sequence `x`. The call's four inputs from index `first`
+// are the input weights, the recurrent weights, the bias and the state. If `extra` is not null,
+// that sequence is added to the projection of `x`.
 Value recur(const Call& call, Value x, std::size_t first, FusedActivation activation,
             Direction direction = Direction::kForward, Value extra = nullptr) {
   const std::int64_t width = rows_of(call, first);
@@ -52,8 +53,8 @@ Outputs two_ways(const Call& call) {
   return both_ways(forward, backward, options.merge_outputs, options.time_major);
 }
 
-// Each filter keeps its last few responses to the input, and weighs them over time. Each unit adds
-// up `rank` filters.
+// Imports SVDF. Each filter keeps its last `memory` responses to the input as state, and takes a
+// weighted sum of them over time. Each output unit is the sum of `rank` filters.
 Outputs svdf(const Call& call) {
   const auto options = call.options<SVDFOptions>();
   const std::int64_t batch = rows_of(call, 0);
@@ -84,7 +85,8 @@ Outputs svdf(const Call& call) {
     return activate ? activate(sums) : elementwise(fn::kTanh, {sums});
   }
 
-  // The reference kernel wants a ReLU, and leaves it to the saturation of the output.
+  // The int8 reference kernel requires a fused ReLU but does not apply one. It relies on the output
+  // saturating to its range instead.
   require(
       options.activation == FusedActivation::RELU || options.activation == FusedActivation::NONE,
       "the fused activation {} is not supported on int8",

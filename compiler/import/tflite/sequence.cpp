@@ -1,3 +1,4 @@
+// Implements the unrolling and operand checks that TFLite's recurrent operators share.
 #include "compiler/import/tflite/sequence.h"
 
 #include "compiler/import/tflite/quantized.h"
@@ -24,7 +25,7 @@ Value unroll(Value sequence, Direction direction, const std::function<Value(Valu
 }
 
 Value parameter(const Call& call, std::size_t index, const Shape& shape) {
-  // TensorFlow Lite reads such weights as int8, whatever their zero point says.
+  // uint8 is refused because TensorFlow Lite reads such weights as int8, ignoring their zero point.
   require(call.declared(index)->element() != Type::kUint8, "it is not supported on uint8");
   require(call[index]->shape() == shape, "its input {} has the shape {}, not {}", index,
           to_string(call[index]->shape()), to_string(shape));

@@ -1,4 +1,5 @@
-// What the recurrent operators share. Inside them, a sequence is [time, batch, features].
+// Code that TFLite's recurrent operators share. Internally, a sequence is always time-major, with
+// the shape [time, batch, features].
 #pragma once
 
 #include "compiler/import/tflite/operators.h"
@@ -6,35 +7,42 @@
 
 namespace ingot::tflite {
 
-// From the operator's order of axes to that one, and back.
+// Swaps the batch and time axes of `x` unless `is_time_major` is set. This converts from the
+// operator's layout to the time-major one, and also back again.
 Value in_time_order(Value x, bool is_time_major);
 
 enum class Direction : std::uint8_t { kForward, kBackward };
 
-// The sequence of what `step` gives for each time's [batch, features].
+// Calls `step` on the [batch, features] slice of each time step of `sequence`, going in
+// `direction`. Returns the results stacked in the sequence's original time order.
 Value unroll(Value sequence, Direction direction, const std::function<Value(Value)>& step);
 
-// One input, which must have this shape. A float layer's weights are dequantised.
+// Returns the call's input `index`, a weight or bias that must have the given `shape`. In a float
+// layer, quantised weights are dequantised.
 Value parameter(const Call& call, std::size_t index, const Shape& shape);
-// The extent of an input that must be a matrix.
+// Returns the number of rows of the call's input `index`. Throws unless it is a non-empty matrix.
 std::int64_t rows_of(const Call& call, std::size_t index);
-// A state, which old converters wrote flat.
+// Returns the state in the call's input `index`, reshaped to `shape` because old converters wrote
+// states as flat vectors.
 Value state_of(const Call& call, std::size_t index, const Shape& shape);
 
-// Empty for tanh, as the cells of "build_recurrent.h" want it.
+// Converts a fused `activation` to the function that a recurrent cell applies. Tanh gives an empty
+// function, which the cells in compiler/ops/gates.h treat as their default.
 Activate activation_of(FusedActivation activation);
 
-// The sequences that the directions of a bidirectional operator read.
+// The time-major input sequences for the two directions of a bidirectional operator.
 struct TwoWays {
-  // The second input goes through weights of its own if `is_weighted`, and otherwise takes the
-  // first one's place in the backward direction. It may be null.
+  // `second` is the operator's optional auxiliary input, and may be null. If `is_weighted` is set,
+  // `second` has its own weights and feeds both directions. Otherwise it replaces `input` in the
+  // backward direction.
   TwoWays(Value input, Value second, bool is_weighted, bool is_time_major);
 
   Value forward;
   Value backward;
   Value auxiliary = nullptr;
 };
-// Its results, side by side in one or as two.
+// Returns the outputs of a bidirectional operator. If `merges` is set, `forward` and `backward` are
+// concatenated along the feature axis into one output, and otherwise they are two outputs.
 Outputs both_ways(Value forward, Value backward, bool merges, bool is_time_major);
 
 }  // namespace ingot::tflite

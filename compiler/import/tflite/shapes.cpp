@@ -1,4 +1,4 @@
-// Operators that move elements without computing.
+// Imports the TFLite operators that rearrange elements without arithmetic.
 #include <algorithm>
 
 #include "compiler/import/tflite/parts.h"
@@ -12,7 +12,7 @@ Outputs reshape(const Call& call) {
   if (call.optional(1) != nullptr && call[1]->rank() == 1)
     return ingot::reshape(call[0], call.integers(1));
   const std::vector<std::int32_t> shape = call.options<ReshapeOptions>().new_shape;
-  // Old converters wrote [0] for a scalar.
+  // Old converters wrote the shape of a scalar as [0].
   return ingot::reshape(call[0],
                         shape == std::vector{0} ? Shape() : Shape(shape.begin(), shape.end()));
 }
@@ -81,8 +81,9 @@ Outputs slice(const Call& call) {
   return x;
 }
 
-// The end of a slice that is given as a distance from its first element. The sum must not count
-// from the other end of the axis if it is negative.
+// Returns the end of a strided slice whose end is given as an `offset` from its first element. A
+// negative result would be read as counting back from the end of the axis, so it is replaced by
+// INT32_MIN, which means before the first element.
 std::int64_t end_from_offset(std::int64_t extent, std::int64_t begin, std::int64_t offset,
                              std::int64_t step) {
   const std::int64_t before = step < 0 ? -1 : 0;
@@ -91,7 +92,8 @@ std::int64_t end_from_offset(std::int64_t extent, std::int64_t begin, std::int64
   return end < 0 ? INT32_MIN : end;
 }
 
-// Python's indexing, with a mask for each kind of entry.
+// Imports STRIDED_SLICE, which follows NumPy's indexing. Bit masks mark the entries that are an
+// ellipsis, a new axis, a single index, or a range with an omitted start or end.
 Outputs strided_slice(const Call& call) {
   const auto options = call.options<StridedSliceOptions>();
   const Shape begins = call.integers(1);

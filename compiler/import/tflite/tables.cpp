@@ -1,3 +1,4 @@
+// Computes the look-up tables of quantised TFLite functions with the reference kernels' arithmetic.
 #include "compiler/import/tflite/tables.h"
 
 #include <algorithm>
@@ -9,19 +10,22 @@
 namespace ingot::tflite {
 namespace {
 
-// Halves go away from zero, and NaN is the lowest.
+// Rounds `x` to the nearest integer, with halves away from zero, and clamps it to one million in
+// magnitude. NaN gives the lowest value.
 std::int64_t rounded(float x) { return std::lround(x > -1e6F ? std::min(x, 1e6F) : -1e6F); }
 
-// A factor with the 15 fraction bits that hard swish works in.
+// Converts `factor` to fixed point with a multiplier of 15 fraction bits, as hard swish needs.
 FixedPoint short_factor(float factor) {
   const FixedPoint fixed = FixedPoint::of(factor);
   return {std::min((fixed.multiplier >> 15) + 1, 2 * INT16_MAX) >> 1, fixed.shift};
 }
 
-// Minus so many steps of `factor` with 26 fraction bits, as far as the reference kernels go.
+// Returns the softmax exponents -d * `factor` for d = 0, 1, 2, ..., with 26 fraction bits. The list
+// ends at d = 255, or earlier where the reference kernels treat the exponential as zero.
 std::vector<std::int32_t> exponents_within_reach(double factor) {
   require(factor > 0x1p-26, "its scale times beta, {}, is too small", factor);
-  // Half the factor is in range of FixedPoint.
+  // The scaled factor may exceed `FixedPoint`'s range, so half of it is converted and the shift is
+  // then increased by one.
   FixedPoint fixed = FixedPoint::of(std::min(factor * 0x1p26, double{INT32_MAX} - 1) / 2);
   ++fixed.shift;
   const auto radius = static_cast<std::int32_t>(std::int64_t{31 << 26} >> fixed.shift);
@@ -66,7 +70,7 @@ Value quantized_hard_swish(const Call& call) {
   require(to_output.shift <= 0, "its output's scale is too small for its input's");
   return look_up(call[0], call.output().element, [&](std::int32_t q) {
     const std::int32_t x = (q - in.zero_point) * 128;
-    // The gate is x / 3, held within -1 and 1, and then moved to 0 to 1.
+    // The gate is x / 3, clamped to [-1, 1] and then mapped linearly to [0, 1].
     std::int32_t gate = fixed::shift_left_saturated<15>(x, std::max(to_gate.shift - 1, 0));
     gate = fixed::multiply<15>(gate, to_gate.multiplier);
     gate = to_gate.shift > 0 ? fixed::shift_left_saturated<15>(gate, 1)
@@ -77,7 +81,8 @@ Value quantized_hard_swish(const Call& call) {
   });
 }
 
-// The reference kernel fails on a negative input. Here it gives the lowest value, as NaN does.
+// The reference kernel fails on a negative input. This table gives the lowest output value instead,
+// which is also what quantising NaN gives.
 Value quantized_reciprocal_root(const Call& call) {
   constexpr int kFractionBits = 20;
   const Scale in = scale_of(call[0]->type);

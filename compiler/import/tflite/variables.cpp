@@ -1,3 +1,4 @@
+// Tracks the value of each TFLite variable through a run, and creates graph state where needed.
 #include "compiler/import/tflite/variables.h"
 
 #include <algorithm>
@@ -12,7 +13,9 @@ Value zeros_of(Graph& graph, const TensorType& type) {
   return with_quantization(broadcast_to(zero_of(graph, type), type.shape), type.quantization);
 }
 
-// The graph leaves a large broadcast unfolded, and with it all that is computed from one.
+// Evaluates `value`, which must depend only on constants, and returns its bytes. `value` may not be
+// a constant node yet, because the graph does not fold a large broadcast or anything computed from
+// one.
 Bytes bytes_of(Value value) {
   std::map<Value, Value> folded;
   for (Values pending{value}; !pending.empty();) {

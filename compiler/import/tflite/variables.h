@@ -1,7 +1,9 @@
-// A model's variable tensors and resource variables, as the importer follows one run.
+// Tracks a model's variable tensors and resource variables while the importer steps through one
+// run.
 //
-// A variable becomes state of the graph only if the run reads what the last one left in it. One
-// that no run assigns is a constant, and one that each run assigns first is an ordinary value.
+// A variable becomes state of the graph only if a run reads the value that the previous run left in
+// it. A variable that no run assigns becomes a constant. A variable that every run assigns before
+// reading it becomes an ordinary value.
 #pragma once
 
 #include <deque>
@@ -21,16 +23,19 @@ class Variables {
 
   Id of_tensor(const File& file, std::int32_t tensor);
   Id of_resource(const ResourceName& name);
-  // A resource variable's handle is its number as a constant, so it passes through subgraphs.
+  // Returns the handle of a resource variable, which is its `id` as an int32 constant. A handle can
+  // therefore be passed to a subgraph like any other value.
   Value handle_of(Id id) const;
   Id of_handle(Value handle) const;
 
-  // A variable that has had no value holds real zeros of the declared type.
+  // Returns the variable's current value. A variable that was never given a value holds real zeros
+  // of the `declared` type, which means the zero point if that type is quantised.
   Value read(Id id, const TensorType& declared);
   void assign(Id id, Value value);
-  // What `work` assigns is what the variables hold before the first run.
+  // Calls `work`. The values that it assigns become the variables' initial values before the first
+  // run.
   void initialize(const std::function<void()>& work);
-  // Leaves the state's last values for the next run.
+  // Makes the final value of each state variable the value that the next run starts with.
   void end_run();
 
  private:
@@ -38,8 +43,10 @@ class Variables {
     std::string name;
     bool may_change = true;
     Value initial = nullptr;
-    Value first = nullptr;    // What the last run left, if this one reads it.
-    Value current = nullptr;  // Null until the run uses it.
+    // The value left by the previous run. Null unless this run reads that value.
+    Value first = nullptr;
+    // The latest value. Null until this run first reads or assigns the variable.
+    Value current = nullptr;
   };
 
   Graph& graph_;

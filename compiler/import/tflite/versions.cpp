@@ -1,6 +1,8 @@
-// These are the latest versions that LiteRT 2.4 registers. Each of them adds a type, a rank, a kind
-// of quantisation or an option, which the file shows and the importer either implements or refuses.
-// A later version may depend on a field that tflite.fbs lacks, which the importer would overlook.
+// Lists the latest version of each TFLite operator that the importer accepts, which is the latest
+// that LiteRT 2.4 registers. Each version up to that one adds a type, a rank, a kind of
+// quantisation or an option. The importer can see each of those in the file, and either implements
+// or refuses it. A later version might rely on a field that tflite.fbs lacks, which the importer
+// would miss.
 #include "compiler/import/tflite/versions.h"
 
 #include "compiler/import/word_list.h"
@@ -14,7 +16,7 @@ struct LatestVersion {
   std::string_view operators;
 };
 
-// Every other operator has only version 1.
+// An operator that is not listed here has only version 1.
 constexpr LatestVersion kLatestVersions[] = {
     {2,
      "COS DEPTH_TO_SPACE DIV EXP FLOOR_MOD L2_NORMALIZATION LEAKY_RELU LESS_EQUAL LOG "

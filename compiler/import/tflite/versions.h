@@ -1,4 +1,4 @@
-// Which versions of each TFLite operator the importer knows.
+// Checks that the importer knows the version of a TFLite operator that a model uses.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 namespace ingot::tflite {
 
-// Throws if the version of this builtin operator is later than any that Ingot knows.
+// Throws if `version` of the builtin operator `name` is newer than any that Ingot knows.
 void check_version(std::string_view name, std::int32_t version);
 
 }  // namespace ingot::tflite
