@@ -1,3 +1,4 @@
+// A fast copy from a span of bytes.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,8 @@
 
 namespace ingot {
 
-// GCC 12's `std::ranges::copy` takes these a byte at a time.
+// Copies `from` to `to`; the two may overlap. Use this instead of `std::ranges::copy`, which in GCC
+// 12 copies `std::byte` one byte at a time.
 inline void copy_bytes(std::span<const std::byte> from, std::byte* to) {
   if (!from.empty()) std::memmove(to, from.data(), from.size());
 }

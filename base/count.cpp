@@ -1,4 +1,4 @@
-// Sizes that saturate instead of overflowing.
+// Saturating addition and multiplication of `Count`.
 #include <ingot/count.h>
 
 namespace ingot {

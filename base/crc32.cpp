@@ -1,3 +1,4 @@
+// Computes CRC-32 with look-up tables, for the bytes that the CPU's own instructions leave over.
 #include <ingot/crc32.h>
 
 #include <array>
@@ -9,14 +10,15 @@
 namespace ingot {
 namespace {
 
-// Bytes consumed in one round, at 1 KiB of table each. Microcontrollers spare the flash.
+// The number of bytes that one round of table look-ups consumes. Each of those bytes needs a 1 KiB
+// table, so microcontrollers use only one, to save flash.
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 constexpr std::size_t kSlices = 1;
 #else
 constexpr std::size_t kSlices = 16;
 #endif
 
-// kTables[s][b] is the remainder of byte b followed by s zero bytes.
+// `kTables[s][b]` is the CRC remainder of the byte b followed by s zero bytes.
 constexpr auto kTables = [] {
   constexpr std::uint32_t kPolynomial = 0xEDB8'8320;
   std::array<std::array<std::uint32_t, 256>, kSlices> tables{};
@@ -47,7 +49,8 @@ std::uint32_t consume(std::uint32_t crc, const std::byte* bytes) {
 std::uint32_t crc32(std::span<const std::byte> bytes, std::uint32_t previous) {
   std::uint32_t crc = crc32_by_instructions(~previous, bytes);
   if constexpr (kSlices == 1) {
-    // A load takes four bytes, which then go through the one table in turn.
+    // Once the address is aligned, load four bytes at a time and pass them through the single table
+    // one after another.
     for (; !bytes.empty() && reinterpret_cast<std::uintptr_t>(bytes.data()) % 4 != 0;
          bytes = bytes.subspan(1))
       crc = consume<1>(crc, bytes.data());

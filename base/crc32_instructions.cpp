@@ -1,3 +1,5 @@
+// Accelerates CRC-32 with carry-less multiplication on x86-64, and with the CRC instructions on
+// AArch64.
 #include "base/crc32_instructions.h"
 
 #include <array>
@@ -13,14 +15,16 @@ constexpr std::uint32_t times_x(std::uint32_t remainder) {
   return (remainder >> 1) ^ ((remainder & 1) * 0xEDB8'8320);
 }
 
-// x^power modulo the polynomial, placed so that a carry-less product with it lines up.
+// Returns x^`power` modulo the CRC polynomial. The result is shifted left by one bit, so that a
+// carry-less product with it is aligned with the bit-reversed data.
 constexpr std::int64_t factor(std::size_t power) {
   std::uint32_t remainder = 0x8000'0000;
   for (; power > 0; --power) remainder = times_x(remainder);
   return std::int64_t{remainder} << 1;
 }
 
-// Adds to `next` what has the same remainder as `block` does so many bytes before it.
+// Folds `block` into `next`, the block that starts `kBytes` later in the data. The result, in the
+// position of `next`, contributes the same CRC remainder as the two blocks did together.
 template <std::size_t kBytes>
 [[gnu::target("pclmul")]] __m128i fold(__m128i block, __m128i next) {
   constexpr std::int64_t kFirst = factor(8 * kBytes + 32);
@@ -40,7 +44,7 @@ constexpr std::size_t kRoundBytes = kBlocks * sizeof(__m128i);
   for (__m128i& block : blocks) block = _mm_loadu_si128(next++);
   blocks[0] ^= _mm_cvtsi32_si128(static_cast<int>(remainder));
   for (std::size_t left = bytes.size() / kRoundBytes - 1; left > 0; --left) {
-    // The hardware does not follow a stream into the next page.
+    // Prefetch one page ahead, because the hardware prefetcher stops at page boundaries.
     const auto ahead = reinterpret_cast<std::uintptr_t>(next) + 4096;
     // NOLINTBEGIN(performance-no-int-to-ptr)
     __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);

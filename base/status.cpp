@@ -1,9 +1,10 @@
+// The message for each status code.
 #include <ingot/status.h>
 
 namespace ingot {
 namespace {
 
-// A switch that gives plain pointers becomes a small table.
+// Returns `const char*` rather than a string view, so that the switch compiles to a small table.
 const char* sentence_of(Code code) {
   switch (code) {
     case Code::kOk: return "success";

@@ -1,3 +1,4 @@
+// The size and the name of each element type.
 #include <ingot/type.h>
 
 #include <array>

@@ -1,3 +1,4 @@
+// Reads a plan's header and computes its checksum.
 #include "format/header.h"
 
 #include <ingot/crc32.h>

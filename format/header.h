@@ -1,4 +1,4 @@
-// The first bytes of a plan, and the checksum that covers it.
+// The header at the start of a plan, and the checksum that covers the whole plan.
 #pragma once
 
 #include <array>
@@ -8,8 +8,9 @@
 
 namespace ingot {
 
-// The first two fields are those of any FlatBuffer and the rest lie in what FlatBuffers takes for
-// padding, so a plan is also an ordinary FlatBuffer. The layout never changes.
+// The first 20 bytes of a plan, whose layout never changes. The first two fields are those of any
+// FlatBuffer. The others occupy bytes that FlatBuffers treats as padding, so a plan is also an
+// ordinary FlatBuffer.
 struct Header {
   static constexpr std::array<char, 4> kIdentifier{'I', 'N', 'G', 'T'};
 
@@ -20,10 +21,10 @@ struct Header {
   std::uint32_t checksum;
 };
 
-// Requires at least a header's bytes.
+// Returns a copy of the header. `plan` must point to at least `sizeof(Header)` bytes.
 Header read_header(const std::byte* plan);
 
-// The CRC-32 of the whole plan but for the checksum's own four bytes.
+// Returns the CRC-32 of the whole plan, skipping the four bytes of `Header::checksum` itself.
 std::uint32_t plan_checksum(std::span<const std::byte> plan);
 
 }  // namespace ingot

@@ -1,4 +1,4 @@
-// A plan's inputs and then its outputs, as one list.
+// Treats a plan's ports as one list, in which the inputs are followed by the outputs.
 #pragma once
 
 #include "format/schema.h"
@@ -14,8 +14,9 @@ inline const fb::Port& port_at(const fb::Plan& root, std::size_t port) {
   return port < inputs ? at(root.inputs(), port) : at(root.outputs(), port - inputs);
 }
 
-// The port that holds all of an external operand, or `count_ports` if none does. External ports
-// have rising addresses, with the others anywhere among them.
+// Returns the index of the external port that contains all of `operand`, or `count_ports(root)` if
+// there is none. A binary search works because the external ports are in ascending order of offset,
+// though other ports may come between them.
 inline std::size_t find_external(const fb::Plan& root, const fb::Operand& operand) {
   for (std::size_t low = 0, high = count_ports(root); low < high;) {
     const std::size_t middle = low + (high - low) / 2;

@@ -1,4 +1,4 @@
-// The plan's FlatBuffer, with what it takes to read it comfortably.
+// Includes the generated accessors of format/plan.fbs, and adds helpers for reading a plan.
 #pragma once
 
 #include <span>
@@ -27,7 +27,7 @@ inline const std::byte* constants_of(const fb::Plan& root) {
   return reinterpret_cast<const std::byte*>(root.constants()->data());
 }
 
-// Requires an operand that lies in the constants.
+// Returns the bytes of `operand`, which must be in the plan's constants.
 inline std::span<const std::byte> constant_bytes(const fb::Plan& root, const fb::Operand& operand) {
   return {constants_of(root) + operand.offset(), operand.bytes()};
 }

@@ -1,3 +1,4 @@
+// The bounds and alignment checks of the table-driven FlatBuffer verifier.
 #include "format/structure.h"
 
 namespace ingot::structure {
@@ -6,7 +7,8 @@ namespace {
 using flatbuffers::ReadScalar;
 
 constexpr std::uint32_t kOffsetBytes = 4;
-// A vtable has its own size, the table's, and then where in the table each field is.
+// The size of one slot of a vtable. The first two slots hold the sizes of the vtable and of the
+// table, and each later slot holds the offset of one field within the table.
 constexpr std::uint32_t kSlotBytes = 2;
 
 }  // namespace
@@ -15,7 +17,8 @@ bool Verifier::holds(std::uint32_t at, std::uint32_t bytes, std::uint32_t alignm
   return at <= size_ && bytes <= size_ - at && (at & (alignment - 1)) == 0;
 }
 
-// Moves from an offset to its object. Every kind begins with a word.
+// Moves `at` from a stored offset to the object that the offset refers to. Every table, vector and
+// string begins with a 32-bit word, so this returns false unless that word is inside the buffer.
 bool Verifier::follow(std::uint32_t& at) {
   if (offsets_left_ == 0 || !holds(at, kOffsetBytes, kOffsetBytes)) return false;
   --offsets_left_;

@@ -1,9 +1,10 @@
-// Checks that a FlatBuffer is well formed, so that its accessors stay inside it.
+// Checks that a FlatBuffer is well formed, so that its accessors never read outside it.
 //
-// FlatBuffers' own verifier is code for every field, a sixth of a small firmware. This one reads
-// four bytes of data for each, which it derives from the type that the field's accessor returns.
+// FlatBuffers' own verifier generates code for every field, which would be a sixth of a small
+// firmware. This verifier instead reads a four-byte description of each field, which is derived at
+// compile time from the return type of the field's accessor.
 #pragma once
-// NOLINTBEGIN(bugprone-dynamic-static-initializers): it takes constants in templates for such.
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): the check misfires on constants in templates.
 #include <flatbuffers/flatbuffers.h>
 
 #include <array>
@@ -18,22 +19,23 @@ enum class Kind : std::uint8_t { kValue, kString, kTable, kValues, kStrings, kTa
 struct Field {
   Kind kind;
   bool is_required;
-  // Of the scalar or struct, or of a vector's element.
+  // The size and alignment of the field's scalar or struct, or of one element if it is a vector.
   std::uint8_t bytes = sizeof(flatbuffers::uoffset_t);
   std::uint8_t alignment = sizeof(flatbuffers::uoffset_t);
 };
 
 class Verifier {
  public:
-  // The bytes are aligned for the widest scalar, and fewer than 2^31.
+  // `bytes` must be aligned for the widest scalar type, and its size must be less than 2^31.
   explicit Verifier(std::span<const std::byte> bytes)
       : start_(reinterpret_cast<const std::uint8_t*>(bytes.data())),
         size_(static_cast<std::uint32_t>(bytes.size())),
         offsets_left_(size_) {}
 
-  // Null if the offset to it is unsound.
+  // Returns the root table, or null if the root offset is out of bounds or misaligned.
   const void* root();
-  // Checks a table, and all that it refers to but the contents of other tables.
+  // Returns whether `table` is well formed, along with the strings and vectors that it refers to.
+  // For a child table only the offset is checked; the caller must check the child's own fields.
   bool has_fields(const void* table, std::span<const Field> fields);
 
  private:
@@ -45,11 +47,12 @@ class Verifier {
 
   const std::uint8_t* start_;
   std::uint32_t size_;
-  // Many offsets may lead to one object, and this keeps the work in step with the size.
+  // The number of offsets that may still be followed. Many offsets can lead to the same object, so
+  // this limit is what keeps the verifier's work proportional to the size of the buffer.
   std::uint32_t offsets_left_;
 };
 
-// cmake/list_fields.cmake defines this for each table.
+// Lists the fields of `Table`. cmake/list_fields.cmake generates a specialisation for each table.
 template <typename Table>
 struct FieldsOf;
 
@@ -88,7 +91,7 @@ template <auto kAccessor, bool kIsRequired>
 struct Member {
   static constexpr Field kField = describe(kAccessor, kIsRequired);
 
-  // Checks the tables that the field refers to.
+  // Verifies the child table, or the vector of child tables, that this field of `parent` refers to.
   template <typename Table>
   static bool descend(Verifier& verifier, const Table* parent) {
     if constexpr (kField.kind == Kind::kTable) {
@@ -128,7 +131,7 @@ struct Fields {
 
 namespace ingot {
 
-// The root of `bytes`, or null unless they are a well-formed `Table`.
+// Returns the root table of the FlatBuffer in `bytes`, or null if it is not a well-formed `Table`.
 template <typename Table>
 const Table* verified(std::span<const std::byte> bytes) {
   structure::Verifier verifier(bytes);

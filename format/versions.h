@@ -1,4 +1,5 @@
-// The format version that a plan needs. Each group in kernels/*/entries.def states its own.
+// Decides which format version a plan needs. The version that a kernel needs is stated separately,
+// by its group in kernels/*/entries.def.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +9,8 @@ namespace fb {
 struct PlanT;
 }
 
-// The lowest format version that holds all that the plan uses. A feature that needs a later format
-// raises the result here, and only for the plans that use it. Format 1 holds every feature so far.
+// Returns the lowest format version that supports every feature that the plan uses. So far that is
+// always 1. A future feature should raise the result here only for the plans that use it.
 constexpr std::uint32_t lowest_format(const fb::PlanT& /*plan*/) { return 1; }
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Serialises a plan, and adds its header and checksum.
 #include "format/write.h"
 
 #include <cstring>
@@ -21,7 +22,8 @@ auto pack_all(Builder& builder, const std::vector<std::unique_ptr<Object>>& obje
   return builder.CreateVector(tables);
 }
 
-// The bands of a layer share their name, and most are the very same step, which is stored once.
+// Serialises the steps, storing identical steps and names only once. This matters when a layer is
+// split into bands of rows, because those steps share a name and most of them are identical.
 auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>& steps) {
   std::map<std::vector<std::byte>, flatbuffers::Offset<fb::Step>> known;
   std::vector<flatbuffers::Offset<fb::Step>> tables;
@@ -40,13 +42,14 @@ auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>&
 }
 
 flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan) {
-  // One by one, since the order of a call's arguments is the compiler's to choose.
+  // Each part is built in a separate statement, because C++ leaves the evaluation order of
+  // arguments unspecified, and that order would affect the plan's bytes.
   const auto target = builder.CreateString(plan.target);
   const auto inputs = pack_all(builder, plan.inputs);
   const auto outputs = pack_all(builder, plan.outputs);
   const auto kernels = builder.CreateVectorOfStrings(plan.kernels);
   const auto steps = pack_steps(builder, plan.steps);
-  builder.PreAlign(plan.constants.size(), 64);  // ForceVectorAlignment asserts at most 32.
+  builder.PreAlign(plan.constants.size(), 64);  // ForceVectorAlignment allows at most 32.
   const auto constants = builder.CreateVector(plan.constants);
   const auto shaders = plan.shaders.empty() ? 0 : pack_all(builder, plan.shaders);
   const auto test = plan.self_test ? fb::SelfTest::Pack(builder, plan.self_test.get()) : 0;
@@ -57,7 +60,8 @@ flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan)
                         plan.initial_state.get(), plan.external_bytes, outline);
 }
 
-// Lets the builder work in what becomes the plan, so that the weights are not held once more.
+// An allocator that makes the FlatBuffer builder work directly in the vector that `serialize_plan`
+// returns. This avoids holding another copy of the weights in memory.
 class InBytes final : public flatbuffers::Allocator {
  public:
   std::uint8_t* allocate(std::size_t size) override {
@@ -72,7 +76,8 @@ class InBytes final : public flatbuffers::Allocator {
     return start;
   }
 
-  // For the header. A whole cache line keeps the buffer's alignment.
+  // The space reserved for the `Header` in front of the FlatBuffer. It is a whole cache line, so
+  // that the FlatBuffer keeps its 64-byte alignment.
   static constexpr std::uint32_t kHeadroom = 64;
   std::vector<std::byte> bytes;
 };

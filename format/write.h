@@ -1,4 +1,4 @@
-// From FlatBuffers' plain objects to bytes.
+// Serialises plans and kernel parameters from the structs of FlatBuffers' object API.
 #pragma once
 
 #include <flatbuffers/flatbuffers.h>
@@ -10,7 +10,7 @@ namespace fb {
 struct PlanT;
 }
 
-// A kernel's parameter block, from the likes of `fb::MatmulT`.
+// Returns a kernel's parameter block, serialised from an object-API struct such as `fb::MatmulT`.
 template <typename Params>
 std::vector<std::byte> serialize_params(const Params& params) {
   flatbuffers::FlatBufferBuilder builder(128);
@@ -19,10 +19,10 @@ std::vector<std::byte> serialize_params(const Params& params) {
   return {bytes.begin(), bytes.end()};
 }
 
-// The whole plan, with its header and checksum.
+// Returns the bytes of the complete plan, including its header and checksum.
 std::vector<std::byte> serialize_plan(const fb::PlanT& plan);
 
-// Writes the checksum of a plan's bytes into its header.
+// Computes the checksum of `plan` and writes it into the plan's header.
 void seal(std::span<std::byte> plan);
 
 }  // namespace ingot

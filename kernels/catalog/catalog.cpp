@@ -16,7 +16,9 @@ bool has_variant(Features features) {
   return find_variant(kTable, features) != kTable.size();
 }
 
-// The products of a Cortex-M all end in `cortex_m::finish`, which is tuned for some steps only.
+// Returns whether a Cortex-M with `features` would requantise this step with portable code. All
+// int8 multiply-accumulate kernels on a Cortex-M end in `cortex_m::finish`, which has a fast path
+// for only some combinations of bias, rounding and output range.
 template <typename Params>
 bool requantizes_slowly(Features features, const Params& p) {
   if constexpr (requires { p.has_bias(), p.requantization(); }) {

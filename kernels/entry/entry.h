@@ -1,4 +1,5 @@
-// What a family needs to define its entries: access to its parameters, and INGOT_KERNEL.
+// What a kernel family needs to define its kernels: the INGOT_KERNEL macro, and helpers that read a
+// parameter block.
 #pragma once
 
 #include <flatbuffers/flatbuffers.h>
@@ -9,10 +10,11 @@
 #include "format/structure.h"
 #include "kernels/layout/tiling.h"
 
-// A family's `entries.def` lists its kernels as data, and its main source includes it to define
-// them. kernels/catalog/catalog.h explains the arguments. Only two of them matter on a device: the
-// name, and last a type in the family's namespace with the three functions of a `Kernel` as static
-// members. The name gets an array of its own, so that the linker drops it along with the kernel.
+// A family's main source file includes the family's `entries.def`, and these macros then define one
+// `Kernel` for each INGOT_KERNEL line. kernels/catalog/catalog.h explains the arguments. Only two
+// of them matter on a device: `name`, and the last, which is a type in the family's namespace with
+// the static functions `measure`, `count_tiles` and `run`. The name is stored in its own array, so
+// that the linker can drop it along with an unused kernel.
 #define INGOT_GROUP(...)
 #define INGOT_KERNEL(name, function, inputs, result, sets, ...)              \
   namespace ingot::kernels {                                                 \
@@ -31,7 +33,7 @@ const Table& params_of(const Call& call) {
   return *flatbuffers::GetRoot<Table>(call.params);
 }
 
-// A vector of structs or scalars, empty if absent.
+// Returns a FlatBuffers vector of structs or scalars as a span, which is empty if `vector` is null.
 template <typename T>
 auto span_of(const flatbuffers::Vector<T>* vector) {
   using Span = std::span<const std::remove_pointer_t<T>>;

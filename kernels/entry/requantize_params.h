@@ -1,4 +1,4 @@
-// From a step's `fb::Requantization` to a `Requantizer`.
+// Validates a step's `fb::Requantization` parameters and builds a `Requantizer` from them.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -22,8 +22,8 @@ inline Requantizer requantizer_of(const fb::Requantization& p, const std::int32_
           .high = p.max() - p.zero_point()};
 }
 
-// These two are for a step whose multipliers are input `first` and whose shifts the next.
-
+// Records in `footprint` the extents of the requantisation multipliers, which are input `first`,
+// and of the shifts, which are input `first + 1`. Returns false if `p` is null or invalid.
 inline bool measure_requantization(const fb::Requantization* p, Count channels, std::size_t first,
                                    Footprint& footprint) {
   if (p == nullptr) return false;
@@ -32,6 +32,8 @@ inline bool measure_requantization(const fb::Requantization* p, Count channels, 
   return is_valid(*p);
 }
 
+// Returns the requantiser of a step whose multipliers are input `first` and whose shifts are input
+// `first + 1`.
 inline Requantizer requantizer_of(const fb::Requantization& p, const Call& call,
                                   std::size_t first) {
   return requantizer_of(p, call.in<std::int32_t>(first), call.in<std::int32_t>(first + 1));

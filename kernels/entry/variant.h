@@ -1,9 +1,10 @@
-// The tables in which a family lists its tuned variants.
+// The tables in which a kernel family lists its variants, which are the implementations that are
+// tuned for an instruction set.
 //
-// A row states the features that a variant needs, the packing that it reads, the steps that it
-// cannot take and the scratch that it wants. Three parties ask the same table, so they cannot
-// disagree: lowering packs the weights and reserves the scratch, the kernel decides whether to run
-// the variant, and `ingot inspect` reports the steps that will fall back to the portable code.
+// Each row states the CPU features that a variant needs, the weight packing that it reads, the
+// steps that it cannot run and the scratch that it wants. Three users consult the same table, so
+// they cannot disagree. Lowering packs the weights and reserves the scratch, the kernel decides
+// whether to run the variant, and `ingot inspect` reports the steps that will run portable code.
 #pragma once
 
 #include <array>
@@ -16,7 +17,8 @@
 
 namespace ingot {
 
-// Why a step runs portable code. tools/report/tuning.cpp has a sentence for each.
+// The reason why a step runs portable code instead of a tuned variant. tools/report/tuning.cpp has
+// a message for each reason.
 enum class Obstacle : std::uint8_t {
   kNone,
   kNoVariant,
@@ -32,16 +34,18 @@ enum class Obstacle : std::uint8_t {
   kRequantization,
 };
 
-// The order of weights that a variant reads; see kernels/layout/packing.fbs. The default is a plain
-// column after a plain column.
+// The memory layout in which a variant reads its weights; see kernels/layout/packing.fbs. The
+// default is column-major.
 struct Packing {
   std::uint8_t width = 1;
   std::uint8_t depth_log2 = 0;
-  // The size of an int8 input once the variant has copied it to scratch.
+  // The size in bytes of each int8 input after the variant has staged it (copied it to scratch). It
+  // is 2 if the variant widens its inputs to int16.
   std::uint8_t staged_bytes = 1;
-  // Whether each row of a convolution's filter should be padded to a multiple of the depth.
+  // Whether each row of a convolution's filter should be padded to a multiple of `1 << depth_log2`
+  // weights.
   bool pads_filter_rows = false;
-  // Whether the variant can gain from knowing that no weight is -128.
+  // Whether the variant can run faster if it knows that no weight is -128.
   bool uses_symmetry = false;
 
   constexpr Layout layout(std::uint32_t rows) const { return {rows, width, depth_log2}; }
@@ -50,15 +54,18 @@ struct Packing {
   }
 };
 
-// `Problem` is the family's struct of the facts about a step that its choice depends on. Its static
-// function `of(params, scratch_bytes)` finds them in a step of a plan.
+// One row of a table of variants. `Problem` is a struct, defined by the family, of the facts about
+// a step that decide whether a variant can run it. `Problem::of(params, scratch_bytes)` must
+// extract those facts from a step of a plan.
 template <typename Problem>
 struct Variant {
   Features needs = 0;
   Packing packing = {};
-  // Null if the variant takes every step.
+  // Returns why the variant cannot run `problem`, or kNone if it can. The pointer is null if the
+  // variant can run every step.
   Obstacle (*find_obstacle)(Packing packing, const Problem& problem) = nullptr;
-  // The scratch that it wants for a band of so many rows of the problem. Null if it wants none.
+  // Returns the bytes of scratch that the variant wants in order to compute `rows` rows of
+  // `problem` in one step. The pointer is null if the variant needs no scratch.
   std::uint64_t (*wanted_scratch)(Packing packing, const Problem& problem,
                                   std::uint32_t rows) = nullptr;
 
@@ -70,11 +77,13 @@ struct Variant {
   }
 };
 
-// The rows that need more features come first.
+// A family's table of variants. The first row that a processor supports is chosen, so rows that
+// need more features must come first.
 template <typename Problem, std::size_t kRows>
 using Variants = std::array<Variant<Problem>, kRows>;
 
-// The first row that a processor with these features can run, or `kRows` if there is none.
+// Returns the index of the first row of `table` that a processor with `features` can run, or
+// `kRows` if there is none.
 template <typename Problem, std::size_t kRows>
 constexpr std::size_t find_variant(const Variants<Problem, kRows>& table, Features features) {
   std::size_t row = 0;
@@ -82,7 +91,7 @@ constexpr std::size_t find_variant(const Variants<Problem, kRows>& table, Featur
   return row;
 }
 
-// Whether this instruction set has a variant that takes the step.
+// Returns whether `table` has a variant for `isa` that can run the step that `problem` describes.
 template <typename Problem, std::size_t kRows>
 constexpr bool variant_takes(const Variants<Problem, kRows>& table, Isa isa,
                              const Problem& problem) {
@@ -90,8 +99,8 @@ constexpr bool variant_takes(const Variants<Problem, kRows>& table, Isa isa,
   return row != kRows && table[row].obstacle(problem) == Obstacle::kNone;
 }
 
-// The same for the Cortex-M that is being built for. The row is found at compile time, so the table
-// takes no flash.
+// Returns whether `kTable` has a variant that can run `problem` on the Cortex-M core of this build.
+// The row is found at compile time, so the table itself takes no flash.
 template <const auto& kTable, typename Problem>
 [[gnu::always_inline]] inline bool core_variant_takes([[maybe_unused]] const Problem& problem) {
   constexpr std::size_t kRow = find_variant(kTable, features_of(cortex_m::kIsa));
@@ -104,9 +113,9 @@ template <const auto& kTable, typename Problem>
   }
 }
 
-// These two tables are for kernels whose choice does not depend on the step. `kSimd` is for one
-// that runs its `simd*.cpp` on every application CPU, and `kPortableOnly` for one with no variant
-// at all.
+// The `Problem` type for kernels whose choice of variant does not depend on the step. Of its two
+// tables, `kSimd` is for a kernel that runs its `simd*.cpp` on every application CPU, and
+// `kPortableOnly` is for a kernel with no tuned variant.
 struct AnyStep {
   static AnyStep of(const auto& /*params*/, std::size_t /*scratch_bytes*/) { return {}; }
 };

@@ -1,4 +1,5 @@
-// The one index function through which any kernel can read any target's weights.
+// Computes indices into a packed matrix, so that any kernel can read weights that were packed for
+// any target.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -10,8 +11,8 @@
 
 namespace ingot {
 
-// A matrix of `rows` rows in the order that `fb::Packing` describes. Element (k, n) is at
-// `row(k) + column(n)`.
+// The layout of a matrix with `rows` rows, packed as `fb::Packing` describes. Element (k, n) is at
+// index `row(k) + column(n)`.
 struct Layout {
   std::uint32_t rows = 0;
   std::uint32_t width = 1;
@@ -25,7 +26,8 @@ struct Layout {
   Count elements(std::uint32_t columns) const {
     return Count(divide_up(columns, width)) * width * padded_rows();
   }
-  // The same for a matrix that is known to fit in memory.
+  // Returns the number of stored elements, including padding. Unlike `elements`, this does not
+  // guard against overflow, so the matrix must be known to fit in memory.
   constexpr std::size_t size(std::uint32_t columns) const {
     return std::size_t{padded_rows()} * round_up(columns, width);
   }

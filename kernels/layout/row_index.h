@@ -1,3 +1,4 @@
+// Converts a tuple of indices to a row number, with bounds checks.
 #pragma once
 
 #include <ingot/status.h>
@@ -8,8 +9,9 @@
 
 namespace ingot::kernels {
 
-// The row of a table at the coordinates in `indices`, one for each extent. With `wraps`, one from
-// -extent to -1 counts from the end.
+// Sets `row` to the row-major position of the coordinates `indices` in a table of shape `extents`,
+// or returns kIndexOutOfRange. If `wraps` is true, an index from -extent to -1 counts from the end
+// of its axis.
 template <typename Index>
 [[gnu::always_inline]] inline Status find_row(const Index* indices,
                                               std::span<const std::uint32_t> extents, bool wraps,

@@ -9,9 +9,10 @@
 
 namespace ingot {
 
-// `items` in a row, `per_tile` to a tile.
+// Divides `items` consecutive work items into tiles of `per_tile` items. The last tile may have
+// fewer.
 struct Tiling {
-  // The least work that is worth a tile of its own.
+  // The minimum amount of work, in the units of `Footprint::work`, that is worth a separate tile.
   static constexpr std::uint32_t kWorkPerTile = 4096;
 
   std::uint32_t items = 0;
@@ -20,7 +21,7 @@ struct Tiling {
   static constexpr Tiling by_work(std::uint32_t items, Count work_per_item) {
     const auto work =
         static_cast<std::uint32_t>(std::min<std::uint64_t>(work_per_item.value(), kWorkPerTile));
-    // Rounds up without the remainder that `divide_up` computes, which every step would pay for.
+    // This rounds up like `divide_up`, but avoids computing a remainder each time that a step runs.
     return {items, (kWorkPerTile - 1) / work + 1};
   }
   constexpr std::uint32_t tiles() const { return divide_up(items, per_tile); }

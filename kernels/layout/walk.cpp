@@ -1,3 +1,4 @@
+// Validates the axes of a walk, and steps through their positions.
 #include "kernels/layout/walk.h"
 
 namespace ingot {
@@ -10,7 +11,8 @@ bool is_walkable(Axes axes) {
 }
 
 Count elements_needed(Axes axes, std::size_t operand, std::uint32_t origin) {
-  // The counts sum to less than 2^32, so these sums stay below 2^63.
+  // The axes' counts sum to less than 2^32 and the strides are int32, so `lowest` and `highest`
+  // cannot overflow.
   std::int64_t lowest = origin;
   std::int64_t highest = origin;
   for (const fb::Axis& axis : axes) {

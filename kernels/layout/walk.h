@@ -1,5 +1,6 @@
-// A walk through an index space in row-major order, with an offset into each of three operands.
-// Broadcasting is a stride of zero, a transpose is permuted strides, a reversal a negative one.
+// A walk iterates over a multi-dimensional index space in row-major order, and tracks a strided
+// offset into each of three operands. A stride of zero broadcasts an operand, permuted strides
+// transpose it, and a negative stride reverses it.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -18,8 +19,8 @@ using Offsets = std::array<std::int32_t, 3>;
 
 inline Offsets strides_of(const fb::Axis& axis) { return {axis.a(), axis.b(), axis.c()}; }
 
-// Whether there are 1 to kMaxRank axes with 1 to kMaxRegionBytes positions in all. The rest of this
-// file requires it.
+// Returns whether there are 1 to kMaxRank axes, with 1 to kMaxRegionBytes positions in total.
+// Everything else in this file requires axes that pass this check.
 bool is_walkable(Axes axes);
 
 inline std::uint32_t count_positions(Axes axes) {
@@ -28,11 +29,12 @@ inline std::uint32_t count_positions(Axes axes) {
   return positions;
 }
 
-// The elements that an operand must hold if its walk starts at `origin`. Saturated if the walk goes
-// below zero.
+// Returns the number of elements that operand number `operand` must hold if the walk starts at its
+// element `origin`. Returns UINT64_MAX if the walk would reach a negative offset.
 Count elements_needed(Axes axes, std::size_t operand, std::uint32_t origin = 0);
 
-// Visits a range of positions, a run along the innermost axis at a time:
+// Iterates over a range of positions in runs, each of which is a sequence of consecutive positions
+// along the innermost axis. `offsets()` gives the start of the run and `run()` gives its length:
 //
 //   for (Walk walk(axes, range); !walk.done(); walk.next()) use(walk.offsets(), walk.run());
 class Walk {

@@ -1,3 +1,4 @@
+// Validates sliding windows, and divides their output pixels into stretches and rectangles.
 #include "kernels/layout/window.h"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ bool is_valid(const fb::Sweep& s) {
          reach.value() <= INT32_MAX && (Count(s.before()) + s.input()).value() <= INT32_MAX;
 }
 
-// Requires a tap on the image.
+// Returns the input position that tap `tap` of output `output` reads. The tap must be inside the
+// image, not in the padding.
 std::size_t position(const fb::Sweep& s, std::uint32_t output, std::uint32_t tap) {
   return output * s.stride() + tap * s.dilation() - s.before();
 }
@@ -39,7 +41,7 @@ Count count_taps(const fb::Window& window) {
 
 Range taps_within(const fb::Sweep& sweep, std::uint32_t output, std::uint32_t before,
                   std::uint32_t after) {
-  // Positions count from the start of the padding.
+  // The positions here are measured from the start of the padding, so none is negative.
   const std::uint32_t first = output * sweep.stride();
   const auto taps_below = [&](std::uint32_t limit) {
     return limit > first ? std::min(sweep.taps(), divide_up(limit - first, sweep.dilation())) : 0;
@@ -84,7 +86,8 @@ Rectangle first_rectangle(const fb::Window& window, Range pixels, std::uint32_t 
   const std::uint32_t column = pixels.begin - line * width;
   const std::uint32_t image = line / height;
   const std::uint32_t row = line - image * height;
-  // Pieces are even, so that the last is no sliver.
+  // Returns a size of at most `limit` that splits `all` into nearly equal pieces, so that the last
+  // piece is not tiny.
   const auto piece = [](std::uint32_t all, std::uint32_t limit) {
     return divide_up(all, divide_up(all, limit));
   };

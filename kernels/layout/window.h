@@ -1,5 +1,6 @@
-// The geometry of convolution and pooling. The borders are dealt with here, so that an inner loop
-// sees only a rectangle of taps that are all inside the image.
+// The geometry of convolution and pooling. A tap is one position within the sliding window. The
+// code here handles the image's borders, so that an inner loop sees only a rectangle of taps that
+// are all inside the image.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -12,33 +13,38 @@
 
 namespace ingot {
 
-// Whether no position overflows. The rest of this file requires it.
+// Returns whether the window's sizes, strides and dilations are at least 1 and none of its
+// positions overflows an int32. Everything else in this file requires a window that passes this
+// check.
 bool is_valid(const fb::Window& window);
 
 Count input_pixels(const fb::Window& window);
 Count output_pixels(const fb::Window& window);
 Count count_taps(const fb::Window& window);
 
-// `output_pixels` for a step that has opened, where it cannot overflow.
+// Returns the number of output pixels in the batch. Unlike `output_pixels`, this does not guard
+// against overflow, so use it only for a step that `Plan::open` has accepted.
 inline std::uint32_t pixels_to_compute(const fb::Window& window) {
   return window.batch() * window.rows().output() * window.columns().output();
 }
 
-// The taps of one output that lie on the image, or within `before` and `after` of it.
+// Returns the range of taps of output position `output` that fall inside the image. For this
+// purpose the image is extended by `before` positions at its start and `after` at its end.
 Range taps_within(const fb::Sweep& sweep, std::uint32_t output, std::uint32_t before = 0,
                   std::uint32_t after = 0);
 
-// Neighbouring output pixels of one row that have the same taps on the image: the row's whole
-// interior, or one pixel of a border.
+// A stretch is a run of consecutive output pixels in one row, for all of which the same taps fall
+// inside the image. It is either the interior of the row, or a single pixel at a border.
 struct Stretch {
-  Range pixels;  // Counted through the whole batch.
-  // Of its first pixel, in the output.
+  Range pixels;  // Pixel indices, counted through the whole batch.
+  // The output row and column of the stretch's first pixel.
   std::uint32_t row;
   std::uint32_t column;
   Range tap_rows;
   Range tap_columns;
-  // In input elements: where the first pixel's first tap on the image is, and the distances between
-  // taps and between pixels.
+  // These four are measured in input elements. `origin` is the offset of the first pixel's first
+  // tap inside the image. The steps are the distances between vertically adjacent taps, between
+  // horizontally adjacent taps, and between the windows of adjacent output pixels.
   std::size_t origin;
   std::size_t row_step;
   std::size_t column_step;
@@ -48,14 +54,15 @@ struct Stretch {
   constexpr bool has_tap(std::uint32_t y, std::uint32_t x) const {
     return y - tap_rows.begin < tap_rows.size() && x - tap_columns.begin < tap_columns.size();
   }
-  // Where channel 0 under such a tap is.
+  // Returns the input offset of channel 0 at tap (`y`, `x`) of output pixel `pixel`. The tap must
+  // satisfy `has_tap`.
   constexpr std::size_t at(std::uint32_t pixel, std::uint32_t y, std::uint32_t x) const {
     return origin + (pixel - pixels.begin) * pixel_step + (y - tap_rows.begin) * row_step +
            (x - tap_columns.begin) * column_step;
   }
 };
 
-// The longest stretch that `pixels` begin with.
+// Returns the longest stretch that starts at `pixels.begin` and stays within `pixels`.
 Stretch first_stretch(const fb::Window& window, std::uint32_t channels, Range pixels);
 
 template <typename Visit>
@@ -67,20 +74,23 @@ void for_each_stretch(const fb::Window& window, std::uint32_t channels, Range pi
   }
 }
 
-// Neighbouring output pixels of one image: whole rows, or part of one.
+// A rectangle of consecutive output pixels in one image. It is either some whole rows, or part of
+// one row.
 struct Rectangle {
-  Range pixels;  // Counted through the whole batch.
+  Range pixels;  // Pixel indices, counted through the whole batch.
   std::uint32_t image;
   Range rows;
   Range columns;
 };
 
-// The largest of at most `most` pixels that `pixels` begin with.
+// Returns a rectangle of at most `most` pixels that starts at `pixels.begin` and stays within
+// `pixels`. Its size is chosen so that repeated calls give few rectangles, of nearly equal size.
 Rectangle first_rectangle(const fb::Window& window, Range pixels, std::uint32_t most);
 
-// The positions along one axis that some outputs read, padding included, laid out so that every
-// output finds its taps at the same distances. That is the image's own order, unless listing each
-// output's taps in turn is shorter, or they must be adjacent and are not.
+// Lists the input positions along one axis, including padding, that a range of outputs reads. In
+// the list, every output finds its taps at the same relative offsets. The list normally follows the
+// image's own order. It instead holds each output's taps in turn if that is shorter, or if
+// `wants_adjacent_taps` is set and the window is dilated.
 class Span {
  public:
   Span(const fb::Sweep& sweep, Range outputs, bool wants_adjacent_taps = false)
@@ -99,13 +109,14 @@ class Span {
   bool is_in_order() const { return is_in_order_; }
   bool has_padding() const { return !is_on_image_; }
 
-  // Where on the image a position is. One before the image wraps around, and so is beyond it too.
+  // Returns the image position of entry `at` of the list. A position before the start of the image
+  // wraps around to a large number, so one comparison with the image's size detects all padding.
   std::uint32_t source(std::uint32_t at) const {
     return first_ + (is_in_order_ ? at
                                   : at / sweep_.taps() * sweep_.stride() +
                                         at % sweep_.taps() * sweep_.dilation());
   }
-  // For one in order: the positions that are on the image.
+  // Returns the range of list entries that are inside the image. Requires `is_in_order()`.
   Range inside() const {
     const std::int64_t first = static_cast<std::int32_t>(first_);
     const auto at = [&](std::int64_t source) {

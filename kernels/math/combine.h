@@ -1,4 +1,4 @@
-// Two elements into one, for the families that fold many: reduce, scan and scatter.
+// The binary operation that the reduce, scan and scatter kernels use to accumulate elements.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,8 @@
 
 namespace ingot::kernels {
 
-// For a float, a vector of floats, or an integer, which wraps. A mean is a sum so far.
+// Returns the result of `kOperation` on `a` and `b`. `T` is a float, a vector of floats or an
+// integer, and integers wrap on overflow. kMean only adds, and leaves the division to the caller.
 template <Operation kOperation, typename T>
 T combine(T a, T b) {
   if constexpr (std::is_integral_v<T>) {

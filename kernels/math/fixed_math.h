@@ -1,5 +1,6 @@
-// Elementary functions in fixed point, with the very roundings of TensorFlow Lite's reference
-// kernels. `kBits` is the number of bits below the sign, 15 or 31; either travels in an int32.
+// Elementary functions in fixed point, which round exactly as TensorFlow Lite's reference kernels
+// do. `kBits` is the number of bits in a value apart from its sign, either 15 or 31. Values of both
+// widths are held in an int32.
 #pragma once
 
 #include <algorithm>
@@ -14,13 +15,13 @@ namespace ingot::fixed {
 
 consteval std::int32_t largest(int bits) { return INT32_MAX >> (31 - bits); }
 
-// With `kFraction` fraction bits.
+// Converts `x` to the nearest fixed-point number with `kFraction` fraction bits.
 template <int kFraction>
 consteval std::int32_t constant(double x) {
   return static_cast<std::int32_t>(x * (1ULL << kFraction) + (x < 0 ? -0.5 : 0.5));
 }
 
-// a b / 2^kBits, halves rounded up.
+// Returns a * b / 2^kBits, with halves rounded up.
 template <int kBits>
 constexpr std::int32_t multiply(std::int32_t a, std::int32_t b) {
   return kBits == 31 ? multiply_fraction(a, b) : (a * b + (1 << (kBits - 1))) >> kBits;
@@ -32,9 +33,10 @@ constexpr std::int32_t shift_left_saturated(std::int32_t x, int bits) {
   return x > limit ? largest(kBits) : x < -limit ? -largest(kBits) - 1 : x << bits;
 }
 
-// exp(x) as a fraction, for an x that is not positive and has `integer_bits`, at most 7. The rest
-// of x within a quarter goes through a Taylor series around -1/8, and each higher bit is one more
-// factor.
+// Returns exp(x) with `kBits` fraction bits. `x` must not be positive, and has `integer_bits`
+// integer bits, at most 7. It is split into a whole number of quarters and a remainder from -1/4 to
+// 0. The remainder goes through a Taylor series around -1/8, and each set bit in the number of
+// quarters then multiplies the result by a constant.
 template <int kBits>
 constexpr std::int32_t exponential(std::int32_t x, int integer_bits) {
   constexpr auto kTimes = multiply<kBits>;
@@ -62,8 +64,8 @@ constexpr std::int32_t exponential(std::int32_t x, int integer_bits) {
   return quarters == 0 ? result : 0;
 }
 
-// 1 / x with one fraction bit less, for an x from 1 to 2 with `kBits`: three Newton steps from the
-// line 48/17 - 32/17 (x / 2).
+// Returns 1 / x with `kBits` - 1 fraction bits, for an `x` from 1 to 2 with `kBits` fraction bits.
+// It takes three Newton steps from the linear estimate 48/17 - 32/17 * (x / 2).
 template <int kBits>
 constexpr std::int32_t coarse_reciprocal(std::uint32_t x) {
   const auto half = static_cast<std::int32_t>(x / 2);
@@ -76,14 +78,15 @@ constexpr std::int32_t coarse_reciprocal(std::uint32_t x) {
   return estimate;
 }
 
-// The same as a fraction.
+// Returns 1 / x, saturated, for an `x` from 1 to 2. Both `x` and the result have `kBits` fraction
+// bits.
 template <int kBits>
 constexpr std::int32_t reciprocal(std::uint32_t x) {
   return shift_left_saturated<kBits>(coarse_reciprocal<kBits>(x), 1);
 }
 
-// The next two take an int16 with `integer_bits`, at most 6, and give 15 fraction bits.
-
+// Returns 1 / (1 + exp(-x)) with 15 fraction bits. `x` is an int16 with `integer_bits` integer
+// bits, at most 6.
 constexpr std::int32_t logistic(std::int32_t x, int integer_bits) {
   if (x == 0) return 1 << 14;
   const std::int32_t power = exponential<15>(x < 0 ? x : -x, integer_bits);
@@ -91,16 +94,18 @@ constexpr std::int32_t logistic(std::int32_t x, int integer_bits) {
   return x > 0 ? above_half : largest(15) - above_half;
 }
 
+// Returns tanh(x) with 15 fraction bits. `x` is an int16 with `integer_bits` integer bits, at most
+// 6.
 constexpr std::int32_t hyperbolic_tangent(std::int32_t x, int integer_bits) {
   if (x == 0) return 0;
-  // With one more integer bit, the same number stands for 2 x.
+  // Reading the same bits with one more integer bit doubles the value, so this is exp(-2 |x|).
   const std::int32_t power = exponential<15>(x < 0 ? x : -x, integer_bits + 1);
   const std::int32_t size = shift_left_saturated<15>(
       coarse_reciprocal<15>(static_cast<std::uint32_t>((1 << 15) + power)) - (1 << 13), 2);
   return x < 0 ? -size : size;
 }
 
-// multiplier 2^(shift - 31)
+// A fixed-point scale factor, whose value is multiplier * 2^(shift - 31).
 struct Factor {
   std::int32_t multiplier;
   std::int32_t shift;
@@ -108,10 +113,11 @@ struct Factor {
 
 inline constexpr std::int32_t kRootOfHalf = constant<31>(std::numbers::sqrt2 / 2);
 
-// 1 / sqrt(x), by five Newton steps with 28 fraction bits. Anything below 1 counts as 1.
+// Returns 1 / sqrt(x), computed by five Newton steps with 28 fraction bits. An `x` below 1 is
+// treated as 1.
 constexpr Factor reciprocal_root(std::int32_t x) {
   if (x <= 1) return {INT32_MAX, 0};
-  // A power of four brings x to 28 or 29 bits.
+  // Normalise `x` to 28 or 29 significant bits, by scaling it by a power of four.
   const int pairs = (std::countl_zero(static_cast<std::uint32_t>(x)) - 3) >> 1;
   const std::int32_t normal = pairs < 0 ? x >> -2 * pairs : x << 2 * pairs;
   const std::int32_t half = shift_right_rounded(normal / 2, 1);
@@ -126,11 +132,12 @@ constexpr Factor reciprocal_root(std::int32_t x) {
   return {multiply_fraction(estimate, kRootOfHalf) << std::max(shift, 0), std::min(shift, 0)};
 }
 
-// log(x 2^(exponent - 31)) with 26 fraction bits, for a positive x and a result from 0 to 32. The
-// argument is 2^power times a number near 2^(-1/4), whose logarithm is a ratio of cubics.
+// Returns ln(x * 2^(exponent - 31)) with 26 fraction bits. `x` must be positive, and the result
+// must be from 0 to 32. The argument is factored into 2^power and a number near 2^(-1/4), and the
+// logarithm of that number is approximated by a ratio of cubics.
 constexpr std::int32_t logarithm(std::int32_t x, int exponent) {
   constexpr auto kTimes = multiply_fraction;
-  constexpr double kFourthRoot = 1.189207115002721;  // Of 2.
+  constexpr double kFourthRoot = 1.189207115002721;  // The fourth root of 2.
   constexpr std::int32_t kCentre = constant<31>(1 / kFourthRoot);
   const auto headroom = [](std::int32_t of) {
     return std::countl_zero(static_cast<std::uint32_t>(of)) - 1;

@@ -1,4 +1,5 @@
-// IEEE 754's 16-bit floats, which are only stored.
+// Conversions between float32 and IEEE 754's float16. Ingot only stores float16, and does no
+// arithmetic in it.
 #pragma once
 
 #include <bit>
@@ -17,7 +18,7 @@ inline float widen(Float16 x) {
   return (bits & 0x8000) != 0 ? -size : size;
 }
 
-// To the nearest, half to even.
+// Converts `x` to the nearest float16, rounding ties to even.
 inline Float16 halve(float x) {
   const auto bits = std::bit_cast<std::uint32_t>(x);
   const std::uint32_t size = bits & 0x7FFF'FFFF;
@@ -25,10 +26,11 @@ inline Float16 halve(float x) {
   if (size >= std::bit_cast<std::uint32_t>(0x1p16F)) {
     result = size > 0x7F80'0000 ? 0x7E00 : 0x7C00;
   } else if (size >= std::bit_cast<std::uint32_t>(0x1p-14F)) {
-    // A carry out of the digits raises the exponent, as it should.
+    // If rounding carries out of the mantissa, the carry correctly increments the exponent.
     result = (size - (112U << 23) + 0xFFF + (size >> 13 & 1)) >> 13;
   } else {
-    // The last digit of a float near 0.5 is worth that of a subnormal float16.
+    // The result is subnormal. Adding 0.5 rounds it correctly, because the last mantissa bit of
+    // 0.5F is worth 2^-24, the same as the last bit of a subnormal float16.
     result = std::bit_cast<std::uint32_t>(std::bit_cast<float>(size) + 0.5F) & 0x7FF;
   }
   return static_cast<Float16>(result | (bits >> 16 & 0x8000));

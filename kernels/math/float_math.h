@@ -1,5 +1,6 @@
-// Elementary functions, as templates over a float or a vector of floats. They are Ingot's own so
-// that every host folds a constant to the same bits; the tests bound their error.
+// Elementary functions, as templates over a float or a vector of floats. Ingot does not use the C
+// library's versions, so that constant folding gives the same bits on every host. The tests bound
+// the functions' errors.
 #pragma once
 
 #include <array>
@@ -12,12 +13,13 @@ namespace ingot::simd {
 
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-// Adding this rounds a float below 2^22 to an integer, half to even, and leaves it in the low bits.
+// Adding `kRounder` to a float of magnitude below 2^22 rounds that float to an integer, ties to
+// even. The integer is then the sum's bit pattern minus `kRounderBits`.
 inline constexpr float kRounder = 0x1.8p23F;
 inline constexpr std::int32_t kRounderBits = 0x4B40'0000;
 
-// The nearest integer, half to even. One far outside any int8 range is cut short, and NaN is the
-// lowest.
+// Clamps `x` to [-512, 512], which is well beyond any int8 range, and returns the nearest integer,
+// with ties to even. NaN gives -512.
 template <typename F>
 auto round_small(F x) {
   const F bounded = select(F(-512.0F) < x, at_most(x, F(512.0F)), F(-512.0F));
@@ -29,13 +31,13 @@ F absolute(F x) {
   return from_bits(bits_of(x) & INT32_MAX);
 }
 
-// Requires a magnitude that is not negative.
+// Returns `magnitude` with the sign of `x`. The sign bit of `magnitude` must be clear.
 template <typename F>
 F with_sign_of(F magnitude, F x) {
   return from_bits(bits_of(magnitude) | (bits_of(x) & INT32_MIN));
 }
 
-// NaN if either is.
+// Returns the larger of `a` and `b`, or NaN if either is NaN.
 template <typename F>
 F maximum(F a, F b) {
   return select(is_nan(b), b, at_least(a, b));
@@ -46,7 +48,7 @@ F minimum(F a, F b) {
   return select(is_nan(b), b, at_most(a, b));
 }
 
-// first + x (second + x (...)).
+// Evaluates a polynomial in `x` by Horner's rule. The coefficients start with the constant term.
 template <typename F, typename... Rest>
 F polynomial(F x, float first, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
@@ -56,21 +58,23 @@ F polynomial(F x, float first, Rest... rest) {
   }
 }
 
-// ln 2 in two parts, the first so short that its products with small integers are exact.
+// ln 2 is split into the sum of these two parts. `kLn2High` has so few significant bits that its
+// products with small integers are exact.
 inline constexpr float kLn2High = 0x1.63p-1F;
 inline constexpr float kLn2Low = -2.12194440e-4F;
 
 template <typename F>
 F exponential(F x) {
-  x = at_most(at_least(x, F(-104.0F)), F(89.0F));  // Beyond these the result is 0 or infinite.
-  // x = n ln 2 + r, with r small enough for a Taylor series.
+  x = at_most(at_least(x, F(-104.0F)), F(89.0F));  // Outside these bounds, exp is 0 or infinite.
+  // Reduce the range: x = n * ln 2 + r, where r is small enough for a Taylor series.
   const F shifted = multiply_add(x, F(1.44269504F), F(kRounder));
   const F n = shifted - kRounder;
   const F r = multiply_add(n, F(-kLn2Low), multiply_add(n, F(-kLn2High), x));
   const F series =
       polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
   if constexpr (requires { times_two_to_the(series, n); }) return times_two_to_the(series, n);
-  // 2^n alone may be out of range, so it is applied in halves.
+  // 2^n may not be representable even when the result is, so multiply by two factors of about
+  // 2^(n/2).
   const auto power = (bits_of(shifted) << 22) >> 22;
   const auto half = power >> 1;
   return series * from_bits((half + 127) << 23) * from_bits((power - half + 127) << 23);
@@ -80,7 +84,7 @@ template <typename F>
 F logarithm(F x) {
   const auto is_subnormal = x < F(0x1p-126F);
   const auto bits = bits_of(select(is_subnormal, x * 0x1p23F, x)) & INT32_MAX;
-  // x = 2^n m, with m from sqrt(1/2) to sqrt(2); ln m = 2 atanh((m - 1) / (m + 1)).
+  // Write x = 2^n * m, with m from sqrt(1/2) to sqrt(2). Then ln m = 2 * atanh((m - 1) / (m + 1)).
   const auto power = (bits - 0x3F35'04F3) >> 23;
   const F m = from_bits(bits - (power << 23));
   const F n = from_bits(power + kRounderBits) - kRounder - select(is_subnormal, F(23.0F), F(0.0F));

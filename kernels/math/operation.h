@@ -1,10 +1,11 @@
+// The operations with which the reduce, scan and scatter kernels accumulate elements.
 #pragma once
 
 #include <cstdint>
 
 namespace ingot::kernels {
 
-// How "kernels/math/combine.h" makes one element of two.
+// Selects how `combine`, in kernels/math/combine.h, merges two elements into one.
 enum class Operation : std::uint8_t { kSum, kMean, kProduct, kMin, kMax };
 
 }  // namespace ingot::kernels

@@ -1,4 +1,4 @@
-// From int32 sums to int8 results. requantize.fbs states the rules.
+// Portable requantisation of int32 sums to int8 results. requantize.fbs defines the rounding rules.
 #pragma once
 
 #include <algorithm>
@@ -7,19 +7,19 @@
 
 namespace ingot {
 
-// x m / 2^31, halves rounded up.
+// Returns x * m / 2^31, with halves rounded up.
 constexpr std::int32_t multiply_fraction(std::int32_t x, std::int32_t m) {
   return static_cast<std::int32_t>((std::int64_t{x} * m + (1 << 30)) >> 31);
 }
 
-// Halves are rounded away from zero. Requires 0 to 31 bits.
+// Returns x / 2^bits, with halves rounded away from zero. `bits` must be from 0 to 31.
 constexpr std::int32_t shift_right_rounded(std::int32_t x, std::int32_t bits) {
   const auto magnitude = x < 0 ? -static_cast<std::uint32_t>(x) : static_cast<std::uint32_t>(x);
   const std::uint32_t rounded = (magnitude + ((1U << bits) >> 1)) >> bits;
   return static_cast<std::int32_t>(x < 0 ? -rounded : rounded);
 }
 
-// x multiplier 2^(shift - 31), by Rounding.Twice.
+// Returns x * multiplier * 2^(shift - 31), rounded as `fb::Rounding::Twice` specifies.
 constexpr std::int32_t scale_rounding_twice(std::int32_t x, std::int32_t multiplier,
                                             std::int32_t shift) {
   shift = std::clamp<std::int32_t>(shift, -31, 31);
@@ -27,8 +27,9 @@ constexpr std::int32_t scale_rounding_twice(std::int32_t x, std::int32_t multipl
                    : shift_right_rounded(multiply_fraction(x, multiplier), -shift);
 }
 
-// x times the float whose bits are `multiplier`, by Rounding.HalfEven. A result far outside any
-// int8 range is cut short.
+// Returns `x` times the float whose bit pattern is `multiplier`, rounded as
+// `fb::Rounding::HalfEven` specifies. The result is clamped to [-512, 512], which is well beyond
+// any int8 range.
 constexpr std::int32_t scale_rounding_to_even(std::int32_t x, std::int32_t multiplier) {
   const float scaled = static_cast<float>(x) * std::bit_cast<float>(multiplier);
   const float bounded = scaled > -512.0F ? std::min(scaled, 512.0F) : -512.0F;
@@ -37,10 +38,10 @@ constexpr std::int32_t scale_rounding_to_even(std::int32_t x, std::int32_t multi
 
 struct Requantizer {
   const std::int32_t* multipliers = nullptr;
-  const std::int32_t* shifts = nullptr;  // Null for Rounding.HalfEven.
+  const std::int32_t* shifts = nullptr;  // Null if the rounding is `fb::Rounding::HalfEven`.
   bool per_channel = false;
   std::int32_t zero_point = 0;
-  // The clamp, less the zero point.
+  // The bounds of the output minus `zero_point`, because the clamp is applied before it is added.
   std::int32_t low = 0;
   std::int32_t high = 0;
 
@@ -53,7 +54,7 @@ struct Requantizer {
     return std::min(std::max(scaled, low), high) + zero_point;
   }
 #ifdef __OPTIMIZE_SIZE__
-  [[gnu::noinline]]  // One copy serves every kernel.
+  [[gnu::noinline]]  // Saves flash, since all kernels then share one copy.
 #endif
   std::int8_t
   operator()(std::int32_t sum, std::uint32_t channel) const {

@@ -1,5 +1,5 @@
-// The vector types' vocabulary for a plain number, so that one template serves as the portable
-// definition of a function and as its SIMD variants.
+// Scalar overloads of the operations that the SIMD vector types offer. With them, one template
+// serves as both the portable definition of a function and its SIMD variants.
 #pragma once
 
 #include <bit>
@@ -7,7 +7,8 @@
 
 namespace ingot::simd {
 
-// Two roundings: the portable kernels give the same bits on every host.
+// This is deliberately not fused. It rounds twice, so that the portable kernels give the same bits
+// on every host.
 inline float multiply_add(float a, float b, float c) { return a * b + c; }
 inline float at_least(float x, float low) { return x < low ? low : x; }
 inline float at_most(float x, float high) { return x > high ? high : x; }

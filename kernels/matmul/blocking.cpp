@@ -1,3 +1,4 @@
+// Splits a float32 matrix product into blocks that fit the cache.
 #include "kernels/matmul/blocking.h"
 
 #include "kernels/math/float_math.h"
@@ -22,7 +23,8 @@ void multiply_in_blocks(const FloatBlock& whole, const FloatLoops& loops) {
   if (a.depth * a.segments <= kDepthBlock && (a.count <= kRowBlock || !is_one_line))
     return loops.multiply(whole);
 
-  // Whole strips of any register tile.
+  // The rows are split only if they form a single line. A block's height is then rounded up to a
+  // multiple of 8, the height of the tallest register tile.
   const Tiling rows{a.count,
                     is_one_line ? round_up(even_pieces(a.count, kRowBlock).per_tile, 8) : a.count};
   const Tiling depths = even_pieces(a.depth, kDepthBlock);

@@ -1,3 +1,4 @@
+// The parts of the Cortex-M int8 matrix product that DSP and Helium share.
 #include "kernels/matmul/cortex_m.h"
 
 #if defined(INGOT_DSP) || defined(INGOT_HELIUM)
@@ -5,7 +6,8 @@ namespace ingot::kernels::matmul {
 
 using cortex_m::kChunk;
 
-// What B's zero point adds to each sum. It wraps.
+// Corrects `sums` for B's zero point, by subtracting `b_zero_point` times the sum of each row's
+// inputs. The arithmetic wraps on overflow.
 void CoreProduct::add_row_terms(const std::int8_t* a, std::uint32_t rows, std::uint32_t count,
                                 std::int32_t* sums) const {
   for (std::uint32_t row = 0; row < rows; ++row, sums += kChunk) {

@@ -1,5 +1,8 @@
-// The strip holds, for each four terms, a word of terms 0 and 2 from each row and then a word of
-// terms 1 and 3. That is how `sxtb16` unpacks a word of weights.
+// The matrix micro-kernels for Cortex-M cores with the DSP extension.
+//
+// The strip of staged rows holds the inputs as int16. For every four inputs along the depth, it has
+// one word per row with inputs 0 and 2, and then one word per row with inputs 1 and 3. That matches
+// the order in which `sxtb16` unpacks a word of four weights.
 #include "kernels/matmul/cortex_m.h"
 
 #include <memory>
@@ -13,12 +16,19 @@ namespace {
 using namespace cortex_m;
 static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
 
-// Three rows by two columns take every register, so this is assembly:
+// Multiplies the strip by successive pairs of columns. Three rows by two columns need every
+// register, so this is written in assembly:
 //
-//   r0 strip   r1 weights   r2, r3 four of each column   r4 two of them   r5-r7 inputs   r8-lr sums
+//   r0      the strip
+//   r1      the weights
+//   r2, r3  four int8 weights from each column
+//   r4      two of those weights, widened to int16
+//   r5-r7   two inputs from each row
+//   r8-lr   the six accumulators
 //
-// The stack has the strip, a pair's bytes, the next sums, the last sums' end, and where this pair
-// ends. The loop takes four terms at label 2, and four more at label 3.
+// The stack holds the strip's address, `pair_bytes`, the address of the next sums, `end`, and the
+// end of the current pair's weights. The inner loop handles four inputs of each row at label 2, and
+// four more at label 3.
 template <std::uint32_t kRows>
 INGOT_ASSEMBLY_FUNCTION void sum_pairs(const std::byte* /*strip*/, const std::int8_t* /*panels*/,
                                        std::uint32_t /*pair_bytes*/, std::int32_t* /*sums*/,
@@ -120,7 +130,8 @@ void CoreProduct::sum_strip(std::uint32_t rows, const std::int8_t* panels, std::
             : sum_pairs<2>(strip, panels, pair_bytes, sums, sums + 2 * pairs);
 }
 
-// Two pairs share each unpacking of the inputs. If there is no second, the first is summed twice.
+// Multiplies the single row `a` by two pairs of columns at a time, so that they share the unpacking
+// of the inputs. If the number of pairs is odd, the last pair is computed twice.
 void CoreProduct::sum_row(const std::int8_t* a, const std::int8_t* panels, std::uint32_t pairs,
                           std::int32_t* sums) const {
   const std::size_t pair_bytes = 2 * layout.padded_rows();
@@ -159,7 +170,7 @@ void CoreProduct::sum_row(const std::int8_t* a, const std::int8_t* panels, std::
   }
 }
 
-// On the scalar FPU, whose 32 registers hold all the sums.
+// This version uses the scalar FPU, whose 32 registers can hold all 16 accumulators.
 void CoreSums::add(const float* inputs, std::size_t distance, const float* weights,
                    std::uint32_t count) {
   float sums[2 * kCoreFloatWidth];

@@ -1,4 +1,7 @@
-// The strip holds its rows one after another. Whatever follows a row's end meets weights of zero.
+// The matrix micro-kernels for Cortex-M cores with Helium.
+//
+// The strip of staged rows holds them one after another, each padded to a multiple of 16 bytes. The
+// padding may hold any values, because it is multiplied by weights of zero.
 #include "kernels/matmul/cortex_m.h"
 
 #if defined(INGOT_HELIUM)
@@ -9,10 +12,14 @@ namespace {
 using namespace cortex_m;
 static_assert(kChunk == 16 && kStripRows == 3, "the assembly has these in its offsets");
 
-// Sums must be in even registers, and GCC does not find room for six, so this is assembly:
+// Multiplies the strip by successive pairs of columns. This is written in assembly because
+// `vmladava` accumulates only into even-numbered registers, and GCC cannot allocate six of them:
 //
-//   r0, r2, r4, r6, r8, r10 sums   r1 weights   r3, r5, r7 rows   r9 depth
-//   r11 the next sums   r12 their end
+//   r0, r2, r4, r6, r8, r10  the accumulators
+//   r1                       the weights
+//   r3, r5, r7               the three rows
+//   r9                       the depth
+//   r11, r12                 the address of the next sums, and `end`
 template <std::uint32_t kRows>
 INGOT_ASSEMBLY_FUNCTION void sum_pairs(const std::int8_t* /*strip*/, const std::int8_t* /*panels*/,
                                        std::uint32_t /*depth*/, std::int32_t* /*sums*/,
@@ -84,7 +91,7 @@ void CoreProduct::sum_strip(std::uint32_t rows, const std::int8_t* panels, std::
             : sum_pairs<2>(inputs, panels, depth, sums, sums + 2 * pairs);
 }
 
-// The loop's predicate keeps its last load within the row.
+// The loop is tail-predicated, so its last vector load does not read past the end of the row `a`.
 void CoreProduct::sum_row(const std::int8_t* a, const std::int8_t* panels, std::uint32_t pairs,
                           std::int32_t* sums) const {
   for (const std::uint32_t depth = layout.rows; pairs > 0; --pairs, sums += 2) {

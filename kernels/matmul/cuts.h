@@ -1,17 +1,18 @@
-// How a product, or a convolution, is cut into tiles.
+// Divides the output of a matrix product, or of a convolution, into tiles.
 #pragma once
 
 #include "kernels/matmul/blocking.h"
 
 namespace ingot::kernels::matmul {
 
-// The input that float32 products add to their result.
+// The index of the step input that holds the residual, which a float32 product adds to its result.
 inline constexpr std::size_t kResidual = 5;
 
 struct Cuts {
-  // The portable kernel's tiles are short, which keeps the slices of a resumable run short. A
-  // variant cuts only one way: into rows, which a thread meets again in the next step, unless they
-  // are too few to repay reading all of B.
+  // Chooses the tiles of an `m` x `n` output with depth `k`. The portable kernel gets small tiles,
+  // so that a resumable run can pause often. A tuned variant splits only one axis. It normally
+  // splits the rows, so that a thread works on the same rows in the next step. It splits the
+  // columns if there are too few rows to justify each thread reading all of B.
   Cuts(std::uint32_t m, std::uint32_t n, std::uint32_t k, bool has_variant)
       : rows(Tiling::by_work(m, std::uint64_t{n} * k)), columns(Tiling::by_work(n, k)) {
     if (!has_variant) return;
@@ -27,7 +28,8 @@ struct Cuts {
     Range rows;
     Range columns;
   };
-  // Takes from the front as many tiles as form a rectangle. They count through a batch of matrices.
+  // Removes from the front of `tiles` as many tiles as form a rectangle in one matrix, and returns
+  // that rectangle. Tiles are numbered in row-major order, through all the matrices of a batch.
   Block take(Range& tiles) const {
     const std::uint32_t across = columns.tiles();
     const std::uint32_t down = rows.tiles();

@@ -1,5 +1,6 @@
-// Register tiles of int8 products on NEON, with the interface of dots_x86.h. Include it after
-// "kernels/simd/begin.h". A vector of weights is four rows of four columns.
+// The register tiles of the int8 matrix product on NEON, with the same interface as dots_x86.h. One
+// vector of weights holds four rows of four columns of B. Include this after
+// "kernels/simd/begin.h".
 #pragma once
 
 namespace ingot::kernels::matmul::INGOT_ISA {
@@ -30,7 +31,8 @@ inline int8x16_t weights_at(const std::int8_t* b, std::size_t vector, std::size_
 inline constexpr std::uint32_t kTileRows = 8;
 inline constexpr std::uint32_t kTileVectors = 2;
 
-// A register sums two rows by two columns, over eight terms at a step.
+// A tile of accumulators for the i8mm instructions. Each register accumulates two rows by two
+// columns, and each instruction adds eight products to each of those four sums.
 template <std::uint32_t kRows, std::uint32_t kVectors>
 class Dots {
  public:
@@ -161,8 +163,9 @@ class Dots {
 inline constexpr std::uint32_t kTileRows = kRegisters == 32 ? 6 : 2;
 inline constexpr std::uint32_t kTileVectors = 2;
 
-// A column has two lanes. Two products share 16 bits on their way there, unless both could be
-// -128 x -128.
+// A tile of accumulators for NEON without dot-product instructions. Each column has two int32
+// lanes, which `sum` adds at the end. If no weight is -128, pairs of products are first added in 16
+// bits; two products of -128 * -128 would overflow there.
 template <std::uint32_t kRows, std::uint32_t kVectors>
 class Dots {
  public:

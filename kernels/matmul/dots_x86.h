@@ -1,7 +1,7 @@
-// A register tile of int8 products on x86. Include it after "kernels/simd/begin.h".
+// The register tile of the int8 matrix product on x86. Include this after "kernels/simd/begin.h".
 //
-// Both sides are widened, and a lane takes two rows of its column at a step. vpmaddubsw would be
-// faster, but its 16-bit sums saturate.
+// Inputs and weights are both widened to int16. Each lane accumulates one column, and adds two
+// products per instruction. vpmaddubsw would be faster, but its 16-bit sums saturate.
 #pragma once
 
 namespace ingot::kernels::matmul::INGOT_ISA {
@@ -38,7 +38,8 @@ class Dots {
       sums_[i / kVectors][i % kVectors] = bias[i % kVectors];
   }
 
-  // Takes the rows from element `k` on, and goes on through `b`.
+  // Accumulates `depth` products for each row in `a`, starting at the row's element `k`. Advances
+  // `b` past the weights that were used.
   void add(const std::array<const Input*, kRows>& a, std::size_t k, std::size_t depth,
            const std::int8_t*& b, std::size_t panel_stride, bool /*is_symmetric*/) {
     for (const std::size_t end = k + depth; k != end; k += 2, b += 2 * std::size_t{kWidth}) {
@@ -53,7 +54,7 @@ class Dots {
         INGOT_UNROLL
         for (std::uint32_t v = 0; v < kVectors; ++v) {
           auto sum = (sums_[r][v] + multiply_pairs(pair, weights[v])).v;
-          asm("" : "+v"(sum));  // Or GCC computes all the products first, and spills them.
+          asm("" : "+v"(sum));  // Stops GCC from computing all products first and spilling them.
           sums_[r][v] = sum;
         }
       }

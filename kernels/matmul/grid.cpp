@@ -1,3 +1,4 @@
+// Computes the footprint of a matrix product, and maps its tiles to offsets in the operands.
 #include "kernels/matmul/grid.h"
 
 namespace ingot::kernels::matmul {

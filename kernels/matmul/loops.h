@@ -1,4 +1,5 @@
-// The matrix micro-kernels: sizes, pointers and strides, and nothing of steps or tensors.
+// The interface of the SIMD matrix micro-kernels. They see only sizes, pointers and strides, and
+// know nothing of steps or tensors.
 #pragma once
 
 #include <array>
@@ -13,20 +14,23 @@
 
 namespace ingot::kernels::matmul {
 
-// The rows of A, which may be the patches of an image where they lie. They come in lines, and each
-// is in some segments of consecutive elements. Strides count bytes.
+// Describes where the rows of A are in memory, so that a convolution can read image patches in
+// place. The `count` rows are grouped in lines of `per_line` rows. Lines start `line_stride` apart,
+// and the rows in a line start `stride` apart. Each row consists of `segments` runs of consecutive
+// elements, which start `segment_stride` apart. All strides are in bytes.
 struct Rows {
   const std::byte* first;
   std::uint32_t count;
   std::size_t stride;
-  std::uint32_t depth;  // The elements of a segment.
+  std::uint32_t depth;  // The number of elements in one segment.
   std::uint32_t segments = 1;
   std::size_t segment_stride = 0;
   std::uint32_t per_line = UINT32_MAX;
   std::size_t line_stride = 0;
 };
 
-// Gives the rows in turn.
+// Iterates over the rows that a `Rows` describes. `take` returns pointers to the next `kCount`
+// rows.
 template <typename T>
 class RowCursor {
  public:
@@ -59,21 +63,22 @@ class RowCursor {
   std::uint32_t left_;
 };
 
-// C = clamp(bias + addend + A B), summed in that order. Strides count elements.
+// The arguments of a float32 micro-kernel, which computes C = clamp(bias + addend + A * B) and adds
+// the terms in that order. The strides of B and C are in elements.
 struct FloatBlock {
   Rows a;
   std::uint32_t columns;
 
-  // Row-major panels. Either their width is a multiple of the lanes and so is `b_column`, or the
-  // block lies in one panel.
-  const float* b;          // The block's first row in its first panel.
-  std::uint32_t b_column;  // The block's first column in that panel.
+  // B is stored as row-major panels of `b_width` columns. Either `b_width` and `b_column` are both
+  // multiples of the number of SIMD lanes, or the block is contained in one panel.
+  const float* b;          // Points to the block's first row, in its first panel.
+  std::uint32_t b_column;  // The block's first column within that panel.
   std::uint32_t b_width;
   std::size_t b_panel_stride;
-  // Panels up to here are fetched ahead of their use.
+  // The micro-kernel may prefetch panels of B up to this address.
   const float* b_end;
 
-  // Either may be null. The addend has C's stride, and may be C.
+  // `bias` and `addend` may each be null. `addend` has the same stride as C, and may be C itself.
   const float* bias;
   const float* addend;
 
@@ -84,45 +89,52 @@ struct FloatBlock {
 };
 
 struct FloatLoops {
-  // The panels that it is fastest with.
+  // The panel width of B, in columns, with which these loops are fastest.
   std::uint32_t width;
-  // For an A that fits the second-level cache.
+  // Computes one block of a product. The block's A should fit in the second-level cache.
   void (*multiply)(const FloatBlock& block);
-  // The dot products of `x` with `count` consecutive vectors, each of `depth` elements.
+  // Writes to `results` the dot products of `x` with `count` consecutive vectors, each of `depth`
+  // elements.
   void (*dot)(const float* x, const float* vectors, std::uint32_t count, std::uint32_t depth,
               float* results);
 };
 INGOT_VARIANTS(FloatLoops, float_loops_for)
 
-// C = requantize(A (B - b_zero_point) + bias).
+// The arguments of an int8 micro-kernel, which computes C = requantize(A * (B - b_zero_point) +
+// bias).
 struct Int8Block {
-  Rows a;  // Of staged inputs. A segment is whole groups of B's rows.
+  // The inputs, in the type that `Int8Loops::stage` writes. The length of a segment must be a
+  // multiple of the packing's group of rows, `1 << depth_log2`.
+  Rows a;
   std::uint32_t columns;
 
-  const std::int8_t* b;  // At the start of a panel.
+  const std::int8_t* b;  // Points to the start of a panel.
   std::int32_t b_zero_point;
-  bool b_is_symmetric;       // No weight is -128.
+  bool b_is_symmetric;       // True if no weight is -128.
   const std::int32_t* bias;  // May be null.
 
   std::int8_t* c;
   std::size_t c_stride;
   const Requantizer* requantizer;
   std::uint32_t first_channel;
-  // If set, this takes the place of C, and gets the sums as they are.
+  // If this is not null, the raw int32 sums are written here, and nothing is written to `c`.
   std::int32_t* sums = nullptr;
 };
 
 struct Int8Loops {
-  // That of its row in variants.h. Inputs that would stay one byte need no staging.
+  // The weight packing that these loops read, as listed in variants.h. If its `staged_bytes` is 1,
+  // the loops can read inputs in place, without `stage`.
   Packing packing;
-  // Copies inputs to scratch, in the type that the instructions want.
+  // `stage` copies `count` inputs to scratch, converted to the type that the multiply instructions
+  // need. `stage_copies` writes `count` copies of one input in that type.
   void (*stage)(const std::int8_t* inputs, std::size_t count, std::byte* staged);
   void (*stage_copies)(std::int8_t input, std::size_t count, std::byte* staged);
   void (*multiply)(const Int8Block& block);
 };
 INGOT_VARIANTS_OF(INGOT_FOR_EACH_DOT, Int8Loops, int8_loops_for)
 
-// For a product of so many columns and terms. Short sums do not repay the shuffles of i8mm.
+// Returns the best int8 loops on `isa` for a product with the given `columns` and `depth`. A small
+// depth uses the dot-product loops instead of i8mm, whose shuffles would cost more than they save.
 inline const Int8Loops* int8_loops_for(Isa isa, std::uint32_t columns, std::uint32_t depth) {
   return int8_loops_for(isa == Isa::kNeonI8mm && depth < 96 ? Isa::kNeonDot
                                                             : fitted(isa, 2 * columns - 1));

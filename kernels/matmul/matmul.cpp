@@ -1,3 +1,4 @@
+// Defines the matmul kernels: checks their parameters, and runs their tiles.
 #include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/product.h"
 

@@ -1,11 +1,12 @@
-// The orders of weights that the matrix micro-kernels read. Convolutions use the same ones.
+// The weight layouts that the matrix micro-kernels read. Convolutions use the same layouts.
 #pragma once
 
 #include "kernels/entry/variant.h"
 
 namespace ingot::kernels::matmul {
 
-// x86 multiplies pairs of 16-bit numbers, and NEON groups of four bytes.
+// x86 multiplies pairs of int16 values, so its weights are packed in groups of two rows. NEON
+// multiplies four int8 values at a time, so its groups have four rows.
 inline constexpr Packing kX86Int8{.width = 16,
                                   .depth_log2 = 1,
                                   .staged_bytes = 2,
@@ -13,8 +14,8 @@ inline constexpr Packing kX86Int8{.width = 16,
                                   .uses_symmetry = true};
 inline constexpr Packing kNeonInt8{
     .width = 8, .depth_log2 = 2, .pads_filter_rows = true, .uses_symmetry = true};
-// The DSP extension takes four of a column's weights in a word and wants inputs of 16 bits. Helium
-// takes sixteen weights in a vector.
+// The DSP extension loads four weights of a column as one word, and needs its inputs widened to 16
+// bits. Helium loads sixteen weights of a column as one vector.
 inline constexpr Packing kDspInt8{
     .width = 2, .depth_log2 = 2, .staged_bytes = 2, .pads_filter_rows = true};
 inline constexpr Packing kHeliumInt8{.width = 2, .depth_log2 = 4};
@@ -23,12 +24,13 @@ inline constexpr Packing kCoreInt8 = cortex_m::kIsa == Isa::kHelium ? kHeliumInt
 inline constexpr std::uint32_t kCoreFloatWidth = 8;
 inline constexpr Packing kCoreFloat{.width = kCoreFloatWidth};
 
-// The float32 SIMD variants read panels whose width is any multiple of their lanes.
+// Returns whether B is stored as row-major panels whose width is a multiple of the SIMD vector
+// width `lanes.width`. The float32 SIMD variants can read any such B in place.
 constexpr bool fills_lanes(Packing lanes, const Layout& b) {
   return b.depth_log2 == 0 && b.width % lanes.width == 0;
 }
 
-// On a Cortex-M, this many rows of inputs are staged in scratch at a time.
+// The number of rows of A that a Cortex-M variant copies to scratch and multiplies at a time.
 inline constexpr std::uint32_t kStripRows = 3;
 constexpr std::uint64_t core_strip_bytes(Packing packing, std::uint32_t k) {
   return round_up<std::uint64_t>(

@@ -1,6 +1,7 @@
-// The portable float sums of products. Each column's terms are added in order and are never fused,
-// so the bits do not depend on how many columns are summed side by side. The compiler runs whole
-// models on these loops to make a self-test, so on its hosts they take several columns at once.
+// The inner loop of the portable float32 matrix product and convolution. Each column's products are
+// added in order and are never fused, so the result's bits do not depend on how many columns are
+// summed at once. The compiler runs whole models on this loop to build a self-test, so on x86-64
+// and AArch64 it sums several columns at once for speed.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +12,15 @@
 
 namespace ingot::kernels {
 
+// Accumulates the dot products of one input vector with `kColumns` adjacent columns of weights.
 // `Lanes` is a float, or a vector of `kLanes` floats.
 template <typename Lanes, std::uint32_t kLanes, std::uint32_t kColumns>
 class PlainSums {
  public:
   static constexpr std::uint32_t columns() { return kColumns; }
 
-  // Adds some rows of the columns that start at `b`. Null inputs are zeros.
+  // Accumulates the products of the inputs `x` with the range `rows` of the columns that start at
+  // `b`. `x[0]` belongs to `rows.begin`, and a null `x` means that all inputs are zero.
   void add(const float* x, const float* b, const Layout& layout, Range rows) {
     for (std::uint32_t k = rows.begin; k < rows.end; ++k) {
       const float input = x != nullptr ? *x++ : 0;
@@ -41,8 +44,9 @@ class PlainSums {
   Lanes sums_[kColumns / kLanes]{};
 };
 
-// Calls `visit(some columns, PlainSums)` for groups of columns that are adjacent in memory. The
-// sums may have more columns than the group, which lie in the same panel.
+// Splits `columns` into groups that are adjacent in memory, and calls `visit(group, sums)` for each
+// with a zeroed `PlainSums`. `sums` may cover more columns than `group`. The extra columns are in
+// the same panel, so they are safe to read.
 template <typename Visit>
 void for_each_plain_group([[maybe_unused]] const Layout& layout, Range columns, Visit visit) {
   while (columns.size() != 0) {

@@ -1,4 +1,5 @@
-// The products. Each is the portable definition beside the outer loops of its SIMD variants.
+// The functions that compute one tile of a matrix product. Each contains the portable definition,
+// and the outer loops that call the tuned variants.
 #pragma once
 
 #include "kernels/matmul/grid.h"

@@ -1,3 +1,4 @@
+// The float32 matrix product: its portable definition, and the outer loops of its tuned variants.
 #include <cstring>
 
 #include "kernels/math/float_math.h"
@@ -57,7 +58,8 @@ void multiply_on_core(const FloatProduct& p) {
   }
 }
 
-// For a B whose columns are contiguous: a matrix times a vector, or a vector times a transpose.
+// Computes the product as dot products, which requires each column of B to be contiguous. This
+// serves a matrix times a vector, and a vector times a transposed matrix.
 void multiply_by_dots(const FloatProduct& p, const FloatLoops& loops) {
   const std::size_t k = p.grid.k;
   const bool goes_down = p.rows.size() >= p.columns.size();
@@ -75,7 +77,7 @@ void multiply_by_dots(const FloatProduct& p, const FloatLoops& loops) {
   }
 }
 
-// With B in place.
+// Returns the micro-kernel arguments for `columns` of the product, with B read in place.
 FloatBlock block_of(const FloatProduct& p, Range columns) {
   const Grid& grid = p.grid;
   const std::size_t at = std::size_t{p.rows.begin} * grid.n + columns.begin;
@@ -96,7 +98,7 @@ FloatBlock block_of(const FloatProduct& p, Range columns) {
           .max = p.max};
 }
 
-// Copies a block of B to panels.
+// Copies the rows `depth` and the columns `columns` of B into `panels`, in the layout `to`.
 void repack(const FloatProduct& p, Range depth, Range columns, const Layout& to, float* panels) {
   const Layout& from = p.grid.b;
   const bool has_plain_rows = from.depth_log2 == 0;

@@ -1,3 +1,4 @@
+// The int8 matrix product: its portable definition, and the outer loops of its tuned variants.
 #include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/cortex_m.h"
@@ -18,7 +19,7 @@ struct Product {
   std::int32_t a_zero_point;
   std::int32_t b_zero_point;
   bool b_is_symmetric;
-  // The result is one of these two.
+  // Exactly one of these outputs is set: `sums` for raw int32 results, or `c` for requantised int8.
   std::int32_t* sums = nullptr;
   std::int8_t* c = nullptr;
   Requantizer requantize = {};
@@ -26,7 +27,7 @@ struct Product {
   Problem problem(std::span<std::byte> scratch) const {
     return {grid.b, grid.m, grid.n, a_zero_point != 0, sums != nullptr, scratch.size()};
   }
-  // Sums are unsigned so that they wrap.
+  // Returns the bias of `column` as an unsigned number, so that sums wrap on overflow.
   std::uint32_t bias_of(std::uint32_t column) const {
     return bias != nullptr ? static_cast<std::uint32_t>(bias[column]) : 0;
   }
@@ -49,8 +50,9 @@ struct Product {
   }
 }
 
-// Does for some columns what the compiler does for a constant B: puts them in the variant's order,
-// and folds A's zero point into the bias.
+// Prepares the columns of `block` at run time, as the compiler does for a constant B. It packs the
+// weights into `scratch` in the layout `to`, folds A's zero point into the bias, and points `block`
+// at the results.
 void repack(const Product& p, const Layout& to, std::byte* scratch, Int8Block& block) {
   const std::size_t columns = round_up(block.columns, to.width);
   auto* bias = reinterpret_cast<std::int32_t*>(scratch);
@@ -71,7 +73,8 @@ void repack(const Product& p, const Layout& to, std::byte* scratch, Int8Block& b
   block.bias = bias;
 }
 
-// Takes the rows in place if it can, and else as many at a time as `strip` holds.
+// Multiplies the tile's rows of A by the columns of `block`. The rows are read in place if they
+// need no widening or padding. Otherwise they are copied to `strip`, as many at a time as fit.
 void multiply_rows(const Product& p, const Int8Loops& loops, std::span<std::byte> strip,
                    Int8Block& block) {
   const std::size_t k = p.grid.k;
@@ -121,7 +124,8 @@ void multiply_by_strips(const Product& p, const Int8Loops& loops, std::uint64_t 
   }
 }
 
-// False if the variant does not take this product.
+// Computes the product with the Cortex-M variant. Returns false, without computing anything, if
+// that variant does not support this product.
 template <typename OnlyIfCalled = void>
 [[gnu::noinline]] bool multiply_on_core(const Product& p, std::span<std::byte> scratch) {
   const Grid& grid = p.grid;

@@ -1,6 +1,7 @@
+// The float32 matrix micro-kernels, which are compiled once for each SIMD instruction set.
 #include "kernels/matmul/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below come after begin.h so that they are compiled for this instruction set.
 #include "kernels/math/float_math.h"
 #include "kernels/matmul/strips.h"
 
@@ -9,28 +10,32 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// The register tile: its sums, a row of B and the inputs take nearly all the registers. That is 8 x
-// 48 with AVX-512, 6 x 16 with AVX2, 5 x 16 on AArch64, and 4 x 8 with SSE and on ARMv7.
+// These constants size the register tile, so that its accumulators, one row of B and the inputs use
+// nearly all the vector registers. In rows x columns, the tile is 8 x 48 with AVX-512, 6 x 16 with
+// AVX2, 5 x 16 on AArch64, and 4 x 8 with SSE and on ARMv7.
 constexpr bool kMultipliesByLane = kLanes == 4 && kRegisters == 32;
 constexpr std::uint32_t kTileVectors = kLanes == 16 ? 3 : kRegisters / 8;
 constexpr std::uint32_t kTileRows = kLanes == 16 ? 8 : kLanes == 8 ? 6 : kMultipliesByLane ? 5 : 4;
 constexpr std::uint32_t kWidth = sizeof(void*) == 8 ? 16 : 8;
-// A single row needs this many sums in flight to hide the latency of one multiply-add.
+// The tile width, in vectors, for a product with a single row. That row needs this number of
+// independent accumulators to hide the latency of a multiply-add.
 constexpr std::uint32_t kRowVectors = 8;
 
+// How a register tile reads the panels of B.
 enum class Panels : std::uint8_t {
-  kPacked,  // Of kWidth.
-  kAny,     // A tile lies within one.
-  kRagged,  // And its last vector may not be read whole.
+  kPacked,  // The panels are kWidth columns wide, and a tile may span several.
+  kAny,     // The panels have any width, and the tile is contained in one.
+  kRagged,  // Like kAny, but the last vector is loaded only up to the block's last column.
 };
 
-// Some vectors of columns, and how far down them the work is.
+// A group of columns that is one register tile wide, and the progress through its rows. The rows
+// are computed in strips, each as tall as one register tile.
 struct Group {
   const float* b;
   std::uint32_t column;
   RowCursor<float> a;
   std::size_t row = 0;
-  // The panel that the next strip fetches from memory for the next group.
+  // The index, within the next group of columns, of the panel of B that the next strip prefetches.
   std::uint32_t panel_ahead = 0;
 };
 
@@ -54,7 +59,8 @@ class Tile {
       });
   }
 
-  // Takes the rows from element `k` on, and goes on through `b` and `ahead`.
+  // Accumulates `depth` products for each row in `a`, starting at the row's element `k`. Advances
+  // `b` past the weights that were used, and advances the prefetch address `ahead`.
   void add(const std::array<const float*, kRows>& a, std::size_t k, std::size_t depth,
            const float*& b, const float*& ahead) {
     const std::size_t end = k + depth;
@@ -153,8 +159,8 @@ std::uint32_t multiply_group(const FloatBlock& block, Group& group) {
   return kVectors;
 }
 
-// These two take the first few of `left` vectors, and say how many.
-
+// Computes the next group of columns from panels of kWidth columns. `left` vectors of columns
+// remain, and the result is the number of them that were computed.
 std::uint32_t multiply_packed(const FloatBlock& block, Group& group, std::uint32_t left) {
   if (block.a.count == 1 && left >= kRowVectors)
     return multiply_group<1, kRowVectors, Panels::kPacked>(block, group);
@@ -165,6 +171,8 @@ std::uint32_t multiply_packed(const FloatBlock& block, Group& group, std::uint32
   return vectors;
 }
 
+// Computes the next one or two vectors of columns from a panel of any width, and returns how many.
+// `left` vectors of columns remain in the block, and `readable` whole vectors in the panel.
 std::uint32_t multiply_any(const FloatBlock& block, Group& group, std::uint32_t left,
                            std::uint32_t readable) {
   if (std::min(left, readable) >= 2) return multiply_group<4, 2, Panels::kAny>(block, group);

@@ -1,6 +1,7 @@
+// The int8 matrix micro-kernels, which are compiled once for each SIMD instruction set.
 #include "kernels/matmul/blocking.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below come after begin.h so that they are compiled for this instruction set.
 #include "kernels/matmul/strips.h"
 #include "kernels/simd/requantize.h"
 #if defined(INGOT_SIMD_X86)
@@ -15,7 +16,8 @@
 namespace ingot::kernels::matmul::INGOT_ISA {
 namespace {
 
-// The sums of so many rows wait on the stack, and share the setting up of their requantisation.
+// The maximum number of rows whose int32 sums are buffered on the stack. Those rows are requantised
+// together, so that the scale factors are set up only once for all of them.
 constexpr std::uint32_t kBatchRows = kLanes == 4 ? 128 : 64;
 constexpr std::size_t kTileColumns = std::size_t{kTileVectors} * kLanes;
 constexpr std::uint32_t kTilePacks = kTileVectors / kPackVectors;
@@ -30,7 +32,9 @@ struct Group {
 #endif
 };
 
-// Says whether the tiles will store their own results.
+// Tries to set up `group` so that its register tiles requantise and store their results directly,
+// without buffering sums on the stack. Returns whether they will, which is possible only on
+// AArch64.
 bool aim([[maybe_unused]] const Int8Block& block, [[maybe_unused]] Group& group,
          [[maybe_unused]] Range rows, [[maybe_unused]] Range columns) {
 #if defined(__aarch64__)
@@ -71,7 +75,8 @@ template <std::uint32_t kRows, std::uint32_t kVectors>
   }
 }
 
-// What B's zero point adds to each of a row's sums.
+// Returns the correction for B's zero point that is added to each sum of `row`. It is
+// `-b_zero_point` times the sum of the row's inputs.
 std::int32_t row_term(const Int8Block& block, const Input* row) {
   std::uint32_t sum = 0;
   for (std::uint32_t segment = 0; segment < block.a.segments; ++segment) {
@@ -99,7 +104,8 @@ std::int32_t row_term(const Int8Block& block, const Input* row) {
   });
 }
 
-// Returns the rows that follow.
+// Computes `rows` of the block, from `first_column` to the last column. `a` must be at the first of
+// those rows, and the returned cursor is at the row after the last.
 RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& a, Range rows,
                                 std::uint32_t first_column) {
   alignas(64) std::array<std::int32_t, kBatchRows * kTileColumns> sums;
@@ -132,7 +138,8 @@ RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& 
 }
 
 #if defined(INGOT_SIMD_X86)
-// A single row has registers for far more columns. Says how many it has done.
+// Computes a block that has a single row, which leaves enough registers for a much wider tile.
+// Returns the number of columns computed. The caller must compute the remaining columns.
 [[gnu::noinline, gnu::flatten]] std::uint32_t multiply_row(const Int8Block& block) {
   constexpr std::uint32_t kVectors = 8;
   constexpr std::uint32_t kColumns = kVectors * kLanes;

@@ -1,12 +1,14 @@
+// The inner loop of the portable int8 matrix product and convolution.
 #pragma once
 
 #include "kernels/layout/packing.h"
 
 namespace ingot::kernels {
 
-// The portable int8 sum of some rows of a column, whose inputs are consecutive from `x` on. It
-// wraps. A column that is consecutive too gets a plain loop, which is all that a Cortex-M0 or M3
-// has.
+// Returns the dot product of the inputs `x` with the range `rows` of one packed `column`, after
+// subtracting their zero points. `x[0]` belongs to `rows.begin`, and the sum wraps on overflow. A
+// contiguous column with no zero points gets a simpler loop, which is the only fast path on a
+// Cortex-M0 or M3.
 inline std::uint32_t sum_products(const std::int8_t* x, std::int32_t x_zero_point,
                                   const std::int8_t* column, std::int32_t zero_point,
                                   const Layout& layout, Range rows) {

@@ -1,13 +1,15 @@
-// Requantises a tile of sums straight from its registers, on AArch64. That is so short that a trip
-// through the stack would add half to it. Include it after dots_neon.h and
-// "kernels/simd/requantize.h".
+// Requantises a tile of int32 sums directly from its registers, on AArch64. Requantisation takes so
+// few instructions there that passing the sums through the stack would add about 50% to its cost.
+// Include this after dots_neon.h and "kernels/simd/requantize.h".
 #pragma once
 
 namespace ingot::kernels::matmul::INGOT_ISA {
 
 class TileWriter {
  public:
-  // Prepares for the tiles of these columns, from the top down. False if they do not suit.
+  // Prepares to write the register tiles of `columns`, from the first of `rows` downwards. Returns
+  // false if the block needs the general path: it outputs raw sums, B has a zero point, `columns`
+  // extends past its end, or the scale factors do not suit a `Shrinker`.
   bool aim(const Int8Block& block, Range rows, Range columns) {
     const std::span shrinkers = std::span(shrinkers_).first(columns.size() / kLanes);
     if (block.sums != nullptr || block.b_zero_point != 0 || columns.end > block.columns ||
@@ -44,7 +46,9 @@ class TileWriter {
   }
 
  private:
-  // One instruction takes eight upper halves, and the last rounding is part of the saturation.
+  // Requantises the sums in `dots` to one vector of int8 per row. `unrounded` leaves twice each
+  // result in the upper 16 bits of a lane, and one instruction collects eight of those halves. The
+  // saturating narrowing to int8 then also does the final rounding shift.
   template <bool kMayBeNegative, std::uint32_t kRows, std::uint32_t kVectors>
   void narrow(const Dots<kRows, kVectors>& dots, int8x16_t (&rows)[kRows]) const {
     INGOT_UNROLL
@@ -66,7 +70,7 @@ class TileWriter {
   std::int8_t* c_ = nullptr;
   std::size_t stride_;
   bool may_be_negative_;
-  bool clamps_;  // Else saturation is enough.
+  bool clamps_;  // False if the output range is all of int8, so that saturation is enough.
 };
 
 }  // namespace ingot::kernels::matmul::INGOT_ISA

@@ -1,4 +1,4 @@
-// The tuned variants of the matrix product, and the steps that each takes.
+// The tuned variants of the matrix product, and the conditions under which each can run a step.
 #pragma once
 
 #include "kernels/entry/variant.h"
@@ -8,6 +8,7 @@
 
 namespace ingot::kernels::matmul {
 
+// The facts about a matmul step that decide whether a variant can run it.
 struct Problem {
   Layout b;
   std::uint32_t m = 0;
@@ -15,7 +16,8 @@ struct Problem {
   bool has_a_zero_point = false;
   bool gives_sums = false;
   std::size_t scratch_bytes = 0;
-  // Only lowering knows this, and only the wanted scratch depends on it.
+  // Only lowering sets this, since a plan's parameters do not record it. It affects only the amount
+  // of scratch that a variant asks for.
   bool b_is_constant = false;
 
   static Problem of(const fb::Matmul& p, std::size_t scratch_bytes) {
@@ -28,8 +30,9 @@ struct Problem {
   }
 };
 
-// With enough scratch the variant repacks any B. Otherwise it reads B in place, as dot products if
-// its columns are contiguous and else as panels.
+// Returns kPacking if a float32 SIMD variant cannot read this B. With enough scratch, the variant
+// can repack any B. Otherwise it must read B in place, either as contiguous columns for dot
+// products or as row-major panels.
 constexpr Obstacle simd_float_obstacle(Packing lanes, const Problem& p) {
   const bool reads_in_place =
       fills_lanes(lanes, p.b) || (p.b.depth_log2 == 0 && (p.b.width == 1 || p.b.width >= p.n));
@@ -37,7 +40,9 @@ constexpr Obstacle simd_float_obstacle(Packing lanes, const Problem& p) {
              ? Obstacle::kNone
              : Obstacle::kPacking;
 }
-// Repacking changes the order of float sums, so a band decides as the whole step would.
+// Returns the scratch for repacking a B that is not constant, or zero if that is not worthwhile.
+// Repacking changes the order of the float sums. So the answer depends on the whole product's `p.m`
+// and not on `rows`, and splitting a step into bands of rows does not change its results.
 constexpr std::uint64_t simd_float_scratch(Packing /*lanes*/, const Problem& p,
                                            std::uint32_t /*rows*/) {
   return !p.b_is_constant && is_worth_repacking(p.m, p.n, p.b) ? float_repack_bytes(p.n, p.b.rows)
@@ -56,7 +61,8 @@ inline constexpr Variants<Problem, 6> kFloatVariants{{
     {feature::kDsp, kCoreFloat, core_float_obstacle},
 }};
 
-// A B in another order, or a zero point that is not folded into the bias, is dealt with in scratch.
+// Returns the scratch that an int8 SIMD variant needs to repack B at run time. That is zero unless
+// B has a different packing, or A has a zero point that is not yet folded into the bias.
 constexpr std::uint64_t repack_bytes(Packing packing, const Problem& p) {
   return packing.reads(p.b) && !p.has_a_zero_point ? 0 : int8_repack_bytes(p.n, p.b.rows);
 }
@@ -71,7 +77,8 @@ constexpr Obstacle core_int8_obstacle(Packing packing, const Problem& p) {
   if (p.gives_sums) return Obstacle::kWideResult;
   return p.has_a_zero_point ? Obstacle::kZeroPoint : Obstacle::kNone;
 }
-// A single row is read where it lies.
+// Returns the scratch in which a Cortex-M variant stages rows of A. A single row is read in place
+// and needs none.
 constexpr std::uint64_t core_int8_scratch(Packing packing, const Problem& p, std::uint32_t rows) {
   return packing.reads(p.b) && rows > 1 ? core_strip_bytes(packing, p.b.rows) : 0;
 }

@@ -1,4 +1,5 @@
-// AVX2 with FMA. Include "kernels/simd/begin.h" instead; sse.h documents the vocabulary.
+// The vector types and operations for AVX2 with FMA; sse.h documents them. Include
+// "kernels/simd/begin.h" instead of this file.
 #pragma once
 
 namespace ingot::simd::avx2 {
@@ -6,7 +7,7 @@ namespace ingot::simd::avx2 {
 inline constexpr std::uint32_t kLanes = 8;
 inline constexpr std::uint32_t kRegisters = 16;
 
-// NOLINTBEGIN(google-explicit-constructor): a number stands for a vector of it.
+// NOLINTBEGIN(google-explicit-constructor): a scalar converts implicitly, filling every lane.
 struct F32 {
   F32() = default;
   F32(__m256 raw) : v(raw) {}
@@ -99,12 +100,13 @@ inline I32 multiply_fraction(I32 x, I32 m) {
 }
 inline I32 shift_left(I32 x, I32 bits) { return _mm256_sllv_epi32(x.v, bits.v); }
 inline I32 shift_right_rounded(I32 x, I32 bits) {
-  // With no bits to drop the half is shifted by -1, which gives zero.
+  // If `bits` is 0, the rounding term is 1 shifted by -1, for which the instruction gives zero.
   const I32 rounded = I32(_mm256_abs_epi32(x.v)) + shift_left(1, bits - 1);
   return _mm256_sign_epi32(_mm256_srlv_epi32(rounded.v, bits.v), x.v);
 }
 
-// The two roundings become one sum, of which only the high word is needed.
+// Requantises by a multiplier and a right shift; sse.h states the contract. Both rounding terms are
+// added to the 64-bit product at once, and only the high word of that sum is needed.
 class Shrinker {
  public:
   Shrinker() = default;
@@ -137,7 +139,9 @@ inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* inpu
   for (std::uint32_t at = 0; at + 32 <= count; at += 32) {
     __m256i x = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(input + at));
     __m256i y = _mm256_setzero_si256();
-    // A shuffle reads 16 entries, and gives zero for an index whose top bit is set.
+    // Look up the table 16 entries at a time. A shuffle gives zero for an index whose top bit is
+    // set, and the saturating addition of 0x70 sets that bit for every index outside the current
+    // 16.
     INGOT_UNROLL
     for (std::size_t row = 0; row < 16; ++row) {
       const __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128(rows + row));

@@ -1,4 +1,5 @@
-// AVX-512 F, BW, DQ and VL. Include "kernels/simd/begin.h" instead; sse.h documents the vocabulary.
+// The vector types and operations for AVX-512 F, BW, DQ and VL; sse.h documents them. Include
+// "kernels/simd/begin.h" instead of this file.
 #pragma once
 
 namespace ingot::simd::avx512 {
@@ -6,7 +7,7 @@ namespace ingot::simd::avx512 {
 inline constexpr std::uint32_t kLanes = 16;
 inline constexpr std::uint32_t kRegisters = 32;
 
-// NOLINTBEGIN(google-explicit-constructor): a number stands for a vector of it.
+// NOLINTBEGIN(google-explicit-constructor): a scalar converts implicitly, filling every lane.
 struct F32 {
   F32() = default;
   F32(__m512 raw) : v(raw) {}
@@ -21,7 +22,8 @@ struct I32 {
 };
 // NOLINTEND(google-explicit-constructor)
 
-// A comparison stays in a mask register for as long as it is only selected by.
+// The result of a comparison. It stays in a mask register if it is only passed to `select`, and
+// converts to an `I32` for any other use.
 struct Mask {
   operator I32() const { return _mm512_movm_epi32(bits); }  // NOLINT(google-explicit-constructor)
   __mmask16 bits;
@@ -120,7 +122,8 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
   return _mm512_mask_sub_epi32(rounded, _mm512_movepi32_mask(x.v), _mm512_setzero_si512(), rounded);
 }
 
-// The two roundings become one sum, of which only the high word is needed.
+// Requantises by a multiplier and a right shift; sse.h states the contract. Both rounding terms are
+// added to the 64-bit product at once, and only the high word of that sum is needed.
 class Shrinker {
  public:
   Shrinker() = default;
@@ -149,7 +152,8 @@ class Shrinker {
 
 inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* input,
                              std::uint32_t count, std::uint8_t* output) {
-  // A permutation of words reads 128 entries, two at a time.
+  // One permutation of 16-bit words covers 128 table entries, and fetches them in pairs. Bit 7 of
+  // the index then selects the half of the table, and bit 0 selects the entry within the pair.
   for (std::uint32_t at = 0; at + 32 <= count; at += 32) {
     const __m512i x = _mm512_cvtepu8_epi16(_mm256_loadu_epi8(input + at));
     const auto half = [&](const std::uint8_t* entries) {

@@ -1,15 +1,15 @@
-// Opens the part of a `simd*.cpp` that is compiled for the instruction set INGOT_ISA. The file
-// closes it with INGOT_SIMD_END.
+// Starts the section of a `simd*.cpp` file that is compiled for the instruction set INGOT_ISA. That
+// file ends the section with INGOT_SIMD_END.
 //
-// Include this after every ordinary header. Their inline functions then stay at the baseline, so
-// the linker cannot pick a copy that an older CPU cannot run; compiler flags could not promise
-// that. Whatever comes after it must be in the namespace of INGOT_ISA or be a template over its
-// types.
+// Include this after every ordinary header. The inline functions of those headers are then compiled
+// for the baseline CPU, so the linker cannot pick a copy that an older CPU cannot run. Compiler
+// flags could not guarantee that. All code after this header must be in a namespace named
+// INGOT_ISA, or be a template over that instruction set's vector types.
 //
-// Every instruction set offers the same small vocabulary, which sse.h documents.
+// Every instruction set offers the same small set of vector operations, which sse.h documents.
 //
-// A unit holds several such files, and each must open the part again, so this has no `#pragma
-// once`.
+// This header has no `#pragma once`, because one translation unit includes several `simd*.cpp`
+// files and each of them must start the section again.
 
 #include "kernels/simd/target.h"
 

@@ -1,5 +1,5 @@
-// The part of the vector vocabulary that is the same on every instruction set. Include
-// "kernels/simd/begin.h" instead.
+// The vector operations whose code is the same on every instruction set. Include
+// "kernels/simd/begin.h" instead of this file.
 #pragma once
 
 namespace ingot::simd::INGOT_ISA {
@@ -8,7 +8,8 @@ inline F32 select(I32 mask, F32 a, F32 b) {
   return from_bits(select(mask, bits_of(a), bits_of(b)));
 }
 
-// Lane by lane, where the instruction set has no overload of its own.
+// Loads the first `count` lanes one by one, and zeroes the rest. `count` must be less than kLanes.
+// This and `store_first` are fallbacks for instruction sets that have no overload of their own.
 template <typename T>
 I32 load_first(const T* p, std::uint32_t count) {
   std::array<T, kLanes> lanes{};
@@ -29,8 +30,8 @@ void store_first(T* p, Vector x, std::uint32_t count) {
   }
 }
 
-// Loads and stores of the first `count` lanes, at least one, which touch no other memory. A count
-// of kLanes or more means all.
+// This `load` and the `store` below access only the first `count` lanes, and touch no other memory.
+// `count` must be at least 1, and a count of kLanes or more means the whole vector.
 template <typename T>
 auto load(const T* p, std::uint32_t count) {
   if (count >= kLanes) [[likely]]
@@ -45,8 +46,9 @@ void store(T* p, Vector x, std::uint32_t count) {
   store_first(p, x, count);
 }
 
-// Calls `visit(first, count)` for each vector of `size` elements. The whole vectors have a call of
-// their own, in which `count` is a constant.
+// Splits `size` elements into vectors, and calls `visit(first, count)` for each. Full vectors have
+// a separate call site from the final partial one, so that their `count` is a compile-time
+// constant.
 template <typename Visit>
 void for_each_vector(std::uint32_t size, Visit visit) {
   std::uint32_t first = 0;
@@ -54,7 +56,7 @@ void for_each_vector(std::uint32_t size, Visit visit) {
   if (first < size) visit(first, size - first);
 }
 
-// A mask of the first `count` lanes.
+// Returns a mask in which only the first `count` lanes are set.
 inline I32 first_lanes(std::uint32_t count) {
   static constexpr std::array<std::int32_t, 16> kNumbers{0, 1, 2,  3,  4,  5,  6,  7,
                                                          8, 9, 10, 11, 12, 13, 14, 15};
@@ -73,7 +75,8 @@ inline std::array<float, kLanes> lanes_of(F32 x) {
   return lanes;
 }
 
-// These two also give way to an overload.
+// Returns the sum of the lanes of `x`. This and `largest_lane` are templates so that an instruction
+// set's own overload takes precedence.
 template <typename Vector>
 float sum_of_lanes(Vector x) {
   std::array<float, kLanes> lanes = lanes_of(x);
@@ -85,14 +88,14 @@ float sum_of_lanes(Vector x) {
   return lanes[0];
 }
 
-// A NaN may or may not count.
+// Returns the largest lane of `x`. If a lane is NaN, the result may or may not be NaN.
 template <typename Vector>
 float largest_lane(Vector x) {
   return std::ranges::max(lanes_of(x));
 }
 
-// Calls `visit(i)` for each i below kCount, as a constant. For where a lane's number is part of an
-// instruction.
+// Calls `visit(i)` for each i below `kCount`, passing i as a compile-time constant. Use this where
+// an instruction needs a lane number as an immediate operand.
 template <std::size_t kCount, typename Visit>
 [[gnu::always_inline]] inline void unrolled(Visit visit) {
   [&]<std::size_t... kAt>(std::index_sequence<kAt...>) __attribute__((always_inline)) {
@@ -100,7 +103,8 @@ template <std::size_t kCount, typename Visit>
   }(std::make_index_sequence<kCount>());
 }
 
-// Calls `function.template operator()<count>()` for a count from 1 to kMost.
+// Turns the run-time value `count`, which must be from 1 to `kMost`, into a template argument:
+// calls `function.template operator()<count>()`.
 template <std::uint32_t kMost, typename Function>
 void with_constant(std::uint32_t count, Function function) {
   if constexpr (kMost > 1) {

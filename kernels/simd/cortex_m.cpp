@@ -1,3 +1,5 @@
+// Adds the bias to int32 sums and requantises them to int8, with Cortex-M DSP or Helium
+// instructions.
 #include "kernels/simd/cortex_m.h"
 
 #include <utility>
@@ -21,8 +23,10 @@ std::int32_t add_wrapping(std::int32_t a, std::int32_t b) {
 
 #if defined(INGOT_DSP)
 
-// Both roundings are one sum, of which only the high word is needed: it has the first one's half,
-// less one at that place if the product is negative. Its last shift is part of the saturation.
+// Requantises `kRows` rows of sums by `fb::Rounding::Twice`, using one 64-bit multiply-accumulate
+// each, of which only the high word is needed. The accumulator starts at 2^30, which rounds the
+// product. For a negative sum it starts 2^31 lower, so that the second rounding takes halves away
+// from zero. The last bit of the right shift is done by the saturating instruction.
 template <std::uint32_t kRows>
 [[gnu::noinline]] void finish_rows(const Sums& s, const std::int32_t* bias, const Requantizer& r) {
   const std::size_t step = r.per_channel ? 1 : 0;
@@ -54,7 +58,8 @@ template <std::uint32_t kRows>
   }
 }
 
-// Says how many channels it takes.
+// Requantises with the tuned code if it supports `r`. Returns the number of channels that it has
+// finished, which is all of them or none.
 std::uint32_t finish_fast(const Sums& s, const std::int32_t* bias, const Requantizer& r) {
   if (!requantizes_fast(kIsa, true, r.shifts != nullptr, r.high - r.low == UINT8_MAX)) return 0;
   s.rows == 3   ? finish_rows<3>(s, bias, r)
@@ -93,8 +98,8 @@ template <std::uint32_t kRows, Rule kRule, bool kPerChannel>
       int32x4_t x = vaddq_s32(vldrwq_s32(values + row * kChunk), vldrwq_s32(bias));
       if constexpr (kRule == Rule::kTwice) {
         x = vqrdmulhq_s32(vshlq_s32(x, enlarge), multiplier);
-        // The instruction rounds halves up, so a negative value that is shifted at all first loses
-        // one.
+        // `vrshlq` rounds halves up. To round them away from zero, first subtract one from each
+        // negative lane whose shift is not zero.
         x = vrshlq_s32(vqaddq_s32(x, vshrq_n_s32(vandq_s32(x, right), 31)), right);
       } else {
         x = vcvtnq_s32_f32(vmulq_f32(vcvtq_f32_s32(x), vreinterpretq_f32_s32(multiplier)));

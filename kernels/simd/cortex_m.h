@@ -1,5 +1,5 @@
-// What the variants for Cortex-M share. On any other processor, a family's `cortex_m*.cpp` is
-// empty.
+// Helpers shared by the kernel variants for Cortex-M. On any other processor, a family's
+// `cortex_m*.cpp` files compile to nothing.
 #pragma once
 
 #include <ingot/isa.h>
@@ -18,19 +18,21 @@
 #include <arm_acle.h>
 #endif
 
-// For a function whose whole body is one `asm` statement. The compiler adds no instruction to it,
-// but knows its symbol. Link-time optimisation may put several copies of Ingot in one assembly
-// file, or a function and its caller in two, so no assembly here defines a macro or a named label.
+// Marks a function whose whole body is one `asm` statement. The compiler adds no instructions to
+// the function, but still manages its symbol. The assembly must not define a macro or a named
+// label, because link-time optimisation may put several copies of Ingot in one assembly file, or
+// put a function and its caller in different files.
 #define INGOT_ASSEMBLY_FUNCTION \
   __attribute__((naked, aligned(4), no_instrument_function, no_stack_protector))
 
 namespace ingot::cortex_m {
 
-// The sums of so many channels wait on the stack to become results.
+// The number of channels whose int32 sums are buffered on the stack before they are requantised.
 inline constexpr std::uint32_t kChunk = 16;
 
-// Sums of some neighbouring channels in up to three rows, and where their results go. Rows start
-// kChunk sums apart, and a single one may be longer.
+// A block of int32 sums, for consecutive channels in up to three rows, and the destination of their
+// int8 results. The rows of `values` start kChunk elements apart. If there is only one row, it may
+// have more than kChunk channels.
 struct Sums {
   const std::int32_t* values;
   std::uint32_t rows;
@@ -40,10 +42,11 @@ struct Sums {
   std::size_t result_stride;
 };
 
-// Adds the bias, which may be null, and requantises.
+// Adds `bias`, which may be null, to `sums`, requantises them and stores them at `sums.results`.
 void finish(const Sums& sums, const std::int32_t* bias, const Requantizer& requantize);
 
-// A memcpy on any machine. The small C library's own takes a byte at a time.
+// Copies like `memcpy`, and works on any machine. It has fast paths for Helium and DSP, because the
+// `memcpy` of the small embedded C library copies one byte at a time.
 inline void copy(std::byte* to, const std::byte* from, std::size_t count) {
 #if defined(INGOT_HELIUM)
   asm volatile(
@@ -75,14 +78,16 @@ inline std::int32_t four_bytes(const std::int8_t* p) {
   return word;
 }
 
-// Bytes 0 and 2, or 1 and 3, as the halves of a word. GCC would rotate by an instruction of its
-// own.
+// These sign-extend bytes 0 and 2 (even) or bytes 1 and 3 (odd) of `word` into the two 16-bit
+// halves of the result. `odd_bytes` uses assembly because GCC would emit a separate rotate
+// instruction.
 inline std::int32_t even_bytes(std::int32_t word) { return __sxtb16(word); }
 inline std::int32_t odd_bytes(std::int32_t word) {
   asm("sxtb16 %0, %1, ror #8" : "=r"(word) : "r"(word));
   return word;
 }
-// The same, each added to a half of `offsets`.
+// These overloads sign-extend the even or odd bytes of `word`, and add each to the matching 16-bit
+// half of `offsets`.
 inline std::int32_t even_bytes(std::int32_t word, std::int32_t offsets) {
   return __sxtab16(offsets, word);
 }

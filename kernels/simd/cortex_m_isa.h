@@ -1,5 +1,5 @@
-// Which instruction set a build for Cortex-M has variants for. A core has at most one beyond the
-// portable code, so the compiler's flags choose it.
+// Selects the instruction set whose kernel variants a Cortex-M build contains. A core has at most
+// one such set beyond the portable code, so the compiler's flags choose it.
 #pragma once
 
 #include <ingot/isa.h>
@@ -21,8 +21,9 @@ inline constexpr Isa kIsa = Isa::kPortable;
 #endif
 inline constexpr bool kHasVariant = kIsa != Isa::kPortable;
 
-// Whether the variants turn their int32 sums into int8 with tuned code. If not, they still compute
-// the sums, and then requantise each one with the portable function.
+// Returns whether the Cortex-M variants for `isa` have tuned code to requantise a step's int32
+// sums. If not, they still compute the sums with tuned code, and requantise each with portable
+// code. `has_full_range` means that the output is clamped only to the whole int8 range.
 constexpr bool requantizes_fast(Isa isa, bool has_bias, bool rounds_twice, bool has_full_range) {
   return has_bias && (isa == Isa::kHelium || (rounds_twice && has_full_range));
 }

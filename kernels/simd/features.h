@@ -1,4 +1,4 @@
-// The features of a processor that variants need, as a set of bits.
+// The processor features that kernel variants can require, as a set of bits.
 #pragma once
 
 #include <ingot/isa.h>
@@ -11,8 +11,8 @@ using Features = std::uint32_t;
 
 namespace feature {
 inline constexpr Features kSse2 = 1 << 0;
-inline constexpr Features kAvx2 = 1 << 1;    // With FMA.
-inline constexpr Features kAvx512 = 1 << 2;  // F, BW, DQ and VL.
+inline constexpr Features kAvx2 = 1 << 1;    // AVX2 with FMA.
+inline constexpr Features kAvx512 = 1 << 2;  // AVX-512 F, BW, DQ and VL.
 inline constexpr Features kNeon = 1 << 3;
 inline constexpr Features kNeonDot = 1 << 4;
 inline constexpr Features kNeonI8mm = 1 << 5;
@@ -20,8 +20,9 @@ inline constexpr Features kDsp = 1 << 6;
 inline constexpr Features kHelium = 1 << 7;
 }  // namespace feature
 
-// Each `Isa` is the public name of one set of features. A core with Helium also has the DSP
-// instructions, but its build has no variants for them, so they are not in its set.
+// Returns the set of features that `isa` provides. A core with Helium also has the DSP
+// instructions, but a Helium build contains no DSP variants, so the set for Helium leaves out
+// `kDsp`.
 constexpr Features features_of(Isa isa) {
   using namespace feature;
   switch (isa) {

@@ -1,3 +1,4 @@
+// Detects which instruction sets this CPU supports, and converts their names to and from text.
 #include <ingot/isa.h>
 
 #include "kernels/simd/cortex_m_isa.h"
@@ -12,7 +13,8 @@ namespace {
 
 #if defined(INGOT_SIMD_X86)
 
-// The compiler's library asks the CPU once, which in a virtual machine is slow.
+// The compiler's built-ins run CPUID only once and cache the answer. That matters because CPUID is
+// slow in a virtual machine.
 bool has(Isa isa) {
   __builtin_cpu_init();
   if (isa == Isa::kAvx2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");

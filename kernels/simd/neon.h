@@ -1,5 +1,5 @@
-// NEON on AArch64 and ARMv7. Include "kernels/simd/begin.h" instead; sse.h documents the
-// vocabulary. ARMv7's NEON treats subnormal floats as zero.
+// The vector types and operations for NEON on AArch64 and ARMv7; sse.h documents them. ARMv7's NEON
+// treats subnormal floats as zero. Include "kernels/simd/begin.h" instead of this file.
 #pragma once
 
 namespace ingot::simd::INGOT_ISA {
@@ -7,7 +7,7 @@ namespace ingot::simd::INGOT_ISA {
 inline constexpr std::uint32_t kLanes = 4;
 inline constexpr std::uint32_t kRegisters = sizeof(void*) == 8 ? 32 : 16;
 
-// NOLINTBEGIN(google-explicit-constructor): a number stands for a vector of it.
+// NOLINTBEGIN(google-explicit-constructor): a scalar converts implicitly, filling every lane.
 struct F32 {
   F32() = default;
   F32(float32x4_t raw) : v(raw) {}
@@ -97,7 +97,8 @@ inline I32 multiply_short(I32 a, I32 b) { return a * b; }
 inline I32 multiply_fraction(I32 x, I32 m) { return vqrdmulhq_s32(x.v, m.v); }
 inline I32 shift_left(I32 x, I32 bits) { return vshlq_s32(x.v, bits.v); }
 inline I32 shift_right_rounded(I32 x, I32 bits) {
-  // The instruction rounds halves up, so a negative value that is shifted at all first loses one.
+  // `vrshlq` rounds halves up. To round them away from zero, first subtract one from each negative
+  // lane whose shift is not zero.
   const I32 left = I32(0) - bits;
   return vrshlq_s32(vqaddq_s32(x.v, ((x & left) >> 31).v), left.v);
 }
@@ -107,14 +108,15 @@ class Shrinker {
   Shrinker() = default;
   Shrinker(I32 m, I32 bits) : m_(m), left_(I32(0) - bits) {}
   I32 operator()(I32 x) const { return vrshlq_s32(multiply_fraction(x, m_).v, left_.v); }
-  // Only on NEON: right for negative results too.
+  // Like `operator()`, but exact for negative results too. Only NEON has this function.
   I32 exactly(I32 x) const {
     return vrshlq_s32(lower_negatives(multiply_fraction(x, m_).v), left_.v);
   }
 
-  // Its `unrounded` has twice the result, rounded down and saturated, in each lane's upper half.
-  // That is a shift to the left by 17 - bits, which the constructor takes negated. Call nothing
-  // else on a raised one, and `unrounded` on no other.
+  // Returns a copy that is prepared for `unrounded`, which gives twice the requantised value,
+  // rounded down and saturated, in the upper 16 bits of each lane. That takes a left shift by 17 -
+  // bits, which the constructor receives negated. Call only `unrounded` on the copy, and never call
+  // `unrounded` on an ordinary `Shrinker`.
   Shrinker raised() const { return {m_, I32(-17) - left_}; }
   template <bool kMayBeNegative>
   I32 unrounded(I32 x) const {
@@ -123,10 +125,11 @@ class Shrinker {
   }
 
  private:
-  // By one, so that their halves round away from zero.
+  // Subtracts one from each negative lane, so that the rounding shift that follows takes halves
+  // away from zero.
   static int32x4_t lower_negatives(int32x4_t x) {
 #if defined(__aarch64__)
-    asm("ssra %0.4s, %0.4s, #31" : "+w"(x));  // GCC would copy the register first.
+    asm("ssra %0.4s, %0.4s, #31" : "+w"(x));  // GCC's intrinsic would add a register copy.
     return x;
 #else
     return vsraq_n_s32(x, x, 31);
@@ -138,7 +141,9 @@ class Shrinker {
 
 #if defined(__aarch64__)
 inline F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c.v, a.v, b.v); }
-// Widening products of the high halves. GCC 12 would move those down first.
+// These multiply the high halves of `a` and `b` into wider lanes, and `add_high` adds the products
+// to `sums`. They use the `_high` intrinsics, since GCC 12 would otherwise move the halves down
+// first.
 inline int16x8_t multiply_high(int8x16_t a, int8x16_t b) { return vmull_high_s8(a, b); }
 inline int16x8_t add_high(int16x8_t sums, int8x16_t a, int8x16_t b) {
   return vmlal_high_s8(sums, a, b);
@@ -147,7 +152,7 @@ inline I32 add_high(I32 sums, int16x8_t a, int16x8_t b) { return vmlal_high_s16(
 inline float sum_of_lanes(F32 x) { return vaddvq_f32(x.v); }
 inline F32 operator/(F32 a, F32 b) { return vdivq_f32(a.v, b.v); }
 inline F32 square_root(F32 x) { return vsqrtq_f32(x.v); }
-// a0 + a1, a2 + a3, b0 + b1, b2 + b3
+// Adds adjacent lanes, and returns {a0 + a1, a2 + a3, b0 + b1, b2 + b3}.
 inline I32 add_pairs(I32 a, I32 b) { return vpaddq_s32(a.v, b.v); }
 inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* input,
                              std::uint32_t count, std::uint8_t* output) {
@@ -166,8 +171,8 @@ inline std::uint32_t look_up(const std::uint8_t* table, const std::uint8_t* inpu
   return count / 16 * 16;
 }
 #else
-// It is one instruction too, but rounds twice. The fused one needs VFPv4, which a Cortex-A8 or A9
-// lacks.
+// On ARMv7 this multiply-add is one instruction, but is not fused and so rounds twice. The fused
+// instruction needs VFPv4, which the Cortex-A8 and A9 lack.
 inline F32 multiply_add(F32 a, F32 b, F32 c) { return vmlaq_f32(c.v, a.v, b.v); }
 inline int16x8_t multiply_high(int8x16_t a, int8x16_t b) {
   return vmull_s8(vget_high_s8(a), vget_high_s8(b));
@@ -178,7 +183,7 @@ inline int16x8_t add_high(int16x8_t sums, int8x16_t a, int8x16_t b) {
 inline I32 add_high(I32 sums, int16x8_t a, int16x8_t b) {
   return vmlal_s16(sums.v, vget_high_s16(a), vget_high_s16(b));
 }
-// ARMv7's NEON has only estimates of these two, so the scalar unit computes them.
+// ARMv7's NEON can only estimate quotients and square roots, so the scalar FPU computes them.
 inline F32 operator/(F32 a, F32 b) { return a.v / b.v; }
 inline F32 square_root(F32 x) {
   return float32x4_t{__builtin_sqrtf(x.v[0]), __builtin_sqrtf(x.v[1]), __builtin_sqrtf(x.v[2]),
@@ -188,7 +193,8 @@ inline I32 add_pairs(I32 a, I32 b) {
   return vcombine_s32(vpadd_s32(vget_low_s32(a.v), vget_high_s32(a.v)),
                       vpadd_s32(vget_low_s32(b.v), vget_high_s32(b.v)));
 }
-// The table alone would fill the registers.
+// On ARMv7 the 256-byte table would fill every vector register, so this translates no bytes and
+// leaves them all to the caller's scalar loop.
 inline std::uint32_t look_up(const std::uint8_t* /*table*/, const std::uint8_t* /*input*/,
                              std::uint32_t /*count*/, std::uint8_t* /*output*/) {
   return 0;

@@ -1,5 +1,5 @@
-// `Requantizer` for a vector of channels. Include it after "kernels/simd/begin.h", and
-// "kernels/math/requantize.h" before.
+// SIMD requantisation of int32 sums to int8, with one channel in each lane. Include
+// "kernels/math/requantize.h" first, then "kernels/simd/begin.h", and then this file.
 #pragma once
 
 #include "kernels/math/float_math.h"
@@ -8,7 +8,7 @@ namespace ingot::simd::INGOT_ISA {
 
 class VectorRequantizer {
  public:
-  // For `count` channels from `first` on.
+  // Loads the scale factors of `count` channels of `scalar`, starting at channel `first`.
   VectorRequantizer(const Requantizer& scalar, std::uint32_t first, std::uint32_t count)
       : rounds_twice_(scalar.shifts != nullptr),
         multiplier_(scalar.per_channel ? load(scalar.multipliers + first, count)
@@ -39,12 +39,13 @@ class VectorRequantizer {
   I32 zero_point_;
 };
 
-// The channels that become int8 together: a vector, or two short ones.
+// A pack is the group of channels that are narrowed to int8 and stored together. It is one vector,
+// or two if a vector has only four lanes.
 inline constexpr std::uint32_t kPackLanes = std::max(kLanes, 8U);
 inline constexpr std::uint32_t kPackVectors = kPackLanes / kLanes;
 using Pack = std::array<I32, kPackVectors>;
 
-// The first `count` lanes, and zeros.
+// Loads `count` elements from `p` into the first lanes of a pack, and zeroes the other lanes.
 template <typename T>
 Pack load_pack(const T* p, std::uint32_t count = kPackLanes) {
   Pack pack;
@@ -54,7 +55,8 @@ Pack load_pack(const T* p, std::uint32_t count = kPackLanes) {
   return pack;
 }
 
-// Clamps, offsets and stores the first `count` lanes.
+// Finishes the requantisation of a pack of scaled sums: clamps them, adds the zero point, and
+// stores the first `count` lanes as int8.
 class PackWriter {
  public:
 #if !defined(INGOT_SIMD_X86)
@@ -96,7 +98,9 @@ class PackWriter {
 #endif
 };
 
-// For whole vectors of channels from `first` on. False unless all their factors suit.
+// Sets up one `Shrinker` for each whole vector of channels, starting at channel `first`. Returns
+// true only if the shrinkers are usable: `r` must round twice, and every one of those channels must
+// shift right by at least one bit.
 inline bool find_shrinkers(const Requantizer& r, std::uint32_t first,
                            std::span<Shrinker> shrinkers) {
   if (r.shifts == nullptr) return false;
@@ -110,8 +114,9 @@ inline bool find_shrinkers(const Requantizer& r, std::uint32_t first,
   return !is_any(enlarges);
 }
 
-// Calls `use(finish)` once, where `finish(p, sums)` stores the results of `count` channels from
-// `first` on. That is the cheapest function that is exact for their factors.
+// Calls `use(finish)` once. The function `finish(p, sums)` requantises a pack of sums for `count`
+// channels, starting at channel `first`, and stores the results at `p`. It is the fastest
+// implementation that is exact for those channels' scale factors.
 template <typename Use>
 [[gnu::always_inline]] inline void with_requantizer(const Requantizer& r, std::uint32_t first,
                                                     std::uint32_t count, Use use) {

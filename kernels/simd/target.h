@@ -1,6 +1,6 @@
 // Defines INGOT_SIMD_BEGIN and INGOT_SIMD_END, which switch the instruction set INGOT_ISA on and
-// off. It also includes the standard headers that SIMD code uses, so that those stay at the
-// baseline.
+// off. It also includes the standard headers that SIMD code uses, so that their inline functions
+// are compiled for the baseline CPU.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@
 #define INGOT_SIMD_END INGOT_PRAGMA(GCC pop_options)
 #endif
 
-// For loops over an array that must live in registers.
+// Fully unrolls the next loop, so that an array which the loop indexes can stay in registers.
 #define INGOT_UNROLL INGOT_PRAGMA(GCC unroll 32)
 
 #if defined(INGOT_ISA_sse)
@@ -34,7 +34,7 @@
 #include <immintrin.h>
 #define INGOT_SIMD_BEGIN INGOT_TARGET("avx2,fma")
 #elif defined(INGOT_ISA_avx512)
-// GCC 12's own intrinsics start from a value that they leave undefined on purpose.
+// GCC 12's AVX-512 intrinsics use deliberately undefined values, which trigger this warning.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #include <immintrin.h>
@@ -52,8 +52,9 @@
 #error "On 32-bit ARM, Clang cannot turn NEON on for single functions: add -mfpu=neon, or use GCC"
 #elif defined(__clang__)
 #define INGOT_SIMD_BEGIN INGOT_TARGET("neon")
-// GCC inlines an ordinary function only into a target that has all of the baseline. So these only
-// add NEON to the baseline's FPU, and leave the architecture as it is, even if that is ARMv6.
+// GCC inlines a baseline function only into a function whose target has every baseline feature. So
+// the cases below only add NEON to the baseline's FPU, and leave the architecture unchanged, even
+// if it is ARMv6.
 #elif defined(__ARM_NEON)
 #define INGOT_SIMD_BEGIN INGOT_PRAGMA(GCC push_options)
 #elif defined(__ARM_FEATURE_FMA)

@@ -5,7 +5,8 @@
 
 namespace ingot {
 
-// A number that saturates where it would overflow, for arithmetic on a plan's unchecked values.
+// An unsigned number whose sums and products saturate at UINT64_MAX instead of overflowing. It
+// makes arithmetic safe on sizes from a plan that have not been checked yet.
 class Count {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor)

@@ -1,4 +1,4 @@
-// How every fallible call on the device reports its outcome.
+// `Status` and `Result`, with which every call that can fail on the device reports its outcome.
 #pragma once
 
 #include <cstdint>
@@ -8,69 +8,69 @@
 
 namespace ingot {
 
-// Codes cross the wire between a monitor and its host, so the list only grows. A comment gives the
-// meaning of `Status::value` where it has one.
+// The outcome of a call. A board's monitor sends these numbers to the host, so add new codes only
+// at the end. The comment beside a code says what `Status::value` holds for that code.
 enum class Code : std::uint8_t {
   kOk,
   kNotAPlan,
   kPlanMisaligned,
-  kPlanTruncated,  // The bytes that the plan has when whole.
+  kPlanTruncated,  // The size in bytes of the complete plan, or 0 if unknown.
   kPlanTooNew,     // The plan's format version.
   kPlanDamaged,
   kPlanMalformed,
   kKernelMissing,
   kBadParameters,
   kBadOperand,
-  kTooMuchWork,    // The plan's work.
-  kArenaTooSmall,  // The bytes needed.
-  kStateTooSmall,  // The bytes needed.
+  kTooMuchWork,    // The plan's total work.
+  kArenaTooSmall,  // The number of bytes needed.
+  kStateTooSmall,  // The number of bytes needed.
   kMemoryMisaligned,
   kMemoryOverlaps,
   kIsaUnavailable,
   kNoSuchInput,  // The number of inputs.
   kWrongInputType,
-  kWrongInputSize,   // The elements that the input has.
-  kIndexOutOfRange,  // The index.
+  kWrongInputSize,   // The number of elements that the input expects.
+  kIndexOutOfRange,  // The offending index.
   kDivisionByZero,
   kNoSelfTest,
   kStepDiverged,
-  kOutputDiverged,  // The output's position.
+  kOutputDiverged,  // The output's index.
   kGuardOverwritten,
   kStackExhausted,
-  kStoreTooSmall,  // The bytes that it holds.
-  kStoreFault,     // For a file, the `errno`.
+  kStoreTooSmall,  // The store's capacity in bytes.
+  kStoreFault,     // The `errno`, if the store is a file.
   kStoreHasNoFile,
   kUpdateOutOfOrder,
   kPlanRejected,
   kNoPreviousPlan,
-  kBadOffset,  // The offset.
+  kBadOffset,  // The offending offset of an embedding bag.
   kNotExternal,
-  kWrongBuffer,      // The bytes needed.
-  kTooFewBindings,   // How many are needed.
-  kInputNotBound,    // The input's position.
-  kInputIsReadOnly,  // The input's position.
-  kOutputNotBound,   // The output's position.
+  kWrongBuffer,      // The number of bytes needed.
+  kTooFewBindings,   // The number of bindings needed.
+  kInputNotBound,    // The input's index.
+  kInputIsReadOnly,  // The input's index.
+  kOutputNotBound,   // The output's index.
   kStateLost,
-  kUnalignedAccessFaults,  // An address in the memory.
+  kUnalignedAccessFaults,  // An address in the memory that would fault.
   kSelfTestIncomplete,
   kStateDiverged,
 };
 
-// A sentence that names the cause. `ingot::describe` adds the step and the value.
+// Returns a message that explains `code`. `ingot::describe` also adds a status's step and value.
 std::string_view to_string(Code code);
 
-// True on success.
+// The outcome of a call that can fail. It converts to true on success.
 struct [[nodiscard]] Status {
   static constexpr std::uint32_t kNoStep = UINT32_MAX;
 
   Code code = Code::kOk;
-  std::uint32_t step = kNoStep;  // The step at fault.
+  std::uint32_t step = kNoStep;  // The index of the step that failed, if any.
   std::int64_t value = 0;
 
   constexpr explicit operator bool() const { return code == Code::kOk; }
 };
 
-// A value, or the status that says why there is none.
+// Holds either a value of type `T`, or the `Status` that says why the call failed.
 template <typename T>
 class [[nodiscard]] Result {
  public:
@@ -81,7 +81,7 @@ class [[nodiscard]] Result {
   constexpr explicit operator bool() const { return value_.has_value(); }
   constexpr Status error() const { return error_; }
 
-  // These require a value.
+  // These accessors may be used only if the result holds a value.
   constexpr T& operator*() { return *value_; }
   constexpr const T& operator*() const { return *value_; }
   constexpr T* operator->() { return &*value_; }

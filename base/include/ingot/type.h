@@ -8,7 +8,7 @@
 
 namespace ingot {
 
-// Plans store these numbers, so the list only grows.
+// The element type of a tensor. Plans store these numbers, so add new types only at the end.
 enum class Type : std::uint8_t {
   kFloat32,
   kInt8,
@@ -27,7 +27,7 @@ inline constexpr std::size_t kTypeCount = 12;
 
 std::size_t element_bytes(Type type);
 
-// NumPy's name for the type, such as "float32".
+// Returns NumPy's name for `type`, such as "float32".
 std::string_view to_string(Type type);
 
 template <typename T>

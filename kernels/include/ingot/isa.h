@@ -8,27 +8,29 @@
 
 namespace ingot {
 
-// The list only grows. Within one architecture, a later set includes the earlier ones.
+// An instruction set. Add new ones only at the end. Within one architecture, a later set includes
+// the earlier ones.
 enum class Isa : std::uint8_t {
   kPortable,
   kSse,       // SSE2, the x86-64 baseline.
-  kAvx2,      // With FMA.
+  kAvx2,      // AVX2 with FMA.
   kNeon,      // AArch64, or ARMv7 with NEON.
   kNeonDot,   // AArch64 with the dot-product instructions.
-  kAvx512,    // F, BW, DQ and VL.
-  kNeonI8mm,  // AArch64 with the int8 matrix instructions too.
+  kAvx512,    // AVX-512 F, BW, DQ and VL.
+  kNeonI8mm,  // AArch64 with the dot-product and int8 matrix instructions.
   kDsp,       // Cortex-M4, M7 and M33.
   kHelium,    // Cortex-M55 and M85.
 };
-// With a deduced type, GCC 12 would put it in RAM.
+// Lists every `Isa`. The array's type is spelled out because GCC 12 would put an array with a
+// deduced type in RAM.
 inline constexpr std::array<Isa, 9> kIsas{Isa::kPortable, Isa::kSse,     Isa::kAvx2,
                                           Isa::kNeon,     Isa::kNeonDot, Isa::kAvx512,
                                           Isa::kNeonI8mm, Isa::kDsp,     Isa::kHelium};
 
-// Whether this build has the variants and this CPU can run them.
+// Returns whether this build has kernel variants for `isa` and this CPU can run them.
 bool is_available(Isa isa);
 
-// The fastest available instruction set.
+// Returns the fastest instruction set that is available in this build and on this CPU.
 Isa best_isa();
 
 std::string_view to_string(Isa isa);

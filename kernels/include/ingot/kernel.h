@@ -1,13 +1,15 @@
 // The contract between the runtime and a kernel, for Ingot's kernels and an application's own.
 //
-// A kernel sees a parameter block and pointers, never a tensor or the graph. Flashed plans will
-// meet variants that are not written yet, so every variant keeps to these rules:
+// A kernel sees a parameter block and pointers, never a tensor or the graph. Plans that are already
+// flashed must also run on kernel variants written later, so every variant follows these rules:
 //
-// - It touches no byte outside its footprint and its scratch, not even by a vector load.
-// - Its output is disjoint from its inputs, or identical to one that the footprint allows.
-// - It cuts its work into tiles and runs any range of them, in any order. A tile completes its
-//   outputs and leaves nothing in scratch. The plan stores no tile grid.
-// - It works with any amount of scratch, none included, by choosing a variant that fits.
+// - It accesses no byte outside its `Footprint` and its scratch, not even with a vector load.
+// - Its output either overlaps no input, or has the same address as an input that the footprint
+//   marks `may_be_output`.
+// - It divides its work into tiles, and can run any range of them in any order. A tile computes its
+//   outputs completely and leaves nothing in scratch for another tile. The plan does not store the
+//   tiling.
+// - It works with any amount of scratch, including none, by choosing an implementation that fits.
 #pragma once
 
 #include <ingot/count.h>
@@ -22,19 +24,20 @@
 
 namespace ingot {
 
-// Plans, arenas and scratch start at a multiple of this.
+// The alignment, in bytes, that the addresses of plans, arenas and scratch must have.
 inline constexpr std::size_t kAlignment = 16;
 inline constexpr std::size_t kMaxInputs = 6;
 inline constexpr std::size_t kMaxRank = 8;
-// No region is larger, so that any offset fits an int32.
+// The maximum size of a memory region, such as the arena. It ensures that any offset fits an int32.
 inline constexpr std::uint32_t kMaxRegionBytes = INT32_MAX;
 
-// The leading part of an operand that a kernel touches. An unused operand has no element size.
+// How much of an operand a kernel accesses, counted from the operand's start. `element_bytes` is
+// zero for an operand that the kernel does not use.
 struct Extent {
   Count elements;
-  std::uint8_t element_bytes = 0;  // A power of two, and also the alignment needed.
-  bool may_be_output = false;      // For an input: whether the step can run in place on it.
-  bool may_have_gaps = false;  // For an output: whether the kernel may leave some of it as it was.
+  std::uint8_t element_bytes = 0;  // A power of two. It is also the operand's alignment.
+  bool may_be_output = false;      // Inputs only: the step may run in place on this input.
+  bool may_have_gaps = false;      // Outputs only: the kernel may leave some elements unwritten.
 
   template <typename T>
   static constexpr Extent of(Count elements) {
@@ -44,20 +47,22 @@ struct Extent {
   std::uint64_t bytes() const { return (elements * element_bytes).value(); }
 };
 
-// All that a step touches and does, as its parameters imply. A step with an empty extent does not
-// open, so a kernel need not guard against a count of zero that is a factor of one.
+// The memory that a step accesses and the work that it does, as implied by its parameters.
+// `Plan::open` rejects a step if an operand that it uses has an empty extent. So a kernel need not
+// check for zero in any dimension that is a factor of an extent.
 struct Footprint {
   std::array<Extent, kMaxInputs> inputs{};
   Extent output;
-  Count work;  // Multiply-accumulates, or else elements visited.
+  Count work;  // The number of multiply-accumulates, or of elements visited if there are none.
 
-  // Whether the step writes only some of its output's elements, as a copy with strides does.
+  // Returns whether the step writes only some of its output's elements, as a strided copy does.
   bool leaves_gaps() const {
     return output.may_have_gaps && output.elements.value() > work.value();
   }
 };
 
-// One step's parameters and memory. An unused input is null.
+// The arguments of one call of a kernel: a step's parameter block and the addresses of its
+// operands. The pointer to an unused input is null.
 struct Call {
   const std::byte* params = nullptr;
   std::array<const std::byte*, kMaxInputs> inputs{};
@@ -83,13 +88,15 @@ struct Range {
   constexpr std::uint32_t size() const { return end - begin; }
 };
 
-// The unit of linking: one operation on one combination of types.
+// A kernel implements one operation for one combination of types. Each kernel is linked separately,
+// so firmware contains only the kernels that it lists.
 struct Kernel {
-  // What plans call it: the family, then an underscore and the rest, as in "matmul_f32". A name
-  // keeps its meaning for ever. Start an application's own with "app_".
+  // The name by which plans refer to the kernel: its family, an underscore and a suffix, as in
+  // "matmul_f32". The meaning of a name must never change. Start the names of an application's own
+  // kernels with "app_".
   std::string_view name;
-  // Verifies untrusted parameters and fills in their footprint. The other two see only parameters
-  // that passed.
+  // Verifies the untrusted parameter block `params` and fills in `footprint`, or returns false if
+  // the block is invalid. `count_tiles` and `run` only receive parameters that passed this check.
   bool (*measure)(std::span<const std::byte> params, Footprint& footprint);
   std::uint32_t (*count_tiles)(const Call& call);
   Status (*run)(const Call& call, Range tiles);
@@ -100,7 +107,7 @@ struct Kernel {
 // The kernels that a program links, in any order. `<ingot/kernels.h>` declares Ingot's own.
 using KernelTable = std::span<const Kernel* const>;
 
-// The first kernel of that name, or null.
+// Returns the first kernel in `table` that is called `name`, or null if there is none.
 const Kernel* find_kernel(KernelTable table, std::string_view name);
 
 }  // namespace ingot
