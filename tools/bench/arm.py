@@ -1,6 +1,7 @@
-"""Counts the instructions of single layers on AArch64 under QEMU, beside Debian's XNNPACK.
+"""Counts the instructions of single layers on AArch64 under QEMU, for Ingot and Debian's XNNPACK.
 
-These are counts, not times. `./dev bench` unpacks XNNPACK and builds what this needs.
+The results are instruction counts, not times. `./dev bench` unpacks XNNPACK and builds the
+libraries that this script needs.
 """
 
 import subprocess
@@ -15,7 +16,8 @@ from rounds import print_head, print_row
 BUILD, SYSROOT = ROOT / "build/linux-aarch64", ROOT / "build/sysroots/xnnpack"
 SOURCES = Path(__file__).with_suffix("")
 
-# The side of the image or the rows of the matrix, taps, groups, and a group's inputs and outputs.
+# Each layer is (image side or matrix rows, kernel side or 0 for a matmul, groups, input channels
+# per group, output channels per group).
 LAYERS = {
     "matmul 96 x 96 x 256": (96, 0, 1, 256, 96),
     "1x1 convolution, 28² x 32 to 192": (28, 1, 1, 32, 192),
@@ -42,7 +44,7 @@ def build(folder: Path) -> None:
 
 
 def count(folder: Path, cpu: str, *arguments: str) -> int:
-    """Of a second run, which leaves out all setting up."""
+    """Returns the instructions of one run without set-up: those of two runs minus those of one."""
 
     def total(runs: str) -> int:
         emulator = ["qemu-aarch64", "-cpu", cpu, "-L", str(SYSROOT), "-plugin", "./count.so"]

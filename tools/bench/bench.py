@@ -1,4 +1,4 @@
-"""Times Ingot beside ONNX Runtime, LiteRT, ncnn and NumPy, in alternating rounds.
+"""Times Ingot against its peers (ONNX Runtime, LiteRT, ncnn and NumPy), in alternating rounds.
 
 Run it with `./dev bench`, on an otherwise idle machine.
 """
@@ -43,7 +43,10 @@ def probe(*arguments: str | Path) -> Any:
 
 @dataclass
 class Peak:
-    """What a product would take at the core's peak rate, which varies with its clock."""
+    """A pseudo-engine that gives the time of `flops` operations at the core's peak rate.
+
+    The peak is measured again in each round, because it varies with the clock rate.
+    """
 
     flops: int
 
@@ -52,7 +55,7 @@ class Peak:
 
 
 def measure_calls() -> dict[type[Peer], float]:
-    """What each peer takes for next to no work. That is not held against it."""
+    """Measures each peer's call overhead on a trivial model, to subtract it from its times."""
     with tempfile.TemporaryDirectory() as folder:
         case = replace(matmul(1, 1, 1, Path(folder)), in_numpy=np.asarray)
         peers = [kind(case) for kind in PEERS]
@@ -65,7 +68,7 @@ def measure_calls() -> dict[type[Peer], float]:
 class Bench:
     options: argparse.Namespace
     calls: dict[type[Peer], float] = field(default_factory=measure_calls)
-    # The rows of the tables after the first.
+    # Rows collected for the tables that are printed after the main table of times.
     shares: list[list[str]] = field(default_factory=list)
     scaling: list[list[str]] = field(default_factory=list)
     startups: list[list[str]] = field(default_factory=list)
@@ -89,7 +92,7 @@ class Bench:
         return peers
 
     def compare(self, name: str, case: Case) -> float:
-        """Prints the case's row, and gives the fastest peer's time over Ingot's."""
+        """Times a case and prints its row. Returns the fastest peer's time divided by Ingot's."""
         ours = self.ingot(case, 1)
         peers = self.peers_for(ours)
         engines: list[Timed] = [ours, *peers, *([Peak(case.flops)] if case.flops else [])]

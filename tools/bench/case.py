@@ -1,4 +1,4 @@
-"""One row of a benchmark: a model, and the inputs that runs take in turn."""
+"""Defines `Case`, one row of a benchmark: a model, and the input sets that runs cycle through."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,14 +15,14 @@ ROOT = Path(__file__).resolve().parents[2]
 class Case:
     model: Path
     feeds: list[list[Array]]
-    # The same network as TFLite, whose images are channels-last.
+    # A TFLite file of the same network as `model`. Its images are channels-last.
     twin: Path | None = None
     shapes: dict[str, list[int]] = field(default_factory=dict)
     constants: dict[str, int] = field(default_factory=dict)
     in_numpy: Callable[..., Array] | None = None
-    # What scikit-learn trained.
+    # The scikit-learn estimator that the model was converted from, if any.
     estimator: Any = None
-    # The floating-point operations of a product.
+    # The number of floating-point operations in a matmul case, and zero in any other case.
     flops: int = 0
 
     @property

@@ -1,7 +1,8 @@
 """Counts instructions and bytes for the MLPerf Tiny models on emulated Cortex-M boards.
 
-The counts repeat to a tick of the timer. With --check it fails if one is over 2% above
-docs/performance.md, or if `--ram min` adds over 15% to the instructions.
+The counts are repeatable to within one timer tick. With --check, the script fails if a count is
+more than 2% above its value in docs/performance.md, or if `--ram min` adds more than 15% to the
+instructions.
 """
 
 import argparse
@@ -19,7 +20,8 @@ INGOT, CORPUS = ROOT / "build/release/bin/ingot", ROOT.parent / "shared/corpus"
 MODELS = {"kws": "KWS", "vww": "VWW", "resnet8": "ResNet-8", "anomaly": "anomaly"}
 BOARDS = {"M4": "mps2-an386", "M55": "mps3-an547"}
 
-# TFLite Micro 90b983c2 with CMSIS-NN 4ab83cc3: the best of several builds, on the same emulator.
+# The counts of TFLite Micro 90b983c2 with CMSIS-NN 4ab83cc3, in the order of `MODELS`. They are the
+# best of several builds, measured on the same emulator.
 PEER = {
     "instructions, M4": (7_225_900, 22_609_000, 28_506_940, 573_200),
     "instructions, M55": (1_696_359, 6_033_266, 4_421_412, 62_942),
@@ -35,7 +37,7 @@ def ingot(*arguments: str | Path) -> str:
 
 
 def link_firmware(source: str, core: str, folder: Path, *options: str) -> Path:
-    """Builds one of this script's programs with the `model.h` in the folder."""
+    """Builds the firmware cortex_m/`source` with the model.h in `folder`, and returns its path."""
     build, firmware = ROOT / "build" / BOARDS[core], folder / "firmware.elf"
     includes = folder, ROOT, *ROOT.glob("*/include")
     flags = f"-std=c++20 -O2 -mthumb -mcpu=cortex-{core.lower()} -mfloat-abi=hard -fno-exceptions"
@@ -54,7 +56,7 @@ def size_of(firmware: Path) -> int:
 
 
 def code_bytes(plan: Path) -> int:
-    """Of firmware with only the plan's kernels, less an empty program."""
+    """Returns the size of firmware with only the plan's kernels, minus that of an empty program."""
     ingot("header", plan, "-o", plan.with_name("model.h"), "--name=model")
     whole = size_of(link_firmware("firmware.cpp", "M4", plan.parent))
     return whole - size_of(link_firmware("firmware.cpp", "M4", plan.parent, "-DEMPTY"))

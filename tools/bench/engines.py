@@ -1,4 +1,7 @@
-"""Ingot and its peers behind one interface. Each imports its library only when it is used."""
+"""Wraps Ingot and its peers (the runtimes that it is compared with) in one interface.
+
+Each peer imports its library only when it is used.
+"""
 
 import json
 import statistics
@@ -17,7 +20,7 @@ INGOT = ROOT / "build/release/bin/ingot"
 
 
 class UnsupportedError(Exception):
-    """An engine cannot take this model."""
+    """Raised when an engine cannot run a model, or when the model is not available."""
 
 
 @dataclass
@@ -58,7 +61,10 @@ class Ingot:
 
 
 class Peer(ABC):
-    """`prepare` finds or converts the model, and `load` goes from that file to ready."""
+    """Another runtime that Ingot is compared with.
+
+    `prepare` finds or converts the model file, and `load` makes that file ready to run.
+    """
 
     name: str
 
@@ -74,7 +80,7 @@ class Peer(ABC):
 
     @abstractmethod
     def feed(self, inputs: list[Array]) -> None:
-        """Is not timed."""
+        """Sets the inputs for the next `run`. This is not included in the measured time."""
 
     @abstractmethod
     def run(self) -> None: ...
@@ -88,7 +94,7 @@ class Peer(ABC):
         return self.read()
 
     def median_us(self, seconds: float) -> float:
-        """Less `call_us`, which is what a call from Python costs."""
+        """Returns the median time of a run, minus `call_us`, the overhead of a Python call."""
         times: list[float] = []
         deadline = time.perf_counter() + seconds
         while time.perf_counter() < deadline or len(times) < 5:
@@ -113,13 +119,13 @@ class OnnxRuntime(Peer):
         options = self.library.SessionOptions()
         options.intra_op_num_threads, options.inter_op_num_threads = self.threads, 1
         options.log_severity_level = 3
-        # Its threads would otherwise spin on while another engine is timed.
+        # Without this, ONNX Runtime's threads would keep spinning while another engine is timed.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = self.library.InferenceSession(self.case.model, options)
         self.values: list[Any] = []
 
     def bind(self, inputs: list[Array]) -> None:
-        """In memory that ONNX Runtime allocates and aligns, so that a run copies nothing."""
+        """Binds inputs and outputs to ONNX Runtime's own aligned buffers, to avoid copies."""
         pinned = {name: np.array(value) for name, value in self.case.constants.items()}
         names = [port.name for port in self.session.get_inputs() if port.name not in pinned]
         feed = dict(zip(names, inputs, strict=True)) | pinned
@@ -146,7 +152,7 @@ class OnnxRuntime(Peer):
 
 
 class LiteRt(Peer):
-    """With XNNPACK, its default delegate."""
+    """Runs a TFLite model in LiteRT with XNNPACK, its default delegate."""
 
     name = "LiteRT"
 
@@ -176,7 +182,7 @@ class LiteRt(Peer):
 
 
 class Ncnn(Peer):
-    """In float32, from an ONNX model that its own converter, pnnx, has optimised."""
+    """Runs an ONNX model in ncnn in float32, after ncnn's converter pnnx has optimised it."""
 
     name = "ncnn"
     uses_vulkan = False
@@ -230,7 +236,7 @@ class NcnnOnVulkan(Ncnn):
 
 
 class NcnnOnVulkanInFloat16(NcnnOnVulkan):
-    """Its default."""
+    """Runs ncnn on Vulkan with float16 storage and arithmetic, which is ncnn's default."""
 
     name = "ncnn, float16"
     uses_float16 = True

@@ -1,4 +1,4 @@
-"""Times a forest in Ingot and in TL2cgen, which compiles it to C, in alternating rounds."""
+"""Times a random forest in Ingot and in TL2cgen (a tree-to-C compiler), in alternating rounds."""
 
 import os
 import statistics
@@ -22,7 +22,7 @@ class Compiled:
     case: Case
 
     def median_us(self, seconds: float) -> float:
-        """One feed's share of a batch of them all, which leaves out the cost of a call."""
+        """Returns the time per input set, from one call on all sets to amortise call overhead."""
         matrix = tl2cgen.DMatrix(np.concatenate([rows for [rows] in self.case.feeds]))
         times: list[float] = []
         deadline = time.perf_counter() + seconds

@@ -1,4 +1,4 @@
-"""Times Ingot beside ncnn on the Vulkan device that ncnn prefers, in alternating rounds."""
+"""Times Ingot against ncnn on the Vulkan device that ncnn prefers, in alternating rounds."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def main() -> None:
     parser = parser_for(__doc__, seconds=1)
     parser.add_argument("--compile", default="", help="more arguments for `ingot compile`")
     options = parser.parse_args()
-    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"  # Every load is a first one.
+    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"  # Make every load compile its shaders.
     device = ncnn.get_gpu_info(ncnn.get_default_gpu_index()).device_name()
     is_software = re.search("llvmpipe|swiftshader", device, re.IGNORECASE)
     print(f"{device}, ncnn {ncnn.__version__}")

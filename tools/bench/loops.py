@@ -1,6 +1,7 @@
-"""Estimates the cycles of the ARM kernels' main loops with llvm-mca.
+"""Estimates the cycles of the ARM matmul kernels' main loops with llvm-mca.
 
-These come from models of the cores, with every load a hit in the cache. They are not times.
+The figures come from LLVM's models of the cores, and assume that every load hits the cache. They
+are not measured times.
 """
 
 import re
@@ -15,9 +16,9 @@ ROOT = Path(__file__).resolve().parents[2]
 @dataclass
 class Kernel:
     name: str
-    # The build, and the unit of the runtime in it.
+    # The CMake preset, and the runtime's translation unit in that build which holds the loop.
     place: tuple[str, str]
-    # What multiplies, and how many products one of those makes.
+    # A regular expression for the multiply instruction, and how many multiplications each one does.
     pattern: str
     products: int
     cores: tuple[str, ...]
@@ -38,7 +39,7 @@ KERNELS = [
 
 
 def inner_loops(listing: str) -> Iterator[list[str]]:
-    """The instructions from each backward branch's target up to it, if no other branch is there."""
+    """Yields the instructions of each loop in a disassembly that has no other branch inside it."""
     block: dict[int, str] = {}
     for address, text in re.findall(r"^ *([0-9a-f]+):\s+(.*)", listing, re.MULTILINE):
         branch = re.search(r"0x([0-9a-f]+) <", text)

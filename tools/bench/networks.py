@@ -1,4 +1,4 @@
-"""Networks with random weights, written as ONNX and as TFLite at once."""
+"""Builds benchmark networks with random weights, and saves each as both ONNX and TFLite."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from onnx import helper, numpy_helper
 def save_onnx(
     path: Path, nodes: list[onnx.NodeProto], inputs: dict[str, Array], constants: dict[str, Array]
 ) -> None:
-    """The last node gives the output."""
+    """Saves `nodes` as an ONNX model whose output is the first output of the last node."""
     ports = [
         helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
         for name, x in inputs.items()
@@ -31,11 +31,15 @@ def save_onnx(
 class Value:
     name: str
     index: int
-    shape: tuple[int, ...]  # Channels-last.
+    shape: tuple[int, ...]  # For an image, the channels are the last axis.
 
 
 class Network:
-    """A layer's `top` is its activation: None for none, or else a ReLU with that bound."""
+    """Builds the same network as an ONNX graph and as a TFLite graph, one layer at a time.
+
+    The parameter `top` selects a layer's activation: None for no activation, infinity for ReLU, or
+    6 for ReLU6.
+    """
 
     def __init__(self, *shape: int) -> None:
         self.random = np.random.default_rng(0)
@@ -76,7 +80,7 @@ class Network:
         fields: dict[str, Any],
         top: float | None = None,
     ) -> Value:
-        """`ops` names the ONNX operator, and the TFLite one with its table of options."""
+        """Adds a layer. `ops` names the ONNX operator, the TFLite one and its options table."""
         y = self.value(shape)
         raw = y.name if top is None else f"{y.name}_raw"
         self.nodes.append(helper.make_node(ops[0], [x.name for x in inputs], [raw], **attributes))
@@ -100,7 +104,7 @@ class Network:
 
     @staticmethod
     def window(x: Value, size: int, stride: int) -> tuple[int, dict[str, Any], dict[str, Any]]:
-        """Pads as TFLite's SAME does. Gives the output's side, and each format's settings."""
+        """Returns the output's side, the ONNX attributes and TFLite options for SAME padding."""
         side = -(-x.shape[1] // stride)
         total = max((side - 1) * stride + size - x.shape[1], 0)
         pads = [total // 2] * 2 + [total - total // 2] * 2
@@ -110,7 +114,7 @@ class Network:
     def conv(
         self, x: Value, channels: int | None, size: int, stride: int, top: float | None
     ) -> Value:
-        """With no number of channels, it is depthwise."""
+        """Adds a convolution with `channels` outputs, or a depthwise one if that is None."""
         side, attributes, fields = self.window(x, size, stride)
         outputs, inputs = (channels, x.shape[3]) if channels else (x.shape[3], 1)
         weights = self.normal((outputs, inputs, size, size), inputs * size * size)
@@ -149,7 +153,7 @@ class Network:
         return self.layer(ops, inputs, (x.shape[0], columns), {"transB": 1}, {})
 
     def quantize(self) -> None:
-        """Makes the TFLite form int8, with scales that are only plausible."""
+        """Converts the TFLite graph to int8, with plausible but uncalibrated scales."""
         for tensor in self.graph.tensors:
             is_bias = len(tensor.shape) == 1
             scale = 0.05 if not tensor.buffer else 0.0005 if is_bias else 0.01

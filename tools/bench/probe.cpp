@@ -1,8 +1,8 @@
-// What the benchmark cannot measure from Python. It prints JSON.
+// Measures what the benchmark cannot measure from Python, and prints the results as JSON.
 //
-//   ingot-probe          the core's peak rate of multiply-adds, and its bandwidth from memory
-//   ingot-probe --peak   only the first
-//   ingot-probe PLAN     the time from file to ready, the first run, and the process's peak memory
+//   ingot-probe          the core's peak multiply-add rate and its memory bandwidth
+//   ingot-probe --peak   only the peak multiply-add rate
+//   ingot-probe PLAN     the time to load the plan, the time of its first run, and the peak memory
 #include <ingot/kernels.h>
 #include <ingot/mapping.h>
 #include <ingot/self_test.h>
@@ -41,7 +41,8 @@ double median_microseconds(Work work) {
   "v0", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27"
 #endif
 
-// Twelve independent sums of zeros, in the widest registers that have a multiply-add.
+// Measures the core's peak GFLOP/s with twelve independent chains of fused multiply-adds, in the
+// widest vector registers that support them. Returns zero on an x86 CPU that has only SSE.
 double peak_gflops() {
   constexpr int kTurns = 400'000;
   const ingot::Isa isa = ingot::best_isa();

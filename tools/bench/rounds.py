@@ -1,4 +1,4 @@
-"""Times engines in alternating rounds, once their outputs agree."""
+"""Helpers that check that engines agree, time them in alternating rounds, and print tables."""
 
 import argparse
 import platform
@@ -24,7 +24,11 @@ def parser_for(description: str | None, seconds: float) -> argparse.ArgumentPars
 
 
 def check_agreement(ours: list[Array], theirs: list[Array], share: float = 1e-3) -> None:
-    """Within a share of the largest magnitude. No peer rounds int8 as the reference does."""
+    """Asserts that two engines' outputs agree.
+
+    Floats may differ by `share` times the largest magnitude. int8 values may differ by 8, since no
+    peer rounds exactly as TFLite's reference kernels do. Other types must be equal.
+    """
     for x, y in zip(ours, theirs, strict=True):
         scale = float(np.abs(x.astype(float)).max())
         bound = 8 if x.dtype == np.int8 else share * scale if x.dtype.kind == "f" else 0
@@ -32,13 +36,13 @@ def check_agreement(ours: list[Array], theirs: list[Array], share: float = 1e-3)
 
 
 def alternate(engines: Sequence[Timed], options: argparse.Namespace) -> list[list[float]]:
-    """For each engine, its median in each round."""
+    """Times the engines in turn in each round, and returns each engine's median for every round."""
     rounds = [[one.median_us(options.seconds) for one in engines] for _ in range(options.rounds)]
     return [list(times) for times in zip(*rounds, strict=True)]
 
 
 def ratio(ours: list[float], theirs: list[float]) -> tuple[float, str]:
-    """The median of the rounds' ratios, and that as text with their range."""
+    """Returns the median over rounds of `theirs` / `ours`, and text with it and the range."""
     ratios = [other / own for own, other in zip(ours, theirs, strict=True)]
     middle = statistics.median(ratios)
     return middle, f"{middle:.2f} ({min(ratios):.2f} to {max(ratios):.2f})"

@@ -1,4 +1,4 @@
-"""How the compiler's time and memory grow with a model's nodes, weights and arena."""
+"""Measures how the compiler's time and memory grow with a model's nodes, weights and arena."""
 
 import json
 import subprocess
@@ -13,7 +13,8 @@ from onnx import helper, numpy_helper
 
 INGOT = Path(__file__).resolve().parents[2] / "build/release/bin/ingot"
 MIB = 1 << 20
-# A fresh process measures, since a child starts with its parent's peak.
+# A small, fresh process launches and measures the compiler, because a child process inherits its
+# parent's peak memory figure.
 MEASURE = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
@@ -25,7 +26,7 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 def residual_blocks(
     count: int, op: str, shape: list[int], weights: list[int], **attributes: list[int]
 ) -> onnx.ModelProto:
-    """Each is four nodes: x + tanh(op(x)) * c."""
+    """Returns a model of `count` residual blocks, each of four nodes: x + tanh(op(x)) * c."""
     random = np.random.default_rng(0)
     nodes, constants = [], [numpy_helper.from_array(np.array(0.1, np.float32), "c")]
     for i in range(count):

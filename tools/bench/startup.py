@@ -1,4 +1,4 @@
-"""Measures a peer's load, first run and memory in a process of its own."""
+"""Measures a peer runtime's load time, first run and peak memory, in a separate process."""
 
 import json
 import pickle
@@ -17,7 +17,8 @@ from engines import Peer
 class Startup:
     load_us: float
     first_us: float
-    # The peak, less the interpreter with NumPy and the inputs.
+    # The peak resident memory, minus that of the Python interpreter with NumPy and the inputs
+    # loaded.
     resident_kib: int
 
 

@@ -1,4 +1,4 @@
-"""The rows of the CPU benchmark. Each is made in an empty folder."""
+"""The cases of the CPU benchmark. Each function writes its model into a given empty folder."""
 
 import json
 import shutil
@@ -17,7 +17,7 @@ CORPUS = ROOT.parent / "shared/corpus"
 
 
 def gather(rows: int, width: int, count: int, folder: Path) -> Case:
-    """Every run takes fresh indices, and the runs together cover the table many times."""
+    """Makes a Gather case. Runs take different indices, which together cover the whole table."""
     random = np.random.default_rng(0)
     table = random.standard_normal((rows, width), np.float32)
     feeds: list[list[Array]] = [[random.integers(0, rows, count)] for _ in range(256)]
@@ -28,7 +28,11 @@ def gather(rows: int, width: int, count: int, folder: Path) -> Case:
 
 
 def bucketize(boundaries: int, folder: Path) -> Case:
-    """Of 4,096 values. ONNX has no such operator, so exporters count the boundaries below each."""
+    """Makes a case that assigns 4,096 values to buckets.
+
+    ONNX has no Bucketize operator, so the model counts the boundaries below each value, as
+    exporters do.
+    """
     random = np.random.default_rng(0)
     edges = np.sort(random.standard_normal(boundaries, np.float32))
     feeds: list[list[Array]] = [[random.standard_normal((4096, 1), np.float32)] for _ in range(64)]
@@ -65,7 +69,10 @@ def mini_lm(folder: Path) -> Case:
 
 
 def forest(rows: int, folder: Path) -> Case:
-    """100 trees of depth 10. Each run takes other rows, so no branch predictor can learn them."""
+    """Makes a random forest of 100 trees of depth 10.
+
+    Successive runs take different rows, so that the CPU's branch predictor cannot learn the paths.
+    """
     from skl2onnx import to_onnx
     from skl2onnx.common.data_types import FloatTensorType
     from sklearn.datasets import make_regression

@@ -1,3 +1,4 @@
+// Implements the parsers for the values of --shape, --constant, --ram, --state and --meta.
 #include "tools/cli/assignments.h"
 
 #include <charconv>
@@ -17,7 +18,8 @@ void add_once(Map& map, std::string_view name, Value value) {
   require(map.emplace(name, std::move(value)).second, "'{}' is given twice", name);
 }
 
-// A number stays a number even if a file has that name.
+// Returns whether `text` names an existing file. Text that looks like a number or a list of numbers
+// never counts as a file name, even if such a file exists.
 bool is_existing_file(std::string_view text) {
   std::error_code ignored;
   return text.find_first_not_of("0123456789+-.,eE") != kNone &&
@@ -58,7 +60,8 @@ void set_ram(CompileOptions& options, std::string_view argument) {
   options.memory.ram_bytes = MemoryOptions::kLeastRam;
   if (argument == "min") return;
   std::string text(argument);
-  std::erase(text, ',');  // As `compile` prints sizes.
+  // Accept thousands separators, since `ingot compile` prints sizes with them.
+  std::erase(text, ',');
   std::uint32_t count = 0;
   const char* stop = text.data() + text.size();
   const auto [end, error] = std::from_chars(std::as_const(text).data(), stop, count);

@@ -1,5 +1,5 @@
-// The NAME=VALUE arguments of `ingot compile`. Each adds one to the options, or throws an `Error`
-// that says what form it should have.
+// Parses the structured option values of `ingot compile`, such as NAME=VALUE. Each parser throws an
+// `Error` that shows the expected form if its argument is malformed.
 #pragma once
 
 #include <string_view>
@@ -8,21 +8,22 @@
 
 namespace ingot::tools {
 
-// NAME=1x3x224x224, or NAME= for a scalar. The name may hold '='.
+// Parses --shape NAME=1x3x224x224, or NAME= for a scalar. The name may contain '='.
 void add_shape(CompileOptions& options, std::string_view argument);
-// NAME=VALUE or NAME=FILE, as text. The name or the file's path may hold '='.
+// Parses --constant NAME=VALUE or NAME=FILE, and stores the value or path as text. The name or the
+// path may contain '='.
 void add_constant(CompileOptions& options, std::string_view argument);
-// SIZE|min, where SIZE may end in K, M or G for powers of 1024.
+// Parses --ram SIZE or --ram min. SIZE may end in K, M or G, which are powers of 1024.
 void set_ram(CompileOptions& options, std::string_view argument);
-// OUTPUT=INPUT. The output's name may hold '='.
+// Parses --state OUTPUT=INPUT. The output's name may contain '='.
 void add_state(CompileOptions& options, std::string_view argument);
-// KEY=VALUE. The value may hold '='.
+// Parses --meta KEY=VALUE. The value may contain '='.
 void add_metadata(CompileOptions& options, std::string_view argument);
 
-// Numbers or fractions between commas.
+// Parses a comma-separated list of numbers or fractions, such as "0.5,1/255,2".
 std::vector<double> parse_factors(std::string_view text);
 
-// Replaces each constant that names a file with that file's tensor.
+// Reads the file of each --constant whose value is a path, and replaces the path with the tensor.
 void read_constant_files(CompileOptions& options);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// `ingot bench`: times whole runs of a plan and each of its steps.
 #include <algorithm>
 #include <chrono>
 
@@ -11,7 +12,8 @@
 namespace ingot::tools {
 namespace {
 
-// When a pass ends: after `runs` if that is set, else once it has had its time and enough runs.
+// How long to repeat a measurement. If `runs` is not zero, there are exactly that many runs.
+// Otherwise runs continue until `seconds` have passed and at least `least_runs` are done.
 struct Budget {
   std::size_t runs = 0;
   double seconds = 0;
@@ -20,7 +22,7 @@ struct Budget {
 
 template <typename Body>
 void repeat(const Budget& budget, Body body) {
-  constexpr std::size_t kMostRuns = 100'000;  // More would not move a median.
+  constexpr std::size_t kMostRuns = 100'000;  // More runs would not change the median.
   using Clock = std::chrono::steady_clock;
   const auto end = Clock::now() + std::chrono::duration<double>(budget.seconds);
   const auto wants_more = [&](std::size_t done) {
@@ -51,7 +53,7 @@ Timings measure(const BenchCommand& command, const Plan& plan) {
         "the plan lies in RAM, because the spare slot holds the rollback; from flash it may be "
         "slower");
   }
-  // Each run gets the next set, so that look-ups do not find their rows in the cache.
+  // Each run takes the next input set, so that table look-ups do not always hit the cache.
   std::size_t turn = 0;
   const auto write_inputs = [&] {
     sets.empty() ? device.write_test_inputs() : device.write_inputs(sets[turn++ % sets.size()]);
@@ -61,17 +63,17 @@ Timings measure(const BenchCommand& command, const Plan& plan) {
     return device.run();
   };
 
-  // A microcontroller's counts hardly vary, and its runs are slow.
+  // A microcontroller's counts hardly vary and its runs are slow, so by default run each set once.
   const std::size_t runs =
       command.runs == 0 && device.counter() ? std::max<std::size_t>(sets.size(), 1) : command.runs;
-  // Some drivers leave compiling their shaders until now.
+  // Time the first run separately, since some drivers compile shaders only on first use.
   const double first_us = device.counter() ? 0 : time_run();
-  // Warms the caches and the clock rate.
+  // Warm up the caches, and let the CPU reach its full clock rate.
   if (!device.counter()) repeat({.seconds = command.seconds / 10}, time_run);
   std::vector<double> whole;
   repeat({runs, command.seconds, 5}, [&] { whole.push_back(time_run()); });
 
-  // A pass of its own, because stopping after each step slows a run.
+  // Time the steps in a separate pass, because stopping after each step slows a run.
   const bool is_on_gpu = device.setup().backend == "vulkan";
   std::vector<std::vector<double>> steps(command.skips_steps ? 0 : plan.step_count());
   if (!steps.empty())

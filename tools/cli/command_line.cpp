@@ -1,3 +1,4 @@
+// Declares the subcommands of `ingot` and their options to the CLI11 parser.
 #include "tools/cli/command_line.h"
 
 #include <cstdio>

@@ -1,4 +1,5 @@
-// The subcommands of `ingot`. Each throws `Error` when it fails.
+// The subcommands of `ingot`. Each has a struct for its parsed arguments, and an overload of
+// `execute` that throws `Error` on failure.
 #pragma once
 
 #include <filesystem>
@@ -20,7 +21,7 @@ struct CompileCommand {
   CompileOptions options;
   std::filesystem::path test_data;
   Tolerance tolerance;
-  bool reset = false;  // Before each set of the test data.
+  bool reset = false;  // Whether to clear the plan's state before each set of `test_data`.
   std::vector<std::string> cameras;
   StatedScaling scaling;
 };
@@ -42,7 +43,8 @@ struct RunCommand {
   ImageOptions images;
   CsvOptions table;
   bool reset = false;
-  bool stream = false;  // The rows of a table are one stream.
+  // Whether a table's rows form one sequence, with state carried from each row to the next.
+  bool stream = false;
 };
 
 struct SelfTestCommand {
@@ -54,17 +56,17 @@ struct BenchCommand {
   std::filesystem::path plan;
   DeviceOptions device;
   std::filesystem::path data;
-  std::size_t runs = 0;  // If zero, as many as fit in `seconds`.
+  std::size_t runs = 0;  // The number of timed runs. Zero means as many as fit in `seconds`.
   double seconds = 1;
   bool skips_steps = false;
   bool json = false;
 };
 
-// To an image if that is set, and otherwise to the device.
+// `ingot flash` writes a firmware image file if `image` is set, and otherwise updates `device`.
 struct FlashCommand {
   std::filesystem::path plan;
   std::string board;
-  std::filesystem::path monitor;  // In place of the board's own.
+  std::filesystem::path monitor;  // A custom monitor's ELF file, used instead of the board's own.
   std::filesystem::path image;
   bool allows_unchecked = false;
   DeviceOptions device;
@@ -88,7 +90,7 @@ struct ExportCommand {
   ExportOptions options;
 };
 
-// For a step of a plan if that is set, and otherwise for the geometry.
+// `ingot tiles` maps `step` of `plan` if `plan` is set, and otherwise maps the given `geometry`.
 struct TilesCommand {
   std::filesystem::path plan;
   std::size_t step = 0;

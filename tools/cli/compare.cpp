@@ -1,3 +1,4 @@
+// Compares tensors element by element within a tolerance, and describes the largest error.
 #include "tools/cli/compare.h"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ double largest_finite_magnitude(std::span<const double> numbers) {
 std::optional<Difference> find_difference(const Tensor& got, const Tensor& expected,
                                           const Tolerance& tolerance,
                                           std::span<const double> step_sizes) {
-  // A dequantised float is a whole number of steps only to within its own rounding.
+  // Dequantised floats are rounded, so their difference is only nearly a whole number of steps.
   constexpr double kSlack = 0.01;
   constexpr double kMostSteps = 65535;
   const std::vector<double> ours = got.numbers();
@@ -59,7 +60,7 @@ std::optional<Difference> find_difference(const Tensor& got, const Tensor& expec
   double most_steps = 0;
   bool are_whole_steps = !step_sizes.empty();
   for (std::size_t i = 0; i < ours.size(); ++i) {
-    // Integers are compared by their bytes, since a double cannot tell the largest apart.
+    // Integers are compared by their bytes, since a double cannot hold every 64-bit value exactly.
     if (is_float(got.type)
             ? is_close(ours[i], theirs[i], absolute + tolerance.relative * std::abs(theirs[i]))
             : std::ranges::equal(element_at(got, i), element_at(expected, i))) {
@@ -90,7 +91,7 @@ std::optional<Difference> find_difference(const Tensor& got, const Tensor& expec
     difference.text += fmt::format(" (up to {})", count_of(*difference.steps, "step"));
   } else if (is_float(got.type)) {
     difference.text += fmt::format(" (--atol {:.3g}, --rtol {})", absolute, tolerance.relative);
-    // So much is lost where numbers near one cancel, as in some runtimes' sigmoid.
+    // Errors of up to 1e-6 arise when numbers near one cancel, as in some runtimes' sigmoid.
     if (!tolerance.absolute && largest <= 1e-6)
       difference.text +=
           "; the default --atol follows the size of the expected outputs, so give "

@@ -9,17 +9,18 @@
 
 namespace ingot::tools {
 
-// A float passes if |got - expected| <= absolute + relative * |expected|. Integers must be equal.
-// A quantised element may be off by `steps` more.
+// How far an output may differ from the expected one. A float passes if |got - expected| <=
+// absolute + relative * |expected|, and an integer only if it is equal. An element of a quantised
+// output also passes if it is off by at most `steps` quantisation steps.
 struct Tolerance {
-  // If unset, it is `kShareOfLargest` of the output's largest finite magnitude, so that an output
-  // of small values is checked as closely as any other. It is then at most `kMostAbsolute`, so that
-  // one huge value, such as a mask's, hides no error in the others. An output of zeros has no
-  // scale.
+  // If unset, the absolute tolerance is `kShareOfLargest` times the largest finite expected
+  // magnitude, so that an output of small values is checked as closely as any other. That default
+  // is capped at `kMostAbsolute`, so that one huge value, such as a mask's, cannot hide errors in
+  // the other elements. If every expected value is zero, the default is `kAbsoluteForZeros`.
   std::optional<double> absolute;
   double relative = 1e-3;
   std::uint32_t steps = 0;
-  // The largest magnitude that is expected of this output in other sets.
+  // The largest expected magnitude of this output across the data sets, for the default `absolute`.
   double largest_elsewhere = 0;
 
   static constexpr double kShareOfLargest = 1e-3;
@@ -30,19 +31,21 @@ struct Tolerance {
 double largest_finite_magnitude(std::span<const double> numbers);
 
 struct Difference {
-  // Says how many elements differ, and which does most.
+  // A message that says how many elements differ, and which one has the largest error.
   std::string text;
-  // If the tensor is quantised and each error is a whole number of steps: the largest such number.
+  // The largest error in quantisation steps. It is set only if the tensor is quantised and every
+  // error is a whole number of steps.
   std::optional<std::uint32_t> steps;
 };
 
-// Requires equal types and shapes. `step_sizes` has a size for each element of a quantised tensor,
-// and is empty for any other.
+// Returns how `got` differs from `expected`, or nothing if they agree within `tolerance`. They must
+// have the same type and shape. `step_sizes` holds each element's quantisation step if the tensor
+// is quantised, and is empty otherwise.
 std::optional<Difference> find_difference(const Tensor& got, const Tensor& expected,
                                           const Tolerance& tolerance,
                                           std::span<const double> step_sizes = {});
 
-// One element in row-major order, with all its digits.
+// Formats the element at the row-major `index` of `tensor`, with full precision.
 std::string element_text(const Tensor& tensor, std::size_t index);
 
 }  // namespace ingot::tools

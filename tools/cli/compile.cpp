@@ -1,3 +1,4 @@
+// `ingot compile`: compiles a model, checks the plan against any test data, and writes the plan.
 #include <algorithm>
 #include <numeric>
 
@@ -21,8 +22,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Files that are just what the inputs take need no plan to be read. For any others, a first plan
-// tells how to convert them, or what is wrong with them.
+// Compiles the model with the inputs in the folder `set` as the self-test's inputs. It first tries
+// the files as they are, which works if they match the model's inputs exactly. If that fails, it
+// compiles a preliminary plan, whose inputs show how to convert the files or what is wrong with
+// them.
 Compiled compile_with_test_inputs(const CompileCommand& command, const fs::path& set) {
   CompileOptions options = command.options;
   try {
@@ -50,8 +53,8 @@ Compiled compile_with_progress(CompileCommand command, std::span<const fs::path>
              : compile(command.model, command.options);
 }
 
-// For each output, what `step_sizes` gives. A plan does not say which floats are dequantised, so
-// this imports the model again.
+// Returns the quantisation step sizes (see `step_sizes`) of each output. A plan does not record
+// which float outputs come from a dequantisation, so this imports the model again.
 std::vector<std::vector<double>> steps_of_outputs(const CompileCommand& command) {
   Graph graph(evaluate);
   import_model(read_file(command.model), command.model.parent_path(), command.options.import,
@@ -63,14 +66,16 @@ std::vector<std::vector<double>> steps_of_outputs(const CompileCommand& command)
 
 // The differences between a plan's outputs and the expected ones.
 struct Disagreement {
-  // The layers after a hidden one amplify its rounding, and a softmax does so most: LiteRT's
-  // default kernels differ by 17 steps on MLPerf Tiny's ResNet. Rounding is blamed if the outputs
-  // that differ do so by at most this much on average, and none by more than twice this.
+  // The limit, in quantisation steps, for differences that rounding can explain. Later layers,
+  // above all a softmax, amplify a hidden layer's rounding: LiteRT's default kernels differ by 17
+  // steps on MLPerf Tiny's ResNet. `advice` blames rounding only if the outputs that differ are off
+  // by at most this limit on average, and none by more than twice the limit.
   static constexpr std::size_t kStepsOfRounding = 32;
 
   std::string lines;
   std::size_t sets = 0;
-  std::vector<std::size_t> steps;  // For each quantised output that differs.
+  // The largest error, in quantisation steps, of each quantised output that differs.
+  std::vector<std::size_t> steps;
   bool has_other_errors = false;
 
   std::string advice() const {
@@ -91,7 +96,8 @@ struct Disagreement {
 Disagreement compare_sets(const CompileCommand& command, const Plan& plan,
                           std::span<const fs::path> sets, bool resets) {
   Device device(plan, {.backend = monitor::Backend::kCpu});
-  std::vector<std::vector<double>> sizes;  // Found only once an output differs.
+  // Each output's quantisation steps. They are computed only when an output first differs.
+  std::vector<std::vector<double>> sizes;
   std::vector<Tolerance> tolerances(plan.output_count(), command.tolerance);
   for (const fs::path& set : sets) {
     const std::vector<Tensor> expected = read_set(plan, Side::kOutput, set);
@@ -124,7 +130,7 @@ Disagreement compare_sets(const CompileCommand& command, const Plan& plan,
   return found;
 }
 
-// Throws unless the plan gives the outputs of every set.
+// Throws unless the plan reproduces the expected outputs of every data set in `sets`.
 void check_against(const CompileCommand& command, const Plan& plan,
                    std::span<const fs::path> sets) {
   const Disagreement found = compare_sets(command, plan, sets, command.reset);
@@ -151,7 +157,8 @@ void execute(CompileCommand command) {
   for (const std::string& name : command.cameras)
     command.options.import.cameras[name] = for_bytes(command.scaling);
   check_is_another_file(command.plan, command.model, "plan", "model", "-o");
-  // A plan that is damaged has only its name. The name that counts is that behind any link.
+  // A damaged plan may lack the "INGT" identifier, so also allow replacing any file whose name,
+  // after following symbolic links, ends in .plan.
   check_replaces_only("plan", command.plan, "-o", [&](std::string_view text) {
     return text.find("INGT") == 4 || fs::canonical(command.plan).extension() == ".plan";
   });

@@ -1,5 +1,5 @@
-// The options of `ingot compile`. Only command_line.cpp includes this, since CLI11 is slow to
-// compile.
+// Declares the options of `ingot compile`. Only command_line.cpp includes this header, since CLI11
+// is slow to compile.
 #pragma once
 
 #include "host/target.h"

@@ -1,3 +1,4 @@
+// Finds the folders and files of data sets, and reads them as tensors for a plan.
 #include "tools/cli/data_sets.h"
 
 #include <algorithm>
@@ -23,7 +24,8 @@ std::vector<TensorInfo> ports_of(const Plan& plan, Side side) {
   return ports;
 }
 
-// `source` starts a sentence about the files.
+// Reads one file for each of the plan's inputs or outputs. If the number of files is wrong, the
+// error message starts with `source`, such as "-i names".
 std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::path> files,
                                const ImageOptions& images, std::string_view source) {
   const std::vector<TensorInfo> ports = ports_of(plan, side);

@@ -1,3 +1,4 @@
+// `ingot export`: writes a folder with a plan and the runtime code that it needs.
 #include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/files/plan_file.h"

@@ -1,3 +1,5 @@
+// `ingot flash` and `ingot rollback`: write a firmware image, or change a running board's boot
+// plan.
 #include <unistd.h>
 
 #include "host/error.h"
@@ -12,7 +14,8 @@
 namespace ingot::tools {
 namespace {
 
-// A terminal sees it grow. A log gets a line for each quarter.
+// Shows the progress of an upload on standard error. On a terminal the bar is redrawn in place, and
+// otherwise one line is printed for each quarter of the total.
 class ProgressBar {
  public:
   explicit ProgressBar(std::size_t total) : total_(total) {}
@@ -39,7 +42,7 @@ class ProgressBar {
 
 void write_image(const FlashCommand& command, const Plan& plan) {
   check_is_another_file(command.image, command.plan, "image", "plan", "--output");
-  // Every image holds a plan's identifier, which a line of Intel HEX spells in digits.
+  // An earlier image is recognised by the plan identifier "INGT", which Intel HEX spells in hex.
   check_replaces_only("image", command.image, "--output", [](std::string_view text) {
     return text.find(text.starts_with(':') ? "494E4754" : "INGT") != std::string_view::npos;
   });

@@ -1,4 +1,5 @@
-// `ingot header`: what firmware needs to know of a plan when it is compiled.
+// `ingot header`: writes a C and C++ header with what firmware needs to know about a plan at
+// compile time.
 #include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/export/c_text.h"

@@ -1,3 +1,4 @@
+// `ingot inspect`: prints a plan's report as text or JSON, and can write it as an HTML page.
 #include "host/error.h"
 #include "host/print.h"
 #include "tools/cli/commands.h"

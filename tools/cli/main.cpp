@@ -1,3 +1,4 @@
+// The entry point of the `ingot` command. It turns any exception into a message and exit status 1.
 #include <csignal>
 #include <cstdio>
 #include <new>
@@ -7,7 +8,9 @@
 #include "tools/cli/command_line.h"
 
 int main(int argc, char** argv) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that outgrows its limit is then an error like any other.
+  // Exceeding the file size limit then gives an ordinary write error instead of killing the
+  // process.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return ingot::tools::parse_and_execute(argc, argv);
   } catch (const std::bad_alloc&) {

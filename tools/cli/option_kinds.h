@@ -1,5 +1,5 @@
-// Kinds of option that several subcommands have. Only command_line.cpp includes this, since CLI11
-// is slow to compile.
+// CLI11 helpers for the kinds of option that several subcommands share. Only command_line.cpp
+// includes this header, since CLI11 is slow to compile.
 #pragma once
 
 #include <ingot/threads.h>
@@ -18,7 +18,8 @@
 
 namespace ingot::tools {
 
-// Adds a subcommand, and returns it with the arguments that it will be executed with.
+// Adds a subcommand to `app`. Returns the subcommand's parser and the `Command` struct that its
+// options should fill. That struct is passed to `execute` after parsing.
 template <typename Command>
 std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help,
                                            std::string_view examples) {
@@ -29,12 +30,14 @@ std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, cons
   return {*subcommand, *command};
 }
 
-// An empty word, as from a shell variable that is not set, must not pass for an absent option.
+// Returns a validator that rejects an empty value, such as one from an unset shell variable, which
+// would otherwise be treated as an absent option.
 inline CLI::Validator not_empty() {
   return {[](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, ""};
 }
 
-// Unlike CLI::Range, this refuses NaN and has a short message.
+// Returns a validator for a number from `least` to `most`. Unlike CLI::Range, it rejects NaN and
+// has a short message.
 inline CLI::Validator between(double least, double most) {
   return {[=](const std::string& text) {
             double value = 0;
@@ -54,7 +57,8 @@ inline CLI::Option* add_path(CLI::App& app, const char* name, const char* kind,
       ->check(not_empty());
 }
 
-// An option whose value is one of `names`. `choose` gets its position there.
+// Adds an option whose value must be one of `names`. `choose` receives the value's index in
+// `names`.
 inline CLI::Option* add_choice(CLI::App& app, const char* name,
                                const std::vector<std::string>& names,
                                const std::function<void(std::size_t)>& choose, const char* help) {
@@ -66,7 +70,8 @@ inline CLI::Option* add_choice(CLI::App& app, const char* name,
       ->check(CLI::IsMember(names));
 }
 
-// An option that may be repeated, with one value each time. An `Error` from `add` is a wrong call.
+// Adds an option that may be repeated, with one value each time, and calls `add` for each value. An
+// `Error` from `add` is reported as a usage error.
 inline void add_repeated(CLI::App& app, const char* name, const char* form, CompileOptions& options,
                          void (*add)(CompileOptions&, std::string_view), const char* help) {
   const auto add_all = [name, add, &options](const std::vector<std::string>& arguments) {
@@ -81,7 +86,8 @@ inline void add_repeated(CLI::App& app, const char* name, const char* form, Comp
       ->allow_extra_args(false);
 }
 
-// An option such as 8x4. One number stands for both.
+// Adds an option whose value is a pair such as 8x4, and passes both numbers to `take`. A single
+// number, such as 8, means 8x8.
 inline CLI::Option* add_pair(CLI::App& app, const char* name, const char* form, std::uint32_t least,
                              const std::function<void(std::uint32_t, std::uint32_t)>& take,
                              const char* help) {
@@ -99,7 +105,8 @@ inline CLI::Option* add_pair(CLI::App& app, const char* name, const char* form, 
   return app.add_option_function<std::string>(name, parse, help)->type_name(form);
 }
 
-// --port and --via go into `ways`, and exclude each other and `rival`.
+// Adds the options for reaching a monitor. --port and --via are added to the option group `ways`,
+// and exclude each other and the option `rival`, if there is one.
 inline void add_link_options(CLI::App& app, CLI::App& ways, DeviceOptions& device,
                              CLI::Option* rival = nullptr) {
   auto* port = ways.add_option("--port", device.port, "The monitor at a serial port: /dev/ttyACM0")

@@ -1,3 +1,4 @@
+// Traces a model's output back to a dequantisation to find its quantisation steps.
 #include "tools/cli/output_steps.h"
 
 #include "compiler/ops/ops.h"

@@ -1,3 +1,5 @@
+// `ingot run`: runs a plan on tensors, images, data sets or a table, and prints or saves the
+// outputs.
 #include <algorithm>
 #include <cmath>
 
@@ -20,7 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kShown = 10;
 
-// The first elements and, if there are more, the extremes of them all.
+// Prints the first `kShown` elements and, if there are more, the tensor's minimum and maximum.
 void print_summary(const Tensor& tensor) {
   const std::vector<double> numbers = tensor.numbers();
   std::string line = " ";
@@ -41,7 +43,7 @@ void print_summary(const Tensor& tensor) {
         nans == 0 ? "" : ", " + count_of(nans, "NaN"));
 }
 
-// The names of the first elements, if the output is of class labels that were strings.
+// Prints the class names of the first `kShown` elements, if the output has string class labels.
 void print_labels(const Plan& plan, std::size_t output, const Tensor& tensor) {
   if (plan.label_count(output) == 0) return;
   const std::vector<std::int64_t> numbers = tensor.integers();

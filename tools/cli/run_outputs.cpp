@@ -1,3 +1,4 @@
+// Decides which existing files the results of `ingot run` may replace or remove.
 #include "tools/cli/run_outputs.h"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A path that cannot be resolved stays as it is, and writing to it then gives the error.
+// Returns `path` with its symbolic links resolved. A path that cannot be resolved is returned
+// unchanged, so that the error is reported when the file is written.
 fs::path resolved(const fs::path& path) {
   std::error_code error;
   const fs::path place = fs::weakly_canonical(fs::absolute(path), error);
@@ -28,7 +30,8 @@ bool is_named_as_output(const fs::path& file) {
          stem.find_first_not_of("0123456789", kStart.size()) == std::string::npos;
 }
 
-// The outputs that lie beside a set's inputs are the references for those inputs.
+// Returns the reference (expected) outputs in the folder `set`. Output files count as references
+// only if the folder also holds input files.
 std::vector<fs::path> references_in(const fs::path& set) {
   return files_in_set(set, Side::kInput).empty() ? std::vector<fs::path>()
                                                  : files_in_set(set, Side::kOutput);
@@ -52,7 +55,7 @@ void RunOutputs::add_set(const fs::path& folder, std::span<const Tensor> outputs
   const std::vector<fs::path> references = references_in(folder);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     Bytes bytes = to_npy(outputs[i]);
-    // Repeating the run that made the references changes nothing.
+    // A reference may be rewritten only if Ingot wrote it and the new bytes are identical.
     if (i < references.size()) {
       require(
           was_written_by_ingot(references[i]) && to_bytes(existing_text(references[i])) == bytes,
@@ -62,7 +65,7 @@ void RunOutputs::add_set(const fs::path& folder, std::span<const Tensor> outputs
     }
     const fs::path path = file_in_set(folder, Side::kOutput, i);
     check_replaces_only("output", path, "-o", [&](std::string_view text) {
-      // `write` refuses to replace an input, and says so.
+      // An input file passes this check, since `write` refuses it later with a clearer message.
       return inputs_.contains(resolved(path)) || !text.starts_with("\x93NUMPY") ||
              !is_surely_foreign(path) || to_bytes(text) == bytes;
     });

@@ -1,4 +1,4 @@
-// Writes the folders of `ingot run`: -o and --dump.
+// Writes the result files of `ingot run`, for its options -o and --dump.
 #pragma once
 
 #include <filesystem>
@@ -12,21 +12,21 @@
 
 namespace ingot::tools {
 
-// Gathers a command's results, and writes them in place of those of an earlier run. Each function
-// throws if an input, a reference or another file of the user's would be lost, and then no file
-// has changed.
+// Collects a command's result files, and then writes them all in place of those of an earlier run.
+// A method throws, before any file has changed, if an input, a reference output or another of the
+// user's files would be lost.
 class RunOutputs {
  public:
   static constexpr std::string_view kTableName = "outputs.csv";
 
-  // Names files that the command reads.
+  // Registers files that the command reads, so that `write` refuses to replace or remove them.
   void protect(std::span<const std::filesystem::path> inputs);
-  // Adds `folder`/output_N.npy.
+  // Adds the file output_N.npy in `folder` for each of `outputs`.
   void add_set(const std::filesystem::path& folder, std::span<const Tensor> outputs);
   void add_table(const std::filesystem::path& path, std::string_view table);
   void add_dump(const std::filesystem::path& folder, std::span<const Dumped> results);
-  // Has the outputs of earlier runs removed from `folder`, and with `has_sets` from its sets too.
-  // Call it after everything is added.
+  // Marks the leftover outputs of earlier runs in `folder` for removal by `write`. If `has_sets` is
+  // true, it also covers the numbered subfolders. Call it after all results have been added.
   void clear_others(const std::filesystem::path& folder, bool has_sets);
   void write() const;
 
@@ -34,7 +34,8 @@ class RunOutputs {
   void add(const std::filesystem::path& path, Bytes bytes);
   void clear_others_in_set(const std::filesystem::path& set);
 
-  // These two hold paths with their links resolved. The second gives positions in `files_`.
+  // The paths in `inputs_` and `places_` have their symbolic links resolved. `places_` maps the
+  // path of each result to its index in `files_`.
   std::set<std::filesystem::path> inputs_;
   std::map<std::filesystem::path, std::size_t> places_;
   std::vector<OutputFile> files_;

@@ -1,3 +1,4 @@
+// Packs a table's rows into batches of inputs, and formats the outputs as CSV.
 #include "tools/cli/run_rows.h"
 
 #include <fmt/format.h>
@@ -48,7 +49,8 @@ CsvTable read_table(const Plan& plan, std::size_t batch, const std::filesystem::
   return table;
 }
 
-// The last row stands in for those that the last batch lacks, or with `fills_zeros` zeros do.
+// Returns the `batch` rows of `all` from row `first` on, as a tensor for `input`. A short last
+// batch is padded with copies of the last row, or with zeros if `fills_zeros` is set.
 Tensor take_batch(const TensorInfo& input, const Tensor& all, std::size_t first, std::size_t batch,
                   bool fills_zeros) {
   Tensor tensor{input.type, shape_of(input)};
@@ -74,7 +76,8 @@ std::string header_of(const Plan& plan, std::size_t batch) {
   return fmt::format("{}\n", fmt::join(cells, ","));
 }
 
-// Labels by their names, and quantised numbers as what they stand for.
+// Formats each element of an output as a CSV cell. Class labels are written as their names, and
+// quantised values are dequantised.
 std::vector<std::string> cells_of(const Plan& plan, std::size_t output, const Tensor& tensor) {
   const TensorInfo port = plan.output(output);
   std::vector<std::string> cells;
@@ -89,7 +92,7 @@ std::vector<std::string> cells_of(const Plan& plan, std::size_t output, const Te
   return cells;
 }
 
-// The lines of the result for the first `count` rows of a batch.
+// Returns the CSV lines for the first `count` rows of one batch's `results`.
 std::string lines_of(const Plan& plan, const std::vector<Tensor>& results, std::size_t count,
                      std::size_t batch) {
   std::vector<std::vector<std::string>> outputs;
@@ -152,7 +155,8 @@ std::string run_rows(Device& device, const Plan& plan, const std::filesystem::pa
   for (std::size_t first = 0; first < rows; first += batch) {
     progress.show(first, rows, "rows");
     const std::string lines = run_batch(first, false);
-    // Where the plan cannot vouch for its rows, the filling must at least change no result.
+    // If the plan does not record whether its rows are independent, run a padded batch again with
+    // different padding, and require the same results.
     require(first + batch <= rows || batches.knows_rows() || run_batch(first, true) == lines,
             "{} has {}, and the plan takes {} in a run. Its rows interact, so the last batch "
             "cannot be filled up; compile the model with a --shape whose first axis is {}",

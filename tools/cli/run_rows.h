@@ -1,3 +1,4 @@
+// Runs a plan on the rows of a CSV table, for `ingot run`.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +10,9 @@ namespace ingot::tools {
 
 bool is_table(const std::filesystem::path& file);
 
-// Runs the plan on a CSV file's rows, as many at a time as its inputs' first axis has, and returns
-// a CSV file with a row of outputs for each. `resets` and `streams` are --reset and --stream.
+// Runs the plan on the rows of the CSV file `file`, in batches the size of the inputs' first axis.
+// Returns CSV text with one row of outputs for each input row. `resets` and `streams` are the
+// options --reset and --stream.
 std::string run_rows(Device& device, const Plan& plan, const std::filesystem::path& file,
                      const CsvOptions& options, bool resets, bool streams);
 

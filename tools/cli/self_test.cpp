@@ -1,3 +1,4 @@
+// `ingot selftest`: runs a plan's self-test on a device, and prints the report as TAP.
 #include "host/error.h"
 #include "tools/cli/commands.h"
 #include "tools/device/device.h"

@@ -1,3 +1,4 @@
+// Finds a plan's batch size, and checks it against a table and the options --reset and --stream.
 #include "tools/cli/table_batches.h"
 
 #include <algorithm>
@@ -28,10 +29,11 @@ std::size_t rows_in_a_run(const Plan& plan) {
 
 TableBatches::TableBatches(const Plan& plan, TableRuns runs)
     : runs_(runs), size_(rows_in_a_run(plan)), facts_(read_outline(plan).batch) {
-  // Then one row of the table holds the whole first axis.
+  // If the recorded first axis is not the batch size, then one table row fills the whole input, and
+  // the recorded facts about rows do not apply.
   if (std::cmp_not_equal(facts_.rows, size_)) facts_ = {};
   if (plan.state_bytes() == 0) {
-    runs_.streams = false;  // Nothing would carry a stream from one run to the next.
+    runs_.streams = false;  // Without state, nothing carries over from one run to the next.
     return;
   }
   require(runs.resets || runs.streams,

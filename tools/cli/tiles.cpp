@@ -1,3 +1,5 @@
+// `ingot tiles`: shows which shader invocation writes each element of an output, and checks that
+// every element is written exactly once.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -44,7 +46,8 @@ std::string summarize(const Subject& subject, const Coverage& coverage) {
                                    with_commas(coverage.out_of_bounds)));
 }
 
-// A page or a terminal has room for only so much.
+// Returns the part of the map to show, from --from and --show. The default size is limited to what
+// fits on a terminal or a page.
 Viewport view_of(const TilesCommand& command, const Geometry& geometry) {
   const Cell extent = extent_of(geometry);
   require(command.from.row < extent.row && command.from.column < extent.column,

@@ -1,3 +1,4 @@
+// Holds the table of boards, and builds the QEMU command line for each.
 #include "tools/device/boards.h"
 
 #include <dlfcn.h>
@@ -31,7 +32,8 @@ constexpr std::array kBoards{
     bare_metal("netduinoplus2", 168e6),
     bare_metal("microbit", 16e6)};
 
-// The program, or Python's module. Unlike /proc/self/exe, this works in a bare chroot too.
+// Returns the path of the binary that holds this code: the `ingot` program or the Python extension
+// module. It avoids /proc/self/exe, so it also works in a chroot without /proc.
 fs::path this_binary() {
   Dl_info symbol{};
   link_map* object = nullptr;
@@ -44,7 +46,8 @@ fs::path this_binary() {
 
 std::unique_ptr<Channel> start_system(const Board& board, const Plan& plan) {
   const Bytes image = to_intel_hex(Firmware(find_monitor(board)).image_with(plan));
-  // The emulator inherits the file, which has no name and so cannot be left behind.
+  // The emulator inherits this temporary file's descriptor. The file has no name, so it cannot be
+  // left behind.
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
   require(file && std::fwrite(image.data(), image.size(), 1, file.get()) == 1 &&
               std::fflush(file.get()) == 0,
@@ -71,8 +74,9 @@ const Board& find_board(std::string_view name) {
   return *board;
 }
 
-// An installation has them in PREFIX/lib/ingot/monitors, and its programs in a folder of PREFIX.
-// In a checkout, each preset builds into BUILDS/PRESET/bin, this program included.
+// An installation keeps the monitors in PREFIX/lib/ingot/monitors, and this program in a folder
+// directly under PREFIX. In a source checkout, this program and each monitor are in
+// BUILDS/PRESET/bin, where PRESET is the CMake preset that built it.
 fs::path find_monitor(const Board& board) {
   const char* chosen = std::getenv("INGOT_MONITORS");
   const fs::path prefix = this_binary().parent_path().parent_path();
@@ -95,7 +99,7 @@ std::unique_ptr<Channel> start_emulator(const Board& board, std::string_view cpu
     require(cpu.empty(), "{} has only one CPU; --cpu is for the Linux boards", board.name);
     return start_system(board, plan);
   }
-  // QEMU's own setting selects a fuller system, such as one with a Vulkan driver.
+  // The user can set QEMU_LD_PREFIX to another library root, such as one with a Vulkan driver.
   const char* libraries = std::getenv("QEMU_LD_PREFIX");
   return std::make_unique<Child>(std::vector<std::string>{
       std::string(board.emulator), "-L",

@@ -1,4 +1,5 @@
-// The boards that `--board` names.
+// Lists the boards that `--board` can name, finds their monitor programs and starts their
+// emulators.
 #pragma once
 
 #include <ingot/plan.h>
@@ -14,13 +15,14 @@
 namespace ingot::tools {
 
 struct Board {
-  std::string_view
-      name;  // Also that of its CMake preset, and of a bare-metal board's machine in QEMU.
+  // The board's name, which also names its CMake preset and, on bare metal, its QEMU machine.
+  std::string_view name;
   std::string_view emulator;
-  // For Linux.
+  // Linux boards only: the root folder of the target's libraries, and the default emulated CPU.
   std::string_view libraries;
   std::string_view cpu;
-  // For bare metal: the emulator's clock. It counts each instruction as a nanosecond.
+  // Bare-metal boards only: the frequency of the emulated clock. The emulator advances time by one
+  // nanosecond for each instruction.
   double emulated_hz = 0;
 
   bool is_bare_metal() const { return emulated_hz != 0; }
@@ -29,11 +31,12 @@ struct Board {
 std::vector<std::string> board_names();
 const Board& find_board(std::string_view name);
 
-// Throws if it is not built.
+// Returns the path of the board's monitor program. Throws if that monitor has not been built.
 std::filesystem::path find_monitor(const Board& board);
 
-// Runs the board's monitor under its emulator, on the board's usual CPU if `cpu` is empty. A
-// bare-metal board boots with `plan` in its flash, as if a debug probe had put it there.
+// Starts the board's monitor under its emulator, and returns the channel to it. An empty `cpu`
+// selects the board's default CPU. A bare-metal board boots with `plan` already in its flash, as if
+// a debug probe had written it there.
 std::unique_ptr<Channel> start_emulator(const Board& board, std::string_view cpu, const Plan& plan);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Compares a plan's needs with a board's capacity, and words each shortfall.
 #include "tools/device/capacity.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Checks whether a plan fits a board's flash and RAM, and whether the board has the plan's kernels.
 #pragma once
 
 #include <ingot/plan.h>
@@ -9,7 +10,7 @@
 
 namespace ingot::tools {
 
-// What a monitor can take.
+// The limits of a board's monitor: the largest plan, the RAM for a run, and the available kernels.
 struct Capacity {
   std::size_t plan_bytes;
   std::size_t ram_bytes;
@@ -18,8 +19,9 @@ struct Capacity {
 
 std::set<std::string_view> kernels_of(const Plan& plan);
 
-// A sentence for each way in which the plan does not fit. The second throws with them all.
+// Returns one sentence for each way in which `plan` exceeds `capacity`.
 std::vector<std::string> find_misfits(const Plan& plan, const Capacity& capacity);
+// Throws if `plan` exceeds `capacity`, with all the reasons in the message.
 void check_fit(const Plan& plan, const Capacity& capacity);
 
 }  // namespace ingot::tools

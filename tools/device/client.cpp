@@ -1,3 +1,4 @@
+// Implements the connection to a monitor, and estimates how long to wait for each reply.
 #include "tools/device/client.h"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ Client::Client(const DeviceOptions& options, const Plan* plan)
       has_booted_plan_(!options.board.empty() && find_board(options.board).is_bare_metal()),
       link_(connect(options, plan)) {
   for (std::size_t i = 0; plan != nullptr && i < plan->step_count(); ++i) {
-    // A core may have software floats.
+    // Allow more cycles for steps that may use floats, which some cores emulate in software.
     const Entry& entry = entry_of(*plan->step(i).kernel);
     const double most_cycles =
         entry.inputs[0] == Type::kInt8 && entry.result != Type::kFloat32 ? 60 : 300;
@@ -53,7 +54,7 @@ void Client::greet() {
          version->head, monitor::kProtocolVersion,
          version->head < monitor::kProtocolVersion ? "monitor" : "ingot command");
   }
-  // An older monitor's is shorter, and a newer one's longer.
+  // An older monitor's greeting may be shorter than `Greeting`, and a newer monitor's longer.
   std::ranges::copy(reply.data.first(std::min(reply.data.size(), sizeof greeting_)),
                     std::as_writable_bytes(std::span(&greeting_, 1)).begin());
   require(reply.data.size() >= monitor::Greeting::kLeastBytes && greeting_.max_data_bytes != 0 &&
@@ -66,7 +67,7 @@ double Client::usual_seconds() const {
   return options_.timeout_seconds.value_or(options_.port.empty() ? 10 : 5);
 }
 
-// The time that the monitor could need to check or to run the plan.
+// Returns how long the monitor could need to check or run the plan while it executes `command`.
 double Client::seconds_for_plan(Command command) const {
   const bool computes = command == Command::kLoad || command == Command::kRun ||
                         command == Command::kProfile || command == Command::kSelfTest ||
@@ -81,16 +82,16 @@ double Client::seconds_for_plan(Command command) const {
                             run_cycles_;
   if (greeting_.counts_cycles != 0 && !has_booted_plan_)
     return std::min(cycles / greeting_.ticks_per_second, 24 * 3600.0);
-  // It may be an emulator on a busy machine, whose Vulkan driver compiles each shader on its first
-  // use.
+  // The monitor's speed is unknown, so assume the worst: an emulator on a busy machine, with a
+  // Vulkan driver that compiles each shader on its first use.
   constexpr double kSlowestHz = 2e7;
   constexpr double kSecondsPerShader = 5;
   const double shaders = plan_->has_shaders() ? static_cast<double>(plan_->step_count()) : 0;
   return std::min(cycles / kSlowestHz + shaders * kSecondsPerShader, 24 * 3600.0);
 }
 
-// The time that the monitor could need to check the plans that it holds, whose sizes are unknown,
-// or to copy a plan from RAM to flash.
+// Returns how long `command` could take to check the monitor's stored plans, whose sizes are
+// unknown, or to copy a plan from RAM to flash.
 double Client::seconds_for_store(Command command) const {
   if (command == Command::kCommit && !has_file_store() && plan_ != nullptr) {
     constexpr double kSlowestFlashBytesPerSecond = 16'000;
@@ -108,13 +109,13 @@ Patience Client::patience_for(Command command) const {
   const double usual = usual_seconds();
   const double seconds = usual + seconds_for_plan(command) + seconds_for_store(command);
   if (command != Command::kHello || !options_.board.empty()) return {seconds, seconds, seconds};
-  // The board may be in a silent step of its boot self-test. Its plan is unknown, but is likely to
-  // resemble the one in hand.
+  // The board may still be in its boot self-test, which prints nothing during a step. The plan that
+  // it booted is unknown, so estimate the time from `plan_`, which is likely to be similar.
   constexpr double kSlowestBoardHz = 16e6;
   const double run_seconds = run_cycles_ / kSlowestBoardHz;
   return {.seconds = options_.timeout_seconds.value_or(std::clamp(run_seconds, 30.0, 120.0)),
           .in_self_test = 20 * usual + std::min(3 * run_seconds, 3600.0),
-          .after_self_test = usual + 1,  // The next repeat may be a second away.
+          .after_self_test = usual + 1,  // The next resend of kHello can be a second away.
           .before_note = options_.timeout_seconds ? std::nullopt : std::optional(usual)};
 }
 

@@ -1,3 +1,4 @@
+// The host's side of the monitor protocol: connects to a monitor and sends it requests.
 #pragma once
 
 #include <functional>
@@ -9,25 +10,29 @@
 
 namespace ingot::tools {
 
-// Is told how many bytes have been sent.
+// A progress callback, which receives the number of bytes sent so far.
 using OnProgress = std::function<void(std::size_t)>;
 
-// A monitor that has answered: in this process, on an emulator, at a port or behind a command.
+// A connection to a monitor that has answered the greeting. The monitor may run in this process, on
+// an emulator, at a serial port or behind a shell command.
 class Client {
  public:
-  // An emulated bare-metal board boots with `plan`. It is null only with a port or a command.
+  // Connects to the monitor that `options` selects. An emulated bare-metal board boots with `plan`
+  // in its flash. `plan` may be null only if `options` names a serial port or a shell command.
   Client(const DeviceOptions& options, const Plan* plan);
 
   const monitor::Greeting& greeting() const { return greeting_; }
   bool has_booted_plan() const { return has_booted_plan_; }
-  // Whether its store is a file, as on Linux. A new plan then waits in memory.
+  // Returns whether the monitor stores its plan in a file, as on Linux. Such a monitor keeps a new
+  // plan in memory until the plan is committed.
   bool has_file_store() const { return greeting_.max_plan_bytes == kMaxRegionBytes; }
 
-  // Throws an `Error` with the monitor's words if it fails.
+  // Sends `request` and returns the reply. If the monitor reports a failure, this throws an `Error`
+  // with the monitor's message.
   monitor::Reply call(const monitor::Request& request, TextSink* console = nullptr);
-  // The same, but a refusal is returned.
+  // Sends `request` and returns the reply, even if the reply reports a failure.
   monitor::Reply try_call(const monitor::Request& request, TextSink* console = nullptr);
-  // Sends `bytes` in as many requests as it takes.
+  // Sends `bytes` in chunks that the monitor can accept, one request for each chunk.
   void send(monitor::RequestHead head, std::span<const std::byte> bytes,
             const OnProgress& on_progress = {});
 
@@ -44,7 +49,7 @@ class Client {
   std::unique_ptr<Link> link_;
   LinePrinter stray_text_{stderr};
   monitor::Greeting greeting_;
-  double run_cycles_ = 0;  // The most that a run of the plan could take.
+  double run_cycles_ = 0;  // An upper estimate of the CPU cycles for one run of the plan.
 };
 
 }  // namespace ingot::tools

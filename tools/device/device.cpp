@@ -1,3 +1,4 @@
+// Translates each operation of `Device` into requests to the monitor.
 #include "tools/device/device.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Runs a plan on this machine, an emulator or a real board, through one interface.
 #pragma once
 
 #include <ingot/plan.h>
@@ -13,17 +14,18 @@
 
 namespace ingot::tools {
 
-// A plan that is loaded on a monitor for a trial. Every call throws an `Error` with the monitor's
-// words if it fails.
+// A plan that is loaded on a monitor so that it can be run, without being installed as the boot
+// plan. If a request fails, the method throws an `Error` with the monitor's message.
 class Device {
  public:
   struct Setup {
     std::string backend;  // "cpu" or "vulkan".
     std::string isa;
-    std::string gpu;  // Its name, or why none is in use.
+    std::string gpu;  // The GPU's name, or the reason why no GPU is in use.
     std::uint32_t threads = 1;
   };
-  // What a microcontroller counts: "cycles", or under an emulator "instructions".
+  // Converts times into the unit that a microcontroller counts: "cycles", or "instructions" under
+  // an emulator.
   struct Counter {
     std::string_view unit;
     double per_us;
@@ -33,30 +35,31 @@ class Device {
     }
   };
 
-  // The plan's bytes must outlive the device.
+  // Loads `plan` on the device that `options` selects. The plan's bytes must outlive this object.
   Device(const Plan& plan, const DeviceOptions& options);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
-  // What runs the plan now. With `Backend::kAuto` the CPU may take over at any time.
+  // Returns the backend, instruction set and threads that run the plan now. With `Backend::kAuto`,
+  // the CPU may take over from the GPU at any time.
   Setup setup();
   std::optional<Counter> counter() const;
   double load_us() const { return load_us_; }
-  // Whether the plan lies in the RAM of a board that would keep it in flash.
+  // Returns whether the plan was uploaded to RAM on a board that normally keeps plans in flash.
   bool is_in_ram() const { return placement_.is_in_ram; }
-  // The most that a run has used, if the board can tell.
+  // Returns the peak stack use of all runs so far, if the board can measure it.
   std::optional<std::uint32_t> stack_bytes() const { return stack_bytes_; }
 
-  // Tensors must have the plan's types and shapes.
+  // Writes all inputs. The tensors must have the types and shapes of the plan's inputs.
   void write_inputs(std::span<const Tensor> inputs);
   void write_test_inputs();
-  // These return microseconds on the device's own clock.
+  // `run` and `run_steps` return the elapsed microseconds, measured by the device's own clock.
   double run();
   double run_steps(Range steps);
-  // A run in which the GPU times its steps, if it can.
+  // Runs the plan with GPU timestamps, and returns the microseconds of each step that was timed.
   std::vector<std::optional<double>> profile();
   std::vector<Tensor> read_outputs();
-  // The first bytes of what the step has just written.
+  // Returns the first `bytes` bytes of the output of `step`. Call it right after that step has run.
   Bytes read_step(std::uint32_t step, std::size_t bytes);
   void reset();
   void self_test(Verdict& verdict);
@@ -73,7 +76,7 @@ class Device {
   std::optional<std::uint32_t> stack_bytes_;
 };
 
-// Such as "the CPU (avx2)".
+// Returns text such as "the CPU (avx2)".
 std::string describe(const Device::Setup& setup);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// The options that select the device on which a plan runs.
 #pragma once
 
 #include <ingot/isa.h>
@@ -9,20 +10,23 @@
 
 namespace ingot::tools {
 
-// Where a plan runs, and on what. With no `board`, `port` or `via`, that is this machine.
+// Selects the machine and the backend that run a plan. If `board`, `port` and `via` are all empty,
+// the plan runs on this machine.
 struct DeviceOptions {
   monitor::Backend backend = monitor::Backend::kAuto;
-  std::string gpu;  // A position or part of a name.
+  std::string gpu;  // Selects a Vulkan device by its index or by part of its name.
   std::optional<Isa> isa;
-  std::uint32_t threads = 0;  // Zero for as many as the plan and the machine can use.
+  std::uint32_t threads = 0;  // Zero means as many as the plan and the machine can use.
   std::string board;
-  std::string cpu;  // For the board's emulator.
+  std::string cpu;  // The CPU model that the board's emulator emulates.
   std::string port;
   std::uint32_t baud = 115200;
-  std::string via;  // A shell command.
-  // Whether a plan that is only tried on a board may replace the one that `rollback` returns to.
+  std::string via;  // A shell command whose standard streams connect to a monitor.
+  // Whether a plan that is only being run on a board, and not installed, may overwrite the previous
+  // plan that `ingot rollback` would restore.
   bool may_erase_rollback = false;
-  // How long a monitor may take to answer, beyond the time that its work could need.
+  // How long to wait for a monitor's reply, in addition to the estimated time for the request's
+  // work.
   std::optional<double> timeout_seconds;
 };
 

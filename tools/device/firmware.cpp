@@ -1,3 +1,4 @@
+// Reads a monitor's ELF segments and symbols, and encodes flash images.
 #include "tools/device/firmware.h"
 
 #include <elf.h>
@@ -110,7 +111,8 @@ Capacity Firmware::capacity() const {
   return {.plan_bytes =
               std::min(size_of("ingot_slot0"), size_of("ingot_slot1")) - SlotStore::kPlanOffset,
           .ram_bytes = monitor::GuardedMemory::usable_bytes(size_of("ingot_memory")),
-          // The linker keeps only the kernels that the monitor's table lists.
+          // The linker keeps only the kernels in the monitor's table, so a kernel is available
+          // exactly if its symbol exists.
           .has_kernel = [this](std::string_view name) {
             return symbols_.contains(fmt::format("ingot_kernel_{}", name));
           }};

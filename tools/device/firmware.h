@@ -1,3 +1,4 @@
+// Builds a flash image from a bare-metal monitor and a plan, as Intel HEX or as a raw binary.
 #pragma once
 
 #include <ingot/plan.h>
@@ -11,18 +12,19 @@
 
 namespace ingot::tools {
 
-// Bytes by the address that they go to.
+// The contents of a flash image: blocks of bytes, keyed by their start address.
 using Image = std::map<std::uint32_t, Bytes>;
 
-// A bare-metal monitor's ELF file. The symbols of platform/cortex_m/sections.ld say where its slots
-// and its free RAM are.
+// A bare-metal monitor's ELF file. Symbols from platform/cortex_m/sections.ld give the addresses of
+// the monitor's two plan slots and of its free RAM.
 class Firmware {
  public:
   explicit Firmware(const std::filesystem::path& path);
 
   Capacity capacity() const;
-  // The monitor, the plan committed in the first slot, and a blank record in the second so that no
-  // older update can outrank it. Throws if the plan does not fit.
+  // Returns a flash image with the monitor, and with `plan` committed in the first slot. The image
+  // blanks the second slot's commit record, so that a plan left there by an earlier update cannot
+  // boot instead. Throws if the plan does not fit.
   Image image_with(const Plan& plan) const;
 
  private:
@@ -34,7 +36,8 @@ class Firmware {
 };
 
 Bytes to_intel_hex(const Image& image);
-// From the lowest address on, with 0xFF in the gaps. Throws if the image spans several memories.
+// Returns `image` as raw bytes from its lowest address on, with 0xFF in the gaps. Throws if a block
+// starts 16 MiB or more above that address, which suggests a separate memory.
 Bytes to_binary(const Image& image);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// The transport that carries requests to a monitor and brings back its replies.
 #pragma once
 
 #include <ingot/text.h>
@@ -12,38 +13,40 @@
 
 namespace ingot::tools {
 
-// The monitor fell silent, so whether it carried out the last request is unknown.
+// Thrown when a monitor that has answered before stops answering or restarts. Whether it carried
+// out the last request is unknown.
 class LinkLost : public Error {
  public:
   using Error::Error;
 };
 
-// How long a monitor may stay silent, in seconds.
+// The timeouts for one reply from a monitor, in seconds.
 struct Patience {
   double seconds = 0;
-  // After each new line of a self-test that has more lines to come.
+  // The timeout after each line of a running self-test, other than its last line.
   double in_self_test = 0;
-  // After the last line of a self-test.
+  // The timeout after the last line of a self-test.
   double after_self_test = 0;
-  // The user is told about a wait for the first reply once it has lasted this long.
+  // If set, a note tells the user about the wait for the first reply once it has lasted this long.
   std::optional<double> before_note;
 };
 
-// The way to a monitor.
+// A request-and-reply connection to a monitor.
 class Link {
  public:
   virtual ~Link() = default;
 
-  // Has the request carried out once, and sends what the monitor prints meanwhile to `console`. The
-  // reply's data is valid until the next call. Throws if none comes in time.
+  // Makes the monitor execute `request` exactly once, and forwards any text that it prints
+  // meanwhile to `console`. The reply's data is valid until the next call. Throws if no reply comes
+  // in time.
   virtual monitor::Reply exchange(monitor::Request request, const Patience& patience,
                                   TextSink& console) = 0;
 };
 
-// A monitor inside this process.
+// Returns a link to a new monitor inside this process.
 std::unique_ptr<Link> link_in_process();
 
-// A monitor at the other end of a channel. Messages call that `name`.
+// Returns a link to the monitor at the other end of `channel`. Messages refer to it as `name`.
 std::unique_ptr<Link> link_through(std::unique_ptr<Channel> channel, std::string name);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// A `Link` that calls a monitor in this process directly, with no framing or timeouts.
 #include <ingot/kernels.h>
 
 #include "monitor/monitor.h"

@@ -1,3 +1,5 @@
+// A `Link` over a byte stream, such as a serial port or a child process. It sends each request in a
+// frame, and resends it until the reply arrives.
 #include <algorithm>
 #include <optional>
 
@@ -30,8 +32,9 @@ class FramedLink final : public Link {
   FramedLink(std::unique_ptr<Channel> channel, std::string name)
       : name_(std::move(name)), channel_(std::move(channel)) {}
 
-  // The request or its reply may be lost, so silence is met with repeats, ever further apart. A
-  // board that is booting hears nothing, so the first request is repeated at least once a second.
+  // A request or its reply may be lost, so the request is resent at growing intervals until a reply
+  // arrives. A booting board ignores its input, so the first request is resent at least once a
+  // second.
   Reply exchange(monitor::Request request, const Patience& patience, TextSink& console) override {
     request.head.sequence = ++sequence_;
     const std::string frame = frame_of(request);
@@ -61,7 +64,8 @@ class FramedLink final : public Link {
   }
 
  private:
-  // A board that has restarted has loaded its boot plan, and would answer for that one instead.
+  // Throws if the board has restarted, which shows as an unexpected self-test in its output. After
+  // a restart the board has loaded its boot plan, so its replies would be about the wrong plan.
   void check_for_restart(monitor::Command command, const ReplyTimer& timer) const {
     const bool tests =
         command == monitor::Command::kSelfTest || command == monitor::Command::kCommit;
@@ -76,12 +80,14 @@ class FramedLink final : public Link {
         if (received_.empty()) return std::nullopt;
       }
       const char byte = received_[position_++];
-      // Noise that looks like the start of a frame swallows the text after it.
+      // A start byte inside a frame suggests that noise opened that frame, in which case the reader
+      // has discarded any text that followed the noise.
       if (static_cast<std::byte>(byte) == monitor::kStart && reader_.is_inside_frame() &&
           has_answered_)
         console.write("\n# noise on the line may have hidden some text here\n");
       const FrameReader::Event event = reader_.feed(static_cast<std::byte>(byte));
-      // The noise of a reset may open a frame, so no byte before the first reply is passed over.
+      // Noise from a reset may open a false frame, so until the first reply the timer gets every
+      // byte, even those inside a frame.
       if (event == FrameReader::Event::kText || !has_answered_) timer.hear(byte);
       if (event == FrameReader::Event::kText) take_text(byte, console);
       if (event != FrameReader::Event::kFrame) continue;
@@ -92,8 +98,8 @@ class FramedLink final : public Link {
     }
   }
 
-  // What precedes the first reply is a log-in banner or the boot's self-test, and of interest only
-  // if no reply follows.
+  // Forwards the monitor's text to `console`. Text before the first reply is a log-in banner or the
+  // boot self-test, so only its start is kept, for the error message if no reply follows.
   void take_text(char character, TextSink& console) {
     if (has_answered_) {
       console.write({&character, 1});

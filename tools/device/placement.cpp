@@ -1,3 +1,4 @@
+// Decides whether an uploaded plan goes to the spare flash slot or to RAM, and carries out updates.
 #include "tools/device/placement.h"
 
 #include "format/header.h"
@@ -20,7 +21,8 @@ monitor::PlanIdentity identity_of(const Plan& plan) {
   return {bytes_in(plan), read_header(plan.bytes().data()).checksum};
 }
 
-// Empty if the monitor lacks the command. It then also lacks the one for plans in RAM.
+// Asks the monitor which plans it stores. Returns nothing if the monitor is too old to have
+// `kListPlans`, in which case it cannot hold a plan in RAM either.
 std::optional<Inventory> list_plans(Client& client) {
   const monitor::Reply reply = client.try_call({{.command = Command::kListPlans}});
   if (reply.head.outcome == monitor::Outcome::kUnknownCommand) return std::nullopt;
@@ -38,7 +40,7 @@ void check_fit_on(Client& client, const Plan& plan) {
   check_fit(plan, {client.greeting().max_plan_bytes, client.greeting().max_ram_bytes, has_kernel});
 }
 
-// The RAM that the plan needs if it lies there itself.
+// Returns the RAM needed to run the plan if the plan's own bytes are also held in RAM.
 std::uint64_t ram_bytes_with(const Plan& plan) {
   return monitor::RamPlan::taken_bytes(bytes_in(plan)) + monitor::GuardedMemory::needed_bytes(plan);
 }
@@ -65,7 +67,8 @@ monitor::Request load_request(Slot slot, const monitor::Settings& settings = kUs
           bytes_of(settings)};
 }
 
-// A plan runs on any machine, so one that fails its self-test here is not worth a rollback.
+// Runs the plan's self-test on the host, and throws if it fails. A plan runs on any machine, so
+// this catches a bad plan before its upload erases the board's rollback plan.
 void test_on_this_machine(const Plan& plan) {
   Client here({}, &plan);
   upload(here, plan, /*to_ram=*/false);
@@ -78,8 +81,9 @@ void test_on_this_machine(const Plan& plan) {
        describe({reply.head.code, reply.head.step, reply.head.value}, &plan));
 }
 
-// For a monitor that cannot list its plans. It has no rollback to lose if it keeps new plans in
-// memory, if its spare slot holds an earlier trial, or if it has no intact plan at all.
+// Returns whether an upload is certain not to erase a rollback plan, on a monitor too old to list
+// its plans. That holds if the monitor keeps new plans in memory, if its spare slot holds a plan
+// from an earlier trial, or if it has no intact plan at all.
 bool surely_has_room(Client& client) {
   if (client.has_file_store()) return true;
   if (client.try_call(load_request(Slot::kSpare)).head.outcome == monitor::Outcome::kOk)
@@ -120,7 +124,8 @@ bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_un
   Client client(options, &plan);
   check_fit_on(client, plan);
   const std::optional<Inventory> inventory = list_plans(client);
-  // The monitors that cannot list their plans are those that run no probes.
+  // Monitors too old to list their plans are exactly those that cannot run the self-test's probes
+  // (its checks of single steps on seeded inputs).
   if (!allows_unchecked)
     require_every_step_checked(plan, inventory.has_value(), ", or give --allow-unchecked");
   if (!inventory) {
@@ -128,12 +133,13 @@ bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_un
         "this monitor is too old to tell which plans it holds; if it boots this one already, this "
         "one also becomes its rollback");
   }
-  // The installed plan is sent all the same. The store compares it byte for byte, and erases
-  // nothing.
+  // The plan is uploaded even if it seems to be installed already. The board then compares it byte
+  // for byte with its boot plan, and erases nothing if they are equal.
   const bool is_installed = inventory && inventory->boot == identity_of(plan);
   const bool needs_rollbacks_slot =
       inventory && inventory->update_erases_previous != 0 && !is_installed;
-  // From RAM it reaches that slot only once all of it has arrived and has passed.
+  // A plan staged in RAM overwrites the rollback's slot only after it has fully arrived and has
+  // passed its self-test.
   const bool via_ram = needs_rollbacks_slot && fits_in_ram(client, plan);
   if (inventory ? needs_rollbacks_slot && !via_ram : !client.has_file_store())
     test_on_this_machine(plan);

@@ -1,4 +1,5 @@
-// Puts a plan on a board for a trial or an update, at the least cost to the board's rollback.
+// Uploads a plan to a board, either for a trial run or as an update. It preserves the board's
+// rollback (the previous plan, which `ingot rollback` restores) whenever it can.
 #pragma once
 
 #include "tools/device/client.h"
@@ -10,17 +11,18 @@ struct Placement {
   bool is_in_ram = false;
 };
 
-// For a plan that is only tried. It is used where it lies if the board has it, and otherwise goes
-// to the spare slot or to RAM. Throws if that would erase the rollback, unless the user allows it.
+// Places a plan that will be run on a board but not installed. If the board already stores the
+// plan, that copy is used. Otherwise the plan is uploaded to the spare slot or to RAM. Throws if
+// the upload would erase the rollback plan and `may_erase_rollback` is false.
 Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollback);
 
-// Makes `plan` the one that the board boots, if it passes its self-test there. Returns false if the
-// board had it already.
+// Installs `plan` as the board's boot plan if it passes its self-test on the board, and throws
+// otherwise. Returns false if the board was already booting this plan.
 bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_unchecked,
                   const OnProgress& on_progress, TextSink& tap);
 
-// Has a monitor return to the plan that it had before its last update. Returns false if the monitor
-// is too old to tell whether that is another plan.
+// Makes a monitor restore the plan that it had before its last update. Returns false if the monitor
+// is too old to tell whether the restored plan differs from the current one.
 bool roll_back(const DeviceOptions& options);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Parses the TAP lines of a monitor's self-test, and moves the reply deadline accordingly.
 #include "tools/device/reply_timer.h"
 
 #include <algorithm>
@@ -8,7 +9,8 @@
 namespace ingot::tools {
 namespace {
 
-// A reset or a damaged digit is a setback. More than this many are a reset loop, or no self-test.
+// A board reset or a corrupted digit causes a TAP line out of sequence, called a setback. More
+// setbacks than this mean that the board keeps resetting, or that the text is not a self-test.
 constexpr std::size_t kMostSetbacks = 3;
 
 std::optional<std::uint32_t> number_after(std::string_view prefix, std::string_view line) {
@@ -39,7 +41,7 @@ void ReplyTimer::hear(char character) {
 }
 
 void ReplyTimer::read_line() {
-  // A reset may cut the line before, or leave noise in front of this one.
+  // Match only the end of the line, since a reset may leave noise or a partial line in front of it.
   if (line_.ends_with("TAP version 13")) {
     ++self_tests_begun_;
     test_count_.reset();
@@ -64,9 +66,11 @@ void ReplyTimer::count_test(std::uint32_t number) {
 
 void ReplyTimer::wait_for_next_test() {
   last_tap_line_ = line_;
-  // A host that came late has missed the count, and then only time can bound the number of lines.
+  // A host that connected in mid-test has missed the line with the number of tests. Only a time
+  // limit can then stop an endless series of lines from extending the wait.
   if (!test_count_ && waited_seconds() > 3 * patience_.in_self_test) ++setbacks_;
-  // After its steps a self-test runs the whole plan in silence, which takes as long as they did.
+  // After testing each step, a self-test runs the whole plan without printing. That takes about as
+  // long as all the steps so far, so the timeout grows with the time already waited.
   wait(patience_.in_self_test + 2 * waited_seconds());
 }
 
@@ -75,7 +79,8 @@ void ReplyTimer::finish_self_test() {
   wait(patience_.after_self_test);
 }
 
-// The deadline is never earlier than it would be for silence alone.
+// Sets the deadline to `seconds` from now, but never earlier than the initial deadline. After too
+// many setbacks, only the initial deadline applies.
 void ReplyTimer::wait(double seconds) {
   const double from_now = setbacks_ > kMostSetbacks ? 0 : seconds + waited_seconds();
   deadline_ = start_ + std::chrono::duration_cast<Deadline::duration>(

@@ -1,5 +1,6 @@
-// Decides when to give up on a reply. A monitor cannot answer during a self-test, such as the one
-// at its boot, so the TAP lines of a self-test that advances extend the wait. No other text does.
+// Decides when to stop waiting for a monitor's reply. A monitor cannot answer during a self-test,
+// such as the one that it runs at boot, so TAP lines that show a self-test advancing extend the
+// deadline. Other text does not extend it.
 #pragma once
 
 #include <cstdint>
@@ -12,15 +13,16 @@ namespace ingot::tools {
 
 class ReplyTimer {
  public:
-  // The wait starts now.
+  // Starts the wait for a reply, with the timeouts in `patience`.
   explicit ReplyTimer(const Patience& patience);
 
-  // Takes each byte that arrives.
+  // Processes one byte received from the monitor, which may move the deadline.
   void hear(char character);
   Deadline deadline() const { return deadline_; }
   double waited_seconds() const;
   std::size_t self_tests_begun() const { return self_tests_begun_; }
-  // What the other end did once the deadline has passed, such as "did not answer within 5 s".
+  // Returns a phrase for the error once the deadline has passed, such as "did not answer within 5
+  // s".
   std::string describe_failure() const;
 
  private:
@@ -34,9 +36,10 @@ class ReplyTimer {
   Deadline start_ = std::chrono::steady_clock::now();
   Deadline deadline_;
   std::string line_;
-  std::string last_tap_line_;  // Empty unless a self-test is under way.
+  std::string last_tap_line_;  // The latest TAP line, or empty if no self-test is running.
   std::size_t self_tests_begun_ = 0;
-  std::size_t setbacks_ = 0;  // Lines that did not follow from the one before.
+  // The number of TAP lines that showed no progress, such as a test number that did not increase.
+  std::size_t setbacks_ = 0;
   std::optional<std::uint32_t> last_test_;
   std::optional<std::uint32_t> test_count_;
 };

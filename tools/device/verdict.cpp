@@ -1,3 +1,4 @@
+// Implements the count of checked steps, from a self-test's output or from the plan itself.
 #include "tools/device/verdict.h"
 
 #include "host/error.h"
@@ -10,7 +11,7 @@ void Verdict::write(std::string_view text) {
   for (const char character : text) {
     line_ += character;
     if (character != '\n') continue;
-    // No name has a '#' in it.
+    // Step names are printed without '#', so "# SKIP" can only be a TAP directive.
     const std::size_t title = line_.find(" - ");
     if (title != std::string::npos && line_.compare(title, 8, " - step ") == 0 &&
         (line_.starts_with("ok ") || line_.starts_with("not ok "))) {

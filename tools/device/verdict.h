@@ -1,5 +1,5 @@
-// Reads a self-test's TAP for how much it checked. Monitors of the first release do not count that,
-// and report a pass however many steps they skip.
+// Counts how many steps a self-test checked, from its TAP output. The host must count them because
+// monitors of the first release do not, and report a pass however many steps they skip.
 #pragma once
 
 #include <ingot/text.h>
@@ -8,7 +8,8 @@
 
 namespace ingot::tools {
 
-// Passes every line on but the device's own count.
+// Counts the checked and skipped steps in a self-test's TAP output. It forwards every line to
+// `tap`, except for the device's own "# checked" summary.
 class Verdict final : public TextSink {
  public:
   Verdict(const Plan& plan, TextSink& tap) : step_count_(plan.step_count()), tap_(tap) {}
@@ -16,7 +17,7 @@ class Verdict final : public TextSink {
   void write(std::string_view text) override;
 
   std::size_t skipped_steps() const { return skipped_steps_; }
-  // Such as "# checked 9 of 11 steps", with its line end.
+  // Returns the summary line, such as "# checked 9 of 11 steps", including its newline.
   std::string line() const;
 
  private:
@@ -27,8 +28,9 @@ class Verdict final : public TextSink {
   std::size_t skipped_steps_ = 0;
 };
 
-// Throws if the plan's self-test would leave steps unchecked on a monitor. `advice` ends the
-// message.
+// Throws if the plan's self-test would leave any step unchecked on a monitor. `monitor_runs_probes`
+// is false for an old monitor that cannot run probes (checks of single steps on seeded inputs).
+// `advice` is appended to the message.
 void require_every_step_checked(const Plan& plan, bool monitor_runs_probes,
                                 std::string_view advice);
 

@@ -1,3 +1,4 @@
+// Formats a plan's sizes, kernel table and bytes as C source text.
 #include "tools/export/c_text.h"
 
 #include <fmt/format.h>
@@ -16,7 +17,7 @@ namespace ingot::tools {
 namespace {
 
 std::string describe_port(const std::string& prefix, const TensorInfo& port) {
-  // The quotes keep a name's last backslash from continuing the comment.
+  // The name is quoted so that a trailing backslash cannot continue the generated comment.
   std::string text =
       fmt::format("\n// '{}': {}\n", printable(port.name), describe(port.type, shape_of(port)));
   text += fmt::format("#define {}_SHAPE {{{}}}\n", prefix, fmt::join(port.shape, ", "));
@@ -54,7 +55,7 @@ std::string identifier_from(std::string_view name) {
   std::string text;
   for (const char character : name) {
     const auto code = static_cast<unsigned char>(character);
-    // Other scripts are spelt out, so that their names stay apart.
+    // Non-ASCII bytes become hex digits, so that names in other scripts give distinct identifiers.
     text += code >= 0x80 ? fmt::format("{:02x}", code)
                          : std::string(1, std::isalnum(code) != 0 ? character : '_');
   }

@@ -1,4 +1,4 @@
-// A plan as C, for `ingot header` and `ingot export`.
+// Generates the C declarations that describe a plan, for `ingot header` and `ingot export`.
 #pragma once
 
 #include <ingot/plan.h>
@@ -11,18 +11,20 @@ namespace ingot::tools {
 
 using KernelNames = std::set<std::string_view>;
 
-// The plan's own, and those of each set: all, int8, float32, a family or an entry.
+// Returns the names of the kernels that the plan uses, plus the kernels in each of `sets`. A set is
+// "all", "int8", "float32", the name of a kernel family or the name of one kernel.
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets);
 
 std::string identifier_from(std::string_view name);
 std::string in_capitals(std::string text);
 
-// Macros for the sizes, the inputs and the outputs.
+// Returns C macros for the plan's memory sizes and for the type and shape of each input and output.
 std::string define_sizes(const Plan& plan, const std::string& name);
-// The table `NAME_kernels`, of type `ingot_kernel_table`, with `specifier` before it.
+// Returns C code that defines the `ingot_kernel_table` named `NAME_kernels`, where NAME is `name`.
+// `specifier`, such as "static ", is put before the definition.
 std::string define_kernels(const KernelNames& kernels, const std::string& name,
                            std::string_view specifier);
-// In braces.
+// Returns `bytes` as a C array initialiser, including the braces.
 std::string list_bytes(std::span<const std::byte> bytes);
 
 }  // namespace ingot::tools

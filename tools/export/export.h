@@ -1,4 +1,5 @@
-// A plan with all the code that it needs, for a project that knows nothing of Ingot's build.
+// Exports a plan with all the runtime code that it needs, for a project that does not use Ingot's
+// build system.
 #pragma once
 
 #include <ingot/plan.h>
@@ -13,13 +14,14 @@ struct ExportOptions {
   std::string name;
   std::vector<std::string> kernel_sets;
   bool is_library = false;
-  // For the library. Each has a default.
+  // These apply only if `is_library` is set. An empty string selects the default.
   std::string core;
   std::string float_abi;
   std::string compiler;
 };
 
-// Writes the folder, and returns the command that builds its example there.
+// Writes the exported files into `folder`, and returns the shell command that builds the example
+// program from inside that folder.
 std::string export_plan(const Plan& plan, const std::filesystem::path& folder,
                         const ExportOptions& options);
 

@@ -1,3 +1,5 @@
+// Collects the embedded sources that an export needs, and rewrites their includes for a flat
+// folder.
 #include "tools/export/sources.h"
 
 #include <fmt/format.h>
@@ -8,8 +10,8 @@
 #include "base/expect.h"
 #include "kernels/catalog/catalog.h"
 
-// Pairs of a name and a text, each ending in a zero, and then an empty name. CMakeLists.txt lists
-// them.
+// The embedded source files, as pairs of a name and a text. Each string ends in a zero byte, and an
+// empty name ends the list. carried_sources.cmake generates this array.
 extern "C" const char ingot_carried_sources[];  // NOLINT(*-c-arrays, readability-identifier-naming)
 
 namespace ingot::tools {
@@ -38,7 +40,7 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
   return result;
 }
 
-// What stands between the first two of these marks.
+// Returns the part of `line` between the first two characters that are any of `marks`.
 std::string_view between(std::string_view line, std::string_view marks) {
   line.remove_prefix(std::min(line.find_first_of(marks), line.size() - 1) + 1);
   return line.substr(0, line.find_first_of(marks));
@@ -64,7 +66,8 @@ class Collector {
   Texts take() { return std::move(files_); }
 
  private:
-  // The export's name comes first, so that the objects of several exports can share a folder.
+  // Returns the exported file name for `path`, with underscores for slashes. It starts with the
+  // export's name, so that the object files of several exports can share a build folder.
   std::string flattened(std::string_view path) const {
     std::string flat = fmt::format("{}_{}", name_, path);
     std::ranges::replace(flat, '/', '_');
@@ -76,7 +79,8 @@ class Collector {
         fmt::format("{} {}, under the Apache License 2.0.\n{}", kBanner, INGOT_VERSION, text);
   }
 
-  // Each source becomes a `.inc` file, which one of the units includes.
+  // Adds the sources under `folder` that the target needs. Each becomes a `.inc` file, which is
+  // included by one of the translation units that `put_units` writes.
   void add_folder(const std::string& folder) {
     if (!seen_.insert(folder).second) return;
     for (const auto part : std::views::split(carried_source("units.txt"), '\n')) {
@@ -92,7 +96,8 @@ class Collector {
     }
   }
 
-  // These are the units of cmake/device_units.cmake. config.h sets their options by pragmas.
+  // Writes the same unity-build translation units as cmake/device_units.cmake. Each may define a
+  // macro from which config.h sets its compiler options by pragmas.
   void put_units() {
     const auto put_unit = [&](std::string_view unit, std::string_view option,
                               const std::string& text) {
@@ -113,14 +118,15 @@ class Collector {
     for (const std::string_view isa : target_.int8_product_isas) put_simd(isa, units_["int8"]);
   }
 
-  // A family's header brings the family's code.
+  // Adds a header. A header in a folder under kernels/ also brings in that folder's sources.
   void add_header(std::string_view name) {
     if (!seen_.emplace(name).second) return;
     put(flattened(name), adapt(name));
     if (name.starts_with("kernels/")) add_folder(std::string(name.substr(0, name.rfind('/') + 1)));
   }
 
-  // With its includes from this folder, and only the entries that are needed.
+  // Returns the text of the embedded file `name`, adapted for export. Its includes are renamed for
+  // the flat folder and added to the export, and kernel entries that are not needed are dropped.
   std::string adapt(std::string_view name) {
     std::string text;
     for (const auto part : std::views::split(carried_source(name), '\n')) {
@@ -137,7 +143,7 @@ class Collector {
     }
     text.pop_back();
     if (name != "ingot/kernels.h") return text;
-    // These are the private names that config.h.in describes.
+    // Give each kernel's symbol a name private to this export. config.h.in explains why.
     return replaced(text, "\"ingot_kernel_", fmt::format("\"ingot_for_{}_kernel_", name_));
   }
 
@@ -145,7 +151,8 @@ class Collector {
   const Target& target_;
   std::string name_;
   std::set<std::string> seen_;
-  std::map<std::string_view, std::string> units_;  // The `#include` lines of each.
+  // The `#include` lines of each translation unit, keyed by the unit's name.
+  std::map<std::string_view, std::string> units_;
   Texts files_;
 };
 

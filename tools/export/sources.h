@@ -1,4 +1,5 @@
-// The runtime's sources, which this program carries, as a folder that needs no flags to compile.
+// Turns the runtime's sources, which are embedded in this program, into one folder of files that
+// compile without include paths or macro definitions.
 #pragma once
 
 #include <map>
@@ -8,16 +9,17 @@
 
 namespace ingot::tools {
 
-// Texts by their paths.
+// The contents of text files, keyed by path.
 using Texts = std::map<std::string, std::string>;
 
-// Every exported source starts with this.
+// The first words of every exported runtime source, by which a later export recognises it.
 inline constexpr std::string_view kBanner = "// Exported by Ingot";
 
-// A file as `#include` names it.
+// Returns the text of an embedded source file. `name` is its path as written in an `#include`.
 std::string_view carried_source(std::string_view name);
 
-// The runtime with these kernels, and with the SIMD variants of the target. All lie side by side.
+// Returns the runtime's source files for the export `name`, with the given kernels and their SIMD
+// variants for `target`. The files all go in one folder, with no subfolders.
 Texts runtime_sources(const KernelNames& kernels, const Target& target, const std::string& name);
 
 }  // namespace ingot::tools

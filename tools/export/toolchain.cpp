@@ -1,3 +1,4 @@
+// Runs the target's compiler and archiver in a temporary folder.
 #include "tools/export/toolchain.h"
 
 #include <cerrno>
@@ -40,7 +41,8 @@ class ScratchFolder {
   fs::path path_;
 };
 
-// A shell command in a folder. `$1` in it is the compiler. What it prints goes to standard error.
+// A shell script that runs in `folder` as a child process, with `$1` set to the compiler. Its
+// output goes to standard error.
 class Job {
  public:
   Job(const std::string& script, const fs::path& folder, const std::string& compiler)

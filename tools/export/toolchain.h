@@ -1,3 +1,4 @@
+// Chooses the compiler and flags for a target, and builds an export's static library.
 #pragma once
 
 #include "host/bytes.h"
@@ -6,9 +7,9 @@
 
 namespace ingot::tools {
 
-// Debian's compilers for a target.
+// The compiler commands, as Debian names them, and the flags for a target.
 struct Toolchain {
-  // Throws if the core has no such float ABI. Empty stands for the default.
+  // Throws if `core` does not support `float_abi`. An empty `float_abi` selects the core's default.
   Toolchain(std::string_view core, std::string_view float_abi);
 
   std::string cxx;
@@ -20,7 +21,7 @@ struct Toolchain {
 inline constexpr std::string_view kCompileFlags =
     "-std=c++20 -O2 -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections";
 
-// Compiles the .c and .cpp files among these into a static library.
+// Compiles the .c and .cpp files among `files`, and returns the bytes of a static library of them.
 Bytes build_library(const Texts& files, const Toolchain& toolchain);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Implements the conversions of a tensor for a plan's input: quantisation and changes of width.
 #include "tools/files/convert.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Converts the chosen cells of a CSV file into tensors, and reports missing and rounded values.
 #include "tools/files/csv.h"
 
 #include <algorithm>
@@ -15,11 +16,12 @@ namespace {
 struct Losses {
   std::size_t missing = 0;
   std::size_t rounded = 0;
-  std::string first_rounded;  // Where it is, and what it becomes.
+  std::string first_rounded;  // The first rounded cell, its line and its new value, for a note.
 };
 
-// One cell that reads only one way decides. 1,234 alone does not, nor does 1.234 between
-// semicolons.
+// Detects whether the table's decimal mark is '.' or ','. The first cell that parses with only one
+// of the two marks decides. If no cell decides, the mark is '.', but the function throws if a cell
+// is ambiguous: `1,234` always is, and `1.234` is in a file delimited by semicolons.
 char find_decimal_mark(const Sheet& sheet, const Columns& columns) {
   std::optional<std::pair<std::size_t, std::string_view>> doubtful;
   for (const Record& row : sheet.rows) {
@@ -79,7 +81,8 @@ void append_cell(Bytes& bytes, const CsvField& field, std::string_view cell, std
   put(Tensor::from_numbers(field.type, {}, {{number}}).bytes);
 }
 
-// A last line of totals would get a prediction of its own, since its label is in no feature.
+// Throws if the last row looks like a row of totals. A label such as "Total" is not in a feature
+// column, so the row would otherwise parse and get a prediction like any other.
 void check_last_is_no_total(const Sheet& sheet, const Columns& columns) {
   static constexpr std::array<std::string_view, 6> kLabels{"total", "totals", "grand total",
                                                            "sum",   "mean",   "average"};

@@ -1,4 +1,5 @@
-// A table of feature rows. docs/tables.md says which forms are read, and which are ambiguous.
+// Reads a CSV file whose rows hold a plan's input features. docs/tables.md says which forms are
+// accepted, and which are refused as ambiguous.
 #pragma once
 
 #include <optional>
@@ -7,17 +8,19 @@
 
 namespace ingot::tools {
 
-// What the file does not show, or shows ambiguously.
+// The user's settings for whatever the reader cannot detect reliably from the file itself.
 struct CsvOptions {
   std::optional<char> delimiter;
   std::optional<char> decimal_mark;
   std::optional<bool> has_header;
   std::size_t skipped_lines = 0;
-  // Names, numbers from one, or ranges such as 2-14.
+  // The feature columns (--columns): header names, numbers counted from one, or ranges such as
+  // 2-14.
   std::vector<std::string> columns;
 };
 
-// The columns of one input, which the header may choose by its name or its alias.
+// Describes one input of the plan, which takes `columns` columns of the table. The table's header
+// can select those columns by the input's `name` or `alias`.
 struct CsvField {
   std::string name;
   std::size_t columns;
@@ -27,11 +30,12 @@ struct CsvField {
 };
 
 struct CsvTable {
-  std::vector<Tensor> fields;      // Each of [rows, columns].
-  std::vector<std::size_t> lines;  // For each row.
+  std::vector<Tensor> fields;      // One tensor of shape [rows, columns] for each `CsvField`.
+  std::vector<std::size_t> lines;  // The line number in the file of each row.
 };
 
-// Throws an `Error` that names the line and the cause.
+// Parses `file` into one tensor for each of `fields`. On bad input it throws an `Error` that names
+// the line and the cause.
 CsvTable parse_csv(std::span<const std::byte> file, std::span<const CsvField> fields,
                    const CsvOptions& options, Notes& notes);
 

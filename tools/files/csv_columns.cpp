@@ -1,3 +1,5 @@
+// Matches a table's columns with the plan's inputs by name or by position, and refuses doubtful
+// matches.
 #include "tools/files/csv_columns.h"
 
 #include <fmt/format.h>
@@ -40,7 +42,8 @@ void add_listed(const Sheet& sheet, Columns& columns, std::string_view item) {
   for (; first <= last; ++first) columns.push_back(first - 1);
 }
 
-// For each field, the columns that have its name. A field of several columns has them numbered.
+// Returns, for each field, the columns in `among` whose header cell matches the field's name. A
+// field of several columns also matches its name followed by a number, such as `x_3` for `x`.
 std::vector<Columns> find_named(const Record& header, const Columns& among,
                                 std::span<const CsvField> fields, Likeness likeness) {
   std::vector<Columns> named(fields.size());
@@ -56,11 +59,12 @@ std::vector<Columns> find_named(const Record& header, const Columns& among,
   return named;
 }
 
-// Absent unless the names give every field its own columns, and leave no choice. The closest
-// likeness that does so counts, so that inputs `a` and `A` can still be told apart.
+// Assigns columns to fields by their header names. Returns nothing unless every field gets exactly
+// as many columns as it needs and no column is used twice. Stricter name matching is tried first,
+// so that inputs `a` and `A` can still be told apart.
 std::optional<Columns> match_names(const Sheet& sheet, const Columns& among,
                                    std::span<const CsvField> fields) {
-  // The name of a lone input of several columns says nothing about them.
+  // If the only input has several columns, its name cannot identify them.
   if (!sheet.header || (fields.size() == 1 && fields[0].columns != 1)) return std::nullopt;
   for (const Likeness likeness : {Likeness::kExact, Likeness::kRenamed, Likeness::kLoose}) {
     const std::vector<Columns> named = find_named(*sheet.header, among, fields, likeness);
@@ -72,7 +76,8 @@ std::optional<Columns> match_names(const Sheet& sheet, const Columns& among,
   return std::nullopt;
 }
 
-// With several inputs, a header must name each that has one column.
+// Throws unless each single-column input matches exactly one header name, which no other such input
+// matches. This is required of plans with several inputs.
 void check_all_are_named(const Record& header, const Columns& among,
                          std::span<const CsvField> fields) {
   const std::vector<Columns> named = find_named(header, among, fields, Likeness::kLoose);
@@ -96,14 +101,16 @@ void check_all_are_named(const Record& header, const Columns& among,
   }
 }
 
-// Throws if going by position would feed an input's namesake to another input.
+// Throws if taking `columns` by position would feed a column that is named after one input to a
+// different input, or to the wrong element of its own input.
 void check_names_agree(const Record& header, const Columns& columns,
                        std::span<const CsvField> fields) {
   const std::vector<Columns> named = find_named(header, columns, fields, Likeness::kLoose);
   std::size_t position = 0;
   for (std::size_t i = 0; i < fields.size(); position += fields[i++].columns) {
     const auto own = std::span(columns).subspan(position, fields[i].columns);
-    // Where too many or too few columns have the name, one in its place is all that can be asked.
+    // If the number of columns with this input's name is not the number that it needs, it is enough
+    // that there are none, or that one of them is among the input's own columns.
     if (named[i].size() == own.size()
             ? std::ranges::equal(named[i], own)
             : named[i].empty() || std::ranges::find_first_of(named[i], own) != named[i].end())
@@ -117,7 +124,8 @@ void check_names_agree(const Record& header, const Columns& columns,
   }
 }
 
-// Names such as x1, x10, x2 suggest that something has sorted or shuffled the columns of an input.
+// Throws if the numbered column names of an input are not in ascending order. Names such as x1,
+// x10, x2 suggest that some program has sorted or shuffled the columns.
 void check_numbers_ascend(const Record& header, const Columns& columns,
                           std::span<const CsvField> fields) {
   std::size_t position = 0;
@@ -140,12 +148,13 @@ void check_numbers_ascend(const Record& header, const Columns& columns,
   }
 }
 
-// Whether the column numbers the rows. Few rows may do so by chance, and most readily from one.
+// Returns whether `column` holds consecutive row numbers from 0 or 1. A short column may do so by
+// chance, especially from 1, so a minimum number of rows is required.
 bool numbers_the_rows(const Sheet& sheet, std::size_t column) {
   constexpr std::size_t kFewestFromZero = 3;
   constexpr std::size_t kFewestFromOne = 6;
   const bool is_from_zero = sheet.rows[0].cells[column] == "0";
-  // R's read.csv calls a column of row names X, and a later write.csv keeps that.
+  // R's read.csv gives the name X to a column of row names, and write.csv then keeps that name.
   const bool has_name_from_r = sheet.header && sheet.header->cells[column] == "X";
   std::size_t next = is_from_zero ? 0 : 1;
   return sheet.rows.size() >=
@@ -155,7 +164,8 @@ bool numbers_the_rows(const Sheet& sheet, std::size_t column) {
          });
 }
 
-// An index that the name or the numbers only suggest is neither skipped nor taken.
+// Throws if the first chosen column may be a row index, judging by its name (such as `id`) or by
+// its consecutive values. That evidence is too weak to skip the column, so the user must decide.
 void check_is_no_index(const Sheet& sheet, const Columns& columns) {
   const std::size_t first = columns[0];
   const bool has_name = sheet.header && is_identifier_name(sheet.header->cells[first]);
@@ -168,7 +178,8 @@ void check_is_no_index(const Sheet& sheet, const Columns& columns) {
           columns.size() - 1, count_of(columns.size(), "column"), first + 1, columns.back() + 1);
 }
 
-// Every column but the indices and an empty margin at the left. There must be just enough.
+// Takes the columns from left to right, skipping index columns and empty columns at the left edge.
+// Throws unless exactly as many columns remain as the fields need.
 Columns take_by_position(const Sheet& sheet, std::span<const CsvField> fields, Notes& notes) {
   const std::size_t needed = count_columns(fields);
   Columns columns;
@@ -212,7 +223,8 @@ Columns take_by_position(const Sheet& sheet, std::span<const CsvField> fields, N
   return columns;
 }
 
-// A list in the file's order only selects, so the names may still put its columns in order.
+// Takes the columns that --columns lists. A list in the file's own order only selects columns, so
+// the header's names may still reorder them. A list in any other order is used as given.
 Columns take_listed(const Sheet& sheet, std::span<const CsvField> fields,
                     const CsvOptions& options) {
   Columns columns;
@@ -241,7 +253,7 @@ Columns choose_columns(const Sheet& sheet, std::span<const CsvField> fields,
   std::iota(all.begin(), all.end(), 0);
   const std::optional<Columns> named = match_names(sheet, all, fields);
   Columns columns = named ? *named : take_by_position(sheet, fields, notes);
-  // skl2onnx names a lone input X, and R gives that name to a column of row numbers.
+  // skl2onnx names a model's only input X, and R gives the same name to a column of row numbers.
   require(!named || columns.size() > 1 || sheet.width == 1 || !numbers_the_rows(sheet, columns[0]),
           "column {} has the input's name but counts the rows, so it may be an index; choose the "
           "feature with --columns",

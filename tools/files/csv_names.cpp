@@ -1,3 +1,4 @@
+// Implements the exact and approximate matching of column names with input names.
 #include "tools/files/csv_names.h"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 bool is_ascii(char character) { return static_cast<unsigned char>(character) < 0x80; }
 bool is_punctuation(char character) { return is_ascii(character) && std::isalnum(character) == 0; }
 
-// Without what TensorFlow puts around the name of a function's argument.
+// Strips the prefix and the suffix that TensorFlow adds to the name of a function's argument.
 std::string_view argument_name(std::string_view name) {
   constexpr std::string_view kSignature = "serving_default_";
   if (name.starts_with(kSignature)) name.remove_prefix(kSignature.size());
@@ -20,7 +21,8 @@ std::string_view argument_name(std::string_view name) {
   return name;
 }
 
-// Whether `name` is the cell with underscores in place of characters other than A to Z and digits.
+// Returns whether `name` is `cell` with underscores in place of some characters that are not ASCII
+// letters or digits. If `cell` starts with a digit, `name` may also have a leading underscore.
 bool is_underscored(std::string_view cell, std::string_view name) {
   if (is_digits(cell.substr(0, 1)) && name.starts_with('_')) name.remove_prefix(1);
   for (; !cell.empty() && !name.empty(); name.remove_prefix(1)) {
@@ -34,7 +36,8 @@ bool is_underscored(std::string_view cell, std::string_view name) {
   return cell.empty() && name.empty();
 }
 
-// In lower case and without punctuation, but for a mark between two numbers: x_1_1 is not x11.
+// Returns `text` in lower case and without punctuation. Punctuation between two digits becomes an
+// underscore, so that x_1_1 stays distinct from x11.
 std::string letters_and_digits(std::string_view text) {
   std::string key;
   bool follows_mark = false;

@@ -1,3 +1,4 @@
+// Holds the heuristics that tell a header made of numbers from a row of data.
 #include "tools/files/csv_numbered_header.h"
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 namespace ingot::tools {
 namespace {
 
-// A number in the first line, and the numbers below it.
+// A column whose first line holds a number (`top`), with the numbers in the lines below.
 struct NumberColumn {
   std::string_view cell;
   double top;
@@ -35,7 +36,8 @@ std::vector<NumberColumn> find_number_columns(std::span<const Record> lines) {
   return columns;
 }
 
-// pandas numbers the columns that have no names, and gives its index none.
+// Returns whether `line` reads 0, 1, 2, ..., possibly after empty cells. pandas writes such a
+// header for unnamed columns, with an empty cell above its index.
 bool counts_from_zero(const Record& line) {
   auto cell = std::ranges::find_if_not(line.cells, &std::string_view::empty);
   std::size_t next = 0;
@@ -63,7 +65,7 @@ bool is_far_from_others(const NumberColumn& column) {
   return margin != 0 && (column.top < least - margin || column.top > most + margin);
 }
 
-// Null if the line looks like a row.
+// Returns a phrase that says why the first line looks like a header, or null if it looks like data.
 const char* describe_likeness(std::span<const Record> lines, bool skips_columns) {
   if (counts_from_zero(lines[0])) return "counts 0, 1, ...";
   for (std::size_t i = 0; skips_columns && lines.size() > 1 && i < lines[0].cells.size(); ++i) {

@@ -1,3 +1,4 @@
+// Recognises missing values in table cells, and normalises numbers written in local formats.
 #include "tools/files/csv_numbers.h"
 
 #include <algorithm>

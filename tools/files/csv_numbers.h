@@ -1,4 +1,4 @@
-// Numbers as people write them: 1.5, 1,5, 1 234,5 or 1,234.5.
+// Parses numbers as people write them in tables, such as `1.5`, `1,5`, `1 234,5` or `1,234.5`.
 #pragma once
 
 #include <optional>
@@ -7,24 +7,25 @@
 
 namespace ingot::tools {
 
-// Empty, or a word such as NA.
+// Returns whether `cell` marks a missing value: it is empty, or a word such as NA.
 bool is_missing(std::string_view cell);
 
-// The cell as `std::from_chars` reads it, if it is a number with this decimal mark. The other mark,
-// a space or an apostrophe may stand between groups of three digits.
+// Returns `cell` rewritten for `std::from_chars`, or nothing if it is not a number with this
+// `decimal_mark`. Groups of three digits may be separated by a space, an apostrophe, or whichever
+// of '.' and ',' is not the decimal mark.
 std::optional<std::string> plain_number(std::string_view cell, char decimal_mark);
 
-// With either mark.
+// Returns whether `cell` is a number with either a decimal point or a decimal comma.
 inline bool is_number(std::string_view cell) {
   return plain_number(cell, '.') || plain_number(cell, ',');
 }
 
 inline bool is_word(std::string_view cell) { return !is_missing(cell) && !is_number(cell); }
 
-// Its value with a decimal point, or failing that with a decimal comma.
+// Returns the value of `cell` read with a decimal point or, if that fails, with a decimal comma.
 std::optional<double> value_of_cell(std::string_view cell);
 
-// Only digits, and at least one.
+// Returns whether `text` consists of one or more digits and nothing else.
 inline bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }

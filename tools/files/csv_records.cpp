@@ -1,3 +1,4 @@
+// Implements text decoding, the splitting of CSV records, and the quoting of cells.
 #include "tools/files/csv_records.h"
 
 #include <iconv.h>
@@ -39,7 +40,8 @@ class Splitter {
       skip_space();
     } while (delimiter_ == ' ' ? !rest_.empty() && rest_[0] != '\r' && rest_[0] != '\n'
                                : accept(delimiter_));
-    while (rest_.starts_with("\r\r")) accept('\r');  // As Python's csv module writes on Windows.
+    // Python's csv module can write an extra carriage return before a line end on Windows.
+    while (rest_.starts_with("\r\r")) accept('\r');
     accept('\r');
     accept('\n');
     ++line_;
@@ -96,7 +98,7 @@ std::string decode_text(std::span<const std::byte> file) {
   require(!text.starts_with("PK\3\4"), "it is a workbook; save it as CSV");
   require(text.find('\0') == kNone, "it is not text in UTF-8, or in UTF-16 with a byte-order mark");
   while (text.starts_with("\uFEFF")) text.erase(0, 3);
-  if (text.ends_with('\x1A')) text.pop_back();  // The end of a file under DOS.
+  if (text.ends_with('\x1A')) text.pop_back();  // DOS marks the end of a file with Ctrl-Z.
   return text;
 }
 

@@ -1,4 +1,5 @@
-// Delimited text as records of cells, as RFC 4180 has it and as spreadsheets save it.
+// Splits delimited text into records of cells. It accepts RFC 4180 and the variations that
+// spreadsheets save.
 #pragma once
 
 #include <span>
@@ -8,24 +9,27 @@
 
 namespace ingot::tools {
 
-// As UTF-8. A byte-order mark may say that the file is UTF-16, and is dropped.
+// Returns the file's text as UTF-8, without any byte-order mark. A file that starts with a UTF-16
+// byte-order mark is converted.
 std::string decode_text(std::span<const std::byte> file);
 
 struct Record {
-  std::size_t line;  // Where it starts, from one.
-  // Without their quotes and the space around them. A quote within is still doubled.
+  std::size_t line;  // The line on which the record starts, counted from one.
+  // The cells, without their enclosing quotes and surrounding space. A quote inside a cell is still
+  // doubled, as in the file.
   std::vector<std::string_view> cells;
 };
 
-// A space as the delimiter stands for any run of spaces and tabs. Throws for a quote that is never
-// closed.
+// Splits `text` into records, and stops after `most` of them. If `delimiter` is a space, any run of
+// spaces and tabs separates cells. Throws if a quote is never closed.
 std::vector<Record> split_records(std::string_view text, char delimiter,
                                   std::size_t most = SIZE_MAX);
 
-// For a message: printable, and cut short.
+// Returns `cell` for use in a message: with control characters escaped, and truncated if long.
 std::string shown(std::string_view cell);
 
-// Quoted as needed, and so that no spreadsheet takes it for a formula.
+// Returns `text` as a CSV cell, quoted if necessary. Text that a spreadsheet would take for a
+// formula gets a leading apostrophe.
 std::string to_text_cell(std::string_view text);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Holds the heuristics that detect a table's delimiter, title, header and empty rows.
 #include "tools/files/csv_sheet.h"
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace {
 bool is_empty(const Record& record) {
   return std::ranges::all_of(record.cells, &std::string_view::empty);
 }
-// What begins as a number or as a spreadsheet's error does is a spoilt value, not a name.
+// Returns whether `record` could be a header: it has at least one name and no number. A cell that
+// starts like a number, or a spreadsheet error such as #DIV/0!, is a bad value and not a name.
 bool is_heading(const Record& record) {
   const auto is_name = [](std::string_view cell) {
     return is_word(cell) && cell.find_first_of("+-.0123456789") != 0 &&
@@ -24,15 +26,15 @@ bool is_heading(const Record& record) {
 }
 bool is_blank(const Record& record) { return record.cells.size() == 1 && record.cells[0].empty(); }
 
-// Up to the last cell that holds something.
+// Returns the number of cells in `record`, not counting empty cells at its end.
 std::size_t filled_width(const Record& record) {
   return static_cast<std::size_t>(
       record.cells.rend() - std::find_if_not(record.cells.rbegin(), record.cells.rend(),
                                              [](std::string_view cell) { return cell.empty(); }));
 }
 
-// The first mark that cuts most of the lines that hold digits. A comma comes late, since it may be
-// decimal.
+// Returns the user's delimiter, or detects one: the first candidate that splits most of the lines
+// that hold numbers. The comma is tried late, since it may be a decimal mark.
 char find_delimiter(std::string_view text, const CsvOptions& options, std::size_t needed) {
   if (options.delimiter) return *options.delimiter;
   for (const char mark : {'\t', ';', '|', ',', ' '}) {
@@ -57,8 +59,9 @@ void check_is_no_gap(const Record& row, std::size_t width) {
           row.line);
 }
 
-// Above the first line that is mostly numbers, the header is the first line of words that is as
-// wide as that one, or else the last. What is above the header is a title, and all below is data.
+// Finds the header, and removes it and any title above it from `sheet.rows`. The header is sought
+// among the lines of words above the first line that is mostly numbers. It is the first of them
+// that is as wide as that line of numbers or, if none is, the last of them.
 void take_heading(Sheet& sheet, std::size_t needed, const CsvOptions& options, Notes& notes) {
   const auto is_data = [&](const Record& record) {
     const auto numbers = std::ranges::count_if(record.cells, is_number);
@@ -80,7 +83,8 @@ void take_heading(Sheet& sheet, std::size_t needed, const CsvOptions& options, N
     }
   }
   const auto first = header != sheet.rows.end() ? header + 1 : top;
-  // A line of words that is narrower than the next is a title, and the header may yet follow.
+  // A line of words that is narrower than the data is a title, so the line after it may still be a
+  // header made of numbers.
   if (!options.has_header && (header == sheet.rows.end() || filled_width(*header) < width))
     check_is_no_header({std::find_if_not(first, sheet.rows.end(), is_empty), sheet.rows.end()},
                        !options.columns.empty());
@@ -88,7 +92,7 @@ void take_heading(Sheet& sheet, std::size_t needed, const CsvOptions& options, N
   if (header != sheet.rows.end() && header != top)
     notes.push_back(fmt::format("all above line {} is taken for a title", header->line));
   sheet.rows.erase(sheet.rows.begin(), first);
-  // In one column, a missing first value looks like this.
+  // In a table of one column, an empty line below the header may be a missing first value.
   if (sheet.header && width == 1 && !sheet.rows.empty()) check_is_no_gap(sheet.rows[0], width);
 }
 
@@ -105,7 +109,7 @@ void drop_empty_rows(Sheet& sheet, std::size_t needed, const CsvOptions& options
                                 count_of(dropped, "line")));
 
   for (const Record& row : sheet.rows) sheet.width = std::max(sheet.width, filled_width(row));
-  // A title of one cell is no header for many.
+  // A line of one cell above rows of several cells is a title, not a header.
   if (sheet.header && filled_width(*sheet.header) == 1 && sheet.width > 1) sheet.header.reset();
   sheet.width = sheet.header ? filled_width(*sheet.header)
                              : std::max(filled_width(sheet.rows[0]),

@@ -1,4 +1,5 @@
-// Finds the table in a file: its delimiter, its header and its rows, less titles and blank lines.
+// Locates the table in a text file: finds its delimiter, header and rows, and drops titles and
+// blank lines.
 #pragma once
 
 #include "tools/files/csv.h"
@@ -6,16 +7,16 @@
 
 namespace ingot::tools {
 
-// Its cells view the text.
+// A table split into cells. The cells are views into the file's text, which must outlive the sheet.
 struct Sheet {
   char delimiter = ',';
   std::optional<Record> header;
-  // At least one, and each has at least `width` cells.
+  // The data rows. There is at least one, and each has at least `width` cells.
   std::vector<Record> rows;
   std::size_t width = 0;
 };
 
-// `needed` is the number of columns that the plan takes.
+// Finds the table in `text`. `needed` is the number of columns that the plan's inputs take.
 Sheet find_sheet(std::string_view text, std::size_t needed, const CsvOptions& options,
                  Notes& notes);
 

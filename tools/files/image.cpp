@@ -1,3 +1,5 @@
+// Decodes, orients, resizes and scales images. stb decodes and resamples, and the other operations
+// run by constant folding in a compiler `Graph`.
 #include "tools/files/image.h"
 
 #include <stb/stb_image.h>
@@ -31,7 +33,8 @@ std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t count,
   return value;
 }
 
-// From its start to the file's end. It is a chunk of a PNG, or a segment of a JPEG.
+// Returns `file` from the start of its EXIF data to its end, or an empty view if there is no EXIF
+// data. A PNG stores that data in a chunk, and a JPEG in a segment.
 std::string_view exif_of(std::string_view file) {
   if (file.starts_with("\x89PNG")) {
     for (std::size_t at = 8; at + 12 < file.size(); at += 12 + number_at(file, at, 4)) {
@@ -45,8 +48,8 @@ std::string_view exif_of(std::string_view file) {
   return {};
 }
 
-// A camera stores its pixels as the sensor lay, and how to turn them in EXIF's tag 0x112. One is
-// upright.
+// Returns the EXIF orientation (tag 0x112), where 1 means upright. A camera stores pixels in its
+// sensor's orientation, and this tag says how to turn them.
 std::size_t orientation_of(std::string_view file) {
   const std::string_view exif = exif_of(file);
   const auto read = [&](std::size_t from, std::size_t count) {
@@ -59,7 +62,8 @@ std::size_t orientation_of(std::string_view file) {
   return 1;
 }
 
-// Images here are uint8 or uint16 constants of [rows, columns, channels].
+// Rotates and mirrors `image` as the EXIF `orientation` requires. Here and in the functions below,
+// an image is a uint8 or uint16 graph constant of shape [rows, columns, channels].
 Value upright(Value image, std::size_t orientation) {
   const auto mirror = [&](std::size_t axis) {
     image = slice(image, axis, image->shape()[axis] - 1, image->shape()[axis], -1);
@@ -71,8 +75,8 @@ Value upright(Value image, std::size_t orientation) {
   return image;
 }
 
-// Lays pixels whose last channel is alpha on the background, which leaves them all opaque. It
-// returns whether any was not.
+// Composites pixels whose last channel is alpha onto the background colour, which makes them all
+// opaque. Returns whether any pixel was at least partly transparent.
 template <typename Sample>
 bool lay_on_background(std::span<Sample> samples, std::size_t channels,
                        std::optional<Background> background) {
@@ -96,8 +100,8 @@ bool lay_on_background(std::span<Sample> samples, std::size_t channels,
   return is_transparent;
 }
 
-// The pixels as a `Sample` for each of `channels`: grey or red, green and blue, and then alpha if
-// the count is even.
+// Decodes `file` with the stb function `load` into a tensor of [rows, columns, `channels`]. The
+// channels are either grey or red, green and blue, followed by alpha if `channels` is even.
 template <typename Sample, typename Load>
 Tensor decode_with(Load load, std::span<const std::byte> file, int channels,
                    std::optional<Background> background, Notes& notes) {
@@ -113,7 +117,8 @@ Tensor decode_with(Load load, std::span<const std::byte> file, int channels,
   check(stbi_info_from_memory(data, size, &width, &height, &stored) != 0);
   require(std::int64_t{width} * height <= kMostPixels, "it has {} x {} pixels, and the most is {}",
           width, height, kMostPixels);
-  // A PNG with no alpha channel may still name a transparent colour, so alpha is always asked for.
+  // Always decode with alpha, since a PNG with no alpha channel may still name a transparent
+  // colour.
   const int with_alpha = channels + channels % 2;
   const std::unique_ptr<Sample, void (*)(void*)> pixels(
       load(data, size, &width, &height, &stored, with_alpha), stbi_image_free);
@@ -132,7 +137,7 @@ Tensor decode_with(Load load, std::span<const std::byte> file, int channels,
   return {type_of<Sample>(), {height, width, channels}, to_bytes(all.first(kept))};
 }
 
-// A 16-bit image keeps its bits, unless the input takes the pixels as bytes.
+// Decodes an image. A 16-bit image gives uint16 samples, unless `gives_bytes` asks for uint8.
 Tensor decode(std::span<const std::byte> file, int channels, bool gives_bytes,
               std::optional<Background> background, Notes& notes) {
   const bool is_deep = stbi_is_16_bit_from_memory(reinterpret_cast<const stbi_uc*>(file.data()),
@@ -143,7 +148,8 @@ Tensor decode(std::span<const std::byte> file, int channels, bool gives_bytes,
   return decode_with<std::uint8_t>(stbi_load_from_memory, file, channels, background, notes);
 }
 
-// Colours are weighted by their alpha, so that those of transparent pixels do not bleed out.
+// Resamples `image` to `rows` x `columns` with the stb function `resize`. Colours are weighted by
+// their alpha, so that the colours of transparent pixels do not bleed into their neighbours.
 template <typename Sample, typename Function>
 Value stretched_with(Function resize, Value image, std::int64_t rows, std::int64_t columns) {
   const Shape& from = image->shape();
@@ -165,7 +171,7 @@ Value stretched(Value image, std::int64_t rows, std::int64_t columns) {
              : stretched_with<std::uint16_t>(stbir_resize_uint16_generic, image, rows, columns);
 }
 
-// The largest size within `room` that has the proportions of `like`.
+// Returns the largest [rows, columns] that fits within `room` and has the aspect ratio of `like`.
 Shape largest_within(const Shape& room, const Shape& like) {
   const auto scaled = [&](std::size_t axis) {
     return std::clamp<std::int64_t>(
@@ -200,7 +206,8 @@ Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
                    const ImageOptions& options, Notes& notes) {
   check_scale_is_needed(input, options.scaling);
   const Shape shape = shape_of(input);
-  // A grey image may lack the axis of its channels, and so look like a batch.
+  // The input for a grey image may have no channel axis. A leading axis of one then serves as the
+  // channel axis, even if the model means it as a batch axis.
   Shape whole = shape.size() == 2 ? with_rank(shape, 3) : shape;
   require(whole.size() == 3 || (whole.size() == 4 && whole[0] == 1),
           "the input's shape {} is not that of one image", to_string(shape));

@@ -1,4 +1,4 @@
-// PNG and JPEG files.
+// Reads a PNG or JPEG file as a tensor for a plan's input.
 #pragma once
 
 #include <optional>
@@ -10,17 +10,18 @@ namespace ingot::tools {
 
 enum class Resize : std::uint8_t {
   kStretch,
-  kCrop,  // The middle, at the input's proportions.
-  kPad,   // All of it, between black bars.
+  kCrop,  // Keeps the largest central part that has the input's aspect ratio.
+  kPad,   // Keeps the whole image and its aspect ratio, and adds black bars.
 };
 
 enum class Background : std::uint8_t { kWhite, kBlack };
 
 struct ImageOptions {
   std::optional<Resize> resize;
-  // Without a scale, the input gets the pixels as integers.
+  // The mean and scale to apply. If no scale is given, the input gets the raw integer pixels.
   StatedScaling scaling;
-  // If unset, an input with an alpha channel gets the transparency, and any other gets white.
+  // The colour behind transparent pixels. If it is unset, an input with an alpha channel keeps the
+  // transparency, and any other input gets a white background.
   std::optional<Background> background;
   bool is_bgr = false;
 
@@ -29,8 +30,9 @@ struct ImageOptions {
 
 bool is_image(std::span<const std::byte> file);
 
-// Upright, and in the input's shape, whose channels may be first or last. It is float32 if there is
-// a scale, and otherwise has unsigned integers.
+// Decodes an image, turns it upright by its EXIF orientation, and returns it in the shape of
+// `input`, whose channels may be first or last. The result is float32 if `options` has a scale, and
+// otherwise holds unsigned integers.
 Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
                    const ImageOptions& options, Notes& notes);
 

@@ -1,3 +1,4 @@
+// Implements the .npy format, whose header is a Python dictionary literal.
 #include "tools/files/npy.h"
 
 #include <fmt/format.h>
@@ -15,11 +16,11 @@ namespace ingot::tools {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-// In the order of `Type`.
+// NumPy's code for each element type, indexed by `Type`.
 constexpr std::array<std::string_view, kTypeCount> kCodes{"f4", "i1", "u1", "i2", "u2", "i4",
                                                           "u4", "i8", "u8", "b1", "f2", "f8"};
 
-// Reads the little of Python's syntax that a header uses.
+// Scans the small subset of Python's literal syntax that a .npy header uses.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : rest_(text) {}
@@ -52,7 +53,7 @@ class Scanner {
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     check(error == std::errc());
     rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-    accept("L");  // From Python 2.
+    accept("L");  // Python 2 writes this suffix after a long integer.
     return value;
   }
 
@@ -112,7 +113,7 @@ Header parse_header(std::string_view text) {
           *is_fortran_order};
 }
 
-// In Fortran order the first axis varies fastest.
+// Reorders an array from Fortran order, in which the first axis varies fastest, to C order.
 Bytes to_c_order(const Bytes& from, const Shape& shape, std::size_t item_bytes) {
   Bytes to(from.size());
   for (std::size_t source = 0; source < from.size() / item_bytes; ++source) {
@@ -168,7 +169,7 @@ Bytes to_npy(const Tensor& tensor) {
       "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
       element_bytes(tensor.type) == 1 ? '|' : '<', kCodes[static_cast<std::size_t>(tensor.type)],
       fmt::join(tensor.shape, ", "), tensor.shape.size() == 1 ? "," : "");
-  // The data starts at a multiple of 64 bytes.
+  // Pad the header so that the data starts at a multiple of 64 bytes.
   constexpr std::size_t kPreambleBytes = kMagic.size() + 4;
   header.append(63 - (kPreambleBytes + header.size()) % 64, ' ') += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size()),

@@ -1,4 +1,4 @@
-// NumPy's .npy files.
+// Reads and writes NumPy's .npy files.
 #pragma once
 
 #include <span>
@@ -7,11 +7,11 @@
 
 namespace ingot::tools {
 
-// Reads format versions 1 to 3, in either byte order and either axis order. Throws an `Error` that
-// gives the cause.
+// Parses a .npy file of format version 1 to 3, in either byte order and in C or Fortran order.
+// Throws an `Error` that gives the cause if the file is invalid or unsupported.
 Tensor parse_npy(std::span<const std::byte> file);
 
-// Format version 1, little-endian, in C order.
+// Returns `tensor` as a .npy file of format version 1, little-endian and in C order.
 Bytes to_npy(const Tensor& tensor);
 
 }  // namespace ingot::tools

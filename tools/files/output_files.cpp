@@ -1,3 +1,5 @@
+// Implements safe replacement of files through temporary files, and the checks against overwriting
+// a user's files.
 #include "tools/files/output_files.h"
 
 #include <ingot/crc32.h>
@@ -21,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Holds the CRC-32 of what was written.
+// The extended attribute that marks a file as written by Ingot. It holds the contents' CRC-32.
 constexpr const char* kMarkAttribute = "user.ingot.crc32";
 
 void check(const OutputFile& file, std::error_code error) {
@@ -36,17 +38,19 @@ void write_to(const fs::path& path, const OutputFile& file) {
   if (!written || !closed) check(file, {errno, std::generic_category()});
 }
 
-// Where a write to this path lands. A link may lead to a file that does not exist yet.
+// Returns the path that a write to `file.path` would reach, following symbolic links. The target of
+// a link need not exist yet.
 fs::path behind_links(const OutputFile& file) {
   std::error_code error;
-  fs::path place = fs::weakly_canonical(fs::absolute(file.path), error);  // This fails on a loop.
+  // A loop of symbolic links sets `error` here, so the loop below always ends.
+  fs::path place = fs::weakly_canonical(fs::absolute(file.path), error);
   for (std::error_code is_missing; !error && fs::is_symlink(place, is_missing);)
     place = fs::weakly_canonical(place.parent_path() / fs::read_symlink(place), error);
   check(file, error);
   return place;
 }
 
-// Folders that are removed again if they stay empty.
+// Creates folders, and on destruction removes those that it created and that are still empty.
 class NewFolders {
  public:
   NewFolders() = default;
@@ -68,7 +72,8 @@ class NewFolders {
   std::vector<fs::path> made_;
 };
 
-// A file that is removed again unless it is moved into its place.
+// A temporary file beside the destination of an `OutputFile`. The destructor deletes it unless
+// `move_into_place` has renamed it to the destination.
 class Draft {
  public:
   Draft(const OutputFile& file, std::size_t number, NewFolders& folders) : file_(file) {
@@ -87,9 +92,9 @@ class Draft {
     struct stat old{};
     const bool replaces = stat(place_.c_str(), &old) == 0;
     if (replaces) {
-      // A rename would succeed even if the file is read-only.
+      // Check for write permission, since a rename would replace even a read-only file.
       check_call(access(place_.c_str(), W_OK));
-      // Nobody else can read the new contents until they have the old mode.
+      // Keep the new contents private to the owner until they get the old file's mode below.
       write_to(path_, {file_.path, {}});
       chmod(path_.c_str(), S_IRUSR | S_IWUSR);
     }
@@ -97,7 +102,7 @@ class Draft {
     const std::uint32_t checksum = crc32(file_.bytes);
     setxattr(path_.c_str(), kMarkAttribute, &checksum, sizeof checksum, 0);
     if (!replaces) return;
-    // These may fail: only root can give a file away, and FAT has neither owners nor modes.
+    // Failures are ignored here: only root can change an owner, and FAT has no owners or modes.
     std::ignore = chown(path_.c_str(), static_cast<uid_t>(-1), old.st_gid);
     std::ignore = chown(path_.c_str(), old.st_uid, static_cast<gid_t>(-1));
     chmod(path_.c_str(), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
@@ -126,7 +131,7 @@ void write_files(std::span<const OutputFile> files, std::span<const fs::path> st
     std::error_code ignored;
     const fs::file_status status = fs::status(file.path, ignored);
     if (fs::exists(status) && !fs::is_regular_file(status)) {
-      write_to(file.path, file);  // A pipe or a device must not be replaced.
+      write_to(file.path, file);  // Write a pipe or a device directly; do not replace it.
     } else {
       ordinary.push_back(&file);
     }

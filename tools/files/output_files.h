@@ -1,4 +1,5 @@
-// Writes a command's files so that a failure or a slip of the hand loses nothing.
+// Writes a command's output files so that neither a failure nor a mistyped path destroys an
+// existing file.
 #pragma once
 
 #include <filesystem>
@@ -16,33 +17,40 @@ struct OutputFile {
   Bytes bytes;
 };
 
-// Writes each file beside its place, making folders as needed, and renames them only when all are
-// written. So a failure, even a full disk or an interrupt, leaves existing files as they were. A
-// file that is replaced keeps its mode, a symbolic link stays a link, and a file that the user may
-// not write is refused. Once all are in place, the `stale` files are removed.
+// Writes each file to a temporary file in its destination folder, creating folders as needed, and
+// renames them into place only when all are written. A failure to write, even from a full disk or
+// an interrupt, therefore leaves existing files unchanged. A replaced file keeps its mode, a
+// symbolic link stays a link, and a file that the user may not write is refused. Once all files are
+// in place, the `stale` files are removed.
 void write_files(std::span<const OutputFile> files,
                  std::span<const std::filesystem::path> stale = {});
 
-// Whether `write_files` made this file, and it has not changed since. The mark is an extended
-// attribute, so an ordinary copy lacks it, and so does any file where the file system has none.
+// Returns whether `write_files` wrote this file and it has not changed since. `write_files` marks a
+// file with an extended attribute, so the result is false for an ordinary copy, and on a file
+// system without extended attributes.
 bool was_written_by_ingot(const std::filesystem::path& path);
 
-// Whether this file lacks that mark although its file system could hold one.
+// Returns whether this file is known not to be an unchanged output of `write_files`: its file
+// system supports extended attributes, but the file has no valid mark in them.
 bool is_surely_foreign(const std::filesystem::path& path);
 
-// The contents of a regular file. Anything else, and a missing file, gives an empty text.
+// Returns the contents of a regular file, or an empty string if `path` is missing or is not a
+// regular file.
 std::string existing_text(const std::filesystem::path& path);
 
-// Throws if writing the first would replace the second.
+// Throws if `output` and `input` are the same file. The message calls them by the two nouns, and
+// `flag` is the option that names the output.
 void check_is_another_file(const std::filesystem::path& output, const std::filesystem::path& input,
                            std::string_view output_noun, std::string_view input_noun,
                            std::string_view flag);
 
-// Throws if `output` exists, and is neither empty nor of the kind that the command writes.
+// Throws if `output` is an existing, non-empty file whose contents `is_of_kind` does not recognise
+// as an output of this command. The message calls such an output `noun`, and its option `flag`.
 void check_replaces_only(std::string_view noun, const std::filesystem::path& output,
                          std::string_view flag,
                          const std::function<bool(std::string_view text)>& is_of_kind);
-// The same for the option --html.
+// Throws if `output`, the file of the option --html, is an existing, non-empty file that is not an
+// HTML page written by Ingot.
 void check_replaces_only_a_page(const std::filesystem::path& output);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Implements the conversion of pixel scalings between ranges, and their plausibility checks.
 #include "tools/files/pixel_scaling.h"
 
 #include <fmt/format.h>
@@ -17,7 +18,8 @@ double largest_magnitude(const std::vector<double>& numbers) {
   return largest;
 }
 
-// The same scaling, for pixels that go to `to` in place of `from`.
+// Converts a scaling stated for pixels from 0 to `from` into the equivalent one for pixels from 0
+// to `to`.
 PixelScaling rescaled(const StatedScaling& stated, double from, double to) {
   PixelScaling result{stated.mean, stated.scale.empty() ? std::vector{1 / from} : stated.scale};
   for (double& mean : result.mean) mean *= to / from;
@@ -34,8 +36,9 @@ std::string as_options(const PixelScaling& scaling) {
                      fmt::join(scales, ","));
 }
 
-// No model subtracts at most one from a byte, or multiplies a byte by more than one. A user may
-// also have converted only one of the two.
+// Throws if the mean or the scale looks meant for pixels from 0 to 1. No model subtracts a nonzero
+// mean of at most 1 from a byte, or multiplies a byte by more than 1. Each number is checked
+// separately, since the user may have converted only one of them.
 void check_not_for_unit_range(const StatedScaling& stated) {
   const double mean = largest_magnitude(stated.mean);
   const bool is_mean_small = mean > 0 && mean <= 1;
@@ -95,7 +98,7 @@ void check_suits_quantization(const TensorInfo& input, const Tensor& scaled,
   const double low = (lowest - input.zero_point) * input.scale;
   const double high = (highest - input.zero_point) * input.scale;
   const auto [least, most] = std::ranges::minmax(scaled.values<float>());
-  // Calibration may cut a little off either end, but not half of the range.
+  // Calibration may clip a few values at either end, but not by half of the quantised range.
   const double margin = (high - low) / 2;
   const double scale = (high - low) / 255;
   require(

@@ -1,5 +1,5 @@
-// Turns a mean and a scale as the user states them into those for an image's stored pixels, and
-// refuses numbers that are plainly meant for pixels of another range.
+// Converts the mean and scale that the user gives into those for an image's stored pixel values,
+// and refuses numbers that are clearly meant for pixels of another range.
 #pragma once
 
 #include <ingot/plan.h>
@@ -11,26 +11,31 @@
 
 namespace ingot::tools {
 
-// A pixel p, from 0 for black to `range` for white, stands for (p - mean) * scale.
+// Pixel normalisation as the user states it. A pixel p, which goes from 0 for black to `range` for
+// white, becomes (p - mean) * scale.
 struct StatedScaling {
   std::vector<double> mean{0};
-  std::vector<double> scale;  // If empty, it is one over the range.
-  // If set, the numbers are taken as they are, however odd they look.
+  std::vector<double> scale;  // If empty, the scale is 1 / `range`.
+  // The value of a white pixel. If it is set, `mean` and `scale` are used with no plausibility
+  // check.
   std::optional<double> range;
 
   bool operator==(const StatedScaling&) const = default;
 };
 
-// For pixels stored as 0 to 255, which is also the default range. Throws if the numbers look meant
-// for pixels from 0 to 1, as torchvision's are.
+// Returns the scaling for pixels stored as 0 to 255. If `stated.range` is unset, it is taken as
+// 255, and the function throws if the numbers look meant for pixels from 0 to 1, as torchvision's
+// are.
 PixelScaling for_bytes(const StatedScaling& stated);
-// For pixels stored as 0 to 65535. The default range is 255 or 65535, whichever the scale brings to
-// a few units, as 1/255 and 1/65535 do. Throws if it does that for neither.
+// Returns the scaling for pixels stored as 0 to 65535. If `stated.range` is unset, it is inferred
+// as 255 or 65535, whichever makes range * scale roughly one (0.5 to 32). Throws if neither does.
 PixelScaling for_16_bits(const StatedScaling& stated);
 
-// Throws if the input needs a scale and has none, or takes plain integers and has one.
+// Throws if `input` needs scaled pixels and `stated` has no scale, or if `input` takes raw integer
+// pixels and `stated` has a scale.
 void check_scale_is_needed(const TensorInfo& input, const StatedScaling& stated);
-// Throws if the scaled pixels lie far outside what a quantised input can hold.
+// Throws if `input` is quantised and the `scaled` pixels are far outside the range that it can
+// represent. The check is skipped if the user gave `stated.range`.
 void check_suits_quantization(const TensorInfo& input, const Tensor& scaled,
                               const StatedScaling& stated);
 

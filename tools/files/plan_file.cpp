@@ -1,3 +1,4 @@
+// Implements the opening of plan files with helpful errors, and the summary of a plan's costs.
 #include "tools/files/plan_file.h"
 
 #include <ingot/kernels.h>
@@ -43,7 +44,7 @@ std::size_t external_output_bytes(const Plan& plan) {
   return bytes;
 }
 
-// What the author of the firmware must know about this plan, a line each.
+// Returns one line for each special requirement that the plan places on the firmware that runs it.
 std::string describe_duties(const Plan& plan) {
   std::string text;
   if (plan.consumes_inputs()) {
@@ -67,7 +68,7 @@ PlanFile::PlanFile(const std::filesystem::path& path, Bytes bytes)
     : bytes_(std::move(bytes)), plan_(open_plan(path, bytes_)) {}
 
 std::size_t runner_bytes(const Plan& plan) {
-  // A later release may know more targets, and none has wider pointers than eight bytes.
+  // A plan from a later release may name an unknown target. Assume the widest pointers, of 8 bytes.
   const Target* target = find_known_target(plan.target());
   const std::size_t pointer_bytes = target != nullptr ? target->pointer_bytes : 8;
   return Runner::size_bytes(pointer_bytes) +

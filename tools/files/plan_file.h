@@ -1,3 +1,4 @@
+// Opens a plan file on the host, and works out and describes the memory that the plan needs.
 #pragma once
 
 #include <ingot/plan.h>
@@ -9,10 +10,10 @@
 
 namespace ingot::tools {
 
-// An open plan and the bytes that it views.
+// An open `Plan`, together with the bytes that it refers to.
 class PlanFile {
  public:
-  // These throw an `Error` that names the file and says why it does not open.
+  // Both constructors throw an `Error` that names the file and says why the plan does not open.
   explicit PlanFile(const std::filesystem::path& path);
   PlanFile(const std::filesystem::path& path, Bytes bytes);
   PlanFile(const PlanFile&) = delete;
@@ -26,19 +27,22 @@ class PlanFile {
   Plan plan_;
 };
 
-// On the plan's target: the `Runner`, and that with every region that a run writes.
+// Returns the size of the `Runner` and its bindings on the plan's target.
 std::size_t runner_bytes(const Plan& plan);
+// Returns the total RAM on the plan's target: the arena, state, external outputs and runner.
 std::size_t ram_bytes(const Plan& plan);
 
 std::uint32_t format_of(const Plan& plan);
-// The plan's kernels that the first firmware of format 1 lacks.
+// Returns the names of the plan's kernels that some firmware of plan format 1 lacks, because they
+// were added in a later release.
 std::vector<std::string_view> later_kernels(const Plan& plan);
 
 Shape shape_of(const TensorInfo& info);
-// Such as "float32 [1, 4]".
+// Returns text such as "float32 [1, 4]".
 std::string describe(Type type, const Shape& shape);
 
-// Some lines with the RAM, flash and work that the plan takes, and what it asks of firmware.
+// Returns a few lines that give the plan's RAM, flash and amount of computation, and any special
+// requirements that it places on firmware.
 std::string describe_costs(std::string_view title, const Plan& plan);
 
 }  // namespace ingot::tools

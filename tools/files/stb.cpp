@@ -1,4 +1,4 @@
-// The parts of stb that are used.
+// Compiles the parts of the stb library that Ingot uses: PNG and JPEG decoding, and resizing.
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG

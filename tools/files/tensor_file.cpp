@@ -1,3 +1,4 @@
+// Chooses the parser for a tensor file from its extension and its first bytes.
 #include "tools/files/tensor_file.h"
 
 #include <algorithm>

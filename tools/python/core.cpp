@@ -1,4 +1,5 @@
-// What the Python package calls. ingot/bin/_core.pyi has its types.
+// The nanobind extension module `_core`, which exposes the compiler and the runner to the Python
+// package. ingot/bin/_core.pyi declares its types.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
@@ -40,7 +41,8 @@ Type type_named(const std::string& name) {
   fail("arrays of {} are not supported", name);
 }
 
-// A model's names may hold any bytes, and Python's strings may not.
+// Escapes invalid UTF-8 and control characters in `text`, but keeps its line breaks. Names from a
+// model may hold any bytes, whereas a Python string must be made from valid UTF-8.
 std::string as_lines(std::string_view text) {
   std::string lines;
   for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {

@@ -1,3 +1,4 @@
+// Assembles each layer's tensor from the outputs of its steps, and names the files of a dump.
 #include "tools/report/dump.h"
 
 #include <algorithm>
@@ -12,7 +13,8 @@
 namespace ingot::tools {
 namespace {
 
-// As in a URL, so that no name can leave the folder, hide, or pass for an option.
+// Percent-encodes `name` as in a URL, so that the file name cannot escape its folder, make a hidden
+// file, or look like a command-line option.
 std::string to_file_name(std::string_view name) {
   std::string file;
   for (const char character : name) {
@@ -24,7 +26,8 @@ std::string to_file_name(std::string_view name) {
   return file;
 }
 
-// The step's number tells apart what is no tensor of the model, too long, or alike but for case.
+// Sets `file` in each result. The step's number is appended if the result is not a tensor of the
+// model, or if its name is empty, too long, or equal to an earlier one when case is ignored.
 void name_files(std::vector<Dumped>& results) {
   constexpr std::size_t kLongest = 200;
   std::set<std::string> taken;
@@ -43,7 +46,8 @@ struct Gathered {
   Bytes bytes;
   ByteMap<bool> written;
 
-  // A concatenation is not, if some of its parts were computed in their places.
+  // Returns whether the layer's steps wrote all of its bytes. That is false for a concatenation if
+  // some of its parts were computed in place by the steps of other layers.
   bool is_whole() {
     std::size_t count = 0;
     written.visit(0, bytes.size(),

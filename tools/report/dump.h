@@ -1,3 +1,4 @@
+// Captures the intermediate tensors of a run, for `ingot run --dump` and Python's `Runner.dump`.
 #pragma once
 
 #include <ingot/plan.h>
@@ -14,18 +15,20 @@ namespace ingot::tools {
 class Device;
 
 struct Dumped {
-  std::string name;  // The model's for the tensor, or else the step's.
+  // The tensor's name in the model or, if it is not a tensor of the model, the step's name.
+  std::string name;
   bool is_source;
-  std::uint32_t step;  // The one that completes it.
-  std::string file;    // A safe name of its own.
+  std::uint32_t step;  // The last step that writes part of the tensor.
+  std::string file;    // A safe file name that is unique within the dump.
   Tensor tensor;
 };
 
-// Runs the plan a step at a time on the inputs that the device holds, and gives each layer's result
-// in the model's layout.
+// Runs the plan one step at a time on the inputs already written to `device`, and returns each
+// layer's result in the model's layout.
 std::vector<Dumped> run_and_dump(Device& device, const Plan& plan);
 
-// The files that a dump's index.json lists, or nothing if the text is no such index.
+// Returns the file names that `index`, the text of a dump's index.json, lists. Returns nothing if
+// the text is not such an index.
 std::optional<std::set<std::string>> files_of_dump(std::string_view index);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Builds the JSON for `ingot inspect`, for `ingot bench` and for a dump's index.
 #include "tools/report/json.h"
 
 #include <nlohmann/json.hpp>
@@ -14,7 +15,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// In ASCII, and with U+FFFD for what is not UTF-8: a model's names may hold any bytes.
+// Serialises `json` as ASCII. Names from a model may hold any bytes, so invalid UTF-8 is replaced
+// with U+FFFD.
 std::string dump(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }

@@ -1,4 +1,4 @@
-// The reports for scripts. Keys may be added, but never renamed or removed.
+// The JSON reports, which scripts read. Keys may be added, but must never be renamed or removed.
 #pragma once
 
 #include <ingot/plan.h>

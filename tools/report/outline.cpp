@@ -1,3 +1,4 @@
+// Validates and unpacks the outline's FlatBuffer, and restores tensors to the model's layout.
 #include "tools/report/outline.h"
 
 #include <algorithm>

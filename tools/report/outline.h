@@ -1,4 +1,5 @@
-// What a plan's steps compute, in the model's terms.
+// Reads a plan's outline: the optional metadata that says which tensor of the model each step
+// computes. format/outline.fbs defines it.
 #pragma once
 
 #include <ingot/plan.h>
@@ -11,18 +12,23 @@
 
 namespace ingot::tools {
 
+// A tensor that one or more steps compute. `is_source` is true if the model has this tensor, and
+// false if the compiler introduced it.
 struct Layer {
-  Source source;  // With its step's name, if it is no tensor of the model.
+  // The tensor's name, shape and layout. A tensor that the compiler introduced has its step's name.
+  Source source;
   bool is_source = false;
   Type stored_type = Type::kFloat32;
   std::size_t bytes = 0;
   std::uint32_t last_step = 0;
 
   Type type() const { return source.is_shifted ? Type::kUint8 : stored_type; }
-  // In the model's layout and type.
+  // Converts the layer's bytes, as the plan stores them, to a tensor in the model's layout and
+  // type.
   Tensor restore(Bytes stored) const;
 };
 
+// The range of bytes that one step writes of the tensor `Outline::layers[layer]`.
 struct Part {
   std::size_t layer;
   std::size_t offset;
@@ -31,11 +37,13 @@ struct Part {
 
 struct Outline {
   std::vector<Layer> layers;
-  std::vector<std::optional<Part>> parts;  // For each step.
+  // For each step, the part of a layer that it writes, if any.
+  std::vector<std::optional<Part>> parts;
   RowFacts batch;
 };
 
-// Has no layers if the plan is stripped. Throws if the outline does not suit the plan.
+// Returns the plan's outline, which has no layers if the plan was compiled with --strip. Throws if
+// the outline is malformed or inconsistent with the plan.
 Outline read_outline(const Plan& plan);
 
 }  // namespace ingot::tools

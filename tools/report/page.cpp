@@ -1,3 +1,4 @@
+// Renders a `Report` as the HTML page of `ingot inspect --html`.
 #include <fmt/format.h>
 
 #include <map>
@@ -125,7 +126,8 @@ std::string draw_table(const Table& table, std::optional<std::size_t> marked) {
   return text + "</table>\n";
 }
 
-// Each is a page of its own, which loads when it is opened. Equal dispatches share one.
+// Returns the HTML section with a tile map for each shader step. Each map is an embedded page that
+// loads when the user expands it. Steps whose maps are identical share one page.
 std::string draw_tile_maps(const Plan& plan) {
   std::string text =
       "<h2>Tile maps</h2>\n<p>Each shows its output's first rows and columns; <code>ingot "

@@ -1,3 +1,4 @@
+// Works out a plan's tensor lifetimes, peak memory and flash breakdown for `Report`.
 #include "tools/report/report.h"
 
 #include <fmt/format.h>
@@ -21,7 +22,8 @@ std::size_t end_of(const fb::Operand& operand) {
   return std::size_t{operand.offset()} + operand.bytes();
 }
 
-// A forest's nodes are its parameters.
+// Returns the operands that count as the weights of step `index`: its constant inputs, and also its
+// parameter block if the kernel keeps weights there, as a forest does with its nodes.
 std::vector<const fb::Operand*> weights_of(const Plan& plan, std::size_t index) {
   const fb::Step& step = at(plan.root().steps(), index);
   std::vector<const fb::Operand*> weights;
@@ -33,7 +35,8 @@ std::vector<const fb::Operand*> weights_of(const Plan& plan, std::size_t index) 
   return weights;
 }
 
-// Follows a run, and notes the shape of what each byte holds.
+// Fills `report.steps`. To find each step's input shapes, it walks the steps in order and records
+// the shape of the tensor that each byte of memory holds.
 void describe_steps(Report& report) {
   const Plan& plan = report.plan;
   std::map<fb::Region, ByteMap<Shape>> held;
@@ -61,14 +64,15 @@ void describe_steps(Report& report) {
   }
 }
 
-// A run of the arena's bytes lives from the step that wrote it until the last that read it.
+// Liveness analysis of the arena: a range of bytes is live from the step that writes it to the last
+// step that reads it.
 std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
   constexpr std::size_t kNoLayer = SIZE_MAX;
   struct Use {
     std::int64_t first;
     std::int64_t last;
     std::size_t layer = kNoLayer;
-    std::int64_t origin = 0;  // Where that layer's first byte would be.
+    std::int64_t origin = 0;  // The arena offset at which the first byte of `layer` would be.
 
     bool operator==(const Use&) const = default;
   };
@@ -90,14 +94,16 @@ std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
   };
   const auto write = [&](const fb::Operand& operand, const Use& next) {
     if (!is_in_arena(operand)) return;
-    // The parts of a concatenation lie between one another.
+    // The parts of a concatenation can interleave, so bytes that already belong to the same layer
+    // stay live when another part is written.
     std::vector<std::tuple<std::size_t, std::size_t, Use>> kept;
     uses.visit(operand.offset(), end_of(operand), [&](std::size_t begin, std::size_t end, Use old) {
       if (old.layer != kNoLayer && old.layer == next.layer && old.origin == next.origin) {
         kept.emplace_back(begin, end, Use{old.first, next.last, old.layer, old.origin});
         return;
       }
-      old.last = std::min(old.last, next.first - 1);  // In place, the bytes count once.
+      // Do not count the bytes twice when a step overwrites its input in place.
+      old.last = std::min(old.last, next.first - 1);
       retire(begin, end, old);
     });
     uses.assign(operand.offset(), end_of(operand), next);
@@ -125,7 +131,8 @@ std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
 }
 
 void add_live_bytes(Report& report) {
-  std::vector<std::size_t> changes(report.steps.size() + 3);  // They wrap.
+  // The change in live bytes at each step. A decrease wraps around, but the running sum is correct.
+  std::vector<std::size_t> changes(report.steps.size() + 3);
   for (const Lifetime& lifetime : report.lifetimes) {
     changes[static_cast<std::size_t>(lifetime.first + 1)] += lifetime.end - lifetime.begin;
     changes[static_cast<std::size_t>(lifetime.last + 2)] -= lifetime.end - lifetime.begin;

@@ -1,4 +1,4 @@
-// Where a plan's RAM, flash and work go, as worked out from the plan alone.
+// Analyses how a plan uses RAM, flash and computation, from the plan alone and without running it.
 #pragma once
 
 #include <ingot/plan.h>
@@ -12,18 +12,19 @@
 namespace ingot::tools {
 
 struct StepReport {
-  std::vector<Shape> input_shapes;  // Of those that are computed, as far as they are known.
+  // The shapes of the step's non-constant inputs, where they are known.
+  std::vector<Shape> input_shapes;
   const Layer* result = nullptr;
   bool is_part = false;
   std::size_t weight_bytes = 0;
-  std::size_t live_bytes = 0;  // In the arena.
+  std::size_t live_bytes = 0;  // The arena bytes that are live during this step.
 
-  // Such as "[1, 8, 8, 3] -> int8 [1, 4, 4, 16]".
+  // Returns text such as "[1, 8, 8, 3] -> int8 [1, 4, 4, 16]".
   std::string shapes() const;
 };
 
-// Bytes of the arena that are needed from one step to another. Step -1 is before the run, and the
-// step count is after it.
+// The arena bytes [begin, end), which are live from step `first` to step `last` inclusive. Step -1
+// means before the run, and a step equal to the number of steps means after the run.
 struct Lifetime {
   std::size_t begin;
   std::size_t end;
@@ -45,7 +46,7 @@ struct BoardFit {
 };
 
 struct Report {
-  // With the name of a board, it also tells whether the plan fits that.
+  // Analyses `subject`. If `board` is not empty, `fit` also says whether the plan fits that board.
   explicit Report(const Plan& subject, std::string_view board = {});
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
@@ -60,7 +61,7 @@ struct Report {
 };
 
 std::string to_text(const Report& report, std::string_view title);
-// A page that needs no other file.
+// Returns the report as a self-contained HTML page.
 std::string to_html(const Report& report, std::string_view title);
 
 }  // namespace ingot::tools

@@ -1,3 +1,4 @@
+// Builds the report's tables of inputs, outputs, labels, metadata, steps and flash use.
 #include "tools/report/tables.h"
 
 #include "tools/files/plan_file.h"

@@ -1,4 +1,4 @@
-// What the report says, for the terminal and the page alike.
+// Lays out a `Report` as tables, which the terminal output and the HTML page share.
 #pragma once
 
 #include "host/print.h"
@@ -8,12 +8,12 @@ namespace ingot::tools {
 
 struct Table {
   std::string_view title;
-  std::string_view alignment;  // As for `format_table`.
+  std::string_view alignment;  // A '<' (left) or '>' (right) for each column.
   Row heads;
   std::vector<Row> rows;
 };
 
-// Those that have rows.
+// Returns the report's tables, leaving out those that would have no rows.
 std::vector<Table> tables_of(const Report& report);
 std::string describe_peak(const Report& report);
 

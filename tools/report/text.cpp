@@ -1,3 +1,4 @@
+// Renders a `Report` as the plain text that `ingot inspect` prints.
 #include "host/print.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/report.h"

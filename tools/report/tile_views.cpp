@@ -1,3 +1,4 @@
+// Finds the invocations that write each element in view, and formats them as a grid or a page.
 #include "tools/report/tile_views.h"
 
 #include <fmt/format.h>
@@ -21,7 +22,7 @@ bool overlaps(const Invocation& writer, const Viewport& view) {
   return meet(&Cell::row) && meet(&Cell::column);
 }
 
-// For each element in view, in row-major order, the invocations that write it.
+// Returns the invocations that write each element of `view`, with the elements in row-major order.
 std::vector<std::vector<std::uint64_t>> find_writers(const Geometry& geometry,
                                                      const Viewport& view) {
   std::vector<std::vector<std::uint64_t>> writers(view.size.row * view.size.column);
@@ -29,7 +30,8 @@ std::vector<std::vector<std::uint64_t>> find_writers(const Geometry& geometry,
     const Invocation writer = locate(geometry, i);
     if (!overlaps(writer, view)) continue;
     for (std::uint64_t at = 0; at < writer.size.row * writer.size.column; ++at) {
-      // One before the view wraps around, and so is beyond it too.
+      // For an element above or left of the view, the unsigned subtraction wraps around, so the
+      // bounds check below rejects that element too.
       const std::uint64_t row = writer.first.row + at / writer.size.column - view.first.row;
       const std::uint64_t column =
           writer.first.column + at % writer.size.column - view.first.column;
@@ -46,7 +48,7 @@ bool is_inside(const Geometry& geometry, const Cell& cell) {
 
 struct Label {
   std::string text;
-  int colour = 0;  // Of a terminal's 256, for the background.
+  int colour = 0;  // The background, as an index into a terminal's 256 colours. Zero means none.
 };
 
 Label label_of(const Geometry& geometry, const Cell& cell,

@@ -1,3 +1,4 @@
+// The results of `ingot bench`, which its text and JSON reports share.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 
 namespace ingot::tools {
 
-// What `ingot bench` measures.
+// The times of a plan's load, first run, later whole runs and single steps, and the setup used.
 struct Timings {
   struct Spread {
     std::size_t runs = 0;

@@ -1,4 +1,4 @@
-// Finds the steps of a plan that will run portable code on its target.
+// Asks the kernel catalogue why each step misses its tuned variant, and words the reasons.
 #include "tools/report/tuning.h"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ std::string_view sentence_for(Obstacle obstacle) {
   return "";
 }
 
-// The untuned steps that share a layer, a kernel and a reason.
+// Totals for a group of untuned steps that have the same layer name, kernel and reason.
 struct UntunedLayer {
   std::size_t first_step;
   std::size_t steps = 0;
@@ -43,7 +43,7 @@ std::string_view why_untuned(const Plan& plan, std::size_t step) {
   const Target* target = find_known_target(plan.target());
   if (target == nullptr || plan.step(step).has_shader) return {};
   const fb::Step& stored = at(plan.root().steps(), step);
-  // Each of the step's threads gets a slice of its scratch.
+  // The step's scratch is divided equally among its threads.
   const std::size_t scratch_bytes =
       stored.scratch() != nullptr
           ? stored.scratch()->bytes() / std::max<std::size_t>(stored.threads(), 1)

@@ -1,5 +1,5 @@
 // A QEMU plug-in that prints how many instructions the guest executed. Debian ships no header for
-// these, so this declares what it needs of version 1 of the interface.
+// QEMU plug-ins, so this file declares the parts that it needs of version 1 of the plug-in API.
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>

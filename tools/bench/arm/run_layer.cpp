@@ -1,8 +1,11 @@
-// Runs one layer so many times, for a count of instructions. The layer has no activation.
+// Runs one layer RUNS times in Ingot or in XNNPACK, so that arm.py can count the instructions. The
+// layer has no activation.
 //
-//   run_layer RUNS PLAN
-//   run_layer RUNS f32|i8 SIDE TAPS GROUPS INPUTS OUTPUTS   XNNPACK's; with no taps, SIDE rows of a
-//   matmul
+//   run_layer RUNS PLAN                                     in Ingot
+//   run_layer RUNS f32|i8 SIDE TAPS GROUPS INPUTS OUTPUTS   in XNNPACK
+//
+// SIDE and TAPS are the sides of the image and of the convolution's kernel. If TAPS is 0, the layer
+// is a matmul with SIDE rows.
 #include <ingot/kernels.h>
 #include <ingot/mapping.h>
 #include <ingot/runner.h>

@@ -1,5 +1,5 @@
-// The least firmware that opens a flashed plan and runs it, for its size. With EMPTY it does
-// nothing.
+// The smallest firmware that opens a plan in flash and runs it, for measuring code size. If EMPTY
+// is defined, the program does nothing, which gives the baseline to subtract.
 #ifndef EMPTY
 #include <ingot/runner.h>
 

@@ -1,5 +1,6 @@
-// Prints the ticks of a run and of a self-test, and the stack that the self-test uses. Without
-// WITH_SELF_TEST it leaves that one call out, for the difference in size.
+// Firmware that prints the clock ticks of a run and of a self-test, and the stack that the
+// self-test uses. Unless WITH_SELF_TEST is defined, the self-test is left out, so the difference
+// between the two builds gives its code size.
 #include <ingot/self_test.h>
 
 #include "model.h"

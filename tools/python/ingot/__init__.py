@@ -1,4 +1,4 @@
-"""Compiles ONNX and TFLite models into plans, and runs those here or on a board.
+"""Compiles ONNX and TFLite models into plans, and runs the plans on this machine or on a board.
 
 plan = ingot.compile("model.onnx", target="cortex-m4")
 scores = plan.run(features)[0]

@@ -1,4 +1,4 @@
-"""The `ingot` command, which the package carries."""
+"""Runs the `ingot` program that is bundled with the package."""
 
 import os
 import signal

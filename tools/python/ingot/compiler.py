@@ -1,4 +1,4 @@
-"""From a model to a plan."""
+"""Compiles an ONNX or TFLite model into a `Plan`."""
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
@@ -15,7 +15,7 @@ from .plan import Note, Plan, to_tensor
 
 @runtime_checkable
 class Message(Protocol):
-    """Such as an `onnx.ModelProto`."""
+    """A protobuf message that can serialise itself, such as an `onnx.ModelProto`."""
 
     def SerializeToString(self) -> bytes: ...
 
@@ -25,10 +25,11 @@ Model = str | PathLike[str] | bytes | bytearray | memoryview | Message
 
 @dataclass(frozen=True)
 class Camera:
-    """A pixel p stands for (p - mean) * scale. Each is one number, or one for each channel.
+    """The normalisation for an image input that is compiled to take uint8 pixels.
 
-    p goes from 0 to `pixel_range`: 255 by default, and 1 for torchvision's numbers. The default
-    scale gives 0 to 1.
+    A pixel p becomes (p - mean) * scale. `mean` and `scale` are each one number, or one number for
+    each channel. They are stated for p from 0 to `pixel_range`, which is 255 by default and should
+    be 1 for torchvision's numbers. The default scale maps pixels to the range 0 to 1.
     """
 
     mean: float | Sequence[float] = 0
@@ -41,7 +42,10 @@ class Camera:
 
 
 def for_bytes(camera: Camera) -> tuple[list[float], list[float]]:
-    """The mean and the scale for pixels from 0 to 255. Refuses what `--camera` refuses."""
+    """Returns the camera's mean and scale, converted for pixels from 0 to 255.
+
+    Raises `Error` for the same implausible numbers as `ingot compile --camera` does.
+    """
     mean, scale = (np.array(each, np.float64).ravel() for each in (camera.mean, camera.scale))
     if camera.pixel_range is not None:
         if not 1 <= camera.pixel_range <= 65535:
@@ -79,7 +83,11 @@ def path_or_bytes(model: Model) -> str | PathLike[str] | bytes:
 
 
 def to_constant(values: ArrayLike) -> str | _core.Tensor:
-    """Numbers that are no array take the input's type, as on the command line."""
+    """Converts the value of an input that is pinned to a constant.
+
+    A NumPy array keeps its own type. Plain numbers are passed as text, so they take the type of the
+    model's input, as they do on the command line.
+    """
     if isinstance(values, np.ndarray):
         return to_tensor(values)
     return ",".join(str(number).lower() for number in np.ravel(values).tolist())
@@ -109,9 +117,11 @@ def compile(
     test_inputs: Sequence[ArrayLike] = (),
     print_after: str | Sequence[str] = (),
 ) -> Plan:
-    """Compiles a file, its bytes, or an ONNX message. The rest are the options of `ingot compile`.
+    """Compiles a model, given as a path, as bytes or as an ONNX message.
 
-    `states` maps each output to the input that it feeds. `test_inputs` become the self-test's.
+    The keyword arguments are the options of `ingot compile`. `states` maps the name of each state
+    output to the input that it feeds in the next run. `test_inputs` become the inputs of the plan's
+    self-test.
     """
     options = _core.CompileOptions()
     options.target, options.threads, options.winograd = target, threads, winograd

@@ -16,6 +16,11 @@ ROUNDING = " (one step, which may be only the peer's other rule for rounding)"
 
 @dataclass(frozen=True)
 class Mismatch:
+    """The first tensor in which a plan differs from the reference runtime.
+
+    `last_match` names the last tensor that agreed, and is None if `tensor` was the first compared.
+    """
+
     tensor: str
     got: Array
     expected: Array
@@ -48,7 +53,7 @@ def from_onnx_runtime(
 
 
 def free_shapes(model: bytes, arrays: Sequence[ArrayLike]) -> dict[str, tuple[int, ...]]:
-    """Those of the arrays, for the inputs of an ONNX model that leave some extent open."""
+    """Returns the array's shape for each input of an ONNX model that has a dynamic dimension."""
     import onnx
 
     graph = onnx.load_from_string(model).graph
@@ -62,7 +67,7 @@ def free_shapes(model: bytes, arrays: Sequence[ArrayLike]) -> dict[str, tuple[in
 
 
 def signatures_of(model: bytes) -> dict[str, tuple[int, set[str]]]:
-    """For each signature of a TFLite model, its subgraph and the names of that one's tensors."""
+    """Maps each signature of a TFLite model to its subgraph's index and tensor names."""
     from ai_edge_litert.schema_py_generated import Model as File
 
     file = File.GetRootAs(model)
@@ -75,7 +80,11 @@ def signatures_of(model: bytes) -> dict[str, tuple[int, set[str]]]:
 
 
 def choose_signature(signatures: Mapping[str, tuple[int, set[str]]], plan: Plan) -> str:
-    """A plan does not record its signature, but the names of its ports usually tell."""
+    """Guesses which TFLite signature `plan` was compiled from.
+
+    A plan does not record its signature, but the names of its inputs and outputs usually identify
+    it.
+    """
     ports = {port.name for port in (*plan.inputs, *plan.outputs)}
     fitting = [key for key, (_, names) in signatures.items() if ports <= names] or list(signatures)
     if len(fitting) == 1:
@@ -120,7 +129,8 @@ def summarize_difference(got: Array, expected: Array, atol: float, rtol: float, 
         return f"its shape is {got.shape}, not {expected.shape}"
     ours, theirs = got.astype(np.float64), expected.astype(np.float64)
     if got.dtype.kind == "f":
-        # What cancels to nearly zero keeps the rounding of the layer's larger values.
+        # The tolerance is relative to the tensor's largest value, because a sum that cancels to
+        # nearly zero still carries the rounding error of its large terms.
         largest = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
         agrees = np.isclose(ours, theirs, rtol=0, atol=atol + rtol * largest, equal_nan=True)
     else:
@@ -149,13 +159,19 @@ def find_mismatch(
     rtol: float = 1e-4,
     steps: int = 0,
 ) -> Mismatch | None:
-    """Runs both on an array for each of the plan's inputs, and compares every tensor they share.
+    """Returns the first tensor in which a plan differs from ONNX Runtime or LiteRT, or None.
+
+    Both run on `inputs`, which has one array for each input of the plan, and every tensor that both
+    compute is compared.
 
     `plan` defaults to the model compiled for this machine, and may be a runner on a board.
-    `signature` names that of a TFLite model, where the default or the plan's names do not.
-    `model_inputs` adds or replaces what the peer gets, where the plan has state, constants or a
-    camera. A float may be off by `atol` plus `rtol` of its tensor's largest, and an 8-bit integer
-    by `steps`.
+    `signature` selects the signature of a TFLite model, and is needed only if neither the default
+    nor the plan's input and output names identify it. `model_inputs` adds to or replaces the inputs
+    of the reference runtime, which is needed if the plan has state, pinned constants or a camera
+    input.
+
+    A float may differ by `atol` plus `rtol` times the largest magnitude in its tensor, and an 8-bit
+    integer by `steps`.
     """
     if isinstance(inputs, np.ndarray):
         inputs = [inputs]
@@ -188,10 +204,12 @@ def find_mismatch(
         )
     except (ImportError, Error):
         raise
-    except Exception as error:  # The peers have no common class.
+    # ONNX Runtime's and LiteRT's exceptions share no narrower base class.
+    except Exception as error:
         advice = "if the plan has state, constants or a camera, give model_inputs"
         raise Error(f"the peer cannot run the model; {advice}. It says: {error}") from error
-    # A plan has numbers for strings, and arrays for maps.
+    # Compare only numeric arrays. Where the model gives strings or maps, a plan gives numbers or
+    # arrays instead.
     shared = [
         name
         for name in ours

@@ -1,4 +1,4 @@
-"""Plans, and runners of them."""
+"""`Plan`, a compiled model, and `Runner`, which runs a plan on this machine or on a board."""
 
 import json
 import threading
@@ -18,7 +18,7 @@ Array = NDArray[Any]
 
 
 class Note(UserWarning):
-    """Something that the command would print as a note, such as a conversion that rounds."""
+    """A warning that the `ingot` command would print as a note, such as a lossy conversion."""
 
 
 def to_tensor(values: ArrayLike) -> _core.Tensor:
@@ -36,7 +36,11 @@ def to_array(tensor: _core.Tensor) -> Array:
 
 @dataclass(frozen=True)
 class Port:
-    """An input or output. Unless the scale is zero, q stands for scale * (q - zero_point)."""
+    """Describes an input or output of a plan.
+
+    If `scale` is not zero, the tensor is quantised, and an element q represents the real value
+    scale * (q - zero_point).
+    """
 
     name: str
     dtype: np.dtype[Any]
@@ -66,7 +70,7 @@ def position_of(name: str, ports: Sequence[Port]) -> int:
 
 
 class Outputs:
-    """A run's arrays, by position or by name. It unpacks as a tuple does."""
+    """The output arrays of a run, indexed by position or by name. It unpacks like a tuple."""
 
     def __init__(self, ports: Sequence[Port], arrays: Sequence[Array]) -> None:
         self._ports, self._arrays = ports, arrays
@@ -85,7 +89,7 @@ class Outputs:
 
 
 class Plan:
-    """A compiled model. `bytes(plan)` is what goes to the device."""
+    """A compiled model. `bytes(plan)` gives the plan file that is deployed to the device."""
 
     def __init__(self, data: bytes, name: str = "the plan") -> None:
         self._plan = _core.Plan(name, data)
@@ -106,12 +110,12 @@ class Plan:
         self._plan.save(path)
 
     def inspect(self, board: str = "") -> dict[str, Any]:
-        """What `ingot inspect --json` prints."""
+        """Returns the data that `ingot inspect --json` prints, as a dictionary."""
         facts: dict[str, Any] = json.loads(self._plan.json(board))
         return facts
 
     def report(self, board: str = "", *, html: bool = False) -> str:
-        """What `ingot inspect` prints, or its page."""
+        """Returns the report that `ingot inspect` prints, or its HTML page if `html` is set."""
         return self._plan.html(board) if html else self._plan.text(board)
 
     def runner(
@@ -126,7 +130,7 @@ class Plan:
         via: str = "",
         erase_rollback: bool = False,
     ) -> "Runner":
-        """Loads the plan. The arguments are the options of `ingot run`."""
+        """Loads the plan on a device. The arguments are the options of `ingot run`."""
         if sum(map(bool, (board, port, via))) > 1:
             raise ValueError("give only one of board, port and via")
         if not 0 <= threads <= 64:
@@ -141,16 +145,19 @@ class Plan:
         return Runner(self, _core.Session(self._plan, options))
 
     def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:
-        """One run from a fresh state. For many, keep a `runner()`."""
+        """Runs the plan once from its initial state. For repeated runs, keep a `runner()`."""
         return self.runner().run(*inputs, **named)
 
     def self_test(self) -> str:
-        """As `Runner.self_test`, on this machine."""
+        """Runs the self-test on this machine. Returns its TAP report, or raises `Error`."""
         return self.runner().self_test()
 
 
 class Runner:
-    """A plan on a device, with its state. As a context, it ends any emulator when it is left."""
+    """A plan that is loaded on a device, and keeps its state from one run to the next.
+
+    Used as a context manager, it closes the device and stops any emulator on exit.
+    """
 
     def __init__(self, plan: Plan, session: _core.Session) -> None:
         self.plan = plan
@@ -171,7 +178,7 @@ class Runner:
 
     @property
     def device(self) -> str:
-        """What runs the plan, such as 'the CPU (avx2)'."""
+        """A description of the hardware that runs the plan, such as 'the CPU (avx2)'."""
         with self._turn:
             return self._session.where()
 
@@ -186,7 +193,7 @@ class Runner:
         tensors = []
         for position, port in enumerate(ports):
             array = np.asarray(given[position])
-            # Python's own integers have no type, so in a list they will do for floats.
+            # Plain Python integers have no dtype, so they are accepted for a float input.
             is_plain = isinstance(given[position], list | tuple | int)
             is_widened = is_plain and port.dtype.kind == "f" and array.dtype.kind in "iu"
             tensors.append(to_tensor(array.astype(np.float64) if is_widened else given[position]))
@@ -194,13 +201,13 @@ class Runner:
             warnings.warn(text, Note, stacklevel=3)
 
     def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:
-        """Takes the inputs by position or by name, and converts them as `ingot run` does."""
+        """Runs the plan on inputs given by position or name, converted as in `ingot run`."""
         with self._turn:
             self._write(inputs, named)
             return Outputs(self.plan.outputs, [to_array(tensor) for tensor in self._session.run()])
 
     def dump(self, /, *inputs: ArrayLike, **named: ArrayLike) -> dict[str, Array]:
-        """A run that gives each of the model's tensors that the plan computes, in that order."""
+        """Runs the plan, and returns every model tensor that it computes, in execution order."""
         with self._turn:
             self._write(inputs, named)
             return {name: to_array(tensor) for name, _, tensor in self._session.dump()}
@@ -210,7 +217,7 @@ class Runner:
             self._session.reset()
 
     def self_test(self) -> str:
-        """Returns the report in TAP, or raises an `Error` that names the first bad step."""
+        """Runs the self-test. Returns its TAP report, or raises `Error` for the first bad step."""
         with self._turn:
             return self._session.self_test()
 

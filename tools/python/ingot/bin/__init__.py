@@ -1,1 +1,1 @@
-"""The command and the compiled module."""
+"""Holds the native binaries: the `ingot` program and the extension module `_core`."""

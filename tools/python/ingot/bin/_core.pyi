@@ -1,3 +1,5 @@
+"""Type stubs for the extension module that tools/python/core.cpp defines."""
+
 from os import PathLike
 
 version: str
