@@ -1,4 +1,5 @@
-// An invocation finds one value's bucket, by a binary search over integer keys (see key.h).
+// The bucketize shader. Each invocation finds the bucket of one value by a binary search over
+// integer keys (see kernels/math/key.h).
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/operands.glsl"

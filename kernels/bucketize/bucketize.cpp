@@ -1,3 +1,4 @@
+// The bucketize kernels, which find each value's bucket by a binary search of sorted boundaries.
 #include "kernels/bucketize/bucketize_generated.h"
 #include "kernels/bucketize/loops.h"
 #include "kernels/entry/entry.h"

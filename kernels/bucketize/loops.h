@@ -1,3 +1,4 @@
+// The interface between the bucketize kernels and their SIMD inner loop.
 #pragma once
 
 #include <ingot/type.h>

@@ -1,3 +1,4 @@
+// The SIMD inner loop of bucketize, which searches for several values' buckets at once.
 #include "kernels/bucketize/loops.h"
 #include "kernels/simd/begin.h"
 
@@ -6,14 +7,15 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// Up to this many boundaries, comparing with each beats a search's scattered loads.
+// With at most this many boundaries, comparing a key with every boundary is faster than a binary
+// search, whose loads are scattered.
 constexpr std::uint32_t kMostToCount = 4 * kLanes;
-// Searches run in lockstep, so that their loads overlap.
+// The number of vectors that are searched in lockstep, so that their load latencies overlap.
 constexpr std::uint32_t kVectors = 4;
 
 using Vectors = std::array<I32, kVectors>;
 
-// 1 in the lanes where the boundary lies below the key's bucket, else 0.
+// Returns 1 in each lane where `key` belongs in a bucket above `boundary`, and 0 in the others.
 template <bool kTiesGoUp>
 I32 is_passed(I32 boundary, I32 key) {
   return kTiesGoUp ? I32(key < boundary) + 1 : I32(0) - (boundary < key);
@@ -31,7 +33,8 @@ Vectors find_buckets(const Vectors& keys, const std::int32_t* boundaries, std::u
     }
     return buckets;
   }
-  // Each lane's answer is from its bucket to `count` beyond.
+  // A branchless binary search. Each lane's final bucket is always between its current value in
+  // `buckets` and that value plus `count`, inclusive.
   while (count > 0) {
     const auto step = static_cast<std::int32_t>(count - count / 2);
     INGOT_UNROLL
@@ -73,8 +76,8 @@ void search_words(const Search& search) {
   }
 }
 
-// SSE2 and ARMv7 cannot compare 64-bit lanes, so these searches run in lockstep in scalar
-// registers.
+// Searches for int64 values. SSE2 and ARMv7 cannot compare 64-bit lanes, so `kVectors` searches run
+// in lockstep in scalar registers instead.
 template <typename Bucket, bool kTiesGoUp>
 void search_int64(const Search& search) {
   const auto* values = static_cast<const std::int64_t*>(search.values);

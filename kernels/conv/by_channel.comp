@@ -1,6 +1,9 @@
-// Convolution whose neighbouring channels may read other inputs: depthwise, or in small groups. An
-// invocation computes a quad of channels for kPixels pixels. If the quads would straddle pixels in
-// int8, it computes one word.
+// The shader for convolutions in which neighbouring output channels may read different input
+// channels: depthwise convolutions, and those with small groups. Each invocation computes four
+// consecutive channels (a quad) of `kPixels` pixels.
+//
+// `kIsRagged` is set for an int8 output whose number of channels is not a multiple of four. Each
+// invocation then computes one 32-bit word of the output, which may span several pixels.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/product.glsl"
@@ -8,12 +11,14 @@
 
 FROZEN(60) uint kPixels = 1;
 FROZEN(61) bool kIsRagged = false;
-// The channels of one group, and the distance between the groups' weights.
+// The numbers of input and output channels in one group, and the distance in elements from one
+// group's weights to the next group's.
 FROZEN(62) uint kInputs = 1;
 FROZEN(63) uint kOutputs = 1;
 FROZEN(64) uint kGroupStride = 0;
 FROZEN(65) int kPadding = 0;
-// For depthwise, where even an infinite weight adds nothing off the image.
+// Set for depthwise convolution, where a tap in the padding must add nothing even if its weight is
+// infinite. Multiplying such a weight by a zero input would give NaN.
 FROZEN(66) bool kSkipsPadding = false;
 
 Quad load_inputs(uvec4 at) {

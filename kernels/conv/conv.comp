@@ -1,10 +1,12 @@
-// Convolution as a product of kM pixels by kN channels, in tiles that each lie within one group.
+// The shader for dense convolution. It computes a matrix product of `kM` output pixels by `kN`
+// output channels. Each invocation computes one tile, whose channels all belong to one group.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/tile.glsl"
 #include "kernels/glsl/window.glsl"
 
-// The channels of one group, and the distance between the groups' weights.
+// The numbers of input and output channels in one group, and the distance in elements from one
+// group's weights to the next group's.
 FROZEN(70) uint kInputs = 1;
 FROZEN(71) uint kOutputs = 1;
 FROZEN(72) uint kGroupStride = 0;

@@ -1,3 +1,4 @@
+// The dense convolution kernels: checks their parameters and divides their work into tiles.
 #include "kernels/conv/product.h"
 #include "kernels/conv/winograd.h"
 #include "kernels/entry/entry.h"
@@ -11,7 +12,8 @@ Layout layout_of(const fb::Conv& p) {
   return {Patches(p).depth(), p.packing()->width(), p.packing()->depth_log2()};
 }
 
-// Fills in the image, the weights, the bias and the output.
+// Fills in `footprint` for the image, weights, bias and output. Returns false if the window or the
+// weights' layout is invalid.
 bool measure_operands(const fb::Conv& p, std::uint8_t element_bytes, Footprint& footprint) {
   const fb::Window& window = *p.window();
   const Count depth = count_taps(window) * p.inputs();
@@ -37,7 +39,8 @@ struct Conv {
     return params_of<fb::Conv>(call).groups() * cuts_of(call).tiles();
   }
 
-  // Apart, so that its frame is gone when the loops run.
+  // Removes the next piece of work from `tiles` and returns its description. This function is not
+  // inlined, so that its stack frame is released before the inner loops run.
   [[gnu::noinline]] static Tile take(const Call& call, Range& tiles) {
     const auto& p = params_of<fb::Conv>(call);
     const Patches patches(p);

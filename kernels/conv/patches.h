@@ -1,4 +1,5 @@
-// A convolution's input as the rows of a matrix.
+// Presents a convolution's input as a matrix with one row for each output pixel. That row is the
+// pixel's patch: the input elements under the window.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +18,11 @@ class Patches {
         channels_(p.inputs() * p.groups()),
         depth_(window_.rows().taps() * window_.columns().taps() * inputs_) {}
 
-  // The elements of a patch.
+  // Returns the number of elements in one patch.
   std::uint32_t depth() const { return depth_; }
 
-  // Calls `visit(pixel, stretch)` for each of these output pixels.
+  // Calls `visit(pixel, stretch)` for each output pixel in `pixels`. `stretch` says which of the
+  // pixel's taps are inside the image.
   template <typename Visit>
   void for_each(Range pixels, Visit visit) const {
     for_each_stretch(window_, channels_, pixels, [&](const Stretch& stretch) {
@@ -29,9 +31,10 @@ class Patches {
     });
   }
 
-  // Goes through one patch in order. For each `count` elements from element `k` on that are
-  // consecutive in the image or are all padding, it calls `visit(k, count, elements or null)`.
-  // `image` points at the group's first channel.
+  // Visits the patch of output `pixel` in order, as a series of runs. A run is either contiguous in
+  // the image or entirely padding. For each run it calls `visit(k, count, elements)`, where `k` is
+  // the run's offset in the patch, `count` is its length, and `elements` is null for padding.
+  // `image` must point at the group's first channel.
   template <typename T, typename Visit>
   void for_each_run(const T* image, std::uint32_t pixel, const Stretch& stretch,
                     Visit visit) const {

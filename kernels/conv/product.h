@@ -1,5 +1,5 @@
-// The two convolutions. Each is the portable definition beside the outer loops that feed the matrix
-// micro-kernels.
+// Computes one tile of a float32 or an int8 convolution. Each function chooses between the portable
+// definition and the outer loops that feed the matmul micro-kernels.
 #pragma once
 
 #include "kernels/conv/patches.h"
@@ -7,14 +7,14 @@
 
 namespace ingot::kernels::conv {
 
-// Some output pixels and channels of one group.
+// A unit of work: a range of output pixels and a range of output channels within one group.
 struct Tile {
   const fb::Conv& p;
   Patches patches;
   Layout layout;
   Range pixels;
   Range outputs;
-  // Where the group starts among the input's channels, the weights and the output's channels.
+  // The offsets of the group's first input channel, first weight and first output channel.
   std::size_t first_input;
   std::size_t first_weight;
   std::uint32_t first_output;

@@ -1,3 +1,4 @@
+// Float32 convolution: the portable definition, and the outer loops for Cortex-M and for SIMD.
 #include <cstring>
 
 #include "kernels/conv/stage.h"
@@ -9,7 +10,7 @@
 namespace ingot::kernels::conv {
 namespace {
 
-// Each at the group's first channel.
+// The operands of a float32 convolution. Each pointer is already offset to the tile's group.
 struct FloatOperands {
   const float* image;
   const float* weights;
@@ -43,7 +44,8 @@ void convolve_portable(const Tile& t, const FloatOperands& o) {
   });
 }
 
-// Two pixels of a stretch at a time, straight from the image. Padding is skipped.
+// The Cortex-M variant. It computes two neighbouring output pixels of a stretch at a time, reading
+// directly from the image and skipping the taps that are in the padding.
 template <typename OnlyIfCalled = void>
 void convolve_on_core(const Tile& t, const FloatOperands& o) {
   using matmul::kCoreFloatWidth;

@@ -1,3 +1,4 @@
+// Int8 convolution: the portable definition, and the outer loops for Cortex-M and for SIMD.
 #include "kernels/conv/stage.h"
 #include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/cortex_m.h"
@@ -6,7 +7,7 @@
 namespace ingot::kernels::conv {
 namespace {
 
-// Each pointer is at the group's first channel.
+// The operands of an int8 convolution. Each pointer is already offset to the tile's group.
 struct Operands {
   const std::int8_t* image;
   const std::int8_t* weights;
@@ -21,7 +22,8 @@ struct Operands {
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; ++n) {
       const std::int8_t* column = o.weights + t.layout.column(n);
-      auto sum = static_cast<std::uint32_t>(o.bias != nullptr ? o.bias[n] : 0);  // It wraps.
+      // The accumulator is unsigned so that it wraps on overflow.
+      auto sum = static_cast<std::uint32_t>(o.bias != nullptr ? o.bias[n] : 0);
       t.patches.for_each_run(
           o.image, pixel, stretch, [&](std::uint32_t k, std::uint32_t count, const std::int8_t* x) {
             if (x != nullptr)
@@ -56,7 +58,8 @@ void convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loop
   });
 }
 
-// False if the variant does not take this convolution.
+// The Cortex-M variant. It copies a few patches at a time into scratch and multiplies them by the
+// weights. Returns false, having written nothing, if the variant does not support this convolution.
 template <typename OnlyIfCalled = void>
 [[gnu::noinline]] bool convolve_on_core(const Tile& t, const Operands& o,
                                         std::span<std::byte> scratch) {
@@ -73,7 +76,7 @@ template <typename OnlyIfCalled = void>
   std::uint32_t rows = 0;
   for_each_stretch(window, inputs * t.p.groups(), t.pixels, [&](const Stretch& s) {
     const bool has_padding = s.taps() * inputs != t.layout.rows;
-    // Taps that touch are one run.
+    // If the taps of a window row are adjacent in memory, they are copied as a single run.
     const std::uint32_t together = s.column_step == inputs ? s.tap_columns.size() : 1;
     const std::uint32_t apart = s.taps() != 0 ? s.tap_columns.size() / together : 0;
     const std::uint32_t first = s.tap_rows.begin * line + s.tap_columns.begin * inputs;

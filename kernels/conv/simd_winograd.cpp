@@ -1,6 +1,7 @@
+// The SIMD loops of Winograd's input and output transforms. Each lane is one channel.
 #include "kernels/conv/winograd.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/conv/winograd_rules.h"
 
 namespace ingot::kernels::conv::INGOT_ISA {
@@ -10,7 +11,7 @@ using namespace simd::INGOT_ISA;
 
 template <std::uint32_t kTile, Side kSide>
 [[gnu::flatten]] void transform(const WinogradTile& shared) {
-  const WinogradTile tile = shared;  // A copy, which the stores cannot alias.
+  const WinogradTile tile = shared;  // A local copy, which the output stores cannot alias.
   for_each_vector(tile.channels, [&](std::uint32_t c, std::uint32_t count) {
     const auto read = [&](const float* p) { return load(p, count); };
     const auto write = [&](float* p, F32 x) { store(p, x, count); };

@@ -1,4 +1,6 @@
-// A convolution's patches as the rows that the matrix micro-kernels read.
+// Prepares a convolution's patches as the rows of the left matrix for the matmul micro-kernels.
+// Patches that cannot be read in place are staged, which means copied to scratch with their
+// padding.
 #pragma once
 
 #include "kernels/conv/blocking.h"
@@ -6,7 +8,8 @@
 
 namespace ingot::kernels::conv {
 
-// How elements of the image get into scratch, where each takes `bytes`.
+// Says how to copy image elements into scratch, and how to fill scratch with `padding`. A copy may
+// widen the elements; `bytes` is the size of one element in scratch.
 template <typename T>
 struct Stager {
   std::size_t bytes;
@@ -18,7 +21,7 @@ struct Stager {
 template <typename T>
 class Stage {
  public:
-  // `image` points at the group's first channel.
+  // `image` must point at the group's first channel.
   Stage(const Tile& tile, const T* image, const Stager<T>& stager, std::span<std::byte> scratch)
       : window_(*tile.p.window()),
         image_(image),
@@ -28,7 +31,8 @@ class Stage {
         stager_(stager),
         scratch_(scratch) {}
 
-  // Calls `visit(first pixel, rows)` until the pixels are done.
+  // Splits `pixels` into rectangular blocks and calls `visit(first_pixel, patches)` for each. A
+  // block is halved until its inputs can be read in place or fit in scratch.
   template <typename Visit>
   void for_each_block(Range pixels, Visit visit) const {
     for (std::uint32_t most = matmul::kRowBlock; pixels.size() != 0;) {

@@ -1,4 +1,5 @@
-// The tuned variants of dense convolution, and the steps that each takes.
+// Lists the tuned variants of dense convolution, with the conditions under which each can run a
+// step and the scratch that it wants.
 #pragma once
 
 #include "kernels/conv/blocking.h"
@@ -11,7 +12,7 @@ namespace ingot::kernels::conv {
 struct Problem {
   Layout weights;
   const fb::Window& window;
-  // The input channels of one group.
+  // The number of input channels in one group.
   std::uint32_t inputs;
   std::uint32_t groups;
   std::size_t scratch_bytes = 0;
@@ -25,7 +26,8 @@ struct Problem {
             scratch_bytes};
   }
 
-  // Whether the scratch holds one patch of such elements, or no patch needs a copy.
+  // Returns whether there is enough scratch to run: either no patch needs to be copied, or scratch
+  // can hold one patch whose elements take `staged_bytes` each.
   bool has_room(std::size_t staged_bytes, bool needs_conversion) const {
     const Span rows(window.rows(), {0, window.rows().output()});
     const Span columns(window.columns(), {0, window.columns().output()});
@@ -34,7 +36,10 @@ struct Problem {
   }
 };
 
-// A band with no padding could do without scratch, but it must round as the other bands do.
+// Returns the reason, if any, why the float32 SIMD variant cannot run a step. The variant always
+// requires some scratch, even for a band of rows that has no padding and would not use it.
+// Otherwise that band could run SIMD code while the others ran portable code, and round
+// differently.
 inline Obstacle simd_float_obstacle(Packing lanes, const Problem& p) {
   if (!matmul::fills_lanes(lanes, p.weights)) return Obstacle::kPacking;
   return p.scratch_bytes != 0 && p.has_room(sizeof(float), false) ? Obstacle::kNone
@@ -58,14 +63,17 @@ inline constexpr Variants<Problem, 6> kFloatVariants{{
     {feature::kDsp, matmul::kCoreFloat, core_float_obstacle},
 }};
 
-// Each row of the window must be a whole number of the packing's groups of rows.
+// Returns the reason, if any, why the int8 SIMD variant cannot run a step. The packing interleaves
+// the weights' rows in groups, and the elements in one row of the window must fill a whole number
+// of those groups.
 inline Obstacle simd_int8_obstacle(Packing packing, const Problem& p) {
   if (!packing.reads(p.weights) || p.window.columns().taps() * p.inputs % p.weights.depth() != 0)
     return Obstacle::kPacking;
   return p.has_room(packing.staged_bytes, packing.staged_bytes != 1) ? Obstacle::kNone
                                                                      : Obstacle::kScratch;
 }
-// This is enough for the inputs of 16 bits that x86 stages, whatever the target.
+// Returns the scratch that the int8 SIMD variant wants. It allows two bytes for each input on every
+// target, because x86 widens the inputs to 16 bits when it copies them.
 inline std::uint64_t simd_int8_scratch(Packing /*packing*/, const Problem& p,
                                        std::uint32_t pixels) {
   return copy_bytes(p.window, pixels, std::uint64_t{p.inputs} * 2);

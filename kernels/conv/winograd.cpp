@@ -1,3 +1,4 @@
+// The kernels for Winograd's input and output transforms: their footprints and loops over tiles.
 #include "kernels/conv/winograd_generated.h"
 #include "kernels/conv/winograd_rules.h"
 #include "kernels/entry/entry.h"
@@ -20,7 +21,7 @@ void transform_portable(const WinogradTile& tile) {
                        : transform_out<kTile, float>(tile, c, read, write);
 }
 
-// One axis of the image that a side reads or writes.
+// One spatial axis of the input image for `Side::kIn`, or of the output image for `Side::kOut`.
 template <std::uint32_t kTile>
 struct Axis {
   Axis(const fb::Sweep& sweep, Side side)

@@ -1,4 +1,5 @@
-// The two ends of a 3 x 3 convolution by Winograd's method, for tiles of 2 or 4 outputs a side.
+// The input and output transforms of a 3 x 3 convolution by Winograd's method, for output tiles of
+// 2 x 2 or 4 x 4 pixels.
 #pragma once
 
 #include "kernels/layout/window.h"
@@ -6,27 +7,30 @@
 
 namespace ingot::kernels::conv {
 
-// A tile of 2 interpolates at 0, 1, -1 and infinity. A tile of 4 interpolates at 0, infinity, and
-// these two points with either sign, which lose several times less to rounding than 1 and 2 do.
+// Winograd's interpolation points. A 2 x 2 tile uses 0, 1, -1 and infinity. A 4 x 4 tile uses 0,
+// infinity, +-`kNear` and +-`kFar`, which give a rounding error several times smaller than the
+// usual +-1 and +-2.
 inline constexpr float kNear = 0.625F;
 inline constexpr float kFar = 1.5F;
 
-// How many inputs a tile of so many outputs reads along one axis, and how many points it has there.
+// Returns the number of inputs that `tile` outputs read along one axis. This is also the number of
+// interpolation points along that axis.
 constexpr std::uint32_t count_points(std::uint32_t tile) { return tile + 2; }
 
-// One tile, in all its channels.
+// The arguments for transforming all the channels of one tile.
 struct WinogradTile {
   const float* from;
   float* to;
   std::uint32_t channels;
   std::size_t point_stride;
-  // Where in the image its corner is, which wraps around if that lies before it; and which of its
-  // pixels lie inside.
+  // `corner` is the element offset of the tile's top left pixel in the image. It wraps around if
+  // that pixel is before the image's start. `rows` and `columns` give the part of the tile that is
+  // inside the image.
   std::size_t corner;
   std::size_t line_stride;
   Range rows;
   Range columns;
-  // These may be null.
+  // `bias` and `residual` may each be null.
   const float* bias;
   const float* residual;
   float min;
@@ -40,11 +44,12 @@ struct WinogradTile {
   }
 };
 
+// Selects the input transform or the output transform.
 enum class Side : std::uint8_t { kIn, kOut };
 
 struct WinogradLoops {
   using Transform = void (*)(const WinogradTile& tile);
-  // For each `Side`.
+  // Each array has the input transform and then the output transform, indexed by `Side`.
   std::array<Transform, 2> tile_of_2;
   std::array<Transform, 2> tile_of_4;
 };

@@ -1,5 +1,5 @@
-// Winograd's transforms, as templates over a float or a vector of channels. `read(p)` and
-// `write(p, value)` move one of those.
+// Winograd's transforms, as templates over `F`, which is one float or a SIMD vector of channels.
+// `read(p)` loads an `F` from address `p`, and `write(p, value)` stores one.
 #pragma once
 
 #include "kernels/conv/winograd.h"
@@ -10,8 +10,9 @@ namespace ingot::kernels::conv {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define INGOT_EACH(i, count) _Pragma("GCC unroll 6") for (std::uint32_t i = 0; i < (count); ++i)
 
-// In a tile of 2, the first output takes nothing from the last input, nor the second from the
-// first. So each output depends on its own window alone, even if an input is huge or not finite.
+// The input transform of F(2, 3) along one axis. The first output never uses `d[3]`, and the second
+// never uses `d[0]`. Each output therefore depends only on its own window, even if another input is
+// huge or not finite.
 template <typename F>
 std::array<F, 4> to_points(const std::array<F, 4>& d) {
   return {d[0] - d[2], d[1] + d[2], d[2] - d[1], d[3] - d[1]};
@@ -22,7 +23,8 @@ std::array<F, 2> from_points(const std::array<F, 4>& m) {
   return {m[0] + m[1] + m[2], m[1] - m[2] + m[3]};
 }
 
-// In a tile of 4, the inputs outside an output's window cancel only in exact arithmetic.
+// The input transform of F(4, 3) along one axis. Inputs outside an output's window enter its sum
+// and cancel only in exact arithmetic, so a huge or non-finite input spoils nearby outputs.
 template <typename F>
 std::array<F, 6> to_points(const std::array<F, 6>& d) {
   using simd::multiply_add;

@@ -1,4 +1,5 @@
-// An invocation copies one element. dense_copy.comp is for small elements that fill whole words.
+// The general shader for a strided copy, in which each invocation copies one element.
+// dense_copy.comp is used instead if the output has no gaps and covers whole 32-bit words.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/values.glsl"

@@ -1,3 +1,4 @@
+// The strided copy kernel, which implements transposes, slices, broadcasts and concatenations.
 #include <cstring>
 #include <memory>
 
@@ -7,7 +8,8 @@
 #include "kernels/simd/cortex_m.h"
 #include "kernels/simd/dispatch.h"
 
-// The family's namespace cannot be in `kernels`, where `copy` is the name of its one kernel.
+// This namespace is not inside `ingot::kernels`, as those of the other families are, because
+// `ingot::kernels::copy` already names the family's only kernel.
 namespace ingot::copy {
 namespace {
 
@@ -27,7 +29,7 @@ void copy_runs(const Call& call, const fb::Copy& p, Range positions) {
     }
     if (from_stride == 0 && to_stride == 1) {
       std::array<std::byte, static_cast<std::size_t>(kBytes)>
-          element;  // A copy, so that the loop becomes a plain fill.
+          element;  // The local copy lets the loop compile to a plain fill.
       std::memcpy(element.data(), from, kBytes);
       for (std::ptrdiff_t i = 0; i < count; ++i)
         std::memcpy(to + i * kBytes, element.data(), kBytes);
@@ -57,8 +59,9 @@ template <std::ptrdiff_t kBytes>
   }
 }
 
-// Takes whole runs several at a time, and a transpose in blocks that the cache holds, along their
-// longer side.
+// Copies the elements at `positions`. On application CPUs it handles the two innermost axes
+// together, so that one call copies several whole rows. A transpose is split into blocks that fit
+// in the cache, and the inner loop runs along each block's longer side.
 template <std::ptrdiff_t kBytes>
 void copy_elements(const Call& call, const fb::Copy& p, Range positions) {
   constexpr std::uint32_t kSide = 64;
@@ -108,7 +111,8 @@ struct Copy {
     return elements_needed(axes, 2).value() == 1;
   }
 
-  // A plan in bands has hundreds of short copies along one axis, so these skip the loop.
+  // A plan that runs in bands has hundreds of short one-axis copies, so the one-axis case avoids
+  // the loop in `count_positions`.
   static Tiling tiling(Axes axes) {
     return Tiling::by_work(axes.size() == 1 ? axes[0].count() : count_positions(axes), 1);
   }
@@ -121,7 +125,8 @@ struct Copy {
     const Axes axes = span_of(p.axes());
     const std::size_t size = p.element_bytes();
     const Range positions = tiling(axes).items_of(tiles);
-    // The usual copy slides a band's rows.
+    // A fast path for the commonest copy: one contiguous run, which moves rows within the line
+    // buffer of a plan that runs in bands.
     if (axes.size() == 1 && axes[0].a() == 1 && axes[0].b() == 1) {
       cortex_m::copy(call.output + positions.begin * size,
                      call.inputs[0] + (p.origin() + positions.begin) * size,

@@ -1,4 +1,4 @@
-// A copy whose output has no gaps.
+// The shader for a strided copy whose output has no gaps and covers whole 32-bit words.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/results.glsl"

@@ -1,5 +1,6 @@
-// A few neighbouring channels of one pixel are summed in registers. A stretch's taps are all on the
-// image, so no loop tests for padding.
+// Int8 depthwise convolution for Cortex-M. A few neighbouring channels of one output pixel are
+// accumulated in registers. The loops visit only the taps that are inside the image, one `Stretch`
+// at a time, so they never test for padding.
 #include "kernels/simd/cortex_m.h"
 
 #include "kernels/depthwise/loops.h"
@@ -76,7 +77,8 @@ class Lanes {
 
 #endif
 
-// A stretch's rectangle of taps. Steps count elements.
+// The rectangle of taps that are inside the image for one stretch. The steps are strides in
+// elements: `x_` for the image and `w_` for the weights.
 struct Taps {
   Lanes start;
   std::uint32_t rows;
@@ -87,8 +89,10 @@ struct Taps {
   std::size_t w_row_step;
 };
 
-// For the `count` channels from `x` and `w` on. With kColumns, that many taps to a row, which lie
-// as far apart in the image as in the weights, and the weights have no zero point.
+// Writes to `out` the accumulators of `count` channels, whose inputs start at `x` and whose weights
+// start at `w`. A `kColumns` of zero handles any window. Any other value selects an unrolled loop,
+// which requires `kColumns` taps in each row, the same tap stride in the image as in the weights,
+// and a weight zero point of 0.
 template <std::uint32_t kColumns>
 [[gnu::noinline, gnu::flatten]] void sum_taps(const Taps& t, const std::int8_t* x,
                                               const std::int8_t* w, std::uint32_t count,
@@ -134,7 +138,7 @@ bool filter_on_core(const Int8Filter& f, const fb::Window& window, Range pixels)
       rows = std::min<std::uint32_t>(3, s.pixels.end - pixel);
       const std::int8_t* x = f.image + s.origin + (pixel - s.pixels.begin) * s.pixel_step;
       for (std::uint32_t done = 0; done < channels;) {
-        // The last few channels repeat some before them.
+        // If fewer than `kLanes` channels remain, step back and recompute some earlier ones.
         const std::uint32_t n = std::min(done, channels - kLanes);
         const std::uint32_t count = std::min<std::uint32_t>(rows == 1 ? sums.size() : kChunk,
                                                             (channels - n) / kLanes * kLanes);

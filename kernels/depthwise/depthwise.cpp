@@ -1,3 +1,4 @@
+// The depthwise convolution kernels: their footprints, portable definition and choice of variant.
 #include "kernels/depthwise/depthwise_generated.h"
 #include "kernels/depthwise/loops.h"
 #include "kernels/entry/entry.h"
@@ -13,7 +14,7 @@ float finish(const FloatFilter& f, float sum, std::uint32_t n) {
   return simd::at_most(simd::at_least(f.bias != nullptr ? sum + f.bias[n] : sum, f.min), f.max);
 }
 
-// Unsigned, so that sums wrap.
+// Returns the int8 product as an unsigned number, so that a sum of products wraps on overflow.
 std::uint32_t term(const Int8Filter& f, std::int8_t x, std::int8_t w) {
   return static_cast<std::uint32_t>((x - f.input_zero_point) * (w - f.weight_zero_point));
 }
@@ -55,7 +56,8 @@ struct Depthwise {
     return true;
   }
 
-  // A pixel's work is the number of weights, so it cannot overflow.
+  // The work for one pixel equals the number of weights, which the footprint already bounds, so the
+  // 32-bit product cannot overflow.
   static Tiling tiling(const fb::Window& window, std::uint32_t outputs) {
     return Tiling::by_work(pixels_to_compute(window),
                            window.rows().taps() * window.columns().taps() * outputs);
@@ -98,7 +100,8 @@ struct FloatDepthwise : Depthwise<float, float> {
 struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Depthwise>(call);
-    // Each store would make the table be looked up again, so its fields are read first.
+    // Read the fields of `p` before building `filter`. Otherwise each store to `filter` would force
+    // the compiler to reload the FlatBuffer's field offsets.
     const fb::Window& window = *p.window();
     const fb::Requantization& requantization = *p.requantization();
     const std::int8_t input_zero_point = p.input_zero_point();

@@ -1,3 +1,4 @@
+// The interface between the depthwise convolution kernels and their tuned inner loops.
 #pragma once
 
 #include <cstdint>
@@ -15,9 +16,9 @@ struct Filter {
   const T* weights;
   const Sum* bias;  // May be null.
   T* output;
-  std::uint32_t outputs;  // Channels of the output.
+  std::uint32_t outputs;  // The number of output channels.
   std::uint32_t multiplier;
-  std::uint32_t width;  // Taps in a row of the window.
+  std::uint32_t width;  // The number of taps in one row of the window.
 
   const T* tap(std::uint32_t y, std::uint32_t x) const {
     return weights + std::size_t{y * width + x} * outputs;
@@ -45,7 +46,8 @@ struct Int8Loops {
 };
 INGOT_VARIANTS(Int8Loops, int8_loops_for)
 
-// For Cortex-M. False if the variant does not take this filter.
+// Computes the output `pixels` with the Cortex-M variant. Returns false, having written nothing, if
+// the variant does not support `filter`.
 bool filter_on_core(const Int8Filter& filter, const fb::Window& window, Range pixels);
 
 }  // namespace ingot::kernels::depthwise

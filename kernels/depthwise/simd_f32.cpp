@@ -1,5 +1,6 @@
-// The lanes are output channels. Which loop takes a pixel depends only on the window and on the
-// taps that lie on the image, so a band gets the same bits as the whole step.
+// The SIMD loops of float32 depthwise convolution. Each lane is one output channel. The choice of
+// loop for a pixel depends only on the window and on which taps are inside the image, so running a
+// step in bands gives the same bits as running it whole.
 #include "kernels/depthwise/loops.h"
 #include "kernels/simd/begin.h"
 
@@ -8,8 +9,9 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// For any window. A few pixels go together, so that they share each load of weights and their sums
-// do not wait for one another. `read(channels)` loads the inputs of the channels from `n` on.
+// Computes one vector of output channels, starting at channel `n`, for `kCount` neighbouring pixels
+// and any window. The pixels share each load of weights, and their independent accumulators hide
+// the multiply-add latency. `read(x)` loads the vector's inputs from the input pixel at `x`.
 template <std::uint32_t kCount, typename Read>
 void filter_vector(const FloatFilter& f, const Stretch& s, std::uint32_t pixel, std::uint32_t n,
                    std::uint32_t count, Read read) {
@@ -36,7 +38,7 @@ void filter_vector(const FloatFilter& f, const Stretch& s, std::uint32_t pixel, 
 template <std::uint32_t kCount>
 [[gnu::flatten, gnu::noinline]] void filter_pixels(const FloatFilter& shared,
                                                    const Stretch& stretch, std::uint32_t pixel) {
-  // Copies, which the stores cannot alias.
+  // The loops read local copies, which the output stores cannot alias.
   const FloatFilter f = shared;
   const Stretch s = stretch;
   if (f.multiplier == 1) {
@@ -66,19 +68,21 @@ void filter_any(const FloatFilter& f, const fb::Window& window, Range pixels) {
   });
 }
 
-// Part of one row of the output.
+// The arguments of `slide`: `count` consecutive pixels of one output row, and their inputs.
 struct Line {
-  const float* image;    // The first row under the window.
-  const float* weights;  // Its first tap.
+  const float* image;    // The start of the first image row under the window.
+  const float* weights;  // The weights of the first tap in that row.
   std::size_t row_step;
-  std::uint32_t width;   // Of the image.
-  std::uint32_t column;  // Under the first output's first tap; one before the image wraps around.
+  std::uint32_t width;  // The image's width in pixels.
+  // The image column under the first output's first tap. A negative column wraps around.
+  std::uint32_t column;
   float* output;
   std::uint32_t count;
 };
 
-// For the usual windows: the weights stay in registers, and each input is loaded once a row and
-// added to all the outputs that are under way.
+// The fast loop for the common windows, which slides the window along one output row. The weights
+// stay in registers. Each input is loaded once per output row, and is added to the accumulators of
+// all the outputs (at most `kOpen`) whose windows cover it.
 template <std::uint32_t kRows, std::uint32_t kTaps, std::uint32_t kStride>
 [[gnu::flatten, gnu::noinline]] void slide(const FloatFilter& f, const Line& shared) {
   constexpr std::uint32_t kOpen = (kTaps + kStride - 1) / kStride;
@@ -87,13 +91,14 @@ template <std::uint32_t kRows, std::uint32_t kTaps, std::uint32_t kStride>
   const F32 min = f.min;
   const F32 max = f.max;
   for (std::size_t first = 0; first < channels; first += kLanes) {
-    const std::size_t n = std::min(first, channels - kLanes);  // The last vector may repeat some.
+    // The last vector may overlap the previous one and recompute some channels.
+    const std::size_t n = std::min(first, channels - kLanes);
     F32 weights[kRows][kTaps];
     INGOT_UNROLL
     for (std::size_t i = 0; i < std::size_t{kRows} * kTaps; ++i)
       weights[i / kTaps][i % kTaps] = load(line.weights + i * channels + n);
     const F32 bias = f.bias != nullptr ? load(f.bias + n) : 0.0F;
-    F32 sums[kOpen];  // The newest first.
+    F32 sums[kOpen];  // The accumulators of the unfinished outputs, newest first.
     INGOT_UNROLL
     for (F32& sum : sums) sum = bias;
     const float* rows[kRows];

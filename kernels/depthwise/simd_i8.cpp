@@ -1,8 +1,10 @@
-// A pack of channels at a time, the inputs of a rectangle of outputs are widened onto the stack
-// with their padding. Each is then converted once, and the sums have no edges to mind.
+// The SIMD loops of int8 depthwise convolution. They work on one rectangle of output pixels and one
+// pack of `kPackLanes` channels at a time. The rectangle's inputs are first widened into a stack
+// buffer that includes the padding. Each input is therefore converted only once, and the
+// accumulation loops need no border checks.
 #include "kernels/depthwise/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/simd/requantize.h"
 
 namespace ingot::kernels::depthwise::INGOT_ISA {
@@ -15,7 +17,8 @@ static_assert(kMostInt8Taps <= kMostInputs);
 
 #if defined(INGOT_SIMD_X86)
 
-// Floats take half the instructions that integers would, and these sums stay below 2^24.
+// One pack of int8 values, widened and with the zero point subtracted. On x86 they become floats,
+// which need half as many instructions as integers. That is exact, as the sums stay below 2^24.
 struct Wide {
   Wide() = default;
   Wide(const std::int8_t* p, std::int32_t zero_point) {
@@ -73,7 +76,7 @@ class Sums {
 
 #endif
 
-// A rectangle of outputs, and where its inputs are once staged.
+// A rectangle of output pixels, and the layout of its input rows and columns in the stack buffer.
 struct Block {
   Block(const fb::Window& whole, Range pixels, std::uint32_t most)
       : window(whole),
@@ -87,7 +90,8 @@ struct Block {
   Span columns;
 };
 
-// The padding stays from one pack to the next.
+// Widens one pack of channels of the block's inputs into `staged`. It never writes the positions
+// that are padding, so the caller zeroes them once and they stay valid for every pack.
 template <typename Read>
 void stage(const Int8Filter& f, const Block& b, Wide* staged, Read read) {
   const std::size_t channels = f.outputs / f.multiplier;
@@ -111,7 +115,8 @@ void stage(const Int8Filter& f, const Block& b, Wide* staged, Read read) {
   }
 }
 
-// With a side of zero, for any window.
+// Computes one pack of channels for every output pixel of block `b`. The loop is unrolled for a
+// square window of `kSide` x `kSide` taps, and a `kSide` of zero handles any window.
 template <std::uint32_t kSide, typename Finish>
 void sum_pack(const Block& b, const Wide* staged, const Wide* weights, const Pack& bias,
               std::int8_t* output, std::size_t channels, Finish finish) {
@@ -140,7 +145,7 @@ void sum_pack(const Block& b, const Wide* staged, const Wide* weights, const Pac
   }
 }
 
-// Loads some channels lane by lane, which several outputs may share.
+// Loads `p[sources[i]]` into each lane `i`, so that several lanes may read the same channel.
 Wide pick(const std::int8_t* p, const std::array<std::uint32_t, kPackLanes>& sources,
           std::int32_t zero_point) {
   std::array<std::int8_t, kPackLanes> lanes;
@@ -197,7 +202,7 @@ void filter(const Int8Filter& f, const fb::Window& window, Range pixels) {
     if (block.rows.has_padding() || block.columns.has_padding())
       std::memset(static_cast<void*>(staged.data()), 0,
                   static_cast<std::size_t>(inputs) * sizeof(Wide));
-    // The last pack may repeat some channels.
+    // The last pack may overlap the previous one and recompute some channels.
     for (std::uint32_t n = 0; n < f.outputs; n += kPackLanes)
       loop(f, block, std::min(n, f.outputs - std::min(f.outputs, kPackLanes)), staged.data());
     pixels.begin = block.outputs.pixels.end;

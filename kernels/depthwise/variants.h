@@ -1,4 +1,5 @@
-// The tuned variants of int8 depthwise convolution, and the steps that each takes.
+// Lists the tuned variants of int8 depthwise convolution, with the conditions under which each can
+// run a step.
 #pragma once
 
 #include "kernels/depthwise/depthwise_generated.h"
@@ -22,7 +23,7 @@ constexpr Obstacle simd_obstacle(Packing /*packing*/, const Problem& p) {
   return p.taps <= kMostInt8Taps ? Obstacle::kNone : Obstacle::kLargeWindow;
 }
 
-// The variants for Cortex-M sum this many neighbouring channels at a time.
+// The number of neighbouring channels that each Cortex-M variant accumulates at a time.
 inline constexpr Packing kHeliumLanes{8};
 inline constexpr Packing kDspLanes{4};
 constexpr Obstacle core_obstacle(Packing lanes, const Problem& p) {

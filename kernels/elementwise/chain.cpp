@@ -1,3 +1,4 @@
+// The chain kernel, which applies several float32 elementwise functions in one pass over memory.
 #include "kernels/elementwise/chain.h"
 
 #include "kernels/elementwise/chain_generated.h"
@@ -11,7 +12,8 @@ namespace {
 static_assert(VectorFunctions::position<Erf>() == static_cast<std::size_t>(fb::Function::Erf),
               "plans number the functions in this order");
 
-// The running result stays in the first-level cache.
+// The number of elements that pass through the whole chain at a time. It is small enough for the
+// intermediate result to stay in the first-level cache.
 constexpr std::uint32_t kPiece = kHasVariants ? 1024 : 32;
 
 struct Links {

@@ -1,3 +1,4 @@
+// Declares the chain kernel, which chain.fbs specifies.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -6,11 +7,12 @@
 
 namespace ingot::kernels::elementwise {
 
-// The arguments of chain.fbs.
+// The argument selectors of `fb::Link`. `kRunning` selects the previous link's result, lower values
+// select inputs, and values from `kFirstConstant` up select constants.
 inline constexpr std::uint8_t kRunning = 3;
 inline constexpr std::uint8_t kFirstConstant = 4;
 
-// The portable rows of `VectorFunctions`.
+// Returns an array with the portable row function of each of `VectorFunctions`, in order.
 const RowFunction* portable_float_rows();
 
 struct Chain {

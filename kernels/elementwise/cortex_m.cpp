@@ -1,3 +1,4 @@
+// Quantised int8 addition for Cortex-M, with the DSP extension or with Helium.
 #include "kernels/simd/cortex_m.h"
 
 #include "kernels/elementwise/loops.h"
@@ -7,7 +8,8 @@
 namespace ingot::kernels::elementwise {
 namespace {
 
-// A factor of Rounding.Twice that does not enlarge, for values below 2^30.
+// Scales a value as `Rounding.Twice` does. The factor's shift must not be positive, and the value's
+// magnitude must be below 2^30.
 struct Factor {
   explicit Factor(const Requantizer& r) : multiplier(*r.multipliers), bits(-*r.shifts) {}
 
@@ -17,7 +19,8 @@ struct Factor {
     return bits == 0 ? x : vrshlq_n_s32(vaddq_s32(x, vshrq_n_s32(x, 31)), -bits);
   }
 #else
-  // A product's high word, rounded, is one instruction; doubling makes it the fraction's.
+  // SMMULR gives the rounded high word of a product, x * multiplier / 2^32, in one instruction.
+  // Doubling `x` first turns that into the required x * multiplier / 2^31.
   std::int32_t operator()(std::int32_t x) const {
     asm("smmulr %0, %1, %2" : "=r"(x) : "r"(2 * x), "r"(multiplier));
     return bits == 0 ? x : (((x + (x >> 31)) >> (bits - 1)) + 1) >> 1;

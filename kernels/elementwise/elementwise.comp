@@ -1,5 +1,6 @@
-// The functions of scalar_functions.h and float_functions.h. It is compiled once for each, with
-// FUNCTION as its name; `kType` is the first type in the entry's name.
+// The shader for the functions of scalar_functions.h and float_functions.h. It is compiled once for
+// each function, with the macro FUNCTION set to the function's name. `kType` is the first type in
+// the kernel's name, such as f32 in `elementwise_cast_f32_i32`.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/fixed_math.glsl"
@@ -8,9 +9,10 @@
 #include "kernels/glsl/values.glsl"
 #include "kernels/glsl/walk.glsl"
 
-FROZEN(10) uint kLastType = kFloat32;  // The last type in the entry's name.
+// The last type in the kernel's name, such as a cast's result type.
+FROZEN(10) uint kLastType = kFloat32;
 
-uvec3 at;  // Of the inputs' elements.
+uvec3 at;  // The index of the current element in each of the three inputs.
 
 Value a() { return load_value(0, at.x, kType); }
 Value b() { return load_value(1, at.y, kType); }
@@ -36,7 +38,8 @@ Value f_sign() {
   return widen(int(precedes(zero, a())) - int(precedes(a(), zero)));
 }
 
-// Of integers, towards zero.
+// Divides the integer `a()` by `b()`, rounding towards zero, and puts the remainder in `rest`.
+// Reports a fault if `b()` is zero.
 Value divide(out Value rest) {
   Value divisor = magnitude64(b());
   if (divisor == Value(0)) {
@@ -96,7 +99,8 @@ Value f_sqrt() {
   return is_less(x(), 0) ? Value(kNanBits, 0) : size_of(x()) >= kInfinityBits ? a() : value(sqrt(x()));
 }
 
-// From 2^23 on every float is whole.
+// Returns `result` with the input's sign. An input of magnitude 2^23 or more is returned unchanged,
+// because every such float is already an integer.
 Value rounded(float result) { return size_of(x()) >= 0x4B000000 ? a() : value(with_sign_of(result, x())); }
 Value f_floor() { return rounded(is_less(x(), 0) ? min(floor(x()), -1) : floor(x())); }
 Value f_ceil() { return rounded(is_less(0, x()) ? max(ceil(x()), 1) : ceil(x())); }
@@ -146,7 +150,8 @@ Value quantize(bool halves_go_to_even) {
   const float steps = at_most(at_least(divide_exactly(x(), y()), -1e9), 1e9);
   const float whole = trunc(steps);
   const float nearest = halves_go_to_even ? roundEven(steps) : whole + trunc(2 * (steps - whole));
-  // SPIRV-Tools does not fold a frozen choice between floats.
+  // The choice is made between integers and then converted, because SPIRV-Tools does not fold a
+  // choice between floats that depends on a specialisation constant.
   const float lowest = float((kType & kSigned) != 0 ? -128 : 0);
   const float shifted = nearest + float(int(load(2, at.z)));
   return widen(int(is_nan(steps) ? lowest : clamp(shifted, lowest, lowest + 255)));

@@ -1,3 +1,4 @@
+// Turns scalar and vector functions into elementwise kernels, and defines the family's entries.
 #include "kernels/elementwise/chain.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/float_functions.h"
@@ -12,11 +13,12 @@ namespace {
 
 Axes axes_of(const Call& call) { return span_of(params_of<fb::Elementwise>(call).axes()); }
 
-// A function with a limited domain returns an optional.
+// Gives `T` for a `Result` of either `T` or `std::optional<T>`. A function returns an optional if
+// some inputs are outside its domain, as in integer division by zero.
 template <typename Result>
 using Defined = typename decltype(std::optional(std::declval<Result>()))::value_type;
 
-// The entry that applies a scalar function to every element.
+// The kernel that applies the scalar function `kFunction` to every element.
 template <auto kFunction>
 struct Map;
 
@@ -26,7 +28,7 @@ struct Map<kFunction> {
 
   template <std::size_t... kAt>
   static bool apply(const Row& shared, std::index_sequence<kAt...> /*positions*/) {
-    const Row row = shared;  // A copy, which the stores cannot alias.
+    const Row row = shared;  // A local copy, which the output stores cannot alias.
     auto* output = reinterpret_cast<Defined<Result>*>(row.output);
     for (std::size_t i = 0; i < row.count; ++i) {
       const std::optional result =
@@ -66,7 +68,7 @@ consteval auto scalar_form() {
   }
 }
 
-// The same for one of `VectorFunctions`.
+// The kernel that applies one of `VectorFunctions` to every element, with SIMD where available.
 template <typename Function>
 struct Vectorized : Map<scalar_form<Function>()> {
   static Status run(const Call& call, Range tiles) {

@@ -1,4 +1,5 @@
-// The float32 functions that have SIMD variants, as templates over a float or a vector.
+// The float32 elementwise functions that have SIMD variants. Each is a template that works on one
+// float or on a vector of floats.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// The interface between the elementwise kernels and their inner loops.
 #pragma once
 
 #include <array>
@@ -9,22 +10,23 @@
 
 namespace ingot::kernels::elementwise {
 
-// A run of elements. An input's stride is 1, or 0 to repeat one element.
+// The arguments of an inner loop: `count` consecutive output elements and their inputs. An input's
+// stride is 1, or 0 to broadcast a single element.
 struct Row {
-  const void* context;  // What the entry gave to `run_rows`.
+  const void* context;  // The `context` that the kernel passed to `run_rows`.
   std::array<const std::byte*, 3> inputs;
   std::array<std::uint32_t, 3> strides;
   std::byte* output;
   std::uint32_t count;
 };
 
-// False if an element is outside the function's domain.
+// Computes one `Row`. Returns false if an input element is outside the function's domain.
 using RowFunction = bool (*)(const Row& row);
 
 enum class QuantizedFunction : std::uint8_t { kAdd, kSub, kMul, kPrelu };
 inline constexpr int kSumHeadroomBits = 20;
 
-// The context of those functions.
+// The zero points and scale factors of a `QuantizedFunction`, passed as `Row::context`.
 struct Quantized {
   std::int32_t a_zero_point;
   std::int32_t b_zero_point;
@@ -32,17 +34,18 @@ struct Quantized {
 };
 
 struct Loops {
-  // One for each of `VectorFunctions`.
+  // An array with one row function for each of `VectorFunctions`, in order.
   const RowFunction* float_rows;
   std::array<RowFunction, 4> quantized_rows;
-  // Translates as many of the first bytes as suits the instruction set, and says how many.
+  // Maps a prefix of the `count` input bytes through `table`, and returns the prefix's length,
+  // which depends on the instruction set. The caller maps the remaining bytes.
   std::uint32_t (*look_up)(const std::uint8_t* table, const std::uint8_t* input,
                            std::uint32_t count, std::uint8_t* output);
 };
 INGOT_VARIANTS(Loops, loops_for)
 
-// For Cortex-M: takes as many of the first elements of a quantised sum as suits it, and says how
-// many.
+// Computes a prefix of one row of a quantised addition with the Cortex-M variant. Returns the
+// number of elements computed, which may be zero. The caller computes the remaining elements.
 std::uint32_t add_on_core(const Row& row);
 
 }  // namespace ingot::kernels::elementwise

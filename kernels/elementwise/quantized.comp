@@ -1,17 +1,19 @@
-// quantized.fbs, a word of four results at a time.
+// The shader for the quantised int8 elementwise functions of quantized.fbs. Each invocation
+// computes one 32-bit word, which holds four results.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/walk.glsl"
 #include "kernels/glsl/requantize.glsl"
 
-// As QuantizedFunction, and one more.
+// The first four values match the C++ enum `QuantizedFunction`, which has no squared difference.
 const uint kAdd = 0, kSub = 1, kMul = 2, kPrelu = 3, kSquaredDifference = 4;
 FROZEN(10) uint kFunction = kAdd;
 FROZEN(11) uint kCount = 1;
 FROZEN(12) int kZeroPointOfA = 0;
 FROZEN(13) int kZeroPointOfB = 0;
 
-// Where the factors are in the parameter block, in words. Steps that differ only in them share a module.
+// The offsets of the multipliers and shifts in the parameter block, in words. Their values are
+// loaded at run time, so steps that differ only in those values can share one shader module.
 FROZEN(14) uint kMultipliersAt = 0;
 FROZEN(15) uint kShiftsAt = 0;
 

@@ -1,4 +1,4 @@
-// The entries that compute on quantised int8.
+// The elementwise kernels for quantised int8 inputs, and the byte look-up kernel.
 #include "kernels/elementwise/quantized.h"
 #include "kernels/elementwise/quantized_functions.h"
 #include "kernels/elementwise/quantized_generated.h"
@@ -12,7 +12,8 @@ namespace {
 
 constexpr Widths kWidths{{1, 1, 0}, 1};
 
-// `function` gives the stored result of two inputs less their zero points.
+// Computes one row by calling `function(q, a, b)` for each pair of inputs. `a` and `b` have had
+// their zero points subtracted, and `function` returns the final int8 value to store.
 template <typename Function>
 bool map_row(const Row& row, Function function) {
   const Quantized q = *static_cast<const Quantized*>(row.context);
@@ -42,7 +43,8 @@ bool portable_row(const Row& row) {
                                                 row.count - done});
 }
 
-// The factors of a function that has `headroom` must not enlarge.
+// Validates `p` and fills in `footprint`. `has_headroom` is set for a function that shifts its
+// inputs left before it scales them. No factor of such a function may have a positive shift.
 bool measure_map(const fb::QuantizedElementwise* p, bool has_headroom, Footprint& footprint) {
   if (p == nullptr || p->multipliers()->size() != 3 || p->shifts()->size() != 3 ||
       !is_valid(*p->requantization()))
@@ -114,7 +116,7 @@ std::int32_t quotient(const Quantized& q, std::int32_t a, std::int32_t b) {
   b = b < 0 ? -b : b;
   const std::int32_t beyond = a < 0 ? -kSaturating : kSaturating;
   if (a == 0 || b == 0) return a == 0 ? 0 : beyond;
-  // Both are brought to their full width, and the shift takes that back.
+  // Shift `a` and `b` left as far as they fit, for precision. `shift` compensates for that below.
   const int a_bits = std::countl_zero(static_cast<std::uint32_t>(a < 0 ? ~a : a)) - 1;
   const int b_bits = std::countl_zero(static_cast<std::uint32_t>(b));
   const std::int32_t ratio = multiply_fraction(

@@ -1,4 +1,4 @@
-// The entries of quantized.fbs, and the fixed-point functions of int32.
+// Declares the kernels that quantized.fbs specifies, and defines a fixed-point function on int32.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -17,12 +17,13 @@ struct QuantizedMap {
 
 inline constexpr int kSquareHeadroomBits = 7;
 
-// From the inputs less their zero points to the result less its own.
+// A quantised function that uses `Rounding.Twice`. `a` and `b` have had their zero points
+// subtracted, and the result does not yet include the output's zero point.
 using TwiceRounded = std::int32_t (*)(const Quantized& q, std::int32_t a, std::int32_t b);
 std::int32_t squared_difference(const Quantized& q, std::int32_t a, std::int32_t b);
 std::int32_t quotient(const Quantized& q, std::int32_t a, std::int32_t b);
 
-// The same for a function that has only a portable form.
+// The kernel for a quantised int8 function that has no tuned variant.
 template <TwiceRounded kFunction>
 struct PortableQuantizedMap {
   static bool measure(std::span<const std::byte> params, Footprint& footprint);
@@ -30,7 +31,7 @@ struct PortableQuantizedMap {
   static Status run(const Call& call, Range tiles);
 };
 
-// x 2^shift / sqrt(square), where a square below 1 counts as 1.
+// Returns x * 2^shift / sqrt(square) in fixed-point arithmetic. A `square` below 1 is treated as 1.
 inline std::int32_t over_root(std::int32_t x, std::int32_t square, std::int32_t shift) {
   const fixed::Factor root = fixed::reciprocal_root(square);
   return scale_rounding_twice(x, root.multiplier,

@@ -1,4 +1,5 @@
-// The functions of quantized.fbs, as templates over an int32 or a vector.
+// Quantised add, subtract, multiply and PReLU, as quantized.fbs specifies them. The template works
+// on one int32 or on a vector of int32.
 #pragma once
 
 #include "kernels/elementwise/loops.h"
@@ -6,8 +7,8 @@
 
 namespace ingot::kernels::elementwise {
 
-// `Factor` is a `Requantizer` or a `VectorRequantizer`, for one channel. The inputs have lost their
-// zero points.
+// Applies `kFunction` to `a` and `b`, whose zero points must already be subtracted, and returns the
+// final int8 value. `Factor` is `Requantizer` or `VectorRequantizer`, with a single scale.
 template <QuantizedFunction kFunction, typename Factor, typename I>
 I apply_quantized(const Quantized& q, const std::array<Factor, 3>& f, I a, I b) {
   using namespace simd;

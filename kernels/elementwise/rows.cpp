@@ -1,3 +1,4 @@
+// Validates an elementwise step's broadcasting, and runs its inner loop on one row at a time.
 #include "kernels/elementwise/rows.h"
 
 #include "kernels/layout/tiling.h"
@@ -5,7 +6,7 @@
 namespace ingot::kernels::elementwise {
 namespace {
 
-// Whether the operand is walked in the output's own order.
+// Returns whether input number `operand` is read contiguously, in the same order as the output.
 bool is_dense(Axes axes, std::size_t operand) {
   std::uint32_t stride = 1;
   for (std::size_t i = axes.size(); i-- > 0; stride *= axes[i].count()) {

@@ -1,4 +1,5 @@
-// The outer loop of every elementwise entry: broadcasting, cut into rows.
+// The outer loop that the elementwise kernels share. It handles broadcasting, and splits the work
+// into rows along the innermost axis.
 #pragma once
 
 #include "kernels/elementwise/loops.h"
@@ -6,7 +7,7 @@
 
 namespace ingot::kernels::elementwise {
 
-// The sizes of the elements; zero for an absent input.
+// The element size in bytes of each input and of the output. An absent input has size zero.
 struct Widths {
   std::array<std::uint8_t, 3> inputs;
   std::uint8_t output;

@@ -1,4 +1,5 @@
-// The functions that have only a portable form. An entry takes its types from the signature.
+// The elementwise functions that have no SIMD variant. The kernel for each takes its input and
+// output types from the function's signature.
 #pragma once
 
 #include <algorithm>
@@ -14,12 +15,12 @@
 
 namespace ingot::kernels::elementwise {
 
-// Any byte but zero is true.
+// A boolean tensor element. Any non-zero byte is true.
 enum class Bool : std::uint8_t {};
 constexpr Bool to_bool(bool value) { return static_cast<Bool>(value); }
 constexpr bool is_true(Bool value) { return value != Bool{}; }
 
-// Integer arithmetic wraps.
+// The integer functions below wrap around on overflow.
 
 template <std::integral T>
 using Unsigned = std::make_unsigned_t<T>;
@@ -66,7 +67,7 @@ T bit_xor(T a, T b) {
   return a ^ b;
 }
 
-// A count that is negative or beyond the width shifts every bit out.
+// In both shifts, a `count` that is negative or at least the width of `T` shifts out every bit.
 template <std::integral T>
 T shift_left(T x, T count) {
   return static_cast<Unsigned<T>>(count) < 8 * sizeof(T) ? x << count : 0;
@@ -76,7 +77,8 @@ T shift_right(T x, T count) {
   return x >> std::min<Unsigned<T>>(static_cast<Unsigned<T>>(count), 8 * sizeof(T) - 1);
 }
 
-// A negative exponent gives the reciprocal, rounded towards zero.
+// Raises `base` to an integer power. A negative `exponent` gives the reciprocal of the power,
+// rounded towards zero. Returns no value if `base` is zero and `exponent` is negative.
 template <std::integral T>
 std::optional<T> whole_power(T base, T exponent) {
   if (exponent < 0 && base == 0) return std::nullopt;
@@ -89,25 +91,25 @@ std::optional<T> whole_power(T base, T exponent) {
   return result;
 }
 
-// Rounds towards zero.
+// Returns a / b, rounded towards zero. Returns no value if `b` is zero.
 template <std::integral T>
 std::optional<T> divide(T a, T b) {
   if (b == 0) return std::nullopt;
   return b == -1 ? subtract<T>(0, a) : a / b;
 }
 
-// Has the sign of `a`.
+// Returns the remainder of a / b that has the sign of `a`, as C's `%` does.
 template <typename T>
 std::optional<T> truncated_remainder(T a, T b) {
   if constexpr (std::floating_point<T>) {
-    return std::fmod(a, b);  // Exact, so the same from every C library.
+    return std::fmod(a, b);  // fmod is exact, so every C library gives the same bits.
   } else {
     if (b == 0) return std::nullopt;
     return b == -1 ? 0 : a % b;
   }
 }
 
-// Has the sign of `b`.
+// Returns the remainder of a / b that has the sign of `b`, as Python's `%` does.
 template <typename T>
 std::optional<T> floored_remainder(T a, T b) {
   const std::optional<T> rest = truncated_remainder(a, b);
@@ -134,7 +136,7 @@ inline float power(float base, float exponent) {
     }
     return exponent < 0 ? 1 / result : result;
   }
-  // A negative base gives NaN, through the logarithm, unless the exponent is whole.
+  // A negative base with a non-integer exponent gives NaN, because its logarithm is NaN.
   const float size = is_whole || std::isinf(base) ? std::abs(base) : base;
   const float result = size == 1 ? 1 : simd::exponential(exponent * simd::logarithm(size));
   return std::signbit(base) && std::abs(std::fmod(exponent, 2.0F)) == 1 ? -result : result;
@@ -163,9 +165,9 @@ T choose(Bool condition, T a, T b) {
   return is_true(condition) ? a : b;
 }
 
-// A float becomes an integer by rounding towards zero and saturating, and NaN becomes the lowest
-// value, as on x86: an encoder then takes it for no category. An integer becomes a narrower one by
-// dropping its high bits.
+// Converts `x` to type `To`. A float becomes an integer by rounding towards zero and saturating.
+// NaN becomes the lowest integer, as on x86, so that a category encoder matches it to no category.
+// An integer becomes a narrower integer by dropping its high bits.
 template <typename From, typename To>
 To cast(From x) {
   using Limits = std::numeric_limits<To>;
@@ -181,7 +183,8 @@ To cast(From x) {
   }
 }
 
-// ONNX rounds halves to even and TensorFlow Lite away from zero. NaN becomes the lowest value.
+// Quantises `x`, with saturation. Ties round to even if `kHalfToEven`, as in ONNX, and otherwise
+// away from zero, as in TensorFlow Lite. NaN becomes the lowest value of `Q`.
 template <std::integral Q, bool kHalfToEven>
 Q quantize(float x, float scale, std::int32_t zero_point) {
   const float rounded = kHalfToEven ? std::rint(x / scale) : std::round(x / scale);

@@ -1,6 +1,7 @@
+// The SIMD inner loops of the float32 and quantised int8 elementwise functions.
 #include "kernels/elementwise/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/elementwise/float_functions.h"
 #include "kernels/elementwise/quantized_functions.h"
 #include "kernels/simd/requantize.h"
@@ -12,8 +13,9 @@ using namespace simd::INGOT_ISA;
 
 template <typename Function>
 [[gnu::flatten]] bool float_row(const Row& shared) {
-  const Row row = shared;  // A copy, which the stores cannot alias.
-  // A repeated element is read as a vector that does not move, so the loop has no branch.
+  const Row row = shared;  // A local copy, which the output stores cannot alias.
+  // A broadcast input is first expanded to a whole vector, whose pointer then never advances. The
+  // main loop therefore needs no branch for broadcasting.
   std::array<std::array<float, kLanes>, Function::kArity> repeated;
   std::array<const float*, Function::kArity> inputs;
   INGOT_UNROLL

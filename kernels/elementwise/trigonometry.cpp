@@ -1,3 +1,4 @@
+// Implements the trigonometric and hyperbolic functions by range reduction and polynomials.
 #include "kernels/elementwise/trigonometry.h"
 
 #include <numbers>
@@ -12,20 +13,22 @@ using namespace simd;
 constexpr float kPi = std::numbers::pi_v<float>;
 constexpr float kLn2 = std::numbers::ln2_v<float>;
 
-// A whole number of quarter turns, and what is left: at most an eighth of a turn either way.
+// An angle as a whole number of quarter turns plus a remainder in radians, from -pi/4 to pi/4.
 struct Angle {
   std::uint32_t quarters;
   float rest;
 };
 
-// Integer arithmetic keeps the rest accurate however large the angle is.
+// Reduces the non-negative angle `size`, in radians, to quarter turns and a remainder. It uses
+// integer arithmetic, which keeps the remainder accurate however large the angle is.
 Angle split_angle(float size) {
   if (size < kPi / 4) return {0, size};
   if (!(size < kInfinity)) return {0, std::numeric_limits<float>::quiet_NaN()};
-  // The binary digits of 1 / (2 pi), from 32 places before the point.
+  // The bits of 1 / (2 pi), starting 32 places before the binary point.
   static constexpr std::array<std::uint32_t, 8> kTurnsPerRadian{
       0, 0x28BE'60DB, 0x9391'054A, 0x7F09'D5F4, 0x7D4D'3770, 0x36D8'A566, 0x4F10'E410, 0x7F94'58EA};
-  // The size is digits * 2^(first - 32), so the places before `first` only make whole turns.
+  // `size` equals digits * 2^(first - 32). The table's bits before bit `first` therefore contribute
+  // only whole turns to the product, and can be skipped.
   const auto bits = static_cast<std::uint32_t>(bits_of(size));
   const std::uint64_t digits = (bits & 0x7F'FFFF) | 0x80'0000;
   const std::uint32_t first = (bits >> 23) - 150 + 32;
@@ -34,7 +37,7 @@ Angle split_angle(float size) {
         std::uint64_t{kTurnsPerRadian[first / 32 + i]} << 32 | kTurnsPerRadian[first / 32 + i + 1];
     return pair << first % 32 >> 32;
   };
-  // In units of 2^-64 turns.
+  // The angle modulo one turn, in units of 2^-64 turns.
   const std::uint64_t turns =
       (digits * word(0) << 32) + digits * word(1) + (digits * word(2) >> 32);
   const std::uint64_t quarters = (turns + (std::uint64_t{1} << 61)) >> 62;
@@ -42,7 +45,7 @@ Angle split_angle(float size) {
   return {static_cast<std::uint32_t>(quarters), static_cast<float>(rest) * (kPi * 0x1p-63F)};
 }
 
-// Of the angle plus `more` quarter turns.
+// Returns the sine of `angle` plus `more` quarter turns. A `more` of 1 gives the cosine.
 float sine_of(Angle angle, std::uint32_t more) {
   const std::uint32_t quarters = angle.quarters + more;
   const float r = angle.rest;
@@ -55,7 +58,7 @@ float sine_of(Angle angle, std::uint32_t more) {
 
 float negated_like(float x, float sign) { return bits_of(sign) < 0 ? -x : x; }
 
-// ln(1 + x). The quotient makes up for the rounding of the sum.
+// Returns ln(1 + x). The factor x / (sum - 1) corrects for the rounding error in 1 + x.
 float log_of_one_plus(float x) {
   const float sum = 1 + x;
   return sum == 1 || sum == kInfinity ? x : logarithm(sum) * (x / (sum - 1));
@@ -77,7 +80,7 @@ float arc_sine(float x) { return arc_tangent(x / square_root((1 - x) * (1 + x)))
 float arc_cosine(float x) { return 2 * arc_tangent(square_root((1 - x) / (1 + x))); }
 
 float arc_tangent(float x) {
-  // Measured from the nearest multiple of an eighth of a turn.
+  // Subtract the nearest of 0, pi/4 and pi/2 from the angle, so the series has a small argument.
   const float size = absolute(x);
   float base = 0;
   float t = size;
@@ -96,7 +99,7 @@ float arc_tangent(float x) {
 float hyperbolic_sine(float x) { return hyperbolic_tangent(x) * hyperbolic_cosine(x); }
 
 float hyperbolic_cosine(float x) {
-  // The whole power would overflow a little before the result does.
+  // Compute exp(|x|) / 2 from exp(|x| / 2), since exp(|x|) overflows slightly before cosh(x) does.
   const float root = exponential(absolute(x) / 2);
   const float half = root * (root / 2);
   return half + 0.25F / half;

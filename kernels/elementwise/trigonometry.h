@@ -1,6 +1,6 @@
-// The circular and hyperbolic functions and their inverses. Like those of
-// "kernels/math/float_math.h", they give the same bits on every host, and the tests bound their
-// error.
+// The trigonometric and hyperbolic functions and their inverses. The `area_` functions are asinh,
+// acosh and atanh. Like the functions of kernels/math/float_math.h, all give the same bits on every
+// host, and the tests bound their error.
 #pragma once
 
 namespace ingot::kernels::elementwise {

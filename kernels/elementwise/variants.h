@@ -1,4 +1,5 @@
-// The tuned variants of the quantised sum, and the steps that each takes.
+// Lists the tuned variants of quantised addition, with the conditions under which each can run a
+// step.
 #pragma once
 
 #include "kernels/elementwise/quantized_generated.h"
@@ -8,7 +9,7 @@ namespace ingot::kernels::elementwise {
 
 struct AddProblem {
   bool rounds_twice;
-  // Whether an input repeats one element along the innermost axis.
+  // Whether either input is broadcast along the innermost axis.
   bool broadcasts;
 
   static AddProblem of(const fb::QuantizedElementwise& p, std::size_t /*scratch_bytes*/) {

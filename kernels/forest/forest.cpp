@@ -1,5 +1,8 @@
-// A walk has no branch on its data, and eight go side by side so that their loads overlap. Gathers
-// would be no faster than that, so there are no SIMD variants; application CPUs only get scratch.
+// The kernel that evaluates an ensemble of decision trees.
+//
+// A walk from a root to a leaf picks each child without branching, and eight trees are walked side
+// by side so that their load latencies overlap. SIMD gathers would be no faster, so there is no
+// SIMD variant. The tuned variant for application CPUs only uses scratch to process rows in blocks.
 #include "kernels/entry/entry.h"
 #include "kernels/forest/forest_generated.h"
 #include "kernels/forest/layout.h"
@@ -9,7 +12,8 @@
 namespace ingot::kernels::forest {
 namespace {
 
-// Column 0 is the leaves' own. Nothing is below its rank, so a walk stays at its leaf.
+// The lowest and highest ranks. A leaf tests column 0, which always has the rank `kLowest`. That
+// rank is never above a node's value, so a walk that has reached a leaf stays there.
 constexpr std::uint32_t kLowest = 0;
 constexpr std::uint32_t kHighest = UINT32_MAX;
 
@@ -26,7 +30,8 @@ class Trees {
         bits_(p.column_bits()),
         targets_(p.bases()->size()) {}
 
-  // Adds one row's leaves to the sums of some targets. `rank_in` takes a column.
+  // Walks the trees of `grove` for one input row, and adds their leaf values to `sums`, which has
+  // one element for each of `targets`. `rank_in(column)` returns the row's rank in that column.
   template <typename RankIn>
   void add(const fb::Grove& grove, RankIn rank_in, Range targets, double* sums) const {
     const bool is_wide = grove.target() == kWide;
@@ -55,7 +60,8 @@ class Trees {
     std::array<std::uint32_t, kGroveTrees> at;
 #pragma GCC unroll 8
     for (std::uint32_t i = 0; i < kGroveTrees; ++i) at[i] = grove.first_root() + i;
-    // Lopsided trees are mostly done long before their depth.
+    // Stop as soon as every tree is at a leaf. In unbalanced trees, that is usually long before the
+    // grove's full depth.
     for (std::uint32_t left = grove.depth(), moving = 1; left != 0 && moving != 0; --left) {
       moving = 0;
 #pragma GCC unroll 8
@@ -76,8 +82,8 @@ class Trees {
   std::uint32_t targets_;
 };
 
-// With no scratch: a feature is ranked whenever it is tested, and a few sums at a time are on the
-// stack.
+// Predicts one row without using scratch. A feature's rank is recomputed each time a node tests it,
+// and the targets are summed a few at a time on the stack.
 void predict_row(const fb::Forest& p, const float* features, float* results) {
   const Trees trees(p);
   const auto rank_in = [features](std::uint32_t column) {
@@ -124,8 +130,8 @@ void predict_row(const fb::Forest& p, const float* features, float* results) {
   for (std::size_t i = 0; i < rows * targets; ++i) results[i] = static_cast<float>(sums[i]);
 }
 
-// Whether every split tests a feature that there is, and leads forwards to two nodes that there
-// are.
+// Returns whether every split node tests an existing feature, and has both of its children later in
+// `nodes` and within bounds.
 bool are_sound(std::span<const fb::TreeNode> nodes, std::uint32_t bits, std::uint32_t features) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i].link() == 0) continue;
@@ -159,7 +165,8 @@ struct Forest {
     return true;
   }
 
-  // The rows of a block, or zero if there is no scratch for one.
+  // Returns the number of rows to process as one block, or zero if the blocked variant cannot run
+  // because the CPU has no such variant or the scratch is too small.
   static std::uint32_t rows_in_scratch(const Call& call, const fb::Forest& p) {
     if (!kHasVariants || !variant_takes(kVariants, call.isa, Problem::of(p, call.scratch.size())))
       return 0;

@@ -1,4 +1,5 @@
-// What the compiler and the kernel agree on, beside forest.fbs.
+// The constants and formulas that the compiler and the forest kernel share, in addition to the
+// schema in forest.fbs.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,9 @@
 
 namespace ingot::kernels::forest {
 
+// The number of trees in a grove, which is a group of trees that are walked together.
 inline constexpr std::uint32_t kGroveTrees = 8;
+// The `Grove::target` of a wide grove, in which each leaf has a value for every target.
 inline constexpr std::uint32_t kWide = UINT32_MAX;
 
 constexpr std::uint32_t rank_of_key(std::int32_t key) {
@@ -18,9 +21,10 @@ constexpr std::uint32_t column_of(std::uint32_t feature, bool nan_goes_high) {
   return 2 * feature + (nan_goes_high ? 2 : 1);
 }
 
-// With scratch, a block of rows is ranked once and passes through one grove after another, so each
-// grove is fetched into the cache once a block. A row has its sums, and then a rank for each
-// column.
+// Returns the scratch bytes that one input row needs: a float64 sum for each target and a 32-bit
+// rank for each column. With scratch, the kernel computes the ranks for a block of rows once, and
+// then runs the whole block through each grove in turn. Each grove is therefore fetched into the
+// cache only once per block.
 constexpr std::uint64_t scratch_row_bytes(std::uint32_t features, std::uint32_t targets) {
   return 8 * (std::uint64_t{targets} + features + 1);
 }

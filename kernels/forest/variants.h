@@ -1,4 +1,5 @@
-// The tuned variant of a forest, which passes a block of rows through the trees together.
+// Describes the forest kernel's tuned variant, which uses scratch to run a block of rows through
+// the trees together.
 #pragma once
 
 #include "kernels/entry/variant.h"

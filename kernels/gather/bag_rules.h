@@ -1,4 +1,4 @@
-// A bag's arithmetic, as a template over a float or a vector.
+// The accumulation step of an embedding bag, as a template that works on one float or on a vector.
 #pragma once
 
 #include "kernels/gather/loops.h"

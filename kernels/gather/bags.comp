@@ -1,4 +1,4 @@
-// bags.fbs. `kType` is that of the table.
+// The shader for the embedding bags of bags.fbs. `kType` is the element type of the table.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/results.glsl"

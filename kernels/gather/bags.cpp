@@ -1,3 +1,4 @@
+// The embedding bag kernels, which look up rows of a table and combine the rows of each bag.
 #include "kernels/gather/bags.h"
 
 #include "kernels/entry/entry.h"
@@ -62,7 +63,8 @@ bool Bags<Element, Index>::measure(std::span<const std::byte> params, Footprint&
   footprint.inputs[2] = Extent::of<Index>(Count(p->bags()) + (p->has_end() ? 1 : 0));
   if (p->has_weights()) footprint.inputs[3] = Extent::of<float>(p->count());
   footprint.output = Extent::of<float>(Count(p->bags()) * p->width());
-  // Stretches that overlap end the run before the second is read.
+  // The work assumes that each index is read once. Bags could overlap only if the offsets
+  // decreased, and `run` fails on a decreasing offset before it reads the overlapping bag.
   footprint.work = (Count(p->count()) + p->bags()) * p->width();
   return p->mode() <= fb::BagMode::MAX;
 }

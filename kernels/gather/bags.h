@@ -1,3 +1,4 @@
+// Declares the embedding bag kernels, which bags.fbs specifies.
 #pragma once
 
 #include <ingot/kernel.h>

@@ -1,5 +1,6 @@
-// An invocation writes one word of the output. It copies in units: the most bytes, up to a word,
-// that always come from one look-up and lie in one word of the table.
+// The gather shader. Each invocation writes one 32-bit word of the output, copying it in units of
+// `kUnitBytes`. A unit is the largest size, up to a word, that always comes from a single look-up
+// and never straddles two words of the table.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/operands.glsl"

@@ -1,3 +1,4 @@
+// The gather kernels, which copy the rows or elements of a table that a tensor of indices selects.
 #include <cstring>
 
 #include "kernels/entry/entry.h"
@@ -9,7 +10,8 @@
 namespace ingot::kernels::gather {
 namespace {
 
-// The parameters as a series of look-ups, each of which copies `piece_bytes`.
+// Describes a gather as a flat series of look-ups. Each look-up copies one piece of `piece_bytes`,
+// which is a whole row, or a single element if `per_element` is set.
 struct Shape {
   explicit Shape(const fb::Gather& p)
       : extents(span_of(p.extents())),
@@ -35,8 +37,9 @@ struct Shape {
   Tiling tiling;
 };
 
-// The usual case, with no branch: whole rows by one index each. False if one is negative or too
-// large.
+// Converts `indices` to byte `offsets` in the common case, where a single index selects each whole
+// row. The loop does not branch on the indices. Returns false if any index is negative or too
+// large, and the caller must then use the general loop.
 template <typename Index>
 bool locate_plainly(const Index* indices, std::uint32_t extent, std::uint32_t row_bytes,
                     std::span<std::uint32_t> offsets) {
@@ -50,7 +53,8 @@ bool locate_plainly(const Index* indices, std::uint32_t extent, std::uint32_t ro
   return largest < extent;
 }
 
-// Turns the indices of the look-ups from `first` on into byte offsets in their table.
+// Converts the indices of consecutive look-ups, starting at look-up `first`, into byte `offsets`
+// within their table. Returns an error if an index is out of range.
 template <typename Index>
 Status locate(const Shape& shape, const Index* indices, std::uint32_t first,
               std::span<std::uint32_t> offsets) {
@@ -80,7 +84,8 @@ void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
 
 template <typename Index>
 struct Gather {
-  // Look-ups are located a batch at a time, so that a variant can prefetch the rows ahead.
+  // The number of look-ups whose offsets are computed before any is copied. Knowing the offsets in
+  // advance lets a SIMD variant prefetch the rows.
   static constexpr std::uint32_t kBatch = sizeof(void*) == 8 ? 256 : 32;
 
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {

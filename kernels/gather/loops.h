@@ -1,3 +1,4 @@
+// The interface between the gather and embedding bag kernels and their SIMD inner loops.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,7 @@
 
 namespace ingot::kernels::gather {
 
-// One row of a table on its way into a bag.
+// The arguments for accumulating one table row into the running `totals` of an embedding bag.
 struct BagRow {
   const std::byte* elements = nullptr;
   std::uint32_t width = 0;
@@ -18,7 +19,7 @@ struct BagRow {
 };
 
 struct Loops {
-  // Copies the row at each of the byte `offsets` of `table` to consecutive rows of `output`.
+  // Copies the rows that start at the byte `offsets` in `table` to consecutive rows of `output`.
   void (*copy_rows)(const std::byte* table, std::span<const std::uint32_t> offsets,
                     std::size_t row_bytes, std::byte* output);
   void (*take_float32_row)(const BagRow& row);

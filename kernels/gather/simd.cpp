@@ -1,6 +1,7 @@
+// The SIMD inner loops of gather and embedding bags, which copy or accumulate rows of a table.
 #include "kernels/gather/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/gather/bag_rules.h"
 
 namespace ingot::kernels::gather::INGOT_ISA {
@@ -11,7 +12,8 @@ using namespace simd::INGOT_ISA;
 constexpr std::size_t kVectorBytes = sizeof(I32);
 constexpr std::size_t kCacheLineBytes = 64;
 
-// Rows of kBytes to twice that, as two moves that may overlap.
+// Copies rows whose size is from `kBytes` to 2 * `kBytes`. Each row takes at most two fixed-size
+// copies, one for its start and one for its end, which may overlap.
 template <std::size_t kBytes>
 void copy_short_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
                      std::size_t row_bytes, std::byte* output) {
@@ -29,7 +31,8 @@ void copy_short_rows(const std::byte* table, std::span<const std::uint32_t> offs
   }
 }
 
-// The hardware cannot guess where the next row is, but follows a long row once it has begun.
+// Prefetches the first few cache lines of `row`. The hardware prefetcher cannot predict where the
+// next row starts, but it does follow a long row once reading has begun.
 void prefetch_row(const std::byte* row, std::size_t row_bytes) {
   const std::size_t bytes = std::min(row_bytes, 8 * kCacheLineBytes);
   for (std::size_t at = 0; at < bytes; at += kCacheLineBytes) __builtin_prefetch(row + at);
@@ -64,7 +67,8 @@ void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
 
 F32 load_floats(const float* elements, std::uint32_t lanes) { return load(elements, lanes); }
 
-// Float16. No float32 on the way is subnormal, which some machines would take for zero.
+// Loads float16 elements and widens them to float32. No intermediate float32 is subnormal, because
+// some processors flush subnormals to zero.
 F32 load_floats(const std::uint16_t* elements, std::uint32_t lanes) {
   std::array<std::int32_t, kLanes> words{};
   for (std::uint32_t i = 0; i < lanes; ++i) words[i] = elements[i];
@@ -77,7 +81,7 @@ F32 load_floats(const std::uint16_t* elements, std::uint32_t lanes) {
 
 template <typename Element>
 [[gnu::flatten]] void take_row(const BagRow& shared) {
-  const BagRow row = shared;  // A copy, which the stores cannot alias.
+  const BagRow row = shared;  // A local copy, which the output stores cannot alias.
   for_each_vector(row.width, [&](std::uint32_t at, std::uint32_t lanes) {
     const F32 elements = load_floats(reinterpret_cast<const Element*>(row.elements) + at, lanes);
     store(row.totals + at, take_into_bag(row, load(row.totals + at, lanes), elements), lanes);

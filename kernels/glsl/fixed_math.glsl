@@ -1,4 +1,5 @@
-// What the shaders need of fixed_math.h, which explains it, and requantize.glsl for one number.
+// GLSL versions of the fixed-point functions that the shaders need. kernels/math/fixed_math.h
+// explains the algorithms. The file also has scalar forms of the functions in requantize.glsl.
 #ifndef INGOT_FIXED_MATH_GLSL
 #define INGOT_FIXED_MATH_GLSL
 #include "kernels/glsl/requantize.glsl"
@@ -15,7 +16,8 @@ int shift_right_rounded(int x, int bits) {
   return x < 0 ? -size : size;
 }
 
-// With 15 or 31 bits below the sign.
+// In the following functions, `bits` is the number of bits below the sign bit: 15 for an int16 or
+// 31 for an int32.
 int largest(int bits) { return 0x7FFFFFFF >> 31 - bits; }
 int multiply(int bits, int a, int b) { return bits == 31 ? multiply_fraction(a, b) : a * b + (1 << 14) >> 15; }
 
@@ -26,7 +28,7 @@ int shift_left_saturated(int bits, int x, int shift) {
 
 int coarse_reciprocal(int bits, uint x) {
   const int half_of_x = int(x / 2);
-  // 48/17 - 32/17 (x / 2)
+  // Three Newton steps refine the linear first estimate 48/17 - 32/17 * (x / 2).
   int estimate = bits == 31 ? 1515870810 + multiply(31, half_of_x, -1010580540)
                             : 23130 + multiply(15, half_of_x, -15420);
   [[unroll]] for (int i = 0; i < 3; ++i) {
@@ -37,7 +39,8 @@ int coarse_reciprocal(int bits, uint x) {
 
 int reciprocal(int bits, uint x) { return shift_left_saturated(bits, coarse_reciprocal(bits, x), 1); }
 
-// The rest have 15 bits.
+// The remaining functions take an int16 with `integer_bits` integer bits, and return a result with
+// 15 fraction bits.
 
 int fixed_exponential(int x, int integer_bits) {
   const int kCentre = 28918, kThird = 10923;

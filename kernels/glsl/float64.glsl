@@ -1,30 +1,31 @@
-// Finite float64 numbers in integers, as far as sums of float32 and conversions need them. They
-// neither overflow nor underflow there.
+// Emulates finite float64 numbers with integer arithmetic. It supports only conversions and sums of
+// float32 values. Those can neither overflow nor underflow in float64, so neither case is handled.
 #ifndef INGOT_FLOAT64_GLSL
 #define INGOT_FLOAT64_GLSL
 #include "kernels/glsl/int64.glsl"
 
-// digits 2^(exponent - 62), where bit 62 leads the digits unless they are zero.
+// A number of magnitude digits * 2^(exponent - 62). Unless `digits` is zero, its highest set bit is
+// bit 62.
 struct Float64 {
   bool is_negative;
   int exponent;
   uvec2 digits;
 };
 
-// Leaves the lowest bit set if any that was set is lost.
+// Shifts `x` right, and sets the result's lowest bit if any set bit was shifted out.
 uvec2 shift_right_sticky(uvec2 x, uint bits) {
   const uvec2 kept = shift_right64(x, min(bits, 63));
   return kept | uvec2(shift_left64(kept, min(bits, 63)) != x, 0);
 }
 
-// Takes 1 to 62 bits.
+// Shifts `x` right by `bits`, rounding to nearest with ties to even. `bits` must be from 1 to 62.
 uvec2 shift_right_to_even(uvec2 x, uint bits) {
   const uvec2 almost_half = shift_right64(uvec2(~0u, ~0u >> 1), 64 - bits);
   const uvec2 bias = add64(almost_half, shift_right64(x, bits) & uvec2(1, 0));
   return shift_right64(add64(x, bias), bits);
 }
 
-// From any digits.
+// Builds a `Float64` from `digits` whose highest set bit may be anywhere, by moving it to bit 62.
 Float64 normalized(bool is_negative, int exponent, uvec2 digits) {
   if (digits == uvec2(0)) return Float64(is_negative, -10000, digits);
   const int excess = top_bit64(digits) - 62;
@@ -38,7 +39,7 @@ Float64 float64_of(uint bits) {
   return normalized(int(bits) < 0, int(max(field, 1)) - 127 - 23 + 62, uvec2(digits, 0));
 }
 
-// The bits of the nearest float32.
+// Returns the bits of the float32 that is nearest to `x`.
 uint float32_of(Float64 x) {
   const int field = x.exponent + 127;
   const uvec2 digits = shift_right_sticky(x.digits, uint(max(1 - field, 0)));

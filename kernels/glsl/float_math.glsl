@@ -1,5 +1,8 @@
-// math.h and key.h. A driver may assume that no float is NaN or infinite, and may flush subnormals, so
-// whatever decides a result looks at bits. Its own `exp` and `log` may be far less exact than these.
+// GLSL versions of float_math.h, float16.h and key.h in kernels/math/.
+//
+// A driver may assume that no float is NaN or infinite, and may flush subnormals to zero. Every
+// comparison that decides a result therefore tests the float's bits. The driver's built-in `exp`
+// and `log` may also be far less accurate than the versions here.
 #ifndef INGOT_MATH_GLSL
 #define INGOT_MATH_GLSL
 
@@ -16,15 +19,15 @@ float with_sign_of(float magnitude, float x) { return from_bits(bits_of(magnitud
 float choose(bool condition, float a, float b) { return from_bits(condition ? bits_of(a) : bits_of(b)); }
 
 bool is_less(float a, float b) { return !is_nan(a) && !is_nan(b) && key_of(a) < key_of(b); }
-// A NaN in `x` stays.
+// `at_least` and `at_most` clamp `x` on one side, and return a NaN `x` unchanged.
 float at_least(float x, float low) { return choose(is_less(x, low), low, x); }
 float at_most(float x, float high) { return choose(is_less(high, x), high, x); }
-// NaN if either is.
+// `maximum` and `minimum` return NaN if either argument is NaN.
 float maximum(float a, float b) { return choose(is_nan(b), b, at_least(a, b)); }
 float minimum(float a, float b) { return choose(is_nan(b), b, at_most(a, b)); }
 
-// The nearest float to a / b, where a driver's own may be off by 2.5 units. It leaves to the driver
-// what has zeros, subnormals, infinities or NaN.
+// Returns a / b correctly rounded, whereas a driver's division may be wrong by 2.5 ULP. It falls
+// back to the driver's division if an operand or the result is zero, subnormal, infinite or NaN.
 float divide_exactly(float a, float b) {
   const uvec2 sizes = uvec2(size_of(a), size_of(b));
   const ivec2 fields = ivec2(sizes >> 23);
@@ -32,11 +35,12 @@ float divide_exactly(float a, float b) {
   const int lift = digits.x < digits.y ? 1 : 0;
   const int field = fields.x - fields.y + 127 - lift;
   if (min(min(fields.x, fields.y), field) < 1 || max(max(fields.x, fields.y), field) > 254) return a / b;
-  // A guess at 25 bits of the quotient, from below. What it leaves is small, so it may wrap on the way.
+  // `guess` slightly underestimates the first 25 bits of the quotient. The true remainder `rest` is
+  // small enough for 32 bits, so it is right even though the two terms that give it wrap around.
   const uint guess = uint(float(digits.x << lift) / float(digits.y) * 16777216.0) - 32;
   const uint rest = (uint(digits.x) << 24 + lift) - guess * uint(digits.y);
   const uint quotient = guess + rest / uint(digits.y);
-  // A quotient is never exactly halfway.
+  // A quotient is never exactly halfway between two floats, so the rounding needs no tie rule.
   return from_bits((uint(field - 1) << 23) + (quotient + 1 >> 1) | (bits_of(a) ^ bits_of(b)) & kSignBit);
 }
 
@@ -49,7 +53,7 @@ float exponential(float x) {
   r -= n * kLn2Low;
   const float series =
       1 + r * (1 + r * (1.0 / 2 + r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720 + r / 5040))))));
-  // 2^n alone may be out of range, so it is applied in halves.
+  // 2^n may be outside the range of a float, so multiply by it as two factors of about 2^(n/2).
   const int half_power = int(n) >> 1;
   precise const float result = series * from_bits(uint(half_power + 127) << 23) *
                                from_bits(uint(int(n) - half_power + 127) << 23);
@@ -91,7 +95,7 @@ float error_function(float x) {
   return choose(is_nan(x), x, with_sign_of(a < 0.5 ? near_zero : 1 - tail * exponential(-s), x));
 }
 
-// From the low 16 bits.
+// Converts the float16 in the low 16 bits of `bits` to a float32.
 float widen_float16(uint bits) {
   const uint size = bits & 0x7FFF;
   const uint result = size >= 0x7C00  ? size << 13 | kInfinityBits

@@ -1,4 +1,5 @@
-// lines.h: a tensor as [outer][kCount][kInner], with a line along the middle axis.
+// The GLSL version of kernels/layout/lines.h. It views a tensor as [outer][kCount][kInner]. A line
+// is the `kCount` elements along the middle axis, and there are `kLines` lines.
 #ifndef INGOT_LINES_GLSL
 #define INGOT_LINES_GLSL
 #include "kernels/glsl/operands.glsl"

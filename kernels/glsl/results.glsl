@@ -1,5 +1,5 @@
-// The `main` of a shader that computes a dense output an element at a time. An invocation owns a word
-// of it, or the two of one element.
+// Provides `main` for a shader that computes each element of a dense output independently, in
+// `result_at`. Each invocation writes one 32-bit word of the output, or two for an 8-byte element.
 #ifndef INGOT_RESULTS_GLSL
 #define INGOT_RESULTS_GLSL
 #include "kernels/glsl/operands.glsl"
@@ -7,7 +7,8 @@
 FROZEN(6) uint kResults = 1;
 FROZEN(7) uint kResultBytes = 4;
 
-// The shader's own. Bits beyond the element's size mean nothing.
+// Returns output element `index`, and must be defined by the including shader. Any bits beyond the
+// element's size are ignored.
 uvec2 result_at(uint index);
 
 void main() {

@@ -1,5 +1,6 @@
-// Elements of a type that is frozen in. A value is the bits of a float, or an integer as an int64;
-// what a step does not need of that is dropped as dead code.
+// Generic element values, for shaders whose element type is the specialisation constant `kType`. A
+// `Value` holds either the bits of a float or an integer widened to int64. Once `kType` is fixed,
+// the optimiser removes the code for the other types.
 #ifndef INGOT_VALUES_GLSL
 #define INGOT_VALUES_GLSL
 #include "kernels/glsl/int64.glsl"
@@ -8,7 +9,8 @@
 
 #define Value uvec2
 
-// A type is its size in bytes, with these flags. compiler/program/recipe.cpp is the other side.
+// A type's code is its size in bytes combined with these flags. The encoding must match `code_of`
+// in compiler/program/recipe.cpp.
 const uint kSigned = 16, kFloat = 32, kBool = 64;
 const uint kInt32 = 4 | kSigned, kFloat32 = 4 | kFloat;
 FROZEN(8) uint kType = kFloat32;
@@ -23,7 +25,7 @@ Value load_value(uint operand, uint index, uint type) {
   return Value((type & kBool) != 0 ? uint(bits != 0) : bits >> 32 - 8 * bytes, 0);
 }
 
-// For a type of 4 or 8 bytes.
+// Stores `x` as output element `index`. `kType` must be a type of 4 or 8 bytes.
 void store_value(uint index, Value x) {
   store(kType % 16 / 4 * index, x.x);
   if (kType % 16 == 8) store(2 * index + 1, x.y);
@@ -33,17 +35,18 @@ float real(Value x) { return from_bits(x.x); }
 Value value(float x) { return Value(bits_of(x), 0); }
 Value value(bool x) { return Value(x, 0); }
 
-// An int32 that has wrapped is extended again.
+// Wraps a 64-bit result to 32 bits and sign-extends it again, unless `kType` is int64.
 Value wrapped(Value x) { return kIsInt64 ? x : widen(int(x.x)); }
 
 bool precedes(Value a, Value b) {
   return kIsFloat ? is_less(real(a), real(b)) : kIsInt64 ? is_less(a, b) : int(a.x) < int(b.x);
 }
 
-// operation.h, and a replacement.
+// The values of `Operation` in kernels/math/operation.h, plus `kReplace`, which scatter uses to
+// overwrite an element.
 const uint kSum = 0, kMean = 1, kProduct = 2, kMin = 3, kMax = 4, kReplace = 5;
 
-// combine.h
+// Combines `a` and `b` with `operation`, as kernels/math/combine.h does on the CPU.
 Value combine(uint operation, Value a, Value b) {
   if (operation == kReplace) return b;
   if (kIsFloat) {

@@ -1,4 +1,5 @@
-// window.h: where the taps of an output pixel are. Pixels count through the whole batch.
+// The GLSL version of kernels/layout/window.h, which finds the input pixel under each tap of a
+// convolution or pooling window. Pixels are numbered consecutively across the whole batch.
 #ifndef INGOT_WINDOW_GLSL
 #define INGOT_WINDOW_GLSL
 #include "kernels/glsl/operands.glsl"
@@ -10,7 +11,8 @@
 FROZEN_SWEEP(150, kRows);
 FROZEN_SWEEP(160, kColumns);
 
-// A position before the image wraps around, and so is beyond it too.
+// `row_under` and `column_under` return the input row or column under `tap` for four output pixels.
+// A negative position wraps around to a large one, so one comparison detects padding on both sides.
 uvec4 row_under(uvec4 pixels, uint tap) {
   return pixels / kColumnsOutput % kRowsOutput * kRowsStride + tap * kRowsDilation - kRowsBefore;
 }
@@ -18,7 +20,8 @@ uvec4 column_under(uvec4 pixels, uint tap) {
   return pixels % kColumnsOutput * kColumnsStride + tap * kColumnsDilation - kColumnsBefore;
 }
 
-// The input's pixels under one tap, or zero where that is padding.
+// Returns the index of the input pixel under tap (y, x) for each of four output `pixels`. Where the
+// tap is in the padding, the index is zero and `are_on_image` is false.
 uvec4 pixels_under(uvec4 pixels, uint y, uint x, out bvec4 are_on_image) {
   const uvec4 rows = row_under(pixels, y);
   const uvec4 columns = column_under(pixels, x);

@@ -1,6 +1,9 @@
-// What the matmul and convolution shaders share: where elements are, and how sums become results.
-// They are compiled once for float32 and once with INT8 defined, and work on quads: four columns at
-// a time. A run is four elements that one aligned load fetches.
+// The code that the matmul and convolution shaders share. For C = A B, it addresses the elements of
+// A and B and turns accumulators into results. Each shader is compiled once for float32, and once
+// with INT8 defined.
+//
+// A quad is four consecutive columns, which are computed together. A run is four consecutive
+// elements in memory that a single aligned load can fetch.
 #include "kernels/glsl/walk.glsl"
 
 const uint kA = 0, kB = 1, kBias = 2, kMultipliers = 3, kResidual = 5;
@@ -9,23 +12,25 @@ FROZEN(10) uint kM = 1;
 FROZEN(11) uint kN = 1;
 FROZEN(12) uint kK = 1;
 FROZEN(13) bool kHasBias = false;
-// B's `Layout`.
+// The packing of B, as in `Layout`: the columns in a panel, the rows in a group, and the number of
+// rows after padding.
 FROZEN(14) uint kWidth = 1;
 FROZEN(15) uint kDepth = 1;
 FROZEN(16) uint kPaddedRows = 1;
-// The walk is over the batch, and gives where the matrices of A and B start.
+// The number of matrices in the batch. `offsets_at(i)` gives the offsets of matrix i in A and B.
 FROZEN(17) uint kMatrices = 1;
-// Where quads are runs.
+// These flags say where four elements can be accessed as one aligned vector (a run): along a row of
+// A, along a row of B, down a column of B, in the bias, and along a row of C.
 FROZEN(18) bool kRunsInA = false;
 FROZEN(19) bool kRunsAcrossB = false;
 FROZEN(20) bool kRunsDownB = false;
 FROZEN(21) bool kRunsInBias = false;
 FROZEN(22) bool kRunsInC = false;
-// A run of B is two rows of two columns.
+// Whether each aligned four-element load from B holds two rows of two neighbouring columns.
 FROZEN(23) bool kPairsInB = false;
 
-// A tile that hangs over an edge repeats the last row or column, so the inner loops have no edge
-// cases.
+// `row_of_a` and `quad_at` clamp to the last row or column. A tile that overhangs the matrix then
+// reads valid duplicates, so the inner loops need no bounds checks.
 uint row_of_a(uint row) { return min(row, kM - 1) * kK; }
 uvec4 quad_at(uint column) { return min(column + uvec4(0, 1, 2, 3), kN - 1); }
 
@@ -72,7 +77,8 @@ uint finish(ivec4 sums, uvec4 columns) {
   return requantize(sums + ivec4(load_bias(columns)), columns, kMultipliers);
 }
 
-// Unless it gives sums, this requires rows that start at whole words.
+// Stores four columns of one row of C. Unless `kGivesSums` asks for raw int32 accumulators, the
+// four int8 results fill one word, so every row of C must start on a word boundary.
 void store_quad(uint row_start, uint column, ivec4 sums) {
   if (kGivesSums) {
     store_words(row_start, column, uvec4(sums) + load_bias(quad_at(column)));
@@ -94,7 +100,8 @@ float load_a(uint at) { return uintBitsToFloat(load(kA, at)); }
 float load_b(uint at) { return uintBitsToFloat(load(kB, at)); }
 vec4 load_run(uint operand, uint at) { return uintBitsToFloat(load_four(operand, at)); }
 
-// A driver may assume that no float is NaN, so the test is on bits.
+// Adds the bias, clamps to the activation's range, and returns the results' bits. NaN is kept, and
+// is detected from its bits because a driver may assume that no float is NaN.
 uvec4 finish(vec4 sums, uvec4 columns) {
   if (kHasBias) sums += uintBitsToFloat(load_bias(columns));
   const uvec4 bits = floatBitsToUint(sums);

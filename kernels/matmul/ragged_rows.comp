@@ -1,5 +1,6 @@
-// For int8 rows that do not start at whole words, where tiles would share one. An invocation writes
-// one word of C, whose four elements may each lie in another row or matrix.
+// The shader for an int8 matmul whose output rows do not start on word boundaries, so that two
+// rectangular tiles would have to write the same word. Instead, each invocation writes one word of
+// C, whose four elements may belong to different rows or matrices.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/product.glsl"

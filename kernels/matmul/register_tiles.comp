@@ -1,4 +1,5 @@
-// An invocation reads what its tile needs straight from A and B, and leaves sharing to the cache.
+// The matmul shader that uses no shared memory. Each invocation computes one tile of C, reading
+// directly from A and B. It relies on the cache to share those reads between invocations.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/tile.glsl"

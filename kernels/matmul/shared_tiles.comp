@@ -1,5 +1,7 @@
-// A workgroup computes a block of kTilesDown x kTilesAcross tiles. Its invocations copy a slab of
-// the block's rows of A and columns of B to shared memory together; then each sums its own tile.
+// The matmul shader that uses shared memory. A workgroup computes a block of `kTilesDown` x
+// `kTilesAcross` tiles of C, and moves along K in slabs of `kSlab` elements. For each slab, the
+// invocations together copy the block's part of A and B to shared memory, and then each invocation
+// accumulates its own tile.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/matmul/tile.glsl"

@@ -1,9 +1,11 @@
-// An invocation's tile of C: kRows rows of kQuads quads, summed in registers.
+// Accumulates one invocation's tile of C in registers. A tile has `kRows` rows and `kQuads` quads,
+// where a quad is four consecutive columns.
 #include "kernels/matmul/product.glsl"
 
 FROZEN(60) uint kRows = 4;
 FROZEN(61) uint kQuads = 1;
-// What stands for A in a row that is not live.
+// The value that replaces the elements of A in a row whose `is_live` is false. A convolution marks
+// a row in this way while the current tap is in the padding.
 FROZEN(62) int kPadding = 0;
 const uint kMaxRows = 8, kMaxQuads = 4;
 
@@ -11,14 +13,15 @@ const uint kMaxRows = 8, kMaxQuads = 4;
 #define EACH_QUAD(q) [[unroll]] for (uint q = 0; q < kQuads; ++q)
 
 Quad tile[kMaxRows * kMaxQuads];
-// Where the tile's rows of A and columns of B start.
+// `rows` and `columns` hold the offsets at which the tile's rows start in A and its columns in B.
 uint rows[kMaxRows];
 bool is_live[kMaxRows];
 uvec4 columns[kMaxQuads];
 
 uint divide_up(uint value, uint divisor) { return (value + divisor - 1) / divisor; }
 
-// The matrix (z), first row (y) and first column (x) of a block of C, counting along rows.
+// Divides C into blocks of `height` x `width`, numbered in row-major order. Returns the first
+// column (x), the first row (y) and the matrix (z) of block `index`.
 uvec3 locate_block(uint index, uint height, uint width) {
   const uint across = divide_up(kN, width);
   const uint down = divide_up(kM, height);
@@ -29,7 +32,7 @@ void clear_tile() {
   EACH_ROW(i) EACH_QUAD(q) tile[i * kMaxQuads + q] = Quad(0);
 }
 
-// Rows k to k + 3 of a quad of B's columns.
+// Loads a 4 x 4 square of B: rows `k` to `k + 3` of the four columns whose offsets are `at`.
 void load_square(uvec4 at, uint k, out Quad square[4]) {
   if (kRunsDownB) {
     at += row_of_b(k);
@@ -47,7 +50,8 @@ void load_square(uvec4 at, uint k, out Quad square[4]) {
   }
 }
 
-// Adds the products of `depth` elements of each row with B's rows from `first` on.
+// Multiplies `depth` elements of each of the tile's rows of A by the `depth` rows of B that start
+// at row `first`, and adds the products to the tile.
 void add_products(uint first, uint depth) {
   if (kRunsInA) {
     for (uint k = 0; k < depth; k += 4) {

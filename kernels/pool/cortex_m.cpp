@@ -1,3 +1,4 @@
+// The inner loop of int8 pooling for Cortex-M, with the DSP extension or with Helium.
 #include "kernels/simd/cortex_m.h"
 
 #include "kernels/pool/loops.h"

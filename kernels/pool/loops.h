@@ -1,3 +1,4 @@
+// The interface between the pooling kernels and their tuned inner loops.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 
 namespace ingot::kernels::pool {
 
-// A step's operands and parameters, as pool.fbs names them.
+// The operands and parameters of a pooling step. pool.fbs describes the fields of the same names.
 struct Pooling {
   const std::byte* image;
   std::byte* output;
@@ -22,7 +23,7 @@ struct Pooling {
   std::int32_t input_zero_point;
   std::int32_t output_zero_point;
   float scale;
-  // What a mean divides by in the present stretch; at least one.
+  // The number of taps that a mean divides by in the current stretch. It is at least 1.
   std::uint32_t divisor;
 };
 
@@ -37,8 +38,9 @@ struct Loops {
 };
 INGOT_VARIANTS(Loops, loops_for)
 
-// For Cortex-M: the largest, or else the plain sum, of a stretch's taps in four int8 channels from
-// `x` on. A sum takes at most kMostCoreTaps.
+// The Cortex-M inner loop. For the four int8 channels that start at `x`, it returns the maximum
+// over the stretch's taps if `takes_largest`, and otherwise their sum, with no zero point
+// subtracted. A sum may cover at most `kMostCoreTaps` taps.
 std::array<std::int32_t, 4> fold_on_core(const std::int8_t* x, const Stretch& stretch,
                                          bool takes_largest);
 

@@ -1,4 +1,4 @@
-// pool.fbs.
+// The shader for the maximum and mean pooling of pool.fbs.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/results.glsl"

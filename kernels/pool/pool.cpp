@@ -1,3 +1,4 @@
+// The pooling kernels: their footprints, portable definition and choice of variant.
 #include "kernels/entry/entry.h"
 #include "kernels/pool/pool_generated.h"
 #include "kernels/pool/rules.h"
@@ -6,7 +7,7 @@
 namespace ingot::kernels::pool {
 namespace {
 
-// So that no int8 sum overflows.
+// The maximum number of taps in a window, which keeps a sum of int8 inputs within an int32.
 constexpr std::uint32_t kMostTaps = 1 << 23;
 
 template <typename Rule>
@@ -26,7 +27,8 @@ void pool_portable(const Pooling& p, const Stretch& s) {
   }
 }
 
-// Requires four channels or more. The last few repeat some before them.
+// The Cortex-M variant, which pools four channels at a time and so requires at least four. The last
+// group of four may overlap the previous one and recompute some channels.
 template <typename Rule>
 void pool_on_core(const Pooling& p, const Stretch& s) {
   constexpr bool kTakesLargest = std::is_same_v<Rule, Int8Max>;

@@ -1,4 +1,5 @@
-// rules.h: what becomes of a total. `kFold` is as in kernels/reduce/accumulate.fbs.
+// The GLSL version of kernels/pool/rules.h: how a pooling accumulator starts, takes in an element
+// and becomes a result. `kFold` has the values of `Fold` in kernels/reduce/accumulate.fbs.
 #ifndef INGOT_RULES_GLSL
 #define INGOT_RULES_GLSL
 #include "kernels/glsl/fixed_math.glsl"
@@ -15,7 +16,7 @@ FROZEN(26) int kInputZeroPoint = 0;
 FROZEN(27) int kOutputZeroPoint = 0;
 FROZEN(28) float kScale = 1;
 
-// A total is an int32, or the bits of a float.
+// Returns an accumulator's initial value. An accumulator holds an int32 or the bits of a float.
 uint start_total() {
   return kFold != kFoldMax ? 0 : kIsInt8 ? uint(-128) : kInfinityBits | kSignBit;
 }
@@ -25,7 +26,7 @@ uint fold_floats(uint a, uint b) {
   return bits_of(kFold == kFoldMax ? maximum(from_bits(a), from_bits(b)) : sum);
 }
 
-// Takes in an element of input 0.
+// Returns the accumulator `total` combined with element `at` of input 0.
 uint fold_in(uint total, uint at) {
   if (!kIsInt8) return fold_floats(total, load(0, at));
   const int x = load_int8(0, at);

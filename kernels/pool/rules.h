@@ -1,5 +1,6 @@
-// The kinds of pooling, as templates over a number or a vector: what a total starts as, how it
-// takes in a tap, and what becomes of it.
+// The arithmetic of each kind of pooling, as templates that work on one number or on a vector. In
+// each rule, `kStart` is the accumulator's initial value, `add` takes in one tap, and `finish`
+// turns the accumulator into the result.
 #pragma once
 
 #include "kernels/math/float_math.h"

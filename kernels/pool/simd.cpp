@@ -1,6 +1,7 @@
+// The SIMD inner loops of pooling.
 #include "kernels/pool/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/pool/rules.h"
 
 namespace ingot::kernels::pool::INGOT_ISA {
@@ -8,11 +9,11 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// The lanes are channels.
+// Pools every output pixel of `stretch`. Each SIMD lane is one channel.
 template <typename Rule>
 [[gnu::flatten]] void pool(const Pooling& pooling, const Stretch& stretch) {
   using T = typename Rule::Element;
-  // Copies, which the stores cannot alias.
+  // The loops read local copies, which the output stores cannot alias.
   const Pooling p = pooling;
   const Stretch s = stretch;
   const auto* image = reinterpret_cast<const T*>(p.image);

@@ -1,4 +1,4 @@
-// The tuned variants of int8 pooling, and the steps that each takes.
+// Lists the tuned variants of int8 pooling, with the conditions under which each can run a step.
 #pragma once
 
 #include "kernels/entry/variant.h"
@@ -15,14 +15,16 @@ struct Problem {
   }
 };
 
-// The variants for Cortex-M take four channels at a time, and sum them in 16 bits.
+// The maximum number of taps for the Cortex-M variants. They process four channels at a time, and
+// the DSP variant's accumulators have only 16 bits.
 inline constexpr std::uint32_t kMostCoreTaps = 255;
 constexpr Obstacle core_obstacle(Packing /*packing*/, const Problem& p) {
   if (p.channels < 4) return Obstacle::kFewChannels;
   return p.taps <= kMostCoreTaps ? Obstacle::kNone : Obstacle::kLargeWindow;
 }
 
-// The SIMD variants divide a sum by multiplying it, which is exact up to this divisor.
+// The SIMD variants divide by multiplying by a fixed-point reciprocal, which is exact for divisors
+// up to this limit.
 inline constexpr std::uint32_t kMostVectorDivisor = 2048;
 constexpr Obstacle simd_mean_obstacle(Packing /*packing*/, const Problem& p) {
   return p.taps <= kMostVectorDivisor ? Obstacle::kNone : Obstacle::kLargeWindow;

@@ -1,4 +1,6 @@
-// integer_lstm.fbs, without a layer norm. A result of two bytes is the cell state.
+// The shader for the integer LSTM gates of integer_lstm.fbs. It does not support layer
+// normalisation. It computes the cell state if `kResultBytes` is 2, and the hidden state if it is
+// 1.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/fixed_math.glsl"
@@ -13,7 +15,8 @@ FROZEN(12) bool kHasPeepholes = false;
 FROZEN(13) int kCellBits = 0;
 FROZEN(14) int kCellLimit = 32768;
 FROZEN(15) int kHiddenZeroPoint = 0;
-// In the parameter block, in words.
+// The offset of the gates' factors in the parameter block, the size of one gate's factors, and the
+// offset of the hidden state's factor. All three are in words.
 FROZEN(16) uint kGatesAt = 0;
 FROZEN(17) uint kWordsPerGate = 0;
 FROZEN(18) uint kHiddenAt = 0;

@@ -1,3 +1,4 @@
+// The fixed-point gate arithmetic of an integer LSTM, as integer_lstm.fbs specifies it.
 #include "kernels/recurrent/integer_lstm.h"
 
 #include "kernels/entry/entry.h"
@@ -14,12 +15,12 @@ std::int32_t scale(std::int32_t x, const fb::GateFactor& factor) {
   return scale_rounding_twice(x, factor.multiplier(), factor.shift());
 }
 
-// Adds to an int16.
+// Adds `term` to `sum` and saturates to the int16 range. `sum` must already be in that range.
 std::int32_t add_saturated(std::int32_t sum, std::int32_t term) {
   return sum + std::clamp<std::int32_t>(term, INT16_MIN - sum, INT16_MAX - sum);
 }
 
-// One gate of one row.
+// Computes the activations of one LSTM gate for one row of the batch.
 class Gate {
  public:
   Gate(const Call& call, const fb::IntegerLstm& p, std::size_t row, GateIndex index)
@@ -81,7 +82,7 @@ class Gate {
   const std::int16_t* peepholes_ = nullptr;
   const std::int16_t* norm_weights_ = nullptr;
   const std::int32_t* norm_biases_ = nullptr;
-  std::int32_t mean_ = 0;  // With 10 fraction bits.
+  std::int32_t mean_ = 0;  // The row's mean for layer normalisation, with 10 fraction bits.
   fixed::Factor over_deviation_{};
 };
 
@@ -116,7 +117,7 @@ void update(const Call& call, const fb::IntegerLstm& p, std::size_t row, std::in
   }
 }
 
-// A layer norm needs the whole row.
+// Tiles consist of whole rows, because layer normalisation needs a whole row's mean and variance.
 Tiling tiling_of(const fb::IntegerLstm& p) {
   return Tiling::by_work(p.batch(), Count(p.width()) * 64);
 }

@@ -1,11 +1,11 @@
-// The entries of integer_lstm.fbs.
+// Declares the integer LSTM kernels, which integer_lstm.fbs specifies.
 #pragma once
 
 #include <ingot/kernel.h>
 
 namespace ingot::kernels::recurrent {
 
-// `Result` is int16 for the cell state, and int8 for the hidden state.
+// The kernel computes the new cell state if `Result` is int16, and the hidden state if it is int8.
 template <typename Result>
 struct IntegerLstm {
   static bool measure(std::span<const std::byte> params, Footprint& footprint);

@@ -1,3 +1,4 @@
+// The interface between the float32 LSTM and GRU kernels and their SIMD inner loops.
 #pragma once
 
 #include <array>
@@ -10,7 +11,8 @@ namespace ingot::kernels::recurrent {
 
 enum class Cell : std::uint8_t { kLstmCell, kLstmHidden, kGru };
 
-// Some neighbouring units of one row. The next gate of `x` and `h` lies `gate_stride` further on.
+// The arguments for updating `count` consecutive units in one row of the batch. In `x` and `h`, a
+// unit's values for successive gates are `gate_stride` elements apart.
 struct Units {
   const float* x;
   const float* h;
@@ -21,7 +23,7 @@ struct Units {
 };
 
 struct Loops {
-  // One for each `Cell`.
+  // The inner loop for each kind of cell, indexed by `Cell`.
   std::array<void (*)(const Units& units), 3> cells;
 };
 INGOT_VARIANTS(Loops, loops_for)

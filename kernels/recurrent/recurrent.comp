@@ -1,4 +1,4 @@
-// recurrent.fbs.
+// The shader for the float32 LSTM and GRU gate arithmetic of recurrent.fbs.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/float_math.glsl"

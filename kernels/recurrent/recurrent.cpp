@@ -1,3 +1,4 @@
+// The float32 kernels for the gate arithmetic of one LSTM or GRU time step.
 #include "kernels/entry/entry.h"
 #include "kernels/recurrent/integer_lstm.h"
 #include "kernels/recurrent/recurrent_generated.h"

@@ -1,4 +1,4 @@
-// The cells of recurrent.fbs, as templates over a float or a vector.
+// The LSTM and GRU formulas of recurrent.fbs, as a template that works on one float or on a vector.
 #pragma once
 
 #include "kernels/math/float_math.h"
@@ -6,7 +6,8 @@
 
 namespace ingot::kernels::recurrent {
 
-// `x(gate)` and `h(gate)` read the two products.
+// Returns the new state of an LSTM or GRU unit. `x(gate)` loads that gate's product of the input
+// and its weights, and `h(gate)` loads its product of the hidden state and its weights.
 template <Cell kCell, typename F, typename X, typename H>
 F apply_cell(X x, H h, F state) {
   using simd::hyperbolic_tangent;

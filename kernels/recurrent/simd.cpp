@@ -1,6 +1,7 @@
+// The SIMD inner loops of the float32 LSTM and GRU gate arithmetic. Each lane is one unit.
 #include "kernels/recurrent/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/recurrent/rules.h"
 
 namespace ingot::kernels::recurrent::INGOT_ISA {
@@ -10,7 +11,7 @@ using namespace simd::INGOT_ISA;
 
 template <Cell kCell>
 [[gnu::flatten]] void update(const Units& shared) {
-  const Units units = shared;  // A copy, which the stores cannot alias.
+  const Units units = shared;  // A local copy, which the output stores cannot alias.
   for (std::uint32_t at = 0; at < units.count; at += kLanes) {
     const std::uint32_t lanes = units.count - at;
     const auto x = [&](std::size_t gate) {

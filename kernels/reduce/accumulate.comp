@@ -1,4 +1,5 @@
-// accumulate.fbs, and `reduce_qsum_i8` as its one band.
+// The shader for one band of a reduction that is split into bands (see accumulate.fbs). It also
+// runs `reduce_qsum_i8`, as a reduction that has a single band.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/lines.glsl"

@@ -1,3 +1,5 @@
+// The kernels that run a reduction or a global pooling one band at a time, passing running totals
+// from each band to the next.
 #include "kernels/reduce/accumulate.h"
 
 #include "kernels/entry/entry.h"
@@ -35,7 +37,8 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines, const fl
   const auto combine = [&](float a, float b) {
     return takes_maximum ? simd::maximum(a, b) : a + b;
   };
-  // Reduce starts from its first element, and only adding to minus zero changes none.
+  // The Reduce kernel, which a non-zero `chunk` imitates, starts each sum from its first element.
+  // Starting from -0.0 gives the same bits, whereas +0.0 would turn a sum of -0.0 into +0.0.
   const float start = takes_maximum ? -simd::kInfinity : p.chunk() != 0 ? -0.0F : 0.0F;
   const std::uint32_t chunk = p.chunk() != 0 ? p.chunk() : UINT32_MAX;
   const std::size_t stride = p.inner();
@@ -60,7 +63,8 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines, const fl
 }
 
 std::int32_t finish_pool(fb::Fold fold, const pool::Pooling& pooling, std::int32_t total) {
-  // The totals are data, which a sum of `total` elements would not exceed.
+  // The running totals are read from memory and could hold any value, so clamp them to prevent
+  // overflow below. A real sum of the reduction's elements never reaches this limit.
   constexpr std::int32_t kMost = INT32_MAX - 255;
   total = std::clamp(total, -kMost, kMost);
   if (fold == fb::Fold::Mean) return pool::Int8Mean::finish(pooling, total);

@@ -1,10 +1,11 @@
+// Declares the kernels that run a reduction in bands, which accumulate.fbs specifies.
 #pragma once
 
 #include <ingot/kernel.h>
 
 namespace ingot::kernels::reduce {
 
-// For float or std::int8_t.
+// The kernel for one band of a reduction. `T` is the element type, `float` or `std::int8_t`.
 template <typename T>
 struct Accumulate {
   static bool measure(std::span<const std::byte> params, Footprint& footprint);

@@ -1,4 +1,5 @@
-// The order of a reduction, as a template over a number or a vector.
+// Defines the order in which a reduction combines its elements, as a template that works on single
+// numbers or on vectors.
 #pragma once
 
 #include "kernels/math/combine.h"
@@ -6,7 +7,8 @@
 
 namespace ingot::kernels::reduce {
 
-// Combines `element(0)` to `element(count - 1)`; requires at least one.
+// Combines `element(0)` to `element(count - 1)`. It reduces each chunk of `kChunk` elements
+// separately, and combines the chunks' results in order. `count` must be at least 1.
 template <typename Element, typename Combine>
 auto fold_in_chunks(std::uint32_t count, Element element, Combine combine) {
   const auto chunk = [&](std::uint32_t first) {

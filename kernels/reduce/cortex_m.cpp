@@ -1,4 +1,5 @@
-// Neighbouring lines are summed in registers, four to a vector or to a pair of words.
+// The Cortex-M inner loop for one band of an int8 sum. It accumulates neighbouring lines in
+// registers, with four lines in each Helium vector or in each pair of DSP words.
 #include "kernels/simd/cortex_m.h"
 
 #include "kernels/pool/loops.h"

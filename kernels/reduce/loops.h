@@ -1,3 +1,5 @@
+// The interface between the reduction kernels and their tuned inner loops. A line is the sequence
+// of elements that reduces to one result.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -10,31 +12,35 @@
 
 namespace ingot::kernels::reduce {
 
-// A line is combined this many elements at a time, so that a long sum's rounding errors stay small.
+// A reduction combines its elements in chunks of this size, and then combines the chunks' results.
+// That keeps the rounding error of a long sum small.
 inline constexpr std::uint32_t kChunk = 1024;
 
 struct Loops {
-  // Reduces `width` neighbouring lines, each of `count` elements `stride` apart.
+  // Reduces `width` neighbouring lines to one result each. A line has `count` elements, which are
+  // `stride` elements apart.
   void (*fold)(Operation operation, const float* lines, std::uint32_t count, std::uint32_t stride,
                std::uint32_t width, float* results);
-  // The same for quantised sums, each of which starts from `start`.
+  // Sums and requantises `width` neighbouring int8 lines, each of `count` elements that are
+  // `stride` apart. Each accumulator starts at `start`.
   void (*sum_int8)(const std::int8_t* lines, std::uint32_t count, std::uint32_t stride,
                    std::uint32_t width, std::int32_t start, const Requantizer& requantize,
                    std::int8_t* results);
 };
 INGOT_VARIANTS(Loops, loops_for)
 
-// Part of some neighbouring lines of int8: `count` elements of each, `stride` apart.
+// One band of an int8 reduction. It covers `count` elements of each line, which are `stride` apart.
 struct Int8Band {
   const std::int8_t* elements;
   std::uint32_t count;
   std::uint32_t stride;
-  const std::int32_t* totals;  // Null if there are none yet.
+  const std::int32_t* totals;  // The totals of the earlier bands, or null in the first band.
   std::int32_t offset;
 };
 
-// For Cortex-M: writes each line's total, plus the offset and the elements, and wraps. The sums
-// may replace the totals. Says where the lines that it leaves begin.
+// The Cortex-M inner loop. It sets `sums[line]` to the line's earlier total plus `band.offset` plus
+// its elements in the band, wrapping on overflow. `sums` may be the same array as `band.totals`.
+// Returns the first of `lines` that it did not process; the caller must finish from there.
 std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums);
 
 }  // namespace ingot::kernels::reduce

@@ -1,4 +1,5 @@
-// reduce.fbs, in the order of chunks.h.
+// The shader for the reductions of reduce.fbs. It combines elements in the same chunked order as
+// chunks.h does on the CPU.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/lines.glsl"
@@ -7,7 +8,7 @@
 
 FROZEN(10) uint kOperation = kSum;
 FROZEN(11) uint kChunk = 1;
-// For argmin and argmax.
+// `kFinds` is set for argmin and argmax. `kTakesLast` then picks the last of equal elements.
 FROZEN(12) bool kFinds = false;
 FROZEN(13) bool kTakesLast = false;
 

@@ -1,3 +1,4 @@
+// The reduction kernels: sum, mean, product, minimum, maximum, argmin, argmax and quantised sum.
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
 #include "kernels/layout/lines.h"
@@ -86,7 +87,7 @@ struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
                   std::uint32_t width, std::int32_t start, const Requantizer& requantize,
                   std::int8_t* results) {
     for (std::size_t j = 0; j < width; ++j) {
-      auto total = static_cast<std::uint32_t>(start);  // So that it wraps.
+      auto total = static_cast<std::uint32_t>(start);  // Unsigned, so that it wraps on overflow.
       for (std::size_t i = 0; i < count; ++i)
         total += static_cast<std::uint32_t>(lines[i * stride + j]);
       results[j] = requantize(static_cast<std::int32_t>(total), 0);

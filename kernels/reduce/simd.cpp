@@ -1,6 +1,7 @@
+// The SIMD inner loops of the float32 reductions and of the quantised int8 sum.
 #include "kernels/reduce/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/reduce/chunks.h"
 #include "kernels/simd/requantize.h"
 
@@ -9,7 +10,8 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// One contiguous line of at least a vector: down its vectors, then across the lanes and the rest.
+// Reduces one contiguous line of at least `kLanes` elements. It first combines whole vectors lane
+// by lane, and then combines the lanes and any leftover elements.
 template <Operation kOperation>
 float fold_line(const float* line, std::uint32_t count) {
   const F32 vector = fold_in_chunks(

@@ -1,4 +1,5 @@
-// The tuned variants of an int8 reduction in bands, and the steps that each takes.
+// Lists the tuned variants of an int8 reduction that runs in bands, with the conditions under which
+// each can run a step.
 #pragma once
 
 #include "kernels/entry/variant.h"
@@ -8,7 +9,8 @@
 namespace ingot::kernels::reduce {
 
 struct BandProblem {
-  // Whether the band only adds to running sums. The last band finishes them instead.
+  // Whether the band only adds to running sums. This is false for a maximum, and for the last band,
+  // which also turns the sums into results.
   bool only_sums;
   std::uint32_t count;
 
@@ -20,7 +22,8 @@ struct BandProblem {
 constexpr Obstacle helium_band_obstacle(Packing /*packing*/, const BandProblem& p) {
   return p.only_sums ? Obstacle::kNone : Obstacle::kNoVariant;
 }
-// This variant sums with the pooling's loop.
+// The DSP variant reuses the inner loop of pooling, so it has the same limit on the number of
+// elements in a sum.
 constexpr Obstacle dsp_band_obstacle(Packing packing, const BandProblem& p) {
   return p.count > pool::kMostCoreTaps ? Obstacle::kLargeWindow : helium_band_obstacle(packing, p);
 }

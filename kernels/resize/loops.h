@@ -1,3 +1,4 @@
+// The interface between the bilinear resize kernels and their SIMD inner loops.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +10,11 @@
 
 namespace ingot::kernels::resize {
 
-// One row of the output, from two of the input.
+// The arguments for interpolating one output row between two input rows, `top` and `bottom`.
 struct Row {
   const std::byte* top;
   const std::byte* bottom;
-  float down;  // The weight of the bottom row.
+  float down;  // The interpolation weight of the bottom row, against 1 - `down` for the top row.
   std::span<const fb::Blend> columns;
   std::byte* output;
   std::uint32_t channels;

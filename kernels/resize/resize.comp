@@ -1,4 +1,5 @@
-// rules.h, with its roundings in its order.
+// The shader for bilinear resizing. It rounds at the same points and in the same order as
+// kernels/resize/rules.h, so that its results match the CPU's.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/results.glsl"
@@ -8,7 +9,8 @@ FROZEN(10) uint kRule = kFloats;
 FROZEN(11) uint kHeight = 1;
 FROZEN(12) uint kWidth = 1;
 FROZEN(13) uint kChannels = 1;
-// The tables' sizes, and where they are in the parameter block, in words.
+// The lengths of the `rows` and `columns` tables of resize.fbs, and then their offsets in the
+// parameter block, in words.
 FROZEN(14) uint kRows = 1;
 FROZEN(15) uint kColumns = 1;
 FROZEN(16) uint kRowsAt = 0;
@@ -20,7 +22,7 @@ FROZEN(21) bool kRoundsHalfUp = false;
 
 uvec3 load_blend(uint at) { return uvec3(load(kParams, at), load(kParams, at + 1), load(kParams, at + 2)); }
 
-// The corners are those of the top row, and then of the bottom.
+// Interpolates between four `corners`, in the order top left, top right, bottom left, bottom right.
 float blend(vec4 corners, float down, float right) {
   precise const float up = 1 - down, left = 1 - right;
   precise const float result = corners.x * up * left + corners.z * down * left +

@@ -1,3 +1,4 @@
+// The bilinear resize kernels: their footprints, portable definition and loop over output rows.
 #include "kernels/entry/entry.h"
 #include "kernels/resize/rules.h"
 

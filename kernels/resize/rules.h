@@ -1,5 +1,6 @@
-// How four neighbours become one result, as templates over a number or a vector. `a` and `b` are
-// the top row's, and `right` is the weight of `b` and `d`.
+// The arithmetic of bilinear interpolation, as templates that work on single numbers or on vectors.
+// In each `blend`, `a` and `b` are the top left and top right neighbours, and `c` and `d` are the
+// bottom left and bottom right ones. `right` is the weight of `b` and `d`.
 #pragma once
 
 #include "kernels/math/float_math.h"
@@ -34,7 +35,8 @@ struct Int8Rule {
     if (row.rounds_half_up) {
       const auto raised = real + 0.5F;
       rounded = round_small(raised);
-      rounded = rounded + (bits_of(raised - to_float(rounded)) >> 31);  // Down to the floor.
+      // Subtract 1 if `raised` was rounded up, which gives its floor.
+      rounded = rounded + (bits_of(raised - to_float(rounded)) >> 31);
     }
     return at_most(at_least(rounded + row.output_zero_point, I(INT8_MIN)), I(INT8_MAX));
   }

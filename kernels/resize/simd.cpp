@@ -1,6 +1,7 @@
+// The SIMD inner loops of bilinear resizing.
 #include "kernels/resize/loops.h"
 #include "kernels/simd/begin.h"
-// Compiled for this instruction set:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/resize/rules.h"
 
 namespace ingot::kernels::resize::INGOT_ISA {
@@ -8,11 +9,11 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// The lanes are channels.
+// Interpolates one output row. Each SIMD lane is one channel.
 template <typename Rule>
 [[gnu::flatten]] void resize(const Row& shared) {
   using T = typename Rule::Element;
-  const Row row = shared;  // A copy, which the stores cannot alias.
+  const Row row = shared;  // A local copy, which the output stores cannot alias.
   const auto* top = reinterpret_cast<const T*>(row.top);
   const auto* bottom = reinterpret_cast<const T*>(row.bottom);
   auto* output = reinterpret_cast<T*>(row.output);

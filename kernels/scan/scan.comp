@@ -1,4 +1,4 @@
-// An invocation scans one line.
+// The shader for cumulative sums and products. Each invocation scans one whole line along the axis.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/lines.glsl"

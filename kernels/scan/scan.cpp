@@ -1,3 +1,4 @@
+// The scan kernels, which compute a cumulative sum or product along one axis.
 #include "kernels/entry/entry.h"
 #include "kernels/layout/lines.h"
 #include "kernels/math/combine.h"

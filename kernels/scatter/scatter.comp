@@ -1,4 +1,5 @@
-// Each element of the result looks through the updates for those that are its own.
+// The scatter shader. For each output element it searches all the updates, and applies in order
+// those that target the element.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/results.glsl"

@@ -1,3 +1,5 @@
+// The scatter kernels, which copy a table and then apply updates at the positions that indices
+// give.
 #include <cstring>
 
 #include "kernels/entry/entry.h"
@@ -8,7 +10,7 @@
 namespace ingot::kernels::scatter {
 namespace {
 
-// Takes `count` updates into as many elements.
+// Applies `count` consecutive updates to `count` consecutive elements of the table.
 using Update = void (*)(std::byte* elements, const std::byte* updates, std::size_t count);
 
 Count count_rows(const fb::Scatter& p) {
@@ -17,7 +19,8 @@ Count count_rows(const fb::Scatter& p) {
   return rows;
 }
 
-// Updates may meet in any row, so a tile is some of the [outer][inner] columns, whole.
+// Any update may target any row, so tiles cannot divide the rows between them. Instead, each tile
+// takes some of the outer * inner columns, with all their rows.
 Tiling tiling_of(const fb::Scatter& p) {
   const std::uint32_t columns = Tiling::by_work(0, count_rows(p) + p.count()).per_tile;
   return {p.outer() * p.inner(), round_up(columns, p.inner() > 1 ? 64 : 1)};
@@ -66,7 +69,8 @@ Status scatter(const Call& call, Range tiles, std::size_t size, Update update) {
   return {};
 }
 
-// With no operation, an update replaces its element.
+// The scatter kernel. An update is combined with the table's element by `kOperation`, or replaces
+// the element if no operation is given.
 template <typename T, Operation... kOperation>
 struct Scatter {
   static void update(std::byte* elements, const std::byte* updates, std::size_t count) {

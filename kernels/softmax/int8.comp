@@ -1,4 +1,5 @@
-// int8.cpp. An invocation writes one word, and sums each line that has an element in it.
+// The shader for int8 softmax, which follows int8.cpp. Each invocation writes one word (four
+// results), and computes the maximum and the sum of every line that has an element in that word.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/fixed_math.glsl"
@@ -12,7 +13,8 @@ FROZEN(10) float kScale = 256;
 
 int power_of(uint at, int top) { return int(load(kPowers, uint(top - load_int8(0, at)))); }
 
-// A line's largest element, and the multiplier and the shift for its powers.
+// Returns the largest element of `line` (x), and the multiplier (y) and shift (z) that normalise
+// the line's exponentials.
 ivec3 measure(uint line) {
   int top = -128;
   for (uint i = 0; i < kCount; ++i) top = max(top, load_int8(0, place_in(line, i)));

@@ -1,3 +1,4 @@
+// The int8 softmax and log-softmax kernels, which look up their exponentials in a table.
 #include "kernels/softmax/int8.h"
 
 #include <bit>
@@ -45,7 +46,8 @@ Int8Line line_of(const Call& call, std::size_t index, std::uint32_t count) {
 
 using fixed::Factor;
 
-// What makes a power, with its 31 fraction bits, into 256ths of `sum`.
+// Returns the fixed-point factor that turns an exponential with 31 fraction bits into a probability
+// in units of 1/256. `sum` is the sum of the line's exponentials, with 19 fraction bits.
 Factor fixed_factor(std::uint64_t sum) {
   const auto bounded = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(sum, 1, UINT32_MAX));
   const int zeros = std::countl_zero(bounded);
@@ -55,7 +57,8 @@ Factor fixed_factor(std::uint64_t sum) {
 }
 
 Factor float_factor(std::uint64_t sum, float scale) {
-  // As a conversion of all 64 bits, which would link a microcontroller's software floats.
+  // Convert `sum` to float from its top 32 bits, with a sticky low bit. This rounds as a direct
+  // 64-bit conversion would, without linking a microcontroller's software floating-point routines.
   const int excess = std::max(32 - std::countl_zero(sum), 0);
   const auto top =
       static_cast<std::uint32_t>(sum >> excess) | (sum >> excess << excess != sum ? 1 : 0);
@@ -64,7 +67,8 @@ Factor float_factor(std::uint64_t sum, float scale) {
   return {std::bit_cast<std::int32_t>(scale / total), 0};
 }
 
-// With 26 fraction bits. The largest element alone brings a sum to one.
+// Returns the natural logarithm of `sum`, with 26 fraction bits. `sum` is raised to at least 1.0,
+// which changes nothing for a valid table, since the largest element's exponential is already 1.0.
 std::int32_t logarithm_of(std::uint64_t sum) {
   sum = std::max<std::uint64_t>(sum, 1 << (31 - kSumIntegerBits));
   const int excess = std::max(33 - std::countl_zero(sum), 0);

@@ -1,4 +1,4 @@
-// The int8 entries of softmax.fbs.
+// Declares the int8 softmax and log-softmax kernels, which softmax.fbs specifies.
 #pragma once
 
 #include <ingot/kernel.h>

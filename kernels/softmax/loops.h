@@ -1,3 +1,6 @@
+// The interface between the softmax kernels and their SIMD inner loops. A line is the sequence of
+// elements that one softmax normalises. A power is the exponential of an element minus the line's
+// maximum.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +10,7 @@
 
 namespace ingot::kernels::softmax {
 
-// `width` neighbouring lines, each of `count` elements `stride` apart.
+// A group of `width` neighbouring lines. Each line has `count` elements, which are `stride` apart.
 struct Group {
   const float* input;
   float* output;
@@ -21,12 +24,14 @@ inline constexpr std::uint32_t kShortLine = 10;
 
 struct Loops {
   void (*normalize)(const Group& group);
-  // For `width` contiguous lines of at most kShortLine, one after another.
+  // Normalises `width` short lines that are stored one after another. Each line is contiguous, and
+  // has at most `kShortLine` elements.
   void (*normalize_short)(const Group& group);
 };
 INGOT_VARIANTS(Loops, loops_for)
 
-// The bits that a power loses when it is summed.
+// The number of integer bits in a sum of int8 softmax's exponentials. Each exponential has 31
+// fraction bits, and is shifted right by this many bits before it is added.
 inline constexpr std::int32_t kSumIntegerBits = 12;
 
 struct Int8Line {
@@ -37,7 +42,8 @@ struct Int8Line {
   std::int32_t largest;
 };
 
-// The three passes over a line.
+// The three passes of int8 softmax over a line: find the maximum, sum the exponentials, and scale
+// each exponential into a result.
 struct Int8Loops {
   std::int32_t (*largest_of)(const Int8Line& line);
   std::uint64_t (*sum_powers)(const Int8Line& line);

@@ -1,3 +1,4 @@
+// The pairwise coupling kernel, which turns pairwise probabilities into class probabilities.
 #include "kernels/softmax/pairs.h"
 
 #include "kernels/entry/entry.h"
@@ -9,8 +10,8 @@ namespace {
 
 constexpr std::uint32_t kMostSweeps = 100;
 
-// Minimises the sum over pairs of (r(j, i) p[i] - r(i, j) p[j])^2, which is p Q p, for a p that
-// sums to 1.
+// Finds the class probabilities `p` that sum to 1 and minimise the quadratic form p' Q p. That form
+// is the sum of (r(j, i) * p[i] - r(i, j) * p[j])^2 over all pairs of classes i and j.
 class Coupling {
  public:
   Coupling(const float* pairs, std::uint32_t classes, float* p)
@@ -28,7 +29,7 @@ class Coupling {
   }
 
  private:
-  // The chance that i beats j.
+  // Returns the probability that class `i` beats class `j`.
   float r(std::size_t i, std::size_t j) const {
     const auto [first, second] = std::minmax(i, j);
     const float given = pairs_[first * (2 * classes_ - first - 1) / 2 + second - first - 1];

@@ -1,4 +1,4 @@
-// The PairwiseCoupling of softmax.fbs.
+// Declares the pairwise coupling kernel, which `PairwiseCoupling` in softmax.fbs specifies.
 #pragma once
 
 #include <ingot/kernel.h>

@@ -1,7 +1,8 @@
+// The SIMD inner loops of float32 softmax and log-softmax.
 #include "kernels/softmax/loops.h"
-// Compiled for this instruction set:
+// begin.h switches on this instruction set, so it must follow the ordinary headers.
 #include "kernels/simd/begin.h"
-// After the vector types:
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/math/float_math.h"
 
 namespace ingot::kernels::softmax::INGOT_ISA {
@@ -9,13 +10,15 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// A masked element's power is zero, and underflowing to that takes some CPUs a hundred cycles.
+// Returns exp(x). Very negative inputs, such as masked elements, give zero without being evaluated,
+// because reaching zero by underflow takes about a hundred cycles on some CPUs.
 F32 power_of(F32 x) {
   const auto vanishes = x < F32(-104.0F);
   return select(vanishes, F32(0.0F), simd::exponential(select(vanishes, F32(0.0F), x)));
 }
 
-// With kOneLine the lanes are consecutive elements of one line; without, each lane is a line.
+// Computes the softmax of one or several lines. If `kOneLine`, the SIMD lanes are consecutive
+// elements of a single line. Otherwise each lane is a different line, starting from `first_line`.
 template <bool kOneLine>
 [[gnu::flatten]] void normalize_lanes(const Group& group, std::uint32_t first_line) {
   const float* x = group.input + first_line;
@@ -25,7 +28,7 @@ template <bool kOneLine>
   const auto lanes = [&](std::uint32_t at) {
     return kOneLine ? size - at : group.width - first_line;
   };
-  // Idle lanes hold minus infinity, which adds nothing to the maximum or the sum.
+  // Unused lanes are filled with minus infinity, which affects neither the maximum nor the sum.
   const auto input = [&](std::uint32_t at) {
     if (lanes(at) >= kLanes) return load(x + at);
     return select(first_lanes(lanes(at)), load(x + at, lanes(at)), -simd::kInfinity);
@@ -54,7 +57,8 @@ void normalize(const Group& group) {
     normalize_lanes<false>(group, line);
 }
 
-// A vector of them at a time is turned, so that each lane is a line.
+// Computes the softmax of many short lines. It transposes `kLanes` lines at a time, so that each
+// SIMD lane holds one line.
 void normalize_short(const Group& group) {
   std::array<float, std::size_t{kShortLine} * kLanes> turned{};
   std::array<float, std::size_t{kShortLine} * kLanes> results;

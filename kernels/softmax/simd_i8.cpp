@@ -1,6 +1,8 @@
+// The SIMD inner loops of int8 softmax.
 #include "kernels/softmax/loops.h"
-// Compiled for this instruction set:
+// begin.h switches on this instruction set, so it must follow the ordinary headers.
 #include "kernels/simd/begin.h"
+// The headers below are compiled for this instruction set, so they must follow begin.h.
 #include "kernels/simd/requantize.h"
 
 namespace ingot::kernels::softmax::INGOT_ISA {
@@ -8,7 +10,8 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// Idle lanes get the power of some element that the table holds.
+// Looks up the exponentials of the `count` elements that start at `at`. The index is clamped so
+// that unused lanes also read inside the table, though their values are meaningless.
 I32 powers_at(const Int8Line& line, std::uint32_t at, std::uint32_t count) {
   return gather(line.powers, at_least(I32(line.largest) - load(line.input + at, count), 0));
 }
@@ -24,7 +27,7 @@ std::int32_t largest_of(const Int8Line& line) {
 }
 
 [[gnu::flatten]] std::uint64_t sum_powers(const Int8Line& line) {
-  // So many terms cannot overflow a lane.
+  // The number of elements that can be summed at a time without overflowing a 32-bit lane.
   constexpr std::uint32_t kChunk = kLanes << (kSumIntegerBits - 1);
   std::uint64_t total = 0;
   for (std::uint32_t first = 0; first < line.count; first += kChunk) {

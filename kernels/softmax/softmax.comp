@@ -1,4 +1,4 @@
-// An invocation normalises one line.
+// The shader for float32 softmax and log-softmax. Each invocation normalises one whole line.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/lines.glsl"

@@ -1,3 +1,4 @@
+// The float32 softmax and log-softmax kernel, and the definitions of the softmax family's entries.
 #include "kernels/entry/entry.h"
 #include "kernels/layout/lines.h"
 #include "kernels/math/float_math.h"

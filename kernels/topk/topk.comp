@@ -1,5 +1,6 @@
-// An invocation counts the elements that come before its own. No two get the same count, so each
-// place in the result has one writer.
+// The top-k shader. Each invocation takes one element, and counts the elements of its line that
+// sort before it. That count is the element's place in the result. Ties are broken by position, so
+// no two elements get the same count and each place has exactly one writer.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "kernels/glsl/lines.glsl"

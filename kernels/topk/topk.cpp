@@ -1,3 +1,4 @@
+// The top-k kernels, which find the positions of the k largest or smallest values in each line.
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -38,7 +39,8 @@ struct TopK {
     return tiling(params_of<fb::TopK>(call)).tiles();
   }
 
-  // The result itself serves as a heap of the best so far, with the worst of them on top.
+  // Fills `best` with the positions of the best `values`, best first. During the search, `best`
+  // itself is a heap of the best positions so far with the worst on top, so no scratch is needed.
   static void select(std::span<const T> values, bool takes_largest, std::span<std::int64_t> best) {
     const auto comes_before = [&](std::int64_t a, std::int64_t b) {
       const auto x = rank_of(values[static_cast<std::size_t>(a)]);
