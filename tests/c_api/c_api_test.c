@@ -1,4 +1,4 @@
-/* The C API, from C99. */
+/* Tests the C API from a program that is compiled as C99. */
 #include <ingot/ingot_linux.h>
 #include <ingot/ingot_vulkan.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-"""`ingot compile` and `ingot inspect`."""
+"""Tests `ingot compile` and `ingot inspect`, including their refusals of bad input."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Each command works the same here, behind a command, on Vulkan and on the emulated boards."""
+"""Tests that each command works alike on the host, through `--via`, on Vulkan and under QEMU."""
 
 import platform
 import shlex
@@ -12,7 +12,11 @@ LAVAPIPE = {"VK_ICD_FILENAMES": f"/usr/share/vulkan/icd.d/lvp_icd.{platform.mach
 
 
 class Anywhere:
-    """The tests of every device. `target` compiles for it, and `where` chooses it."""
+    """A mixin with the tests that every kind of device must pass.
+
+    A subclass sets `target` to the options that compile for its device, and `where` to the options
+    that run on it.
+    """
 
     target = ()
     where = ()

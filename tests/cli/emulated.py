@@ -1,4 +1,4 @@
-"""A user with a bare-metal board under QEMU, at a serial port."""
+"""Helpers for tests that drive a bare-metal board, emulated by QEMU, through a serial port."""
 
 import os
 import pty
@@ -40,14 +40,17 @@ def request(command, data, sequence=0):
 
 
 def adder(name, count, operator="Add"):
-    """A model whose one step has this name, and whose input and constant are `count` floats."""
+    """Returns an ONNX model with a single node, called `name`.
+
+    The node applies `operator` to an input and a constant, each of `count` floats.
+    """
     addend = weight("w", Array("f4", (count,), list(range(count))))
     ports = [port("x", "f4", (count,))], [port("y", "f4", (count,))]
     return model([node(operator, name, ["x", "w"], "y")], [addend], *ports)
 
 
 class Emulator:
-    """A board whose UART is the pseudo-terminal `port`."""
+    """Runs a board in QEMU. `self.port` is the path of a pseudo-terminal connected to its UART."""
 
     def __init__(self, board, *loading):
         near, self.terminal = pty.openpty()
@@ -68,7 +71,7 @@ class Emulator:
 
     def boot_text(self):
         text = read_until(self.terminal, rb"(stack: .*|SKIP no plan.*|Bail out.*)\r\n")
-        tty.setraw(self.terminal)  # QEMU has turned on the translation of line ends.
+        tty.setraw(self.terminal)  # QEMU has turned on newline translation, so restore raw mode.
         return text
 
 
@@ -79,7 +82,7 @@ class BoardTest(UserTest):
         self.plan("new")
 
     def plan(self, name, count=200, *options, operator="Add"):
-        """Compiles an adder whose arena is `count` floats."""
+        """Compiles an `adder` model to `name`.plan, whose arena holds `count` floats."""
         Path(f"{name}.onnx").write_bytes(adder(name, count, operator))
         self.ingot("compile", f"{name}.onnx", "-o", f"{name}.plan", "--ram", "min", *options)
 
@@ -89,14 +92,23 @@ class BoardTest(UserTest):
         return emulator, emulator.boot_text()
 
     def check_boots(self, emulator, step):
-        """Has the monitor load the plan that it would boot, and test it."""
+        """Checks that the board's boot plan is the one whose first step is called `step`.
+
+        It asks the monitor to load the boot plan and run its self-test, which prints the step's
+        name.
+        """
         for command, data in (3, b"\xff" + bytes(7)), (10, b""):
             os.write(emulator.terminal, request(command, data))
             text = read_until(emulator.terminal, rb"\xc0R\x00\x00[^\xc1]*\xc1")
         self.assertIn(f"ok 2 - step 0 '{step}'", text)
 
     def relay(self, emulator, pass_on, line_seconds=0):
-        """A second port, whose bytes reach the board through `pass_on`. None unplugs it."""
+        """Opens a second serial port that forwards to the board, to simulate a faulty line.
+
+        Bytes for the board go through `pass_on`, which may change them, or return None to unplug
+        the port. Each line from the board is delayed by `line_seconds`. Returns the port's path and
+        a function that stops the relay.
+        """
         near, far = pty.openpty()
         tty.setraw(far)
         self.addCleanup(os.close, far)

@@ -1,4 +1,7 @@
-"""A full disk, a folder that takes no file, an interrupt or a closed pipe leaves nothing behind."""
+"""Tests that a command leaves no stray file or process behind when it is cut short.
+
+The causes are a full disk, an unwritable folder, a signal and a closed pipe.
+"""
 
 import os
 import resource
@@ -106,7 +109,8 @@ class Faults(UserTest):
         os.close(reader)
         command = [INGOT, "selftest", "m.plan", "--board", "mps2-an386"]
         before = snapshot()
-        # The emulator shares standard error, so this returns only once it has ended too.
+        # The emulator inherits `ingot`'s standard error, so `subprocess.run` returns only once the
+        # emulator has exited too.
         done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, timeout=60)
         os.close(writer)
         self.assertNotEqual(done.returncode, 0)

@@ -1,4 +1,4 @@
-"""Bare-metal boards under QEMU: images, updates through a serial port, and what can go wrong."""
+"""Tests `ingot flash`, mostly on bare-metal boards under QEMU: images, updates and failures."""
 
 import re
 import shlex
@@ -49,7 +49,8 @@ class Boards(BoardTest):
         self.check_boots(emulator, "old")
 
     def test_flash_that_takes_no_writes_keeps_the_old_plan(self):
-        emulator, _ = self.start("netduinoplus2")  # QEMU has no flash controller for it.
+        # QEMU does not emulate this board's flash controller, so every write to flash fails.
+        emulator, _ = self.start("netduinoplus2")
         self.refuses(
             ["flash", "new.plan", "--port", emulator.port], "could not be erased or written"
         )
@@ -140,7 +141,8 @@ class Boards(BoardTest):
             self.assertTrue(100 < report["stack_bytes"] < 1024)
             steps = sum(step["instructions"] for step in report["steps"])
             self.assertAlmostEqual(steps / report["instructions"], 1, delta=0.02)
-        # The same code on two clocks.
+        # These two boards run the same code at different clock rates, so their instruction counts
+        # must agree.
         ratio = reports["mps2-an386"]["instructions"] / reports["netduinoplus2"]["instructions"]
         self.assertAlmostEqual(ratio, 1, delta=0.002)
 

@@ -1,4 +1,4 @@
-"""Just enough of ONNX and .npy to make models and data with the standard library."""
+"""Writes ONNX models, and reads and writes .npy files, using only the standard library."""
 
 import ast
 import math
@@ -6,7 +6,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
-# For each of NumPy's codes: struct's, and ONNX's number.
+# Maps a NumPy type code to its `struct` format character and its ONNX element type number.
 TYPES = {"f4": ("f", 1), "i4": ("i", 6), "i8": ("q", 7), "f8": ("d", 11), "b1": ("?", 9)}
 
 
@@ -40,7 +40,7 @@ def varint(number):
 
 
 def field(number, *values):
-    """One protobuf field, repeated for each value: an integer, text or an encoded message."""
+    """Encodes protobuf field `number` once for each value: an integer, a string or bytes."""
     encoded = b""
     for value in values:
         if isinstance(value, int):
@@ -52,7 +52,7 @@ def field(number, *values):
 
 
 def port(name, code, shape):
-    """An extent that is text is free."""
+    """Encodes a graph's input or output. A string in `shape` names a dynamic dimension."""
     dims = [field(1 if isinstance(extent, int) else 2, extent) for extent in shape]
     tensor_type = field(1, TYPES[code][1]) + field(2, field(1, *dims))
     return field(1, name) + field(2, field(1, tensor_type))

@@ -1,4 +1,4 @@
-"""`ingot-monitor` on its own, and `--via` with commands that misbehave."""
+"""Tests `ingot-monitor` run on its own, and `--via` with commands that misbehave."""
 
 import shlex
 import struct

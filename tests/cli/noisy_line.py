@@ -1,4 +1,7 @@
-"""noisy_line.py COMMAND...: relays a command's streams, and damages some frames each way."""
+"""Simulates a noisy serial line. Usage: noisy_line.py COMMAND...
+
+It runs COMMAND, relays its standard input and output, and damages some frames in each direction.
+"""
 
 import os
 import subprocess
@@ -15,7 +18,7 @@ FAULTS = [
 
 
 def relay(source, sink, victims):
-    """Each of the frames numbered `victims` suffers one of the faults."""
+    """Copies frames from `source` to `sink`, and applies FAULTS[i] to frame number `victims[i]`."""
     faults = dict(zip(victims, FAULTS, strict=True))
     pending, number = b"", 0
     while chunk := os.read(source.fileno(), 65536):

@@ -1,4 +1,4 @@
-"""A command replaces its own earlier results, and nothing else of the user's."""
+"""Tests that a command may overwrite its own earlier results, but never the user's other files."""
 
 import os
 import shutil
@@ -87,7 +87,9 @@ class Overwriting(UserTest):
         ):
             for file in "m.onnx", "m.onnx.data", "link.plan", "data/0/output_0.npy":
                 self.refuses([*writer, file], file)
-            for _ in range(2):  # Its own result is known by its contents, whatever its name.
+            # The second pass overwrites the result of the first. A command recognises its own
+            # result by the file's contents, whatever the file's name.
+            for _ in range(2):
                 self.ingot(*writer, writer[0])
 
     def test_a_file_of_the_right_kind_stays_if_it_is_the_users_own(self):
@@ -106,7 +108,9 @@ class Overwriting(UserTest):
             self.refuses([*writer, file], file)
             Path(file).unlink()
             self.ingot(*writer, file)
-            shutil.copyfile(file, f"copy-{file}")  # A copy has only its contents to be known by.
+            # The command must accept a copy of its result too, which it can recognise only by its
+            # contents.
+            shutil.copyfile(file, f"copy-{file}")
             self.ingot(*writer, f"copy-{file}")
 
     def test_a_table_and_arrays_do_not_mix_in_one_folder(self):

@@ -1,4 +1,7 @@
-"""Nothing but an update costs a board its rollback, unless the user asks."""
+"""Tests that a board keeps its rollback plan, the one that `ingot rollback` returns to.
+
+Only an update may discard that plan, unless the user gives `--erase-rollback`.
+"""
 
 import re
 import shlex
@@ -10,12 +13,12 @@ from emulated import BoardTest, request
 from formats import Array, load, save
 from user import MONITOR
 
-# So many floats fit the micro:bit's RAM as an arena, but not with their plan beside them.
+# A number of floats whose arena fits in the micro:bit's RAM, but not together with the plan itself.
 LARGE = 2200
 
 
 def spoil(plan):
-    """Changes a constant and mends the checksum, so the plan opens and fails its self-test."""
+    """Changes a constant in `plan` and fixes the checksum, so it opens but fails its self-test."""
     data = bytearray(Path(plan).read_bytes())
     data[data.index(struct.pack("<2f", 198, 199)) + 7] += 4
     struct.pack_into("<I", data, 16, zlib.crc32(data[:16] + data[20:]))
@@ -23,7 +26,10 @@ def spoil(plan):
 
 
 def hide_new_commands(data):
-    """A monitor answers these requests as one that knows only the first 17 commands does."""
+    """A relay filter that makes the monitor behave like an old one with only commands 0 to 16.
+
+    It replaces requests for kListPlans and kBeginPlanInRam with requests for an unknown command.
+    """
     return re.sub(
         rb"(?s)\xc0Q(.)[\x11\x12]\x00[^\xc1]*\xc1", lambda m: request(200, b"", m[1][0]), data
     )
@@ -31,7 +37,7 @@ def hide_new_commands(data):
 
 class BareMetal(BoardTest):
     def start_updated(self, count=200):
-        """A micro:bit that boots the plan 'new', and can roll back to 'old'."""
+        """Starts a micro:bit that boots the plan 'new' and can roll back to the plan 'old'."""
         self.plan("old", count)
         self.plan("new", count)
         self.plan("third", count)
@@ -41,7 +47,7 @@ class BareMetal(BoardTest):
         self.ingot("flash", "new.plan", *self.port)
 
     def check_tries(self, name, *options):
-        """Returns what `bench` remarks."""
+        """Self-tests, runs and benchmarks plan `name` on the board. Returns `bench`'s stderr."""
         where = [f"{name}.plan", *self.port, *options]
         self.assertIn(f"step 0 '{name}'", self.ingot("selftest", *where).stdout)
         self.ingot("run", *where, "-i", "x.npy", "-o", "out")
@@ -125,7 +131,9 @@ class BareMetal(BoardTest):
             self.ingot("rollback", *self.port)
             self.assertIn("too old", self.ingot("flash", "new.plan", *self.port).stderr)
             self.ingot("selftest", "third.plan", *self.port, "--erase-rollback")
-            self.check_tries("old")  # The spare slot is now known to hold only a trial.
+            # The spare slot now holds a plan that was only tried and never installed, so
+            # overwriting it needs no `--erase-rollback`.
+            self.check_tries("old")
         finally:
             stop()
         self.check_boots(self.board, "new")

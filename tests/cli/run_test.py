@@ -1,4 +1,4 @@
-"""The files that `ingot run`, `selftest` and `bench` read and write."""
+"""Tests how `ingot run`, `selftest` and `bench` read and write files, and refuse bad ones."""
 
 import struct
 import zlib

@@ -1,4 +1,4 @@
-"""The command waits for a board that is busy with its boot self-test, and for nothing else."""
+"""Tests that `ingot` waits for a board's boot self-test, but gives up on a board that is stuck."""
 
 import os
 import pty
@@ -30,7 +30,8 @@ class SlowBoot(BoardTest):
         with subprocess.Popen(command, **pipes) as ingot:
             self.assertIn("boot self-test", ingot.stderr.readline())
             time.sleep(1)
-            termios.tcflush(near, termios.TCIFLUSH)  # A busy UART drops what it is sent.
+            # Discard what `ingot` has sent so far, as a busy board's UART would.
+            termios.tcflush(near, termios.TCIFLUSH)
             with subprocess.Popen([MONITOR], stdin=near, stdout=near) as monitor:
                 printed = ingot.communicate()
                 monitor.kill()
@@ -68,7 +69,8 @@ class SlowBoot(BoardTest):
             stop()
 
     def test_a_board_that_restarts_does_not_answer_for_its_boot_plan(self):
-        # The first monitor gets each request before the self-test, and the second the rest.
+        # Simulates a restart. The first monitor gets the requests up to, but not including, the
+        # request for the self-test (command 0x0a). A second, fresh monitor gets the later ones.
         relay = (
             "import os, re\n"
             "while data := os.read(0, 65536):\n"

@@ -1,4 +1,4 @@
-"""The code in the manual."""
+"""Extracts the code blocks from the manual's Markdown pages, and runs them."""
 
 import re
 import subprocess
@@ -9,14 +9,17 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def blocks(page, *sections):
-    """Each fenced block's language and text, of the whole page or of the sections in turn."""
+    """Returns (language, text) for each fenced code block in `page`.
+
+    If `sections` are given, it reads only the sections with those titles, in that order.
+    """
     text = (ROOT / page).read_text()
     parts = [text.split(f"\n## {title}\n")[1].split("\n## ")[0] for title in sections] or [text]
     return [block for part in parts for block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", part)]
 
 
 def run_blocks(chosen, **options):
-    """Returns what they print."""
+    """Runs each (language, text) block in `chosen`, and returns their combined standard output."""
     printed = ""
     for language, text in chosen:
         program = {"python": [sys.executable, "-c"], "sh": ["bash", "-euc"]}[language]

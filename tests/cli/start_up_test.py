@@ -1,4 +1,4 @@
-"""How firmware starts: behind a boot loader, on torn flash with ECC, and on a core with caches."""
+"""Tests firmware start-up behind a boot loader, on half-written ECC flash, and with CPU caches."""
 
 import re
 import struct
@@ -7,7 +7,8 @@ from pathlib import Path
 
 from emulated import BoardTest, Emulator, firmware
 
-# As in tests/firmware/ecc.
+# The addresses of the code and the two plan slots, and the ways to report an ECC error. They must
+# match the firmware in tests/firmware/ecc.
 CODE, SLOTS = 0x2000, (0x20000, 0x24000)
 FAULT, ONE_NMI, ENDLESS_NMI, FLAG = range(4)
 RECORD, PLAN = 0, 64 + 512
@@ -18,10 +19,11 @@ INVALIDATE_INSTRUCTIONS, INVALIDATE_DATA, FLUSH_LINE = 0xF50, 0xF60, 0xF70
 
 class TornFlash(BoardTest):
     def start_torn(self, torn, report):
-        """Boots with 'old' in the first slot and the newer 'new' in the second.
+        """Boots a board with the plan 'old' in its first slot and the newer 'new' in its second.
 
-        The boot loader's table has only a stack and a reset vector, so no fault is survived unless
-        the firmware puts its own table in force.
+        The flash block at address `torn` is unreadable, and `report` chooses how reading it fails.
+        The boot loader's vector table has only a stack pointer and a reset vector, so the firmware
+        survives a fault only if it installs its own table.
         """
         monitor = firmware("mps2-an386", "ecc_flag_monitor" if report == FLAG else "ecc_monitor")
         for name in "old", "new":
@@ -51,7 +53,9 @@ class TornFlash(BoardTest):
                 self.start_torn(SLOTS[slot] + offset, report) as board,
             ):
                 self.assertRegex(board.boot_text(), rf"(?s)^TAP .*\nok 2 - step 0 '{survivor}'")
-                if report != ONE_NMI:  # That block is unreadable only once.
+                # With ONE_NMI only the first read of the block fails, so the plan in that slot is
+                # still there to roll back to.
+                if report != ONE_NMI:
                     self.refuses(["rollback", "--port", board.port], "no earlier plan")
                 self.ingot("flash", "third.plan", "--port", board.port)
                 self.check_boots(board, "third")
@@ -65,7 +69,7 @@ class TornFlash(BoardTest):
 
 
 class Caches(BoardTest):
-    """QEMU has no caches, but it logs the writes to their registers."""
+    """Checks cache set-up from QEMU's log of register writes, since QEMU emulates no caches."""
 
     def writes(self, board, machine):
         self.ingot("flash", "old.plan", "--board", board, "--output", "image.hex")
@@ -77,7 +81,7 @@ class Caches(BoardTest):
         return [(int(address, 16), int(value, 16)) for address, value in found]
 
     def enabled(self, writes):
-        """The caches that were switched on, each of which must have been invalidated before."""
+        """Returns the caches that `writes` enable, and checks that each was invalidated first."""
         caches = set()
         for cache, invalidate in (
             (INSTRUCTION_CACHE, INVALIDATE_INSTRUCTIONS),
@@ -95,7 +99,8 @@ class Caches(BoardTest):
         slot, size = 0x2120_0000, Path("new.plan").stat().st_size
         flushed = [value for address, value in writes if address == FLUSH_LINE]
         for line in slot, *range(slot + 64, slot + 64 + size, 32):
-            self.assertEqual(flushed.count(line), 2)  # Once erased, and once programmed.
+            # Each cache line is flushed twice: after it is erased, and after it is programmed.
+            self.assertEqual(flushed.count(line), 2)
 
     def test_an_m7_enables_its_instruction_cache_unasked(self):
         self.assertEqual(self.enabled(self.writes("mps2-an386", "mps2-an500")), {INSTRUCTION_CACHE})

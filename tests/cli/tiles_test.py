@@ -1,4 +1,4 @@
-"""The map of which invocation writes which element."""
+"""Tests `ingot tiles`, which shows the shader invocation that writes each output element."""
 
 from pathlib import Path
 

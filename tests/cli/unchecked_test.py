@@ -1,4 +1,7 @@
-"""A self-test that leaves steps unchecked is no pass, and a board keeps its plan only if told."""
+"""Tests plans whose self-test leaves some steps unchecked.
+
+Such a self-test does not pass, and `ingot flash` installs the plan only with `--allow-unchecked`.
+"""
 
 import shlex
 from pathlib import Path
@@ -8,7 +11,8 @@ from formats import model, node, port
 from rollback_test import hide_new_commands
 from user import MONITOR
 
-# The first release made this plan of the model below. Its self-test has no probes.
+# `doubtful_model()` as the first release compiled it. Its self-test has no probes (tests of single
+# steps on fixed inputs), so the step whose result depends on rounding is unchecked.
 RELEASED = Path(__file__).parents[1] / "frozen/v1/unchecked.released"
 CAUSE = "leaves 1 of 3 steps unchecked"
 

@@ -1,4 +1,4 @@
-"""A user with a shell, a scratch folder and a small model."""
+"""The base of the command-line tests, which run `ingot` on a small model in a temporary folder."""
 
 import contextlib
 import json
@@ -13,9 +13,10 @@ from formats import Array, model, node, port, save, weight
 INGOT = Path(os.environ["INGOT"]).resolve()
 MONITOR = INGOT.with_name("ingot-monitor")
 
-# scores = TABLE[ids] @ weights. The table takes several frames, and the arithmetic is exact.
+# The test model computes scores = TABLE[ids] @ weights. The table is large enough to need several
+# frames of the monitor's protocol, and its values make the float32 arithmetic exact.
 ROWS, WIDTH = 3000, 4
-# One element is no float16, so the table stays whole.
+# One element cannot be represented in float16, so the compiler keeps the table in float32.
 TABLE = Array(
     "f4", (ROWS, WIDTH), [(i * 7) % 23 - 11 + (i == 8000) * 2**-12 for i in range(ROWS * WIDTH)]
 )
@@ -77,7 +78,7 @@ class UserTest(unittest.TestCase):
         return json.loads(self.ingot(command, "m.plan", "--json", *arguments, **environment).stdout)
 
     def refuses(self, arguments, *causes, status=1, **environment):
-        """The command fails, says why, and changes no file."""
+        """Checks that `ingot` fails, prints each of `causes` in its error, and changes no file."""
         before = snapshot()
         done = self.ingot(*arguments, status=status, **environment)
         self.assertRegex(done.stderr, "(?m)^error: ")

@@ -1,3 +1,5 @@
+// Tests scheduling in bands, which saves RAM by running a chain of layers a few rows at a time.
+// Every schedule must give bit-identical results and keep within its RAM budget.
 #include <ingot/self_test.h>
 
 #include <algorithm>
@@ -18,7 +20,8 @@
 namespace ingot::testing {
 namespace {
 
-// Draws a network of images, in float32 or int8, with branches and residual connections.
+// Generates a random convolutional network, in float32 or int8, with branches and residual
+// connections.
 class Network {
  public:
   explicit Network(std::uint32_t seed)
@@ -54,7 +57,8 @@ class Network {
                            : std::optional(IntegerArithmetic{3, 0, -5, std::move(scales)});
   }
 
-  // With `keeps_size` it is padded to that, and otherwise in any way that leaves an image.
+  // Returns a random window to slide over `x`. With `keeps_size`, the output is as high and wide as
+  // `x`. Otherwise the strides and padding vary too, but the output is never empty.
   Window window_for(Value x, bool keeps_size) {
     Window window;
     for (std::size_t axis = 0; axis < 2; ++axis) {
@@ -132,7 +136,7 @@ class Network {
             pad(wide, {0, between(0, 3), 0, 0}, {0, between(0, 2), between(0, 1), 0}, scalar(x, 1)),
             {{{1, 2}, {1, 2}}});
       case 9: return convolution(pick(repeat_rows(wide), 2, {0, wide->shape()[2] - 1, 0}), 3, true);
-      // A product deeper than the variants' blocks.
+      // Two 1 x 1 convolutions, of which the second is a deep matmul that sums over 300 channels.
       case 10: return x->count() > 1500 ? x : pointwise(pointwise(x, 300), 20);
       default: return convolution(wide, wide->shape()[3], false);
     }
@@ -142,7 +146,7 @@ class Network {
   Type type_;
 };
 
-// A plan in which each tensor has bytes of its own.
+// Compiles `graph` to a reference plan in which no two tensors share any bytes of the arena.
 Compiled without_reuse(Graph& graph, const Target& target) {
   optimize(graph, Target());
   const Program program = lower(graph, target);
@@ -154,7 +158,8 @@ Compiled without_reuse(Graph& graph, const Target& target) {
   return {serialize_plan(assemble(program, placement, target))};
 }
 
-// A fingerprint whose runs are longer than its step's output would cover nothing.
+// Returns whether every step's self-test fingerprint covers some of the step's output. A
+// fingerprint whose `run_bytes` exceeds the size of the output would cover nothing.
 bool digests_every_step(const Plan& plan) {
   for (std::size_t i = 0; plan.has_self_test() && i < plan.step_count(); ++i) {
     if (at(plan.root().self_test()->steps(), i).run_bytes() >
@@ -233,7 +238,8 @@ TEST_CASE("a budget is met by the fewest bands, or refused with the least that c
   check_mentions(error_of([&] { within(least - 1); }),
                  {fmt::format("does not fit in {} bytes of RAM. The least is {}", least - 1, least),
                   "live at '"});
-  // The sum is longer than a chunk, and nothing is computed twice.
+  // The mean adds more elements than fit in one chunk of the reduce kernel, and must still be
+  // bit-identical in bands. Bands must also not compute any part of a convolution twice.
   CHECK((within(least).run(input) == within(usual).run(input)));
   const auto products = [](const Loaded& loaded) {
     std::uint64_t work = 0;

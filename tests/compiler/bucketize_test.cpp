@@ -1,4 +1,5 @@
-// The two passes that find a bucketize in what PyTorch exports.
+// Tests the two passes that recognise PyTorch's exported forms of bucketize: an unrolled binary
+// search, and a sum of comparisons.
 #include <algorithm>
 #include <cmath>
 
@@ -10,7 +11,8 @@ namespace {
 Value compare(const Function& function, Value a, Value b) { return elementwise(function, {a, b}); }
 Value negation(Value x) { return elementwise(fn::kNot, {x}); }
 
-// A binary search with a fixed number of rounds.
+// Builds the unrolled binary search that PyTorch exports for bucketize. It is made incomplete by
+// leaving out `missing_rounds` rounds.
 Value unrolled_search(Value x, const Tensor& boundaries, bool right, int missing_rounds = 0) {
   const Value table = constant(x, boundaries);
   const auto filled = [&](double value) {
@@ -33,7 +35,7 @@ Value unrolled_search(Value x, const Tensor& boundaries, bool right, int missing
 
 Value count_true(Value terms) { return reduce(fn::kSum, cast(terms, Type::kInt64), {0}, false); }
 
-// With repeats, zero and both infinities.
+// Returns `count` sorted boundaries. Longer lists include duplicates, zero and both infinities.
 Tensor boundaries_of(std::int64_t count) {
   Floats values = random_floats({count}).to_vector<float>();
   for (std::size_t i = 3; i < values.size(); i += 7) values[i] = values[i - 1];

@@ -1,3 +1,5 @@
+// Tests the pass `fold_dead_channels`, which removes the channels of an int8 convolution whose
+// weights are all zero.
 #include "compiler/ops/ops.h"
 #include "tests/compiler/support.h"
 
@@ -11,7 +13,8 @@ std::vector<std::int8_t> int8s(const Shape& shape, std::uint32_t seed) {
   return values;
 }
 
-// The first `dead` filters are zero. Every other one of those has a bias that its ReLU removes.
+// Adds an int8 convolution with a ReLU, whose first `dead` filters have all-zero weights. The even
+// channels have a negative bias, so a dead even channel outputs the zero point.
 Value layer(Value x, std::int64_t outputs, std::int64_t taps, std::int64_t groups,
             std::int64_t dead) {
   const Shape shape{outputs, taps, taps, x->shape()[3] / groups};
@@ -27,7 +30,8 @@ Value layer(Value x, std::int64_t outputs, std::int64_t taps, std::int64_t group
   const Value y =
       convolve(x, constant(x, Tensor::of(shape, weights)), constant(x, Tensor::of({outputs}, bias)),
                {{sweep, sweep}, groups, {-7, 127}, integer});
-  return with_quantization(y, Quantization{{0.5F}, {-7}});  // As an importer leaves it.
+  // An importer also records the quantisation of each result.
+  return with_quantization(y, Quantization{{0.5F}, {-7}});
 }
 
 TEST_CASE("channels whose weights are zero are folded away, with the same bits") {
@@ -36,13 +40,14 @@ TEST_CASE("channels whose weights are zero are folded away, with the same bits")
     check_against_folding(inputs, body);
     return Loaded(compile_body(inputs, body, {.target = "cortex-m4"})).plan().work() / 20;
   };
-  // Of 32 channels, 13 are alive and 16 stay.
+  // Of the 32 channels, 13 are live. The pass rounds that up to a multiple of 8, and keeps 16.
   CHECK(work_of([](const Values& x) { return layer(layer(x[0], 32, 3, 1, 19), 5, 1, 1, 0); }) ==
         16 * (36 + 5));
   CHECK(work_of([](const Values& x) {
           return layer(layer(layer(x[0], 32, 1, 1, 0), 32, 3, 32, 19), 5, 1, 1, 0);
         }) == 16 * (4 + 9 + 5));
-  // Beside padding, a depthwise filter of a constant varies, unless that stands for zero.
+  // A padded depthwise filter turns a constant channel into one that varies at the borders, unless
+  // the constant is the zero point. So only the even dead channels can be removed here.
   CHECK(work_of([](const Values& x) {
           return layer(layer(layer(x[0], 32, 1, 1, 19), 32, 3, 32, 0), 5, 1, 1, 0);
         }) == 24 * (4 + 9 + 5));

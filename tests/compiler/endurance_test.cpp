@@ -1,4 +1,4 @@
-// Long use, and use from many threads.
+// Tests that a plan stays correct over a million runs, and when several threads share it.
 #include <ingot/kernels.h>
 
 #include <thread>
@@ -8,7 +8,8 @@
 namespace ingot::testing {
 namespace {
 
-// A counter that wraps every 1,000 runs, and a filter that forgets.
+// Compiles a plan with two states: a counter that wraps every 1,000 runs, and a leaky integrator
+// (level = level / 2 + x).
 Compiled counter_and_filter() {
   Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {4}});

@@ -1,4 +1,4 @@
-// Inputs and outputs in the caller's own buffers.
+// Tests external inputs and outputs, which live in the caller's own buffers and not in the arena.
 #include <ingot/kernels.h>
 #include <ingot/self_test.h>
 
@@ -14,7 +14,8 @@ namespace {
 
 using Four = std::array<float, 4>;
 
-// In the arena, both steps would overwrite the input.
+// Compiles y = -relu(x). Both steps could run in place, so they would overwrite an input that the
+// compiler failed to protect.
 Bytes external_plan(MemoryOptions memory = {.are_all_external = true}) {
   return compile_body({random_floats({4})}, [](const Values& x) { return negate(relu(x[0])); },
                       {.memory = std::move(memory)})

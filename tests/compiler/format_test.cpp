@@ -1,4 +1,5 @@
-// Which firmware a plan needs.
+// Tests the format version that the compiler gives a plan, which decides the firmware that can run
+// it.
 #include "format/versions.h"
 
 #include <ingot/kernels.h>

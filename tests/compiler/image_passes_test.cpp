@@ -1,3 +1,5 @@
+// Tests the graph passes on image operators: cancelling transposes, folding padding, batch norm and
+// activations into convolutions, and expanding transposed convolutions.
 #include <algorithm>
 #include <numeric>
 
@@ -8,7 +10,8 @@
 namespace ingot::testing {
 namespace {
 
-// As the ONNX importer makes it: channels first outside, and four channels out.
+// Adds a convolution with four output channels as the ONNX importer would: the input and result are
+// NCHW, and transposes convert them to and from NHWC.
 Value conv(Value x, std::int64_t taps = 3) {
   const Sweep same{.before = taps / 2, .after = taps / 2};
   const Value filters = weights(x, {4, taps, taps, x->shape()[1]});

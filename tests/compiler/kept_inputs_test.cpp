@@ -1,4 +1,5 @@
-// A run leaves its inputs intact and apart from its outputs, unless a RAM budget needs their bytes.
+// Tests that a run leaves its inputs intact, and that outputs do not share their bytes. The
+// compiler may reuse the inputs' bytes only if a RAM budget cannot be met otherwise.
 #include <algorithm>
 
 #include "compiler/ops/ops.h"
@@ -7,7 +8,8 @@
 namespace ingot::testing {
 namespace {
 
-// What firmware does when it runs twice, and then fills its inputs before it reads the outputs.
+// Checks two things that firmware may rely on: it can run the plan twice without writing the inputs
+// again, and it can write the next inputs before it reads the outputs.
 void check_that_inputs_last(Loaded& loaded, const std::vector<Tensor>& inputs) {
   CHECK_FALSE(loaded.plan().consumes_inputs());
   const std::vector<Tensor> first = loaded.run(inputs);
@@ -26,7 +28,7 @@ Value layer_of(Value image, std::int64_t outputs) {
                   {{{{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}}});
 }
 
-// Its peak is at the second layer, where nothing needs the input any more.
+// A network whose RAM use peaks at the second layer, when no step needs the input any more.
 Value three_layers(const Values& x) {
   return reduce(fn::kMean, layer_of(layer_of(layer_of(x[0], 16), 16), 8), {1, 2}, false);
 }
@@ -89,12 +91,14 @@ TEST_CASE("a budget consumes the inputs only if it cannot be met otherwise") {
   CHECK(least.plan().consumes_inputs());
   CHECK(arena_and_runner(least) < 2 * inputs[0].bytes.size());
   CHECK(Loaded(within(2 * inputs[0].bytes.size())).plan().consumes_inputs());
-  // Whole layers that consumed the input would fit in this too.
+  // This budget could also be met without bands, by overwriting the input. The compiler must prefer
+  // bands that keep the input.
   Loaded banded(within(3 * inputs[0].bytes.size() + 4096));
   check_that_inputs_last(banded, inputs);
   CHECK((banded.run(inputs) == least.run(inputs)));
 
-  // Here the input and the output are live together anyway.
+  // The input and output of a single matmul are live together, so overwriting the input saves no
+  // RAM.
   const std::vector row{random_floats({1, 64})};
   Loaded dense(compile_body(row,
                             [](const Values& x) { return matmul(x[0], weights(x[0], {64, 64})); },

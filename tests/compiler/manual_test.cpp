@@ -1,5 +1,5 @@
-// docs/operators.md lists the importers' tables. To write it again, run this with
-// INGOT_WRITE_DOCS=1.
+// Checks that docs/operators.md lists the operators in the importers' tables. To regenerate the
+// lists, run this test with INGOT_WRITE_DOCS=1.
 #include <fmt/format.h>
 
 #include <fstream>

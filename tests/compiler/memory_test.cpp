@@ -1,3 +1,5 @@
+// Tests memory planning: packing buffers into the arena, views, in-place steps, the order of steps,
+// and the checker that finds overwritten live bytes.
 #include "base/random.h"
 #include "compiler/emit/plan/assemble.h"
 #include "compiler/import/activations.h"
@@ -77,7 +79,7 @@ TEST_CASE("slices and concatenations of whole rows take no step and no room") {
   const auto arena_of = [&](const CompileOptions& options) {
     return Loaded(compile_body({random_floats({4, 8})}, body, options)).plan().arena_bytes();
   };
-  CHECK(arena_of({}) == 2 * 32 * sizeof(float));  // Only the input and the output.
+  CHECK(arena_of({}) == 2 * 32 * sizeof(float));  // The arena holds only the input and the output.
   CHECK(arena_of({.memory = {MemoryOptions::kLeastRam}}) <= 48 * sizeof(float));
 }
 
@@ -104,7 +106,8 @@ TEST_CASE("the checker finds a byte that is overwritten too early") {
     check_overwrites(program, assemble(program, {std::move(offsets), 256}, target));
   };
   CHECK_NOTHROW(check({0, 64, 128, 0}));
-  // The second softmax's result lies over the last element of the input.
+  // Offset 60 makes the second softmax's result overlap the last element of the input, which is
+  // still live.
   CHECK_THROWS_WITH(check({0, 128, 60, 192}),
                     doctest::Contains("overwrites bytes that 'body' needs"));
 }
@@ -114,7 +117,7 @@ TEST_CASE("elementwise steps run in place") {
     const Body body = [](const Values& x) { return negate(relu(multiply(x[0], x[0]))); };
     return Loaded(compile_body({random_floats({64})}, body, options)).plan().arena_bytes();
   };
-  CHECK(arena_of({}) == 2 * 64 * sizeof(float));  // Only the input and the output.
+  CHECK(arena_of({}) == 2 * 64 * sizeof(float));  // The arena holds only the input and the output.
   CHECK(arena_of({.memory = {MemoryOptions::kLeastRam}}) == 64 * sizeof(float));
 }
 

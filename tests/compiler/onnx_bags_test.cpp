@@ -1,5 +1,5 @@
-// The loops that PyTorch's two exporters write for nn.EmbeddingBag. tests/peers/torch_models.py
-// checks every variant, from the exporters themselves.
+// Tests the import of the ONNX loops that PyTorch's two exporters write for nn.EmbeddingBag.
+// tests/peers/torch_models.py checks every variant, using the real exporters.
 #include <ingot/self_test.h>
 
 #include "tests/compiler/onnx_text.h"
@@ -28,7 +28,8 @@ Bytes script_loop(const std::string& reduction) {
       more = Identity(on) }> })");
 }
 
-// The parser cannot leave an operand out, so "none" stands for that.
+// Returns the nested loops that the dynamo exporter writes. ONNX's text parser cannot omit an
+// operand, so each Loop's trip count is written as "none" and cleared after parsing.
 Bytes dynamo_loop() {
   ::onnx::ModelProto proto = parse(std::string(kHead) + R"(
     rows = Gather(table, ids)

@@ -1,3 +1,4 @@
+// Tests the import of ONNX's If, Loop and Scan, which are resolved or unrolled at compile time.
 #include <algorithm>
 
 #include "tests/compiler/onnx_text.h"
@@ -19,7 +20,8 @@ TEST_CASE("If folds away on a pinned condition, and asks for one that is live") 
       {"Det 't'", "If 'y'"});
 }
 
-// Multiplies by a 64 x 64 matrix until the turn is the last or the count is reached.
+// Returns a model whose Loop multiplies a row by a 64 x 64 matrix, at most `count` times. `goes_on`
+// is the text of the nodes that compute the loop's condition, `more`.
 Bytes repeated_product(const std::string& goes_on) {
   return model(
       R"(g (float[1,64] x, int64 count) => (float[1,64] y, float[N,1,64] all) <bool on = {1}> {

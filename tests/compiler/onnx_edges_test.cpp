@@ -1,5 +1,5 @@
-// Empty lists, negative parameters, ties, and values at the ends of a type's range. The expected
-// values are those of ONNX Runtime or of ONNX's reference.
+// Tests edge cases of ONNX operators: empty lists, negative parameters, ties, and values at the
+// ends of a type's range. The expected values come from ONNX Runtime or ONNX's reference.
 #include <cmath>
 #include <numeric>
 
@@ -8,7 +8,8 @@
 namespace ingot::testing {
 namespace {
 
-// A graph from `x` to `y`. The text syntax has no empty list, so one that holds only 99 is emptied.
+// Compiles `nodes`, which read `x` and write `y`, and returns `y`. ONNX's text syntax cannot
+// express an empty list, so an attribute written as [99] is made empty after parsing.
 Tensor edge_result(const std::string& constants, const std::string& nodes, const Tensor& x) {
   const std::string type = x.type == Type::kFloat32 ? "float" : std::string(to_string(x.type));
   ::onnx::ModelProto proto = parse(fmt::format("g ({}{} x) => (float[1] y) {} {{ {} }}", type,
@@ -56,7 +57,8 @@ TEST_CASE("nearest resizing sees a tie through the rounding of its scale") {
 }
 
 TEST_CASE("a blend of integers along several axes is rounded once") {
-  // The mean is 0.75. Rounding the means of the columns first would give 0.
+  // The mean of the four pixels is 0.75, which rounds to 1. Rounding the mean of each column first
+  // would give 0.
   CHECK(edge_result("<int64[2] s = {1, 1}>", R"(y = Resize<mode = "linear">(x, , , s))",
                     Tensor::of({2, 2}, std::vector<std::uint8_t>{0, 1, 1, 1}))
             .integers() == Integers{1});

@@ -1,3 +1,4 @@
+// Tests the import of ONNX's image operators, and that quantised models run on integer kernels.
 #include <cmath>
 
 #include "tests/compiler/onnx_text.h"
@@ -5,8 +6,9 @@
 namespace ingot::testing {
 namespace {
 
-// `body` makes r from d, the dequantised input. Checks the quantised r against the float32 r, and
-// returns the kernels that gave the first.
+// `body` is ONNX text that computes `r` from `d`, the dequantised input. Checks that the model that
+// quantises `r` agrees with the float32 `r` to half a quantisation step. Returns the kernels of the
+// quantised model, without its copies.
 Names quantized_kernels(const std::string& body) {
   INFO(body);
   const Bytes file = model(R"(g (int8[1,2,4,4] x) => (int8[1] y)

@@ -1,4 +1,5 @@
-// `./dev compare` checks these operators against the libraries that export them.
+// Tests the import of the ai.onnx.ml operators: trees, linear models and preprocessing.
+// `./dev compare` also checks them against the libraries that export them.
 #include <cmath>
 
 #include "tests/compiler/onnx_text.h"
@@ -6,7 +7,8 @@
 namespace ingot::testing {
 namespace {
 
-// A graph whose nodes are all of ai.onnx.ml.
+// Parses `graph` and moves every node except Add, Cast and Gather into the domain ai.onnx.ml.
+// `change`, if given, can edit each node before the model is serialised.
 Bytes ml_model(const std::string& graph,
                const std::function<void(::onnx::NodeProto&)>& change = {}) {
   ::onnx::ModelProto proto = parse(graph);
@@ -22,7 +24,8 @@ Bytes ml_model(const std::string& graph,
 }
 
 struct Stump {
-  // The leaves are 1 if the test holds, and 2 if not.
+  // Returns the ONNX text of a tree with one split. It predicts 1 if the split's comparison is
+  // true, and 2 otherwise.
   std::string node(const std::string& input = "x") const {
     return fmt::format(
         R"(TreeEnsembleRegressor<nodes_treeids = [0, 0, 0], nodes_nodeids = [0, 1, 2], nodes_modes = ["{}", "{}", "LEAF"],
@@ -62,7 +65,8 @@ TEST_CASE("every comparison holds at its threshold, and NaN follows its flag") {
 }
 
 TEST_CASE("a float64 threshold sends every float32 where it would have") {
-  const Floats x{std::nextafter(0.1F, 0.0F), 0.1F, INFINITY, -INFINITY};  // 0.1F is above 0.1.
+  // 0.1F is slightly greater than the float64 threshold 0.1.
+  const Floats x{std::nextafter(0.1F, 0.0F), 0.1F, INFINITY, -INFINITY};
   CHECK(Stump{"BRANCH_LEQ", "0.1"}.on(x) == Floats{1, 2, 2, 1});
   CHECK(Stump{"BRANCH_GTE", "0.1"}.on(x) == Floats{2, 1, 1, 2});
   CHECK(Stump{"BRANCH_EQ", "0.1"}.on(x) == Floats{2, 2, 2, 2});
@@ -75,7 +79,8 @@ TEST_CASE("a tree with a cycle, a missing child or a feature out of range is ref
   check_mentions(error({.if_false = 7}), {"tree 0 lacks node 7"});
   check_mentions(error({.second_mode = "BRANCH_LT", .second_child = 0}), {"cycle"});
   check_mentions(error({.second_mode = "BRANCH_LT", .second_child = 1}), {"cycle"});
-  // The loop at the root leaves a split that nothing leads to, which must not pass for the root.
+  // The root is made its own child, so no link reaches node 1. The importer must report the cycle,
+  // and not mistake node 1 for the root.
   const Bytes orphaned =
       ml_model("g (float[4,1] x) => (float[4,1] y) { y = " +
                    Stump{.second_mode = "BRANCH_LT", .second_child = 2}.node() + "}",

@@ -1,3 +1,5 @@
+// Tests the ONNX importer in general: shapes, import options, functions, external data, refusals
+// and a few operators.
 #include <unistd.h>
 
 #include <fstream>
@@ -20,7 +22,8 @@ TEST_CASE("shape arithmetic folds away") {
     n = Gather(s, last)
     t = Concat<axis = 0>(last, n)
     y = Reshape(x, t) })")));
-  CHECK(loaded.kernels() == Names{"copy"});  // It keeps the output apart from the input.
+  // The only step is the copy that keeps the output separate from the input.
+  CHECK(loaded.kernels() == Names{"copy"});
   CHECK(loaded.run({random_floats({2, 3, 5})})[0].shape == Shape{6, 5});
 }
 
@@ -187,7 +190,8 @@ TEST_CASE("an empty, foreign or truncated file is refused") {
                  {"not an ONNX or TFLite model"});
   const Bytes file = model("g (float[4] x) => (float[4] y) { y = Relu(x) }");
   check_mentions(error_of([&] { compile_file(compile_file(file).plan); }), {"already a plan"});
-  // The file is whole without its last field, the import of the unused domain.
+  // The loop stops before the file's last field, which imports the unused domain "local". A file
+  // without that field is still a complete model.
   for (std::size_t size = 1; size + 12 < file.size(); ++size) {
     check_mentions(error_of([&] { compile_file(to_bytes(std::span(file).first(size))); }),
                    {"truncated"});

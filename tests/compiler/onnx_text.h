@@ -1,4 +1,4 @@
-// Writes small ONNX files.
+// Builds small ONNX models for tests from ONNX's text syntax.
 #pragma once
 
 #include <onnx/defs/parser.h>
@@ -7,7 +7,7 @@
 
 namespace ingot::testing {
 
-// From ONNX's textual syntax.
+// Parses `graph`, written in ONNX's text syntax, as a model that imports `opset`.
 inline ::onnx::ModelProto parse(const std::string& graph, int opset = 17) {
   const std::string text =
       fmt::format(R"(<ir_version: 8, opset_import: ["" : {}, "local" : 1]> {})", opset, graph);

@@ -1,10 +1,11 @@
-// What an operator means under each opset. tests/python/versions_test.py checks the table itself.
+// Tests that the ONNX importer gives each operator the meaning that it has in the model's opset.
+// tests/python/versions_test.py checks the importer's table of versions against the onnx package.
 #include "tests/compiler/onnx_text.h"
 
 namespace ingot::testing {
 namespace {
 
-// The result of some nodes, which read a float tensor `x` and write `y`.
+// Compiles `nodes`, which read the float tensor `x` and write `y`, under `opset`. Returns `y`.
 Tensor under_opset(int opset, const std::string& nodes, const Tensor& x) {
   const std::string graph =
       fmt::format("g (float{} x) => (float[1] y) {{ {} }}", to_string(x.shape), nodes);

@@ -1,3 +1,4 @@
+// Tests the graph passes around matmuls and gathers, by checking which kernels remain in the plan.
 #include <algorithm>
 
 #include "compiler/import/activations.h"

@@ -1,3 +1,5 @@
+// Tests two tools that the compiler uses to choose self-test tolerances: perturbations, which mimic
+// another machine's rounding, and count sketches, which estimate the distance between tensors.
 #include <cfloat>
 #include <cmath>
 

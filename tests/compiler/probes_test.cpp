@@ -1,4 +1,5 @@
-// Faults that a single run on one random input would miss, and that the self-test must find.
+// Tests that the self-test finds faults that one run on one random input would miss. Most are found
+// by probes, which test a single step on inputs that the compiler chose for it.
 #include <ingot/kernels.h>
 #include <ingot/self_test.h>
 
@@ -14,7 +15,8 @@
 namespace ingot::testing {
 namespace {
 
-// Stands in for one kernel. It is given the real one, to run before or after it does its harm.
+// A faulty replacement for a kernel. It receives the `real` kernel, so that it can run that before
+// or after corrupting the data.
 using Harm = std::function<Status(const Kernel& real, const Call& call)>;
 
 Status test_with_harm(const Bytes& bytes, const Kernel& real, Harm harm) {
@@ -43,7 +45,8 @@ Harm after(Change change) {
   };
 }
 
-// Runs the kernel on a changed copy of its first input, which has so many floats.
+// Returns a `Harm` that runs the real kernel on a copy of its first input, with `change` applied to
+// each of that input's `count` floats.
 template <typename Change>
 Harm with_changed_input(std::size_t count, Change change) {
   return [=](const Kernel& real, Call call) {
@@ -54,7 +57,8 @@ Harm with_changed_input(std::size_t count, Change change) {
   };
 }
 
-// No machine need agree with another on which elements of this are true.
+// Computes x < log(exp(x)). The result depends only on rounding errors, so machines may disagree on
+// every element.
 Value hangs_on_rounding(Value x) {
   return elementwise(fn::kLess, {x, elementwise(fn::kLog, {elementwise(fn::kExp, {x})})});
 }
@@ -125,7 +129,8 @@ TEST_CASE("a malformed probe is refused before it touches anything") {
     check_refuses([&](fb::SelfTestT& test) { test.probes = {probe}; });
   check_refuses(
       [](fb::SelfTestT& test) { test.probes.assign(5, fb::Probe(0, 0, 0, 0, 0, 0, 0, 1)); });
-  // Beyond the values, of no type, and into the weights.
+  // Each fill is malformed. The first three read beyond the self-test's stored values, the fourth
+  // has an unknown type, and the last would write into the weights.
   for (const fb::Fill& fill :
        {fb::Fill(-1, 0, 0, fb::Pattern::Picks, 0, 0),
         fb::Fill(0, UINT32_MAX, 0, fb::Pattern::Picks, 0, 0),
@@ -150,7 +155,7 @@ TEST_CASE("one float that is 1% off shows among a million, deep in a network") {
                    },
                    {.target = "cortex-m0", .memory = {.are_all_external = true}});
   for (const std::size_t wrong : {std::size_t{0}, kCount / 3, kCount - 1}) {
-    // A typical sine is 0.7.
+    // A typical sine has a magnitude of 0.7, so adding 0.007 is an error of 1%.
     const Harm harm = after([=](const Call& call) { call.out<float>()[wrong] += 0.007F; });
     const Status status = test_with_harm(compiled.plan, kernels::elementwise_sin_f32, harm);
     CHECK(status.code == Code::kStepDiverged);
@@ -217,7 +222,7 @@ TEST_CASE("a small integer plan with state makes a stream of runs") {
 }
 
 TEST_CASE("state that is lost between runs shows, also after a result that hangs on rounding") {
-  // Clears some of the state's bytes before each run.
+  // A faulty accelerator that clears the first `bytes` bytes of the state before each whole run.
   struct Forgetful final : Accelerator {
     std::uint32_t run(Runner& runner, Range steps) override {
       if (steps.begin == 0 && steps.size() > 1)
@@ -231,11 +236,11 @@ TEST_CASE("state that is lost between runs shows, also after a result that hangs
     Graph graph(evaluate);
     const Value x = graph.add_input("x", {Type::kFloat32, {50}});
     const Value peak = graph.add_state("peak", {Type::kFloat32, {50}});
-    // A peak stays as it is if the same input comes again.
+    // The state is a running maximum, which does not change if the same input is repeated.
     graph.set_next(
         peak, elementwise(fn::kMax,
                           {peak, is_doubtful ? cast(hangs_on_rounding(x), Type::kFloat32) : x}));
-    // The output does not show the state yet.
+    // The output is true for any ordinary state, so it cannot reveal that the state was lost.
     graph.add_output("y", elementwise(fn::kLess, {peak, scalar(x, 1000)}));
     const Loaded loaded(compile(graph));
     Bytes arena(loaded.plan().arena_bytes());

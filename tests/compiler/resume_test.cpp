@@ -1,3 +1,4 @@
+// Tests `Runner::resume`, which runs a plan in slices that each do a limited amount of work.
 #include <ingot/kernels.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Tests `RowTrace`, which proves that a graph computes each row of a batch independently.
 #include "compiler/import/row_trace.h"
 
 #include "compiler/ops/ops.h"
@@ -8,7 +9,8 @@ namespace {
 
 constexpr std::int64_t kTracedRows = 4;
 
-// The input is [4, 4, 6], so that an axis cannot be told from the rows by its extent.
+// Returns whether `RowTrace` proves that `body` treats the rows (axis 0) independently. The input
+// is [4, 4, 6], so the trace cannot identify the row axis by its extent alone.
 bool keeps_rows_apart(const std::function<Value(Value)>& body) {
   Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {kTracedRows, 4, 6}});

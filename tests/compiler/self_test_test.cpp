@@ -1,3 +1,5 @@
+// Tests the self-test that the compiler puts in a plan: it must pass on correct kernels, and name
+// the first step that a faulty kernel or accelerator gets wrong.
 #include <ingot/self_test.h>
 
 #include <algorithm>
@@ -10,7 +12,7 @@
 namespace ingot::testing {
 namespace {
 
-// Bucketize, gather, concatenate, multiply, softmax, argmax.
+// A small ranking model: bucketize, two gathers, concatenation, matmul, softmax and argmax.
 Value ranker(const Values& x) {
   const Value buckets =
       bucketize(x[0], constant(x[0], Tensor::of({3}, Floats{10, 20, 30})), {}, Type::kInt32);
@@ -25,7 +27,8 @@ Compiled compile_ranker() {
   return compile_body({random_floats({12}), Tensor::of({12}, Integers(12))}, ranker);
 }
 
-// A kernel that runs the real one and then changes one byte of its first element.
+// A faulty kernel. It runs the kernel `real`, and then flips the lowest bit of the output's byte
+// number `byte`.
 struct Fault {
   static inline const Kernel* real = nullptr;
   static inline std::size_t byte = 0;
@@ -51,7 +54,8 @@ TEST_CASE("the self-test passes on every instruction set, and checks every step"
 }
 
 TEST_CASE("the self-test repeats an accelerator's run, and names a step that races") {
-  // Step 3 is right by itself, and wrong after others once the device has warmed up.
+  // An accelerator that mimics a race. Step 3 is correct when it runs alone. From the fourth whole
+  // run on, it writes zeros when it follows other steps.
   struct Racer final : Accelerator {
     std::uint32_t run(Runner& runner, Range steps) override {
       if (steps.begin == 0 && steps.size() > 1) is_racing = ++long_runs > 3;
@@ -78,7 +82,7 @@ TEST_CASE("the self-test names the first step of a faulty kernel") {
   const Names names = Loaded(compiled).kernels();
   for (const std::string& name : names) {
     Fault::real = find_kernel(kernels::all(), name);
-    // A float is made wrong by under 1%.
+    // Flipping the lowest bit of a float32's byte 2 changes its value by less than 1%.
     Fault::byte = find_entry(name)->result == Type::kFloat32 ? 2 : 0;
     Kernel faulty = *Fault::real;
     faulty.run = Fault::run;
@@ -108,7 +112,8 @@ TEST_CASE("the self-test notices a plan that changed after it opened") {
 }
 
 TEST_CASE("cancellation raises no false alarm") {
-  // One long dot product whose terms nearly cancel.
+  // Each model is one long dot product whose terms nearly cancel, so the rounding error is large
+  // relative to the result.
   for (std::uint32_t seed = 1; seed <= 200; ++seed) {
     Loaded loaded(compile_body({random_floats({2000})}, [&](const Values& x) {
       return matmul(x[0], constant(x[0], random_floats({2000}, seed + 1)));

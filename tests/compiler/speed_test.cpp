@@ -1,4 +1,5 @@
-// The rewrites that are only for speed, and threads.
+// Tests the optimisations that only affect speed (fused residuals, Winograd convolution,
+// elementwise chains and cache-sized bands), and running on several threads.
 #include <ingot/self_test.h>
 #include <ingot/thread_pool.h>
 
@@ -79,7 +80,8 @@ TEST_CASE("by default a wild pixel changes no output whose window does not hold 
     REQUIRE(loaded.kernels().size() == 3);
     const std::vector<double> calm = loaded.run({image})[0].numbers();
     for (const double wild : {65535.0, 3e38, double{INFINITY}, double{NAN}}) {
-      // Each place in a tile, and a corner.
+      // The extreme pixel is put at each position within a 2 x 2 Winograd tile, and in a corner of
+      // the image.
       for (const auto [y, x] : {std::array{4, 4}, {4, 5}, {5, 4}, {5, 5}, {0, 11}}) {
         std::vector<double> pixels = image.numbers();
         pixels[(y * kSide + x) * kChannels] = wild;
@@ -127,7 +129,7 @@ struct Shared {
     REQUIRE(pool.count() == threads);
   }
 
-  // A sanitizer needs more than the kernels do.
+  // Each thread's stack is far larger than the kernels need, because the sanitizers use much more.
   static constexpr std::size_t kStackBytes = 2 << 20;
   Bytes stacks;
   ThreadPool pool;

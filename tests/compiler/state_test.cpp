@@ -1,3 +1,4 @@
+// Tests state: tensors that a plan carries over from one run to the next.
 #include <ingot/self_test.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Implements the helpers in support.h, which compile and run models for the compiler's tests.
 #include "tests/compiler/support.h"
 
 #include <ingot/self_test.h>

@@ -1,4 +1,4 @@
-// Compiling and running in tests.
+// Helpers for the compiler's tests, which build graphs, compile and run them, and compare results.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -17,7 +17,7 @@ using Names = std::vector<std::string>;
 using Floats = std::vector<float>;
 using Integers = std::vector<std::int64_t>;
 
-// A compiled plan with a runner.
+// Owns a compiled plan, together with a runner and the memory that the runner needs.
 class Loaded {
  public:
   explicit Loaded(Compiled compiled, Isa isa = best_isa());
@@ -28,9 +28,10 @@ class Loaded {
   Runner& runner() { return runner_; }
   const Names& notes() const { return compiled_.notes; }
   std::size_t live_bytes() const { return compiled_.live_bytes; }
-  // Each step's kernel.
+  // Returns the name of each step's kernel, in order.
   Names kernels() const;
-  // With junk in the arena first. Throws if the run fails.
+  // Runs the plan and returns its outputs. The arena is first filled with junk, to expose reads of
+  // uninitialised bytes. Throws `Error` if the run fails.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 
  private:
@@ -41,14 +42,16 @@ class Loaded {
   Runner runner_;
 };
 
-// Builds a graph with one output from inputs of the types of `inputs`.
+// A `Body` computes a graph's one output from its input values. `build` and `compile_body` give the
+// graph one input for each tensor in `inputs`, with that tensor's type and shape.
 using Body = std::function<Value(const Values& inputs)>;
 void build(Graph& graph, const std::vector<Tensor>& inputs, const Body& body);
 Compiled compile_body(const std::vector<Tensor>& inputs, const Body& body,
                       const CompileOptions& options = {});
 
-// Compiles the body, checks that its plan passes its self-test and computes what the body does when
-// it is folded node by node with no pass at all, and returns the plan's kernels.
+// Compiles `body`, and checks that the plan passes its self-test. Also checks the plan's result
+// against a reference, which comes from constant-folding `body` node by node with no optimisation
+// passes. Returns the names of the plan's kernels.
 Names check_against_folding(const std::vector<Tensor>& inputs, const Body& body,
                             const CompileOptions& options = {});
 
@@ -56,13 +59,14 @@ void check_close(const Tensor& got, const Tensor& expected, double atol = 1e-5, 
 
 Compiled compile_file(const Bytes& model, const CompileOptions& options = {});
 
-// The message of the `Error` that `work` must throw.
+// Calls `work` and returns the message of the `Error` that it throws. Fails the test if it throws
+// nothing.
 std::string error_of(const std::function<void()>& work);
 void check_mentions(const std::string& text, const Names& parts);
 
-// From -1 to 1.
+// Returns a float32 tensor of pseudo-random values from -1 to 1.
 Tensor random_floats(const Shape& shape, std::uint32_t seed = 1);
-// A random constant in the graph of `beside`.
+// Adds a random float32 constant of this `shape` to the graph that `beside` belongs to.
 Value weights(Value beside, const Shape& shape);
 Value constant(Value beside, Tensor tensor);
 

@@ -1,4 +1,4 @@
-// WHILE and IF.
+// Tests the import of TFLite's WHILE and IF, which are unrolled or resolved at compile time.
 #include <algorithm>
 #include <optional>
 
@@ -16,15 +16,16 @@ std::string refusal(const TfliteModel& m) {
 }
 
 struct Loop {
-  // If absent, it is the second input, "t1".
+  // The loop's trip count. If it is empty, the count is the model's second input, "t1".
   std::optional<std::int32_t> trips;
   std::int32_t step = 1;
   int width = 2;
   Builtin layer = Builtin::FULLY_CONNECTED;
 };
 
-// Each trip rotates a row by one place and doubles it, with a dense layer. Subgraph 1 is the
-// condition and 2 the body; they take the counter, the trip count and the row.
+// Returns a model with a WHILE loop. Each iteration uses a dense layer to rotate a row by one place
+// and double it. Subgraph 1 is the condition and subgraph 2 is the body. Both take the counter, the
+// trip count and the row.
 TfliteModel model_of(const Loop& loop) {
   TfliteModel m;
   const auto row = [&] { return m.tensor(FLOAT32, {1, loop.width}); };
@@ -118,7 +119,8 @@ TEST_CASE("a WHILE that does not fit its subgraphs is refused") {
   check_mentions(refusal(m), {"WHILE 't2'", reason});
 }
 
-// The inputs are the condition, "t0", and a row. The first branch squares the row.
+// Returns a model with an IF, whose inputs are the condition, "t0", and a row. The then-branch
+// squares the row, and the else-branch applies the operator `otherwise` to it.
 TfliteModel branches(Builtin otherwise) {
   TfliteModel m;
   const auto branch = [&](Builtin builtin) {

@@ -1,5 +1,5 @@
-// Operator versions, signatures, empty lists and values out of range. The expected values are those
-// of LiteRT 2.4's reference kernels.
+// Tests edge cases of the TFLite importer: operator versions, signatures, empty lists and values
+// out of range. The expected values come from LiteRT 2.4's reference kernels.
 #include <cmath>
 
 #include "tests/compiler/tflite_model.h"
@@ -11,7 +11,8 @@ Tensor first_output(const TfliteModel& m, const Tensor& x, const std::string& si
   return Loaded(compile_file(m.bytes(), {.import = {.signature = signature}})).run({x})[0];
 }
 
-// Subgraph 0 negates and subgraph 1 takes magnitudes. Each pair is a signature's key and subgraph.
+// Returns a model in which subgraph 0 computes NEG and subgraph 1 computes ABS. Each pair in
+// `subgraphs` adds a signature, and gives its key and the index of its subgraph.
 TfliteModel with_signatures(const std::vector<std::pair<std::string, std::uint32_t>>& subgraphs) {
   TfliteModel m;
   const auto add = [&](Builtin builtin) {

@@ -1,6 +1,5 @@
-// Quantised layers against what TensorFlow Lite 2.19.1's reference kernels gave for the same
-// models.
-// `./dev compare` checks thousands more.
+// Tests quantised TFLite layers against the results that TensorFlow Lite 2.19.1's reference kernels
+// gave for the same models. `./dev compare` checks thousands more cases.
 #include "tests/compiler/tflite_model.h"
 
 namespace ingot::testing {
@@ -8,7 +7,8 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-// One layer on a fixed input. All numbers are given as int8; uint8 holds 128 more.
+// Builds a model with one quantised layer, and checks its output for a fixed input. Values and zero
+// points are always given as int8. For a uint8 layer, the class adds 128 to them.
 class Layer {
  public:
   explicit Layer(bool is_unsigned) : offset_(is_unsigned ? 128 : 0) {
@@ -108,7 +108,7 @@ TEST_CASE("the integer LSTM gives TensorFlow Lite's bits, also from the state of
   };
   std::vector<int> inputs(24, -1);
   inputs[0] = m.input(m.tensor(INT8, {1, 4, 3}, {Layer::kInput.scale}, Layer::kInput.zero_point));
-  // Four matrices for the input, and four for the hidden state.
+  // Operands 1 to 4 are the gates' weights for the input, and 5 to 8 are their recurrent weights.
   for (int k = 0; k < 8; ++k) {
     const int depth = k < 4 ? 3 : 2;
     Int8s weights;

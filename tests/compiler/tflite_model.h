@@ -1,4 +1,4 @@
-// Writes small TFLite files.
+// Builds small TFLite files for tests.
 #pragma once
 
 #include "compiler/import/tflite/tflite_generated.h"
@@ -19,7 +19,8 @@ class TfliteModel {
 
   tflite::SubgraphT& main() { return *model.subgraphs[0]; }
 
-  // Gives the number of a new subgraph, which receives all that `fill` adds.
+  // Adds a subgraph and returns its index. The tensors and operators that `fill` adds go into that
+  // subgraph.
   int subgraph(const std::function<void()>& fill) {
     const int number = static_cast<int>(model.subgraphs.size());
     model.subgraphs.push_back(std::make_unique<tflite::SubgraphT>());
@@ -29,7 +30,8 @@ class TfliteModel {
     return number;
   }
 
-  // Tensor i is named "ti".
+  // Adds a tensor to the current subgraph and returns its index. Its name is "t" followed by that
+  // index, such as "t3".
   int tensor(tflite::ElementType type, std::vector<int> shape, Floats scales = {},
              std::int64_t zero_point = 0, int axis = 0) {
     auto& made = *current().tensors.emplace_back(std::make_unique<tflite::TensorDefinitionT>());
@@ -72,7 +74,8 @@ class TfliteModel {
     model.codes.emplace_back(std::make_unique<tflite::OperatorCodeT>())->builtin = builtin;
   }
 
-  // The same with one result, which becomes the subgraph's output.
+  // Adds an operator with the single result `output`, makes that the current subgraph's only
+  // output, and returns it.
   template <typename Options = std::nullptr_t>
   int op(tflite::Builtin builtin, std::vector<int> inputs, int output, Options options = {}) {
     add(builtin, std::move(inputs), {output}, std::move(options));
@@ -94,8 +97,8 @@ class TfliteModel {
   int current_ = 0;
 };
 
-// Compiles the file with each of its bits flipped in turn, and counts the refusals. Anything but a
-// plan or an `Error` fails the test.
+// Compiles `file` once for each of its bits, with that bit flipped, and returns how many of the
+// copies were refused. Any outcome other than a plan or an `Error` fails the test.
 inline std::size_t count_refused_flips(const Bytes& file) {
   std::size_t refused = 0;
   for (std::size_t bit = 0; bit < 8 * file.size(); ++bit) {

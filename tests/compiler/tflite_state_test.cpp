@@ -1,4 +1,4 @@
-// Variable tensors, resource variables and CALL_ONCE.
+// Tests the import of state from TFLite: variable tensors, resource variables and CALL_ONCE.
 #include <ingot/self_test.h>
 
 #include "tests/compiler/tflite_model.h"
@@ -31,7 +31,7 @@ struct Stateful : TfliteModel {
     }));
   }
 
-  // Adds the input to the variable "total", and gives the sum.
+  // Builds a model that adds its input to the resource variable "total", and outputs the new total.
   void accumulate() {
     const int total = read("total");
     const int next = sum(input(floats()), total);
@@ -105,7 +105,8 @@ TEST_CASE("a variable takes no state unless a run reads what the last one assign
   CHECK(loaded.run({pair(10, 20)})[0] == pair(11, 22));
 }
 
-// The next state is the input plus half the last one.
+// Returns an RNN whose next state is the input plus half of the previous state. If `keeps_state` is
+// false, the state tensor is a constant and not a variable, which is invalid.
 Stateful decaying_rnn(bool keeps_state) {
   Stateful m;
   const int x = m.input(m.tensor(FLOAT32, {1, 2}));
@@ -145,13 +146,15 @@ TEST_CASE("a recurrent layer's state must be a variable tensor that fits it") {
   }
 }
 
-// TensorFlow Lite passes on the candidate instead, so the comparison with it cannot cover this.
+// With no activation, TensorFlow Lite's output gate multiplies the candidate and not the cell
+// state. So `./dev compare` cannot cover this case.
 TEST_CASE("an LSTM with no activation passes its cell through the output gate") {
   TfliteModel m;
   const auto single = [&] { return m.tensor(FLOAT32, {1, 1}); };
   std::vector<int> inputs(24, -1);
   inputs[0] = m.input(single());
-  // Every gate is half open, and the candidate is the input.
+  // All weights are zero except the candidate's input weight. So every gate is sigmoid(0) = 0.5,
+  // and the candidate equals the input.
   for (int i = 1; i <= 8; ++i) inputs[i] = m.constant(single(), Floats{i == 3 ? 1.0F : 0.0F});
   for (int i = 12; i <= 15; ++i) inputs[i] = m.constant(m.tensor(FLOAT32, {1}), Floats{0});
   inputs[18] = m.variable(single());

@@ -1,3 +1,5 @@
+// Tests the TFLite importer in general: a dense layer, BUCKETIZE, tensor names, and refusals of
+// unsupported operators and damaged files.
 #include <cmath>
 
 #include "tests/compiler/tflite_model.h"
@@ -30,7 +32,8 @@ TfliteModel bucketize_model(tflite::ElementType type, int count, const Floats& b
 TEST_CASE("a quantised dense layer is one step, with a scale for each channel") {
   Loaded loaded(compile_file(dense_model().bytes()));
   CHECK(loaded.kernels() == Names{"matmul_i8"});
-  // The inputs are 2 and 4 steps from zero; the sums are 10, 26 and -10.
+  // After subtracting the zero point, the inputs are 2 and 4. With the bias, the accumulators are
+  // 10, 26 and -10.
   CHECK(loaded.run({Tensor::of({1, 2}, Int8s{1, 3})})[0] == Tensor::of({1, 3}, Int8s{13, 13, 10}));
   CHECK(loaded.plan().input(0).scale == 0.5F);
   CHECK(loaded.plan().output(0).zero_point == 10);

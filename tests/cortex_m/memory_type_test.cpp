@@ -1,6 +1,7 @@
-// The runtime refuses memory in which its unaligned accesses would fault. QEMU does not fault in
-// Device memory, so this checks the decisions. Neither `Runner::create` nor a binding touches its
-// bytes, which lets the test name addresses where the board has nothing.
+// Tests that the runtime refuses memory in which its unaligned accesses would fault. QEMU does not
+// fault on such accesses to Device memory, so the test checks only the runtime's decisions. Neither
+// `Runner::create` nor binding a buffer accesses the memory, so the test can use addresses where
+// the board has none.
 #include <algorithm>
 
 #include "digits.h"
@@ -47,14 +48,15 @@ Code create(const Plan& plan, std::uintptr_t arena_address) {
       .code;
 }
 
-// With the default map behind the regions.
+// Turns the MPU on or off. When it is on, the default memory map applies outside its regions.
 void switch_mpu(bool is_on) {
   reg(kCtrl) = is_on ? 5 : 0;
   platform::synchronize();
 }
 
 #if __ARM_ARCH >= 8
-// Indices of the attributes that `prepare_mpu` sets.
+// Indices of the Normal and the Device memory attributes that `prepare_mpu` writes to the MAIR
+// registers.
 constexpr std::array<std::uint32_t, 3> kNormal{1, 4, 6};
 constexpr std::array<std::uint32_t, 3> kDevice{0, 2, 5};
 
@@ -70,7 +72,8 @@ void set_region(std::uint32_t number, std::uintptr_t base, std::uint32_t type) {
   platform::synchronize();
 }
 #else
-// TEX, S, C and B: write-through, not cached and write-back; Strongly-ordered and both Devices.
+// Values of a region's TEX, S, C and B bits. The Normal types are write-through, non-cacheable and
+// write-back. The Device types are Strongly-ordered, shareable and non-shareable Device.
 constexpr std::array<std::uint32_t, 3> kNormal{0b000'010, 0b001'000, 0b101'001};
 constexpr std::array<std::uint32_t, 3> kDevice{0b000'000, 0b000'101, 0b010'000};
 
@@ -128,7 +131,8 @@ void test_mpu(const Plan& plan) {
   check(create(plan, kSdram + kRegionBytes - 16) == Code::kOk);
   check(reg(kRnr) == 1);
 
-  // The MPU can also make Device memory of RAM, under any part of a plan.
+  // The MPU can also mark ordinary RAM as Device memory. The runtime must notice that even if the
+  // region covers only part of a plan or an arena.
   std::ranges::copy(digits_plan(), copy_of_plan);
   check(Plan::open(copy_of_plan, digits_kernels).error().code == Code::kOk);
   set_region(2, reinterpret_cast<std::uintptr_t>(copy_of_plan), kDevice[1]);
@@ -142,7 +146,8 @@ void test_mpu(const Plan& plan) {
   check(create(plan, kSdram) == Code::kOk);
   check(create(plan, kSdram + kRegionBytes / 8 - 16) == kRefused);
   check(create(plan, kSdram + kRegionBytes / 4) == Code::kOk);
-  // A background of 4 GiB that is Strongly-ordered from 0x60000000 on, under the other regions.
+  // Region 0 spans all 4 GiB and has the lowest priority. Its enabled subregions make 0x60000000 to
+  // 0xDFFFFFFF Strongly-ordered.
   set_region(0, 0, kDevice[0], 0x87, 32);
   check(create(plan, 0x9000'0000) == kRefused);
   check(create(plan, 0x3000'0000) == Code::kOk);
@@ -163,13 +168,15 @@ void test_trap(const Plan& plan) {
   check(opened == kRefused && created == kRefused);
 }
 
-// Reading the registers would fault. There is no way back from here.
+// Unprivileged code would fault if it read the MPU's registers, so the runtime must skip its check.
+// This test must come last, because the thread cannot regain its privilege.
 void test_unprivileged(const Plan& plan) {
   asm volatile("mrs r0, control\n orr r0, #1\n msr control, r0\n isb" ::: "r0", "memory");
   check(create(plan, kSdram) == Code::kOk);
 }
 
-// Semihosting's SYS_EXIT, since an unprivileged thread may not reach the UART.
+// Ends QEMU with semihosting's SYS_EXIT. The result is reported this way because an unprivileged
+// thread may be unable to access the UART.
 [[noreturn]] void end_emulation(bool has_passed) {
   const std::uint32_t reason = has_passed ? 0x20026 : 0x20023;
   asm volatile("movs r0, #0x18\n mov r1, %0\n bkpt 0xab" ::"r"(reason) : "r0", "r1");

@@ -1,8 +1,10 @@
-"""stack_bound.py OBJDUMP FIRMWARE MANUAL: a run of any plan keeps to the manual's stack bound.
+"""Checks that running any plan stays within the stack bound that the manual states.
 
-It reads each function's frame and calls from the firmware's code. A call through a pointer is taken
-to reach anything that it might: from the runner any kernel's code, and from there any code of that
-family which itself makes no such call.
+Usage: stack_bound.py OBJDUMP FIRMWARE MANUAL
+
+It reads each function's frame size and callees from the firmware's disassembly. An indirect call is
+assumed to reach its deepest possible target. From the runner, that is any kernel function. From a
+kernel, it is any function of the same family that makes no indirect call itself.
 """
 
 import re
@@ -37,9 +39,11 @@ for line in code.splitlines():
     elif lowered := re.search(r"\tsub\S*\tsp, (?:sp, )?#(\d+)|\[sp, #-(\d+)\]!", line):
         frames[name] += int(lowered[1] or lowered[2])
     elif re.search(r"\t(add|sub)\S*\tsp, (sp, )?r\d", line):
-        frames[name] += 1 << 20  # A frame too large for an immediate.
+        # The frame's size is in a register, being too large for an immediate. Assume 1 MiB.
+        frames[name] += 1 << 20
     elif popped := re.search(r"\tpop\t\{(r\d)\}", line):
-        returns[name].add(f"\tbx\t{popped[1]}")  # How Thumb-1 returns from some functions.
+        # Thumb-1 code may return by `pop {rN}` and then `bx rN`, which is not an indirect call.
+        returns[name].add(f"\tbx\t{popped[1]}")
     elif line[-6:] in returns[name]:
         continue
     elif re.search(r"\tbl?x\S*\t(r\d+|ip|sl|fp)", line):

@@ -1,4 +1,5 @@
-// What was written when a format version was released.
+// Finds and reads the files in tests/frozen, which were written when a format version was released
+// and never change.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -17,7 +18,8 @@ inline Bytes contents_of(const std::filesystem::path& path) {
   return to_bytes(std::vector<char>(std::istreambuf_iterator<char>(file), {}));
 }
 
-// Of every version, the files whose names end so.
+// Returns the frozen files, of all format versions, whose names end in `ending`. Fails the test if
+// there are none.
 inline std::vector<std::filesystem::path> frozen(std::string_view ending) {
   std::vector<std::filesystem::path> paths;
   for (const std::filesystem::path& path :

@@ -1,7 +1,8 @@
-"""A `.plans` file is plans one after another, each padded to 16 bytes.
+"""Splits and builds `.plans` files, which hold consecutive plans, each padded to 16 bytes.
 
-plans.py split FOLDER          writes those of every version as files
-plans.py join FOLDER FILE      takes a few for each new kernel from what INGOT_RECORD=FOLDER made
+plans.py split FOLDER        writes each plan of every frozen version to a file in FOLDER
+plans.py join FOLDER FILE    writes FILE with a few plans for each kernel that has none frozen,
+                             chosen from those that the tests wrote with INGOT_RECORD=FOLDER
 """
 
 import sys

@@ -1,4 +1,5 @@
-// libFuzzer's entry. The variable INGOT_FUZZ names the target.
+// The entry points that libFuzzer calls. The environment variable INGOT_FUZZ chooses one of the
+// targets in targets.h.
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
@@ -22,7 +23,8 @@ const ingot::fuzz::Target& chosen_target() {
   return *found;
 }
 
-// A FlatBuffer's numbers are aligned.
+// Overwrites one random 32-bit word with an edge-case number. The word is aligned, because the
+// numbers in a FlatBuffer are.
 std::size_t mutate_word(std::span<std::uint8_t> room, std::size_t size, std::minstd_rand& random) {
   if (size < 4) return 0;
   const auto word = static_cast<std::uint32_t>(ingot::fuzz::awkward_number(random));

@@ -1,4 +1,5 @@
-// Each file in findings/TARGET once made that target fail, and those in seeds/TARGET start it off.
+// Replays saved inputs through the fuzz targets as a regression test. Each file in findings/TARGET
+// once made that target fail. The files in seeds/TARGET are the fuzzer's starting inputs.
 #include <doctest/doctest.h>
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The fuzz targets for host code: the ONNX and TFLite importers with the compiler, and the .npy and
+// CSV readers.
 #include <ingot/crc32.h>
 
 #include "base/expect.h"
@@ -13,7 +15,8 @@
 namespace ingot::fuzz {
 namespace {
 
-// Bad input throws an `Error`. Any other exception is a finding.
+// Calls `work` and ignores any `Error`, which is the proper response to bad input. Any other
+// exception escapes, and the fuzzer reports it as a bug.
 template <typename Work>
 void unless_refused(Work work) {
   try {
@@ -23,8 +26,9 @@ void unless_refused(Work work) {
   }
 }
 
-// A small graph goes on through the whole compiler, with options that its checksum chooses. The
-// larger it is, the less often.
+// Imports `file`. If the graph is small, it also goes through the rest of the compiler, with
+// options chosen by the file's checksum. The larger the graph is, the less likely it is to be
+// compiled.
 void compile_model(Bytes file) {
   const std::size_t choice = crc32(file);
   unless_refused([&] {
@@ -62,7 +66,8 @@ void read_npy(std::span<const std::byte> data) {
   });
 }
 
-// The first byte chooses the fields and the options.
+// Parses `data` as a CSV file, except for the first byte, whose bits choose the expected fields and
+// the parser's options.
 void read_csv(std::span<const std::byte> data) {
   if (data.empty()) return;
   const auto choice = static_cast<std::size_t>(data[0]);

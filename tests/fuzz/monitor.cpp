@@ -1,3 +1,4 @@
+// The fuzz target for the monitor, which receives arbitrary bytes and frames on its serial line.
 #include <ingot/kernels.h>
 
 #include <algorithm>
@@ -10,8 +11,9 @@
 
 namespace ingot::fuzz {
 
-// The data is a series of pieces, each after a byte with its length. One of an even length gets a
-// sound frame around it, and the others go on the line as they are.
+// `data` is read as a series of pieces, each preceded by one byte that gives its length. A piece of
+// even length is sent to the monitor inside a valid frame. A piece of odd length is sent as raw
+// bytes.
 void run_monitor(std::span<const std::byte> data) {
   constexpr std::uint32_t kDataBytes = 128;
   monitor::Line line;
@@ -26,7 +28,8 @@ void run_monitor(std::span<const std::byte> data) {
   monitor::SmallBoard board;
   const Bytes plan = serialize_plan(monitor::lookup_plan());
   board.flash(plan);
-  // With a second plan there is a rollback to keep, and with this much RAM a third fits there.
+  // A second plan in flash gives the monitor a rollback plan to preserve. With all of the board's
+  // RAM available, a third plan can be loaded there.
   fb::PlanT newer = monitor::lookup_plan();
   newer.target = "cortex-m4";
   board.flash(serialize_plan(newer), 1);
@@ -36,7 +39,7 @@ void run_monitor(std::span<const std::byte> data) {
   monitor::Monitor monitor({board, store, board, nullptr, &board}, kernels::all(), kDataBytes);
   Bytes buffer(monitor::request_buffer_bytes(kDataBytes));
   expect(serve(monitor, line, buffer));
-  // Whatever the host said, the board can boot again.
+  // Whatever requests the monitor received, the store must still hold a plan that opens.
   expect(static_cast<bool>(Plan::open(store.current(), kernels::all())));
 }
 

@@ -1,3 +1,5 @@
+// A structure-aware mutator for the fuzzer, which changes one field of an ONNX model through
+// protobuf reflection.
 #include <google/protobuf/stubs/logging.h>
 #include <onnx/onnx_pb.h>
 
@@ -16,7 +18,7 @@ using google::protobuf::Message;
 struct Place {
   Message* message;
   const FieldDescriptor* field;
-  int index;  // Or -1 unless the field is repeated.
+  int index;  // The element of a repeated field, or -1 if the field is not repeated.
 };
 
 void list_places(Message& message, std::vector<Place>& places) {
@@ -55,7 +57,8 @@ std::string other_text(const Place& at, const Place& other, std::minstd_rand& ra
 
 void change(const Place& at, const Place& other, std::minstd_rand& random) {
   const google::protobuf::Reflection& reflection = *at.message->GetReflection();
-  // Sets the place, or now and then adds one more like it.
+  // Stores `value` in the field `at`. If the field is repeated, one time in four it appends `value`
+  // as a new element instead.
   const auto put = [&](const auto& value, auto set, auto set_repeated, auto add) {
     if (at.index < 0) return (reflection.*set)(at.message, at.field, value);
     if (random() % 4 == 0) return (reflection.*add)(at.message, at.field, value);

@@ -14,7 +14,11 @@ from random_quantized_graphs import RandomQuantizedGraph
 
 
 def conformance_cases():
-    """Each as it is, and with its later inputs pinned, since those often decide a shape."""
+    """Yields the models of ONNX's conformance tests.
+
+    Each is yielded unchanged, and again with all inputs after the first turned into constants.
+    Those inputs often determine a shape, which the compiler must know.
+    """
     for path in sorted(Path("/usr/share/libonnx-testdata/data/node").glob("*/model.onnx")):
         model = onnx.load(path)
         yield model

@@ -1,3 +1,4 @@
+// The fuzz target for the runtime: it opens arbitrary bytes as a plan, and runs whatever opens.
 #include <ingot/kernels.h>
 #include <ingot/self_test.h>
 
@@ -20,7 +21,8 @@ namespace {
 constexpr std::uint64_t kMostWork = 200'000;
 constexpr std::size_t kMostRegionBytes = 1 << 18;
 
-// Aligned bytes of its own, so that the sanitizer sees any access beyond them.
+// An aligned heap allocation of exactly the requested size, so that AddressSanitizer detects any
+// access outside it.
 class Block {
  public:
   explicit Block(std::size_t size)
@@ -41,7 +43,8 @@ class Block {
   std::size_t size_;
 };
 
-// With each operand cut to its footprint, in a block of its own.
+// Runs the kernel of `step` on copies of its operands. Each copy is a separate `Block` of exactly
+// the size that the kernel's footprint declares, so the sanitizer sees any overrun.
 void run_alone(const Runner& runner, const fb::Step& step, Isa isa) {
   const Kernel& kernel = *runner.plan().kernel(step.kernel());
   std::vector<Block> blocks;
@@ -67,8 +70,8 @@ void run_alone(const Runner& runner, const fb::Step& step, Isa isa) {
 
 }  // namespace
 
-// The length and the checksum are made good, so that the deeper checks are reached. The checksum
-// that was there chooses the instruction set.
+// Corrects the length and the checksum in the plan's header first, so that the input reaches the
+// later checks. The input's original checksum chooses the instruction set.
 void run_plan(std::span<const std::byte> data) {
   if (data.size() < sizeof(Header)) return;
   const Block file(data);
@@ -81,7 +84,7 @@ void run_plan(std::span<const std::byte> data) {
 
   const Result<Plan> plan = Plan::open(file.bytes(), kernels::all(), {.max_work = kMostWork});
   if (!plan) return;
-  delete plan->root().UnPack();  // It reads every field.
+  delete plan->root().UnPack();  // Unpacking reads every field of the verified plan.
   if (std::max({plan->arena_bytes(), plan->state_bytes(), plan->external_bytes()}) >
       kMostRegionBytes)
     return;

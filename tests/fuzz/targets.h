@@ -1,4 +1,4 @@
-// What the fuzzers call. Each takes any bytes, and must neither crash nor take long.
+// Declares the fuzz targets. Each accepts arbitrary bytes, and must neither crash nor run for long.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,8 @@ struct Target {
   void (*run)(std::span<const std::byte> data);
 };
 
-// These two need only device code, so they are also built for 32 bits.
+// The targets `run_plan` and `run_monitor` need only device code, so they are also built as 32-bit
+// programs.
 void run_plan(std::span<const std::byte> data);
 void run_monitor(std::span<const std::byte> data);
 

@@ -1,3 +1,4 @@
+// Tests the embedding-bag kernels, which gather rows of a table and reduce each bag of rows.
 #include <algorithm>
 #include <numeric>
 
@@ -9,7 +10,7 @@ namespace {
 
 using Indices = std::vector<std::int64_t>;
 
-// The definition in bags.fbs, an element at a time.
+// The reference implementation: follows the definition in bags.fbs, one element at a time.
 std::vector<float> reduce_plainly(const fb::BagsT& p, const std::vector<float>& table,
                                   const Indices& indices, Indices offsets,
                                   const std::vector<float>& weights) {
@@ -43,7 +44,8 @@ TEST_CASE("bags follow their definition, from float32 and float16 tables") {
                       .has_weights = dice.flip(),
                       .has_padding = dice.flip(),
                       .empty = -7};
-    // From 1 to 2 in either sign, which is 0x3C00 to 0x3FFF in float16.
+    // The table's values have either sign and magnitudes in [1, 2), which are the float16 bit
+    // patterns 0x3C00 to 0x3FFF. So `table` and `halves` hold exactly the same numbers.
     std::vector<float> table;
     std::vector<std::uint16_t> halves;
     for (const int bits : dice.integers<int>(std::size_t{p.rows} * p.width, 0, 2047)) {

@@ -1,3 +1,4 @@
+// Tests the bucketize kernels against a plain count of the boundaries below each value.
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +9,8 @@
 namespace ingot::testing {
 namespace {
 
-// Sorted, with repeats, and with the type's awkward values.
+// Returns `count` random sorted boundaries, which may include duplicates and the extreme values of
+// `T`.
 template <typename T>
 std::vector<T> draw_boundaries(std::uint32_t count, Dice& dice) {
   using Limits = std::numeric_limits<T>;
@@ -23,7 +25,8 @@ std::vector<T> draw_boundaries(std::uint32_t count, Dice& dice) {
   return boundaries;
 }
 
-// A boundary, one of its neighbours, or an awkward value.
+// Returns a random input: one of `boundaries`, a value adjacent to one, or a special value such as
+// NaN or a limit of `T`.
 template <typename T>
 T draw_value(const std::vector<T>& boundaries, Dice& dice) {
   using Limits = std::numeric_limits<T>;

@@ -1,3 +1,4 @@
+// Tests `elementwise_chain_f32`, the kernel that fuses several elementwise functions into one step.
 #include "kernels/elementwise/chain_generated.h"
 #include "tests/kernels/harness.h"
 

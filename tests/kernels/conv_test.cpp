@@ -1,4 +1,4 @@
-// Convolution and its depthwise form, over random windows, groups and zero points.
+// Tests the convolution, depthwise and Winograd kernels on random windows, groups and zero points.
 #include "kernels/conv/blocking.h"
 #include "kernels/conv/conv_generated.h"
 #include "kernels/conv/winograd_generated.h"
@@ -34,8 +34,9 @@ struct Layer {
   std::uint32_t pixels() const { return static_cast<std::uint32_t>(window.outputs()); }
   std::size_t image_size() const { return window.inputs() * groups * inputs; }
 
-  // `finish` takes a channel's sum of `term(x or nothing, w)`. The weights are
-  // [group][depth][outputs].
+  // The reference convolution of the image `x` with the weights `w`, which are laid out as
+  // [group][depth][outputs]. For each output it sums `term(input, weight)`, where `input` is empty
+  // on padding. `finish(sum, channel)` then gives the output element.
   template <typename T, typename Term, typename Finish>
   Outcome define(const std::vector<T>& x, const std::vector<T>& w, Term term, Finish finish) const {
     std::vector<T> y;
@@ -66,7 +67,8 @@ struct Layer {
     return to_bytes(moved);
   }
 
-  // What the compiler would reserve, or for a few pixels.
+  // Returns the size of scratch memory to test with: at random, either what the compiler would
+  // reserve or only enough for three output pixels. A Cortex-M variant has one fixed size.
   std::size_t scratch_bytes(Dice& dice, std::size_t element_bytes) const {
     if (cortex_m::kHasVariant)
       return static_cast<std::size_t>(

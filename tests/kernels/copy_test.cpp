@@ -1,3 +1,4 @@
+// Tests the strided copy kernel.
 #include "kernels/copy/copy_generated.h"
 #include "tests/kernels/harness.h"
 
@@ -7,7 +8,8 @@ namespace {
 TEST_CASE("copy follows any strides, and leaves the gaps in its output alone") {
   Dice dice(1);
   for (int round = 0; round < 60; ++round) {
-    // Three axes; the input's strides are arbitrary, and the output's leave gaps.
+    // Each copy has three axes. The input's strides are arbitrary, and may be zero or negative. The
+    // output's strides leave gaps between the elements that are written.
     const auto counts = dice.integers<std::int32_t>(3, 1, round < 5 ? 30 : 6);
     const auto from = dice.integers<std::int32_t>(3, -3, 7);
     const std::int32_t gap = dice.one_of({1, 1, 2});

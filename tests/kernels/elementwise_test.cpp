@@ -1,3 +1,5 @@
+// Tests the elementwise kernels: float functions, integer arithmetic, broadcasting, casts and
+// quantisation.
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -26,7 +28,8 @@ std::vector<Out> map(const Kernel& kernel, const std::vector<In>&... inputs) {
   return as<Out>(outcome.output);
 }
 
-// Magnitudes from 2^-30 to 2^8 of either sign, and the special values.
+// Returns `count` random floats of either sign, scaled by powers of two from 2^-30 to 2^8. A few
+// are replaced by special values such as zero, infinity and NaN.
 std::vector<float> spread_floats(std::size_t count, Dice& dice) {
   std::vector<float> values = dice.floats(count);
   for (float& value : values)
@@ -37,7 +40,8 @@ std::vector<float> spread_floats(std::size_t count, Dice& dice) {
   return values;
 }
 
-// `bound` is relative; results below the normal range may be anything that small.
+// Checks that each `got[i]` is within the relative error `bound` of `exact(i)`. An absolute error
+// of 2^-126 is also allowed, so subnormal results may be flushed to zero.
 void check_function(const Kernel& kernel, const std::vector<float>& got,
                     const std::function<double(std::size_t)>& exact, double bound) {
   for (std::size_t i = 0; i < got.size(); ++i) {
@@ -126,8 +130,8 @@ TEST_CASE("clamp and hard swish keep NaN") {
 
 TEST_CASE("inputs broadcast along any axes") {
   Dice dice(3);
-  const auto a = dice.floats(std::size_t{40} * 11);  // [40][1][11]
-  const auto b = dice.floats(17);                    // [1][17][1]
+  const auto a = dice.floats(std::size_t{40} * 11);  // Its shape is [40][1][11].
+  const auto b = dice.floats(17);                    // Its shape is [1][17][1].
   const fb::ElementwiseT p{.axes = {{40, 11, 0, 0}, {17, 0, 1, 0}, {11, 1, 0, 0}}};
   const auto got =
       as<float>(run_everywhere(

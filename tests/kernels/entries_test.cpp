@@ -1,5 +1,6 @@
-// Some families have an entry for each of many types, and their own suites try a few. This holds
-// the variants and the shader of every such entry to the portable kernel.
+// Some kernel families have an entry for each of many types, and their own tests cover only a few.
+// This test checks the SIMD variants and the shader of every such entry against the portable
+// kernel.
 #include "kernels/catalog/catalog.h"
 #include "kernels/elementwise/elementwise_generated.h"
 #include "kernels/elementwise/quantized_generated.h"
@@ -12,7 +13,8 @@
 namespace ingot::testing {
 namespace {
 
-// Empty for an entry with parameters of another kind.
+// Returns a small, valid parameter block for `entry`. The result is empty if this test does not
+// cover the entry's kind of parameters.
 Bytes plain_params(const Entry& entry) {
   const Kernel& kernel = *entry.kernel;
   const ParamsId table = entry.group.params;
@@ -27,7 +29,8 @@ Bytes plain_params(const Entry& entry) {
                                   .requantization = {fb::Rounding::Twice, false, 1, -128, 127}});
   }
   if (table == params_id<fb::Elementwise>()) {
-    // An input that the function lacks has no stride.
+    // `measure` rejects a non-zero stride for an input that the function does not have. So try
+    // strides for three inputs, then for two, and fall back to one.
     for (const fb::Axis axis : {fb::Axis(13, 1, 1, 1), fb::Axis(13, 1, 1, 0)}) {
       Bytes params = serialize_params(fb::ElementwiseT{.axes = {axis}});
       if (Footprint footprint; kernel.measure(params, footprint)) return params;
@@ -45,7 +48,8 @@ Bytes plain_params(const Entry& entry) {
   return {};
 }
 
-// Values from -4 to 4 that are never zero, or else random bools.
+// Returns random data for an input of this `type` and `extent`: bools, or non-zero numbers between
+// -4 and 4.
 Bytes small_values(std::optional<Type> type, const Extent& extent, Dice& dice) {
   const std::size_t count = extent.elements.value();
   if (type == Type::kBool) return to_bytes(dice.integers<std::uint8_t>(count, 0, 1));
@@ -68,7 +72,8 @@ TEST_CASE("each type's entry agrees with its variants") {
     if (test.params.empty()) continue;
     CAPTURE(std::string(kernel->name));
     const Footprint footprint = measure(*kernel, test.params);
-    // The types in entries.def must be those that the code reads and writes.
+    // The types that entries.def declares must have the element sizes that the kernel's footprint
+    // reports.
     CHECK(element_bytes(entry.result.value_or(Type::kBool)) == footprint.output.element_bytes);
     for (std::size_t i = 0; footprint.inputs.at(i).used(); ++i) {
       CHECK(element_bytes(entry.inputs.at(i).value_or(Type::kBool)) ==

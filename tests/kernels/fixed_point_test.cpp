@@ -1,5 +1,5 @@
-// The entries that rest on kernels/math/fixed_math.h, against the real functions. That their
-// roundings are TensorFlow Lite's shows in tests/compiler/tflite_*.
+// Tests the kernels that use kernels/math/fixed_math.h against the same functions in real numbers.
+// The tests in tests/compiler/tflite_* check that they round exactly as TensorFlow Lite does.
 #include <numeric>
 
 #include "kernels/elementwise/elementwise_generated.h"
@@ -21,7 +21,8 @@ Int32s map_three(const Kernel& kernel, const Int32s& a, const Int32s& b, const I
           .output);
 }
 
-// Every pair of int8: the first input counts the rows, and the second the columns.
+// Applies `kernel` to every pair of int8 values. Returns a 256 x 256 table in which the first input
+// varies by row and the second by column, each from -128 to 127.
 Int8s map_all_pairs(const Kernel& kernel, fb::QuantizedElementwiseT p) {
   p.axes = {{256, 1, 0, 0}, {256, 0, 1, 0}};
   Int8s all(256);

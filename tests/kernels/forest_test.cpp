@@ -1,3 +1,5 @@
+// Tests the kernel for tree ensembles, and the kernel that couples pairwise probabilities into
+// class probabilities.
 #include <cmath>
 
 #include "kernels/forest/forest_generated.h"
@@ -16,7 +18,8 @@ float awkward_float(Dice& dice) {
   return dice.one_of({-INFINITY, -2.0F, -1e-42F, -0.0F, 0.0F, 1e-42F, 0.5F, 1.0F, INFINITY});
 }
 
-// Random splits that lead anywhere forwards, so some walks are long and some share their ends.
+// A randomly generated tree ensemble, with a reference implementation in `predict`. Each split
+// links to random later nodes, so some paths are long and some splits share their children.
 struct Woods {
   explicit Woods(Dice& dice)
       : p{.rows = dice.one_of({1U, 3U, 520U}), .features = dice.size(1, 15), .column_bits = kBits} {

@@ -1,3 +1,4 @@
+// Tests the gather kernels on random shapes, and on indices that are out of range.
 #include <numeric>
 
 #include "kernels/gather/gather_generated.h"
@@ -11,7 +12,7 @@ const Kernel& kernel_for() {
   return sizeof(Index) == 4 ? kernels::gather_i32 : kernels::gather_i64;
 }
 
-// The definition in gather.fbs, an element at a time.
+// The reference implementation: follows the definition in gather.fbs, one element at a time.
 template <typename Index>
 Bytes gather_plainly(const fb::GatherT& p, const Bytes& table, const std::vector<Index>& indices) {
   Bytes output;
@@ -85,7 +86,8 @@ TEST_CASE_TEMPLATE("gather reports an index out of range", Index, std::int32_t, 
   using Limits = std::numeric_limits<Index>;
   std::vector<Index> bad{5, -6, Limits::max(), Limits::min()};
   if (sizeof(Index) == 8)
-    bad.push_back(static_cast<Index>((std::int64_t{1} << 32) + 1));  // Its low half is valid.
+    // This index would look valid to a kernel that read only its low 32 bits.
+    bad.push_back(static_cast<Index>((std::int64_t{1} << 32) + 1));
   const auto run = [](Index index, bool wraps) {
     const fb::GatherT p{.extents = {5}, .count = 3, .inner = 16, .wraps = wraps};
     return run_everywhere({kernel_for<Index>(),

@@ -1,3 +1,4 @@
+// Buffers next to a guard page, so that a kernel faults if it accesses memory beyond an operand.
 #pragma once
 
 #include <cstddef>
@@ -8,8 +9,9 @@ namespace ingot::testing {
 
 enum class Guard : std::uint8_t { kAfter, kBefore };
 
-// Junk bytes that touch a page which faults: an unmapped one, or on a Cortex-M one that the MPU
-// forbids.
+// A buffer filled with junk, with a guard page directly after or before it, as `guard` chooses. Any
+// access to that page faults: it is mapped with no permissions on Linux, and forbidden by the MPU
+// on a Cortex-M.
 class Guarded {
  public:
   Guarded(std::size_t size, Guard guard);
@@ -18,7 +20,7 @@ class Guarded {
   ~Guarded();
 
   std::span<std::byte> bytes() const { return bytes_; }
-  // Where the machine can.
+  // Makes any write to the buffer fault. On a Cortex-M this does nothing.
   void make_read_only() const;
 
  private:

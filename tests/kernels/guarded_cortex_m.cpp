@@ -1,4 +1,5 @@
-// The kernel tests on an emulated Cortex-M, with a heap and a console by semihosting.
+// Lets the kernel tests run on an emulated Cortex-M. It provides start-up code, a heap, and
+// `Guarded` buffers that use the MPU. The console works through semihosting.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -23,7 +24,8 @@ constexpr std::uintptr_t kRegionBase = 0xE000'ED9C;
 constexpr std::uintptr_t kRegionLimit = 0xE000'EDA0;
 constexpr std::size_t kPage = 1024;
 std::array<const Guarded*, 8> guards;
-// The external RAM of the AN547 and of the AN386.
+// The heap is in the board's external RAM, whose address differs between the AN547 (Armv8-M) and
+// the AN386 (Armv7-M).
 constexpr std::uintptr_t kHeap = __ARM_ARCH >= 8 ? 0x6000'0000 : 0x2100'0000;
 constexpr std::size_t kHeapBytes = std::size_t{16} << 20;
 
@@ -35,7 +37,9 @@ void set_region(std::size_t number, std::uint32_t base, std::uint32_t limit) {
   platform::synchronize();
 }
 
-// Armv7-M can deny a region. Armv8-M cannot, but faults where two overlap.
+// Uses MPU region `number` to make any access to `page` fault. Armv7-M has a no-access permission.
+// Armv8-M does not, but it faults where two regions overlap, and `reset` covers the whole heap with
+// another region.
 void forbid(std::size_t number, const std::byte* page) {
   const auto base = reinterpret_cast<std::uintptr_t>(page);
   set_region(number, base, (__ARM_ARCH >= 8 ? base + kPage - 32 : 9 << 1) | 1);
@@ -88,7 +92,7 @@ void Guarded::make_read_only() const {}
 
 }  // namespace ingot::testing
 
-// <random> refers to it, and the board's C library lacks it.
+// A stub: <random> refers to `getentropy`, which the board's C library lacks.
 extern "C" int getentropy(void* /*buffer*/, std::size_t /*size*/) { return -1; }
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)

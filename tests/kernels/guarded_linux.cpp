@@ -1,3 +1,4 @@
+// Implements `Guarded` on Linux, with `mmap` and `mprotect`.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@ Guarded::Guarded(std::size_t size, Guard guard)
           mmap(nullptr, usable_ + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
       bytes_(mapping_ + page_ + (guard == Guard::kAfter ? usable_ - size : 0), size) {
   REQUIRE(mapping_ != MAP_FAILED);
-  // QEMU refuses a length of zero.
+  // Under QEMU, `mprotect` fails for a length of zero.
   if (size != 0) REQUIRE(mprotect(mapping_ + page_, usable_, PROT_READ | PROT_WRITE) == 0);
   std::ranges::fill(bytes_, kJunk);
 }

@@ -1,3 +1,5 @@
+// Implements the kernel harness: runs a case on every instruction set, with guarded operands, and
+// compares the results.
 #include "tests/kernels/harness.h"
 
 #include <algorithm>
@@ -15,9 +17,10 @@ struct Setup {
   Isa isa = Isa::kPortable;
   Guard guard = Guard::kAfter;
   bool has_scratch = false;
-  // One tile at a time, last first, with junk in the scratch before each.
+  // Whether to run the tiles one at a time, in reverse order, and fill the scratch memory with junk
+  // before each. This checks that the tiles are independent.
   bool splits_tiles = false;
-  // The input that is also the output, if any.
+  // The index of the input that shares the output's buffer, or `kMaxInputs` if none does.
   std::size_t in_place = kMaxInputs;
 };
 

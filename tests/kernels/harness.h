@@ -1,5 +1,6 @@
-// The one harness for kernels. It gives each operand exactly the bytes of its footprint, against an
-// unmapped page, and holds every SIMD variant and shader to the portable kernel's result.
+// The harness that all kernel tests use. It gives each operand exactly the bytes that the kernel's
+// footprint declares, next to a guard page. It checks every SIMD variant and shader against the
+// portable kernel's result.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -22,38 +23,43 @@ inline double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 struct KernelCase {
   const Kernel& kernel;
   Bytes params;
-  // Empty for an unused input.
+  // The bytes of each input, by position. An input that the kernel does not use is empty.
   std::vector<Bytes> inputs;
-  // For a float32 output: how far a variant may be off, as a share of 1 + |expected|. With zero,
-  // the bytes must be equal.
+  // The error allowed in each element of a float32 output, relative to 1 + |expected|. If it is
+  // zero, the outputs must be bit-identical.
   float tolerance = 0;
-  // What the compiler would reserve. Variants are tried both with it and without.
+  // The scratch memory that the compiler would reserve for this step. The SIMD variants are run
+  // both with and without it.
   std::size_t scratch_bytes = 0;
-  // Shown on failure.
+  // Describes the case in failure messages.
   std::string label;
 };
 
 struct Outcome {
   Status status;
-  // Bytes that the kernel leaves alone are kJunk.
+  // The whole output buffer. Any byte that the kernel did not write is `kJunk`.
   Bytes output;
 };
 inline constexpr std::byte kJunk{0xA5};
 
 Footprint measure(const Kernel& kernel, const Bytes& params);
 
-// Checks that all variants agree, and returns the portable kernel's outcome.
+// Runs `test` on every available instruction set, and as a shader in builds that have Vulkan.
+// Checks that all the results agree, and returns the portable kernel's outcome.
 Outcome run_everywhere(const KernelCase& test);
 
-// Checks one variant's outcome against the portable kernel's.
+// Checks that `got` has the status of `expected`, and the same output to within `test.tolerance`.
+// `variant` names what is being compared in failure messages.
 void check_same(const KernelCase& test, const Outcome& got, const Outcome& expected,
                 const std::string& variant);
 
-// Runs the case as a shader, if its family has one, through `check_same`. Defined in builds with
-// both the compiler and Vulkan.
+// Runs `test` as a Vulkan shader, if its kernel has one, and compares the result with `expected`.
+// It is defined only in builds that have both the compiler and Vulkan.
 void check_shaders(const KernelCase& test, const Outcome& expected);
 
-// Called for every case in such builds, if INGOT_RECORD names a folder.
+// Writes `test` into `folder` as a plan of one step. In builds that have both the compiler and
+// Vulkan, the harness calls it for every case if the environment variable INGOT_RECORD names a
+// folder.
 void record_case(const KernelCase& test, const Outcome& expected, const std::string& folder);
 
 template <typename T>
@@ -63,7 +69,8 @@ std::vector<T> as(const Bytes& bytes) {
   return values;
 }
 
-// The same numbers on every machine and in every run.
+// A random number generator whose sequence depends only on its seed, and so is the same on every
+// machine and in every run.
 class Dice {
  public:
   explicit Dice(std::uint32_t seed) : engine_(seed) {}
@@ -93,8 +100,8 @@ class Dice {
     for (T& value : values) value = static_cast<T>(between(low, high));
     return values;
   }
-  // Any int8 values, or on one draw in four only the two extremes, which overflow a 16-bit pair
-  // sum.
+  // Returns `count` random int8 values. One call in four returns only -128 and 127, which expose
+  // kernels that overflow when they add a pair of products in 16 bits.
   std::vector<std::int8_t> int8s(std::size_t count) {
     if (between(0, 3) != 0) return integers<std::int8_t>(count, -128, 127);
     std::vector<std::int8_t> values(count);

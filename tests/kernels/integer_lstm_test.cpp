@@ -1,4 +1,4 @@
-// The integer LSTM against the same cell in real numbers.
+// Tests the integer LSTM kernels against the same cell computed in floating point.
 #include <algorithm>
 #include <cmath>
 
@@ -20,7 +20,8 @@ class RandomCell {
 
   explicit RandomCell(Dice& dice)
       : p{.batch = dice.size(1, 9),
-          // The variance is only approximate for other widths.
+          // The widths are powers of two, because for other widths the kernel's layer norm only
+          // approximates the variance.
           .width = dice.one_of<std::uint32_t>({8, 16, 64}),
           .has_peepholes = dice.flip(),
           .has_norm = dice.flip(),
@@ -51,7 +52,8 @@ class RandomCell {
                      .output);
   }
 
-  // What the gate's function is applied to.
+  // Returns the pre-activation of `gate` for `unit`: the real number that goes into the gate's
+  // sigmoid or tanh.
   double argument(Gate gate, std::size_t unit) const {
     const std::size_t column = unit % p.width;
     if (!p.has_norm) return sum(gate, unit) / 4096;
@@ -112,7 +114,7 @@ TEST_CASE("the integer LSTM's gates follow their definition") {
       const double steps = passed * 0x1p30 * real_of(c.p.hidden) + c.p.hidden_zero_point;
       worst_hidden = std::max(worst_hidden, std::abs(hidden[i] - std::clamp(steps, -128.0, 127.0)));
     }
-    // A layer norm keeps only 10 fraction bits.
+    // The bound is looser with layer normalisation, which keeps only 10 fractional bits.
     CHECK(worst_cell < (c.p.has_norm ? 64 : 24));
     CHECK(worst_hidden < 0.6);
   }

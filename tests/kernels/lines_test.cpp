@@ -1,4 +1,4 @@
-// The families that work along one axis: reduce, scan, topk and softmax.
+// Tests the kernel families that work along one axis: reduce, scan, topk and softmax.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -164,7 +164,8 @@ TEST_CASE("topk is the start of a stable sort, with NaN above all") {
   }
 }
 
-// Runs the bands of an accumulation over [total][inner] elements, cut at random.
+// Reduces `x`, of shape [total][inner], with an accumulating kernel. It splits the rows into bands
+// of random size, and passes each band the running totals of those before. Returns the last output.
 template <typename T>
 Bytes accumulate(const Kernel& kernel, fb::AccumulateT p, const std::vector<T>& x, Dice& dice) {
   Bytes totals;
@@ -202,7 +203,7 @@ TEST_CASE("an int8 band adds to the totals of any number of lines, and wraps") {
     for (const std::uint32_t count : {1, 5, 255, 256}) {
       for (const std::uint32_t done : {0, 9}) {
         auto x = dice.integers<std::int8_t>(std::size_t{count} * inner, INT8_MIN, INT8_MAX);
-        // The lowest sum that there is, beside the highest.
+        // Makes column 0 give the lowest possible sum, and the adjacent column 1 the highest.
         for (std::size_t i = 0; inner > 3 && i < count; ++i) {
           x[i * inner] = INT8_MIN;
           x[i * inner + 1] = INT8_MAX;

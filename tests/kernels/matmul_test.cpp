@@ -1,3 +1,5 @@
+// Tests the float32 and int8 matmul kernels around the edges of their tiles and in many weight
+// packings, and tests requantisation.
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/matmul_generated.h"
 #include "tests/kernels/harness.h"
@@ -7,13 +9,15 @@
 namespace ingot::testing {
 namespace {
 
-// `a_count` matrices of A, each times each of `b_count` of B.
+// The sizes of a batched matmul. Each of `a_count` m x k matrices is multiplied by each of
+// `b_count` k x n matrices.
 struct Sizes {
   std::uint32_t m, n, k;
   std::uint32_t a_count = 1, b_count = 1;
 };
 
-// Around the edges of the register tiles and the cache blocks, one dimension at a time.
+// Returns sizes just below, at and above the sizes of the kernels' register tiles and cache blocks.
+// Most of them vary one dimension at a time.
 std::vector<Sizes> edge_sizes() {
   std::vector<Sizes> sizes{{1, 1, 1},        {1, 128, 6},    {1, 200, 300}, {2, 70, 9},
                            {67, 131, 45},    {3, 400, 5},    {140, 50, 3},  {3, 5, 7, 2, 3},
@@ -28,7 +32,8 @@ std::vector<Sizes> edge_sizes() {
   return sizes;
 }
 
-// Every target's packing, row-major, column-major, and one that no variant has met.
+// Returns the layouts of B to test: those that the targets use, row-major, column-major, and an odd
+// one that no variant is specialised for.
 std::vector<fb::Packing> packings(const Sizes& s) {
   return {{16, 0}, {8, 0}, {32, 0}, {8, 2}, {s.n, 0}, {1, 0}, {3, 1}};
 }
@@ -44,7 +49,8 @@ std::string label_for(const Sizes& s, fb::Packing packing) {
          std::to_string(packing.width()) + "," + std::to_string(packing.depth_log2());
 }
 
-// The sums of products of (a - a_zero) and (b - b_zero), exact for int8 and nearly so for floats.
+// The reference matmul: returns the sums of (a - a_zero) * (b - b_zero). It computes in double,
+// which is exact for int8 and nearly exact for floats.
 template <typename T>
 std::vector<double> multiply_plainly(const Sizes& s, const std::vector<T>& a,
                                      const std::vector<T>& b, double a_zero = 0,
@@ -172,7 +178,7 @@ TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
   Dice dice(3);
   constexpr std::uint32_t kChannels = 2000;
   for (int round = 0; round < 24; ++round) {
-    // With A at zero, the sums are the biases.
+    // A is all zeros, so each accumulator equals its bias. The test passes `sums` as the biases.
     TestRequantization requantize(kChannels, 1, dice);
     std::vector<std::int32_t> sums(kChannels);
     for (std::size_t i = 0; i < kChannels; ++i) {
@@ -184,8 +190,8 @@ TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
       if (i < requantize.shifts.size())
         requantize.shifts[i] = static_cast<int>(dice.between(std::max(-31, bits - 28), bits - 22));
     }
-    // The variants have shorter ways where every factor shrinks, and where negative results are
-    // clamped.
+    // The SIMD variants have fast paths for when every scale is below one, and for when the lower
+    // clamp is at the zero point (a ReLU). Some of the rounds are adjusted to take those paths.
     for (std::int32_t& shift : requantize.shifts)
       shift = round % 3 == 0 ? shift : std::min<std::int32_t>(shift, -1);
     if (const fb::Requantization r = requantize.params; round % 3 == 2)

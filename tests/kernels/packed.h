@@ -1,3 +1,4 @@
+// Packs weight matrices for the matmul and convolution tests, without using the compiler's code.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,7 @@
 
 namespace ingot::testing {
 
-// What this machine's variants read.
+// Returns the packing of int8 weights that this machine's optimised kernels are written for.
 inline fb::Packing own_int8_packing() {
   const Layout core = kernels::matmul::kCoreInt8.layout(0);
   if (cortex_m::kHasVariant) return {core.width, static_cast<std::uint8_t>(core.depth_log2)};
@@ -18,7 +19,8 @@ inline fb::Packing own_int8_packing() {
 #endif
 }
 
-// Row-major k x n matrices, one after another, in the order that packing.fbs describes.
+// Rearranges `matrices`, which holds consecutive row-major k x n matrices, into the layout
+// `packing`. Incomplete panels are padded with zeros. packing.fbs describes the layout.
 template <typename T>
 std::vector<T> pack_plainly(const std::vector<T>& matrices, std::size_t k, std::size_t n,
                             fb::Packing packing) {

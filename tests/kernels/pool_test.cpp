@@ -1,3 +1,4 @@
+// Tests the max and average pooling kernels against their definitions, on random windows.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -33,7 +34,8 @@ fb::PoolT draw(Dice& dice, const TestWindow& window) {
           .scale = dice.one_of({1.0F, 0.3F, 2.5F})};
 }
 
-// `rule` takes the taps on the image and a mean's divisor.
+// Checks `kernel` against a reference. For each output, `rule(taps, n)` computes the expected value
+// from the inputs under the window, without padding, and from the divisor that a mean would use.
 template <typename T, typename Rule>
 void check(const Kernel& kernel, const fb::PoolT& p, const TestWindow& window,
            const std::vector<T>& x, Rule rule) {

@@ -1,4 +1,5 @@
-// Requantisation for tests: random parameters, and the rounding rules in wide arithmetic.
+// Requantisation for the kernel tests: random parameters, and reference implementations of the
+// rounding rules in wide arithmetic.
 #pragma once
 
 #include <algorithm>
@@ -18,13 +19,14 @@ inline std::int64_t round_twice_plainly(std::int64_t x, std::int32_t multiplier,
 }
 
 struct TestRequantization {
-  // `typical_sum` is scaled to about the range of an int8.
+  // Draws random parameters, with scales that bring an accumulator of about `typical_sum` to
+  // roughly the range of an int8.
   TestRequantization(std::uint32_t channels, double typical_sum, Dice& dice)
       : params(dice.flip() ? fb::Rounding::Twice : fb::Rounding::HalfEven, dice.flip(), dice.int8(),
                dice.one_of<std::int8_t>({-128, -128, -20}),
                dice.one_of<std::int8_t>({127, 127, 50})) {
     for (std::uint32_t i = 0; i < (params.per_channel() ? channels : 1); ++i) {
-      // Powers of two make ties common.
+      // Half of the scales are powers of two, which often give exact ties in rounding.
       const auto fraction =
           static_cast<std::int32_t>(dice.flip() ? 1 << 30 : dice.between(1 << 30, INT32_MAX));
       const int shift = std::ilogb(100 / typical_sum) + dice.one_of({0, 0, 0, 1, -1, -2, 3, -9});

@@ -1,4 +1,4 @@
-// The int8 entries of the elementwise, reduce and softmax families.
+// Tests the int8 kernels of the elementwise, reduce and softmax families.
 #include "tests/kernels/quantized.h"
 
 #include <numeric>

@@ -1,5 +1,6 @@
-// Writes the harness's small cases as plans of one step, which tests/frozen keeps for ever and the
-// fuzzer starts from. A plan's second output is a constant: what the first must be.
+// Writes the harness's small cases as plans of one step. tests/frozen keeps some of them
+// permanently, and the fuzzer uses them as seeds. Each plan's second output is a constant that
+// holds the expected value of its first output.
 #include <ingot/type.h>
 
 #include <cstdlib>

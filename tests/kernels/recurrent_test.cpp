@@ -1,3 +1,4 @@
+// Tests the float32 kernels for LSTM and GRU cells against their definitions.
 #include <cmath>
 
 #include "kernels/recurrent/recurrent_generated.h"
@@ -9,7 +10,8 @@ namespace {
 struct Cell {
   const Kernel& kernel;
   std::size_t gates;
-  // From one element of each gate of the two products, and of the state.
+  // Computes one expected output element. `x[g]` and `h[g]` are gate g's elements of the input
+  // product and the recurrent product, and `c` is the element of the state.
   double (*define)(const double* x, const double* h, double c);
 };
 

@@ -1,3 +1,4 @@
+// Tests the bilinear resize kernels, in float32 and int8, against their definition.
 #include <algorithm>
 #include <cmath>
 
@@ -7,7 +8,8 @@
 namespace ingot::testing {
 namespace {
 
-// Weights of a few bits make float32 exact on integers, and ties common.
+// Returns random interpolation entries for an axis of `extent` pixels. Each weight is a multiple of
+// 1 / `parts`. With so few bits, blending integers is exact in float32 and often gives ties.
 std::vector<fb::Blend> draw_blends(Dice& dice, std::uint32_t extent, std::uint32_t parts) {
   std::vector<fb::Blend> blends(dice.size(1, 9));
   for (fb::Blend& blend : blends)
@@ -48,7 +50,8 @@ void check(const Kernel& kernel, const fb::ResizeT& p, const std::vector<T>& x, 
     }
   }
   KernelCase test{kernel, serialize_params(p), {to_bytes(x)}};
-  const Outcome outcome = run_everywhere(test);  // Floats too are the same to the bit.
+  // The tolerance is still zero here, so the variants must be bit-identical even for floats.
+  const Outcome outcome = run_everywhere(test);
   test.tolerance = std::is_floating_point_v<T> ? 1e-6F : 0;
   check_same(test, outcome, {{}, to_bytes(y)}, "the definition");
 }

@@ -1,3 +1,4 @@
+// Tests the scatter kernels on random shapes, and on indices that are repeated or out of range.
 #include "kernels/scatter/scatter_generated.h"
 #include "tests/kernels/harness.h"
 
@@ -7,7 +8,7 @@ namespace {
 using Numbers = std::vector<std::int32_t>;
 using Combine = std::int32_t (*)(std::int32_t, std::int32_t);
 
-// The definition in scatter.fbs, an element at a time.
+// The reference implementation: follows the definition in scatter.fbs, one element at a time.
 Numbers scatter_plainly(const fb::ScatterT& p, Numbers table,
                         const std::vector<std::int64_t>& indices, const Numbers& updates,
                         Combine combine) {

@@ -1,4 +1,5 @@
-// Random windows, and their taps found the plain way.
+// Random sliding windows for the convolution and pooling tests, with simple reference code that
+// finds the input pixel under each tap.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,8 @@
 namespace ingot::testing {
 
 struct TestWindow {
-  // Outputs are drawn freely, so some windows hang over the image or miss it altogether.
+  // Draws a random window. The output size is chosen freely and not derived from the padding, so
+  // some windows hang over the image's edge or miss the image altogether.
   explicit TestWindow(Dice& dice) {
     const auto sweep = [&](std::uint32_t most) -> fb::Sweep {
       const std::uint32_t input = dice.size(1, most);
@@ -20,7 +22,8 @@ struct TestWindow {
     params = fb::Window{dice.size(1, 2), sweep(7), sweep(14)};
   }
 
-  // The square windows that have loops of their own, on images that may take several blocks.
+  // Draws a 3 x 3 or 5 x 5 window, for which the kernels have specialised loops. Some of the images
+  // are wide enough for the kernels to split them into several blocks.
   static TestWindow usual(Dice& dice) {
     const std::uint32_t taps = dice.one_of({3, 3, 5});
     const std::uint32_t stride = dice.size(1, 2);
@@ -42,7 +45,8 @@ struct TestWindow {
   }
   std::size_t taps() const { return params.rows().taps() * params.columns().taps(); }
 
-  // The row and column of the image under a tap of an output pixel.
+  // Returns the input row and column that `tap` reads for the output `pixel`. They are outside the
+  // image if the tap is on padding.
   std::pair<std::int64_t, std::int64_t> position(std::size_t pixel, std::size_t tap) const {
     const auto along = [](const fb::Sweep& s, std::size_t output, std::size_t t) {
       return static_cast<std::int64_t>(output % s.output() * s.stride() + t * s.dilation()) -
@@ -53,7 +57,8 @@ struct TestWindow {
             along(columns, pixel, tap % columns.taps())};
   }
 
-  // The input pixel there, unless it is padding.
+  // Returns the flat index of the input pixel that `tap` reads for the output `pixel`, or nothing
+  // if the tap is on padding.
   std::optional<std::size_t> source(std::size_t pixel, std::size_t tap) const {
     const auto [y, x] = position(pixel, tap);
     if (y < 0 || y >= params.rows().input() || x < 0 || x >= params.columns().input())

@@ -1,4 +1,5 @@
-// A host's requests to a monitor on a small board, and what comes back.
+// A fixture for the monitor's tests. It sends a host's requests to a monitor on a simulated board,
+// and collects the replies.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -15,7 +16,8 @@ inline constexpr std::uint32_t kDataBytes = 64;
 
 inline constexpr RequestHead kToStore{.command = Command::kBeginPlan};
 
-// It is lost on its first run, and leaves every step to the CPU.
+// A fake GPU that opens successfully, but is lost the first time that it is asked to run. It leaves
+// every step to the CPU.
 struct FragileGpu final : platform::Gpu, Accelerator {
   Accelerator* open(const Plan& /*plan*/, bool /*allow_software*/,
                     std::string_view /*device*/) override {
@@ -35,7 +37,8 @@ struct FragileGpu final : platform::Gpu, Accelerator {
   bool is_alive = false;
 };
 
-// The host's side is written first, and then played from its start to a new monitor.
+// A scripted exchange with a monitor. `send`, `load` and `run` only append requests to the script.
+// Each call of `play` starts a new monitor and feeds it the whole script from the beginning.
 struct Conversation {
   void send(RequestHead head, std::span<const std::byte> data = {}) {
     head.sequence = ++sequence;
@@ -58,7 +61,7 @@ struct Conversation {
     send({.command = Command::kRun, .count = 1});
   }
 
-  // Returns the last reply.
+  // Starts a new monitor, feeds it all the requests so far, and returns its last reply.
   Reply play() {
     SlotStore store(board, std::span(board.rom).first(SmallBoard::kSlotBytes),
                     std::span(board.rom).last(SmallBoard::kSlotBytes));

@@ -1,3 +1,4 @@
+// Tests the framing of the monitor's protocol: escaping, checksums, and recovery from noise.
 #include <doctest/doctest.h>
 
 #include <random>

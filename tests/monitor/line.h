@@ -1,3 +1,4 @@
+// An in-memory serial line for the monitor's tests, with helpers that encode and decode frames.
 #pragma once
 
 #include <string>
@@ -7,7 +8,7 @@
 
 namespace ingot::monitor {
 
-// A stream that reads prepared bytes and keeps what is written.
+// A fake serial line. Reads come from `incoming`, and writes are appended to `outgoing`.
 struct Line final : platform::Stream {
   std::optional<std::byte> get() override {
     if (position == incoming.size()) return std::nullopt;

@@ -1,4 +1,4 @@
-// The monitor behind its stream, on a board as small as a microcontroller.
+// Tests the monitor through its byte stream, on a simulated board with a microcontroller's limits.
 #include <algorithm>
 #include <random>
 
@@ -191,7 +191,8 @@ TEST_CASE_FIXTURE(Conversation, "an unknown command is called that even with no 
   check_refusal(Outcome::kUnknownCommand, "too old");
 }
 
-// Sentences may be reworded, and a greeting may grow.
+// A reply need only start with the frozen reply's bytes, since the greeting may gain fields. For a
+// failure only the head is compared, since error messages may be reworded.
 TEST_CASE_FIXTURE(Conversation, "a host of a released version gets the replies that it got") {
   for (std::filesystem::path path : testing::frozen(".requests")) {
     board.rom = {};
@@ -209,7 +210,7 @@ TEST_CASE_FIXTURE(Conversation, "a host of a released version gets the replies t
   }
 }
 
-// The older plan gives 10 for index 0, and the newer 11.
+// The frozen slots hold two plans. For input 0, the newer one outputs 11 and the older one 10.
 TEST_CASE_FIXTURE(Conversation,
                   "slots of a released version boot their newer plan, and roll back") {
   for (const std::filesystem::path& path : testing::frozen(".slots")) {

@@ -1,11 +1,13 @@
-// Where a monitor keeps a plan that is tried or installed, on a board whose slots are both in use.
+// Tests where the monitor stores a plan that is being tried or installed, on a board whose two
+// flash slots are both in use.
 #include "format/header.h"
 #include "tests/monitor/conversation.h"
 
 namespace ingot::monitor {
 namespace {
 
-// Index 1 gives `value`, and the self-test, which looks up index 0, passes.
+// Returns a look-up plan that outputs `value` for index 1. It still passes its self-test, which
+// looks up only index 0.
 Bytes plan_giving(std::uint8_t value) {
   fb::PlanT plan = lookup_plan();
   plan.constants[4] = value;
@@ -26,7 +28,8 @@ struct FullBoard : Conversation {
     send({.command = Command::kLoad, .index = static_cast<std::uint32_t>(slot)},
          bytes_of(Settings{}));
   }
-  // Plays the conversation, and starts another.
+  // Checks that the loaded plan outputs `expected` for index 1. This plays the requests so far, and
+  // then clears them so that a new conversation can begin.
   void check_gives(std::int32_t expected) {
     run(1);
     send({.command = Command::kReadOutput, .count = 4});

@@ -1,4 +1,4 @@
-// A board as small as a microcontroller, and a plan for it.
+// A simulated board with a microcontroller's flash and RAM, and a tiny plan that runs on it.
 #pragma once
 
 #include <ingot/slot_store.h>
@@ -23,7 +23,8 @@ T& add(std::vector<std::unique_ptr<T>>& list) {
   return *list.emplace_back(std::make_unique<T>());
 }
 
-// output = kTable[input], in 32 bytes of arena. The self-test looks up element 0.
+// Returns a plan that computes output = kTable[input] in an arena of 32 bytes. Its self-test looks
+// up element 0.
 inline fb::PlanT lookup_plan() {
   fb::GatherT gather;
   gather.extents = {kTable.size()};
@@ -45,7 +46,8 @@ inline fb::PlanT lookup_plan() {
   }
   plan.kernels = {"gather_i32"};
   fb::StepT& step = add(plan.steps);
-  step.name = "look\xC0up";  // That byte must not start a frame.
+  // 0xC0 is the start-of-frame byte. Printing this name must not start a frame.
+  step.name = "look\xC0up";
   step.params = {sizeof kTable, static_cast<std::uint32_t>(params.size()), fb::Region::Constants};
   step.inputs = {{0, sizeof kTable, fb::Region::Constants}, index};
   step.output = element;
@@ -79,7 +81,8 @@ struct SmallBoard final : platform::Clock, Flash, platform::Memory, platform::St
   std::size_t mark() override { return 100; }
   std::size_t high_water_bytes() const override { return stack_bytes; }
 
-  // The plan of the second slot is the newer.
+  // Writes `plan` and its record directly into flash slot `slot`. A plan in slot 1 counts as newer
+  // than a plan in slot 0.
   void flash(const Bytes& plan, std::uint32_t slot = 0) {
     std::ranges::copy(SlotStore::record_for(plan, slot + 1), &rom.at(slot * kSlotBytes));
     std::ranges::copy(plan, &rom.at(slot * kSlotBytes + SlotStore::kPlanOffset));
@@ -87,7 +90,9 @@ struct SmallBoard final : platform::Clock, Flash, platform::Memory, platform::St
 
   alignas(kAlignment) std::array<std::byte, 2 * kSlotBytes> rom{};
   alignas(kAlignment) std::array<std::byte, 1024> ram{};
-  std::size_t ram_bytes = 256;  // All of `ram` also holds a plan.
+  // The RAM that the monitor may use. Tests raise it to `ram.size()` to make room for a plan in
+  // RAM.
+  std::size_t ram_bytes = 256;
   std::uint64_t ticks = 0;
   std::size_t stack_bytes = 300;
 };

@@ -1,6 +1,7 @@
-"""Each way to get Ingot compiles, runs and self-tests a model, far from the checkout.
+"""Tests that each way of installing Ingot can compile, run and self-test a model.
 
-`./dev package --check` runs this. With INGOT_SLOW=1 it also builds from a git URL, twice.
+The tests work in a temporary folder outside the checkout. `./dev package --check` runs them. With
+INGOT_SLOW=1, two more tests build everything from a git URL.
 """
 
 import contextlib
@@ -84,7 +85,10 @@ class Packages(unittest.TestCase):
         self.assertTrue(list(Path("venv").rglob("ingot/py.typed")))
 
     def git_url(self):
-        """Of the sources as they are, committed or not."""
+        """Copies the working tree, with any uncommitted changes, to a new git repository.
+
+        Returns that repository's URL.
+        """
         shutil.copytree(
             ROOT,
             "source",
@@ -122,7 +126,8 @@ class Packages(unittest.TestCase):
         Path("sysroot/usr").mkdir(parents=True)
         for name in "include", "lib":
             Path("sysroot/usr", name).symlink_to(libraries / name)
-        # As an SDK has it: the flags are in the compilers' names, and only the sysroot is searched.
+        # Mimics a vendor's SDK: the CPU flags are part of CC and CXX, and CMake searches only the
+        # sysroot.
         compilers = {
             name: f"arm-linux-gnueabihf-{tool} -mcpu=cortex-a7"
             for name, tool in (("CC", "gcc"), ("CXX", "g++"))

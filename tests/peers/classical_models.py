@@ -22,7 +22,8 @@ FEATURES = 6
 
 
 def draw(random, task, has_nan=False):
-    # Whole 64ths, so that a threshold halfway between two is a float32 in every converter.
+    # The features are multiples of 1/64, so a threshold halfway between two of them is exact in
+    # float32, whichever converter writes it.
     x = (np.round(random.normal(0, 1, (500, FEATURES)) * 64) / 64).astype(np.float32)
     signal = x[:, 0] + x[:, 1] * x[:, 2] + random.normal(0, 0.3, len(x))
     y = {"binary": (signal > 0) * 3, "multi-class": np.digitize(signal, [-1, 0, 1])}.get(
@@ -41,12 +42,16 @@ def put_on_thresholds(random, model, x):
         for i in random.choice(splits, 4):
             value = np.float32(lists["nodes_values"].floats[i])
             near = np.nextafter(value, value + np.float32(random.choice([-1, 0, 1])))
-            if np.isfinite(near) and abs(value) > 1e-30:  # LightGBM takes less for zero.
+            # Skip tiny thresholds, because LightGBM treats tiny values as zero.
+            if np.isfinite(near) and abs(value) > 1e-30:
                 row[lists["nodes_featureids"].ints[i]] = near
 
 
 def restore_missing_value_rule(model, estimator):
-    """skl2onnx 1.20 sends every NaN to the right, whatever the tree has learnt."""
+    """Sets each split's direction for NaN to the one that `estimator` learnt.
+
+    skl2onnx 1.20 loses that direction, and sends every NaN to the right.
+    """
     (node,) = (node for node in model.graph.node if "Tree" in node.op_type)
     lists = {field.name: field.ints for field in node.attribute}
     trees = getattr(estimator, "estimators_", [estimator])
@@ -71,7 +76,9 @@ def check(estimator, model, x, flags=()):
         chances = estimator.predict_proba(x)
         check_same(outputs[1], chances.astype(np.float32))
         gaps = np.diff(np.sort(chances)[:, -2:]).ravel()
-        is_clear = (gaps == 0) | (gaps > 1e-6)  # Exact ties must go the library's way.
+        # Labels are not compared for near ties, which rounding may decide. Exact ties must be
+        # broken as the library breaks them.
+        is_clear = (gaps == 0) | (gaps > 1e-6)
     return check_same(outputs[0].ravel()[is_clear], expected.astype(np.int64)[is_clear])
 
 
@@ -98,7 +105,9 @@ def check_trees(make, task, has_nan, random):
 
 def check_other(make, task, random, dtype=np.float32):
     x, y, rows = draw(random, task.removesuffix(" names"), task == "missing")
-    rows += random.normal(0, 0.01, rows.shape)  # Off the ties that a scaler may round either way.
+    # Noise moves the rows away from exact thresholds, where a scaler's rounding could go either
+    # way.
+    rows += random.normal(0, 0.01, rows.shape)
     if task.endswith("names"):
         y = np.array(["north", "east", "south", "west"])[y]
     x, rows = (

@@ -1,4 +1,7 @@
-"""What the comparisons with other runtimes share: running Ingot, and a loop over seeded cases."""
+"""Shared code for the comparisons with other runtimes, which are called peers.
+
+It runs Ingot, compares outputs, and loops over seeded random cases.
+"""
 
 import argparse
 import json
@@ -12,13 +15,14 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 class PeerRefuses(Exception):
-    """The random case is one that the peer cannot run."""
+    """Raised when the other runtime cannot run a random case. The case is then skipped."""
 
 
 def run_sets(command, model, sets, flags=()):
-    """The outputs for each set of inputs in turn, and the kernels of the plan's steps.
+    """Compiles `model` with the `ingot` program at `command`, and runs each input set in `sets`.
 
-    State is carried from one set to the next. The plan must pass its self-test.
+    State is carried from one set to the next. The plan must pass its self-test. Returns the outputs
+    for each set, and the name of each step's kernel.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -45,7 +49,7 @@ def run_sets(command, model, sets, flags=()):
 
 
 def run_ingot(command, model, inputs, flags=()):
-    """The same for one set."""
+    """Compiles `model` and runs it once on `inputs`. Returns its outputs and its steps' kernels."""
     (outputs,), kernels = run_sets(command, model, [inputs], flags)
     return outputs, kernels
 
@@ -70,7 +74,10 @@ def parse_arguments(description):
 
 
 def run_cases(cases, options):
-    """`cases` maps a name to a function of a random generator. Returns the exit status."""
+    """Runs every case with each seed, prints the failures, and returns the exit status.
+
+    `cases` maps a name to a function that takes a NumPy random generator.
+    """
     failures = compared = 0
     for name, case in cases.items():
         if options.only not in name:

@@ -31,7 +31,7 @@ def run_peer(model, x):
 
 
 class Network:
-    """Grows by one layer at a time, from the tensor `last`."""
+    """A random ONNX network under construction. The next layer reads the tensor `last`."""
 
     def __init__(self, random):
         self.random, self.nodes, self.weights, self.last = random, [], [], "x"
@@ -169,10 +169,12 @@ def check_quantized(layers, form, random):
     n = grow(random, layers, 2)
     is_linear = any(field.s == b"linear" for node in n.nodes for field in node.attribute)
     if is_linear and form == quantization.QuantFormat.QOperator:
-        raise PeerRefuses  # It truncates a blend of integers, where ONNX's reference rounds.
+        # ONNX Runtime truncates when it interpolates integers, whereas ONNX's reference rounds.
+        raise PeerRefuses
     batches = iter([{"x": n.x}])
     reader = type("Reader", (), {"get_next": lambda _: next(batches, None)})()
-    # On x86-64 the peer's integer kernels saturate with uint8 inputs and int8 weights.
+    # Activations and weights get the same type, because on x86-64 ONNX Runtime's integer kernels
+    # saturate if uint8 inputs meet int8 weights.
     kind = n.choose(quantization.QuantType.QInt8, quantization.QuantType.QUInt8)
     if form == quantization.QuantFormat.QOperator:
         kind = quantization.QuantType.QUInt8

@@ -37,7 +37,11 @@ class Case:
         return {"strides": each(1, 2), "dilations": each(1, 2), "pads": each(0, 1, 2)}
 
     def check(self, op, inputs, outputs=1, pinned=(), opset=22, **attributes):
-        """An input may be None, and so may an attribute. Those at `pinned` are constants."""
+        """Compares Ingot with ONNX Runtime on a model with the single node `op`.
+
+        An input or attribute that is None is omitted. The inputs whose positions are in `pinned`
+        become constants.
+        """
         names = ["" if x is None else f"x{i}" for i, x in enumerate(inputs)]
         given = {n: np.asarray(x) for n, x in zip(names, inputs, strict=True) if n}
         fed = {n: x for n, x in given.items() if int(n[1:]) not in pinned}
@@ -80,7 +84,8 @@ def recurrent(op, gates, functions, c):
     if c.number(0, 2) == 0:
         choices = ("Tanh", "Sigmoid", "Softsign", "HardSigmoid", "LeakyRelu")
         options["activations"] = [c.choose(*choices) for _ in range(ways * functions)]
-        # The peer's RNN gives a parameter even to a function that takes none.
+        # ONNX Runtime's RNN uses up an alpha and a beta even for an activation that takes none. So
+        # for RNN all the values are made equal.
         spread = np.linspace(0, 0 if op == "RNN" else 0.2, 6)
         options["activation_alpha"] = (0.1 + spread).tolist()
         options["activation_beta"] = (0.4 + spread).tolist()
@@ -103,7 +108,7 @@ def attention(c):
 
 
 def integer_product(is_convolution, c):
-    dtype = np.uint8  # On x86-64 the peer saturates with int8 weights.
+    dtype = np.uint8  # On x86-64, ONNX Runtime's kernels saturate with int8 weights.
     groups, axes = c.number(1, 2), c.number(1, 2)
     shapes = [(2, 2 * groups, *[7] * axes), (3 * groups, 2, *[c.number(1, 3)] * axes)]
     shapes = shapes if is_convolution else [(2, 3, 40), c.choose((40, 5), (2, 40, 5))]

@@ -1,4 +1,4 @@
-"""Random layers for tflite_layers.py: functions of elements, products and reductions."""
+"""Builds random layers for tflite_layers.py: elementwise functions, matmuls and reductions."""
 
 import numpy as np
 from tflite_model import ANY, FLOAT, INTEGERS, SIGNED
@@ -24,7 +24,8 @@ def binary(m, name):
 
 def division(m, name):
     shape, other = broadcasting_shapes(m)
-    # Tenths make quotients that float32 rounds to whole numbers.
+    # Dividing by tenths gives quotients that are nearly whole, which float32 rounds to whole
+    # numbers.
     divisors = [-0.7, -0.1, 0.1, 0.3, 1.9] if m.dtype == np.float32 else [-100, -7, -2, 1, 3, 12]
     x = m.input(shape, change=np.round if m.flip() else np.asarray)
     y = m.input(other, change=lambda _: m.random.choice(divisors, other))
@@ -34,8 +35,9 @@ def division(m, name):
 def quantized_division(m, name):
     (shape, other), a, b = broadcasting_shapes(m), m.quantization(), m.quantization()
     result = m.quantization(a[0][0] / b[0][0] / 32)
-    # The reference kernel shifts a tiny quotient by 32 bits or more, which is undefined: it makes
-    # one step of 0 / y. So a dividend near zero moves by half the range.
+    # For a tiny quotient, TFLite's reference kernel shifts by 32 bits or more, which is undefined:
+    # 0 / y comes out as one quantisation step. So each dividend near zero is moved by half of the
+    # type's range.
     least = 128 * b[0][0] * result[0][0] / a[0][0]
 
     def clear_of_zero(x):
@@ -130,7 +132,8 @@ def batch_matmul(m, name):
     options = {"adjX": m.flip(), "adjY": m.flip()}
     a = [2, m.number(1, 3), *([depth, rows] if options["adjX"] else [rows, depth])]
     b = [[1, a[1]][m.flip()], *([columns, depth] if options["adjY"] else [depth, columns])]
-    # TensorFlow Lite gives garbage if it transposes the first operand and broadcasts the second.
+    # TensorFlow Lite gives garbage if it both transposes the first operand and broadcasts the
+    # second. In that case it is given a second operand that is already broadcast.
     m.peer = by_repeating_twin if options["adjX"] and b[0] < a[1] else m.peer
     inputs = [m.input(a, m.quantization()), m.input(b, m.quantization())]
     m.check(name, inputs, m.quantization(0.5), "BatchMatMul", **options)
@@ -158,7 +161,8 @@ def l2_normalization(m, name):
 
 def reduction(m, name):
     q, axes = m.quantization(), [[1, 2], [3], [1], [0, 2], [-1, 1]][m.number(0, 4)]
-    # The reference kernel's int8 SUM saturates as if it were uint8.
+    # TFLite's reference kernel for an int8 SUM saturates as if the result were uint8, so the
+    # expected values come from the equivalent uint8 layer.
     m.peer = by_unsigned_twin if (name, m.dtype) == ("SUM", np.int8) else m.peer
     inputs = [m.input([2, 3, 2, 3] if m.dtype == np.bool_ else m.image(), q), m.constant(axes)]
     output = q if m.flip() or "REDUCE" in name else m.quantization(0.4 if name == "SUM" else 0.02)

@@ -1,4 +1,4 @@
-"""Random models for tflite_layers.py: subgraphs and resource variables."""
+"""Builds random models for tflite_layers.py that use control flow and resource variables."""
 
 import numpy as np
 from tflite_model import SIGNED
@@ -25,7 +25,11 @@ def initialize(m, shapes, q):
 
 
 def streaming(m, _name):
-    """A window that slides over the inputs, two variables that swap, and one that stays."""
+    """Checks a model with four resource variables.
+
+    One is a sliding window over recent inputs, two swap their values on each run, and one never
+    changes.
+    """
     rows, width, q = m.number(1, 5), m.number(1, 9), m.quantization()
     row = [1, width]
     initialize(m, {"window": [rows, width], "a": row, "b": row, "fixed": row}, q)
@@ -42,7 +46,7 @@ def streaming(m, _name):
 
 
 def branch(m, name):
-    """Only one branch changes the variable."""
+    """Checks an IF whose branches both read a resource variable, while only one assigns to it."""
     shape, q, numbers = m.shape(), m.quantization(), []
     initialize(m, {"total": shape}, q)
     for operator in "ADD", "MUL":
@@ -59,7 +63,11 @@ def branch(m, name):
 
 
 def loop(m, name):
-    """Each trip adds a row of the input to a variable, and writes the total into a sequence."""
+    """Checks a WHILE loop that computes running totals.
+
+    Each iteration adds one row of the input to a variable, and writes the total to the same row of
+    a sequence.
+    """
     length, width, q = m.number(1, 9), m.number(1, 9), m.quantization()
     whole, row = [length, width], [1, width]
     carried = [([], None, np.int32)] * 2 + [(whole, q, None)] * 2 + [([], None, "resource")]

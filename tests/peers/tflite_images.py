@@ -1,4 +1,4 @@
-"""Random layers for tflite_layers.py: convolution, pooling, resizing and padding."""
+"""Builds random layers for tflite_layers.py: convolution, pooling, resizing and padding."""
 
 from tflite_model import ANY, FLOAT
 

@@ -37,7 +37,10 @@ def imported_operators():
 
 
 def check_coverage(agreed):
-    """`agreed` maps a type to the operators that agreed in it. Returns the exit status."""
+    """Checks that exactly the importer's operators were compared, and returns the exit status.
+
+    `agreed` maps each element type to the operators that matched TensorFlow Lite in that type.
+    """
     listed = imported_operators()
     checked = set().union(*agreed.values())
     for name in sorted(listed ^ checked):

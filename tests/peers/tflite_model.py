@@ -1,4 +1,4 @@
-"""Writes small TFLite models with random contents, straight from the schema's classes."""
+"""Builds small random TFLite models from the schema's classes, and compares Ingot's results."""
 
 from contextlib import contextmanager
 
@@ -12,9 +12,10 @@ ANY = ("float32", "int8", "uint8")
 
 
 class Model:
-    """Its tensors are of `dtype` unless they say otherwise.
+    """A TFLite model under construction. Its tensors have the type `dtype` unless given another.
 
-    A quantisation is a pair of scales and a zero point, and counts only for narrow integers.
+    A `quantization` argument is a pair: a list of scales and one zero point. It is ignored for
+    floats and bools, and for wide integers unless their type is given explicitly.
     """
 
     def __init__(self, ingot, random, dtype):
@@ -38,7 +39,7 @@ class Model:
     def quantization(self, scale=0.05):
         scale = scale * 2 ** self.random.uniform(-2, 2)
         if self.number(0, 3) == 0:
-            scale = 2 ** np.round(np.log2(scale))  # Ties become common.
+            scale = 2 ** np.round(np.log2(scale))  # A power of two often gives ties in rounding.
         return [float(np.float32(scale))], self.lowest() + self.number(0, 255)
 
     def image(self):
@@ -64,7 +65,7 @@ class Model:
 
     @contextmanager
     def subgraph(self):
-        """Directs all that is added to a new subgraph, and gives its number."""
+        """Creates a subgraph and yields its index. Whatever the `with` block adds goes there."""
         outer, self.graph = self.graph, self.add_subgraph()
         yield len(self.file.subgraphs) - 1
         self.graph = outer
@@ -82,7 +83,10 @@ class Model:
         return len(self.graph.tensors) - 1
 
     def input(self, shape, quantization=None, dtype=None, change=lambda x: x):
-        """In the main subgraph, it is given random values after `change`."""
+        """Adds an input to the current subgraph, and returns its tensor's index.
+
+        An input of the main subgraph is fed random values, which are first passed through `change`.
+        """
         self.graph.inputs.append(self.tensor(shape, quantization, dtype))
         if self.graph is self.file.subgraphs[0]:
             kind = dtype or self.dtype
@@ -90,11 +94,11 @@ class Model:
         return self.graph.inputs[-1]
 
     def integers(self, shape, low, high, dtype=np.int32):
-        """An input of indices or counts."""
+        """Adds an input of random integers from `low` to `high`, such as indices or counts."""
         return self.input(shape, None, dtype, lambda _: self.random.integers(low, high + 1, shape))
 
     def pinned_input(self, value):
-        """A scalar input that Ingot is told of at compile time."""
+        """Adds a scalar input that always has `value`. Ingot gets it through `--constant`."""
         self.pinned[len(self.draws)] = value
         return self.input([], None, value.dtype, lambda _: value)
 
@@ -126,13 +130,17 @@ class Model:
         )
 
     def add(self, name, inputs, outputs, table=None, intermediates=None, **fields):
-        """Adds an operator, with these fields in its table of options. Gives its first output."""
+        """Adds the operator `name`, and returns its first output.
+
+        `table` names the operator's options table without the suffix "Options", and `fields` sets
+        that table's fields.
+        """
         layer = schema.OperatorT()
         if name not in self.names:
             code = schema.OperatorCodeT()
             code.builtinCode = getattr(schema.BuiltinOperator, name)
             code.deprecatedBuiltinCode = min(code.builtinCode, 127)
-            code.version = 2 if name == "BROADCAST_TO" else 1  # It has no first.
+            code.version = 2 if name == "BROADCAST_TO" else 1  # BROADCAST_TO has no version 1.
             self.names.append(name)
             self.file.operatorCodes.append(code)
         layer.opcodeIndex, layer.intermediates = self.names.index(name), intermediates
@@ -155,7 +163,7 @@ class Model:
         check_sets(run_sets(self.ingot, file, live, flags)[0], expected)
 
     def check_all(self, name, inputs, outputs, table=None, **fields):
-        """Ends the model with this operator, and compares its outputs."""
+        """Adds the model's last operator, and compares its `outputs` with TensorFlow Lite's."""
         self.add(name, inputs, outputs, table, **fields)
         self.compare(outputs)
 

@@ -1,4 +1,4 @@
-"""Random layers for tflite_layers.py: those that move elements, or work on shapes and indices."""
+"""Builds random layers for tflite_layers.py that move elements, or work on shapes and indices."""
 
 import numpy as np
 from tflite_model import ANY, FLOAT, SIGNED
@@ -34,7 +34,7 @@ def split(m, name):
 
 
 def with_list(m, name):
-    """The second input says what becomes of the axes."""
+    """Checks an operator whose second input is a constant list of extents, axes or repeats."""
     shape, q = m.shape(), m.quantization()
     first = m.number(0, len(shape) - 1)
     numbers = {

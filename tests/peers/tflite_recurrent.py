@@ -1,4 +1,7 @@
-"""Random layers for tflite_layers.py: the recurrent ones. Each runs three times on its state."""
+"""Builds random recurrent layers for tflite_layers.py.
+
+A layer with state runs at least three times, so that the state it carries over is checked too.
+"""
 
 import numpy as np
 from tflite_model import FLOAT, SIGNED
@@ -12,7 +15,7 @@ def floats(m, *shape):
 
 
 def weights(m, shape, scale, dtype=np.int8):
-    """In float32, or symmetrically quantised with about this scale."""
+    """Adds random weights, in float32 or symmetrically quantised with roughly this `scale`."""
     if m.dtype == np.float32:
         return floats(m, *shape)
     return m.constant(m.values(shape, dtype), (m.quantization(scale)[0], 0))
@@ -25,15 +28,21 @@ def bias(m, count):
 
 
 class Sequence:
-    """The input of a layer. `name` tells whether it takes one time step, and one direction."""
+    """Adds a recurrent layer's inputs to the model `m`, and draws the layer's common options.
+
+    The operator's `name` tells whether it takes a whole sequence or one time step, and whether it
+    is bidirectional.
+    """
 
     def __init__(self, m, name):
         self.batch, self.depth, merges = m.number(1, 3), m.number(1, 12), m.flip()
         self.is_two_way = name.startswith("BI")
-        # A second input is for the backward direction, or goes through weights of its own.
+        # `second` chooses the auxiliary input: 0 for none, 1 for one that feeds the backward
+        # direction, and 2 for one that has weights of its own.
         second = m.number(0, 2) if self.is_two_way else 0
-        # With the batch first, TensorFlow Lite's RNN ignores a backward input, and its LSTM with
-        # merged outputs overruns the state of a batch.
+        # Two batch-major cases are faulty in TensorFlow Lite, so they are made time-major. Its RNN
+        # ignores a backward input, and its LSTM with merged outputs overruns the state if batch >
+        # 1.
         is_faulty = second == 1 if "RNN" in name else self.is_two_way and merges and self.batch > 1
         time_major = m.flip() or is_faulty
         self.steps = [self.batch, m.number(1, 7)][:: -1 if time_major else 1]
@@ -66,14 +75,15 @@ def rnn(m, name):
 
 def lstm_form(m):
     width, has_peepholes, projects = m.number(2, 20), m.flip(), m.flip()
-    # The integer kernel misplaces its peepholes if the projection changes the width.
+    # TFLite's integer kernel misplaces its peephole weights if the projection changes the width, so
+    # that combination is avoided.
     may_narrow = projects and (m.dtype == np.float32 or not has_peepholes)
     hidden = m.number(1, width) if may_narrow else width
     return width, hidden, m.number(0, 2) == 0, has_peepholes, projects
 
 
 class Cell:
-    """The operands of one direction of an LSTM, in groups as the operators list them."""
+    """The operands for one direction of an LSTM, grouped in the order that TFLite lists them."""
 
     def __init__(self, m, s, form, has_norm):
         width, hidden, is_coupled, has_peepholes, projects = form
@@ -112,7 +122,8 @@ def lstm(m, name):
         clip: m.random.uniform(0, 2) * m.flip() for clip in ("cellClip", "projClip")
     }
     table = name.title().replace("_", "").replace("Lstm", "LSTM")
-    # With no activation, TensorFlow Lite's output gate multiplies stale scratch, not the cell.
+    # With no activation, TensorFlow Lite's output gate multiplies stale scratch memory and not the
+    # cell state. So that case uses tanh instead, as every int8 LSTM does.
     if m.dtype == np.int8 or options["fusedActivationFunction"] == 0:
         options["fusedActivationFunction"] = TANH
     if s.is_two_way:

@@ -1,12 +1,14 @@
-"""Runs a TFLite model in TensorFlow Lite and in Ingot, and compares what they give."""
+"""Runs a TFLite model in TensorFlow Lite and in Ingot, and compares their outputs."""
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from compare import PeerRefuses, check_same, run_sets
 
-# The first four have one kernel each, which the table of reference kernels leaves out. The
-# reference kernel of the last ends its window a channel early, unlike the default kernel.
+# A model with any of these operators runs on TensorFlow Lite's default kernels and not its
+# reference kernels. The first four are missing from the reference resolver, since each has only one
+# kernel. The reference kernel for LOCAL_RESPONSE_NORMALIZATION ends its window one channel early,
+# unlike the default kernel.
 ONLY_DEFAULT_KERNELS = [
     getattr(schema.BuiltinOperator, name)
     for name in ("CEIL", "CUMSUM", "ELU", "ROUND", "LOCAL_RESPONSE_NORMALIZATION")
@@ -51,7 +53,9 @@ def invoke(interpreter, inputs, tensors):
     return [interpreter.get_tensor(index) for index in tensors]
 
 
-# The next four give the outputs for each set of inputs in turn. The twins change the model.
+# Each `by_*` function returns TensorFlow Lite's outputs for each set of inputs in `sets`. The
+# `by_*_twin` functions avoid a faulty or missing kernel by rewriting `model`, in place, to an
+# equivalent one.
 
 
 def by_reference_kernels(model, sets):
@@ -63,7 +67,7 @@ def by_reference_kernels(model, sets):
 
 
 def by_unsigned_twin(model, sets):
-    """For an int8 layer, by the reference kernel for the same layer in uint8."""
+    """Computes an int8 layer's outputs with the reference kernel for the same layer in uint8."""
     graph = model.subgraphs[0]
     for index in *graph.inputs, *graph.outputs:
         graph.tensors[index].type = schema.TensorType.UINT8
@@ -73,7 +77,10 @@ def by_unsigned_twin(model, sets):
 
 
 def by_float_twin(model, sets):
-    """The same in float32. For sums that is exact, if the scales are powers of two."""
+    """Computes an int8 layer's outputs by running the layer in float32 and quantising the result.
+
+    This is exact for sums if all the scales are powers of two.
+    """
     graph, scales = model.subgraphs[0], {}
     for index in *graph.inputs, *graph.outputs:
         tensor = graph.tensors[index]
@@ -92,7 +99,7 @@ def by_float_twin(model, sets):
 
 
 def by_repeating_twin(model, sets):
-    """For a product of batches, with the second operand repeated for each matrix of the first."""
+    """Computes a batched matmul's outputs after explicitly broadcasting its second operand."""
     first, second = (model.subgraphs[0].tensors[index] for index in model.subgraphs[0].inputs)
     second.shape = [*first.shape[:-2], *second.shape[-2:]]
     repeated = [[a, np.broadcast_to(b, second.shape).copy()] for a, b in sets]
@@ -106,11 +113,15 @@ def check_sets(got, expected):
 
 
 def compare_every_tensor(ingot, file, random):
-    """Compares the main subgraph's used results, in three runs. Returns their number."""
+    """Compares every tensor that the main subgraph computes and uses, over three runs.
+
+    Returns the number of tensors that were compared.
+    """
     interpreter = interpreter_for(file, keeps_tensors=True)
     ports = interpreter.get_input_details()
     graph = schema.ModelT.InitFromPackedBuf(file).subgraphs[0]
-    # TensorFlow Lite gives no memory to a result of WHILE that nothing reads.
+    # Unused results are skipped, because TensorFlow Lite allocates no memory for a result of WHILE
+    # that nothing reads.
     read = set(graph.outputs).union(
         *(layer.inputs for layer in graph.operators if layer.inputs is not None)
     )

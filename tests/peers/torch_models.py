@@ -29,7 +29,10 @@ def export(module, inputs, dynamo, **options):
 
 
 def check(module, sets, dynamo, tolerance=None, **options):
-    """Returns the plan's kernels."""
+    """Exports `module`, and compares Ingot's first output with PyTorch's for each of `sets`.
+
+    Returns the names of the plan's kernels.
+    """
     model = export(module.eval(), tuple(sets[0]), dynamo, **options)
     outputs, kernels = run_sets(OPTIONS.ingot, model, [[x.numpy() for x in s] for s in sets])
     for inputs, got in zip(sets, outputs, strict=True):
@@ -57,7 +60,8 @@ def bags(mode, dynamo, random):
         ids = torch.tensor(random.integers(rows, size=count))
         if is_matrix:
             return [ids.reshape(3, -1)]
-        # The TorchScript exporter's graph gives minus infinity for the maximum of an empty bag.
+        # Repeated offsets make empty bags. They are avoided for "max" with the TorchScript
+        # exporter, whose graph gives minus infinity for the maximum of an empty bag.
         cuts = random.choice(np.arange(1, count), 3, replace=dynamo or mode != "max")
         offsets = torch.tensor([0, *np.sort(cuts), *[count] * has_end])
         return [ids, offsets, *[torch.rand(count, dtype=bag.weight.dtype)] * has_weights]

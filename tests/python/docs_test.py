@@ -1,6 +1,7 @@
-"""The manual's snippets.
+"""Runs the manual's code snippets, and checks its links and its coverage of the options.
 
-tests/peers runs the guide from PyTorch and Keras, and tests/packages the C and CMake ones.
+tests/peers runs the guide's PyTorch and Keras snippets, and tests/packages runs the C and CMake
+ones.
 """
 
 import os

@@ -1,4 +1,7 @@
-"""What a plan asks of firmware is said wherever the plan is described."""
+"""Tests that every description of a plan states what the plan requires of firmware.
+
+A plan may overwrite its inputs, or need kernels that older firmware lacks.
+"""
 
 from pathlib import Path
 
@@ -8,7 +11,11 @@ from user import UserTest
 
 class Duties(UserTest):
     def describe(self, *options):
-        """What compile and inspect print, and inspect's JSON."""
+        """Compiles the model with `options`, and returns its descriptions as (texts, report).
+
+        `texts` holds what `compile` and `inspect` print, and the HTML page. `report` is the parsed
+        output of `inspect --json`.
+        """
         texts = [self.compile(*options).stdout, self.ingot("inspect", "m.plan").stdout]
         self.ingot("inspect", "m.plan", "--html", "m.html")
         return [*texts, Path("m.html").read_text()], self.report("inspect")

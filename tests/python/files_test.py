@@ -1,4 +1,4 @@
-"""Inputs as people have them."""
+"""Tests the input files that `ingot run` accepts: arrays, ONNX tensors, images and CSV tables."""
 
 import csv
 import io

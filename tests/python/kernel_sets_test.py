@@ -1,4 +1,4 @@
-"""`--kernels int8` and `--kernels float32` hold what later models of those kinds need."""
+"""Tests that `--kernels int8` and `--kernels float32` link all that models of that type need."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,10 @@ QUANTIZATION = {"scale": np.array(0.1, np.float32), "zero": np.array(3, np.int8)
 
 class KernelSets(UserTest):
     def table(self, *sets):
-        """What the sets add to a plan that only copies."""
+        """Returns the kernels in the header that `ingot header` writes with these `--kernels` sets.
+
+        The plan itself needs only the copy kernel, so all the others come from `sets`.
+        """
         copy = build({"x": ("int8", (2, 3))}, [("Transpose", ["x"], "y")])
         Path("m.onnx").write_bytes(copy.SerializeToString())
         self.compile()

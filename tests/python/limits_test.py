@@ -1,4 +1,7 @@
-"""A small file that asks for terabytes or endless work is refused, in 2 GB of memory."""
+"""Tests that the compiler refuses small models that demand terabytes or endless work.
+
+It must do so within 2 GB of address space and 60 seconds of CPU time.
+"""
 
 import resource
 import subprocess

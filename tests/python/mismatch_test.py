@@ -1,4 +1,7 @@
-"""Dumps, and their comparison with the peers."""
+"""Tests dumps of intermediate tensors, and `ingot.find_mismatch`.
+
+That function finds the first tensor on which Ingot differs from ONNX Runtime or LiteRT.
+"""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Small ONNX models, and the project's examples."""
+"""Builds small ONNX models for the Python tests, and gives the paths of the example models."""
 
 from pathlib import Path
 
@@ -16,7 +16,11 @@ def floats(*shape, seed=0):
 
 
 def build(inputs, nodes, weights=None):
-    """Each node is an operator, its inputs, its output and perhaps attributes."""
+    """Returns an ONNX model whose only output is the result of the last node.
+
+    `inputs` maps a name to (dtype, shape). Each node is (operator, input names, output name),
+    optionally followed by a dict of attributes.
+    """
     graph = helper.make_graph(
         [
             helper.make_node(op, xs, [y], f"make {y}", **(more[0] if more else {}))
@@ -40,7 +44,10 @@ def identity(dtype, *shape):
 
 
 def network(name="wide", nudge=0):
-    """Channels first, with a branch, a concatenation and a head."""
+    """Returns a small NCHW network with a skip connection, a concatenation and a softmax head.
+
+    `name` names the first layer's result, and `nudge` is added to the second layer's weights.
+    """
     same = {"pads": [1] * 4}
     return build(
         {"image": ("float32", (1, 3, 24, 20))},

@@ -1,3 +1,5 @@
+"""Tests the Python package `ingot`: compiling, loading and running plans."""
+
 import os
 import signal
 import tempfile

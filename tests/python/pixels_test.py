@@ -1,4 +1,4 @@
-"""What a pixel stands for: its range, its depth and its transparency."""
+"""Tests how an image's pixels become input values: scaling, bit depth and transparency."""
 
 import re
 import struct
@@ -21,7 +21,7 @@ RUN = ["run", "m.plan", "-i", "a.png"]
 
 
 def save_deep_colours(path, pixels):
-    """Pillow writes 16 bits only in grey."""
+    """Writes `pixels` as a 16-bit RGB PNG, since Pillow can write 16 bits only in greyscale."""
     rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in pixels)
     header = struct.pack(">IIBBBBB", pixels.shape[1], pixels.shape[0], 16, 2, 0, 0, 0)
     file = b"\x89PNG\r\n\x1a\n"

@@ -1,4 +1,7 @@
-"""Seeded ONNX graphs with branches, shared tensors, views and several inputs and outputs."""
+"""Generates seeded random ONNX graphs for comparison with ONNX Runtime.
+
+The graphs have branches, shared tensors, views, and several inputs and outputs.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +15,8 @@ from onnx import helper, numpy_helper
 class Value:
     name: str
     shape: tuple
-    # No rounding lies upstream, so a comparison of it has one right answer.
+    # True if no operator that rounds contributes to this value. Comparing such values gives the
+    # same answer in every runtime.
     is_exact: bool
 
     @property
@@ -84,7 +88,7 @@ class RandomGraph:
         return Value(name, inputs[0].shape if shape is None else tuple(shape), is_exact)
 
     def partner(self, x):
-        """Something that broadcasts to `x`."""
+        """Returns an earlier value, or a new constant, that broadcasts to the shape of `x`."""
         fitting = [
             y
             for y in self.values
@@ -150,7 +154,7 @@ class RandomGraph:
         return self.op("Concat", parts, shape, axis=axis)
 
     def add_wrapping(self, x):
-        """A tensor, often an input, between slices of itself."""
+        """Concatenates a tensor with slices of itself. The tensor is `x` or the first input."""
         x = self.choose(x, self.values[0])
         axis = self.axis(x)
         parts = [self.add_slice(x, axis) for _ in range(self.number(1, 2))]
@@ -211,7 +215,7 @@ class RandomGraph:
         return None
 
     def window(self, x, dilates):
-        """The attributes, and the result's extents."""
+        """Draws a window for `x`. Returns its ONNX attributes and the output's spatial size."""
         spatial = range(x.rank - 2)
         taps = [self.choose(1, 2, 3, 3, 5) for _ in spatial]
         strides = [self.choose(1, 1, 2) for _ in spatial]

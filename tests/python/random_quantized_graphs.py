@@ -1,7 +1,8 @@
-"""The random graphs in int8, as exporters write them: each operator between a pair of quantisers.
+"""Generates random quantised ONNX graphs in the QDQ form that exporters write.
 
-Every scale is a power of two and the operators are those that do not round in float32. So there is
-one right answer, bit for bit, whichever of them become integer steps.
+Each operator sits between DequantizeLinear and QuantizeLinear. Every scale is a power of two, and
+only operators that are then exact in float32 are used. So there is one correct result, bit for bit,
+whichever operators the compiler turns into integer steps.
 """
 
 import numpy as np
@@ -25,7 +26,8 @@ class RandomQuantizedGraph(RandomGraph):
         array = np.asarray(array, dtype)
         if array.dtype != np.float32 or array.ndim == 0:
             return super().constant(array)
-        # One scale, or one for each filter. A bias is a multiple of its sums' unit.
+        # Convolution weights get one scale for each filter, and other constants get a single scale.
+        # The scales are coarse enough that a bias is a whole multiple of its accumulator's scale.
         exponents = self.random.integers(-7, -5, len(array) if array.ndim > 2 else ())
         scales = (2.0**exponents).astype(np.float32)
         steps = np.rint((array.T / scales).T).clip(-127, 127)
@@ -37,7 +39,7 @@ class RandomQuantizedGraph(RandomGraph):
         y = super().op(kind, inputs, shape, **attributes)
         if kind in ("Identity", "Conv", "Add") and self.number(0, 2) == 0:
             y = super().op("Relu", [y])
-        # Half of the operators keep the quantisation of the one before.
+        # About half of the operators reuse the previous operator's scale and zero point.
         if not hasattr(self, "last") or self.number(0, 1):
             self.last = self.quantization(
                 self.number(-5, -3), self.choose(np.int8, np.int8, np.uint8)

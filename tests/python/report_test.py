@@ -1,4 +1,4 @@
-"""`ingot inspect`, as a table and as a page."""
+"""Tests the reports that `ingot inspect` writes, as a text table and as an HTML page."""
 
 import re
 from html.parser import HTMLParser
@@ -26,7 +26,8 @@ class Report(UserTest):
 
     def test_a_step_has_its_shapes_work_weights_and_live_bytes(self):
         self.compile("--target", "cortex-m0")
-        # Live are 8 channels in, 4 out, and the 3 of the input that the plan keeps.
+        # During the second convolution, 15 channels are live: its 8 input channels, its 4 output
+        # channels, and the 3 of the model's input, which the plan preserves.
         work, weights, live = 24 * 20 * 4 * 72, 4 * 72 * 4, 24 * 20 * 15 * 4
         self.assertRegex(
             self.ingot("inspect", "m.plan").stdout,

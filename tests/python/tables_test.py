@@ -1,4 +1,7 @@
-"""Tables whose columns or rows could be misread: names, indices, state, and rows that interact."""
+"""Tests `ingot run` on CSV tables whose columns or rows could be misread.
+
+The cases cover column names, index columns, models with state, and models whose rows interact.
+"""
 
 import struct
 import zlib
@@ -26,12 +29,12 @@ def softmax(x):
 
 
 def difference(*names):
-    """The first input less the second."""
+    """Returns a model with two inputs called `names`, which subtracts the second from the first."""
     return build(dict.fromkeys(names, ("float32", ("N", 1))), [("Sub", names, "y")])
 
 
 def running_sum(rows):
-    """Each row of a batch has a sum of its own."""
+    """Returns a model with state that keeps a separate running sum for each of its `rows` rows."""
     model = build(
         {"x": ("float32", (rows, 1)), "before": ("float32", (rows, 1))},
         [("Add", ["x", "before"], "total"), ("Identity", ["total"], "y")],
@@ -41,7 +44,7 @@ def running_sum(rows):
 
 
 def running_sum_in_time():
-    """The rows of a batch are time steps that share one sum."""
+    """Returns a model with state that keeps one running sum. Its rows are successive time steps."""
     model = build(
         {"x": ("float32", ("T", 1)), "before": ("float32", (1, 1))},
         [
@@ -57,7 +60,11 @@ def running_sum_in_time():
 
 
 def forget_outline():
-    """Makes the plan one that records nothing about its rows, like the first release's."""
+    """Removes the outline from m.plan, and fixes the checksum.
+
+    The plan then does not record whether its rows are independent, like a plan of the first
+    release.
+    """
     plan = bytearray(Path("m.plan").read_bytes())
     (root,) = struct.unpack_from("<I", plan)
     fields = root - struct.unpack_from("<i", plan, root)[0]

@@ -1,4 +1,4 @@
-"""Small TFLite models."""
+"""Builds small TFLite models for the Python tests."""
 
 import flatbuffers
 from ai_edge_litert import schema_py_generated as schema
@@ -11,7 +11,10 @@ def packed(file):
 
 
 def with_signatures(**operators):
-    """A TFLite model in which each signature applies one operator to three floats."""
+    """Returns a TFLite file with one signature for each keyword, such as `negate="NEG"`.
+
+    Each signature applies the named operator to a vector of three floats.
+    """
     file = schema.ModelT(3, [], [], buffers=[schema.BufferT()], signatureDefs=[])
     for index, (key, name) in enumerate(operators.items()):
         code = getattr(schema.BuiltinOperator, name)

@@ -1,4 +1,4 @@
-"""What `ingot compile --test-data` accepts, and what it says of the rest."""
+"""Tests which errors `ingot compile --test-data` tolerates, and how it explains the others."""
 
 import shutil
 from pathlib import Path

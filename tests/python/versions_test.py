@@ -1,4 +1,4 @@
-"""The operator versions that Ingot knows, against the installed onnx and LiteRT packages."""
+"""Checks the importers' operator versions against the installed onnx and LiteRT packages."""
 
 import re
 import sys
@@ -14,7 +14,8 @@ from tflite_models import packed
 from user import UserTest
 
 FUTURE = 1000
-# ONNX Runtime defines these from opset 1.
+# Ingot accepts these operators from opset 1, as ONNX Runtime does, although the ONNX standard added
+# them later.
 EARLY = {"LayerNormalization", "ThresholdedRelu"}
 
 
@@ -24,7 +25,10 @@ def listed_operators(title):
 
 
 def tflite_with(names, version):
-    """A model with one operator of each name, whose results are all outputs."""
+    """Returns a TFLite model with one operator for each of `names`, all in the given `version`.
+
+    Every operator's result is an output of the model.
+    """
     count = len(names)
     codes = [getattr(schema.BuiltinOperator, name) for name in names]
     graph = schema.SubGraphT(
@@ -79,7 +83,8 @@ class Versions(UserTest):
         )
         self.assertEqual([row[0] for row in found], names)
         for name, latest in found:
-            # LiteRT looks up every operator code as it loads a model, and fails on an unknown one.
+            # LiteRT looks up every operator code as it loads a model, even an unused one, and fails
+            # on an unknown version. So loading an empty model shows that it knows this version.
             file = tflite_with([name], int(latest))
             file.subgraphs = [schema.SubGraphT([], [], [], [])]
             with self.subTest(name):

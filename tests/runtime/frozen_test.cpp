@@ -1,4 +1,5 @@
-// Plans that were written when a format version was released. They never change.
+// Tests that the runtime still opens and correctly runs the plans in tests/frozen, which were
+// written when a format version was released and never change.
 #include <doctest/doctest.h>
 #include <ingot/kernels.h>
 #include <ingot/self_test.h>
@@ -15,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The bytes of a plan on a 32-bit machine, where a vector's are not aligned enough.
+// A buffer aligned to `kAlignment`. On a 32-bit machine, the storage of a `std::vector` is not
+// aligned enough for a plan or an arena.
 struct Aligned {
   explicit Aligned(std::size_t size, std::byte fill = {}) : room(size + kAlignment, fill) {
     bytes = *Arena(room).allocate(size);
@@ -28,7 +30,8 @@ struct Aligned {
   std::span<std::byte> bytes;
 };
 
-// The NaN that arithmetic makes has another sign on ARM than on x86.
+// Returns whether `x` and `y` have the same bits except for the sign. The default NaN that
+// arithmetic produces has opposite signs on ARM and x86.
 bool differ_in_sign(float x, float y) {
   return (std::bit_cast<std::uint32_t>(x) ^ std::bit_cast<std::uint32_t>(y)) == 0x8000'0000;
 }
@@ -81,7 +84,8 @@ TEST_CASE("every kernel computes what it did when its plan was frozen") {
       rest = rest.subspan((plan->bytes().size() + kAlignment - 1) / kAlignment * kAlignment);
     }
   }
-  // A new entry needs plans in a new file; docs/guarantees.md says how.
+  // Every kernel must have a frozen plan. A new kernel needs plans in a new file, and
+  // docs/guarantees.md says how to make it.
   for (const Kernel* kernel : kernels::all())
     CHECK_MESSAGE(entries.contains(kernel), std::string(kernel->name));
 }

@@ -1,3 +1,4 @@
+// Tests that the runtime detects NEON on 32-bit ARM Linux.
 #include <doctest/doctest.h>
 #include <ingot/isa.h>
 #include <sys/auxv.h>

@@ -1,4 +1,5 @@
-// Counts every allocation in the process, by standing in front of the C library's allocator.
+// Tests that the runtime never allocates from the heap. It counts every allocation in the process
+// by interposing `malloc` and the related functions.
 #include <ingot/self_test.h>
 
 #include <cerrno>

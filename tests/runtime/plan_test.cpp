@@ -1,3 +1,4 @@
+// Tests that `Plan::open` refuses each truncated, damaged or malformed plan with the right code.
 #include <ingot/crc32.h>
 #include <sys/mman.h>
 
@@ -103,13 +104,15 @@ TEST_CASE("the header's faults have their own codes") {
 
 TEST_CASE("a step that could leave its operands is refused by number") {
   void (*const changes[])(fb::PlanT&) = {
-      [](fb::PlanT& p) { p.steps[0]->output = in_arena(24, 16); },  // Past the region's end.
-      [](fb::PlanT& p) { p.steps[0]->output = in_arena(UINT32_MAX - 7, 16); },    // Wraps around.
-      [](fb::PlanT& p) { p.steps[0]->output = in_arena(16, 12); },                // Too short.
-      [](fb::PlanT& p) { p.steps[0]->output = in_arena(10, 16); },                // Misaligned.
-      [](fb::PlanT& p) { p.steps[0]->output = in_arena(0, 16); },                 // Over its input.
+      [](fb::PlanT& p) { p.steps[0]->output = in_arena(24, 16); },  // Ends beyond the arena.
+      // The offset plus the size wraps around.
+      [](fb::PlanT& p) { p.steps[0]->output = in_arena(UINT32_MAX - 7, 16); },
+      [](fb::PlanT& p) { p.steps[0]->output = in_arena(16, 12); },  // Too short.
+      [](fb::PlanT& p) { p.steps[0]->output = in_arena(10, 16); },  // Misaligned.
+      [](fb::PlanT& p) { p.steps[0]->output = in_arena(0, 16); },   // Overlaps its input.
       [](fb::PlanT& p) { p.steps[0]->output = {0, 16, fb::Region::Constants}; },  // Not writable.
-      [](fb::PlanT& p) { p.steps[0]->output = {0, 16, fb::Region::State}; },  // In an empty region.
+      // The operand is in the state region, which has no bytes in this plan.
+      [](fb::PlanT& p) { p.steps[0]->output = {0, 16, fb::Region::State}; },
       [](fb::PlanT& p) { p.steps[0]->inputs.pop_back(); },
       [](fb::PlanT& p) { p.steps[0]->inputs.push_back(in_arena(0, 8)); },
       [](fb::PlanT& p) { p.steps[0]->scratch = std::make_unique<fb::Operand>(in_arena(0, 16)); }};
@@ -117,7 +120,8 @@ TEST_CASE("a step that could leave its operands is refused by number") {
     CHECK(open_changed(change).code == Code::kBadOperand);
     CHECK(open_changed(change).step == 0);
   }
-  // In place means at the very same address.
+  // A step may run in place only if its input and output start at the same address. A partial
+  // overlap is refused.
   CHECK(open_changed([](fb::PlanT& p) { p.steps[1]->inputs[0] = in_arena(12, 16); }).step == 1);
   CHECK(open_changed([](fb::PlanT& p) { p.steps[1]->params = p.steps[0]->inputs[0]; }).code ==
         Code::kBadParameters);

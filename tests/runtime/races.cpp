@@ -1,6 +1,7 @@
-// races PLAN...
-// Runs each plan on one thread and on three, for ThreadSanitizer to watch. `./dev races` builds it
-// so.
+// Usage: races PLAN...
+//
+// Runs each plan on one thread and on three, and checks that the outputs are equal. `./dev races`
+// builds this program with ThreadSanitizer, which reports any data race.
 #include <ingot/kernels.h>
 #include <ingot/mapping.h>
 #include <ingot/self_test.h>
@@ -30,7 +31,8 @@ std::vector<std::byte> outputs_of(const Plan& plan, Threads* threads) {
 
 int main(int argc, char** argv) {
   using namespace ingot;
-  constexpr std::size_t kStackBytes = 4 << 20;  // The sanitizer keeps much on each.
+  // ThreadSanitizer needs a large stack for each thread.
+  constexpr std::size_t kStackBytes = 4 << 20;
   const Mapping stacks = Mapping::of_zeros(2 * kStackBytes);
   ThreadPool pool(stacks.bytes(), kStackBytes);
   expect(pool.count() == 3 && argc > 1);

@@ -1,3 +1,4 @@
+// Tests `Runner` and `Arena` on a hand-written plan: memory checks, inputs, state and error texts.
 #include <ingot/text.h>
 
 #include <string>

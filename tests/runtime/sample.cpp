@@ -1,3 +1,4 @@
+// Builds the hand-written plan that sample.h declares.
 #include "tests/runtime/sample.h"
 
 #include <algorithm>

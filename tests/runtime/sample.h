@@ -1,4 +1,5 @@
-// A small plan written without the compiler, so that these tests also run on the boards.
+// A small hand-written plan for the runtime's tests. It does not need the compiler, so those tests
+// can also run on the boards.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -13,12 +14,14 @@
 
 namespace ingot::testing {
 
-// Two steps: "pick" gathers two rows of a 3 x 2 table by the int32 input "indices" into arena bytes
-// 16 to 32, and "double" adds them to themselves in place, giving the output "rows".
+// The sample plan has two steps. "pick" gathers two rows of a 3 x 2 table, chosen by the int32
+// input "indices", into bytes 16 to 32 of the arena. "double" adds those rows to themselves in
+// place, which gives the output "rows".
 inline constexpr std::size_t kSampleArenaBytes = 32;
 fb::PlanT sample_plan();
 
-// A plan's bytes at an aligned address.
+// Holds a serialised plan at an aligned address, at the start of a larger simulated flash
+// partition.
 class Flash {
  public:
   explicit Flash(const fb::PlanT& plan = sample_plan());

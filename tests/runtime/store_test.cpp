@@ -1,4 +1,5 @@
-// Updates on a simulated NOR flash that loses its power.
+// Tests plan updates and rollbacks in `SlotStore`, on a simulated NOR flash that can lose power
+// during any operation.
 #include <ingot/slot_store.h>
 
 #include <algorithm>
@@ -10,14 +11,15 @@
 namespace ingot::testing {
 namespace {
 
-// Erasing sets bits and programming clears them. The operation that the power fails in is torn, and
-// none after it happens. With ECC, the blocks that it touched are unreadable until they are erased.
+// A simulated NOR flash, in which erasing sets bits and programming clears them. The operation
+// during which the power fails is torn (left partly done), and later operations have no effect.
+// With `has_ecc`, the blocks that a torn operation touched are unreadable until they are erased.
 class Nor final : public ingot::Flash {
  public:
   static constexpr std::size_t kSectorBytes = 256;
   static constexpr std::size_t kSlotBytes = 4 * kSectorBytes;
-  // Not begun, the first half done, the second half, random bits, all but one bit, all but the
-  // check bits, and complete.
+  // The number of ways in which an operation can be torn. In order, it has written: nothing, the
+  // first half, the second half, random bits, all but one bit, all but the ECC bits, or everything.
   static constexpr int kTears = 7;
 
   Nor() { cells.fill(std::byte{0x5A}); }
@@ -82,7 +84,8 @@ class Nor final : public ingot::Flash {
   std::minstd_rand random_;
 };
 
-// The sample, whose self-test picks its first row twice.
+// Returns the sample plan with a self-test, whose input selects row 0 of the table twice. Each
+// `version` has metadata of a different length.
 fb::PlanT tested_plan(int version) {
   fb::PlanT plan = sample_plan();
   plan.metadata[0]->value = std::string(version * 9, 'v');
@@ -101,7 +104,8 @@ Bytes version(int number) { return serialize_plan(tested_plan(number)); }
 
 SlotStore boot(Nor& nor) { return {nor, nor.slot(0), nor.slot(1)}; }
 
-// A board would fault on a plan that is unreadable, or whose record is.
+// Returns a copy of `plan`, and fails the test if the plan or its slot's record is unreadable. A
+// real board reads both directly from flash, and would fault.
 Bytes read_in_place(const Nor& nor, std::span<const std::byte> plan) {
   if (plan.empty()) return {};
   REQUIRE(!nor.is_unreadable(plan.data() - SlotStore::kPlanOffset));
@@ -123,7 +127,9 @@ Code update(Nor& nor, const Bytes& plan, CommitHook* hook = nullptr,
   return status.code;
 }
 
-// Cuts the power at each operation of `change` in turn, and returns how many there were.
+// Runs `change` repeatedly, and cuts the power at each flash operation in turn and with each kind
+// of tear. The board must then boot `old_plan` or `new_plan`, and accept another update. Returns
+// the number of flash operations that `change` makes.
 template <typename Change>
 int cut_everywhere(const Nor& start, const Bytes& old_plan, const Bytes& new_plan, Change change) {
   for (int operations = 0;; ++operations) {
@@ -188,7 +194,7 @@ TEST_CASE("a plan that fails any check leaves the old one current") {
   CHECK(update(nor, version(3), &hook) == Code::kOk);
 }
 
-// The second plan is current, and the first is previous.
+// Returns a flash in which `version(2)` is the current plan and `version(1)` is the previous one.
 Nor flash_with_two_plans() {
   Nor nor;
   REQUIRE(update(nor, version(1)) == Code::kOk);

@@ -1,3 +1,4 @@
+// Tests `find_difference`, which compares an output with its expected values within a tolerance.
 #include "tools/cli/compare.h"
 
 #include <doctest/doctest.h>

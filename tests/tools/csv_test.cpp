@@ -1,3 +1,4 @@
+// Tests the CSV reader on many dialects, and checks its messages for files that it refuses.
 #include "tools/files/csv.h"
 
 #include <doctest/doctest.h>

@@ -1,3 +1,4 @@
+// Tests the reader and the writer of NumPy's .npy files.
 #include "tools/files/npy.h"
 
 #include <doctest/doctest.h>

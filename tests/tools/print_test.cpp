@@ -1,3 +1,4 @@
+// Tests the helpers that format text for a terminal: escaping control characters, and counts.
 #include "host/print.h"
 
 #include <doctest/doctest.h>

@@ -1,3 +1,5 @@
+// Tests running plans on the Vulkan backend: submits, steps that fall back to the CPU, bad indices,
+// device failures and very large steps.
 #include <doctest/doctest.h>
 
 #include <numeric>
@@ -11,8 +13,9 @@
 namespace ingot::testing {
 namespace {
 
-// Each step adds one to four numbers, which go back and forth between two buffers. 9 has no
-// successor.
+// A fixture whose `count` adds steps that each increment four numbers by a table look-up. The
+// numbers alternate between two buffers. The table has no entry for 9, so incrementing 9 is an
+// index error.
 struct Counter {
   void count(int steps) {
     for (int i = 0; i < steps; ++i) {
@@ -48,7 +51,8 @@ TEST_CASE_FIXTURE(Counter, "steps without a shader run on the CPU between segmen
   std::swap(output, spare);
   count(3);
   Rig rig(plan.for_vulkan(), Faults::options());
-  // Whole, and cut in two at every point.
+  // Runs the six steps in two calls, split at every possible point. `cut` = 0 runs them all in one
+  // call.
   for (std::uint32_t cut = 0; cut < 6; ++cut) {
     CAPTURE(cut);
     const int first = static_cast<int>(cut % 4);
@@ -154,7 +158,8 @@ TEST_CASE("a step may have more groups than fit one axis") {
 
 TEST_CASE("no sum is cut short by a driver's limit on iterations") {
   constexpr VulkanOptions kShared{.uses_shared_memory = true};
-  // The longest that shared tiles take for one row and for many, and that any shader takes.
+  // Each `k` is the largest that stays within the limit on loop iterations: for the shared-memory
+  // shader with one row, for that shader with many rows, and for any matmul shader.
   for (const auto& [m, k] : {std::pair(1U, 24'952U), {32U, 30'824U}, {5U, 65'533U}}) {
     CAPTURE(k);
     PlanBuilder plan;

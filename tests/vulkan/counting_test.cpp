@@ -1,3 +1,5 @@
+// Tests `add_counting`, which rewrites a SPIR-V module so that each finished workgroup increments a
+// counter.
 #include "runtime/vulkan/counting.h"
 
 #include <doctest/doctest.h>
@@ -12,7 +14,8 @@ namespace {
 
 using Module = std::vector<std::uint32_t>;
 
-// Empty if it is refused. The room is exact, so the sanitizers see a write beyond it.
+// Returns `module` as `add_counting` rewrites it, or an empty module if it is refused. The output
+// buffer has no spare words, so the sanitizers detect any write beyond the promised size.
 Module with_counting(const Module& module) {
   Module room(module.size() + vulkan::kCountingWords);
   room.resize(vulkan::add_counting(module, room).size());

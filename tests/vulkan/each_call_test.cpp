@@ -1,3 +1,5 @@
+// Makes each of the backend's Vulkan calls fail in turn. The backend must then give the right
+// result or report that the state is lost, and must leak nothing.
 #include <set>
 
 #include "tests/vulkan/faults.h"
@@ -7,7 +9,8 @@ namespace ingot::testing {
 namespace {
 
 struct Sweep : Tally {
-  // Loads and runs the plan with one call failing. False if it makes fewer calls than that.
+  // Loads and runs the plan, and makes Vulkan call number `position` return `error`. Returns false
+  // if the backend made too few calls to reach that position.
   bool fail_call(std::size_t position, VkResult error, bool is_staged) {
     Faults faults;
     std::string failed;
@@ -28,7 +31,8 @@ struct Sweep : Tally {
     if (failed.empty()) return false;
     failed_calls.insert(failed);
 
-    // Only a lost device, or a submit that never ends, loses the state for good.
+    // The state on the device is unrecoverable only if the device is lost or a submit never
+    // finishes. After any other failure the CPU must carry on with the right state.
     const bool is_harmless =
         failed == "vkGetPipelineCacheData" || failed == "vkGetQueryPoolResults";
     const bool is_fatal = was_on_device && !is_harmless &&

@@ -1,3 +1,5 @@
+// Tests that a plan runs on the CPU, and that the backend gives the reason, whenever Vulkan cannot
+// be used.
 #include <doctest/doctest.h>
 
 #include <cstdlib>
@@ -15,7 +17,9 @@ struct Unusable {
     add_lookup(builder, builder.constant(ints({5, 6})), builder.constant(ints({1, 0})), output);
   }
 
-  // Checks that the backend takes no memory and that the CPU computes the result.
+  // Checks that the backend declines the plan in `bytes` and takes no memory, and that the CPU
+  // computes the right result. Returns the backend's reason for declining. Its arena is
+  // `missing_bytes` smaller than it asks for.
   std::string reason(const Bytes& bytes, const vulkan::Options& options = kAnyDevice,
                      std::size_t missing_bytes = 0) const {
     const Plan plan = open_plan(bytes);
@@ -45,7 +49,7 @@ TEST_CASE_FIXTURE(Unusable, "a plan without shaders runs on the CPU") {
 
 TEST_CASE_FIXTURE(Unusable, "with no loader, a plan runs on the CPU") {
   faults.hides_loader = true;
-  vkGetInstanceProcAddr = nullptr;  // As before volk has looked for one.
+  vkGetInstanceProcAddr = nullptr;  // Makes volk forget any loader that it has already found.
   CHECK(reason(builder.for_vulkan()) == "there is no Vulkan loader (libvulkan.so.1)");
 }
 

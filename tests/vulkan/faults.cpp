@@ -1,3 +1,4 @@
+// Implements `Faults` by wrapping each Vulkan function that the backend looks up.
 #include "tests/vulkan/faults.h"
 
 #include <algorithm>
@@ -16,7 +17,8 @@ struct Driver : vulkan::Api {
   PFN_vkCreateInstance vkCreateInstance = nullptr;
 } driver;
 
-// The real mapping of some memory, and the host's stale view of it.
+// Simulates memory that is not host-coherent. `real` is the driver's mapping. The backend gets
+// `view`, a copy that only flushes and invalidations synchronise with it.
 struct Shadow {
   std::size_t bytes = 0;
   void* real = nullptr;

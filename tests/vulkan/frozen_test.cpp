@@ -1,3 +1,4 @@
+// Tests that the Vulkan backend still runs the shaders in the frozen plans of released versions.
 #include <ingot/self_test.h>
 
 #include "tests/frozen/files.h"

@@ -1,3 +1,5 @@
+// Tests that the backend notices when a GPU job is killed without any error from the driver, and
+// that the results and the state stay correct.
 #include <doctest/doctest.h>
 #include <ingot/self_test.h>
 
@@ -11,13 +13,15 @@ namespace {
 
 using enum Watchdog::Kill;
 
-// So many that every step and every transfer has several workgroups.
+// The number of elements in each tensor. It is large enough that every step and every transfer has
+// several workgroups.
 constexpr std::uint32_t kCounters = 1024;
 
 Bytes all_equal(int value) { return to_bytes(std::vector<std::int32_t>(kCounters, value)); }
 
-// A plan that counts its runs in its state, and gives the squares of that count and of its input.
-// With a step on the CPU it has two segments, and otherwise the state stays on the device.
+// A plan that counts its runs in its state, and outputs the squares of that count and of its input.
+// With `has_cpu_step`, a step on the CPU splits it into two GPU segments. Otherwise the whole plan
+// runs on the device, and the state stays there.
 struct WideTally {
   explicit WideTally(bool has_cpu_step) {
     const fb::Operand counts = plan.reserve(4 * kCounters, fb::Region::State);
@@ -49,8 +53,10 @@ struct WideTally {
     return status.code;
   }
 
-  // A first run, one in each half of the state's buffer, of which the last has bad data, and then a
-  // run whose state the caller asks for. Returns false if there were too few jobs to kill that one.
+  // Runs a scenario in which job number `victim` is killed, and checks the results. The scenario is
+  // a first run, one run in each half of the double-buffered state (the second with a bad index),
+  // and a last run followed by `sync_state`. Returns false if it had too few jobs to reach
+  // `victim`.
   bool survives(std::uint32_t victim, Watchdog::Kill kill, bool is_staged) const {
     INFO("job ", victim, ", kill ", static_cast<int>(kill), ", staged ", is_staged);
     const Watchdog watchdog(victim, kill);
@@ -71,7 +77,8 @@ struct WideTally {
     } else {
       CHECK((rig.read({0, 4 * kCounters, fb::Region::State}) == all_equal(4)));
     }
-    // Only a copy of the status buffer can be harmlessly cut short or repeated.
+    // The backend must give up the device if and only if a job was killed. The exception is a
+    // staged copy of the status buffer, which can be cut short or repeated without harm.
     if (!watchdog.has_struck() || !is_staged || (kill != kHalfOfJob && kill != kAndRestart))
       CHECK(rig.backend().in_use() == !watchdog.has_struck());
     CHECK((rig.backend().in_use() ||
@@ -79,7 +86,7 @@ struct WideTally {
     return watchdog.has_struck();
   }
 
-  // Kills every so many jobs, each in a backend of its own.
+  // Calls `survives` for every `stride`-th job, each time with a new backend.
   void sweep(Watchdog::Kill kill, bool is_staged, std::uint32_t stride = 1) const {
     std::uint32_t victim = 0;
     while (survives(victim, kill, is_staged)) victim += stride;

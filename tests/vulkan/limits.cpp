@@ -1,3 +1,4 @@
+// Implements `check_limits` by disassembling a SPIR-V module and reading its instructions.
 #include "tests/vulkan/limits.h"
 
 #include <doctest/doctest.h>
@@ -15,7 +16,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// A disassembled module. An instruction starts with its operation.
+// A disassembled SPIR-V module. Each instruction is a list of words that starts with its opcode,
+// and `definitions` maps each result id to its instruction.
 struct Listing {
   explicit Listing(const std::string& text) {
     std::istringstream lines(text);
@@ -65,7 +67,8 @@ std::size_t check_limits(const Bytes& plan) {
   std::size_t loops = 0;
   for (const Words& words : listing.instructions) {
     const std::string& op = words[0];
-    // Without another capability, a valid module has only 32-bit types and no subgroup operation.
+    // The only capability allowed is Shader, with no extensions. A valid module can then have only
+    // 32-bit types and no subgroup operations.
     if (op == "OpCapability" || op == "OpExtension") CHECK(words[1] == "Shader");
     if (op == "OpVariable" && words[2] == "Workgroup") shared_bytes += listing.bytes_of(words[1]);
     if (op == "OpDecorate" && words[2] == "Binding")

@@ -1,3 +1,4 @@
+// Checks that a compiled shader asks for nothing beyond what every Vulkan device offers.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +7,9 @@
 
 namespace ingot::testing {
 
-// Reads the SPIR-V of a plan's first step, and checks that it is valid, frozen, and within what
-// every device offers. Returns how many loops it has.
+// Checks the SPIR-V of the plan's first step. It must be valid, have no specialisation constants
+// left, and stay within the features and limits that every device offers. Returns the number of
+// loops in it.
 std::size_t check_limits(const Bytes& plan);
 
 }  // namespace ingot::testing

@@ -1,3 +1,4 @@
+// Tests the SPIR-V modules that the compiler emits, and its notes on steps that get no shader.
 #include <doctest/doctest.h>
 
 #include "format/schema.h"
@@ -8,7 +9,8 @@
 namespace ingot::testing {
 namespace {
 
-// A step whose operands are all in the arena.
+// Adds a step that runs `kernel` with the parameters `p`, and reserves all of its operands in the
+// arena.
 template <typename Params>
 void add(PlanBuilder& plan, const Kernel& kernel, const Params& p) {
   const Bytes params = serialize_params(p);
@@ -21,7 +23,9 @@ void add(PlanBuilder& plan, const Kernel& kernel, const Params& p) {
   plan.add_step(kernel, params, inputs, plan.reserve(footprint.output.bytes()));
 }
 
-// `loops` are those that the recipe counts iterations for. The others must have been unrolled.
+// Checks that `plan` compiles reproducibly to a valid module with exactly `loops` loops. Those are
+// the loops whose iterations the compiler counts against the drivers' limit. Any other loop must
+// have been unrolled.
 void check_module(const PlanBuilder& plan, const VulkanOptions& options, std::size_t loops) {
   const Bytes bytes = plan.for_vulkan(options);
   CHECK(bytes == plan.for_vulkan(options));

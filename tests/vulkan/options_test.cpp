@@ -1,3 +1,5 @@
+// Tests the Vulkan backend's options: the choice of device, a shared device, the pipeline cache,
+// step timing and the memory pool.
 #include <volk.h>
 
 #include "tests/vulkan/tally.h"

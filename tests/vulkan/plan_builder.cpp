@@ -1,3 +1,4 @@
+// Implements `PlanBuilder`, which assembles plans by hand for the Vulkan tests.
 #include "tests/vulkan/plan_builder.h"
 
 #include <doctest/doctest.h>

@@ -1,3 +1,4 @@
+// Tests `vulkan::Pool`, the thread-safe allocator that serves the driver's host allocations.
 #include <doctest/doctest.h>
 #include <ingot/vulkan_pool.h>
 
@@ -10,7 +11,8 @@
 namespace ingot::testing {
 namespace {
 
-// Returns how often a block was misaligned, or had lost its contents.
+// Allocates, resizes and frees random blocks in `pool`. Returns the number of times that a block
+// was misaligned or had lost its contents.
 int churn(vulkan::Pool& pool, unsigned seed) {
   std::minstd_rand random(seed);
   std::array<std::span<std::uint8_t>, 50> blocks;

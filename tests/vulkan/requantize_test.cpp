@@ -1,3 +1,5 @@
+// Tests that the shaders' requantisation, which uses integer arithmetic, rounds exactly as the
+// CPU's float32 arithmetic does.
 #include "kernels/math/requantize.h"
 
 #include <cmath>
@@ -10,8 +12,9 @@
 namespace ingot::testing {
 namespace {
 
-// One that puts the product within a few float steps of a half, where each rounding can decide the
-// result, or else one that no model should have.
+// Returns the bits of a float32 multiplier for `sum`. Usually it puts the product within a few ulps
+// of a tie (n + 0.5), where any rounding error can change the result. Occasionally it is an extreme
+// value that no real model has, such as infinity or NaN.
 std::int32_t draw_multiplier(std::int32_t sum, Dice& dice) {
   using Limits = std::numeric_limits<float>;
   if (sum == 0 || dice.between(0, 20) == 0) {
@@ -39,7 +42,7 @@ TEST_CASE("the shaders' integer arithmetic rounds half to even just as floats do
         std::clamp(scale_rounding_to_even(sum, multipliers.back()), -128, 127)));
   }
 
-  // With A at zero, the sums are the biases.
+  // A is all zeros, so each accumulator equals its bias. The test passes `sums` as the biases.
   const fb::MatmulT p{.n = kChannels,
                       .packing = {kChannels, 0},
                       .has_bias = true,

@@ -1,3 +1,4 @@
+// Implements `Rig`, and sets up the Vulkan validation layer and reads its log.
 #include "tests/vulkan/rig.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kNoLayer = "the validation layer is missing";
 
-// The layer makes its log afresh for every instance, so a log that exists shows that it was there.
+// Configures the validation layer to log to a temporary file. The layer creates that file anew for
+// every Vulkan instance, so the file's existence proves that the layer was loaded.
 class ValidationLog {
  public:
   ValidationLog() {
@@ -31,11 +33,12 @@ class ValidationLog {
     setenv("VK_LAYER_SETTINGS_PATH", settings.c_str(), 1);
     setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation", 1);
     setenv("VK_ICD_FILENAMES", INGOT_LAVAPIPE_MANIFEST, 0);
-    // Each pipeline runs once or twice: it is not worth LLVM's optimiser, or room in the user's
-    // cache.
+    // Each pipeline runs only once or twice, so turn off lavapipe's LLVM optimiser, and keep the
+    // shaders out of the user's Mesa cache.
     setenv("GALLIVM_PERF", "nopt", 0);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
-    // The loader would otherwise load and unload these large libraries for every instance.
+    // Keep these large libraries loaded. The Vulkan loader would otherwise load and unload them for
+    // every instance.
     for (const char* library : {"libvulkan_lvp.so", "libVkLayer_khronos_validation.so"})
       dlopen(library, RTLD_LAZY);
   }
@@ -61,7 +64,8 @@ const ValidationLog& validation_log() {
   return log;
 }
 
-// One rig at a time uses them.
+// Returns the memory for a rig's allocation pool. All rigs share it, so only one may use it at a
+// time.
 std::span<std::byte> pool_bytes() {
   static std::array<std::byte, 64 << 20> bytes;
   return bytes;
@@ -86,7 +90,7 @@ Rig::Rig(Bytes plan_bytes, vulkan::Options options, bool needs_device)
 }
 
 Rig::~Rig() {
-  backend_.reset();  // The layer reports leaks as the device goes.
+  backend_.reset();  // The validation layer reports leaked objects when the device is destroyed.
   const std::string messages = validation_log().messages();
   if (needs_device_ || messages != kNoLayer) CHECK_MESSAGE(messages.empty(), messages);
   CHECK(pool_.used_bytes() == 0);

@@ -1,4 +1,4 @@
-// A plan on a Vulkan device, watched by the validation layer.
+// The fixture for the Vulkan tests, which runs a plan on a device under the validation layer.
 #pragma once
 
 #include <ingot/vulkan.h>
@@ -11,12 +11,13 @@ namespace ingot::testing {
 
 inline constexpr vulkan::Options kAnyDevice{.accept_software = true};
 
-// Has Vulkan use lavapipe, unless VK_ICD_FILENAMES already names a driver, and validate all that it
-// does, synchronisation included.
+// Sets the environment so that Vulkan uses lavapipe, unless VK_ICD_FILENAMES already names a
+// driver. Also enables the validation layer, including its synchronisation checks.
 void set_up_vulkan();
 
-// Fails the test unless it finds the layer and, if it needs one, a device; and unless the layer
-// stays silent and the driver gives all of its memory back.
+// Owns a plan, a Vulkan backend and a runner. With `needs_device`, it fails the test if there is no
+// usable device or no validation layer. On destruction it fails the test if the layer logged any
+// message, or if the driver has not freed all of its host memory.
 class Rig {
  public:
   explicit Rig(Bytes plan, vulkan::Options options = kAnyDevice, bool needs_device = true);

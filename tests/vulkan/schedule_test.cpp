@@ -1,5 +1,6 @@
-// With whole regions bound, the validation layer sees every dispatch as a write, and it does not
-// report a write after a write. So only these tests would notice a missing barrier.
+// Tests where the Vulkan backend puts barriers, and what it uploads. The backend binds whole
+// regions, so the validation layer sees every dispatch as a write, and the layer does not report a
+// write after a write. So only these tests would notice a missing barrier.
 #include "runtime/vulkan/schedule.h"
 
 #include <doctest/doctest.h>
@@ -18,7 +19,8 @@ struct FourBuffers {
     return steps;
   }
   void add(fb::Operand from, fb::Operand to) { add_lookup(plan, table, from, to); }
-  // A bar for each barrier and a dot for each step.
+  // Returns the schedule as text, with '.' for each step and '|' for each barrier. For example,
+  // ".|." is two steps with a barrier between them.
   std::string barriers() const {
     std::string text;
     for (const auto& step : schedule()) text += step.needs_barrier ? "|." : ".";
@@ -28,7 +30,8 @@ struct FourBuffers {
   PlanBuilder plan;
   fb::Operand table = plan.constant(ints({0}));
   fb::Operand a = plan.reserve(16), b = plan.reserve(16), c = plan.reserve(16);
-  fb::Operand d = plan.reserve(16, fb::Region::State);  // At the same offset as `a`.
+  // `d` has the same offset as `a`, but in another region, so the two do not conflict.
+  fb::Operand d = plan.reserve(16, fb::Region::State);
 };
 
 TEST_CASE_FIXTURE(FourBuffers, "a barrier stands between steps that conflict") {

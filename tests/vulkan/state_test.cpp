@@ -1,10 +1,13 @@
+// Tests that a plan's state stays on the Vulkan device between runs, and is copied back to the
+// runner when the host needs it.
 #include "tests/vulkan/faults.h"
 #include "tests/vulkan/tally.h"
 
 namespace ingot::testing {
 namespace {
 
-// The runner's own copy.
+// Returns the run counter from the runner's host copy of the state, which may be behind the
+// device's copy.
 Bytes count_in(Rig& rig) { return rig.read({0, 4, fb::Region::State}); }
 
 TEST_CASE_FIXTURE(Tally, "the state stays on the device, in any kind of memory") {

@@ -1,3 +1,4 @@
+// A small plan with state, which several Vulkan tests use as their fixture.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -7,8 +8,8 @@
 
 namespace ingot::testing {
 
-// A plan with state. It counts its runs, and then looks that count and its input up in a table of
-// squares. So it writes the state before a step that can fail.
+// A plan that counts its runs in its state. It then looks up that count and its input in a table of
+// squares. An input above 6 is out of range, so a step can fail after the state has been written.
 struct Tally {
   Tally() {
     const fb::Operand count = plan.reserve(4, fb::Region::State);
@@ -22,7 +23,8 @@ struct Tally {
     bytes = plan.for_vulkan();
   }
 
-  // If the run succeeds, it must be this one since the reset.
+  // Runs the plan on the input `x`, and returns the status code. If the run succeeds, checks that
+  // its output shows `expected` runs since the last reset, and the square of `x`.
   Code run(Rig& rig, int expected, int x = 3) const {
     rig.write(input, ints({x}));
     const Status status = rig.runner().run();

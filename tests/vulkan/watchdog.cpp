@@ -1,4 +1,5 @@
-// It keeps each command buffer as a list, and records the buffer again from that at every submit.
+// Implements `Watchdog`. It stores each command buffer as a list of commands. At every submit it
+// records the buffer again from that list, and drops or shortens the jobs that are killed.
 #include "tests/vulkan/watchdog.h"
 
 #include <functional>
@@ -15,7 +16,8 @@ namespace {
 
 struct Command {
   bool is_job;
-  // Records so many halves of a job, or any other command whole.
+  // Records the command. A job does all of its work if `halves` is 2, part of it if 1, and nothing
+  // if 0. Any other command ignores `halves`.
   std::function<void(std::uint32_t halves)> record;
 };
 
@@ -67,7 +69,8 @@ void dispatch(VkCommandBuffer buffer, std::uint32_t x, std::uint32_t y, std::uin
   });
 }
 
-// A copy that is cut short loses its first word, which is the status word if it has that.
+// A copy that is cut short skips its first word. In a copy of the status buffer, that is the status
+// word.
 void copy(VkCommandBuffer buffer, VkBuffer from, VkBuffer to, std::uint32_t /*count*/,
           const VkBufferCopy* ranges) {
   keep(buffer, true, [=, whole = *ranges](std::uint32_t halves) {

@@ -1,5 +1,6 @@
-// A loader that kills GPU jobs as a kernel's watchdog does: the fence signals, and no call fails.
-// As in the Raspberry Pi's driver, each dispatch and each copy is a job of its own.
+// A Vulkan loader for tests that kills GPU jobs as an operating system's watchdog does: the fence
+// still signals, and no call returns an error. As in the Raspberry Pi's driver, each dispatch and
+// each copy is a separate job.
 #pragma once
 
 #include <ingot/vulkan.h>
@@ -10,20 +11,22 @@ namespace ingot::testing {
 
 struct Watchdog {
   enum class Kill : std::uint8_t {
-    kJob,         // The job does nothing, and those after it run.
-    kHalfOfJob,   // It does the first half of its work.
-    kAndRestart,  // It does the first half, and then all of it.
+    kJob,         // The killed job does nothing, and the later jobs run.
+    kHalfOfJob,   // The killed job does only the first half of its work.
+    kAndRestart,  // The killed job does its first half, and then runs again in full.
     kRestOfSubmit,
-    kForGood,  // No job ever runs again.
+    kForGood,  // Neither the killed job nor any later job ever runs.
   };
 
-  // Jobs are numbered from 0, through all the submits.
+  // Kills job number `victim_job` in the way that `kind` says. Jobs are numbered from 0, and the
+  // count continues across submits.
   Watchdog(std::uint32_t victim_job, Kill kind);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
 
-  // Those that send a backend's calls through here.
+  // Returns backend options that route the backend's Vulkan calls through the watchdog. `is_staged`
+  // forces transfers through staging buffers.
   static vulkan::Options options(bool is_staged);
   bool has_struck() const { return jobs > victim; }
 

@@ -1,4 +1,5 @@
-// A monitor with the one kernel that tests/cli/start_up_test.py needs.
+// Monitor firmware for tests/cli/start_up_test.py. It links only the one kernel that the test
+// needs.
 #include <ingot/kernels.h>
 
 #include "monitor/bare_metal.h"

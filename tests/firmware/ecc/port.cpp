@@ -1,6 +1,6 @@
-// An MPS2 board with one torn block of flash, which is unreadable until it is erased. The MPU
-// stands in for the ECC. The test puts the block's address and the kind of report in the boot
-// loader's area.
+// A port for the MPS2 board that simulates ECC flash with one torn (half-written) block, which is
+// unreadable until it is erased. The MPU produces the faults that the ECC hardware would. The test
+// stores the block's address, and how the error is to be reported, in the boot loader's area.
 #include <algorithm>
 
 #include "platform/cortex_m/mps.h"
@@ -28,7 +28,8 @@ void stop_mpu() {
   synchronize();
 }
 
-// The load then succeeds, as it does on a chip that reports by an NMI.
+// Handles the MPU's fault by turning the MPU off and raising an NMI. The faulting load then
+// succeeds, as it does on a chip that reports ECC errors by an NMI.
 void raise_nmi() {
   stop_mpu();
   do {
