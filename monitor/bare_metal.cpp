@@ -1,3 +1,4 @@
+// Connects the monitor to a Cortex-M board and its UART.
 #include "monitor/bare_metal.h"
 
 #include <array>
@@ -8,13 +9,14 @@
 namespace ingot::monitor {
 
 void serve_uart(KernelTable kernels) {
-  // Short requests are cheap to repeat on a noisy line.
+  // Requests are kept short, so that resending one on a noisy line costs little.
   constexpr std::uint32_t kDataBytes = 512;
   std::array<std::byte, request_buffer_bytes(kDataBytes)> buffer{};
   platform::Uart uart;
   platform::CortexMBoard board;
   Monitor monitor(board.parts(), kernels, kDataBytes);
-  // A plan that faults at boot must not keep its replacement out.
+  // Skip the stored plan after a processor fault. Otherwise a plan that faults at boot would
+  // restart the board endlessly, and could never be replaced.
   serve(monitor, uart, buffer,
         {.line_end = "\r\n", .boots_plan = !platform::restarted_after_fault()});
 }

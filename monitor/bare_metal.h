@@ -1,10 +1,12 @@
+// The entry point of the monitor on a bare-metal board.
 #pragma once
 
 #include <ingot/kernel.h>
 
 namespace ingot::monitor {
 
-// Serves the board's UART for ever, and runs the plans that need only these kernels.
+// Runs the monitor on the board's UART, and never returns. The monitor can run only plans whose
+// kernels are all in `kernels`.
 void serve_uart(KernelTable kernels);
 
 }  // namespace ingot::monitor

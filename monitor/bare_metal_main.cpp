@@ -1,4 +1,4 @@
-// The monitor on a bare-metal board, with every kernel.
+// The `main` function of the bare-metal monitor that includes every kernel.
 #include <ingot/kernels.h>
 
 #include "monitor/bare_metal.h"

@@ -1,3 +1,4 @@
+// Implements the monitor's tests of guard bytes and stack usage.
 #include "monitor/checks.h"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ constexpr std::byte kGuard{0xA7};
 }  // namespace
 
 std::uint64_t GuardedMemory::needed_bytes(const Plan& plan) {
-  // Each region is below 2 GiB, but together they may not fit a 32-bit size.
+  // Add in 64 bits, because each region is smaller than 2 GiB but their sum may overflow 32 bits.
   return std::uint64_t{round_up(plan.arena_bytes(), kAlignment)} +
          round_up(plan.state_bytes(), kAlignment) + round_up(plan.external_bytes(), kAlignment);
 }

@@ -1,3 +1,4 @@
+// Encodes and decodes the monitor's frames.
 #include "monitor/frame.h"
 
 #include <ingot/crc32.h>

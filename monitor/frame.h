@@ -1,9 +1,10 @@
-// Checksummed frames on a line that also carries text and noise:
+// Framing for messages on a serial line that also carries text and noise. A frame has this layout:
 //
-//   kStart  contents  their CRC-32  kEnd
+//   kStart | contents | CRC-32 of the contents | kEnd
 //
-// The three special bytes never occur in UTF-8, and are escaped inside a frame. So text needs no
-// framing, and a reader finds the next frame after any damage, with no timer and no length field.
+// The bytes kStart, kEnd and kEscape never occur in UTF-8, and are escaped inside a frame. Text can
+// therefore be sent between frames as it is, and a reader can find the next frame after any
+// corruption without needing a timer or a length field.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +17,7 @@ namespace ingot::monitor {
 
 inline constexpr std::byte kStart{0xC0};
 inline constexpr std::byte kEnd{0xC1};
-inline constexpr std::byte kEscape{0xF5};  // The next byte has kEscapeFlip inverted.
+inline constexpr std::byte kEscape{0xF5};  // The next byte has been XORed with kEscapeFlip.
 inline constexpr std::byte kEscapeFlip{0x80};
 inline constexpr std::size_t kChecksumBytes = sizeof(std::uint32_t);
 
@@ -24,25 +25,27 @@ constexpr bool is_special(std::byte byte) {
   return byte == kStart || byte == kEnd || byte == kEscape;
 }
 
-// Sends and flushes one frame whose contents are `head` and then `data`. It needs no buffer.
+// Sends one frame whose contents are `head` followed by `data`, and flushes `sink`. The frame is
+// encoded as it is sent, so no buffer is needed.
 void write_frame(platform::ByteSink& sink, std::span<const std::byte> head,
                  std::span<const std::byte> data);
 
-// Picks sound frames out of a stream, and drops those that are damaged or too long.
+// Extracts valid frames from a stream of bytes, and drops frames that are corrupt or too long.
 class FrameReader {
  public:
   enum class Event : std::uint8_t {
     kNone,
-    kText,   // The byte lies outside any frame.
-    kFrame,  // The byte completes one.
+    kText,   // The byte is outside any frame.
+    kFrame,  // The byte completes a valid frame.
   };
 
-  // `buffer` must hold a frame's contents and its checksum.
+  // `buffer` must be large enough for the contents and the checksum of the longest expected frame.
   explicit FrameReader(std::span<std::byte> buffer) : buffer_(buffer) {}
 
   Event feed(std::byte byte);
   bool is_inside_frame() const { return state_ != State::kOutside; }
-  // From kFrame until the next `feed`.
+  // Returns the contents of the frame just received. Valid only after `feed` has returned kFrame,
+  // and until `feed` is called again.
   std::span<const std::byte> contents() const { return buffer_.first(size_ - kChecksumBytes); }
 
  private:

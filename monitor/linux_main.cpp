@@ -1,4 +1,5 @@
-// ingot-monitor [PLAN]: the monitor on a Linux board, over its standard streams.
+// The `main` function of `ingot-monitor [PLAN]`, which runs the monitor on a Linux board and talks
+// to the host over standard input and output.
 #include <ingot/kernels.h>
 
 #include <array>
@@ -29,7 +30,8 @@ int main(int argc, char** argv) {
   platform::LinuxBoard board(path);
   monitor::Monitor monitor(board.parts(), kernels::all(), kDataBytes);
   const bool booted = serve(monitor, streams, buffer);
-  // Only now is a missing file an error, because a host might have flashed one.
+  // A missing plan file is reported only on exit, because the host could have created the file with
+  // `ingot flash` while the monitor was serving.
   if (path != nullptr && Mapping::of_file(path).bytes().empty()) {
     std::fprintf(stderr, "error: cannot map %s: %s\n", path, std::strerror(errno));
     return 1;

@@ -1,3 +1,4 @@
+// Implements the commands of the monitor's protocol.
 #include "monitor/monitor.h"
 
 #include <ingot/self_test.h>
@@ -130,7 +131,7 @@ Reply Monitor::list_plans() {
 }
 
 Reply Monitor::begin_plan(const RequestHead& request) {
-  unload();  // The plan in use may lie where the new one goes.
+  unload();  // The new plan may overwrite the loaded one.
   ram_plan_ = {};
   return report(request.command == Command::kBeginPlanInRam
                     ? ram_plan_.begin(board_.memory, request.count, request.offset)
@@ -141,7 +142,7 @@ Reply Monitor::write_plan(const Request& request) {
   const bool is_in_ram = ram_plan_.is_begun();
   if (request.head.offset != (is_in_ram ? ram_plan_.written_bytes() : board_.store.written_bytes()))
     return refuse(Outcome::kBadRequest, "the bytes are not the next of the plan that was begun");
-  unload();  // The store may only now erase the previous plan.
+  unload();  // This write may erase the store's previous plan, which could be the loaded one.
   return report(is_in_ram ? ram_plan_.write(request.data) : board_.store.write(request.data));
 }
 
@@ -169,7 +170,8 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
     return report(plan.error(), lacks_kernel ? Plan::kernel_name(bytes, plan.error().step) : "");
   }
 
-  // The regions of any other plan overwrite the one in RAM.
+  // Forget any plan held in RAM when a different plan is loaded, because the arena and state of the
+  // new plan will overwrite it.
   if (!ram_plan_.holds(*plan)) ram_plan_ = {};
   const Result<RunnerOptions> regions =
       memory_.claim(ram_plan_.is_begun() ? ram_plan_ : board_.memory, *plan);
@@ -251,12 +253,12 @@ Status Monitor::test(Runner& runner, TextSink* console, Commit how) {
 
 Reply Monitor::commit(Runner& runner, TextSink* console, Commit how) {
   const Status status = test(runner, console, how);
-  unload();  // The store may have moved the plan.
+  unload();  // Committing may have moved the plan's bytes.
   return report(status);
 }
 
-// The store is touched only once the plan has passed. Its copy there is then tested too, in
-// silence.
+// Commits the plan that was received into RAM. The store is written only after the plan has passed
+// its self-test. The stored copy is then tested as well, without printing a second report.
 Reply Monitor::commit_from_ram(Runner& runner, TextSink& console, Commit how) {
   Status status = test(runner, &console);
   if (status.code == Code::kSelfTestIncomplete && how == Commit::kEvenIfUnchecked) status = {};
@@ -282,7 +284,8 @@ void Monitor::describe_gpu(TextSink& sink, const Plan& plan) const {
   }
 }
 
-// Work that the CPU took over is no success for a host that insisted on the GPU.
+// Builds the reply to a command that loaded or ran `plan`. If the host demanded Vulkan, falling
+// back to the CPU counts as a failure, even if `status` is a success.
 Reply Monitor::conclude(const Plan& plan, Status status, std::int64_t value) {
   if (!status) return report(status);
   if (settings_.backend != Backend::kVulkan || gpu_is_in_use()) return {.head = {.value = value}};
@@ -291,7 +294,8 @@ Reply Monitor::conclude(const Plan& plan, Status status, std::int64_t value) {
   return refuse(Outcome::kNoGpu, text.view());
 }
 
-// The text leaves out the step, whose name could crowd out the cause. The host knows the name.
+// Builds the reply for `status`. The error text omits the failing step's name, because a long name
+// could fill the buffer and cut off the cause. The host looks the name up from the step's index.
 Reply Monitor::report(Status status, std::string_view detail) {
   if (status) return {};
   TextBuffer text(text_);

@@ -1,3 +1,4 @@
+// The monitor is the program on a board that lets a host load, test, run and install plans.
 #pragma once
 
 #include <ingot/runner.h>
@@ -13,21 +14,23 @@
 
 namespace ingot::monitor {
 
-// Carries out a host's requests on a board. It knows nothing of frames or lines: `serve` puts it
-// behind a stream, and the `ingot` command calls it directly to run a plan on its own machine.
+// Executes a host's requests on a board. This class is independent of the transport: `serve`
+// connects it to a byte stream, and the `ingot` command calls it directly to run a plan locally.
 class Monitor {
  public:
-  // `max_data_bytes` is the most that the caller can receive in one request.
+  // `max_data_bytes` is the maximum data size of one request that the transport can receive. The
+  // monitor reports it to the host in its greeting.
   Monitor(const platform::Board& board, KernelTable kernels, std::uint32_t max_data_bytes);
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;
   ~Monitor() { unload(); }
 
-  // Loads the store's current plan and prints its self-test as TAP. False if there is a plan, and
-  // it does not load or fails.
+  // Loads the store's current plan, runs its self-test, and prints the TAP report to `console`.
+  // Returns false only if a plan is stored and it fails to load or fails its self-test.
   bool boot(TextSink& console);
 
-  // Safe for any request. The reply's data is valid until the next call.
+  // Executes one request, which may be malformed or untrusted. The reply's data stays valid until
+  // the next call.
   Reply handle(const Request& request, TextSink& console);
 
  private:
@@ -52,7 +55,8 @@ class Monitor {
   bool gpu_is_in_use() const;
   void describe_gpu(TextSink& sink, const Plan& plan) const;
 
-  // These put their text in `text_`.
+  // `conclude` and `report` turn a status into a reply. The reply's error text is stored in
+  // `text_`.
   Reply conclude(const Plan& plan, Status status, std::int64_t value = 0);
   Reply report(Status status, std::string_view detail = {});
 
@@ -62,7 +66,7 @@ class Monitor {
   GuardedMemory memory_;
   RamPlan ram_plan_;
   std::uint32_t run_stack_bytes_ = 0;
-  Settings settings_;  // As the host asked for them.
+  Settings settings_;  // The settings that the host requested, which may differ from those in use.
   std::uint8_t threads_ = 1;
   std::optional<Runner> runner_;
   std::array<char, 256> text_{};

@@ -1,9 +1,10 @@
-// What a host and a monitor say to each other; docs/boards.md specifies it. A request or a reply is
-// a fixed head and then data. The structures cross the wire as they are: little-endian, unpadded.
+// The messages between a host and a monitor, which docs/boards.md specifies. Each request or reply
+// is a fixed-size head followed by data. The structs are sent as raw bytes, little-endian and
+// without padding.
 //
-// Flashed monitors outlive hosts, so the enumerations only grow, and kHello, its reply's head and
-// `Greeting::version` never change. A reserved byte is sent as zero and ignored, and the greeting
-// may grow at its end.
+// Deployed monitors must keep working with newer hosts. Enumerators may therefore only be appended,
+// and kHello, the head of its reply and `Greeting::version` must never change. Reserved bytes are
+// sent as zero and ignored by the receiver. Fields may be appended to `Greeting`.
 #pragma once
 
 #include <ingot/status.h>
@@ -19,39 +20,67 @@
 
 namespace ingot::monitor {
 
-// Rises when a message changes its meaning. A new command needs no new version.
+// Increase this version when an existing message changes its meaning. Adding a command does not
+// need a new version.
 inline constexpr std::uint32_t kProtocolVersion = 1;
-// No message has more data, and a monitor may accept less.
+// The maximum data size of any message. A monitor may set a lower limit for requests in its
+// `Greeting`.
 inline constexpr std::uint32_t kMaxDataBytes = 64 * 1024;
 
-// What each takes from the request, and after the arrow what the reply holds.
+// The commands that a host can send. In the comments, `index`, `offset` and `count` are fields of
+// the request's head, and `value` is a field of the reply's head.
 enum class Command : std::uint8_t {
-  kHello,            // -> a Greeting
-  kBeginPlan,        // count: the plan's bytes
-  kWritePlan,        // offset, data: the next of them
-  kLoad,             // index: a Slot; data: Settings, and any GPU's name -> value: ticks
-  kDescribe,         // -> the Settings in force, then the GPU's name or why none is in use
-  kWriteInput,       // index, offset, data
-  kWriteTestInputs,  // The self-test's.
-  kRun,              // offset, count: a range of steps -> value: ticks; data: stack bytes
-  kReadOutput,       // index, offset, count -> data
-  kReset,            // The state.
-  kSelfTest,         // Prints TAP as text before the reply.
-  kHasKernel,        // data: its name -> value: 1 or 0
-  kCommit,          // index: 1 to allow unchecked steps. Tests the plan, and boots it if it passes.
-  kRollBack,        // Returns to the plan before that.
-  kProfile,         // A run with timestamps on the GPU.
-  kReadProfile,     // index: a step -> value: its nanoseconds in that run, or -1
-  kReadStep,        // index: a step; offset, count -> data: what lies where it writes
-  kListPlans,       // -> an Inventory
-  kBeginPlanInRam,  // count: the plan's bytes; offset: the bytes of its regions
+  // Returns the monitor's `Greeting`.
+  kHello,
+  // Starts sending a new plan of `count` bytes to the plan store.
+  kBeginPlan,
+  // Appends the request's data to the new plan. `offset` must equal the bytes sent so far.
+  kWritePlan,
+  // Loads the plan in the `Slot` given by `index`. The request's data is a `Settings`, optionally
+  // followed by the name of a GPU. `value` returns the time taken, in ticks.
+  kLoad,
+  // Returns the `Settings` in use, followed by the GPU's name or the reason why no GPU is in use.
+  kDescribe,
+  // Writes the request's data to input `index`, at byte `offset`.
+  kWriteInput,
+  // Fills the inputs with the self-test's input data.
+  kWriteTestInputs,
+  // Runs `count` steps, starting at step `offset`. `value` returns the time taken, in ticks. If the
+  // board measures its stack, the reply's data is the number of stack bytes used.
+  kRun,
+  // Returns `count` bytes of output `index`, starting at byte `offset`.
+  kReadOutput,
+  // Resets the model's state.
+  kReset,
+  // Runs the self-test, and prints its TAP report as plain text before the reply.
+  kSelfTest,
+  // Sets `value` to 1 if the monitor has the kernel named in the request's data, and otherwise to
+  // 0.
+  kHasKernel,
+  // Runs the self-test of the new plan, which must be loaded, and makes it the boot plan if it
+  // passes. If `index` is 1, the self-test may leave steps unchecked.
+  kCommit,
+  // Restores the boot plan that the last commit replaced.
+  kRollBack,
+  // Runs the plan while timing each step on the GPU.
+  kProfile,
+  // Sets `value` to the nanoseconds that step `index` took in the last kProfile, or to -1 if
+  // unknown.
+  kReadProfile,
+  // Returns `count` bytes, starting at byte `offset`, of the memory that step `index` writes to.
+  kReadStep,
+  // Returns an `Inventory` of the stored plans.
+  kListPlans,
+  // Starts sending a new plan of `count` bytes to RAM instead of the plan store. `offset` is the
+  // number of bytes that the plan's memory regions need.
+  kBeginPlanInRam,
 };
 inline constexpr Command kLastCommand = Command::kBeginPlanInRam;
 
-// The data of a reply with any outcome but kOk is a sentence that gives the cause.
+// The result of a request. With any outcome other than kOk, the reply's data is an error message.
 enum class Outcome : std::uint8_t {
   kOk,
-  kFailed,  // The reply's code, step and value are the runtime's Status.
+  kFailed,  // The reply's `code`, `step` and `value` hold the runtime's `Status`.
   kUnknownCommand,
   kBadRequest,
   kNoPlan,
@@ -60,11 +89,12 @@ enum class Outcome : std::uint8_t {
 
 enum class Slot : std::uint8_t {
   kBoot,
-  kSpare,     // The plan that was last written, to the store or to RAM.
-  kPrevious,  // The plan that kRollBack returns to.
+  kSpare,     // The plan that the host sent last, whether to the store or to RAM.
+  kPrevious,  // The plan that kRollBack would restore.
 };
 
-// Two fields of an intact plan's header, or zeros for no such plan.
+// Identifies a plan by the size and checksum in its header. Both are zero if there is no intact
+// plan.
 struct PlanIdentity {
   std::uint32_t bytes = 0;
   std::uint32_t checksum = 0;
@@ -72,46 +102,50 @@ struct PlanIdentity {
   bool operator==(const PlanIdentity&) const = default;
 };
 
-// It may grow at its end.
+// The reply to kListPlans, which describes the stored plans. Later monitors may append fields.
 struct Inventory {
   PlanIdentity boot;
   PlanIdentity previous;
-  std::uint32_t update_erases_previous = 0;  // 1 if the previous plan lies where a new one goes.
+  std::uint32_t update_erases_previous = 0;  // 1 if storing a new plan would erase `previous`.
 };
 
 enum class Backend : std::uint8_t {
-  kAuto,  // A hardware GPU if the plan has shaders, else the CPU.
+  kAuto,  // Use a hardware GPU if there is one and the plan has shaders, and otherwise the CPU.
   kCpu,
-  kVulkan,  // Any Vulkan device. Without one, or once it is lost, commands fail.
+  kVulkan,  // Require a Vulkan device of any kind. Commands fail if there is none or it is lost.
 };
 
 struct Settings {
   static constexpr std::uint8_t kBestIsa = UINT8_MAX;
 
-  std::uint8_t isa = kBestIsa;  // Otherwise an `Isa`.
+  std::uint8_t isa = kBestIsa;  // An `Isa` value, or kBestIsa for the fastest one available.
   Backend backend = Backend::kAuto;
-  std::uint8_t threads = 0;  // Zero for as many as the plan and the board can use.
+  std::uint8_t threads = 0;  // Zero means as many threads as the plan and the board can use.
   std::array<std::uint8_t, 5> reserved{};
 };
 
 struct Greeting {
-  // What every monitor sends. Any later field has a default that suits those that do not send it.
+  // The size of the greeting that every monitor sends. Any field added after these bytes needs a
+  // default that is correct for older monitors, which do not send it.
   static constexpr std::size_t kLeastBytes = 24;
 
   std::uint32_t version = kProtocolVersion;
-  std::uint32_t max_data_bytes = 0;  // In a request.
+  std::uint32_t max_data_bytes = 0;  // The maximum data size of one request.
   std::uint32_t ticks_per_second = 0;
-  std::uint32_t counts_cycles = 0;  // 1 if a tick is a cycle of the processor.
+  std::uint32_t counts_cycles = 0;  // 1 if one tick is one processor cycle.
   std::uint32_t max_plan_bytes = 0;
-  std::uint32_t max_ram_bytes = 0;  // For all the regions, each rounded up to kAlignment.
+  // The RAM available for all of a plan's memory regions, with each rounded up to kAlignment.
+  std::uint32_t max_ram_bytes = 0;
 };
 
-// The first byte of a head. On a line that echoes, each side thus ignores its own frames.
+// The first byte of every message head. It lets each side ignore its own frames on a line that
+// echoes.
 enum class Direction : std::uint8_t { kRequest = 'Q', kReply = 'R' };
 
 struct RequestHead {
   Direction direction = Direction::kRequest;
-  // Differs from that of the request before, unless this is a repeat of it.
+  // The host changes this number for each new request, and keeps it when resending a request, so
+  // the monitor can recognise a duplicate.
   std::uint8_t sequence = 0;
   Command command = Command::kHello;
   std::uint8_t reserved = 0;
@@ -124,7 +158,7 @@ struct RequestHead {
 
 struct ReplyHead {
   Direction direction = Direction::kReply;
-  std::uint8_t sequence = 0;  // The request's.
+  std::uint8_t sequence = 0;  // Copied from the request.
   Outcome outcome = Outcome::kOk;
   Code code = Code::kOk;
   std::uint32_t step = Status::kNoStep;
@@ -149,7 +183,8 @@ inline std::string_view text_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-// Splits a structure off the front of some bytes, if there are enough.
+// Splits `bytes` into a leading `Head` and the data after it. Returns nothing if `bytes` is too
+// short to hold a `Head`.
 template <typename Head>
 std::optional<Message<Head>> parse(std::span<const std::byte> bytes) {
   if (bytes.size() < sizeof(Head)) return std::nullopt;

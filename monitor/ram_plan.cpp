@@ -1,3 +1,4 @@
+// Implements `RamPlan`, which holds a trial plan and its memory regions in one block of RAM.
 #include "monitor/ram_plan.h"
 
 #include <algorithm>

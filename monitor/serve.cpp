@@ -1,9 +1,10 @@
+// The monitor's main loop, which reads request frames and writes reply frames.
 #include "monitor/serve.h"
 
 namespace ingot::monitor {
 namespace {
 
-// Text between the frames, a line at a time.
+// Sends plain text to the host between frames, and flushes the stream after each line.
 class Console final : public TextSink {
  public:
   Console(platform::ByteSink& line, std::string_view line_end) : line_(line), line_end_(line_end) {}
@@ -14,7 +15,9 @@ class Console final : public TextSink {
         for (const char character : line_end_) line_.put(static_cast<std::byte>(character));
         line_.flush();
       } else {
-        line_.put(is_special(byte) ? std::byte{'?'} : byte);  // A model's names need not be UTF-8.
+        // Replace any framing byte. Those can occur in a model's names, which need not be valid
+        // UTF-8.
+        line_.put(is_special(byte) ? std::byte{'?'} : byte);
       }
     }
   }

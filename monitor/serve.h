@@ -1,4 +1,4 @@
-// The monitor behind a stream.
+// Connects a `Monitor` to a byte stream, over which it receives requests and sends replies.
 #pragma once
 
 #include "monitor/frame.h"
@@ -6,7 +6,8 @@
 
 namespace ingot::monitor {
 
-// The buffer that `serve` needs to receive requests with this much data.
+// Returns the size of the buffer that `serve` needs for requests with up to `max_data_bytes` bytes
+// of data.
 constexpr std::size_t request_buffer_bytes(std::size_t max_data_bytes) {
   return sizeof(RequestHead) + max_data_bytes + kChecksumBytes;
 }
@@ -16,10 +17,11 @@ struct ServeOptions {
   bool boots_plan = true;
 };
 
-// Boots the monitor and answers requests until the stream ends. Returns what `Monitor::boot` did.
+// Boots the monitor, and then answers requests until the stream ends. Returns the result of
+// `Monitor::boot`, or false if `options.boots_plan` is false.
 //
-// A damaged request gets no answer, so the host sends it again. A repeat of the last request gets
-// the same reply and is not carried out twice.
+// A corrupt request gets no reply, so the host sends it again. A duplicate of the last request gets
+// the same reply as before, and is not executed a second time.
 bool serve(Monitor& monitor, platform::Stream& stream, std::span<std::byte> buffer,
            const ServeOptions& options = {});
 

@@ -1,3 +1,4 @@
+// The interfaces for the byte stream between a board and its host.
 #pragma once
 
 #include <cstddef>
@@ -8,17 +9,19 @@ namespace ingot::platform {
 class ByteSink {
  public:
   virtual void put(std::byte byte) = 0;
-  // Sends whatever `put` held back.
+  // Sends any bytes that `put` has buffered.
   virtual void flush() {}
 
  protected:
   ~ByteSink() = default;
 };
 
-// The line to the host: a UART, or a program's standard streams. It may drop and alter bytes.
+// The connection to the host, such as a UART or a program's standard streams. It may lose or
+// corrupt bytes.
 class Stream : public ByteSink {
  public:
-  // Waits for a byte. Empty once the host has hung up, which on a UART is never.
+  // Waits for the next byte. Returns nothing once the host has disconnected, which never happens on
+  // a UART.
   virtual std::optional<std::byte> get() = 0;
 
  protected:

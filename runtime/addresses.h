@@ -1,3 +1,4 @@
+// Checks of the alignment and overlap of byte ranges.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Implements the bump allocator `Arena`.
 #include <ingot/arena.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The part of `Runner` that keeps track of the caller's own buffers.
+// The part of `Runner` that binds external inputs and outputs to the caller's buffers.
 #include <ingot/runner.h>
 
 #include "format/ports.h"
@@ -70,8 +70,10 @@ Status Runner::check_writable(std::size_t input) const {
                input);
 }
 
-// Not in `bind`, since buffers that trade places overlap for a moment. Ports that are not bound lie
-// apart in the caller's one block.
+// Checks, before a run, that every external tensor has a buffer and that no output overlaps another
+// tensor. `bind` cannot check for overlap, because swapping two buffers takes two calls, and the
+// buffers overlap between those calls. Two unbound tensors need no check, because they have
+// disjoint ranges in the `external` block.
 Status Runner::check_bindings() const {
   const fb::Plan& root = plan_.root();
   if (root.external_bytes() == 0 || bindings_ == nullptr) return {};

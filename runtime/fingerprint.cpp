@@ -1,3 +1,4 @@
+// Computes the self-test's tensor fingerprints.
 #include "runtime/fingerprint.h"
 
 #include <ingot/crc32.h>
@@ -15,10 +16,12 @@ namespace {
 constexpr std::uint32_t kSign = 0x8000'0000;
 constexpr std::uint32_t kInfinity = 0x7F80'0000;
 
-// A finite float's magnitude in units of 2^(exponent - kFractionBits), at most 2^31.
+// Converts `magnitude`, the bits of a finite float32 without its sign, to fixed point in units of
+// 2^(exponent - kFractionBits). The result is less than 2^31.
 std::uint32_t to_fixed(std::uint32_t magnitude, int exponent) {
   const auto biased = static_cast<int>(magnitude >> 23);
-  // Some machines flush subnormals to zero. Masks keep the data from deciding any branch.
+  // Subnormals count as zero, because some machines flush them to zero. A mask is used to avoid a
+  // data-dependent branch.
   const std::uint32_t is_normal = 0 - static_cast<std::uint32_t>(biased != 0);
   const std::uint32_t digits = ((magnitude & 0x7F'FFFF) | 0x80'0000) & is_normal;
   const int shift = (biased - 150) - (exponent - FloatDigest::kFractionBits);

@@ -1,6 +1,6 @@
-// A short digest of a tensor, which the compiler stores and the device computes again. It takes
-// integer arithmetic alone, so it does not depend on the FPU that it helps to test. Plans depend on
-// every detail of it.
+// Fingerprints: short digests of tensors, which the compiler stores in a plan and the self-test
+// recomputes on the device. They use only integer arithmetic, so they do not depend on the FPU that
+// they help to test. Existing plans depend on every detail of these definitions.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,8 @@ namespace ingot {
 
 class Runner;
 
-// The bytes that count: the first `run_bytes` of every `stride_bytes`, or all if those are zero.
+// Selects the bytes of a tensor that a digest covers: the first `run_bytes` of every
+// `stride_bytes`. If `stride_bytes` is zero, the digest covers all the bytes.
 struct Runs {
   std::uint32_t run_bytes = 0;
   std::uint32_t stride_bytes = 0;
@@ -27,22 +28,25 @@ struct Runs {
   }
 };
 
-// The CRC-32 of the bytes.
+// Returns the CRC-32 of the parts of `bytes` that `runs` selects.
 std::uint32_t digest_bytes(std::span<const std::byte> bytes, Runs runs);
 
-// The CRC-32 of a runner's outputs, and that of its outputs and then its state.
+// `digest_outputs` returns the CRC-32 of all the runner's outputs. `digest_outputs_and_state`
+// returns the CRC-32 of the outputs followed by the model's state.
 std::uint32_t digest_outputs(const Runner& runner);
 std::uint32_t digest_outputs_and_state(const Runner& runner);
 
-// Each finite float32 is truncated to a multiple of 2^(exponent - kFractionBits) and multiplied by
-// a pseudo-random weight of either sign, from kMaxWeight / 2 to kMaxWeight. Rounding errors then
-// add up as the square root of their number, while one wrong element shows in full.
+// A digest of float32 values that can be compared within a tolerance. Each finite value is
+// truncated to a multiple of 2^(exponent - kFractionBits), multiplied by a pseudo-random weight,
+// and added to `sum`. A weight has a random sign, and a magnitude from kMaxWeight / 2 to
+// kMaxWeight. The rounding errors of n values then grow only as sqrt(n), while a single wrong
+// element shifts the sum by its full weighted error.
 struct FloatDigest {
   static constexpr int kFractionBits = 24;
   static constexpr std::int32_t kMaxWeight = 1 << 8;
 
-  std::uint64_t sum = 0;   // Modulo 2^64.
-  std::uint32_t hash = 0;  // Of the positions of NaNs and of each infinity.
+  std::uint64_t sum = 0;   // The weighted sum of the finite values, modulo 2^64.
+  std::uint32_t hash = 0;  // A hash of the positions of the NaNs, +infinities and -infinities.
 };
 FloatDigest digest_floats(std::span<const std::byte> bytes, Runs runs, int exponent);
 

@@ -1,3 +1,4 @@
+// Finds a Cortex-M's memory types from its default memory map and its MPU regions.
 #include "runtime/memory_type.h"
 
 #include <algorithm>
@@ -14,8 +15,8 @@ constexpr std::uintptr_t kMpuType = 0xE000'ED90;
 constexpr std::uintptr_t kMpuCtrl = 0xE000'ED94;
 constexpr std::uintptr_t kMpuRnr = 0xE000'ED98;
 constexpr std::uintptr_t kMpuRbar = 0xE000'ED9C;
-constexpr std::uintptr_t kMpuRasr = 0xE000'EDA0;  // MPU_RLAR in ARMv8-M.
-constexpr std::uintptr_t kMpuMair = 0xE000'EDC0;  // Two words, in ARMv8-M only.
+constexpr std::uintptr_t kMpuRasr = 0xE000'EDA0;  // ARMv8-M has MPU_RLAR at this address.
+constexpr std::uintptr_t kMpuMair = 0xE000'EDC0;  // MAIR0 and MAIR1, which only ARMv8-M has.
 
 constexpr std::uint32_t kUnalignTrp = 1U << 3;
 constexpr std::uint32_t kEnable = 1;
@@ -28,7 +29,7 @@ constexpr std::uint32_t field(std::uint32_t word, std::uint32_t first_bit, std::
   return word >> first_bit & ((1U << bits) - 1);
 }
 
-// Handlers are always privileged, and threads are unless CONTROL.nPRIV is set.
+// Handler mode is always privileged. Thread mode is privileged unless CONTROL.nPRIV is set.
 bool is_privileged() {
   std::uint32_t exception = 0;
   std::uint32_t control = 0;
@@ -41,7 +42,8 @@ struct MpuRegion {
   std::uint32_t attributes;
 };
 
-// An RTOS may select another region whenever it switches tasks, so interrupts wait.
+// Reads the registers of MPU region `number`. Interrupts are masked meanwhile, because an RTOS may
+// select a different region on any task switch.
 MpuRegion read_mpu_region(std::uint32_t number) {
   std::uint32_t mask = 0;
   asm volatile("mrs %0, primask\n cpsid i" : "=r"(mask)::"memory");
@@ -53,25 +55,29 @@ MpuRegion read_mpu_region(std::uint32_t number) {
   return region;
 }
 
-// The type of the memory at an address, and how far that type is sure to hold.
+// An inclusive address range that is known to have a single memory type, and whether that type is
+// Normal.
 struct TypedRange {
   std::uint32_t first;
   std::uint32_t last;
   bool is_normal;
 
-  // The default map has eight parts, of which Code, SRAM and the two for external RAM are Normal.
+  // Returns the range that starts at `address` in the default memory map. That map has eight 512
+  // MiB areas, of which Code, SRAM and the two external RAM areas are Normal memory.
   static TypedRange by_default(std::uint32_t address) {
     return {address, address | 0x1FFF'FFFF, field(0b0001'1011, address >> 29, 1) != 0};
   }
 
-  // Takes an enabled region into account. Where regions overlap, the one with the highest number
-  // counts.
+  // Updates the range for one enabled MPU region. The range takes the region's type if it starts
+  // inside the region, and is cut short at the region's next boundary. Regions must be applied in
+  // ascending order, because the highest-numbered region wins where they overlap.
   void apply(const MpuRegion& region) {
     if (first < region.base) {
       last = std::min(last, region.base - 1);
       return;
     }
-    // Code for an M4 also runs on an M33, so the core says which kind of MPU it has.
+    // Code built for an M4 can also run on an M33, so the kind of MPU is read at run time. This
+    // branch decodes an ARMv8-M region.
     const std::uint32_t a = region.attributes;
     if (field(system_register(kIdMmfr0), 4, 4) >= 4) {
       if (first > (a | 31)) return;
@@ -80,13 +86,14 @@ struct TypedRange {
       is_normal = field(system_register(kMpuMair + (index & 4)), index % 4 * 8 + 4, 4) != 0;
       return;
     }
-    // A region has 2^(SIZE + 1) bytes, in eight subregions that can each be disabled.
+    // An ARMv7-M region has 2^(SIZE + 1) bytes, in eight subregions that can each be disabled.
     const std::uint32_t subregion_bits = field(a, 1, 5) - 2;
     const std::uint32_t subregion = (first - region.base) >> subregion_bits;
     if (subregion >= 8) return;
     last = std::min(last, first | ((1U << subregion_bits) - 1));
     if (field(a, 8 + subregion, 1) != 0) return;
-    // With TEX 0 the C bit decides. TEX 2 is Device, and 3 is reserved.
+    // If the TEX field is 0, the memory is Normal only if the C bit is set. TEX 2 is Device memory,
+    // TEX 3 is reserved, and the other values are Normal memory.
     const std::uint32_t tex = field(a, 19, 3);
     is_normal = tex == 0 ? field(a, 17, 1) != 0 : tex / 2 != 1;
   }

@@ -1,9 +1,10 @@
-// Finds memory in which a Cortex-M cannot run a plan.
+// Detects memory that a Cortex-M cannot use for a plan, because unaligned accesses to it fault.
 //
-// From the M3 on, the kernels and the compiler's own code load words from any address. Arm's manual
-// allows that only in Normal memory and while CCR.UNALIGN_TRP is clear (ARMv7-M, sections A3.2.1
-// and B3.1). Unless the MPU says otherwise, 0x40000000 to 0x5FFFFFFF and all from 0xA0000000 on is
-// Device memory, and that is where an STM32 has its external SDRAM.
+// On the Cortex-M3 and later, both the kernels and the code that the C++ compiler generates load
+// words from unaligned addresses. Arm's manual allows that only in Normal memory, and only while
+// CCR.UNALIGN_TRP is clear (ARMv7-M, sections A3.2.1 and B3.1). Unless the MPU overrides the
+// default map, 0x40000000 to 0x5FFFFFFF and all addresses from 0xA0000000 up are Device memory, not
+// Normal memory. That includes the external SDRAM of an STM32.
 #pragma once
 
 #include <ingot/status.h>
@@ -17,8 +18,8 @@
 
 namespace ingot {
 
-// False if an unaligned access to any of the bytes may fault. Unprivileged code cannot read the
-// registers that tell, and always gets true.
+// Returns false if an unaligned access to any part of `bytes` may fault. In unprivileged code it
+// always returns true, because such code cannot read the registers that describe the memory.
 #if defined(INGOT_HAS_MEMORY_TYPES)
 bool allows_unaligned_access(std::span<const std::byte> bytes);
 #else

@@ -1,3 +1,4 @@
+// Implements `Plan::open` and the accessors that read a plan's FlatBuffer.
 #include <ingot/plan.h>
 
 #include <algorithm>
@@ -39,7 +40,8 @@ std::optional<std::size_t> find_port(const Ports* ports, std::string_view name) 
 
 Result<Plan> Plan::open(std::span<const std::byte> bytes, KernelTable kernels,
                         const PlanLimits& limits) {
-  // The bytes may go on past the plan's end, and only its header says where that is.
+  // Check the header's memory first and the rest of the plan later. `bytes` may extend past the end
+  // of the plan, and the plan's real size is known only once the header has been read.
   if (!allows_unaligned_access(bytes.first(std::min(bytes.size(), sizeof(Header)))))
     return unaligned_access_faults(bytes);
   if (const Status status = verify_container(bytes); !status) return status;

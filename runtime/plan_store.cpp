@@ -1,3 +1,4 @@
+// The logic of a plan update that all storage media share.
 #include <ingot/plan_store.h>
 
 #include <cstring>
@@ -53,7 +54,8 @@ Status PlanStore::commit(KernelTable kernels, const RunnerOptions& memory,
   if (incoming().empty()) return {.code = Code::kUpdateOutOfOrder};
   const Result<Plan> plan = Plan::open(incoming(), kernels);
   if (!plan) return plan.error();
-  // Creating a runner resets the state, which a rejected plan must leave alone.
+  // Ask the hook before creating a runner, because `Runner::create` resets the state, and a
+  // rejected plan must not change the state.
   if (options.hook != nullptr && !options.hook->accepts(*plan))
     return {.code = Code::kPlanRejected};
   Result<Runner> runner = Runner::create(*plan, memory);

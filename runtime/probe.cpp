@@ -1,3 +1,4 @@
+// Runs the self-test's probes on the device.
 #include "runtime/probe.h"
 
 #include "base/copy_bytes.h"
@@ -6,8 +7,8 @@
 namespace ingot {
 namespace {
 
-// `Plan::open` leaves the probes' contents to be checked here, so that firmware which runs no
-// self-test has no code for them.
+// The status for a malformed probe. Probes are validated in this file and not in `Plan::open`, so
+// that firmware which never runs a self-test does not link the validation code.
 constexpr Status kMalformed{.code = Code::kPlanMalformed, .step = 0};
 
 Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& probe,
@@ -73,7 +74,8 @@ bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
   return true;
 }
 
-// If the step is the whole plan, an accelerator may keep the state.
+// The `sync_state` call is needed for a plan with a single step: running that step is a whole run,
+// after which an accelerator may keep the state in its own memory.
 Status run_step(Runner& runner, std::uint32_t index) {
   Status status = runner.run_steps({index, index + 1});
   if (status) status = runner.sync_state();

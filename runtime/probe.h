@@ -1,6 +1,11 @@
-// Probes, which test single steps on bytes that are the same on every machine. No rounding upstream
-// can then change a result, and the compiler can aim the bytes at a kernel's edge cases. The
-// compiler and the device share these definitions, and plans depend on every detail of them.
+// Probes, the part of the self-test that tests steps in isolation. A probe fills one step's inputs
+// with data that is identical on every machine, runs the step, and checks a digest of its output.
+// Rounding in earlier steps therefore cannot affect the result, and the compiler can choose data
+// that hits a kernel's edge cases. A probe may repeat this with fresh data; each repetition is
+// called a turn.
+//
+// The compiler and the device share these definitions, and existing plans depend on every detail of
+// them.
 #pragma once
 
 #include <ingot/runner.h>
@@ -13,24 +18,29 @@
 
 namespace ingot {
 
-// These bound the work that a plan's probes can ask for.
+// Limits on the work that a plan's probes can demand: the maximum number of turns (repetitions) of
+// one probe, and the maximum number of passes that the list of probes makes over the steps.
 inline constexpr std::uint32_t kMostProbeTurns = 64;
 inline constexpr std::uint32_t kMostProbePasses = 4;
 
-// Rounding errors add up with the square root of their number. So floats are summed in blocks, and
-// one wrong element shows as clearly in a large tensor as in a small one.
+// A probe sums its float results in blocks of this size, because the rounding error of a sum grows
+// with the square root of the number of terms. With fixed blocks, one wrong element is as easy to
+// detect in a large tensor as in a small one.
 inline constexpr std::size_t kProbeBlockBytes = 4096 * sizeof(float);
 
-// Writes to one of a step's operands. Returns false if the fill is malformed.
+// Writes the test data that `fill` describes to one operand of `step`. `values` is the self-test's
+// table of literal data. Returns false if `fill` is malformed.
 bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
                std::span<const std::byte> values, Random& random);
 
-// A probe's hash, given that of the turns or blocks before and that of the next.
+// Combines a probe's running hash, `before`, with `next`, the hash of its next turn or block.
 constexpr std::uint32_t chain_hash(std::uint32_t before, std::uint32_t next) {
   return 3 * before + next;
 }
 
-// Adds one turn's floats to the hash, and gives `visit` the sum of each block.
+// Splits `floats`, the output of one turn of a probe, into blocks. For each block, folds the hash
+// of its non-finite values into `hash`, and passes the weighted sum of its finite values to
+// `visit`.
 template <typename Visit>
 void digest_blocks(std::span<const std::byte> floats, int exponent, std::uint32_t& hash,
                    Visit visit) {
@@ -43,12 +53,12 @@ void digest_blocks(std::span<const std::byte> floats, int exponent, std::uint32_
   }
 }
 
-// Tells which steps a self-test checks, by a fingerprint or by a probe.
+// Determines which steps a self-test checks, whether by a fingerprint or by a probe.
 class Coverage {
  public:
   explicit Coverage(const fb::SelfTest& test) : test_(test), probes_(span_of(test.probes())) {}
 
-  // Requires the steps in ascending order.
+  // Returns true if the self-test checks step `index`. Calls must be in ascending order of `index`.
   bool has_step(std::uint32_t index) {
     while (!probes_.empty() && probes_[0].step() < index) probes_ = probes_.subspan(1);
     return at(test_.steps(), index).check() != fb::Check::Unchecked ||
@@ -60,10 +70,11 @@ class Coverage {
   std::span<const fb::Probe> probes_;
 };
 
-// Runs one step, and leaves its result in the runner's memory.
+// Runs step `index` alone, and makes sure that its result is in the runner's memory.
 Status run_step(Runner& runner, std::uint32_t index);
 
-// Runs a self-test's probes until one fails. The status of a failure always names a step.
+// Runs the probes of `test` in order, and stops at the first failure. A failure always has
+// `Status::step` set.
 Status run_probes(Runner& runner, const fb::SelfTest& test);
 
 }  // namespace ingot

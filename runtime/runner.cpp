@@ -1,3 +1,4 @@
+// Creates runners and executes their steps. bindings.cpp handles external inputs and outputs.
 #include <ingot/runner.h>
 
 #include <algorithm>
@@ -17,7 +18,8 @@ std::span<Byte> bytes_at(Byte* start, const fb::Operand& operand) {
   return {start, start != nullptr ? operand.bytes() : 0};
 }
 
-// Null if there is no such port.
+// Returns the operand of `ports[index]`, or null if `index` is out of range or the port's element
+// type is not `type`.
 const fb::Operand* data_of(const flatbuffers::Vector<flatbuffers::Offset<fb::Port>>& ports,
                            std::size_t index, Type type) {
   const bool fits = index < ports.size() && static_cast<Type>(at(&ports, index).type()) == type;
@@ -61,7 +63,8 @@ Result<Runner> Runner::create(const Plan& plan, const RunnerOptions& options) {
 }
 
 Result<Runner> Runner::create(const Plan& plan, Arena& memory, RunnerOptions options) {
-  // One block for all, so that a failure names the whole need.
+  // Allocate the state, the bindings and the arena as one block, so that a failure reports the
+  // total size needed.
   const std::size_t state_bytes = round_up(plan.state_bytes(), kAlignment);
   const std::size_t binding_bytes = round_up(plan.binding_count() * sizeof(Binding), kAlignment);
   const Arena::Mark mark = memory.mark();
@@ -118,7 +121,8 @@ Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte
             .value = static_cast<std::int64_t>(info.bytes / element_bytes(type))};
   }
   if (const Status status = check_writable(index); !status) return status;
-  // The bytes may be an output of the run before, which shares the arena.
+  // Use memmove, because `bytes` may be an output of the previous run that overlaps this input in
+  // the arena.
   if (!bytes.empty()) std::memmove(input_bytes(index).data(), bytes.data(), bytes.size());
   return {};
 }
@@ -182,9 +186,10 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   return {};
 }
 
-// A plan in bands has hundreds of short steps. So they take turns with one `Call`, which a small C
-// library would be slow to clear, and the usual regions skip `read` and `write`. This frame is gone
-// when the kernel runs.
+// This function has to be fast, because a plan that runs its layers in bands (a few rows at a time)
+// has hundreds of short steps. All steps reuse one `Call`, because a small C library's memset would
+// be slow to clear a new one, and operands in the arena or the constants bypass `read` and `write`.
+// The function is not inlined, so that its stack frame is released before the kernel runs.
 [[gnu::noinline]] void Runner::aim(Call& call, const fb::Step& step, const std::byte* constants) {
   const auto target = [&](const fb::Operand& operand) {
     return operand.region() == fb::Region::Arena ? arena_ + operand.offset()

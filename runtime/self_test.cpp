@@ -1,3 +1,4 @@
+// Runs a plan's self-test and writes its TAP report. docs/self-test.md describes the checks.
 #include <ingot/self_test.h>
 
 #include <algorithm>
@@ -25,7 +26,7 @@ bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes) 
   return digest.hash == expected.hash() && distance <= expected.tolerance();
 }
 
-// For the run of this number, from zero.
+// Writes the self-test's input data for run number `run`, where the first run is number 0.
 Status write_inputs(Runner& runner, const fb::SelfTest& test, std::uint32_t run) {
   Random random(test.seed() + run);
   for (std::size_t i = 0; i < test.inputs()->size(); ++i) {
@@ -43,7 +44,8 @@ Status write_inputs(Runner& runner, const fb::SelfTest& test, std::uint32_t run)
   return {};
 }
 
-// The tests, which must be made in the order in which they are declared.
+// The individual checks of the self-test. The public methods must be called in the order of their
+// declarations, because later checks use the results of earlier ones.
 class Tests {
  public:
   Tests(Runner& runner, const fb::SelfTest& test)
@@ -55,8 +57,9 @@ class Tests {
     return {.code = intact ? Code::kOk : Code::kPlanDamaged};
   }
 
-  // The probes overwrite the tensors of the run that goes a step at a time. So they all run first,
-  // and a failure waits for its step's turn.
+  // Runs step `index` of the step-by-step run, and checks its result. Probes would overwrite the
+  // tensors of that run, so they all run before step 0. A probe's failure is held back until
+  // `index` reaches the step that it tested.
   Status step(std::uint32_t index) {
     if (index == 0) {
       if (restart()) probes_ = run_probes(runner_, test_);
@@ -69,7 +72,8 @@ class Tests {
     return {};
   }
 
-  // Names the step behind an accelerator's wrong output.
+  // Checks output `index` of an ordinary run. If an accelerator computed a wrong output, this also
+  // finds the step that is responsible.
   Status output(std::uint32_t index) {
     Status status = check_output(index);
     if (status.code == Code::kOutputDiverged && runner_.accelerator() != nullptr &&
@@ -78,8 +82,10 @@ class Tests {
     return status;
   }
 
-  // A second run that had lost the state would give the same bits as one with no first run before
-  // it. That shows even where rounding upstream leaves the fingerprints unchecked.
+  // Checks that the model's state is carried correctly into the second and later runs. Besides
+  // comparing fingerprints, it checks that the second run differs from a run on the same inputs
+  // straight after a reset, since a lost state would make the two identical. That comparison works
+  // even where sensitivity to rounding leaves the fingerprints unchecked.
   Status later_runs() {
     const Result<std::uint32_t> second = run_again(1);
     if (!second) return second.error();
@@ -108,9 +114,9 @@ class Tests {
     return {.code = is_right && hash == test_.stream_hash() ? Code::kOk : Code::kStateDiverged};
   }
 
-  // Steps that are right one at a time may race when they are submitted together. And a second run
-  // must end the same way whether the state has stayed with the accelerator or has been through the
-  // runner.
+  // Repeats the ordinary run on the accelerator, because steps that are correct one at a time may
+  // race when they are submitted together. For a plan with state, it also checks that a second run
+  // gives the same result whether or not the state was copied back to the runner in between.
   Status repeats() {
     std::uint32_t expected = 0;
     for (std::uint32_t i = 0; i < kRepeats; ++i) {
@@ -130,7 +136,8 @@ class Tests {
   static constexpr std::uint32_t kRepeats = 8;
 
  private:
-  // No result of an earlier run may stand in for a step that does not run.
+  // Prepares a fresh run: fills the arena and the outputs with junk, resets the state, and writes
+  // the test inputs. The junk stops a stale result from hiding a step that failed to run.
   Status restart() {
     const auto spoil = [&](const fb::Operand& operand) {
       if (operand.region() == fb::Region::Constants) return;
@@ -147,8 +154,9 @@ class Tests {
     return matches(at(test_.steps(), index), runner_.step_bytes(index));
   }
 
-  // An output that hangs on rounding has no fingerprint. But each step has been checked, so it is
-  // right if an ordinary run gives the same bits as the steps did one by one.
+  // Compares output `index` of an ordinary run with its fingerprint. An output that is too
+  // sensitive to rounding has no fingerprint. Every step has already been checked, so such an
+  // output passes if the ordinary run gives exactly the same outputs as the step-by-step run.
   Status check_output(std::uint32_t index) {
     if (index == 0) {
       if (const Status status = restart(); !status) return status;
@@ -162,7 +170,8 @@ class Tests {
     return {.code = Code::kOutputDiverged, .value = index};
   }
 
-  // The first step that is wrong at the end of a run up to it; the last if no other is.
+  // Runs ever longer prefixes of the plan, and returns the last step of the first prefix whose
+  // result is wrong. Returns the plan's last step if all the shorter prefixes are correct.
   std::uint32_t find_racing_step() {
     std::uint32_t step = 0;
     while (step + 1 < root_.steps()->size() && restart() && runner_.run_steps({0, step + 1}) &&
@@ -171,7 +180,8 @@ class Tests {
     return step;
   }
 
-  // Runs from the state that the last run left, and returns a digest of the outputs and the state.
+  // Runs the plan on the test inputs of run `number`, keeping the state from the previous run.
+  // Returns a digest of the resulting outputs and state.
   Result<std::uint32_t> run_again(std::uint32_t number) {
     Status status = write_inputs(runner_, test_, number);
     if (status) status = runner_.run();
@@ -188,14 +198,16 @@ class Tests {
   bool is_as_stepwise_ = false;
 };
 
-// Writes the TAP stream. What follows a failure would be wrong because of it, and is skipped.
+// Writes the self-test's report in TAP. After the first failure, the remaining tests are reported
+// as skipped, because they would fail only as a consequence.
 class Report {
  public:
   Report(TextSink& tap, const Plan& plan) : tap_(tap), plan_(plan) {}
 
   Status first_failure() const { return first_failure_; }
 
-  // Runs `test` unless one has failed; `title` writes its description.
+  // Calls `test`, unless an earlier test has failed, and writes its line of the report. `title` is
+  // a callback that writes the test's description.
   template <typename Test, typename Title>
   void add(Test test, Title title) {
     const bool is_reached = static_cast<bool>(first_failure_);
@@ -254,7 +266,7 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
   Tests tests(runner, *test);
   Report report(sink, plan);
   report.add([&] { return tests.checksum(); }, [&] { sink << "plan checksum"; });
-  // A damaged plan is not safe to read.
+  // Stop if the checksum is wrong, because the remaining tests cannot safely read a damaged plan.
   if (!report.first_failure()) return bail_out(Code::kPlanDamaged);
 
   std::uint32_t checked_steps = 0;

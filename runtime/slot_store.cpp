@@ -1,3 +1,4 @@
+// Implements `SlotStore`: chooses the slot to boot from, and writes updates to the other slot.
 #include <ingot/crc32.h>
 #include <ingot/slot_store.h>
 
@@ -9,13 +10,14 @@
 namespace ingot {
 namespace {
 
-// The layout never changes.
+// The record at the start of a slot that marks its plan as committed. Deployed devices hold these
+// records in flash, so the layout must never change.
 struct Record {
   static constexpr std::array<char, 4> kIdentifier{'I', 'N', 'G', 'S'};
 
   std::array<char, 4> identifier = kIdentifier;
   std::uint32_t sequence = 0;
-  // As in the plan's header.
+  // `plan_bytes` and `plan_checksum` are copied from the plan's header.
   std::uint32_t plan_bytes = 0;
   std::uint32_t plan_checksum = 0;
   std::array<std::uint32_t, 3> reserved{};
@@ -26,7 +28,7 @@ struct Record {
   }
 };
 
-// Empty unless the slot was committed.
+// Returns the record at the start of `slot`, or nothing if the slot has no valid record.
 std::optional<Record> record_of(Flash& flash, std::span<const std::byte> slot) {
   Flash::Block block;
   if (!flash.try_read(slot.data(), block)) return std::nullopt;
@@ -51,9 +53,9 @@ enum class Condition : std::uint8_t { kEmpty, kUnreadable, kDamaged, kIntact };
 struct Contents {
   Condition condition = Condition::kEmpty;
   std::uint32_t sequence = 0;
-  std::span<const std::byte> plan;  // Empty unless all of it can be read.
+  std::span<const std::byte> plan;  // Empty unless the whole plan is readable.
 
-  // The greater is the one to boot.
+  // The slot with the higher rank is booted: the better condition wins, and then the newer plan.
   auto rank() const { return std::pair(condition, sequence); }
 };
 
@@ -86,7 +88,7 @@ std::span<const std::byte> SlotStore::current() const {
   return slots_[current_].subspan(kPlanOffset, current_bytes_);
 }
 
-// A second copy of the current plan is nothing to return to.
+// If the idle slot holds a copy of the current plan, it does not count as a previous plan.
 std::span<const std::byte> SlotStore::previous() const {
   const Contents contents = contents_of(flash_, idle());
   if (contents.condition != Condition::kIntact || std::ranges::equal(contents.plan, current()))
@@ -106,7 +108,8 @@ Flash::Block SlotStore::record_for(std::span<const std::byte> plan, std::uint32_
   return std::bit_cast<Flash::Block>(record);
 }
 
-// Sectors are erased as the plan reaches them, so that no one call takes long.
+// Erases the idle slot up to and including the sector that contains `offset`. Sectors are erased
+// only when the incoming plan reaches them, so that no single call takes long.
 bool SlotStore::erase_through(std::size_t offset) {
   while (erased_bytes_ <= offset) {
     const std::size_t size = flash_.erase(&idle()[erased_bytes_]);

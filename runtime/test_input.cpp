@@ -1,3 +1,4 @@
+// Fills tensors with the self-test's pseudo-random data.
 #include "runtime/test_input.h"
 
 #include <bit>
@@ -6,7 +7,7 @@
 namespace ingot {
 namespace {
 
-// The bits of value * 2^exponent in an IEEE format.
+// Returns the bits of value * 2^exponent in the IEEE 754 format that has the given field widths.
 std::uint64_t encode_float(std::int32_t value, int exponent, int exponent_bits, int fraction_bits) {
   if (value == 0) return 0;
   const auto magnitude = static_cast<std::uint64_t>(value < 0 ? -std::int64_t{value} : value);
@@ -28,8 +29,9 @@ std::uint64_t encode(std::int32_t value, int exponent, Type type) {
 
 }  // namespace
 
-// Bytes have a loop of their own, since a microcontroller's memcpy would take longer than the step
-// that reads them. The generator is copied so that it can stay in a register.
+// One-byte elements have their own loop, because calling a microcontroller's memcpy for each
+// element would take longer than running the step under test. The generator is copied to a local
+// variable so that it can stay in a register.
 void fill_random(std::span<std::byte> tensor, Type type, const ValueRange& range, Random& random) {
   const std::size_t size = element_bytes(type);
   Random dice = random;
@@ -41,7 +43,7 @@ void fill_random(std::span<std::byte> tensor, Type type, const ValueRange& range
   } else {
     for (; tensor.size() >= size; tensor = tensor.subspan(size)) {
       const std::uint64_t bits = encode(static_cast<std::int32_t>(draw()), range.exponent, type);
-      // A constant size needs no call.
+      // With a constant size, the compiler inlines the memcpy for the common four-byte case.
       size == 4 ? std::memcpy(tensor.data(), &bits, 4) : std::memcpy(tensor.data(), &bits, size);
     }
   }

@@ -1,3 +1,4 @@
+// Generates the self-test's pseudo-random data, which is bit-identical on every machine.
 #pragma once
 
 #include <ingot/type.h>
@@ -11,7 +12,8 @@
 
 namespace ingot {
 
-// The integers from `low` to `low + spread`; for floating-point types, times 2^exponent.
+// The integers from `low` to `low + spread` inclusive. For a floating-point tensor, each integer is
+// multiplied by 2^exponent.
 struct ValueRange {
   std::int32_t low = 0;
   std::uint32_t spread = 0;
@@ -20,14 +22,16 @@ struct ValueRange {
   auto operator<=>(const ValueRange&) const = default;
 };
 
-// Fills a tensor from the range, with integer arithmetic alone, so that every machine gets the same
-// bits. Floats lose the digits that they cannot hold, and must be normal or zero.
+// Fills `tensor` with random values from `range`. Only integer arithmetic is used, so every machine
+// produces the same bits. Floating-point values are truncated to the precision of `type`, and
+// `range` must give only normal numbers or zero.
 void fill_random(std::span<std::byte> tensor, Type type, const ValueRange& range, Random& random);
 
-// Clears stretches of 16 to 63 elements. The first starts the tensor, and none ends it.
+// Zeroes runs of 16 to 63 consecutive elements, with gaps between the runs. The first run starts at
+// element 0, and the tensor's last element is never zeroed.
 void clear_patches(std::span<std::byte> tensor, std::size_t element_bytes, Random& random);
 
-// Fills a tensor with random picks from the elements of a palette, which has at least one.
+// Fills `tensor` with elements chosen at random from `palette`, which must not be empty.
 void fill_with_picks(std::span<std::byte> tensor, std::size_t element_bytes,
                      std::span<const std::byte> palette, Random& random);
 

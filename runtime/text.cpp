@@ -1,3 +1,4 @@
+// Formats integers, names and statuses as text.
 #include <ingot/text.h>
 
 #include <algorithm>
@@ -6,7 +7,8 @@
 namespace ingot {
 namespace {
 
-// What stands before `Status::value` in a message; empty if the code has no value.
+// Returns the text that precedes `status.value` in an error message, or an empty string if the
+// message does not show the value.
 const char* label_of_value(Status status) {
   switch (status.code) {
     case Code::kPlanTruncated: return status.value != 0 ? "bytes expected: " : "";
@@ -30,8 +32,8 @@ const char* label_of_value(Status status) {
   }
 }
 
-// Returns the remainder. It takes 16 bits at a time, since a 64-bit division would link 700 bytes
-// of a microcontroller's library.
+// Divides `number` by ten in place, and returns the remainder. It works on 16 bits at a time,
+// because a 64-bit division would link a 700-byte library routine on a microcontroller.
 std::uint32_t divide_by_ten(std::uint64_t& number) {
   std::uint32_t remainder = 0;
   for (int piece = 0; piece < 4; ++piece) {

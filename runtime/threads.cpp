@@ -1,3 +1,4 @@
+// Divides the tiles of one step among several threads.
 #include <ingot/threads.h>
 
 #include <algorithm>
@@ -7,9 +8,10 @@
 namespace ingot {
 namespace {
 
-// Each thread has one run of tiles. It then meets the same rows in step after step, which keeps
-// them in its own cache. Cores are not equally fast, so the end of a long run goes to whichever
-// thread comes for it first.
+// One step that is being run by several threads. Each thread gets one contiguous range of tiles,
+// called a share, so it works on the same rows in successive steps and finds them in its own cache.
+// Cores may differ in speed, so if there are enough tiles, the last quarter of each share goes to
+// whichever thread becomes free first.
 class Job {
  public:
   Job(const Kernel& kernel, const Call& call, std::uint32_t tiles, std::uint32_t shares)
@@ -29,7 +31,8 @@ class Job {
     run_parts(own, thread, thread, {0, kParts});
   }
 
-  // The first fault is the one that a single thread would have met.
+  // Returns the error from the earliest tile that failed, which is the error that a single-threaded
+  // run would have reported.
   Status status() const {
     return std::ranges::min(std::span(faults_).first(shares_), {}, &Fault::tile).status;
   }

@@ -1,3 +1,4 @@
+// Validates a plan's bytes, so that running the plan on the CPU cannot access memory out of bounds.
 #include "runtime/verify.h"
 
 #include <algorithm>
@@ -9,7 +10,8 @@
 namespace ingot {
 namespace {
 
-// FlatBuffers aligns a parameter block for its widest scalar.
+// The alignment that a step's parameter block must have. The block is a FlatBuffer, whose widest
+// scalar has 8 bytes.
 constexpr std::size_t kParamsAlignment = 8;
 
 bool is_aligned(const void* address) {
@@ -44,7 +46,9 @@ class Bounds {
   }
 
  private:
-  // The caller's buffer is aligned only for its own elements.
+  // Returns true if the external `operand` is inside one input or output whose elements are at
+  // least `alignment` bytes wide. The caller's buffer is guaranteed to be aligned only to its
+  // element size.
   bool is_in_port(const fb::Operand& operand, std::size_t alignment) const {
     const std::size_t index = find_external(root_, operand);
     if (index == count_ports(root_)) return false;
@@ -168,7 +172,8 @@ Status verify_contents(const Plan& plan, const PlanLimits& limits) {
       initial != nullptr &&
       (!bounds.constant(*initial, 1) || initial->bytes() > root.state_bytes()))
     return kMalformed;
-  // External ports follow one another, so an operand is in only one.
+  // External inputs and outputs must have ascending, disjoint address ranges, so that every
+  // external operand belongs to exactly one of them.
   std::uint32_t external_end = 0;
   for (std::size_t i = 0; i < count_ports(root); ++i) {
     const fb::Operand& data = *port_at(root, i).data();

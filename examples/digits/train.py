@@ -45,7 +45,10 @@ def quantize(model: keras.Model, images: Array) -> bytes:
 
 
 def run_reference(model: bytes, images: Array) -> list[tuple[Array, Array]]:
-    """Each image's input and output. TensorFlow Lite's faster kernels round differently."""
+    """Returns the quantised input and the output for each image.
+
+    It uses TensorFlow Lite's reference kernels, because the optimised ones round differently.
+    """
     reference = tf.lite.experimental.OpResolverType.BUILTIN_REF
     interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=reference)
     interpreter.allocate_tensors()

@@ -1,7 +1,8 @@
 """Trains a streaming GRU, and writes knock.onnx and its test data beside this file.
 
-The model hears one loudness at a time, and answers whether it ends a double knock: two knocks 3
-to 6 frames apart. No single frame tells that, so it must remember. The recordings are synthetic.
+The model takes the loudness of one frame at a time, and predicts whether that frame completes a
+double knock: two knocks 3 to 6 frames apart. A single frame is not enough to decide that, so the
+model must remember earlier frames. The recordings are synthetic.
 
     pip install torch onnx
     python train.py
@@ -30,7 +31,7 @@ class Listener(nn.Module):  # type: ignore[misc, unused-ignore]
 
 
 def record(count: int, frames: int = 40) -> tuple[Tensor, Tensor]:
-    """Loudnesses and their answers, as [frames, count, 1]."""
+    """Returns `count` synthetic recordings and their labels, both shaped [frames, count, 1]."""
     knocks = torch.rand(frames, count, 1) < 0.15
     loudness = 0.2 * torch.rand(knocks.shape) + knocks * (0.5 + 0.3 * torch.rand(knocks.shape))
     earlier = torch.zeros_like(knocks)
@@ -60,7 +61,7 @@ def main() -> None:
         output_names=["chance", "next_memory"],
         dynamo=False,
     )
-    # The sets are frames of one stream.
+    # The test sets are consecutive frames of one stream, so the GRU's state carries between them.
     for number, value in enumerate(TEST_FRAMES):
         frame = torch.full((1, 1, 1), value)
         chance, memory = model(frame, memory)

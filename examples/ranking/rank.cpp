@@ -1,4 +1,4 @@
-// Ranks eight patients with the example model, in static memory alone.
+// Ranks eight patients with the example model. The plan and its arena are in static memory.
 //
 //   ingot compile examples/ranking/ranking.onnx -o ranking.plan
 //   rank ranking.plan
@@ -14,11 +14,11 @@
 
 namespace {
 
-// Only these kernels are linked. `ingot inspect` lists the ones that a plan needs.
+// Only the kernels in this table are linked. `ingot inspect` lists the kernels that a plan needs.
 constexpr std::array kKernels{&ingot::kernels::bucketize_f32_i64, &ingot::kernels::copy,
                               &ingot::kernels::gather_i64, &ingot::kernels::matmul_f32};
 
-// Body mass index, blood pressure, HDL and log triglycerides.
+// Each patient has four features: body mass index, blood pressure, HDL and log triglycerides.
 constexpr std::size_t kPatients = 8;
 constexpr std::array<float, kPatients * 4> kFeatures{32.1F, 101, 38, 4.8598F,  //
                                                      21.6F, 87,  70, 3.8918F,  //
@@ -29,7 +29,8 @@ constexpr std::array<float, kPatients * 4> kFeatures{32.1F, 101, 38, 4.8598F,  /
                                                      22.0F, 90,  50, 3.9512F,  //
                                                      26.2F, 114, 56, 4.2485F};
 
-// On a microcontroller the plan stays in flash.
+// The plan is read from a file into `flash`. On a microcontroller it would be used in place in real
+// flash, without a copy.
 alignas(ingot::kAlignment) std::array<std::byte, std::size_t{64} * 1024> flash;
 alignas(ingot::kAlignment) std::array<std::byte, std::size_t{2} * 1024> arena;
 

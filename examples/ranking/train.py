@@ -23,7 +23,7 @@ HELD_OUT = 88
 
 
 class Ranker(torch.nn.Module):  # type: ignore[misc, unused-ignore]
-    """Each feature picks an embedding by its quantile, and a small network scores them together."""
+    """Bucketises each feature by quantile, embeds the buckets, and scores them with a small MLP."""
 
     def __init__(self, training: torch.Tensor) -> None:
         super().__init__()
@@ -43,7 +43,7 @@ class Ranker(torch.nn.Module):  # type: ignore[misc, unused-ignore]
 
 
 def margins(scores: torch.Tensor, outcomes: torch.Tensor) -> torch.Tensor:
-    """For each pair of patients, by how much the one who did worse is scored higher."""
+    """Returns score[i] - score[j] for each pair in which patient i had a worse outcome than j."""
     return (scores[:, None] - scores[None, :])[outcomes[:, None] > outcomes[None, :]]
 
 
@@ -62,7 +62,7 @@ def export(model: torch.nn.Module, sample: torch.Tensor, folder: Path) -> None:
     )
     proto = program.model_proto
     graph = proto.graph
-    # The exporter's stack traces are most of the file.
+    # Remove the exporter's metadata, because its stack traces would make up most of the file.
     for item in [graph, *graph.node, *graph.input, *graph.output, *graph.initializer]:
         item.ClearField("metadata_props")
     graph.ClearField("value_info")

@@ -35,7 +35,7 @@ def main() -> None:
         folder, row = here / "data" / str(number), held_out[number : number + 1]
         folder.mkdir(parents=True, exist_ok=True)
         np.save(folder / "input_0.npy", row)
-        # A plan gives a string's position among the classes.
+        # A plan outputs a string label as its index in the sorted list of classes.
         np.save(folder / "output_0.npy", np.searchsorted(forest.classes_, forest.predict(row)))
         np.save(folder / "output_1.npy", forest.predict_proba(row).astype(np.float32))
 

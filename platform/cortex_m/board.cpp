@@ -1,3 +1,4 @@
+// Implements the console, clock, flash, RAM and stack measurement of a Cortex-M board.
 #include "platform/cortex_m/board.h"
 
 #include <algorithm>
@@ -6,7 +7,8 @@
 #include "platform/cortex_m/port.h"
 
 extern "C" {
-// From sections.ld. `ingot flash` reads the first six too.
+// sections.ld defines these symbols. `ingot flash` also reads the slot and memory symbols from the
+// firmware's ELF file.
 extern const std::byte ingot_slot0_begin[], ingot_slot0_end[], ingot_slot1_begin[],
     ingot_slot1_end[];
 extern std::byte ingot_memory_begin[], ingot_memory_end[];

@@ -1,4 +1,5 @@
-// A bare-metal board, made of its port and the regions of its memory.ld.
+// Implements the board interfaces for a bare-metal Cortex-M, using the functions of the board's
+// port (see port.h) and the memory regions in its memory.ld.
 #pragma once
 
 #include <ingot/slot_store.h>
@@ -8,7 +9,7 @@
 
 namespace ingot::platform {
 
-// Text on the UART.
+// Writes text to the board's UART.
 class Console final : public TextSink {
  public:
   void write(std::string_view text) override;
@@ -35,7 +36,7 @@ class CortexMBoard final : Clock, Flash, Memory, Stack {
   void program(const std::byte* address, const Block& block) override;
   bool try_read(const std::byte* address, Block& block) override;
 
-  // All the RAM that the program leaves.
+  // Returns the size of all the RAM that the firmware's stack and static data do not use.
   std::size_t capacity_bytes() const override;
   std::span<std::byte> claim(std::size_t bytes) override;
 
@@ -46,7 +47,7 @@ class CortexMBoard final : Clock, Flash, Memory, Stack {
   SlotStore store_;
 };
 
-// Whether a fault caused the last reset.
+// Returns true if the last reset was caused by a processor fault.
 bool restarted_after_fault();
 
 }  // namespace ingot::platform

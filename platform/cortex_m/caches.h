@@ -1,4 +1,4 @@
-// The level 1 caches of the Cortex-M7, M55 and M85, which are off after a reset.
+// Controls the level 1 caches of the Cortex-M7, M55 and M85, which are disabled after a reset.
 #pragma once
 
 #include "platform/cortex_m/core.h"
@@ -10,10 +10,12 @@ inline constexpr std::uint32_t kDataCacheOn = 1U << 16;
 inline constexpr std::uint32_t kInstructionCacheOn = 1U << 17;
 inline constexpr std::uintptr_t kLineBytes = 32;
 
-// Whether `flush` has work to do. A cache that is off holds random lines, which must stay in it.
+// True once the data cache is enabled. Until then `flush` must do nothing, because a disabled cache
+// holds garbage that must not be written to memory.
 inline bool needs_flushes = false;
 
-// Other cores lack the registers. If one of these was made without a cache, it ignores the writes.
+// Returns true on a core that can have caches: the M7, M55 or M85. Other cores do not have the
+// cache registers. If one of these three was built without a cache, it ignores writes to them.
 inline bool are_possible() {
 #if defined(__ARM_ARCH_7EM__) || defined(__ARM_ARCH_8M_MAIN__) || defined(__ARM_ARCH_8_1M_MAIN__)
   constexpr std::uintptr_t kCpuId = 0xE000'ED00;
@@ -31,8 +33,9 @@ inline void switch_on(std::uint32_t cache) {
   synchronize();
 }
 
-// Start-up calls this after the port's `start`. The instruction cache is always safe, because no
-// code changes while the firmware runs. The port or a boot loader may have enabled the data cache.
+// Enables the instruction cache, which is always safe because the firmware never modifies its code.
+// Also notes whether the port or a boot loader has enabled the data cache. The start-up code calls
+// this after `port::start`.
 inline void start() {
   constexpr std::uintptr_t kInvalidateInstructions = 0xE000'EF50;  // ICIALLU
   if (!are_possible()) return;
@@ -41,13 +44,14 @@ inline void start() {
   switch_on(kInstructionCacheOn);
 }
 
-// For a port's `start`. The platform keeps the slots coherent. The port must do so for any memory
-// that it shares with DMA or with another core, which is why this is no default.
+// Enables the data cache. A port may call this from `port::start`. The platform keeps the plan
+// slots coherent, but the port must do the same for any memory that it shares with DMA or another
+// core. That is why the data cache is not enabled by default.
 inline void enable_data_cache() {
   constexpr std::uintptr_t kSize = 0xE000'ED80;                   // CCSIDR
   constexpr std::uintptr_t kSelect = 0xE000'ED84;                 // CSSELR
   constexpr std::uintptr_t kInvalidateBySetAndWay = 0xE000'EF60;  // DCISW
-  // Invalidating a cache that is in use would discard what was written to it.
+  // Do nothing if the cache is already enabled, because invalidating it would discard dirty lines.
   if (!are_possible() || (reg(kControl) & kDataCacheOn) != 0) return;
   reg(kSelect) = 0;
   synchronize();
@@ -62,8 +66,8 @@ inline void enable_data_cache() {
   needs_flushes = true;
 }
 
-// Writes any of these bytes that wait in the data cache to memory, and drops their lines. The next
-// read then sees what a flash controller has put there.
+// Cleans and invalidates the data cache lines that cover `bytes` bytes from `first`. Pending writes
+// reach memory, and the next read sees whatever a flash controller has written there.
 inline void flush(const volatile void* first, std::size_t bytes) {
   constexpr std::uintptr_t kCleanAndInvalidate = 0xE000'EF70;  // DCCIMVAC
   if (!needs_flushes) return;

@@ -1,4 +1,4 @@
-// What every Cortex-M has, for the ports.
+// Helpers for board ports, which use only features of the Cortex-M core and not of a specific chip.
 #pragma once
 
 #include <ingot/slot_store.h>
@@ -13,10 +13,11 @@ inline volatile std::uint32_t& reg(std::uintptr_t address) {
   return *reinterpret_cast<volatile std::uint32_t*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Completes all earlier accesses, and keeps the compiler from moving any across.
+// A full barrier: waits for all earlier memory accesses to complete, and stops the compiler from
+// moving accesses across the call.
 inline void synchronize() { asm volatile("dsb\n isb" ::: "memory"); }
 
-// Stores a block as words, and calls `wait` after each.
+// Writes `block` to `address` one 32-bit word at a time, and calls `wait` after each word.
 template <typename Wait>
 void store_words(const std::byte* address, const Flash::Block& block, Wait wait) {
   auto at = reinterpret_cast<std::uintptr_t>(address);
@@ -28,8 +29,8 @@ void store_words(const std::byte* address, const Flash::Block& block, Wait wait)
   }
 }
 
-// Sleeps until `is_ready()`, which the peripheral must announce on interrupt `number`. No handler
-// runs.
+// Sleeps until `is_ready()` returns true. The peripheral must raise interrupt `number` when it
+// becomes ready. The interrupt only wakes the core, and no handler runs.
 template <typename Condition>
 void sleep_until(std::uint32_t number, Condition is_ready) {
   constexpr std::uintptr_t kSetEnable = 0xE000'E100;
@@ -48,14 +49,17 @@ void sleep_until(std::uint32_t number, Condition is_ready) {
   }
 }
 
-// Reads a block of a slot, and returns false if that raises a fault or an NMI, as a torn word of
-// flash with ECC does. If the exception keeps coming because only the chip's own registers can
-// clear it, the board restarts once, and the whole slot counts as unreadable until it is erased.
+// Reads one block of a plan slot. Returns false if the read raises a fault or an NMI, as a partly
+// written word of flash with ECC does. On some chips the exception repeats until a chip-specific
+// register is cleared. In that case the board restarts once, and the whole slot is then treated as
+// unreadable until it is erased.
 bool read_catching_faults(const std::byte* address, Flash::Block& block);
-// The board calls this after each erase.
+// Marks a slot as readable again if `erased` is the address of its first sector. `CortexMBoard`
+// calls this after every erase.
 void forget_read_faults(const std::byte* erased);
 
-// SysTick as a cycle counter, for the chips that have one. Its interrupt extends it to 64 bits.
+// A cycle counter for chips that have a SysTick timer. The interrupt handler `on_systick` extends
+// the 24-bit timer to 64 bits.
 void start_systick();
 std::uint64_t systick_cycles();
 void on_systick();

@@ -1,4 +1,5 @@
-// What Arm's two prototyping boards share: the CMSDK UART, and RAM where other boards have flash.
+// The code that the ports for Arm's MPS2 and MPS3 prototyping boards share: a driver for the CMSDK
+// UART, and an emulation of flash in RAM.
 #pragma once
 
 #include "platform/cortex_m/core.h"
@@ -12,7 +13,7 @@ struct CmsdkUart {
   static constexpr std::uintptr_t kControl = 0x08;
   static constexpr std::uintptr_t kClearInterrupt = 0x0C;
   static constexpr std::uintptr_t kDivider = 0x10;
-  // In the state, and the second also among the interrupts.
+  // Bits of the state register. kReceived is also the receive bit of the interrupt register.
   static constexpr std::uint32_t kSending = 1 << 0;
   static constexpr std::uint32_t kReceived = 1 << 1;
 

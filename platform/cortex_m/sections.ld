@@ -1,4 +1,5 @@
-/* The layout of any board's firmware. Its memory.ld names the regions CODE, SLOT0, SLOT1 and RAM. */
+/* The linker script for every Cortex-M board. The board's memory.ld defines the regions CODE,
+ * SLOT0, SLOT1 and RAM. */
 INCLUDE memory.ld
 ENTRY(ingot_reset)
 
@@ -19,7 +20,7 @@ SECTIONS
   } > CODE
   ASSERT(ORIGIN(CODE) % 128 == 0, "CODE holds the vector table, and must start at a multiple of 128")
 
-  /* The stack comes first, so that an overflow faults instead of overwriting data. */
+  /* The stack is at the bottom of RAM, so that an overflow faults instead of overwriting data. */
   .stack (NOLOAD) : {
     ingot_stack_begin = .;
     . += 4K;
@@ -45,6 +46,6 @@ SECTIONS
   } > RAM AT > RAM
   ingot_memory_end = ORIGIN(RAM) + LENGTH(RAM);
 
-  /* Nothing unwinds, and these would bring in the unwinder. */
+  /* Discard the unwind tables. Nothing throws, and they would pull the unwinder into the link. */
   /DISCARD/ : { *(.ARM.exidx* .ARM.extab*) }
 }

@@ -1,3 +1,4 @@
+// A 64-bit cycle counter built from the 24-bit SysTick timer and its interrupt.
 #include "platform/cortex_m/core.h"
 
 namespace ingot::platform {
@@ -25,8 +26,9 @@ std::uint64_t systick_cycles() {
   while (true) {
     const std::uint32_t before = periods;
     const std::uint32_t left = reg(kValue);
-    synchronize();  // Lets in an interrupt that is due.
-    // The interrupt comes as the count reaches zero, so zero is a period's first cycle.
+    synchronize();  // Lets a pending SysTick interrupt update `periods`.
+    // The interrupt fires when the timer counts down to zero, so a timer value of zero is the first
+    // cycle of the new period.
     if (periods == before) return std::uint64_t{before} * kPeriod + (kPeriod - left) % kPeriod;
   }
 }

@@ -1,3 +1,4 @@
+// Implements <ingot/ingot_linux.h>, the C API of the thread pool and the file store.
 #include <ingot/file_store.h>
 #include <ingot/ingot_linux.h>
 #include <ingot/thread_pool.h>

@@ -1,3 +1,4 @@
+// Implements `FileStore`, which replaces a plan file atomically by renaming.
 #include <fcntl.h>
 #include <ingot/file_store.h>
 #include <libgen.h>
@@ -22,7 +23,8 @@ Status fault() { return {.code = Code::kStoreFault, .value = errno}; }
 
 using Path = std::array<char, PATH_MAX + sizeof ".old.new">;
 
-// A path that is too long stays so, and the system refuses it.
+// Returns `path` followed by `suffix`. A result that has to be truncated is still longer than
+// PATH_MAX, so system calls reject it instead of using the wrong file.
 Path with_suffix(const char* path, std::string_view suffix) {
   Path result{};
   TextBuffer text({result.data(), result.size() - 1});
@@ -39,9 +41,9 @@ class File {
     if (descriptor_ >= 0) close(descriptor_);
   }
 
-  // Waits for any other program that holds it.
+  // Takes an exclusive lock on the file, and waits if another process holds the lock.
   bool lock() const { return descriptor_ >= 0 && flock(descriptor_, LOCK_EX) == 0; }
-  // Takes the permissions of that file, if there is one.
+  // Gives this file the same permissions as the file at `path`, if that file exists.
   bool take_mode_of(const char* path) const {
     struct stat other{};
     return descriptor_ >= 0 &&
@@ -61,19 +63,21 @@ class File {
   int descriptor_;
 };
 
-// The file behind any symbolic links.
+// Returns `path` with all symbolic links resolved, or unchanged if it cannot be resolved.
 Path resolved(const char* path) {
   Path result{};
   return realpath(path, result.data()) != nullptr ? result : with_suffix(path, "");
 }
 
-// Without any bytes that follow it in the file. Empty unless it is intact.
+// Returns the plan in `file`, without any bytes that follow the plan's end. The result is empty if
+// the file does not hold an intact plan.
 std::span<const std::byte> plan_in(const Mapping& file) {
   if (!verify_container(file.bytes())) return {};
   return file.bytes().first(read_header(file.bytes().data()).plan_bytes);
 }
 
-// Maps the file if it holds an intact plan that differs from the one at `path`.
+// Maps `file` if it holds an intact plan that differs from the plan at `path`. Otherwise returns an
+// empty mapping.
 Mapping map_other_plan(const Path& file, const Path& path) {
   Mapping other = Mapping::of_file(file.data());
   const std::span<const std::byte> plan = plan_in(other);
@@ -81,7 +85,7 @@ Mapping map_other_plan(const Path& file, const Path& path) {
   return other;
 }
 
-// The names of a store's files.
+// The paths of a store's files: the current plan at `path`, and its temporary and backup files.
 struct Files {
   explicit Files(const char* name) : path(resolved(name)) {}
 
@@ -92,20 +96,22 @@ struct Files {
   Path path;
 };
 
-// Writes a file with the permissions of the store's.
+// Writes `plan` to the file `name`, and gives that file the permissions of the current plan's file.
 bool write_plan(const Files& files, const Path& name, std::span<const std::byte> plan) {
   const File file(name.data(), O_WRONLY | O_CREAT | O_TRUNC);
   return file.take_mode_of(files.path.data()) && file.write_all(plan);
 }
 
-// Some file systems, such as FAT, have no links.
+// Saves the current plan as PATH.old.new. It makes a hard link if possible, and otherwise writes a
+// copy of `plan`, because some file systems, such as FAT, have no hard links.
 bool keep_as_next_old(const Files& files, std::span<const std::byte> plan) {
   return link(files.path.data(), files.next_old().data()) == 0 ||
          write_plan(files, files.next_old(), plan);
 }
 
-// The last step of a commit, which the next call also takes in case that commit was cut off.
-// PATH.old.new becomes PATH.old if PATH was replaced, and is dropped if not.
+// Performs the last step of a commit: renames PATH.old.new to PATH.old if PATH has been replaced,
+// and otherwise deletes it. Every commit and rollback also starts with this step, in case an
+// earlier commit was interrupted.
 bool settle(const Files& files) {
   const Path next_old = files.next_old();
   if (!map_other_plan(next_old, files.path).bytes().empty() &&
@@ -149,7 +155,7 @@ Status FileStore::make_current(std::span<const std::byte> plan) {
   const Files files(path_);
   const File folder = folder_of(files.path.data());
   if (!folder.lock() || !settle(files)) return fault();
-  // Another program may have changed the file since `current_` was mapped.
+  // Map the file again, because another process may have replaced it since `current_` was mapped.
   const Mapping file = Mapping::of_file(files.path.data());
   const std::span<const std::byte> replaced = plan_in(file);
   if (!std::ranges::equal(plan, replaced)) {

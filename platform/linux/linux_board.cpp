@@ -1,3 +1,4 @@
+// Implements the clock, the RAM and the threads of `LinuxBoard`.
 #include "platform/linux/linux_board.h"
 
 #include <sched.h>

@@ -1,3 +1,4 @@
+// `LinuxBoard`, the board that the monitor uses on Linux.
 #pragma once
 
 #include <ingot/file_store.h>
@@ -11,7 +12,7 @@
 
 namespace ingot::platform {
 
-// Any Linux machine.
+// Implements the interfaces of platform/board.h for any Linux machine.
 class LinuxBoard final : Clock, Memory, Cores {
  public:
   explicit LinuxBoard(const char* plan_file = nullptr) : store_(plan_file) {}

@@ -1,3 +1,4 @@
+// Creates anonymous and file-backed memory mappings.
 #include <fcntl.h>
 #include <ingot/mapping.h>
 #include <sys/mman.h>
@@ -19,7 +20,8 @@ Mapping::~Mapping() {
 
 Mapping Mapping::of_zeros(std::size_t bytes) {
   Mapping mapping(bytes, PROT_READ | PROT_WRITE, MAP_ANONYMOUS, -1);
-  // Look-ups in a large table would otherwise miss the TLB on nearly every row.
+  // Ask for huge pages, because look-ups in a large embedding table would otherwise miss the TLB on
+  // nearly every row.
   if (!mapping.bytes_.empty()) madvise(mapping.bytes_.data(), bytes, MADV_HUGEPAGE);
   return mapping;
 }

@@ -1,7 +1,8 @@
-// Lets a program that is linked against glibc 2.34 or later start on 2.31, which Debian 11 and
-// Ubuntu 20.04 have. The linker would bind these functions to versions that only 2.33 and 2.34
-// define, so platform/CMakeLists.txt has it send their calls here. A static program would not do,
-// because it could not load the board's Vulkan driver.
+// Lets a program that is linked against glibc 2.34 or later run on glibc 2.31, the version in
+// Debian 11 and Ubuntu 20.04. By default, the linker would bind the functions below to symbol
+// versions that first appeared in 2.33 or 2.34. platform/CMakeLists.txt uses `--wrap` to redirect
+// their calls to this file instead. Static linking is not an alternative, because a static program
+// could not load the board's Vulkan driver.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -9,7 +10,8 @@
 
 #include <span>
 
-// The first version of the architecture's ABI, and its number for the layout of `struct stat`.
+// INGOT_FIRST_VERSION is glibc's oldest symbol version on this architecture. kStatLayout is the
+// number by which `__fxstat` identifies this architecture's layout of `struct stat`.
 #if defined(__aarch64__)
 #define INGOT_FIRST_VERSION "GLIBC_2.17"
 constexpr int kStatLayout = 0;
@@ -18,10 +20,11 @@ constexpr int kStatLayout = 0;
 constexpr int kStatLayout = 3;
 #endif
 
-// Makes `old_NAME` stand for the first version of NAME, which every later glibc keeps.
+// Makes `old_NAME` an alias for the oldest symbol version of NAME, which every later glibc keeps.
 #define INGOT_OLD(name) asm(".symver old_" #name ", " #name "@" INGOT_FIRST_VERSION)
 
-// These only moved into libc, from libpthread and libdl.
+// Defines a wrapper that forwards to the oldest version of a function. This is enough for functions
+// whose only change was to move from libpthread or libdl into libc.
 #define INGOT_MOVED(Result, name, parameters, arguments) \
   INGOT_OLD(name);                                       \
   Result old_##name parameters;                          \
@@ -38,7 +41,7 @@ INGOT_MOVED(int, pthread_create,
             (thread, how, start, with))
 INGOT_MOVED(int, pthread_join, (pthread_t thread, void** result), (thread, result))
 
-// Before 2.33 the stat functions were inline calls of these.
+// Before glibc 2.33, `stat` and its relatives were inline wrappers around these two functions.
 INGOT_OLD(__fxstat);
 INGOT_OLD(__fxstatat);
 int old___fxstat(int layout, int file, struct stat* facts);
@@ -52,8 +55,10 @@ int __wrap_lstat(const char* path, struct stat* facts) {
   return old___fxstatat(kStatLayout, AT_FDCWD, path, facts, AT_SYMLINK_NOFOLLOW);
 }
 
-// Before 2.34 a program passed a function that ran its constructors. Today's start-up code passes
-// null, and an old glibc would then run none. A new glibc leaves them to that function too.
+// Before glibc 2.34, the start-up code passed `__libc_start_main` a function that ran the program's
+// static constructors. Newer start-up code passes null, so an old glibc would run no constructors.
+// This wrapper supplies such a function. A new glibc also calls that function instead of running
+// the constructors itself, so they run only once.
 using Constructor = void(int, char**, char**);
 extern Constructor* const __init_array_start[];
 extern Constructor* const __init_array_end[];

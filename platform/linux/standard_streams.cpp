@@ -1,3 +1,4 @@
+// Implements buffered reads of standard input and buffered writes to standard output.
 #include "platform/linux/standard_streams.h"
 
 #include <unistd.h>
@@ -24,7 +25,7 @@ void StandardStreams::put(std::byte byte) {
 void StandardStreams::flush() {
   for (std::span rest(output_.data(), std::exchange(unsent_bytes_, 0)); !rest.empty();) {
     const ssize_t count = TEMP_FAILURE_RETRY(write(STDOUT_FILENO, rest.data(), rest.size()));
-    if (count <= 0) return;  // The host has gone, as the next `get` will say.
+    if (count <= 0) return;  // The host has disconnected, which the next `get` will report.
     rest = rest.subspan(static_cast<std::size_t>(count));
   }
 }

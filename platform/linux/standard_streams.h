@@ -1,3 +1,4 @@
+// `StandardStreams`, the monitor's connection to its host on Linux.
 #pragma once
 
 #include <array>
@@ -7,7 +8,8 @@
 
 namespace ingot::platform {
 
-// Standard input and output, buffered without stdio, whose buffers come from the heap.
+// A `Stream` over standard input and output. It does its own buffering, because stdio would
+// allocate its buffers on the heap.
 class StandardStreams final : public Stream {
  public:
   std::optional<std::byte> get() override;

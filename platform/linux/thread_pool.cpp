@@ -1,3 +1,4 @@
+// Implements `ThreadPool` with POSIX threads, spinning and futexes.
 #include <ingot/thread_pool.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -7,8 +8,9 @@
 namespace ingot {
 namespace {
 
-// Steps follow one another within microseconds, and waking a thread takes tens. Yielding lets a
-// thread that shares the core get on.
+// A waiting thread spins before it sleeps, because steps follow one another within microseconds,
+// while waking a sleeping thread takes tens of microseconds. It yields periodically, so that any
+// other thread on the same core can make progress.
 constexpr int kSpinsPerYield = 200;
 constexpr int kYields = 200;
 

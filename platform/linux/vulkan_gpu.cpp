@@ -1,9 +1,10 @@
+// Creates the monitor's Vulkan backend, with memory mappings for its tables and its pool.
 #include "platform/linux/vulkan_gpu.h"
 
 namespace ingot::platform {
 
 Accelerator* VulkanGpu::open(const Plan& plan, bool allow_software, std::string_view device) {
-  // Only the pages that a driver touches become real.
+  // The pool can be this large because only the pages that the driver touches use physical memory.
   constexpr std::size_t kPoolBytes = sizeof(void*) == 8 ? 1U << 30 : 1U << 27;
   close();
   pool_memory_ = Mapping::of_zeros(kPoolBytes);

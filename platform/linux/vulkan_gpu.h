@@ -1,3 +1,4 @@
+// Implements the monitor's `Gpu` interface with the Vulkan backend.
 #pragma once
 
 #include <ingot/mapping.h>

@@ -1,3 +1,4 @@
+/* The memory map of the BBC micro:bit version 1, which has 256K of flash and 16K of RAM. */
 MEMORY
 {
   CODE  : ORIGIN = 0x00000000, LENGTH = 144K

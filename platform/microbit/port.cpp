@@ -1,5 +1,5 @@
-// The BBC micro:bit version 1, from Nordic's nRF51 reference manual. The console is the UART that
-// the board passes to its USB port.
+// The port for the BBC micro:bit version 1, based on Nordic's nRF51 reference manual. The console
+// is the UART that the board connects to its USB port.
 #include "platform/cortex_m/port.h"
 
 #include "platform/cortex_m/core.h"
@@ -28,7 +28,7 @@ constexpr std::uintptr_t kUartTxData = 0x4000'251C;
 constexpr std::uintptr_t kUartBaud = 0x4000'2524;
 constexpr std::uint32_t kUartInterrupt = 2;
 
-// The chip has no SysTick, though its emulator does.
+// TIMER0 counts the cycles, because the real nRF51 has no SysTick (although QEMU's model does).
 constexpr std::uintptr_t kTimerStart = 0x4000'8000;
 constexpr std::uintptr_t kTimerCapture = 0x4000'8040;
 constexpr std::uintptr_t kTimerBitMode = 0x4000'8508;
@@ -57,7 +57,7 @@ void set_flash_mode(FlashMode mode) {
 }  // namespace
 
 void start() {
-  // The internal oscillator is too rough for a UART.
+  // Start the crystal oscillator, because the internal oscillator is too inaccurate for a UART.
   reg(kStartCrystal) = 1;
   while (reg(kCrystalStarted) == 0) {
   }
@@ -72,11 +72,11 @@ void start() {
   static_assert(kBaud == 115'200);
   reg(kUartBaud) = 0x01D7'E000;
   reg(kUartEnable) = 4;
-  reg(kUartAnnounce) = 1U << 2;  // RxReady.
+  reg(kUartAnnounce) = 1U << 2;  // Interrupt when a byte has been received.
   reg(kUartStartRx) = 1;
   reg(kUartStartTx) = 1;
 
-  reg(kTimerBitMode) = 3;  // 32 bits.
+  reg(kTimerBitMode) = 3;  // Use the timer in 32-bit mode.
   reg(kTimerPrescaler) = 0;
   reg(kTimerStart) = 1;
 }
@@ -90,11 +90,14 @@ void send(std::byte byte) {
 
 std::byte receive() {
   sleep_until(kUartInterrupt, [] { return reg(kUartRxReady) != 0; });
-  reg(kUartRxReady) = 0;  // Before the read, which raises it again if more has come.
+  // Clear the event before reading the data, because the read raises the event again if another
+  // byte is waiting.
+  reg(kUartRxReady) = 0;
   return static_cast<std::byte>(reg(kUartRxData));
 }
 
-// Two calls more than 268 s apart lose whole turns of the timer.
+// Extends the 32-bit timer to 64 bits. The timer wraps every 268 s, so if two calls are further
+// apart than that, the count misses whole periods.
 std::uint64_t cycles() {
   reg(kTimerCapture) = 1;
   return cycle_count += reg(kTimerCaptured) - static_cast<std::uint32_t>(cycle_count);

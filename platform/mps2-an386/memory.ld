@@ -1,4 +1,5 @@
-/* The code and the slots share SSRAM 1, which the board fills from its SD card at power-up. */
+/* The memory map of the MPS2 AN386. The code and the plan slots share SSRAM 1, which the board
+ * loads from its SD card at power-up. */
 MEMORY
 {
   CODE  : ORIGIN = 0x00000000, LENGTH = 256K

@@ -1,4 +1,5 @@
-// Arm's MPS2 board with the Cortex-M4 image of application note 386. The console is UART 0.
+// The port for Arm's MPS2 board with the Cortex-M4 image of application note 386. The console is
+// UART 0.
 #include "platform/cortex_m/mps.h"
 
 namespace ingot::platform::port {

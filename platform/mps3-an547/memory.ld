@@ -1,4 +1,5 @@
-/* The code and the RAM are the tightly coupled memories, and the slots are the internal SRAM. */
+/* The memory map of the MPS3 AN547. CODE and RAM are the tightly coupled memories, and the plan
+ * slots are in the internal SRAM. */
 MEMORY
 {
   CODE  : ORIGIN = 0x00000000, LENGTH = 512K

@@ -1,4 +1,5 @@
-// Arm's MPS3 board with the Cortex-M55 image of application note 547. The console is UART 0.
+// The port for Arm's MPS3 board with the Cortex-M55 image of application note 547. The console is
+// UART 0.
 #include "platform/cortex_m/caches.h"
 #include "platform/cortex_m/mps.h"
 
@@ -11,11 +12,11 @@ constexpr std::uint32_t kPeripheralHz = 25'000'000;
 }  // namespace
 
 void start() {
-  // Without this, low-overhead loops run as ordinary ones.
+  // Set CCR.LOB. Without it, the core runs low-overhead loops as ordinary loops.
   constexpr std::uintptr_t kConfiguration = 0xE000'ED14;
   reg(kConfiguration) = reg(kConfiguration) | 1U << 19;
   synchronize();
-  caches::enable_data_cache();  // Plans lie outside the tightly coupled memories.
+  caches::enable_data_cache();  // Plans are stored outside the tightly coupled memories.
   kUart.start(kPeripheralHz);
   start_systick();
 }

@@ -1,4 +1,6 @@
-/* Flash sectors 0 to 5, 6 to 8, and 9 to 11. The 64K of core-coupled RAM lie apart, and are not used. */
+/* The memory map of the STM32F405. CODE is flash sectors 0 to 5, SLOT0 is sectors 6 to 8, and SLOT1
+ * is sectors 9 to 11. The 64K of core-coupled RAM is not contiguous with the main RAM, and is not
+ * used. */
 MEMORY
 {
   CODE  : ORIGIN = 0x08000000, LENGTH = 256K

@@ -1,5 +1,5 @@
-// The Netduino Plus 2, or any STM32F405 at 3.3 V, from ST's reference manual RM0090. The console is
-// USART1, which sends on PB6 and receives on PB7.
+// The port for the Netduino Plus 2, or any STM32F405 at 3.3 V, based on ST's reference manual
+// RM0090. The console is USART1, which sends on PB6 and receives on PB7.
 #include "platform/cortex_m/port.h"
 
 #include "platform/cortex_m/core.h"
@@ -44,8 +44,8 @@ bool comes_true(bool (*condition)()) {
 
 bool runs_on_pll() { return (reg(kRccCfgr) >> 2 & 0b11) == 0b10; }
 
-// From the internal oscillator, so that no crystal is assumed. If the PLL does not lock, the chip
-// stays on that.
+// Runs the core at 168 MHz from the PLL. The PLL is driven by the internal oscillator, so the board
+// needs no crystal. If the PLL does not lock, the core keeps running directly from that oscillator.
 void start_clocks() {
   constexpr std::uint32_t kCachesPrefetchAndFiveWaits = 0x705;
   constexpr std::uint32_t kReserved = 1U << 29;
@@ -62,7 +62,7 @@ void start_clocks() {
 void start_usart() {
   set(kRccAhb1Enr, 1U << 1);
   set(kRccApb2Enr, 1U << 4);
-  synchronize();  // The clocks take two cycles to arrive.
+  synchronize();  // A peripheral's clock starts two cycles after it is enabled.
   set(kGpioBAfrl, 0x77U << 24);
   set(kGpioBPupdr, 0b01U << 14);
   set(kGpioBModer, 0b1010U << 12);
@@ -76,7 +76,8 @@ void wait_for_flash() {
   }
 }
 
-// Does `work` in a mode of the flash controller, and says whether it went well.
+// Unlocks the flash controller, sets the bits `mode` in its control register, calls `work`, and
+// locks the controller again. Returns true if the controller reported no error.
 template <typename Work>
 bool change_flash(std::uint32_t mode, Work work) {
   constexpr std::uint32_t kLocked = 1U << 31;
@@ -114,7 +115,8 @@ void send(std::byte byte) {
 }
 
 std::byte receive() {
-  constexpr std::uint32_t kReceivedOrOverrun = 1U << 5 | 1U << 3;  // Reading the data clears both.
+  // Reading the data register clears both the received flag and the overrun flag.
+  constexpr std::uint32_t kReceivedOrOverrun = 1U << 5 | 1U << 3;
   sleep_until(kUsartInterrupt, [] { return (reg(kUsartSr) & kReceivedOrOverrun) != 0; });
   return static_cast<std::byte>(reg(kUsartDr));
 }
@@ -122,7 +124,8 @@ std::byte receive() {
 std::uint64_t cycles() { return systick_cycles(); }
 std::uint32_t cycles_per_second() { return runs_on_pll() ? kPllHz : kOscillatorHz; }
 
-// The slots lie in the sectors of 128K, of which number 5 is the first.
+// Erases one 128K sector. The plan slots use only sectors of that size, the first of which is
+// sector 5 at 0x08020000.
 std::size_t erase(const std::byte* address) {
   constexpr std::size_t kSectorBytes = 128 * 1024;
   const std::uint32_t sector =

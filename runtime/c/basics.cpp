@@ -1,4 +1,4 @@
-// Names, the arena, threads and the checksum.
+// The C API for status codes, element types, instruction sets, arenas, threads and CRC-32.
 #include <ingot/crc32.h>
 
 #include "runtime/c/bridge.h"

@@ -1,4 +1,4 @@
-// Between the C API's types and the C++ ones.
+// Conversions and adapters between the types of the C API and those of the C++ runtime.
 #pragma once
 
 #include <ingot/ingot.h>
@@ -35,14 +35,16 @@ inline const void* to_c(std::span<const std::byte> bytes, std::size_t* size) {
   return bytes.empty() ? nullptr : bytes.data();
 }
 
-// Requires a literal or a FlatBuffer's string, which end in a zero.
+// Returns `text` as a C string. `text` must be a string literal or a FlatBuffers string, because
+// those are null-terminated.
 inline const char* to_c(std::string_view text) { return text.empty() ? "" : text.data(); }
 
 inline ingot_status to_c(Status status) {
   return {static_cast<std::uint32_t>(status.code), status.step, status.value};
 }
 
-// A number that is none of the enumeration's must not wrap around to one.
+// Converts a number from C to an 8-bit enumeration. Large numbers saturate at 255, so that an
+// invalid number cannot wrap around to a valid enumerator.
 template <typename Enum>
 Enum from_c(std::size_t number) {
   return static_cast<Enum>(number < UINT8_MAX ? number : UINT8_MAX);
@@ -84,7 +86,8 @@ class ExtraTests {
     Status run() override;
     void write_title(TextSink& sink) const override;
 
-    const ingot_extra_test* test = nullptr;  // Null stands for one too many.
+    // Null if the caller passed more than INGOT_MOST_EXTRA_TESTS tests. This entry then fails.
+    const ingot_extra_test* test = nullptr;
   };
 
   std::array<One, INGOT_MOST_EXTRA_TESTS + 1> tests_;

@@ -1,4 +1,5 @@
-// Apart, since it links every kernel.
+// Defines `ingot_all_kernels`. It has a file of its own because it pulls every kernel into the
+// link.
 #include <ingot/kernels.h>
 
 #include "runtime/c/bridge.h"

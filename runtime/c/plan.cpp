@@ -1,3 +1,4 @@
+// The C API for opening and inspecting plans.
 #include "runtime/c/bridge.h"
 
 namespace ingot::c {

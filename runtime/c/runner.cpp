@@ -1,3 +1,4 @@
+// The C API for creating and using runners.
 #include <algorithm>
 #include <cstring>
 
@@ -26,7 +27,8 @@ ingot_status keep(ingot_runner* storage, const Result<Runner>& runner) {
   return to_c(runner.error());
 }
 
-// C starts one by clearing it, so it is only ever copied.
+// Copies a `Progress` out of its C storage. C callers initialise that storage by zeroing it, so no
+// C++ object is ever constructed there, and it is accessed only with memcpy.
 Progress load(const ingot_progress* stored) {
   Progress progress;
   std::memcpy(static_cast<void*>(&progress), stored, sizeof progress);

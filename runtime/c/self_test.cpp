@@ -1,3 +1,4 @@
+// The C API for the self-test and for describing a status.
 #include <algorithm>
 
 #include "runtime/c/bridge.h"

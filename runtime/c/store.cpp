@@ -1,3 +1,4 @@
+// The C API for plan stores.
 #include <ingot/slot_store.h>
 
 #include "runtime/c/bridge.h"

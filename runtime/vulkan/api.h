@@ -1,5 +1,6 @@
-// Every Vulkan function that the backend calls. They are kept apart from volk's global pointers,
-// which belong to the application's instance if it has one.
+// A table of pointers to every Vulkan function that the backend calls. The backend does not use
+// volk's global function pointers, because the application may have loaded those for its own Vulkan
+// instance.
 #pragma once
 
 #include <volk.h>

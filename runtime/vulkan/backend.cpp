@@ -1,3 +1,4 @@
+// Implements `Backend`, which allocates an `Executor` from the caller's arena and forwards to it.
 #include <ingot/vulkan.h>
 
 #include <memory>
@@ -17,7 +18,7 @@ std::size_t table_bytes(std::size_t count) {
   return round_up(count * sizeof(T), kAlignment);  // NOLINT(bugprone-sizeof-expression)
 }
 
-// Requires an arena with room.
+// Allocates `count` value-initialised elements. `memory` must have enough space left.
 template <typename T>
 std::span<T> take_table(Arena& memory, std::size_t count) {
   T* first = reinterpret_cast<T*>(memory.allocate(table_bytes<T>(count))->data());

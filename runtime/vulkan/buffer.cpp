@@ -1,3 +1,4 @@
+// Creates Vulkan buffers and chooses a memory type for each.
 #include "runtime/vulkan/buffer.h"
 
 #include <algorithm>
@@ -11,10 +12,12 @@ namespace {
 constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
 constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 constexpr VkMemoryPropertyFlags kCached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-// A type with any other property needs a feature that the device was not opened with.
+// Host coherence is the only property that is ignored when memory types are compared. A type with a
+// property not named here is never chosen, because it needs a device feature that is not enabled.
 constexpr VkMemoryPropertyFlags kIgnored = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
-// Best first. Vulkan guarantees every buffer a type that the host can map.
+// Returns the acceptable memory properties for `place`, best first. Every list includes
+// host-visible memory, which Vulkan guarantees to be available for any buffer.
 std::array<VkMemoryPropertyFlags, 5> preferences(Buffer::Place place) {
   constexpr VkMemoryPropertyFlags kBoth = kVisible | kLocal;
   if (place == Buffer::Place::kDevice)
@@ -49,7 +52,8 @@ bool Buffer::open(std::size_t bytes, Place place) {
   return true;
 }
 
-// The best type may have a small heap or a full one, so this tries them all.
+// Tries every acceptable memory type in order of preference, because the heap of the best type may
+// be too small or already full.
 bool Buffer::allocate(Place place) {
   VkMemoryRequirements needs;
   device_.api().vkGetBufferMemoryRequirements(device_.handle(), handle_, &needs);
@@ -89,7 +93,8 @@ bool Buffer::invalidate() const {
   return INGOT_VK_CALL(device_, vkInvalidateMappedMemoryRanges, device_.handle(), 1, &range);
 }
 
-// A discrete GPU may let the host map its memory too, but the host reads that very slowly.
+// A discrete GPU never counts as unified. The host may be able to map its memory, but would read
+// that memory very slowly.
 bool has_unified_memory(const Device& device) {
   const std::span types(device.memory().memoryTypes, device.memory().memoryTypeCount);
   return device.properties().deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU &&

@@ -1,3 +1,4 @@
+// Vulkan buffers for a plan's memory regions, with staging buffers where the host needs them.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,7 @@
 
 namespace ingot::vulkan {
 
-// A buffer in memory of its own.
+// A Vulkan buffer with its own device memory allocation.
 class Buffer {
  public:
   enum class Place : std::uint8_t { kUnified, kDevice, kHost };
@@ -22,10 +23,12 @@ class Buffer {
   bool open(std::size_t bytes, Place place);
 
   VkBuffer handle() const { return handle_; }
-  // Empty in the device's memory.
+  // Returns the host's mapping of the buffer. It is empty for `Place::kDevice`, which is not
+  // mapped.
   std::span<std::byte> bytes() const { return bytes_; }
 
-  // The memory need not be coherent: flush after the host writes, and invalidate before it reads.
+  // The memory may not be host-coherent, so call `flush` after the host writes to the buffer, and
+  // `invalidate` before the host reads from it.
   bool flush() const;
   bool invalidate() const;
 
@@ -39,17 +42,20 @@ class Buffer {
   std::span<std::byte> bytes_;
 };
 
-// Whether shaders run at full speed in memory that the host maps.
+// Returns true if the device has memory that the host can map and that shaders access at full
+// speed.
 bool has_unified_memory(const Device& device);
 
-// A region as the shaders and the host each see it: in one buffer, or in two with copies between.
+// One memory region that both the shaders and the host need to access. With unified memory, it is a
+// single mapped buffer. Otherwise it is a device buffer for the shaders (`bound`) and a staging
+// buffer for the host (`host`), and data must be copied between the two.
 class Mirror {
  public:
   explicit Mirror(const Device& device) : device_(device), bound_(device) {}
 
-  // Makes room for at least `bytes`, in multiples of kAlignment and never none.
+  // Creates the buffers. Their size is `bytes` rounded up to a nonzero multiple of kAlignment.
   bool open(std::size_t bytes, bool is_staged);
-  // For a region that the host is done with.
+  // Frees the staging buffer. Call this once the host no longer needs to access the region.
   void drop_staging() { staging_.reset(); }
 
   VkBuffer bound() const { return bound_.handle(); }

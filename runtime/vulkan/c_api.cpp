@@ -1,3 +1,4 @@
+// Implements <ingot/ingot_vulkan.h>, the C API of the Vulkan backend.
 #include <ingot/ingot_vulkan.h>
 #include <ingot/vulkan.h>
 

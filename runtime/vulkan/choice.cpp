@@ -1,3 +1,4 @@
+// Ranks the physical devices, and matches them against `Options::device`.
 #include "runtime/vulkan/choice.h"
 
 #include <algorithm>
@@ -5,7 +6,7 @@
 namespace ingot::vulkan {
 namespace {
 
-// Higher is better.
+// Returns the preference for a type of device. The device with the highest rank is chosen.
 int rank_of(VkPhysicalDeviceType type) {
   switch (type) {
     case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 4;
@@ -21,7 +22,9 @@ VkPhysicalDeviceProperties properties_of(const Api& api, VkPhysicalDevice device
   return properties;
 }
 
-// A single digit is a position. More may be a model's number.
+// Returns true if `wanted`, the user's choice of device, selects this device. A single digit is an
+// index into the loader's list. Anything else is part of a name, since a longer number may be a
+// GPU's model number.
 bool is_wanted(std::string_view wanted, std::size_t position, std::string_view name) {
   if (wanted.size() == 1 && wanted[0] >= '0' && wanted[0] <= '9')
     return position == static_cast<std::size_t>(wanted[0] - '0');

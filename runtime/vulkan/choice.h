@@ -1,4 +1,4 @@
-// Which of the loader's devices to use.
+// Chooses one of the physical devices that the Vulkan loader lists.
 #pragma once
 
 #include <ingot/text.h>
@@ -17,12 +17,14 @@ struct Choice {
   std::uint32_t queue_family;
 };
 
-// Of those that the options accept: a discrete GPU before an integrated one, and software last.
-// If there is none, it writes why.
+// Returns the best device that `options` accepts. A discrete GPU is preferred to an integrated one,
+// and a software driver comes last. If no device is acceptable, writes an explanation to `reason`
+// and returns nothing.
 std::optional<Choice> choose_device(const Api& api, std::span<const VkPhysicalDevice> devices,
                                     const Options& options, TextSink& reason);
 
-// Those beyond the device's count offer nothing.
+// Returns the first 16 queue families of `device`. If the device has fewer, the remaining entries
+// are zero, and so have no capabilities.
 std::array<VkQueueFamilyProperties, 16> queue_families(const Api& api, VkPhysicalDevice device);
 
 }  // namespace ingot::vulkan

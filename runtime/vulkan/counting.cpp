@@ -1,3 +1,4 @@
+// Edits a SPIR-V module to add the code that counts its finished workgroups.
 #include "runtime/vulkan/counting.h"
 
 #include <algorithm>
@@ -12,7 +13,8 @@ namespace {
 
 using Words = std::span<const std::uint32_t>;
 
-// Visits the opcode and the operands of each instruction. False if one has an impossible length.
+// Calls `visit` with the opcode and the operands of each instruction in `module`. Returns false if
+// an instruction has an invalid length.
 template <typename Visit>
 bool for_each_instruction(Words module, Visit visit) {
   for (Words rest = module.subspan(spv::kHeaderWords); !rest.empty();) {
@@ -24,8 +26,9 @@ bool for_each_instruction(Words module, Visit visit) {
   return true;
 }
 
-// What the new code shares with the old, since a module may declare each of these only once. An
-// identifier is zero if the module has no such thing.
+// The SPIR-V identifiers of the existing declarations that the counting code must reuse, because a
+// module may declare each of them only once. An identifier is zero if the module has no such
+// declaration.
 struct Declarations {
   std::uint32_t entry_points = 0;
   std::uint32_t main = 0;
@@ -35,7 +38,7 @@ struct Declarations {
   std::uint32_t uint_type = 0;
   std::uint32_t push_constants = 0;
   std::uint32_t local_index = 0;
-  // The entry point's inputs.
+  // The identifiers of the input variables that the module's OpEntryPoint lists.
   Words interface;
 
   bool is_usable() const {
@@ -54,7 +57,7 @@ struct Declarations {
     if (code == kOpEntryPoint) {
       ++entry_points;
       main = x[1];
-      interface = x.subspan(4);  // The name "main" takes two words.
+      interface = x.subspan(4);  // Skip the execution model, the function and "main" (two words).
     } else if (code == kOpFunction && x[1] == main) {
       void_type = x[0];
       main_type = x[3];
@@ -62,11 +65,12 @@ struct Declarations {
   }
 };
 
-// Copies a module, and adds to each of its sections. The new main function takes the identifier of
-// the original, so that the entry point and its execution modes stay as they are.
+// Copies a SPIR-V module while inserting the counting code's decorations, declarations and new main
+// function. The new main function takes over the identifier of the original one, so the entry point
+// and its execution modes still refer to the right function.
 class Rewriter {
  public:
-  // Requires room for the module and kCountingWords more.
+  // `room` must have at least `module.size() + kCountingWords` words.
   Rewriter(Words module, const Declarations& old, std::span<std::uint32_t> room)
       : module_(module), old_(old), room_(room), bound_(module[spv::kBoundAt]) {}
 
@@ -164,7 +168,7 @@ class Rewriter {
   void add(spv::Op code, std::initializer_list<std::uint32_t> operands) {
     add(code, Words(operands));
   }
-  // These return the identifier of the result.
+  // The next three functions each append one instruction, and return its result identifier.
   std::uint32_t add_value(spv::Op code, std::uint32_t type,
                           std::initializer_list<std::uint32_t> operands) {
     const std::uint32_t id = new_id();
@@ -187,7 +191,7 @@ class Rewriter {
   std::size_t size_ = 0;
   std::uint32_t bound_;
 
-  // Identifiers.
+  // The SPIR-V identifiers of the types, variables and constants that the counting code uses.
   std::uint32_t bool_type_ = old_.bool_type != 0 ? old_.bool_type : new_id();
   std::uint32_t local_index_ = old_.local_index != 0 ? old_.local_index : new_id();
   std::uint32_t original_ = new_id();

@@ -1,3 +1,4 @@
+// Opens a Vulkan device, and checks that its limits are high enough for Ingot's shaders.
 #include "runtime/vulkan/device.h"
 
 #include <algorithm>
@@ -39,7 +40,8 @@ VkAllocationCallbacks callbacks_of(Pool* pool) {
           .pfnFree = [](void* self, void* memory) { static_cast<Pool*>(self)->free(memory); }};
 }
 
-// One that the application's volk has already found is kept.
+// Returns the loader's `vkGetInstanceProcAddr`, or null if there is no loader. If the application
+// has already initialised volk, the loader that it found is reused.
 PFN_vkGetInstanceProcAddr find_loader() {
   return vkGetInstanceProcAddr != nullptr || volkInitialize() == VK_SUCCESS ? vkGetInstanceProcAddr
                                                                             : nullptr;
@@ -110,7 +112,8 @@ bool Device::choose(const Options& options) {
   std::array<VkPhysicalDevice, 16> devices{};
   std::uint32_t count = devices.size();
   const VkResult result = api_.vkEnumeratePhysicalDevices(own_instance_, &count, devices.data());
-  // The first is the loader's answer when it has drivers and none of them has found its hardware.
+  // The loader returns VK_ERROR_INITIALIZATION_FAILED if drivers are installed but none of them
+  // finds its hardware.
   if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0))
     return refuse(kNoDevice);
   if (result != VK_INCOMPLETE && !check(result, "vkEnumeratePhysicalDevices")) return false;
@@ -145,7 +148,8 @@ bool Device::inspect() {
   return check_limits();
 }
 
-// Vulkan guarantees all of these, but not every driver for a small GPU conforms.
+// Vulkan guarantees all of these limits. They are checked anyway, because some drivers for small
+// GPUs do not conform to the specification.
 bool Device::check_limits() const {
   const VkPhysicalDeviceLimits& has = limits();
   return check_limit("maxComputeWorkGroupInvocations", has.maxComputeWorkGroupInvocations,

@@ -1,4 +1,4 @@
-// From the loader to a compute queue.
+// Finds the Vulkan loader, and opens an instance, a logical device and a compute queue.
 #pragma once
 
 #include <ingot/text.h>
@@ -11,8 +11,9 @@
 
 namespace ingot::vulkan {
 
-// Here and in the classes built on it, a function that returns false has written the reason, and a
-// destructor copes with an object that was only partly opened.
+// An open Vulkan device. This class and the classes that use it follow two conventions. A function
+// that returns false has already written an explanation to the `reason` buffer. A destructor is
+// safe to run after `open` has failed part of the way through.
 class Device {
  public:
   explicit Device(TextBuffer& reason) : reason_(reason) {}
@@ -20,13 +21,14 @@ class Device {
   Device& operator=(const Device&) = delete;
   ~Device();
 
-  // Takes the most capable device that the options accept.
+  // Opens the best device that `options` accepts, or adopts the application's shared device.
   bool open(const Options& options);
 
-  // Whether the named call succeeded. The first failure is the reason.
+  // Returns true if `result` is VK_SUCCESS. Otherwise records the failure of the Vulkan function
+  // named `call` as the reason, unless an earlier failure has already been recorded.
   bool check(VkResult result, std::string_view call) const;
-  // Calls a function whose last parameter receives a handle. A failed call leaves that undefined,
-  // so `handle` is written only on success.
+  // Calls `function`, a Vulkan function that returns a new handle through its last parameter.
+  // Vulkan leaves that output undefined on failure, so `handle` is assigned only on success.
   template <typename Handle, typename Function, typename... Args>
   bool create(Handle& handle, std::string_view call, Function function, Args... args) const {
     Handle made{};
@@ -38,15 +40,17 @@ class Device {
   void destroy(Function Api::* function, Handle handle) const {
     if (handle != VK_NULL_HANDLE) (api_.*function)(handle_, handle, allocator());
   }
-  // Whether the named limit is enough.
+  // Returns true if `offered`, the value of the device limit named `limit`, is at least `needed`.
   bool check_limit(std::string_view limit, std::uint64_t offered, std::uint64_t needed) const;
-  // Returns false. The parts become the reason, unless there already is one.
+  // Records the concatenation of `why` as the reason for failure, unless a reason has already been
+  // recorded. Always returns false.
   template <typename... Parts>
   bool refuse(const Parts&... why) const {
     if (reason_.view().empty()) (reason_ << ... << why);
     return false;
   }
-  // A lost device's calls may seem to succeed, but its memory means nothing.
+  // Returns true once any call has reported VK_ERROR_DEVICE_LOST. Later calls may appear to
+  // succeed, but the contents of the device's memory can no longer be trusted.
   bool is_lost() const { return is_lost_; }
 
   VkDevice handle() const { return handle_; }
@@ -74,7 +78,7 @@ class Device {
   mutable bool is_lost_ = false;
   Api api_;
   VkAllocationCallbacks callbacks_{};
-  // Null if the device is the application's.
+  // The instance that this object created, or null if it uses the application's shared device.
   VkInstance own_instance_ = VK_NULL_HANDLE;
   VkPhysicalDevice physical_ = VK_NULL_HANDLE;
   VkPhysicalDeviceProperties properties_{};
@@ -87,7 +91,8 @@ class Device {
   VkQueue queue_ = VK_NULL_HANDLE;
 };
 
-// A function of the device, and `Device::create` with one, by the name that a failure will report.
+// INGOT_VK_CALL calls a Vulkan function through `Device::check`, and INGOT_VK_CREATE calls one
+// through `Device::create`. Both pass on the function's name for use in the error message.
 #define INGOT_VK_CALL(device, function, ...) \
   (device).check((device).api().function(__VA_ARGS__), #function)
 #define INGOT_VK_CREATE(device, result, function, ...) \

@@ -1,3 +1,4 @@
+// Records, submits and verifies the jobs that run a plan on a Vulkan device.
 #include "runtime/vulkan/executor.h"
 
 #include <algorithm>
@@ -12,10 +13,12 @@ using enum Job::Kind;
 
 static_assert(binding_of(fb::Region::None) == kStatusBinding);
 
-// A GPU that has been reset usually works again, so the state is worth more than one try.
+// The maximum number of attempts to download the model's state after a failure. A GPU usually works
+// again after it has been reset, so a retry can succeed.
 constexpr int kTriesForState = 3;
 
-// The status buffer goes both ways in every submit.
+// Calls `call` (flush or invalidate) on the host side of each buffer that has a nonempty range in
+// `hulls`. The status buffer is always included, because every submission uploads and downloads it.
 bool for_each_moved(const Mirrors& mirrors, const Hulls& hulls, bool (Buffer::*call)() const) {
   for (std::size_t i = 0; i < kBindings; ++i) {
     const bool is_moved = i == kStatusBinding || hulls.bytes[i].size() != 0;
@@ -40,7 +43,8 @@ Executor::Executor(const Plan& plan, const Tables& tables, TextBuffer& reason)
   schedule(plan, steps_);
 }
 
-// Until the constants are in it, their buffer is the room in which the shaders are rewritten.
+// The constants buffer serves as scratch space for rewriting the shaders, so `program_.open` must
+// come before `load_constants`.
 bool Executor::open(const Options& options) {
   return device_.open(options) && queue_.open(options.timeout_ms) &&
          open_mirrors(options.always_stage || !has_unified_memory(device_)) &&
@@ -82,7 +86,8 @@ bool Executor::record_segments() {
   return true;
 }
 
-// The self-test takes single steps and reads what they write, so one step is never a whole run.
+// A job for the whole plan downloads only the outputs. A plan with a single step never gets such a
+// job, because the self-test runs single steps and needs to read everything that they write.
 Job Executor::usual_job(std::uint32_t step) const {
   const Range segment = steps_[step].segment;
   const bool is_whole =
@@ -177,9 +182,9 @@ std::uint32_t Executor::run(Runner& runner, Range steps) {
     }
     steps.end = *fault;
   }
-  // After a fault, the steps before it run again by themselves, since later ones may have
-  // overwritten their results. The CPU then meets the very same data in the faulty step, and
-  // reports it.
+  // Run the steps as a partial job. If a step finds invalid data, the steps before it are run again
+  // without it, because later steps may have overwritten their results. The CPU then runs the
+  // failing step on exactly the same data, and reports the error.
   while (steps.begin < steps.end && return_state(runner)) {
     const std::optional<std::uint32_t> fault = attempt(runner, {kPart, steps, is_timed_});
     if (!fault) break;
@@ -235,9 +240,10 @@ bool Executor::check_receipts(const Job& job, const Transfers& transfers) const 
          unfinished("a submit");
 }
 
-// This is worth a try after most failures, since those leave the device's memory alone. Even where
-// the host maps that memory, the state counts only if the device can still copy it: a device that
-// does no work may have been lost without a word, and its memory then means nothing.
+// Downloading the state is worth trying even after a failure, because most failures leave the
+// device's memory intact. The download goes through a submission even if the host can map that
+// memory: a device that cannot complete a copy may have been lost without reporting it, and its
+// memory then cannot be trusted.
 bool Executor::return_state(Runner& runner) {
   if (stale_state_ == nullptr || stale_state_ != state_of(runner)) return true;
   for (int i = 0; i < kTriesForState && !device_.is_lost() && !queue_.is_busy(); ++i) {

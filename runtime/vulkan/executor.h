@@ -1,3 +1,4 @@
+// `Executor`, which owns all the Vulkan objects for one plan and submits its steps to the device.
 #pragma once
 
 #include <ingot/runner.h>
@@ -14,16 +15,19 @@
 
 namespace ingot::vulkan {
 
-// Runs segments on the device. The runner's memory changes only after a submit has proved that
-// it did all its work, so the CPU can always take over. Between whole runs, the device keeps the
-// state and nothing else.
+// Runs segments (sequences of consecutive steps that have shaders) on the device. Results are
+// copied to the runner's memory only after a submission is verified to have completed, so the CPU
+// can always take over. Between whole runs, the only changing data that stays on the device is the
+// model's state.
 class Executor {
  public:
   struct StepRecord {
-    VkCommandBuffer commands = VK_NULL_HANDLE;  // A segment's, at its first step.
+    // The prerecorded commands of the segment that starts at this step, or null if none does.
+    VkCommandBuffer commands = VK_NULL_HANDLE;
     std::optional<std::uint64_t> nanoseconds;
   };
-  // Value-initialised, with one element for each step or shader of the plan.
+  // The storage that the caller provides, which must be value-initialised. `steps` and `records`
+  // have one element for each step of the plan, and `pipelines` has one for each shader.
   struct Tables {
     std::span<ScheduledStep> steps;
     std::span<StepRecord> records;
@@ -34,12 +38,14 @@ class Executor {
 
   bool open(const Options& options);
 
-  // As an `Accelerator`'s. The first must not be called again once there is a reason.
+  // These functions implement the `Accelerator` functions of the same names. `run` must not be
+  // called again once a failure has been written to the `reason` buffer.
   std::uint32_t run(Runner& runner, Range steps);
   bool return_state(Runner& runner);
   void drop_state(const Runner& runner);
   void drop_state() { stale_state_ = nullptr; }
-  // Whether the last runner to ask was turned away, for the sake of a state that is still here.
+  // Returns true if the last call of `run` was refused because the device holds another runner's
+  // state, and the device still holds that state.
   bool has_declined() const { return has_declined_ && stale_state_ != nullptr; }
 
   void time_steps(bool is_on) { is_timed_ = is_on && stopwatch_.works(); }
@@ -52,18 +58,20 @@ class Executor {
   bool load_constants();
   bool record_segments();
 
-  // The job whose commands are recorded once, for the segment that starts at a step.
+  // Returns the "usual" job for the segment that starts at `step`: the job that runs the whole
+  // segment untimed. Its commands are recorded once, when the plan is loaded.
   Job usual_job(std::uint32_t step) const;
-  // Null if the job's commands are not recorded yet.
+  // Returns the prerecorded command buffer for `job`, or null if its commands must be recorded now.
   VkCommandBuffer recorded_commands(const Job& job) const;
   bool record(VkCommandBuffer& commands, const Job& job) const;
   Hulls sent_by(const Job& job) const;
   Hulls fetched_by(const Job& job) const;
   Transfers transfers_of(const Job& job) const;
 
-  // These return the first step that met bad data, or kNoFault; nothing if a call failed or the
-  // work is not complete. The first moves bytes from and to the runner's memory, and writes that
-  // only without a fault.
+  // Both functions run `job` on the device, and return the index of the first step that found
+  // invalid data, or kNoFault if none did. They return nothing if a Vulkan call failed or the
+  // device did not finish the work. `attempt` also copies the job's inputs from the runner's memory
+  // and, only if the result is kNoFault, copies the job's results back.
   std::optional<std::uint32_t> attempt(Runner& runner, const Job& job);
   std::optional<std::uint32_t> submit(const Job& job);
   bool check_receipts(const Job& job, const Transfers& transfers) const;
@@ -71,7 +79,7 @@ class Executor {
   const std::byte* state_of(const Runner& runner) const {
     return runner.read(whole_state(root_)).data();
   }
-  // The half of the state's buffer that does not hold the state.
+  // Returns the byte offset of the half of the state buffer that does not hold the current state.
   std::uint32_t spare_origin() const { return state_stride(root_) - held_origin_; }
   Mirror& mirror(fb::Region region) { return mirrors_[binding_of(region)]; }
   std::span<std::byte> mapped(const Job& job, const fb::Operand& operand) const {
@@ -89,15 +97,18 @@ class Executor {
   Receipts receipts_;
   Stopwatch stopwatch_;
   Queue queue_;
-  // The usual job of a plan with state, in the second half of the state's buffer.
+  // The prerecorded commands for a whole run that works in the second half of the state buffer.
+  // `records_` holds the commands for the first half.
   VkCommandBuffer in_second_half_ = VK_NULL_HANDLE;
-  // Recorded afresh for any job but a usual one.
+  // The command buffer for any job that has no prerecorded commands. It is recorded again each
+  // time.
   VkCommandBuffer unusual_ = VK_NULL_HANDLE;
   bool is_timed_ = false;
   bool has_declined_ = false;
-  // The runner's own copy of the state that the device holds, or null.
+  // While the device holds a runner's state, this points to that runner's own, out-of-date copy of
+  // the state, and so identifies the runner. It is null at other times.
   const std::byte* stale_state_ = nullptr;
-  // Where that state begins in its buffer.
+  // The byte offset in the state buffer at which the device holds the current state.
   std::uint32_t held_origin_ = 0;
 };
 

@@ -1,5 +1,6 @@
-// What the compiler, a plan's shaders and the backend agree on. kernels/glsl/operands.glsl is the
-// shaders' side. Flashed plans depend on all of it.
+// The binary interface between the compiler, a plan's shaders and the Vulkan backend.
+// kernels/glsl/operands.glsl declares the same interface in GLSL. Deployed plans depend on all of
+// these definitions.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -11,27 +12,31 @@
 
 namespace ingot::vulkan {
 
-// No shader asks for more than these, which Vulkan 1.1 guarantees.
+// The maximum workgroup size, shared memory and number of workgroups per axis that any shader uses.
+// Vulkan 1.1 guarantees that a device supports these values.
 inline constexpr std::uint32_t kMaxInvocations = 128;
 inline constexpr std::uint32_t kMaxSharedBytes = 16 * 1024;
 inline constexpr std::uint32_t kMaxGroups = 65'535;
-// Lavapipe 22.3 silently leaves every loop once an invocation has made this many iterations in all.
+// The limit on the total number of loop iterations in one invocation. Lavapipe 22.3 silently exits
+// every loop once an invocation reaches this total.
 inline constexpr std::uint32_t kMaxIterations = 65'535;
 
-// Storage buffers of set 0. A region is bound whole, at its `fb::Region` number, and the status
-// word takes the place of `Region::None`.
+// Shaders use four storage buffers in descriptor set 0. Each memory region is bound as a whole, at
+// the binding number that equals its `fb::Region` value. Binding 0, the value of `Region::None`,
+// holds the status word through which shaders report invalid data.
 inline constexpr std::uint32_t kBindings = 4;
 inline constexpr std::uint32_t kStatusBinding = 0;
-// External inputs and outputs are copied to the arena's buffer, from the next multiple of
-// kAlignment on.
+// Returns the binding of the buffer that holds `region`. External inputs and outputs are copied
+// into the arena's buffer, starting at the first multiple of kAlignment after the arena.
 constexpr std::uint32_t binding_of(fb::Region region) {
   return static_cast<std::uint32_t>(region == fb::Region::External ? fb::Region::Arena : region);
 }
-// A shader that meets bad data lowers the status word from this to its step. The words after it are
-// the backend's own (receipts.h).
+// The initial value of the status word. A shader that finds invalid data lowers the word to the
+// index of its step. The rest of the status buffer is private to the backend (see receipts.h).
 inline constexpr std::uint32_t kNoFault = UINT32_MAX;
 
-// Offsets are in bytes, from the start of each operand's buffer.
+// The push constants of every dispatch. Each offset is in bytes from the start of the buffer that
+// holds the operand.
 struct PushConstants {
   std::array<std::uint32_t, kMaxInputs> input_offsets;
   std::uint32_t output_offset;

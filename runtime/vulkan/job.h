@@ -1,4 +1,5 @@
-// What one submit runs, and which bytes it moves between the host and the device.
+// A `Job` describes one queue submission: the steps that it runs, the bytes that it sends (uploads)
+// to the device, and the bytes that it fetches (downloads) from the device.
 #pragma once
 
 #include <array>
@@ -11,31 +12,31 @@ namespace ingot::vulkan {
 
 struct Job {
   enum class Kind : std::uint8_t {
-    // Part of a segment. It sends all that it reads and does not compute, and fetches all that it
-    // writes.
+    // Runs some consecutive steps. It uploads every operand that they read but do not compute
+    // themselves, and downloads every operand that they write.
     kPart,
-    // The whole plan. It sends the inputs and the state, and fetches the outputs.
+    // Runs the whole plan. It uploads the inputs and the state, and downloads the outputs.
     kFirstRun,
-    // The same with the state already there.
+    // Runs the whole plan when the state is already on the device, so it uploads only the inputs.
     kNextRun,
-    // No steps. It sends the constants.
+    // Runs no steps, and only uploads the plan's constants.
     kLoad,
-    // No steps. It fetches the state.
+    // Runs no steps, and only downloads the model's state.
     kReturn,
   };
 
   Kind kind = Kind::kPart;
   Range steps;
   bool is_timed = false;
-  // The state's buffer has two halves, and this is where the job's own begins. A job that finds the
-  // state on the device first carries it over from the other half. It never writes to that one, so
-  // the state as it was before the job survives any failure.
+  // The model's state is double-buffered on the device, and this is the byte offset of the half
+  // that the job works in. If the state is already on the device, the job first copies it from the
+  // other half. The job never writes to that other half, so the earlier state survives any failure.
   std::uint32_t state_origin = 0;
 
   bool is_run() const { return kind == Kind::kFirstRun || kind == Kind::kNextRun; }
   bool carries_state() const { return kind == Kind::kNextRun || kind == Kind::kReturn; }
 
-  // Where an operand is in its buffer on the device.
+  // Returns the byte offset of `operand` in its device buffer during this job.
   std::uint32_t offset_of(const fb::Plan& root, const fb::Operand& operand) const {
     return device_offset(root, operand) +
            (operand.region() == fb::Region::State ? state_origin : 0);
@@ -50,7 +51,7 @@ inline fb::Operand whole_constants(const fb::Plan& root) {
   return {0, root.constants()->size(), fb::Region::Constants};
 }
 
-// The size of each half of the state's buffer.
+// Returns the size in bytes of each half of the double-buffered state buffer.
 inline std::uint32_t state_stride(const fb::Plan& root) {
   return round_up(root.state_bytes(), static_cast<std::uint32_t>(kAlignment));
 }
@@ -87,7 +88,8 @@ void for_each_fetched(const fb::Plan& root, std::span<const ScheduledStep> steps
     visit(step.output);
 }
 
-// For each buffer, the least range of bytes that holds some operands. One copy moves it all.
+// For each buffer, the smallest byte range that covers all the operands passed to `add`. A single
+// copy of that range then transfers all those operands.
 struct Hulls {
   std::array<Range, kBindings> bytes{};
 

@@ -1,3 +1,4 @@
+// Writes and checks the seal, the header that protects a stored pipeline cache.
 #include "runtime/vulkan/pipeline_cache.h"
 
 #include <ingot/crc32.h>
@@ -30,7 +31,8 @@ Seal seal_of(const VkPhysicalDeviceProperties& device, std::span<const std::byte
           .uuid = std::to_array(device.pipelineCacheUUID)};
 }
 
-// The bytes may run on past the cache's end, as a flash partition does.
+// Returns the driver's cache data from `stored`, or an empty span if the seal does not match.
+// `stored` may be longer than the cache, so a whole flash partition can be passed.
 std::span<const std::byte> unseal(const VkPhysicalDeviceProperties& device,
                                   std::span<const std::byte> stored) {
   Seal seal;

@@ -1,3 +1,4 @@
+// Saves and restores the driver's compiled shaders.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +8,10 @@
 
 namespace ingot::vulkan {
 
-// Drivers trust a cache's bytes, and some crash on damaged ones. So the stored form starts with a
-// seal, and a driver sees only what it wrote itself.
+// A Vulkan pipeline cache that is safe to restore from storage. Drivers trust cache data, and some
+// crash if it is damaged. The stored form therefore starts with a header, called the seal, that
+// holds a checksum and identifies the device and driver. The driver gets the data only if the seal
+// matches.
 class PipelineCache {
  public:
   explicit PipelineCache(const Device& device) : device_(device) {}
@@ -20,7 +23,8 @@ class PipelineCache {
 
   VkPipelineCache handle() const { return handle_; }
   bool took_stored() const { return took_stored_; }
-  // A failure of these gives nothing, and is no reason to give the device up.
+  // On failure, `stored_bytes` returns zero and `save` returns an empty span. Such a failure does
+  // not stop the backend from using the device.
   std::size_t stored_bytes() const;
   std::span<std::byte> save(std::span<std::byte> room) const;
 

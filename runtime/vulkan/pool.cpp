@@ -1,5 +1,6 @@
-// Blocks lie end to end, and each knows its neighbours, so a freed one merges with them at once. An
-// empty block that is never free ends the row.
+// Implements `Pool` as a free-list allocator. Blocks are contiguous, and each block can find both
+// its neighbours, so a freed block merges with free neighbours immediately. A zero-size sentinel
+// block, which is never free, marks the end of the buffer.
 #include <ingot/vulkan_pool.h>
 
 #include <algorithm>
@@ -14,9 +15,10 @@
 namespace ingot::vulkan {
 
 struct alignas(kAlignment) Pool::Block {
-  std::size_t bytes = 0;  // This header included.
+  std::size_t bytes = 0;  // The size of the block, including this header.
   Block* before = nullptr;
-  // For a free block: its place in a bin. Else both are null.
+  // The links of the free list that holds this block: `next` is the next block, and `link` is the
+  // pointer that points to this block. Both are null while the block is allocated.
   Block* next = nullptr;
   Block** link = nullptr;
 
@@ -25,7 +27,7 @@ struct alignas(kAlignment) Pool::Block {
   Block* after() { return reinterpret_cast<Block*>(start() + bytes); }
   bool is_free() const { return link != nullptr; }
 
-  // Keeps the first `kept` bytes, and returns the rest.
+  // Shrinks this block to `kept` bytes, and returns a new block made from the remainder.
   Block* split(std::size_t kept) {
     Block* rest = std::construct_at(reinterpret_cast<Block*>(start() + kept), bytes - kept, this);
     rest->after()->before = rest;

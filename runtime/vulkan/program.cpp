@@ -1,3 +1,4 @@
+// Creates a plan's pipelines and descriptor sets, and records dispatches that use them.
 #include "runtime/vulkan/program.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Implements `Queue` with one command pool and one fence.
 #include "runtime/vulkan/queue.h"
 
 namespace ingot::vulkan {

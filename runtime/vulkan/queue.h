@@ -1,3 +1,4 @@
+// `Queue`, which records command buffers and submits them synchronously.
 #pragma once
 
 #include <cstdint>
@@ -6,27 +7,31 @@
 
 namespace ingot::vulkan {
 
-// Command buffers, and one submit at a time.
+// Allocates and records command buffers, and submits them to the device one at a time.
 class Queue {
  public:
   explicit Queue(const Device& device) : device_(device) {}
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
-  // Waits for a submit that is still under way, so it must go before what that uses.
+  // Waits for any submission that is still running. The queue must therefore be destroyed before
+  // the buffers and pipelines that a submission uses.
   ~Queue();
 
   bool open(std::uint32_t timeout_ms);
 
-  // Starts recording afresh, and first allocates the buffer if it is null.
+  // Starts a new recording in `commands`. If `commands` is null, allocates a command buffer first.
   bool begin(VkCommandBuffer& commands) const;
-  // A failure abandons the buffer to the pool.
+  // Finishes the recording. On failure, sets `commands` to null; the command pool frees the
+  // abandoned buffer when the queue is destroyed.
   bool end(VkCommandBuffer& commands) const;
-  // Orders all that was recorded before it with all that follows, the host's accesses too if asked.
+  // Records a memory barrier between all earlier and all later commands. If `is_last` is true, the
+  // barrier also orders the earlier commands before the host's reads and writes.
   void barrier(VkCommandBuffer commands, bool is_last = false) const;
 
-  // Submits and waits.
+  // Submits `commands`, and waits until they finish or the timeout expires.
   bool run(VkCommandBuffer commands);
-  // After a failure: whether the commands may have begun.
+  // Returns true if `run` submitted its commands but failed to wait for them, so the device may
+  // still be executing them.
   bool is_busy() const { return is_busy_; }
 
  private:

@@ -1,3 +1,4 @@
+// Resets, copies and reads the counters that prove that a submission completed.
 #include "runtime/vulkan/receipts.h"
 
 #include <cstring>
@@ -19,8 +20,8 @@ void Receipts::fetch(VkCommandBuffer commands) const {
 }
 
 void Receipts::begin() {
-  // An odd stride repeats only after 2^32 submits, and the golden ratio keeps recent starts far
-  // apart.
+  // Advance the counters' start value by 2^32 divided by the golden ratio. The increment is odd, so
+  // the value repeats only after 2^32 submissions, and recent values are far apart.
   start_ += 0x9E37'79B9;
   write(0, kNoFault);
   if (status_.is_staged()) write(words_, kNoFault - 1);

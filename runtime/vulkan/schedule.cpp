@@ -1,3 +1,4 @@
+// Splits a plan into segments, places barriers, and finds the step that produces each input.
 #include "runtime/vulkan/schedule.h"
 
 #include <algorithm>
@@ -9,7 +10,8 @@ namespace {
 
 std::uint32_t end_of(const fb::Operand& operand) { return operand.offset() + operand.bytes(); }
 
-// Shaders touch whole words.
+// Returns true if `a` and `b` touch a common 32-bit word. Shaders access whole words, so operands
+// can conflict even if they share no byte.
 bool share_a_word(const fb::Operand& a, const fb::Operand& b) {
   return a.region() == b.region() && a.offset() / 4 * 4 < end_of(b) &&
          b.offset() / 4 * 4 < end_of(a);
@@ -27,8 +29,10 @@ bool reads(const ScheduledStep& step, const fb::Operand& operand) {
 
 bool writes_state(const ScheduledStep& step) { return step.output.region() == fb::Region::State; }
 
-// The validation layer sees only whole buffers, so it would take a step that writes one buffer to
-// race with any that only reads that.
+// Returns true if steps `a` and `b` need a barrier between them. Besides real hazards, this
+// includes the case in which one step writes to the state buffer and the other to the arena buffer.
+// The validation layer tracks only whole buffers, so it would report a race between a step that
+// writes a buffer and any step that only reads that buffer.
 bool conflict(const ScheduledStep& a, const ScheduledStep& b) {
   return share_a_word(a.output, b.output) || reads(a, b.output) || reads(b, a.output) ||
          writes_state(a) != writes_state(b);

@@ -1,8 +1,8 @@
-// What the steps' operands imply for the GPU: segments, barriers and copies. No Vulkan call is
-// here.
+// Analyses the operands of a plan's steps to find the segments, barriers and uploads that running
+// them on a GPU needs. This code makes no Vulkan calls.
 //
-// A segment is a longest run of steps that all have shaders. Whatever holds for one holds for any
-// part of it.
+// A segment is a maximal sequence of consecutive steps that all have shaders. The schedule for a
+// segment is also valid for any contiguous part of that segment.
 #pragma once
 
 #include <ingot/plan.h>
@@ -17,28 +17,32 @@
 namespace ingot::vulkan {
 
 struct ScheduledStep {
-  // The segment that the step is in. For a step with no shader, the empty range at the step.
+  // The range of steps in the segment that contains this step. For a step without a shader, it is
+  // an empty range that begins at the step.
   Range segment;
-  // Whether it must wait for the steps before it: it reads or writes what one of them since the
-  // last barrier wrote, or writes what one read.
+  // True if this step needs a barrier before it, because it conflicts with an earlier step since
+  // the last barrier: it reads or writes memory that the earlier step wrote, or writes memory that
+  // the earlier step read.
   bool needs_barrier = false;
-  // The operands, cut to the kernel's footprint.
-  // One more input is the output itself, if the step leaves gaps in that.
+  // The step's operands, trimmed to the bytes that its kernel accesses. If the step writes only
+  // part of its output, the last element of `inputs` is the output too, because the other bytes
+  // must be preserved.
   std::array<fb::Operand, kMaxInputs + 1> inputs;
   fb::Operand output;
-  // For each input: a submit that begins at this step or later must upload it. One that begins
-  // earlier computes all of it.
+  // A submission must upload input i if its first step is `upload_from[i]` or later. A submission
+  // that starts earlier includes the step that computes the whole input on the device.
   std::array<std::uint32_t, kMaxInputs + 1> upload_from{};
 };
 
-// Requires one element for each step of the plan.
+// Fills in `steps`, which must have one element for each step of the plan.
 void schedule(const Plan& plan, std::span<ScheduledStep> steps);
 
 inline bool is_writable(const fb::Operand& operand) {
   return operand.region() > fb::Region::Constants;
 }
 
-// Where the external inputs and outputs begin in the arena's buffer.
+// Returns the byte offset at which the external inputs and outputs start in the arena's device
+// buffer.
 inline std::uint32_t external_offset(const fb::Plan& root) {
   return round_up(root.arena_bytes(), static_cast<std::uint32_t>(kAlignment));
 }

@@ -1,4 +1,4 @@
-// The few parts of SPIR-V's encoding that the backend reads or writes.
+// The subset of SPIR-V's binary encoding that the backend reads or writes.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +6,8 @@
 
 namespace ingot::vulkan::spv {
 
-// A module starts with the magic number, the version, the generator, a bound above all of its
-// identifiers, and a zero.
+// A module's header has five words: the magic number, the version, the generator, the bound (a
+// number greater than every identifier in the module), and a zero.
 inline constexpr std::size_t kHeaderWords = 5;
 inline constexpr std::size_t kBoundAt = 3;
 inline constexpr std::uint32_t kMagic = 0x0723'0203;
@@ -51,7 +51,8 @@ enum Op : std::uint32_t {
   kOpReturn = 253,
 };
 
-// An instruction's first word has its opcode and its length.
+// Returns the first word of an instruction, which holds the word count in its upper 16 bits and the
+// opcode in its lower 16 bits.
 constexpr std::uint32_t op(Op code, std::size_t operands) {
   return static_cast<std::uint32_t>(operands + 1) << 16 | code;
 }

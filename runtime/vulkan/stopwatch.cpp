@@ -1,3 +1,4 @@
+// Records and reads Vulkan timestamp queries.
 #include "runtime/vulkan/stopwatch.h"
 
 #include <array>
@@ -21,8 +22,8 @@ void Stopwatch::mark(VkCommandBuffer commands, std::uint32_t step) const {
   device_.api().vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool_, step);
 }
 
-// The submit is over, so a timestamp that is missing will never come, and this does not wait for
-// it.
+// The query does not wait for its results. The submission has already finished, so a timestamp that
+// is missing now would never arrive.
 std::optional<std::uint64_t> Stopwatch::nanoseconds(std::uint32_t step) const {
   std::array<std::uint64_t, 2> ticks{};
   if (device_.api().vkGetQueryPoolResults(device_.handle(), pool_, step, 2, sizeof ticks,

@@ -1,3 +1,4 @@
+// `Stopwatch`, which measures the time that each step takes on the GPU.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace ingot::vulkan {
 
-// Timestamps between steps: mark i is before step i, and after the one before it.
+// Times steps with Vulkan timestamp queries. Timestamp i is written between step i - 1 and step i.
 class Stopwatch {
  public:
   explicit Stopwatch(const Device& device) : device_(device) {}
@@ -18,10 +19,12 @@ class Stopwatch {
   bool open(std::uint32_t steps);
   bool works() const { return pool_ != VK_NULL_HANDLE; }
 
-  // These require one that works.
+  // `start` resets the timestamps of `steps` and records the first one. `mark` records the
+  // timestamp before `step`. Both require `works()` to be true.
   void start(VkCommandBuffer commands, Range steps) const;
   void mark(VkCommandBuffer commands, std::uint32_t step) const;
-  // After the commands are done. Nothing if the call fails.
+  // Returns the duration of `step`, or nothing if the query fails. The submission must have
+  // finished.
   std::optional<std::uint64_t> nanoseconds(std::uint32_t step) const;
 
  private:

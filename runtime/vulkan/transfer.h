@@ -1,5 +1,6 @@
-// The copies that a submit makes. Each is a dispatch, because a copy command could not show that it
-// had finished.
+// Describes the copies between buffers that a submission makes. Each copy is a dispatch of the
+// transfer shader, because a Vulkan copy command could not count its workgroups to prove that it
+// completed.
 #pragma once
 
 #include <array>
@@ -11,8 +12,9 @@
 
 namespace ingot::vulkan {
 
-// A send goes from a staging buffer to the device's, and a fetch the other way. The carry goes from
-// one half of the state's buffer to the other.
+// The source and destination of one kind of copy. kSend copies from a staging buffer to the device
+// buffer, and kFetch copies back. kCarry copies the model's state from one half of the state buffer
+// to the other.
 struct Route {
   enum Direction : std::uint8_t { kCarry, kSend, kFetch };
 
@@ -30,13 +32,14 @@ inline constexpr std::array<Route, 6> kRoutes{{
     {Route::kFetch, fb::Region::State, "the download of the state"},
 }};
 
-// Offsets and counts are in units of kTransferBytes.
+// The range that one copy moves. The offsets and the count are in units of kTransferBytes.
 struct Transfer {
   std::uint32_t from = 0;
   std::uint32_t to = 0;
   std::uint32_t count = 0;
 
-  // The units that hold some bytes, to the same place in another buffer.
+  // Returns the smallest transfer that covers `bytes`, and that has the same offset in the source
+  // and destination buffers.
   static Transfer covering(Range bytes) {
     const std::uint32_t first = bytes.begin / kTransferBytes;
     return {first, first, divide_up(bytes.end, kTransferBytes) - first};
@@ -49,7 +52,7 @@ struct Transfer {
 };
 static_assert(kAlignment % kTransferBytes == 0, "buffers hold whole units");
 
-// One for each route, which is empty if the submit does not use that.
+// The transfers of one submission, indexed like kRoutes. An unused route has a count of zero.
 using Transfers = std::array<Transfer, kRoutes.size()>;
 
 }  // namespace ingot::vulkan

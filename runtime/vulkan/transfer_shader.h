@@ -1,5 +1,5 @@
-// The shader that copies between buffers. It is assembled here because a build for a board has no
-// shader compiler. In GLSL it would read:
+// The compute shader that copies data between buffers. It is written directly in SPIR-V, because a
+// build for a board has no shader compiler. It is equivalent to this GLSL:
 //
 //   layout(local_size_x = kTransferGroupSize) in;
 //   layout(binding = kSourceBinding) readonly buffer Source { uvec4 source[]; };
@@ -21,10 +21,11 @@ namespace ingot::vulkan {
 
 inline constexpr std::uint32_t kSourceBinding = 1;
 inline constexpr std::uint32_t kTargetBinding = 2;
-// What one invocation copies.
+// The number of bytes that one invocation copies (one uvec4).
 inline constexpr std::uint32_t kTransferBytes = 16;
 inline constexpr std::uint32_t kTransferGroupSize = kMaxInvocations;
-// The invocations in a row of groups.
+// The maximum number of invocations along the x axis of a dispatch. A larger copy adds rows along
+// the y axis.
 inline constexpr std::uint32_t kTransferRow = 128 * kTransferGroupSize;
 static_assert(UINT32_MAX / kTransferBytes / kTransferRow < kMaxGroups);
 

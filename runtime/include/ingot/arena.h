@@ -1,3 +1,4 @@
+// `Arena`, which divides one caller-owned buffer into smaller blocks without using the heap.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -10,27 +11,28 @@
 
 namespace ingot {
 
-// A bump allocator over the caller's bytes. An application carves its runners' regions and its own
-// tables from one at start-up; inside a region, the compiler has already fixed every address.
+// A bump allocator over a buffer that the caller owns. At start-up, an application allocates its
+// runners' memory regions and its own tables from one `Arena`. A run allocates nothing, because the
+// compiler has already fixed the address of every tensor inside a region.
 //
 //   alignas(ingot::kAlignment) static std::byte memory[32 * 1024];
 //   ingot::Arena arena(memory);
 //   auto runner = ingot::Runner::create(*plan, arena);
 class Arena {
  public:
-  // A position to rewind to.
+  // An allocation position, saved by `mark` and restored by `rewind`.
   enum class Mark : std::size_t {};
 
   constexpr explicit Arena(std::span<std::byte> memory) : memory_(memory) {}
-  // A copy would hand out the same bytes again.
+  // An arena cannot be copied, because the copy would hand out the same bytes a second time.
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
-  // Uninitialised bytes; `alignment` is a power of two. A failure takes nothing, and its value is
-  // the capacity that would have been enough.
+  // Returns `bytes` uninitialised bytes. `alignment` must be a power of two. On failure nothing is
+  // allocated, and the status's `value` is the arena capacity that would have been enough.
   Result<std::span<std::byte>> allocate(std::size_t bytes, std::size_t alignment = kAlignment);
 
-  // Value-initialised objects, which are never destroyed.
+  // Allocates `count` value-initialised objects. Their destructors are never called.
   template <typename T>
     requires std::is_trivially_destructible_v<T>
   Result<std::span<T>> allocate_array(std::size_t count) {
@@ -43,12 +45,12 @@ class Arena {
   }
 
   Mark mark() const { return Mark{used_bytes_}; }
-  // Takes back everything allocated since `mark`.
+  // Frees every block that was allocated after `mark` was taken.
   void rewind(Mark mark);
 
   std::size_t capacity_bytes() const { return memory_.size(); }
   std::size_t used_bytes() const { return used_bytes_; }
-  // The most that was ever in use at once.
+  // Returns the largest value that `used_bytes()` has ever had.
   std::size_t high_water_bytes() const { return high_water_bytes_; }
 
  private:

@@ -1,10 +1,12 @@
-/* The runtime in C99. Each function is that of the C++ header named above it, which states the
- * contract in full.
+/* The C99 API of the runtime. Each section below wraps the C++ header that it names, and that
+ * header states the full contract of each function.
  *
- * All storage is the caller's. The structs marked opaque have one size in every build and release,
- * and must not move once they are set up, except for a plan and a runner. Zero is every option's
- * default, and a null pointer to options means all defaults. An index that is out of range gives an
- * empty result. Strings live as long as the plan's bytes. */
+ * The caller provides all storage. The opaque structs have the same size in every build and
+ * release. They must not be moved after initialisation, except for `ingot_plan` and `ingot_runner`.
+ *
+ * Setting an option to zero selects its default, and a null pointer to options selects all the
+ * defaults. An index that is out of range gives an empty result. Strings from a plan stay valid for
+ * as long as the plan's bytes do. */
 #ifndef INGOT_INGOT_H
 #define INGOT_INGOT_H
 
@@ -18,7 +20,7 @@ extern "C" {
 #endif
 
 #define INGOT_ALIGNMENT 16
-/* As in `static unsigned char arena[4096] INGOT_ALIGNED;`. */
+/* Aligns a plan or an arena, as in `static unsigned char arena[4096] INGOT_ALIGNED;`. */
 #define INGOT_ALIGNED __attribute__((aligned(INGOT_ALIGNMENT)))
 #define INGOT_OPAQUE(pointers, bytes)                  \
   union {                                              \
@@ -26,50 +28,51 @@ extern "C" {
     uint64_t alignment;                                \
   } opaque
 
-/* <ingot/status.h>. A comment gives the meaning of `value`. */
+/* Status codes, as in <ingot/status.h>. The comment beside a code says what `ingot_status.value`
+ * holds for that code. */
 
 enum {
   INGOT_OK,
   INGOT_NOT_A_PLAN,
   INGOT_PLAN_MISALIGNED,
-  INGOT_PLAN_TRUNCATED, /* The bytes that the plan has when whole. */
+  INGOT_PLAN_TRUNCATED, /* The size of the complete plan in bytes. */
   INGOT_PLAN_TOO_NEW,   /* The plan's format version. */
   INGOT_PLAN_DAMAGED,
   INGOT_PLAN_MALFORMED,
   INGOT_KERNEL_MISSING,
   INGOT_BAD_PARAMETERS,
   INGOT_BAD_OPERAND,
-  INGOT_TOO_MUCH_WORK,   /* The plan's work. */
-  INGOT_ARENA_TOO_SMALL, /* The bytes needed. */
-  INGOT_STATE_TOO_SMALL, /* The bytes needed. */
+  INGOT_TOO_MUCH_WORK,   /* The plan's total work, which exceeds `max_work`. */
+  INGOT_ARENA_TOO_SMALL, /* The number of bytes needed. */
+  INGOT_STATE_TOO_SMALL, /* The number of bytes needed. */
   INGOT_MEMORY_MISALIGNED,
   INGOT_MEMORY_OVERLAPS,
   INGOT_ISA_UNAVAILABLE,
-  INGOT_NO_SUCH_INPUT, /* The number of inputs. */
+  INGOT_NO_SUCH_INPUT, /* The number of inputs that the plan has. */
   INGOT_WRONG_INPUT_TYPE,
-  INGOT_WRONG_INPUT_SIZE,   /* The elements that the input has. */
-  INGOT_INDEX_OUT_OF_RANGE, /* The index. */
+  INGOT_WRONG_INPUT_SIZE,   /* The number of elements that the input needs. */
+  INGOT_INDEX_OUT_OF_RANGE, /* The offending index. */
   INGOT_DIVISION_BY_ZERO,
   INGOT_NO_SELF_TEST,
   INGOT_STEP_DIVERGED,
-  INGOT_OUTPUT_DIVERGED, /* The output's position. */
+  INGOT_OUTPUT_DIVERGED, /* The index of the output that is wrong. */
   INGOT_GUARD_OVERWRITTEN,
   INGOT_STACK_EXHAUSTED,
-  INGOT_STORE_TOO_SMALL, /* The bytes that it holds. */
-  INGOT_STORE_FAULT,     /* For a file, the `errno`. */
+  INGOT_STORE_TOO_SMALL, /* The store's capacity in bytes. */
+  INGOT_STORE_FAULT,     /* `errno`, if the store is a file. */
   INGOT_STORE_HAS_NO_FILE,
   INGOT_UPDATE_OUT_OF_ORDER,
   INGOT_PLAN_REJECTED,
   INGOT_NO_PREVIOUS_PLAN,
-  INGOT_BAD_OFFSET, /* The offset. */
+  INGOT_BAD_OFFSET, /* The offending offset of an embedding bag. */
   INGOT_NOT_EXTERNAL,
-  INGOT_WRONG_BUFFER,       /* The bytes needed. */
-  INGOT_TOO_FEW_BINDINGS,   /* How many are needed. */
-  INGOT_INPUT_NOT_BOUND,    /* The input's position. */
-  INGOT_INPUT_IS_READ_ONLY, /* The input's position. */
-  INGOT_OUTPUT_NOT_BOUND,   /* The output's position. */
+  INGOT_WRONG_BUFFER,       /* The number of bytes needed. */
+  INGOT_TOO_FEW_BINDINGS,   /* The number of bindings needed. */
+  INGOT_INPUT_NOT_BOUND,    /* The index of the input. */
+  INGOT_INPUT_IS_READ_ONLY, /* The index of the input. */
+  INGOT_OUTPUT_NOT_BOUND,   /* The index of the output. */
   INGOT_STATE_LOST,
-  INGOT_UNALIGNED_ACCESS_FAULTS, /* An address in the memory. */
+  INGOT_UNALIGNED_ACCESS_FAULTS, /* The start address of the unsuitable memory. */
   INGOT_SELF_TEST_INCOMPLETE,
   INGOT_STATE_DIVERGED,
 };
@@ -77,13 +80,13 @@ enum {
 
 typedef struct ingot_status {
   uint32_t code;
-  uint32_t step; /* The step at fault, or INGOT_NO_STEP. */
+  uint32_t step; /* The index of the step that failed, or INGOT_NO_STEP. */
   int64_t value;
 } ingot_status;
 
 const char* ingot_code_text(uint32_t code);
 
-/* <ingot/type.h> and <ingot/isa.h> */
+/* Element types and instruction sets, as in <ingot/type.h> and <ingot/isa.h>. */
 
 enum {
   INGOT_FLOAT32,
@@ -117,7 +120,8 @@ enum {
 bool ingot_isa_is_available(uint32_t isa);
 const char* ingot_isa_name(uint32_t isa);
 
-/* <ingot/kernels.h>. The header of `ingot header` or `ingot export` has a plan's own table. */
+/* Kernel tables, as in <ingot/kernels.h>. `ingot header` and `ingot export` generate a table that
+ * holds only the kernels that one plan needs. */
 
 typedef struct ingot_kernel ingot_kernel;
 typedef struct ingot_kernel_table {
@@ -127,7 +131,7 @@ typedef struct ingot_kernel_table {
 
 ingot_kernel_table ingot_all_kernels(void);
 
-/* <ingot/arena.h> */
+/* The bump allocator of <ingot/arena.h>. */
 
 typedef struct ingot_arena {
   INGOT_OPAQUE(6, 0);
@@ -135,20 +139,21 @@ typedef struct ingot_arena {
 
 void ingot_arena_init(ingot_arena* arena, void* memory, size_t size);
 ingot_status ingot_arena_allocate(ingot_arena* arena, size_t size, size_t alignment, void** block);
-/* This is also the mark to rewind to. */
+/* Returns the number of bytes allocated so far. Pass the result to `ingot_arena_rewind` as `mark`
+ * to free all later allocations. */
 size_t ingot_arena_used_bytes(const ingot_arena* arena);
 void ingot_arena_rewind(ingot_arena* arena, size_t mark);
 size_t ingot_arena_capacity_bytes(const ingot_arena* arena);
 size_t ingot_arena_high_water_bytes(const ingot_arena* arena);
 
-/* <ingot/plan.h> */
+/* Opening and inspecting a plan, as in <ingot/plan.h>. */
 
 typedef struct ingot_plan {
   INGOT_OPAQUE(6, 32);
 } ingot_plan;
 
 typedef struct ingot_plan_limits {
-  uint64_t max_work; /* Zero for no limit. */
+  uint64_t max_work; /* The maximum total work of a plan, or zero for no limit. */
   uint64_t reserved[3];
 } ingot_plan_limits;
 
@@ -204,12 +209,13 @@ const char* ingot_plan_metadata_key(const ingot_plan* plan, size_t index);
 const char* ingot_plan_metadata_value(const ingot_plan* plan, size_t index);
 const char* ingot_plan_label(const ingot_plan* plan, size_t output, int64_t number);
 
-/* These give INGOT_NOT_FOUND, and the last gives null, if there is none. */
+/* If nothing has the given name, `ingot_plan_find_input` and `ingot_plan_find_output` return
+ * INGOT_NOT_FOUND, and `ingot_plan_find_metadata` returns null. */
 size_t ingot_plan_find_input(const ingot_plan* plan, const char* name);
 size_t ingot_plan_find_output(const ingot_plan* plan, const char* name);
 const char* ingot_plan_find_metadata(const ingot_plan* plan, const char* key);
 
-/* <ingot/threads.h> */
+/* Running a plan on threads that the application provides, as in <ingot/threads.h>. */
 
 typedef struct ingot_threads ingot_threads;
 typedef struct ingot_own_threads {
@@ -221,7 +227,7 @@ typedef void ingot_share_out(void* context, uint32_t shares, ingot_work* work, v
 ingot_threads* ingot_own_threads_init(ingot_own_threads* storage, uint32_t count,
                                       ingot_share_out* run, void* context);
 
-/* <ingot/runner.h> */
+/* Running a plan, as in <ingot/runner.h>. */
 
 typedef struct ingot_runner {
   INGOT_OPAQUE(14, 32);
@@ -229,7 +235,7 @@ typedef struct ingot_runner {
 typedef struct ingot_binding {
   void* opaque[2];
 } ingot_binding;
-/* All zeros stand before the first step. */
+/* The position of a resumable run. Zero the struct to start a run from its first step. */
 typedef struct ingot_progress {
   INGOT_OPAQUE(0, 40);
 } ingot_progress;
@@ -250,7 +256,7 @@ typedef struct ingot_runner_options {
   void* reserved[5];
 } ingot_runner_options;
 
-/* The runner keeps a copy of the plan. */
+/* Creates a runner. The runner stores its own copy of `*plan`, though not of the plan's bytes. */
 ingot_status ingot_runner_create(ingot_runner* runner, const ingot_plan* plan,
                                  const ingot_runner_options* options);
 ingot_status ingot_runner_create_in(ingot_runner* runner, const ingot_plan* plan,
@@ -258,7 +264,8 @@ ingot_status ingot_runner_create_in(ingot_runner* runner, const ingot_plan* plan
 const ingot_plan* ingot_runner_plan(const ingot_runner* runner);
 uint32_t ingot_runner_isa(const ingot_runner* runner);
 
-/* Null if there is none of that position and type. */
+/* These two functions return the data of input or output `index`. They return null if `index` is
+ * out of range or the tensor's element type is not `type`. */
 void* ingot_runner_input(ingot_runner* runner, size_t index, uint32_t type);
 const void* ingot_runner_output(const ingot_runner* runner, size_t index, uint32_t type);
 ingot_status ingot_runner_set_input(ingot_runner* runner, size_t index, uint32_t type,
@@ -271,7 +278,7 @@ ingot_status ingot_runner_bind_output(ingot_runner* runner, size_t index, uint32
                                       size_t size);
 
 ingot_status ingot_runner_run(ingot_runner* runner);
-/* The steps from `begin` to before `end`, or to the last. */
+/* Runs the steps in [begin, end). `end` is clamped to the plan's number of steps. */
 ingot_status ingot_runner_run_steps(ingot_runner* runner, uint32_t begin, uint32_t end);
 const void* ingot_runner_step_result(const ingot_runner* runner, size_t step, size_t* size);
 ingot_status ingot_runner_resume(ingot_runner* runner, ingot_progress* progress, uint64_t max_work);
@@ -280,7 +287,7 @@ uint32_t ingot_progress_step(const ingot_progress* progress);
 void ingot_runner_reset(ingot_runner* runner);
 ingot_status ingot_runner_sync_state(ingot_runner* runner);
 
-/* <ingot/text.h> and <ingot/self_test.h> */
+/* Status messages and the self-test, as in <ingot/text.h> and <ingot/self_test.h>. */
 
 typedef struct ingot_sink {
   void (*write)(void* context, const char* text, size_t length);
@@ -292,16 +299,18 @@ typedef struct ingot_extra_test {
   ingot_status (*run)(void* context);
   void* context;
 } ingot_extra_test;
-/* Any more fail the self-test. */
+/* The maximum number of extra tests. Passing more than this makes the self-test fail. */
 #define INGOT_MOST_EXTRA_TESTS 8
 
-/* Writes as much as fits, ends it with a zero, and returns `text`. The plan may be null. */
+/* Writes a description of `status` to `text`, truncated to fit `size` bytes and null-terminated,
+ * and returns `text`. `plan` supplies the name of the failing step, and may be null. */
 const char* ingot_describe(char* text, size_t size, ingot_status status, const ingot_plan* plan);
 ingot_status ingot_self_test(ingot_runner* runner, const ingot_sink* tap,
                              const ingot_extra_test* extra_tests, size_t extra_test_count);
 ingot_status ingot_write_test_inputs(ingot_runner* runner);
 
-/* <ingot/plan_store.h>, <ingot/slot_store.h> and <ingot/crc32.h> */
+/* Updating plans in the field, as in <ingot/plan_store.h>, <ingot/slot_store.h> and
+ * <ingot/crc32.h>. */
 
 typedef struct ingot_store ingot_store;
 typedef struct ingot_slot_store {
@@ -313,7 +322,8 @@ typedef struct ingot_flash {
   size_t (*erase)(void* context, const void* address);
   void (*program)(void* context, const void* address, const void* block);
   void* context;
-  /* Copies a block, or returns false if it is unreadable. Null suits flash that never faults. */
+  /* Copies the block at `address` to `block`, or returns false if the flash there is unreadable.
+   * Leave this null if reading the flash can never fault. */
   bool (*try_read)(void* context, const void* address, void* block);
   void* reserved[2];
 } ingot_flash;
@@ -324,7 +334,8 @@ typedef struct ingot_commit_options {
   const ingot_sink* tap;
   const ingot_extra_test* extra_tests;
   size_t extra_test_count;
-  size_t allows_unchecked; /* Nonzero for true. */
+  /* If nonzero, a plan is committed even if its self-test leaves some steps unchecked. */
+  size_t allows_unchecked;
   void* reserved[2];
 } ingot_commit_options;
 

@@ -1,3 +1,5 @@
+// `Plan`, which validates the bytes of a compiled model and describes its inputs, outputs, steps
+// and memory needs. A step is one call of a kernel, and a run executes the steps in order.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -16,20 +18,22 @@ namespace fb {
 struct Plan;
 }
 
-// The newest format that this runtime opens.
+// The newest version of the plan format that this runtime can open.
 inline constexpr std::uint32_t kFormatVersion = 1;
 
-// An input or output of a plan, dense and row-major.
+// Describes one input or output tensor of a plan. Its elements are dense and in row-major order.
 struct TensorInfo {
   std::string_view name;
-  std::string_view alias;  // A second name, or empty.
+  std::string_view alias;  // An alternative name for the tensor, or empty.
   Type type = Type::kFloat32;
   std::span<const std::uint32_t> shape;
   std::size_t bytes = 0;
-  // Unless the scale is zero, an element q stands for scale * (q - zero_point).
+  // Quantisation parameters: a stored element q represents the real value scale * (q - zero_point).
+  // A scale of zero means that the tensor is not quantised.
   float scale = 0;
   std::int32_t zero_point = 0;
-  // Whether it is in a buffer of the caller's, and not in the arena.
+  // True if the tensor is stored in a separate buffer that the caller provides, and false if it is
+  // stored in the arena.
   bool is_external = false;
 };
 
@@ -45,42 +49,47 @@ struct MetadataEntry {
 };
 
 struct PlanLimits {
-  // Refuse a plan whose steps' work (multiply-accumulates, or else elements visited) is more.
+  // `Plan::open` rejects a plan whose total work exceeds this limit. A step's work is its number of
+  // multiply-accumulates or, if it has none, the number of elements that it visits.
   std::uint64_t max_work = UINT64_MAX;
 };
 
-// A checked view of a compiled model. It is small, copyable and immutable, so runners on any number
-// of threads may share one. The bytes and the kernel table must outlive it and its runners.
+// A validated, read-only view of a compiled model. A `Plan` is small, copyable and immutable, so
+// runners on any number of threads may share one. The plan's bytes and the kernel table must
+// outlive the `Plan` and its runners.
 //
-// A plan that opens cannot leave its memory: every byte that a step reads or writes on the CPU lies
-// inside an operand, and every operand inside its region.
+// A plan that opens successfully is memory-safe on the CPU: every byte that a step reads or writes
+// is inside one of the step's operands, and every operand is inside its memory region.
 class Plan {
  public:
-  // `bytes` starts at a multiple of kAlignment and may run on past the plan's end, as a flash
-  // partition does.
+  // Validates the plan in `bytes`, which must be aligned to kAlignment. `bytes` may be longer than
+  // the plan, so a whole flash partition can be passed.
   static Result<Plan> open(std::span<const std::byte> bytes, KernelTable kernels,
                            const PlanLimits& limits = {});
 
-  // After `open` said kKernelMissing, the name of the kernel that the step needs. Empty if the
-  // bytes are no sound plan or have no such step.
+  // Returns the name of the kernel that step `step` needs, without opening the plan. Use this after
+  // `open` fails with kKernelMissing. The result is empty if `bytes` is not an intact plan or has
+  // no such step.
   static std::string_view kernel_name(std::span<const std::byte> bytes, std::size_t step);
 
   std::span<const std::byte> bytes() const;
   std::string_view target() const;
   std::size_t arena_bytes() const;
   std::size_t state_bytes() const;
-  // All of the external inputs and outputs together, each padded to kAlignment.
+  // Returns the total size of the external inputs and outputs, with each padded to kAlignment.
   std::size_t external_bytes() const;
-  // How many of `Binding` a runner needs: none, or one for each input and output.
+  // Returns the number of `Binding` objects that a runner needs: one for each input and output if
+  // the plan has any external tensor, and otherwise zero.
   std::size_t binding_count() const;
   std::uint64_t work() const;
-  // The most that a run can use.
+  // Returns the maximum number of threads that a run of this plan can use.
   std::uint32_t threads() const;
   bool is_for_vulkan() const;
   bool has_shaders() const;
   bool has_self_test() const;
-  // Whether a run overwrites some input, or some output shares its bytes with one. The compiler
-  // allows that only to meet a RAM budget. This reads every step, so ask once, as for an update.
+  // Returns true if a run overwrites an input, or if an output shares memory with an input. The
+  // compiler allows that only when it is needed to meet a RAM budget. This function scans every
+  // step, so call it once per plan (for example, when accepting an update) and not once per run.
   bool consumes_inputs() const;
 
   std::size_t input_count() const;
@@ -88,24 +97,26 @@ class Plan {
   std::size_t step_count() const;
   std::size_t metadata_count() const;
 
-  // These require an index below the count.
+  // The five accessors below require `index` to be less than the corresponding count.
   TensorInfo input(std::size_t index) const;
   TensorInfo output(std::size_t index) const;
   StepInfo step(std::size_t index) const;
   std::uint64_t step_work(std::size_t index) const;
   MetadataEntry metadata(std::size_t index) const;
 
-  // An output of class labels that were strings holds their numbers. These give how many there are,
-  // and the name of one; any other number has an empty name.
+  // If a classifier's class labels were strings, its label output holds class numbers instead.
+  // `label_count` returns the number of labels of output `output`. `label` returns the string for
+  // class `number`, or an empty string if `number` is out of range.
   std::size_t label_count(std::size_t output) const;
   std::string_view label(std::size_t output, std::int64_t number) const;
 
-  // The position of the input or output with this name or alias.
+  // These functions return the index of the input or output whose name or alias is `name`.
   std::optional<std::size_t> find_input(std::string_view name) const;
   std::optional<std::size_t> find_output(std::string_view name) const;
   std::optional<std::string_view> find_metadata(std::string_view key) const;
 
-  // For backends: the verified FlatBuffer (format/plan.fbs), and the kernel that a step names.
+  // These two functions are meant for accelerator backends. `root` returns the verified FlatBuffer
+  // (see format/plan.fbs), and `kernel` resolves a step's kernel index to the kernel itself.
   const fb::Plan& root() const;
   const Kernel* kernel(std::size_t index) const;
 
@@ -114,7 +125,8 @@ class Plan {
 
   const std::byte* bytes_;
   KernelTable kernels_;
-  // Where the plan's first kernels are in the table, so that a step need not search by name.
+  // Caches the position in `kernels_` of each of the plan's first 32 kernels, so that running a
+  // step needs no search by name.
   std::array<std::uint8_t, 32> positions_{};
 };
 

@@ -1,21 +1,23 @@
-// Updates of a plan in the field.
+// `PlanStore`, the interface for replacing a deployed device's plan safely.
 //
 //   store.begin(size);
 //   while (auto packet = radio.receive()) store.write(*packet);
 //   store.commit(kernels, {.arena = arena});
 //
-// Until `commit` succeeds the old plan stays current, whatever fails and whenever power is lost.
-// <ingot/slot_store.h> keeps plans in flash, and <ingot/file_store.h> in a file.
+// The old plan stays current until `commit` succeeds, even after an error or a loss of power.
+// <ingot/slot_store.h> implements a store in flash, and <ingot/file_store.h> a store in a file.
 #pragma once
 
 #include <ingot/self_test.h>
 
 namespace ingot {
 
-// An application's last word on a new plan: its signature, its version, its inputs and outputs.
+// Lets the application reject a new plan before it is committed, for example because of the plan's
+// signature, version, inputs or outputs.
 class CommitHook {
  public:
-  // The plan has opened, and none of its steps has run.
+  // Returns false to reject `plan`. The store calls this after the plan has been opened and before
+  // any of its steps has run.
   virtual bool accepts(const Plan& plan) = 0;
 
  protected:
@@ -24,10 +26,11 @@ class CommitHook {
 
 struct CommitOptions {
   CommitHook* hook = nullptr;
-  // For the self-test.
+  // `tap` and `extra_tests` are passed to the `self_test` that runs before a plan is committed.
   TextSink* tap = nullptr;
   std::span<ExtraTest* const> extra_tests = {};
-  // Whether to commit a plan whose self-test finds no fault, but leaves steps unchecked.
+  // If true, a plan is committed even if its self-test could not check every step, provided that
+  // the self-test found no fault.
   bool allows_unchecked = false;
 };
 
@@ -36,34 +39,39 @@ class PlanStore {
   PlanStore(const PlanStore&) = delete;
   PlanStore& operator=(const PlanStore&) = delete;
 
-  // For `Plan::open`; empty if there is none. It stays valid until `commit` or `roll_back`.
+  // Returns the bytes of the current plan, to pass to `Plan::open`, or an empty span if no plan is
+  // stored. The span stays valid until `commit` or `roll_back` is called.
   virtual std::span<const std::byte> current() const = 0;
-  // The largest plan that it can take.
+  // Returns the size of the largest plan that the store can hold.
   virtual std::size_t capacity_bytes() const = 0;
-  // The intact plan that `roll_back` would make current. It is empty if there is none, or if the
-  // store cannot show it. It stays valid until `write`, `commit` or `roll_back`.
+  // Returns the plan that `roll_back` would make current. The span is empty if there is no intact
+  // previous plan, or if this kind of store cannot expose it. The span stays valid until `write`,
+  // `commit` or `roll_back` is called.
   virtual std::span<const std::byte> previous() const { return {}; }
-  // Whether a new plan would be written over the one that `roll_back` returns to.
+  // Returns true if writing a new plan would overwrite the plan that `roll_back` restores.
   virtual bool update_erases_previous() const { return true; }
 
-  // Starts an update, and drops any that was under way. The previous plan survives until `write`
-  // gets a byte that the current plan does not have, so installing the current plan again keeps it.
+  // Starts receiving a new plan of `plan_bytes` bytes, and abandons any update in progress. The
+  // previous plan is kept at least until `write` receives data that differs from the current plan,
+  // so reinstalling the current plan does not lose the ability to roll back.
   Status begin(std::size_t plan_bytes);
-  // The next bytes, in pieces of any size.
+  // Appends the next part of the new plan. Parts may have any size.
   Status write(std::span<const std::byte> bytes);
   std::size_t written_bytes() const { return written_bytes_; }
-  // The new plan once all of it is written, and otherwise empty.
+  // Returns the new plan's bytes once all of them have been written, and an empty span before that.
   std::span<const std::byte> incoming() const;
 
-  // Makes the new plan current if it opens, the hook accepts it, and it passes its self-test. That
-  // overwrites the arena and the state in `memory`. A plan that is never committed never becomes
-  // current or previous.
+  // Makes the new plan current, provided that it opens, `options.hook` accepts it, and it passes
+  // its self-test. The self-test overwrites the arena and the state in `memory`. A plan that is not
+  // committed never becomes the current or the previous plan.
   Status commit(KernelTable kernels, const RunnerOptions& memory,
                 const CommitOptions& options = {});
-  // The same with a runner of `incoming()`.
+  // Commits the new plan using `runner`, which the caller has already created for the plan in
+  // `incoming()`. The hook and the self-test must pass, as in the other overload.
   Status commit(Runner& runner, const CommitOptions& options = {});
 
-  // Returns to the plan that the last update replaced. It fails if that would change nothing.
+  // Restores the plan that the last update replaced. Fails if there is no such plan, or if it is
+  // identical to the current one.
   Status roll_back();
 
  protected:
@@ -71,7 +79,8 @@ class PlanStore {
   ~PlanStore() = default;
 
  private:
-  // What a medium does. Each returns false on a fault.
+  // The operations that each storage medium implements. Those that return `bool` return false if
+  // the medium fails.
   virtual bool prepare(std::size_t plan_bytes) = 0;
   virtual bool append(std::size_t offset, std::span<const std::byte> bytes, bool is_last) = 0;
   virtual const std::byte* incoming_data() const = 0;
@@ -81,9 +90,10 @@ class PlanStore {
   bool continues_current(std::span<const std::byte> bytes) const;
   bool store(std::span<const std::byte> bytes);
 
-  std::size_t plan_bytes_ = 0;  // Zero unless an update is under way.
+  std::size_t plan_bytes_ = 0;  // The size of the new plan, or zero if no update is in progress.
   std::size_t written_bytes_ = 0;
-  // The bytes so far are those of the current plan, and the medium has not been touched.
+  // True while all the bytes received in this update match the current plan. Nothing is written to
+  // the medium until they differ.
   bool is_deferred_ = false;
 };
 

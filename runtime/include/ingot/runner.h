@@ -1,3 +1,5 @@
+// `Runner`, which executes a plan in memory that the caller provides, and the interface through
+// which it offloads steps to an accelerator.
 #pragma once
 
 #include <ingot/arena.h>
@@ -19,94 +21,106 @@ struct Step;
 class Runner;
 class TextSink;
 
-// Something that runs steps in the CPU's place, such as `ingot::vulkan::Backend`.
+// A device that runs steps instead of the CPU, such as `ingot::vulkan::Backend`.
 class Accelerator {
  public:
-  // Runs as many steps as it can from `steps.begin` on, and returns the first that it did not run.
-  // The runner runs that one on the CPU and then asks again.
+  // Runs as many consecutive steps as possible, starting at `steps.begin`, and returns the index of
+  // the first step that was not run. The runner runs that step on the CPU, and then calls this
+  // function again with the remaining steps.
   //
-  // The runner's memory holds the truth: on return it must be as if the CPU had run those steps. So
-  // an accelerator that meets a fault, in itself or in the data, leaves the memory alone and
-  // returns `steps.begin`; the CPU then computes the result or reports the error. After a whole
-  // run, only the outputs need be there, and the accelerator may keep the state.
+  // On return, the runner's memory must look as if the CPU had run the completed steps. An
+  // accelerator that hits a device error or invalid data therefore leaves the memory unchanged and
+  // returns `steps.begin`; the CPU then computes the result or reports the error. There is one
+  // exception: after running the whole plan, the accelerator need only write back the outputs, and
+  // may keep the model's state in its own memory.
   virtual std::uint32_t run(Runner& runner, Range steps) = 0;
 
-  // Puts any state that it keeps back in the runner's memory, or fails with kStateLost.
+  // If the accelerator holds this runner's state, copies the state back to the runner's memory.
+  // Fails with kStateLost if the state cannot be recovered.
   virtual Status return_state(Runner& /*runner*/) { return {}; }
-  // Forgets any state that it keeps, since the runner has been reset.
+  // Discards any state that the accelerator holds for this runner. `Runner::reset` calls this.
   virtual void drop_state(const Runner& /*runner*/) {}
-  // What it runs on, in one line, for the self-test's report.
+  // Writes a one-line description of the device, for the self-test's report.
   virtual void describe(TextSink& sink) const = 0;
 
  protected:
   ~Accelerator() = default;
 };
 
-// Where a runner notes the buffer of one external input or output.
+// Storage in which a runner records the address of one external input or output buffer.
 class Binding {
  public:
-  // `sizeof(Binding)` on a machine with pointers of this size.
+  // Returns `sizeof(Binding)` on a target whose pointers are `pointer_bytes` wide.
   static constexpr std::size_t size_bytes(std::size_t pointer_bytes) { return 2 * pointer_bytes; }
 
  private:
   friend class Runner;
 
   const std::byte* readable_ = nullptr;
-  std::byte* writable_ = nullptr;  // The same, unless it is constant.
+  std::byte* writable_ = nullptr;  // Equal to `readable_`, or null for a constant buffer.
 };
 
 struct RunnerOptions {
-  // At least `Plan::arena_bytes()`, at a multiple of kAlignment; a multiple of 64 is a little
-  // faster on CPUs with caches. It holds the inputs and outputs, and is free for other use between
-  // runs.
+  // Working memory of at least `Plan::arena_bytes()` bytes, aligned to kAlignment. Alignment to 64
+  // bytes is slightly faster on CPUs with caches. Between runs the arena holds only the inputs and
+  // outputs, so the application may use it for other purposes.
   std::span<std::byte> arena = {};
-  // At least `Plan::state_bytes()`, aligned likewise. It must be left alone between runs.
+  // Memory for the values that a streaming model keeps from one run to the next. It needs at least
+  // `Plan::state_bytes()` bytes, aligned to kAlignment, and must be preserved between runs.
   std::span<std::byte> state = {};
-  // A plan with external inputs or outputs needs one of these two. With `Plan::binding_count()`
-  // bindings, each can be bound to any buffer. With `Plan::external_bytes()`, aligned like the
-  // arena, all start out in that block, which suits a program that knows nothing of the plan.
+  // A plan with external inputs or outputs needs `bindings` or `external`. If `bindings` has
+  // `Plan::binding_count()` elements, each external tensor can be bound to a buffer of the caller's
+  // choice. If `external` has `Plan::external_bytes()` bytes, aligned to kAlignment, all the
+  // external tensors are initially placed in that block, which suits a program that runs arbitrary
+  // plans.
   std::span<Binding> bindings = {};
   std::span<std::byte> external = {};
   Isa isa = best_isa();
   Accelerator* accelerator = nullptr;
-  // A run uses at most `Plan::threads()` of them. Its results do not depend on how many.
+  // Optional worker threads. A run uses at most `Plan::threads()` threads, and its results do not
+  // depend on the number of threads.
   Threads* threads = nullptr;
 };
 
-// How far a resumable run has come. A new one stands before the first step.
+// The position of a resumable run (see `Runner::resume`). A newly constructed `Progress` starts the
+// run from its first step.
 class Progress {
  public:
   bool is_done() const { return is_done_; }
-  // The step that is next, or under way.
+  // Returns the index of the step that is partly done, or that will run next.
   std::uint32_t step() const { return step_; }
 
  private:
   friend class Runner;
 
   std::uint32_t step_ = 0;
-  Range tiles_;  // What is left of that step; empty until it has begun.
+  Range tiles_;  // The tiles of the current step that remain; empty until the step starts.
   std::uint64_t work_per_tile_ = 0;
   bool is_done_ = false;
 };
 
-// Executes a plan in the caller's memory. One thread at a time may use it.
+// Executes a plan in memory that the caller provides. Only one thread at a time may use a runner.
 //
-// Inputs and outputs live in the arena, unless they are external. A run leaves the inputs as they
-// were, and writing an input changes no output. The exception is a plan that `consumes_inputs()`:
-// read its outputs, and then write all of its inputs again, before each run.
+// Inputs and outputs are stored in the arena, unless they are external. A run does not modify the
+// inputs, and writing an input does not modify any output. Neither guarantee holds if
+// `Plan::consumes_inputs()` is true. For such a plan, read the outputs first, and then write all
+// the inputs again before each run.
 class Runner {
  public:
-  // Resets the state, and does not touch the arena.
+  // Creates a runner in the memory given by `options`. This resets the state, but does not write to
+  // the arena.
   static Result<Runner> create(const Plan& plan, const RunnerOptions& options);
-  // Takes the two regions and the bindings from `memory`; on failure it takes nothing.
+  // Creates a runner whose arena, state and bindings are allocated from `memory`. On failure,
+  // nothing stays allocated.
   static Result<Runner> create(const Plan& plan, Arena& memory, RunnerOptions options = {});
 
-  // `sizeof(Runner)` on a machine with pointers of this size.
+  // Returns `sizeof(Runner)` on a target whose pointers are `pointer_bytes` wide.
   static constexpr std::size_t size_bytes(std::size_t pointer_bytes) {
     return 32 + 10 * pointer_bytes;
   }
 
-  // An input to fill or an output to read. Empty if there is none of that position and type.
+  // These functions return input `index`, for the caller to fill, or output `index`, for the caller
+  // to read. The span is empty if `index` is out of range or the tensor has another element type.
   template <typename T>
   std::span<T> input(std::size_t index) {
     return as<T>(input_bytes(index, type_of<T>()));
@@ -119,12 +133,14 @@ class Runner {
   std::span<std::byte> input_bytes(std::size_t index, Type type);
   std::span<const std::byte> output_bytes(std::size_t index, Type type) const;
 
-  // The same for any type. These require an index below the count. An external one is empty until
-  // it is bound, and so is an input that is bound to constant data.
+  // These overloads return the bytes of an input or output of any element type, and require a valid
+  // `index`. The span is empty for an external tensor that is not yet bound, and for an input that
+  // is bound to constant data.
   std::span<std::byte> input_bytes(std::size_t index);
   std::span<const std::byte> output_bytes(std::size_t index) const;
 
-  // Copies an array or span to an input, or says why it does not fit.
+  // Copies an array or span into input `index`. Fails if the index, the element type or the size is
+  // wrong, or if the input is not writable.
   template <typename Values>
   Status set_input(std::size_t index, const Values& values) {
     const std::span view(values);
@@ -132,8 +148,10 @@ class Runner {
   }
   Status set_input(std::size_t index, Type type, std::span<const std::byte> bytes);
 
-  // Gives an external input or output an array or span of its type and size, until the next such
-  // call. No run writes to an input. Nothing may overlap an output, the arena or the state.
+  // The `bind_` functions make an external input or output use the caller's array or span, which
+  // must have the tensor's element type and size. A binding lasts until the tensor is bound again.
+  // A run never writes to a bound input. Inputs may overlap each other, but no buffer may overlap
+  // an output, the arena or the state.
   template <typename Values>
   Status bind_input(std::size_t index, Values&& values) {
     const std::span view(std::forward<Values>(values));
@@ -154,33 +172,37 @@ class Runner {
   Status bind_constant_input(std::size_t index, Type type, std::span<const std::byte> bytes);
   Status bind_output(std::size_t index, Type type, std::span<std::byte> bytes);
 
-  // Fails only on data, such as an index out of range, on buffers that are unbound or overlap, and
-  // from when an accelerator has lost the state until a reset. The outputs then mean nothing.
+  // Runs every step of the plan. A run fails only if the data is invalid (such as an index out of
+  // range), if external buffers are unbound or overlap, or if an accelerator has lost the state and
+  // `reset` has not been called since. After a failure, the outputs are meaningless.
   Status run();
-  // Part of a run. Requires a range within `Plan::step_count()`.
+  // Runs only the steps in `steps`, a range that must end at or before `Plan::step_count()`.
   Status run_steps(Range steps);
-  // Where a step writes. Right after that step, they are its result.
+  // Returns the memory to which step `step` writes its output. It holds that step's result only
+  // immediately after the step has run, because later steps may reuse the memory.
   std::span<const std::byte> step_bytes(std::size_t step) const;
-  // Takes a run further on the CPU, by about `max_work` multiply-accumulates or elements, and by at
-  // least one tile of a step. Until the run is done, nothing else may touch the arena. A failure
-  // ends the run.
+  // Continues a run on the CPU from `progress`, and returns after about `max_work` units of work
+  // (multiply-accumulates or elements visited). Each call runs at least one tile, the smallest part
+  // of a step. Nothing else may access the arena until the run is done. A failure ends the run.
   Status resume(Progress& progress, std::uint64_t max_work);
-  // Returns the state to what it was before the first run.
+  // Restores the model's state to its initial value, as it was before the first run.
   void reset();
-  // Brings `RunnerOptions::state` up to date, for a caller that reads or writes it between runs.
-  // Only an accelerator keeps the state elsewhere.
+  // Copies the model's state from the accelerator back to `RunnerOptions::state`. Call this before
+  // reading or writing that memory between runs. Without an accelerator, it does nothing.
   Status sync_state() {
     return accelerator_ != nullptr ? accelerator_->return_state(*this) : Status{};
   }
 
-  // Whether `input_bytes` is all of the input. Requires an index below the count.
+  // Succeeds if the caller can write input `input` through `input_bytes`. Fails for an external
+  // input that is unbound or bound to constant data. `input` must be a valid index.
   Status check_writable(std::size_t input) const;
 
   const Plan& plan() const { return plan_; }
   Isa isa() const { return isa_; }
   Accelerator* accelerator() const { return accelerator_; }
 
-  // For backends: an operand of this plan. `write` requires one outside the constants.
+  // These two functions are meant for accelerator backends, and return the memory of one of the
+  // plan's operands. `write` must not be called on a constant.
   std::span<const std::byte> read(const fb::Operand& operand) const;
   std::span<std::byte> write(const fb::Operand& operand);
 
@@ -192,9 +214,9 @@ class Runner {
     return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
-  // Points a call at a step's parameters and memory.
+  // Sets the pointers in `call` to the parameters, inputs, output and scratch memory of `step`.
   void aim(Call& call, const fb::Step& step, const std::byte* constants);
-  // Ports count the inputs and then the outputs.
+  // Binds a buffer to `port`, an index into the plan's inputs followed by its outputs.
   Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
   Binding locate(const fb::Operand& external) const;
   Status check_bindings() const;

@@ -1,4 +1,4 @@
-// Proof on the device that it computes what the compiler computed.
+// The self-test, which checks that a device computes the same results as the compiler did.
 #pragma once
 
 #include <ingot/runner.h>
@@ -6,7 +6,8 @@
 
 namespace ingot {
 
-// A test of the firmware's own, which is reported with the plan's and runs after them.
+// An additional test that the firmware supplies. It runs after the plan's own tests, and appears in
+// the same report.
 class ExtraTest {
  public:
   virtual Status run() = 0;
@@ -16,18 +17,21 @@ class ExtraTest {
   ~ExtraTest() = default;
 };
 
-// Checks the plan's checksum, then each step, then the outputs of an ordinary run, and for a plan
-// with state those of a second run. With an accelerator it repeats the run to catch races, and
-// names the device.
+// Checks the plan's checksum, then the result of each step, and then the outputs of an ordinary
+// run. For a plan with state, it also checks later runs. With an accelerator, it repeats the run
+// several times to catch races, and names the device in the report.
 //
-// It reports in TAP to `tap` if there is one, and returns the first failure, whose `step` is the
-// first that diverged. If it finds no fault but cannot check every step, as with some plans of the
-// first release, it returns kSelfTestIncomplete. It needs no memory but the runner's: it overwrites
-// the arena and resets the state.
+// If `tap` is not null, a report in the Test Anything Protocol (TAP) is written to it. The result
+// is the first failure, with `Status::step` set to the first step whose result was wrong. If
+// nothing fails but some steps cannot be checked, as with some plans compiled by Ingot's first
+// release, the result is kSelfTestIncomplete.
+//
+// The self-test uses only the runner's memory: it overwrites the arena and resets the state.
 Status self_test(Runner& runner, TextSink* tap = nullptr,
                  std::span<ExtraTest* const> extra_tests = {});
 
-// Writes the self-test's inputs, which are valid for the model and so also suit a benchmark.
+// Fills the runner's inputs with the self-test's input data. That data is valid for the model, so
+// it is also suitable for a benchmark.
 Status write_test_inputs(Runner& runner);
 
 }  // namespace ingot

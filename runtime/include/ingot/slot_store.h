@@ -1,8 +1,10 @@
-// Two slots for plans in memory-mapped flash. docs/plan-format.md specifies their bytes.
+// `SlotStore`, a plan store with two slots (A/B) in memory-mapped flash. docs/plan-format.md
+// specifies the layout of a slot.
 //
-// An update goes to the idle slot. Its last write is a record at that slot's start, whose sequence
-// number makes it the newer; a torn record fails its checksum or cannot be read. So power may be
-// lost at any moment.
+// An update is written to the idle slot, which is the one that does not hold the current plan. The
+// final write puts a record at the start of that slot, with a higher sequence number that makes the
+// slot current. A partly written record fails its checksum or is unreadable, and is ignored. Power
+// may therefore be lost at any moment.
 #pragma once
 
 #include <ingot/plan_store.h>
@@ -12,18 +14,23 @@
 
 namespace ingot {
 
+// The flash driver that the application gives to a `SlotStore`.
 class Flash {
  public:
-  // Flash is programmed in aligned blocks, each only once after an erase, as chips with ECC demand.
+  // The unit of programming. The store writes only aligned blocks, and writes each block at most
+  // once after an erase, as flash with ECC requires.
   using Block = std::array<std::byte, 32>;
 
-  // Erases the sector that starts at `address`, and returns its size, or zero on a fault.
+  // Erases the sector that starts at `address`. Returns the sector's size in bytes, or zero on
+  // failure.
   virtual std::size_t erase(const std::byte* address) = 0;
-  // The store reads the block back, so this need not.
+  // Writes `block` at `address`. An implementation need not verify the write, because the store
+  // reads the block back.
   virtual void program(const std::byte* address, const Block& block) = 0;
-  // Copies the aligned block at `address`, or returns false if it is unreadable. On flash with ECC,
-  // a plain read of a word faults if the power failed while it was being erased or programmed. The
-  // store reads nothing in place that has not first come through here.
+  // Copies the aligned block at `address` to `block`, or returns false if it is unreadable. On
+  // flash with ECC, an ordinary load faults if power was lost while the word was being erased or
+  // programmed. The store therefore reads flash directly only after this function has succeeded on
+  // the same bytes.
   virtual bool try_read(const std::byte* address, Block& block) {
     std::memcpy(block.data(), address, block.size());
     return true;
@@ -35,20 +42,22 @@ class Flash {
 
 class SlotStore final : public PlanStore {
  public:
-  // Where a plan starts in its slot.
+  // The offset in bytes from the start of a slot to the plan that it holds.
   static constexpr std::size_t kPlanOffset = 64;
 
-  // Each slot is a whole number of sectors. This reads both, and writes nothing.
+  // `first` and `second` are the two slots, and each must be a whole number of sectors. The
+  // constructor reads both slots to find the current plan, and writes nothing.
   SlotStore(Flash& flash, std::span<const std::byte> first, std::span<const std::byte> second);
 
-  // The newer of the plans that are intact. If neither is, the newer of the damaged ones that can
-  // be read, so that `Plan::open` can say what is wrong.
+  // Returns the newest intact plan. If neither slot has an intact plan, returns the newest damaged
+  // plan that is readable, so that `Plan::open` can report what is wrong with it.
   std::span<const std::byte> current() const override;
   std::size_t capacity_bytes() const override;
   std::span<const std::byte> previous() const override;
   bool update_erases_previous() const override { return !previous().empty(); }
 
-  // What starts the slot of a committed plan. `ingot flash --output` puts one in its image.
+  // Returns the record that, when written at the start of a slot, marks `plan` as committed.
+  // `ingot flash --output` uses this to build a firmware image.
   static Flash::Block record_for(std::span<const std::byte> plan, std::uint32_t sequence);
 
  private:
@@ -67,8 +76,8 @@ class SlotStore final : public PlanStore {
   std::array<std::span<const std::byte>, 2> slots_;
   std::size_t current_ = 0;
   std::uint32_t current_sequence_ = 0;
-  std::uint32_t current_bytes_ = 0;  // Zero if no plan can be read.
-  std::size_t erased_bytes_ = 0;     // Of the idle slot.
+  std::uint32_t current_bytes_ = 0;  // The current plan's size, or zero if no plan is readable.
+  std::size_t erased_bytes_ = 0;     // How much of the idle slot this update has erased.
   Flash::Block pending_{};
 };
 

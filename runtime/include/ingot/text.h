@@ -1,4 +1,4 @@
-// Text without a heap or printf.
+// Text output for reports and error messages, which needs neither a heap nor printf.
 #pragma once
 
 #include <ingot/plan.h>
@@ -11,7 +11,7 @@
 
 namespace ingot {
 
-// Where text goes: a UART, a log, a buffer.
+// A destination for text, such as a UART, a log or a buffer.
 class TextSink {
  public:
   virtual void write(std::string_view text) = 0;
@@ -20,7 +20,7 @@ class TextSink {
   ~TextSink() = default;
 };
 
-// Collects text in the caller's characters, and drops what does not fit.
+// Collects text in a character array that the caller provides. Text that does not fit is dropped.
 class TextBuffer final : public TextSink {
  public:
   explicit TextBuffer(std::span<char> storage) : storage_(storage) {}
@@ -33,8 +33,9 @@ class TextBuffer final : public TextSink {
   std::size_t size_ = 0;
 };
 
-// A name from a model. It is written in quotes, with a question mark for any character that could
-// end a line, start a TAP directive or command a terminal.
+// Wraps an untrusted name from a model so that `<<` prints it safely. The name is put in quotes.
+// Any character that could end a line, start a TAP directive or control a terminal is replaced by a
+// question mark.
 struct Quoted {
   std::string_view text;
 };
@@ -49,7 +50,8 @@ TextSink& operator<<(TextSink& sink, T value) {
   return sink;
 }
 
-// Writes a status in full, with no line end; given the plan, it also names the step:
+// Writes a description of `status`, without a newline. If `plan` is given, the description includes
+// the names of the failing step and its kernel:
 //
 //   step 3 'lookup' (gather_i64): index out of range (the index is 1000)
 void describe(TextSink& sink, Status status, const Plan* plan = nullptr);

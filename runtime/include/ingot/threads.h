@@ -1,3 +1,4 @@
+// `Threads`, the interface through which a runner uses several threads.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -6,18 +7,19 @@
 
 namespace ingot {
 
-// Threads that share the tiles of a step. `<ingot/thread_pool.h>` has them for Linux; under an
-// RTOS, a task and a semaphore for each will do.
+// A set of threads among which a runner divides the tiles (independent parts) of each step.
+// `<ingot/thread_pool.h>` implements it for Linux. Under an RTOS, an implementation needs only a
+// task and a semaphore for each thread.
 class Threads {
  public:
   static constexpr std::uint32_t kMost = 64;
   using Work = void (*)(void* context, std::uint32_t index);
 
-  // The caller's own included.
+  // Returns the number of threads, including the calling thread.
   virtual std::uint32_t count() const = 0;
-  // Calls `work` once for each index below `shares`, which is at most the count, and returns when
-  // all have returned. What the caller wrote before is visible to them, and what they wrote to the
-  // caller.
+  // Calls `work(context, index)` once for each index in [0, shares), and returns when all the calls
+  // have finished. `shares` is at most `count()`. The workers must see all the caller's earlier
+  // writes, and on return the caller must see all the workers' writes.
   virtual void run(std::uint32_t shares, Work work, void* context) = 0;
 
  protected:
@@ -27,8 +29,8 @@ class Threads {
  private:
   friend class Runner;
 
-  // A whole step on at most so many threads. It is called through a pointer, so that firmware with
-  // no threads does not link it.
+  // Runs all the tiles of one step on at most `most` threads. The runner calls this through the
+  // pointer `share_`, so that firmware which creates no `Threads` does not link the code.
   static Status share(Threads& threads, const Kernel& kernel, const Call& call, std::uint32_t most);
   decltype(&share) share_ = share;
 };

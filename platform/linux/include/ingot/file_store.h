@@ -1,3 +1,4 @@
+// `FileStore`, the plan store for Linux.
 #pragma once
 
 #include <ingot/mapping.h>
@@ -5,15 +6,17 @@
 
 namespace ingot {
 
-// A plan in a file on Linux, which is mapped and never read.
+// A plan store that keeps the current plan in a file. The file is memory-mapped, not read into a
+// buffer.
 //
-// A new plan waits in memory. A commit writes it to PATH.new and renames that over PATH. The plan
-// that it replaces waits as PATH.old.new until then, and becomes PATH.old afterwards. So an update
-// that fails, or that brings the plan which PATH holds already, leaves PATH.old alone.
+// An incoming plan is held in memory. A commit writes it to PATH.new, saves the current plan as
+// PATH.old.new, renames PATH.new to PATH, and finally renames PATH.old.new to PATH.old. The
+// rollback copy in PATH.old is therefore unchanged by an update that fails, or that installs the
+// plan which PATH already holds.
 class FileStore final : public PlanStore {
  public:
-  // The path must outlive the store, and the file need not exist. With no path, plans can be
-  // received and run but not committed.
+  // The string `path` must outlive the store, but the file need not exist yet. If `path` is null,
+  // plans can be received and run, but not committed.
   explicit FileStore(const char* path = nullptr);
 
   std::span<const std::byte> current() const override { return current_.bytes(); }
@@ -33,7 +36,7 @@ class FileStore final : public PlanStore {
   const char* path_;
   Mapping current_;
   Mapping incoming_;
-  mutable Mapping previous_;  // Mapped on demand.
+  mutable Mapping previous_;  // Mapped only when `previous()` is called.
 };
 
 }  // namespace ingot

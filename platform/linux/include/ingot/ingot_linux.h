@@ -1,4 +1,5 @@
-/* `ingot::platform` on Linux in C99, by the rules of <ingot/ingot.h>. */
+/* The C99 API of the Linux thread pool and file store. It follows the conventions stated in
+ * <ingot/ingot.h>. */
 #ifndef INGOT_INGOT_LINUX_H
 #define INGOT_INGOT_LINUX_H
 
@@ -9,20 +10,21 @@
 extern "C" {
 #endif
 
-/* <ingot/thread_pool.h> */
+/* The thread pool, as in <ingot/thread_pool.h>. */
 
 typedef struct ingot_thread_pool {
   INGOT_OPAQUE(0, 8192);
 } ingot_thread_pool;
 #define INGOT_THREAD_STACK_BYTES (128 * 1024)
 
-/* Starts a thread for each INGOT_THREAD_STACK_BYTES of `stacks`. */
+/* Divides the `size` bytes at `stacks` into stacks of INGOT_THREAD_STACK_BYTES, and starts one
+ * thread on each stack. */
 ingot_threads* ingot_thread_pool_init(ingot_thread_pool* storage, void* stacks, size_t size);
-/* These two take what that returned. */
+/* In these two functions, `pool` is the pointer that `ingot_thread_pool_init` returned. */
 uint32_t ingot_thread_pool_count(const ingot_threads* pool);
 void ingot_thread_pool_destroy(ingot_threads* pool);
 
-/* <ingot/file_store.h> */
+/* The plan store that uses a file, as in <ingot/file_store.h>. */
 
 typedef struct ingot_file_store {
   INGOT_OPAQUE(16, 0);

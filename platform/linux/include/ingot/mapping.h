@@ -1,3 +1,4 @@
+// `Mapping`, an owning wrapper around `mmap`.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +7,8 @@
 
 namespace ingot {
 
-// Pages from the kernel, which stand in for a board's flash and RAM. A mapping that could not be
-// made is empty, and `errno` says why.
+// A memory mapping, which Linux programs use where a microcontroller would use flash or static RAM.
+// If creating the mapping fails, `bytes()` is empty and `errno` gives the cause.
 class Mapping {
  public:
   Mapping() = default;
@@ -18,9 +19,9 @@ class Mapping {
   }
   ~Mapping();
 
-  // Writable.
+  // Maps `bytes` bytes of writable, zero-filled memory.
   static Mapping of_zeros(std::size_t bytes);
-  // Read-only.
+  // Maps the whole file at `path`, read-only.
   static Mapping of_file(const char* path);
 
   std::span<std::byte> bytes() const { return bytes_; }

@@ -1,3 +1,4 @@
+// `ThreadPool`, the implementation of `Threads` for Linux.
 #pragma once
 
 #include <ingot/threads.h>
@@ -10,18 +11,20 @@
 
 namespace ingot {
 
-// POSIX threads on the caller's stacks. Between steps they spin for a moment, and then sleep. One
-// runner at a time may use a pool.
+// A pool of POSIX threads whose stacks the caller provides. Between steps, the threads spin briefly
+// and then sleep. Only one runner at a time may use a pool.
 //
 //   alignas(ingot::kAlignment) static std::byte stacks[3 * ingot::ThreadPool::kStackBytes];
-//   ingot::ThreadPool pool(stacks);   // Three, and the caller's own.
+//   ingot::ThreadPool pool(stacks);   // Three workers, plus the calling thread.
 //   auto runner = ingot::Runner::create(*plan, {.arena = arena, .threads = &pool});
 class ThreadPool final : public Threads {
  public:
-  // Enough for any of Ingot's kernels, and the least that glibc takes on AArch64.
+  // The default stack size of a thread. It is enough for any of Ingot's kernels, and is the minimum
+  // that glibc accepts on AArch64.
   static constexpr std::size_t kStackBytes = std::size_t{128} * 1024;
 
-  // Starts a thread for each `stack_bytes` of `stacks`. If the system refuses one, there are fewer.
+  // Divides `stacks` into stacks of `stack_bytes` bytes, and starts one thread on each. If the
+  // system cannot create a thread, the pool keeps the threads that it has started so far.
   explicit ThreadPool(std::span<std::byte> stacks, std::size_t stack_bytes = kStackBytes);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -31,7 +34,7 @@ class ThreadPool final : public Threads {
   void run(std::uint32_t shares, Work work, void* context) override;
 
  private:
-  // A number that one thread sets and another waits for.
+  // A counter that one thread sets while another thread waits for it to reach a given value.
   class Signal {
    public:
     void set(std::uint32_t value);
@@ -42,13 +45,13 @@ class ThreadPool final : public Threads {
     std::atomic<bool> has_sleeper_ = false;
   };
 
-  // In a cache line of its own.
+  // The state of one worker thread. It is aligned to a cache line to avoid false sharing.
   struct alignas(64) Worker {
     Signal begun;
     Signal done;
     std::uint32_t turn = 0;
     std::uint32_t index = 0;
-    Work work = nullptr;  // Null ends the thread.
+    Work work = nullptr;  // The function to run next. Null tells the thread to exit.
     void* context = nullptr;
     pthread_t thread{};
 
