@@ -1,3 +1,4 @@
+// An interval map from byte addresses to values, for tracking facts about ranges of memory.
 #pragma once
 
 #include <algorithm>
@@ -6,11 +7,13 @@
 
 namespace ingot {
 
-// A value for each byte of an address space, stored by runs. Bytes start with none.
+// Maps each byte of an address space to a value. Consecutive bytes with one value are stored
+// together as a run. A byte has no value until `assign` gives it one.
 template <typename T>
 class ByteMap {
  public:
-  // Calls `visit(begin, end, value)` for each run within the range, which it may change.
+  // Calls `visit(begin, end, value)` for each run, clipped to the range from `begin` to before
+  // `end`. `visit` may change the value. Bytes without a value are skipped.
   template <typename Visit>
   void visit(std::size_t begin, std::size_t end, Visit visit) {
     for (auto [run, stop] = isolate(begin, end); run != stop; ++run) {
@@ -32,7 +35,8 @@ class ByteMap {
   };
   using Iterator = typename std::map<std::size_t, Run>::iterator;
 
-  // Returns the first run from `at` on, having split any that lay across it.
+  // Splits the run that crosses address `at`, if there is one, and returns the first run that
+  // starts at or after `at`.
   Iterator split(std::size_t at) {
     const Iterator next = runs_.lower_bound(at);
     if (next == runs_.begin() || std::prev(next)->second.end <= at) return next;
@@ -42,7 +46,9 @@ class ByteMap {
     return added;
   }
 
-  // Overlapping visits would otherwise leave ever more runs.
+  // Merges `run` into the previous run if the two are adjacent and have equal values, and returns
+  // the run that remains. Without merging, visits to overlapping ranges would split the map into
+  // ever more runs.
   Iterator join_to_previous(Iterator run) {
     if (run == runs_.begin()) return run;
     Run& previous = std::prev(run)->second;

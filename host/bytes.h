@@ -1,3 +1,4 @@
+// `Bytes`, the owning array of bytes that host code uses, and a conversion to it.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,8 @@
 
 namespace ingot {
 
-// Its storage is aligned for `Plan::open` on 64-bit hosts.
+// An owning array of bytes. On a 64-bit host its heap storage is aligned to 16 bytes, as
+// `Plan::open` requires.
 using Bytes = std::vector<std::byte>;
 
 template <typename Values>

@@ -1,4 +1,4 @@
-// The runtime's statuses as the host's strings and errors.
+// Converts the runtime's `Status` values into strings and exceptions for host code.
 #pragma once
 
 #include <ingot/kernels.h>
@@ -23,7 +23,8 @@ inline std::string describe(Status status, const Plan* plan = nullptr) {
   return sink.text;
 }
 
-// Opens a plan that the compiler has just written.
+// Opens a plan that the compiler has just written. A failure is a bug in Ingot, so it throws
+// `std::logic_error` and not `Error`.
 inline Plan open_own_plan(std::span<const std::byte> bytes) {
   const Result<Plan> plan = Plan::open(bytes, kernels::all());
   ensure(static_cast<bool>(plan), "the compiler wrote a plan that does not open: {}",

@@ -1,3 +1,4 @@
+// How host code reports errors: `fail` and `require` for bad input, and `ensure` for bugs in Ingot.
 #pragma once
 
 #include <fmt/core.h>
@@ -7,8 +8,8 @@
 
 namespace ingot {
 
-// The host's exception for bad input, with a message for the user that says what is wrong, where,
-// and what to do.
+// The exception that host code throws for bad input. Its message tells the user what is wrong,
+// where, and what to do about it.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -24,7 +25,8 @@ void require(bool condition, fmt::format_string<Args...> format, Args&&... args)
   if (!condition) fail(format, std::forward<Args>(args)...);
 }
 
-// For the compiler's checks of its own work. It is no `Error`, since no input should cause it.
+// Throws `std::logic_error` if `condition` is false. The compiler uses this to check its own work.
+// It does not throw `Error`, because a failure is a bug in Ingot, which no input should cause.
 template <typename... Args>
 void ensure(bool condition, fmt::format_string<Args...> format, Args&&... args) {
   if (!condition)

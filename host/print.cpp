@@ -1,3 +1,4 @@
+// Escapes untrusted text for terminals and HTML, and formats tables and numbers.
 #include "host/print.h"
 
 #include <unistd.h>
@@ -11,7 +12,8 @@ namespace {
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
-// The bytes of the first character; zero if it is a control character or not UTF-8.
+// Returns the length in bytes of the first character of `text`. Returns zero if that character is
+// invalid UTF-8, is a control character, or changes the direction of the text.
 std::size_t printable_prefix(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
@@ -22,7 +24,8 @@ std::size_t printable_prefix(std::string_view text) {
     if (!is_continuation(byte)) return 0;
     code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
   }
-  // Below these a sequence is overlong or, up to 0xA0, a second block of control characters.
+  // The lowest code point accepted for a sequence of 2, 3 and 4 bytes. A lower one is an overlong
+  // encoding, or one of the C1 control characters from 0x80 to 0x9F.
   constexpr std::array<std::uint32_t, 3> kLeast{0xA0, 0x800, 0x10000};
   const bool is_surrogate = code >= 0xD800 && code < 0xE000;
   const bool turns_text = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -67,7 +70,7 @@ void write_lines(std::FILE* stream, std::string_view text) {
 
 void note(std::string_view text) {
   if (isatty(STDERR_FILENO) != 0)
-    std::fputs("\r\033[K", stderr);  // In place of a line of progress.
+    std::fputs("\r\033[K", stderr);  // Erases any progress line that is on the terminal.
   write_lines(stderr, fmt::format("note: {}\n", text));
 }
 

@@ -1,5 +1,6 @@
-// Text for people. All of it passes through here, because any of it may hold a name from a model or
-// words from a board.
+// Prints and formats text for the user. All such text must pass through these functions, which
+// escape control characters, because it may contain untrusted names from a model or output from a
+// board.
 #pragma once
 
 #include <fmt/core.h>
@@ -13,12 +14,14 @@
 
 namespace ingot {
 
-// Spells control characters and broken UTF-8 as \xNN, so that text cannot command a terminal.
+// Returns `text` with each byte of a control character or of invalid UTF-8 written as \xNN, so that
+// the text cannot send commands to a terminal.
 std::string printable(std::string_view text);
 
 std::string escape_html(std::string_view text);
 
-// Writes the printable form of each line.
+// Writes `text` to `stream` and flushes it. Each line is escaped by `printable`, and the newlines
+// are kept.
 void write_lines(std::FILE* stream, std::string_view text);
 
 template <typename... Args>
@@ -26,10 +29,11 @@ void print(fmt::format_string<Args...> format, Args&&... args) {
   write_lines(stdout, fmt::format(format, std::forward<Args>(args)...));
 }
 
-// A remark on standard error.
+// Prints `text` on standard error, as a line that starts with "note: ".
 void note(std::string_view text);
 
-// Passes a monitor's text on as each line ends.
+// Collects the text that the monitor program on a board sends, and prints each line once it is
+// complete.
 class LinePrinter final : public TextSink {
  public:
   explicit LinePrinter(std::FILE* stream) : stream_(stream) {}
@@ -40,16 +44,18 @@ class LinePrinter final : public TextSink {
   std::string line_;
 };
 
-// Rows in columns, indented. `alignment` has a '<' or '>' for each column.
+// The cells of one row of a table.
 using Row = std::vector<std::string>;
+// Formats `rows` as an indented table with aligned columns. `alignment` has one character for each
+// column: '<' to align it left, or '>' to align it right.
 std::string format_table(std::string_view alignment, std::vector<Row> rows);
 inline void print_table(std::string_view alignment, std::vector<Row> rows) {
   print("{}", format_table(alignment, std::move(rows)));
 }
 
-// Such as "1,234,567".
+// Formats `number` with commas between the thousands, as in "1,234,567".
 std::string with_commas(std::uint64_t number);
-// Such as "1 step" or "1,024 steps".
+// Formats `count` followed by `noun` in the singular or plural, as in "1 step" or "1,024 steps".
 std::string count_of(std::uint64_t count, std::string_view noun);
 
 }  // namespace ingot

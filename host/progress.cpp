@@ -1,3 +1,4 @@
+// Draws and erases the progress line. The bar is redrawn at most ten times a second.
 #include "host/progress.h"
 
 #include <unistd.h>

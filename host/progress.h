@@ -1,3 +1,4 @@
+// A progress indicator for the command line.
 #pragma once
 
 #include <chrono>
@@ -5,8 +6,9 @@
 
 namespace ingot {
 
-// One line on a terminal that says how far some work has come. Work that is quick shows none, and
-// the line goes with this object.
+// Shows the progress of a long task on one line of standard error, if that is a terminal. The
+// progress bar appears only after 300 ms, so a quick task shows none. The destructor erases the
+// line.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -15,7 +17,8 @@ class ProgressLine {
   ~ProgressLine();
 
   void show(std::size_t done, std::size_t total, std::string_view unit);
-  // At once, since nobody knows how long the stage will take.
+  // Shows the name of a stage of the work. It appears immediately, because the stage's duration is
+  // not known in advance.
   void show(std::string_view stage);
 
  private:

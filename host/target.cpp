@@ -1,4 +1,5 @@
-// The targets of toolchains/targets.json.
+// Builds the list of targets from host/targets.inc, which the build generates from
+// toolchains/targets.json, and looks targets up by name.
 #include "host/target.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Checks shapes, and converts the elements of host tensors between types.
 #include "host/tensor.h"
 
 #include <fmt/format.h>
@@ -45,7 +46,8 @@ std::vector<To> convert(const Tensor& tensor) {
 }  // namespace
 
 std::int64_t count_elements(std::span<const std::int64_t> shape) {
-  // Zeros are left out of the check, so that every part of a sound shape is sound too.
+  // Extents of zero are left out of the size check. An empty shape with huge other extents is then
+  // rejected too, so every subset of a valid shape's axes is also a valid shape.
   Count count = 1;
   bool is_empty = false;
   for (const std::int64_t extent : shape) {

@@ -1,3 +1,20 @@
+// Chooses the chains of a program by dynamic programming.
+//
+// An option is one way to run some consecutive steps: a single step whole, or a chain at one height
+// of band. A choice covers every step with exactly one option. The choice's arena is the maximum
+// over its options, and its cost is their sum. One pass over the options finds the best choice for
+// each prefix of the steps. Suppose that a program of three steps has these options:
+//
+//   option   steps   runs as           bytes   added instructions
+//   A        0       whole               900        0
+//   B        1       whole              1200        0
+//   C        2       whole               500        0
+//   D        0, 1    bands of 1 row      600     9000
+//   E        0, 1    bands of 3 rows     700     3000
+//   F        1, 2    bands of 2 rows     650     2000
+//
+// `cheapest_within` gives A + B + C for 1200 bytes, A + F for 900 bytes, and E + C for 700 bytes.
+// `least_bytes` is 600, from D + C. If a choice may add only 2500 instructions, it is 900.
 #include "compiler/memory/bands.h"
 
 #include <ranges>
@@ -8,7 +25,9 @@
 namespace ingot {
 namespace {
 
-// Estimating all chains takes the number of bands times the square of their length.
+// Returns the maximum number of steps in a chain. The time to estimate all chains is proportional
+// to the program's number of bands times the square of that maximum, so a large program gets
+// shorter chains.
 std::size_t longest_chain(const ChainContext& context) {
   constexpr std::size_t kEffort = 20'000'000;
   std::size_t bands = 0;
@@ -56,13 +75,14 @@ std::size_t BandChooser::least_bytes(Overlap overlap) const {
   };
   const std::size_t least = least_bytes_at_any_cost(overlap);
   if (!costs_too_much(least)) return least;
-  // More bytes never cost more, and enough of them cost nothing.
+  // A binary search works, because the cost never rises as the arena grows, and is zero for an
+  // arena that is large enough.
   return *std::ranges::partition_point(std::views::iota(least, std::size_t{1} << 48),
                                        costs_too_much);
 }
 
 std::size_t BandChooser::least_bytes_at_any_cost(Overlap overlap) const {
-  // For the steps before each.
+  // `least[i]` is the smallest estimated arena in which the first i steps can run.
   std::vector<std::size_t> least(context_.program.steps.size() + 1, SIZE_MAX);
   least[0] = 0;
   for (const Option& option : options_) {
@@ -74,7 +94,8 @@ std::size_t BandChooser::least_bytes_at_any_cost(Overlap overlap) const {
 }
 
 BandChooser::Choice BandChooser::cheapest_within(std::size_t bytes, Overlap overlap) const {
-  // For the steps before each: the least cost, and the last option that gives it.
+  // `best[i]` holds the lowest cost of running the first i steps within `bytes`, and the last
+  // option of the choice that has this cost.
   std::vector<std::pair<std::uint64_t, const Option*>> best(context_.program.steps.size() + 1,
                                                             {UINT64_MAX, nullptr});
   best[0].first = 0;

@@ -1,4 +1,19 @@
-// A chain's structure, and the order of its bands.
+// Builds a chain, schedules its bands and sizes its line buffers.
+//
+// The schedule is driven by demand. The last stage is asked for one more row. It first asks the
+// earlier stages for the input of that row. It then computes as many rows as it has the input for,
+// up to the height of a band.
+//
+// For example, take a = conv1(x) and y = conv2(a). Both convolutions are 3 x 3 with a padding of 1,
+// so row r reads rows r - 1 to r + 1. Each tensor has 8 rows of 64 bytes. With a height of 2, the
+// bands run in this order, from left to right:
+//
+//   conv1 writes rows of a     0-1       2-3         4-5         6-7
+//   conv2 writes rows of y          0         1-2         3-4         5-6   7
+//   earlier rows of a kept     none      0-1         2-3         4-5
+//
+// A line buffer must hold the kept rows and the new band. So a needs 2 + 2 rows, which is 256 bytes
+// instead of 512.
 #include "compiler/memory/chain.h"
 
 #include <ranges>
@@ -37,7 +52,8 @@ ChainContext::ChainContext(const Program& whole, std::size_t word_size)
   }
   for (const ProgramPort& port : program.inputs) {
     uses[port.data.buffer].is_input = true;
-    // An input may lie in a concatenation. The caller writes that part, all at once.
+    // A plan's input may be part of a concatenation's buffer. The caller writes that part all at
+    // once, so the buffer is not filled row by row.
     uses[port.data.buffer].is_written_in_order = false;
   }
   program.for_each_lasting([&](const Access& data) { uses[data.buffer].last_reader = SIZE_MAX; });
@@ -83,7 +99,8 @@ bool Chain::extend() {
         stage, stream_for(*input), input->offset,
         step.rows->inputs.at(i).value_or(RowSpan{static_cast<std::int64_t>(input->bytes)})};
     const ChainContext::Use& use = use_of(streams_[need.stream]);
-    // A stage that read its own output would wait for itself.
+    // A stage may not read its own output, since it would wait for itself. A stream that the chain
+    // both writes and reads must be written in order, and only by the chain's own steps.
     if (need.stream == written || (streams_[need.stream].writer &&
                                    (!use.is_written_in_order || use.writers.front() < first_)))
       return false;
@@ -107,7 +124,8 @@ std::size_t Chain::written(const Stream& stream, const Progress& done) const {
   if (!stream.writer) return stream.end;
   const Rows& rows = *stages_[*stream.writer].rows;
   const std::uint32_t next = done[*stream.writer];
-  // The rows are the buffer's, wherever among them this writer begins.
+  // The stage's rows are rows of the whole buffer, even if its first step writes only a part of
+  // that buffer. So this span keeps the step's strides and leaves out its origin.
   const RowSpan whole{.row_stride = rows.output.row_stride,
                       .image_stride = rows.output.image_stride};
   return next == rows.count() ? stream.end
@@ -119,7 +137,8 @@ std::size_t Chain::oldest_needed(const Stream& stream, const Progress& done) con
   for (const Need& need : stream.readers) {
     const Rows& rows = *stages_[need.stage].rows;
     const std::uint32_t next = done[need.stage];
-    // An input that is broadcast over the images is read again from its start.
+    // Check the reader's next row and also the first row of its next image, because an input that
+    // is broadcast over the batch is read again from its start for each image.
     for (const std::uint32_t row : {next, next - next % rows.per_image + rows.per_image}) {
       if (row < rows.count()) oldest = std::min(oldest, need.offset + rows.begin(need.span, row));
     }
@@ -157,7 +176,9 @@ void Chain::run_band(std::size_t index, std::uint32_t height, Progress& done,
   bands.push_back(band);
 }
 
-// The stages whose results leave the chain advance evenly, and draw the others along.
+// Returns the chain's bands in the order in which they run. A sink is a stage whose output is
+// needed after the chain, or is not read within it. The sink that has done the smallest fraction of
+// its rows always runs next, and the other stages run only when a sink needs their rows.
 std::vector<Chain::Band> Chain::schedule(std::uint32_t height) const {
   std::vector<std::size_t> sinks;
   for (std::size_t i = stages_.size(); i-- > 0;) {
@@ -177,7 +198,9 @@ std::vector<Chain::Band> Chain::schedule(std::uint32_t height) const {
 }
 
 std::vector<Chain::LineBuffer> Chain::size_line_buffers(const std::vector<Band>& bands) const {
-  // A slide takes a copy for each time that its distance goes into the bytes that it keeps.
+  // Sliding a line buffer moves its `kept` bytes to the front. A copy's source and destination may
+  // not overlap, so a move by `distance` takes ceil(kept / distance) copy steps. Leaving spare room
+  // of about a quarter of `kept` holds a slide to about four copies.
   constexpr std::size_t kUsualCopies = 4;
   std::vector<LineBuffer> line_buffers(streams_.size());
   for (const Band& band : bands) {

@@ -1,4 +1,20 @@
-// A chain's bands as ordinary steps.
+// Turns a chain's bands into ordinary steps, and adds the copies that slide its line buffers.
+//
+// A line buffer is not a ring, so every kernel sees contiguous rows. When the next band would not
+// fit, the rows that are still needed are copied to the front. A copy's source and destination may
+// not overlap, so a slide over a short distance takes several copies.
+//
+// For example, a line buffer of 192 bytes holds three rows of 64 bytes for a 3 x 3 convolution.
+// Row 3 comes next, and rows 1 and 2 are still needed. So 128 bytes must move by a distance of 64:
+//
+//   offset in the line buffer        0       64      128
+//   before the slide               | row 0 | row 1 | row 2 |
+//   copy [64, 128) to offset 0     | row 1 |       | row 2 |
+//   copy [128, 192) to offset 64   | row 1 | row 2 |       |
+//   the band writes row 3          | row 1 | row 2 | row 3 |
+//
+// The line buffer has now slid by 64 bytes. Row 3 starts at byte 192 of the tensor, so its band
+// writes at offset 192 - 64 = 128.
 #include <map>
 
 #include "base/expect.h"
@@ -7,11 +23,13 @@
 namespace ingot {
 namespace {
 
-// For each window, how many bytes of its tensor come before it.
+// Maps the buffer index of each line buffer to how far it has slid, which is the offset in the
+// whole tensor of the line buffer's first byte.
 using Slid = std::map<std::size_t, std::size_t>;
 
-// Moves the bytes from `from` to before `to` to the start of their window. A copy's operands must
-// not overlap, so none is longer than the distance.
+// Appends the copy steps that move the tensor's bytes from `from` to before `to` to the front of
+// the line buffer that `writer` writes, and updates `slid`. A copy's source and destination may not
+// overlap, so no copy is longer than the distance moved.
 void slide(Program& program, const Step& writer, std::size_t& slid, std::size_t from,
            std::size_t to) {
   const std::size_t buffer = writer.output.buffer;
@@ -33,6 +51,8 @@ Range active_part(const Rows& rows, Range band) {
           std::min(band.end, image + rows.active->end)};
 }
 
+// Returns the step that computes only the rows `band` of the step `whole`. If `whole` accumulates,
+// as a global pooling does, `totals` holds its running sums between bands.
 Step cut_band(const Step& whole, Range band, const Slid& slid,
               const std::optional<Access>& totals) {
   const Rows& rows = *whole.rows;
@@ -72,7 +92,8 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
   }
   step.footprint = {};
   expect(step.kernel->measure(step.params, step.footprint));
-  // A band may be shorter than one run of the whole step's bytes.
+  // `step.written` describes the repeating runs of bytes that the whole step writes. A band may be
+  // shorter than one such run, so a band that leaves no gaps drops the pattern.
   if (!step.footprint.leaves_gaps()) step.written = {};
   return step;
 }

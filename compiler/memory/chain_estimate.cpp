@@ -1,15 +1,35 @@
-// What a chain will need and cost, quickly enough to ask of every possible one.
+// Estimates the RAM that a chain needs and the instructions that it adds. The estimate does no
+// packing, so it is quick enough to make for every possible chain.
+//
+// Take the example of chain.cpp: a = conv1(x) and y = conv2(a), with 8 rows of 64 bytes in each
+// tensor, bands of 2 rows and no scratch. Nothing reads x after the chain. The estimate follows the
+// bands, and adds what is left of x to what exists of y:
+//
+//   after conv2 has written rows       0   1-2   3-4   5-6     7
+//   bytes of x still needed          448   320   192     0     0
+//   bytes of y written                64   192   320   448   512
+//
+// The sum peaks at 512, and the line buffer of a adds 256. The 512 bytes of y are live after the
+// chain anyway, so `bytes_with_any_overlap` is 512 + 256 - 512 = 256. If x is not an input of the
+// plan, `bytes_with_input_overlap` counts all of x throughout: 1024 + 256 - 512 = 768.
+//
+// Suppose that starting a step takes 600 instructions, and each convolution has 576 bytes of
+// weights. The 9 bands replace 2 steps, which adds 7 * (600 + 576 / 16) = 4452 instructions. Three
+// bands of conv1 keep 128 bytes, and each is charged for a slide of one copy, which adds
+// 3 * (600 + 128 / 2) = 1992. So `cost` is 6444.
 #include "base/rounding.h"
 #include "compiler/memory/chain.h"
 
 namespace ingot {
 namespace {
 
-// About how many bytes one instruction copies in a slide, or loads again of a band's weights.
+// The approximate number of bytes that one instruction handles: when a slide copies rows, and when
+// a band loads its step's weights again.
 constexpr std::uint64_t kSlidBytesPerCost = 2;
 constexpr std::uint64_t kWeightBytesPerCost = 16;
 
-// A sum whose terms change, and the most that it was.
+// Keeps a sum of terms that change over time. `peak` is the largest value that the sum had at any
+// call of `mark`.
 class PeakSum {
  public:
   explicit PeakSum(std::size_t terms) : terms_(terms) {}
@@ -45,8 +65,9 @@ std::uint64_t Chain::least_cost(std::uint32_t height) const {
   return cost;
 }
 
-// Windows that slide are there throughout. The others are empty between bands, and share room with
-// each other and with scratch. Inputs shrink as outputs grow.
+// The estimate adds up three kinds of memory. Line buffers that slide are live throughout the
+// chain. The other line buffers are empty between bands, so they share memory with each other and
+// with scratch. The chain's inputs shrink as their rows are consumed, while its outputs grow.
 Chain::Estimate Chain::estimate(std::uint32_t height) const {
   const Program& program = context_.program;
   const std::vector<Band> bands = schedule(height);

@@ -1,3 +1,5 @@
+// The overwrite checker, which verifies the addresses of a finished plan independently of the
+// memory planner.
 #pragma once
 
 #include "compiler/program/program.h"
@@ -5,9 +7,9 @@
 
 namespace ingot {
 
-// Throws if any step of the plan would read a byte that is not the one that the program means,
-// which is to say that something has overwritten it. It knows nothing of lifetimes or packing: it
-// follows the plan's own addresses through a run, and notes whose byte each one holds.
+// Throws if a step of `plan` would read a byte that has been overwritten, and so no longer holds
+// what `program` means the step to read. The check uses neither lifetimes nor packing. It follows
+// the plan's own addresses through a run, and records which tensor's byte each address holds.
 void check_overwrites(const Program& program, const fb::PlanT& plan);
 
 }  // namespace ingot

@@ -1,3 +1,16 @@
+// Makes the chosen inputs and outputs external. Usually a port's buffer just changes its home, and
+// steps use the caller's memory directly. If the buffer is shared by several ports or is not in the
+// arena, the port gets a new external buffer and a copy step instead.
+//
+// For example, take y = conv(x), where y is returned under two names. With
+// `--external image --external scores`:
+//
+//   port              tensor           result
+//   input "image"     x, 1024 bytes    x is external, and conv reads the caller's buffer
+//   output "scores"   y, 256 bytes     a new last step copies y to the caller's buffer
+//   output "logits"   y, 256 bytes     y stays in the arena
+//
+// The arena then holds 256 bytes of tensors instead of 1280.
 #include "compiler/memory/external.h"
 
 #include <fmt/format.h>
@@ -42,7 +55,9 @@ void make_external(Program& program, const MemoryOptions& options) {
   for (const auto* ports : {&program.inputs, &program.outputs}) {
     for (const ProgramPort& port : *ports) ++ports_in[port.data.buffer];
   }
-  // A tensor that is two ports at once stays in the arena.
+  // A tensor that serves as several ports, such as both an input and an output, stays in the arena,
+  // and a step copies between it and the external buffer. A tensor that is outside the arena, such
+  // as a constant, needs a copy too.
   const auto needs_copy = [&](const ProgramPort& port) {
     return ports_in[port.data.buffer] > 1 || !program.buffers[port.data.buffer].is_in_arena();
   };

@@ -1,3 +1,4 @@
+// Moves a model's inputs and outputs out of the arena, into external buffers that the caller owns.
 #pragma once
 
 #include "compiler/memory/options.h"
@@ -5,7 +6,8 @@
 
 namespace ingot {
 
-// Gives each input and output that the options name a buffer of its own, which is the caller's.
+// Gives an external buffer, which the caller owns, to each input and output that `options` selects.
+// Throws if `options` names an input or output that does not exist.
 void make_external(Program& program, const MemoryOptions& options);
 
 }  // namespace ingot

@@ -1,10 +1,25 @@
+// Finds the steps that can run in place, by writing their output over one of their inputs. The
+// kernel must allow it, the input must be as large as the output, and no later step may read the
+// input.
+//
+// In this example every tensor has 64 bytes:
+//
+//   step             in place?
+//   a = conv(x)      no: a convolution cannot write over its input
+//   b = relu(a)      yes: b goes over a
+//   c = conv(b)      no
+//   d = sigmoid(c)   no: the next step still reads c
+//   e = mul(c, d)    yes: e goes over c, the first input that qualifies
+//
+// The five results then need three buffers, or 192 bytes instead of 320, before any packing.
 #include "compiler/memory/rewrites.h"
 #include "host/byte_map.h"
 
 namespace ingot {
 namespace {
 
-// For each buffer, the last step to read each byte.
+// Returns, for each buffer in the arena, the index of the last step that reads each of its bytes.
+// Bytes that must outlast the run get SIZE_MAX.
 std::vector<ByteMap<std::size_t>> find_last_reads(const Program& program) {
   std::vector<ByteMap<std::size_t>> last(program.buffers.size());
   const auto note = [&](const Access& access, std::size_t step) {
@@ -17,7 +32,8 @@ std::vector<ByteMap<std::size_t>> find_last_reads(const Program& program) {
   return last;
 }
 
-// Whether the kernel can write over these bytes, through whichever of its inputs it reads them.
+// Returns whether `step` can write its output over `bytes`. The sizes must be equal. Every input
+// that overlaps `bytes` must match them exactly, and be one on which the kernel can run in place.
 bool may_overwrite(const Step& step, const Access& bytes) {
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     const std::optional<Access>& input = step.inputs[i];
@@ -34,7 +50,8 @@ bool may_overwrite(const Step& step, const Access& bytes) {
 Aliases find_in_place(const Program& program, InPlace policy) {
   Aliases aliases(program.buffers.size());
   std::vector<ByteMap<std::size_t>> last_reads = find_last_reads(program);
-  // The guest keeps its alignment, and the room for its padding.
+  // Tries to store the whole buffer `guest` at `place`. A buffer starts at a multiple of kAlignment
+  // and is padded to one, so `place` must be aligned and must have room for that padding.
   const auto move = [&](const Access& guest, const Access& place) {
     const bool fits = program.is_whole(guest) && guest.buffer != place.buffer &&
                       place.offset % kAlignment == 0 &&
@@ -54,7 +71,8 @@ Aliases find_in_place(const Program& program, InPlace policy) {
           input.offset, input.end(),
           [&](auto, auto, std::size_t reader) { is_last = is_last && reader == i; });
       const Access source = aliases.resolve(input);
-      // An output that is part of a concatenation stays, and the input is computed there.
+      // First try to put the output over the input. An output that is part of a concatenation
+      // cannot move, so then try to have the input computed where the output belongs.
       is_settled = is_last && (move(step.output, source) || move(source, step.output));
     });
   }

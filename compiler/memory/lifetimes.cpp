@@ -1,3 +1,21 @@
+// Finds lifetimes by replaying a program's reads and writes. It tracks ranges of bytes, and not
+// whole buffers, so a tensor can die or come to life a part at a time.
+//
+// In this example, a run may overwrite its input x, and y is computed in two bands. Each # marks a
+// moment in which the bytes are live:
+//
+//   moment        0       1          2             3             4
+//                 start   a = f(x)   band 1 of y   band 2 of y   end
+//   x[0, 32)      #       #
+//   a[0, 32)              #          #
+//   a[32, 64)             #          #             #
+//   y[0, 16)                         #             #             #
+//   y[16, 32)                                      #             #
+//   `during`      32      96         80            64            32
+//   `after`       32      64         48            32            0
+//
+// The peak is 96 bytes. Buffer a has two phases: bytes [0, 64) in moments 1 and 2, and bytes
+// [32, 64) in moment 3.
 #include "compiler/memory/lifetimes.h"
 
 #include <numeric>
@@ -9,14 +27,17 @@
 namespace ingot {
 namespace {
 
-// Follows one buffer through a run, and cuts it into pieces that each live without a break.
+// Records the reads and writes of one buffer during a run, and divides the buffer into pieces. A
+// piece is a range of bytes that is live for one unbroken interval of moments.
 class Tracker {
  public:
   void read(const Access& access, std::size_t moment) {
     live_.visit(access.offset, access.end(), [&](auto, auto, Span& span) { span.last = moment; });
   }
 
-  // Bytes that the step also reads, or leaves alone, live on.
+  // A write usually ends the lifetime of the old bytes and starts a new one. The old lifetime
+  // continues instead if the same step also reads those bytes, or if the step leaves gaps in its
+  // output, where the old bytes survive.
   void write(const Access& access, std::size_t moment, bool leaves_gaps) {
     std::vector<Phase> continued;
     live_.visit(access.offset, access.end(), [&](std::size_t begin, std::size_t end, Span span) {
@@ -47,8 +68,8 @@ class Tracker {
   std::vector<Phase> ended_;
 };
 
-// From pieces to the stretch that holds all of those that are live, for as long as that is the
-// same.
+// Converts a buffer's pieces into its phases. Each phase has the smallest range of bytes that
+// covers all the live pieces, and lasts for as long as that range stays the same.
 std::vector<Phase> outline(const std::vector<Phase>& pieces) {
   if (pieces.size() == 1) return pieces;
   std::multimap<std::size_t, const Phase*> changes;
@@ -60,7 +81,8 @@ std::vector<Phase> outline(const std::vector<Phase>& pieces) {
   std::set<std::pair<std::size_t, std::size_t>> live;
   for (auto change = changes.begin(); change != changes.end();) {
     const std::size_t moment = change->first;
-    // Bytes that one piece gives up may begin another's life in the same moment.
+    // Each change toggles a range of bytes in `live`. One piece may end in the same moment in which
+    // another begins on the same bytes, and toggling handles those two changes in either order.
     for (; change != changes.end() && change->first == moment; ++change) {
       const std::pair bytes(change->second->begin, change->second->end);
       if (live.erase(bytes) == 0) live.insert(bytes);
@@ -107,7 +129,8 @@ Lifetimes find_lifetimes(const Program& program, InPlace policy) {
     std::vector<Phase> pieces = trackers[buffer].finish();
     for (Phase& piece : pieces) {
       if (piece.end == program.buffers[buffer].bytes) piece.end = round_up(piece.end, kAlignment);
-      // These are differences for now, modulo 2^64.
+      // `during` and `after` first collect the change at each moment, modulo 2^64. The prefix sums
+      // below turn the changes into totals.
       const std::size_t bytes = piece.end - piece.begin;
       result.during[piece.first] += bytes;
       result.during[piece.last + 1] -= bytes;

@@ -1,3 +1,18 @@
+// Replaces copies with views, and implements `keep_inputs`. A view is a buffer that is stored
+// inside another one. A copy of contiguous bytes is needless if its destination can be a view of
+// its source, as for a slice, or its source a view of its destination, as for a concatenation.
+//
+// In this example, a (32 bytes) and b (48 bytes) are concatenated into c, and s is a slice of c:
+//
+//   before                   view             after
+//   conv1 writes a                            conv1 writes c[0, 32)
+//   conv2 writes b                            conv2 writes c[32, 80)
+//   copy a to c[0, 32)       a is c[0, 32)
+//   copy b to c[32, 80)      b is c[32, 80)
+//   copy c[16, 48) to s      s is c[16, 48)
+//   matmul reads s                            matmul reads c[16, 48)
+//
+// Six steps on four buffers become three steps on one buffer of 80 bytes.
 #include <ingot/kernels.h>
 
 #include "compiler/memory/rewrites.h"
@@ -6,7 +21,7 @@
 namespace ingot {
 namespace {
 
-// Whether it moves one stretch of bytes to another, in order.
+// Returns whether `step` copies one contiguous range of bytes to another, without reordering them.
 bool is_plain_copy(const Step& step) {
   if (step.kernel != &kernels::copy) return false;
   const auto& axes = *flatbuffers::GetRoot<fb::Copy>(step.params.data())->axes();
@@ -28,10 +43,13 @@ class Viewer {
 
   const Aliases& aliases() const { return aliases_; }
 
-  // True if the copy is now needless.
+  // Tries to make the source and the destination of a copy share their memory. Returns true if that
+  // succeeds, and the copy step can then be dropped.
   bool absorb(Access from, const Access& to) {
     from = aliases_.resolve(from);
-    // Padding writes some bytes twice, and state is not there for the whole run.
+    // Keep the copy if some bytes of the destination buffer are written twice, as padding does.
+    // Also keep a copy to or from the state, because a state's value does not last for the whole
+    // run.
     const Buffer& target = program_.buffers[to.buffer];
     if (written_bytes_[to.buffer] != target.bytes || target.home == Buffer::Home::kState ||
         program_.buffers[from.buffer].home == Buffer::Home::kState)
@@ -41,14 +59,15 @@ class Viewer {
   }
 
  private:
-  // The kinds of port that lie in a buffer.
+  // Whether a buffer contains an input of the model, an output, or both.
   struct Ports {
     bool input = false;
     bool output = false;
   };
 
-  // Puts the buffer that `guest` is all of at `place`. Inputs and outputs stay aligned in the
-  // arena.
+  // Tries to store the buffer of `guest` at `place`, and returns whether it did. `guest` must cover
+  // a whole buffer in the arena. A model's input or output may move only to an aligned place in the
+  // arena, and an input that must last may not share a buffer with an output.
   bool move(const Access& guest, const Access& place) {
     if (!program_.is_whole(guest) || !program_.buffers[guest.buffer].is_in_arena()) return false;
     if (const Ports moved = held_[guest.buffer]; moved.input || moved.output) {

@@ -1,3 +1,4 @@
+// The user's options for memory planning: a RAM budget, and which inputs and outputs are external.
 #pragma once
 
 #include <cstddef>
@@ -8,13 +9,15 @@
 namespace ingot {
 
 struct MemoryOptions {
-  // The most RAM that the plan may need, as `ram_bytes` counts it: the fastest schedule that fits
-  // is taken. kLeastRam asks for the smallest. Only such a budget may make a run consume its
-  // inputs, and only if it cannot be met otherwise.
+  // As the value of `ram_bytes`, asks for the schedule that needs the least RAM.
   static constexpr std::size_t kLeastRam = static_cast<std::size_t>(-1);
+  // The RAM budget, which covers the arena, the state, the runner, and any external outputs and
+  // bindings. The compiler takes the fastest schedule that fits. A run may overwrite its inputs
+  // only if there is a budget that cannot be met otherwise.
   std::optional<std::size_t> ram_bytes;
 
-  // The inputs and outputs that are in the caller's own buffers: those with these names, or all.
+  // The names of the inputs and outputs that are in the caller's own buffers instead of the arena.
+  // `are_all_external` selects all inputs and outputs.
   std::set<std::string> external;
   bool are_all_external = false;
 };

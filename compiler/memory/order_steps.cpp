@@ -1,5 +1,20 @@
-// A beam search through the sets of steps that may have run. It takes a buffer to be live from its
-// first step to its last, and the exact lifetimes then judge the order that it finds.
+// Reorders a program's steps to lower the peak of live bytes. A beam search adds one step at a
+// time, and keeps up to 64 partial orders with the lowest peaks. The search treats a buffer as
+// wholly live from its first use to its last. Its order is adopted only if the exact lifetimes
+// confirm a lower peak.
+//
+// In this example, the input x (16 bytes) stays live throughout, and feeds two branches:
+//
+//   x --> A (160 bytes) --> a (16 bytes) --+--> y (16 bytes)
+//   x --> B (96 bytes)  --> b (32 bytes) --+
+//
+//   order        live bytes at each step    peak
+//   A B a b y    176  272  288  160   80    288
+//   B b A a y    112  144  208  224   80    224
+//   A a B b y    176  192  128  160   80    192
+//
+// A greedy search would start with B, the smaller step, and end at 224. The beam also keeps the
+// start with A, and finds 192.
 #include <random>
 #include <set>
 #include <unordered_set>
@@ -13,7 +28,7 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-// For each step, those that must come before it.
+// Returns, for each step, the indices of the steps that must run before it.
 std::vector<std::set<std::size_t>> find_prerequisites(const Program& program) {
   std::vector<std::set<std::size_t>> before(program.steps.size());
   std::vector<ByteMap<std::size_t>> writers(program.buffers.size());
@@ -29,7 +44,8 @@ std::vector<std::set<std::size_t>> find_prerequisites(const Program& program) {
     step.for_each_input(follow_writers);
     follow_writers(step.output);
     writers[step.output.buffer].assign(step.output.offset, step.output.end(), i);
-    // New state waits until the old is read and the run can no longer fail.
+    // A step that writes new state must follow every reader of the old state, and every earlier
+    // step that can fail. Steps that can fail also keep their order among themselves.
     const std::optional<std::size_t> replaced = program.buffers[step.output.buffer].replaces;
     if (replaced) before[i].insert(readers[*replaced].begin(), readers[*replaced].end());
     if (last_to_fail && (replaced || step.can_fail)) before[i].insert(*last_to_fail);
@@ -67,7 +83,8 @@ class Search {
       if (const auto& scratch = program.steps[i].scratch) use(*scratch);
       floor_ = std::max(floor_, own_bytes);
     }
-    // A buffer that very many steps use is live nearly throughout, and slow to weigh.
+    // The search ignores a buffer that very many steps use. Such a buffer is live almost throughout
+    // any order, and checking all of its users would make `weigh` slow.
     constexpr std::size_t kMostUsers = 256;
     for (Indices& buffers : used_)
       std::erase_if(buffers,
@@ -95,18 +112,20 @@ class Search {
   }
 
  private:
+  // A candidate for the next step of a partial order, with the peak and the live bytes after that
+  // step.
   struct Move {
     std::size_t peak;
     std::size_t live;
     std::size_t step;
-    std::size_t parent;  // Its place in the beam.
+    std::size_t parent;  // The index in the beam of the partial order that this move extends.
 
     auto operator<=>(const Move&) const = default;
   };
   struct State {
     std::size_t peak;
     std::size_t live;
-    std::uint64_t key;  // Of the set of steps that are done.
+    std::uint64_t key;  // A hash of the set of steps that are done.
     std::vector<bool> is_done;
     Indices ready;
   };
@@ -147,7 +166,7 @@ class Search {
     constexpr std::size_t kMostChoices = 64;
     std::vector<Move> moves;
     for (std::size_t parent = 0; parent < beam.size(); ++parent) {
-      // Of very many choices, those that became ready last.
+      // If more than kMostChoices steps are ready, consider only those that became ready last.
       const Indices& ready = beam[parent].ready;
       for (const std::size_t step : std::span(ready).last(std::min(ready.size(), kMostChoices)))
         moves.push_back(weigh(beam[parent], step, parent));
@@ -179,12 +198,14 @@ class Search {
   const Program& program_;
   std::vector<std::set<std::size_t>> before_;
   std::vector<Indices> after_;
-  std::vector<Indices> used_;   // For each step, its buffers in the arena.
-  std::vector<Indices> users_;  // And the reverse.
+  std::vector<Indices> used_;   // For each step, the arena buffers that it uses.
+  std::vector<Indices> users_;  // For each buffer, the steps that use it.
   std::vector<bool> is_input_;
   std::vector<bool> outlives_run_;
   std::vector<std::uint64_t> keys_;
-  std::size_t floor_ = 0;  // No order's peak is lower, so lower ones need not be told apart.
+  // A lower bound on the peak of any order. Every partial order starts with this peak, so that
+  // differences below it do not affect the ranking.
+  std::size_t floor_ = 0;
 };
 
 }  // namespace

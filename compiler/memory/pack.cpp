@@ -1,3 +1,19 @@
+// Packs blocks into an arena by greedy placement and a local search.
+//
+// An attempt takes the blocks in some order. It puts each at the lowest free offset, or at the
+// highest one within the goal. The first attempts sort the blocks by size, by size times lifetime,
+// by first moment and by last moment. If none meets the goal, the search varies the best at random.
+//
+// In this example, at most 48 bytes are live at once, so the goal is 48:
+//
+//   block   bytes   moments   placed by size (A D B C)   placed by first moment (A B C D)
+//   A       32      0-1       [0, 32)                    [0, 32)
+//   B       16      1-2       [32, 48)                   [32, 48)
+//   C       16      2-3       [48, 64)                   [0, 16)
+//   D       32      3-4       [0, 32)                    [16, 48)
+//
+// In the order by size, C must avoid both B and D, and ends 16 bytes beyond the goal. The order by
+// first moment fits in 48 bytes, so the search stops there.
 #include "compiler/memory/pack.h"
 
 #include <algorithm>
@@ -13,14 +29,16 @@ namespace {
 
 using Offset = std::int64_t;
 
-// A block's offset less that of `other` must not lie strictly between `low` and `high`.
+// The relative offsets at which a block would collide with block `other`. The block's offset minus
+// the offset of `other` must not be strictly between `low` and `high`. For example, a block of 16
+// bytes that is live together with one of 32 has `low` = -16 and `high` = 32.
 struct Conflict {
   std::size_t other;
   Offset low;
   Offset high;
 };
 
-// The phases of `block` that meet the moments from `first` on.
+// Returns an iterator to the earliest phase of `block` that ends at or after moment `first`.
 auto phases_from(const Block& block, std::size_t first) {
   return std::ranges::lower_bound(block.phases, first, {}, &Phase::last);
 }
@@ -37,8 +55,8 @@ std::optional<Conflict> find_conflict(const Block& block, const Block& other, st
   return conflict.low < conflict.high ? std::optional(conflict) : std::nullopt;
 }
 
-// The order in which the blocks are placed, and for each whether it goes as high as it can within
-// the goal, or as low.
+// The choices that determine one greedy packing: the order in which the blocks are placed, and
+// whether each block takes the highest free offset within the goal or the lowest free offset.
 struct Recipe {
   std::vector<std::size_t> order;
   std::vector<bool> goes_high;
@@ -48,7 +66,7 @@ struct Attempt {
   Recipe recipe;
   Packed packed;
   std::vector<std::size_t> overflowing;  // The blocks that end beyond the goal.
-  std::size_t overflow = 0;              // And by how much in all.
+  std::size_t overflow = 0;              // The sum of their bytes beyond the goal.
 
   auto flaws() const { return std::pair(packed.bytes, overflow); }
 };
@@ -70,7 +88,8 @@ class Packer {
         if (best.overflow == 0) return best.packed;
       }
     }
-    // Less overflow in all is progress even if the largest is more, so the walk follows that.
+    // The local search minimises the total overflow of all blocks, since a lower total is progress
+    // even if the arena has grown. One time in 50, it also accepts a worse attempt.
     constexpr std::size_t kMostEffort = 10'000'000;
     constexpr int kMostTries = 3000;
     Attempt current = best;
@@ -103,7 +122,8 @@ class Packer {
             falling([&](std::size_t i) { return last(i); })};
   }
 
-  // If thousands of blocks are live at once, their conflicts are too many to keep.
+  // Fills `conflicts_`. Returns false instead if over a million pairs of blocks overlap in time, as
+  // when some 1,400 blocks are live at once, because that many conflicts are too costly to store.
   bool list_conflicts() {
     constexpr std::ptrdiff_t kMostPairs = 1'000'000;
     const std::vector<std::size_t> order =
@@ -127,8 +147,9 @@ class Packer {
     return true;
   }
 
-  // The lowest offset outside the `taken` ranges. Or, unless that is zero, the highest within the
-  // goal.
+  // Returns an aligned offset for block `index` that is outside the `taken` ranges. This is
+  // normally the lowest such offset. If `goes_high` is set and the lowest is not zero, it is the
+  // highest offset that keeps the block within the goal, if there is one.
   std::size_t find_room(std::size_t index, std::vector<Conflict>& taken, bool goes_high) const {
     const auto alignment = static_cast<Offset>(blocks_[index].alignment);
     std::ranges::sort(taken, {}, &Conflict::low);
@@ -167,7 +188,9 @@ class Packer {
     return attempt;
   }
 
-  // Gives another turn or side to a block that overflows, or to one near it.
+  // Returns a random variation of the recipe of `attempt`. It picks a block that ends beyond the
+  // goal, or one up to two conflicts away from such a block. It may move that block earlier in the
+  // order, and may switch it between high and low placement.
   Recipe vary(const Attempt& attempt) {
     const auto below = [&](std::size_t count) {
       return static_cast<std::size_t>(random_.up_to(static_cast<std::uint32_t>(count - 1)));

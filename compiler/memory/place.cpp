@@ -1,3 +1,20 @@
+// Places a program's buffers in the three writable regions. The arena is packed by lifetimes. The
+// state and the external buffers are each laid out one after another. Sizes are rounded up to 16.
+//
+// In this example, a run may overwrite its input x, and the output y is external:
+//
+//   buffer                         bytes   region     offset
+//   input x                           40   arena         112   live together with a
+//   a = conv(x)                      100   arena           0
+//   b = relu(a)                      100   arena           0   in place over a
+//   c = matmul(b)                     10   arena         112   reuses the bytes of x
+//   y = softmax(c)                    10   external        0
+//   state h, zero after a reset       20   state          16
+//   state g, with initial values       8   state           0   initial values come first
+//   the new value of h                20   state          16   replaces h
+//
+// So `arena_bytes` is 112 + 48 = 160, `state_bytes` is 16 + 32 = 48, and `external_bytes` is 16.
+// `initial_state` has only the 8 bytes of g.
 #include "compiler/memory/place.h"
 
 #include <algorithm>
@@ -9,7 +26,8 @@
 namespace ingot {
 namespace {
 
-// The buffers that do not start as zeros come first, so that the plan stores only those.
+// Lays out the state. Buffers with initial values come first, so that the plan need not store the
+// zeros of the others. A state's new value gets the offset of the buffer that it replaces.
 void place_state(const Program& program, Placement& placement) {
   for (const bool has_initial : {true, false}) {
     for (std::size_t i = 0; i < program.buffers.size(); ++i) {
@@ -46,7 +64,8 @@ void place_external(const Program& program, Placement& placement) {
           placement.external_bytes);
 }
 
-// Has an offset for each buffer, and zero for those outside the arena.
+// Packs the arena's buffers, aiming at `goal` bytes. The result has an offset for every buffer of
+// the program, which is zero for a buffer outside the arena.
 Packed pack_arena(const Program& program, const Target& target, const Lifetimes& lifetimes,
                   std::size_t goal) {
   std::vector<Block> blocks;

@@ -6,21 +6,24 @@
 
 namespace ingot {
 
-// Makes the inputs last through a run, and gives a copy to each output that is an input itself. It
-// must come before the other rewrites, which then keep inputs and outputs apart.
+// Marks the program so that a run leaves its inputs intact. If an output is itself one of the
+// inputs, this gives the output its own buffer and a copy step. Call this before the other
+// rewrites, which then keep inputs and outputs in separate memory.
 void keep_inputs(Program& program);
 
-// Drops each copy of bytes that lie together. A slice is then read where it is, and a part of a
-// concatenation is computed where it belongs. Steps still write whole units of `word_bytes`.
+// Removes copies of contiguous bytes, by storing one buffer inside the other. A slice is then read
+// directly from its source, and a part of a concatenation is computed directly in the result. A
+// copy stays if removing it would make a step write only part of a word of `word_bytes` bytes.
 void make_views(Program& program, std::size_t word_bytes);
 
-// The steps in an order that keeps fewer bytes live, if a search finds one.
+// Reorders the steps, if a search finds an order with a lower peak of live bytes.
 void order_steps(Program& program);
 
-// Puts the output of each step that can run in place over an input that nothing reads later. If
-// either is part of a larger buffer, that ties their addresses together, which can cost more than
-// it saves.
+// Says whether a step may run in place when its input or output is only a part of a larger buffer.
+// Doing so ties the addresses of the two buffers together, which can cost more RAM than it saves.
 enum class InPlace : std::uint8_t { kAlsoParts, kWholeBuffers };
+// Returns the aliases that put each step's output over one of its inputs, wherever the kernel can
+// run in place and no later step reads that input.
 Aliases find_in_place(const Program& program, InPlace policy);
 
 }  // namespace ingot

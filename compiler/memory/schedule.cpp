@@ -1,3 +1,22 @@
+// The scheduler's policy, which trades RAM against speed and against keeping the inputs intact.
+//
+// Without a budget, a run always keeps its inputs, and bands are used only where they are nearly
+// free or keep a large layer in the cache. With a budget, the scheduler first prefers to keep the
+// inputs, and then prefers speed.
+//
+// Suppose that a model for a microcontroller needs 200 bytes beside its arena, and these arenas:
+//
+//                          whole layers   smallest with bands
+//   keeping the inputs     48000          36000
+//   consuming the inputs   40000          24000
+//
+//   option        schedule
+//   none          keeps the inputs, with bands that aim at 40000 and add at most 2% of instructions
+//   --ram 50200   keeps the inputs, with whole layers
+//   --ram 42200   keeps the inputs, with bands, although consuming them would need no bands
+//   --ram 30200   consumes the inputs, with the cheapest bands that fit in 30000
+//   --ram min     consumes the inputs, in an arena of 24000
+//   --ram 20200   is refused: the least is 24200
 #include "compiler/memory/schedule.h"
 
 #include <ingot/runner.h>
@@ -19,7 +38,8 @@ std::size_t input_bytes_in_arena(const Program& program) {
   return bytes;
 }
 
-// All of `ram_bytes` but the arena.
+// Returns the RAM that a plan needs beside its arena: the state and the runner, and if any port is
+// external, also the external outputs and the bindings.
 std::size_t fixed_bytes(const Program& program, const Placement& placement, const Target& target) {
   std::size_t bytes = placement.state_bytes + Runner::size_bytes(target.pointer_bytes);
   if (placement.external_bytes == 0) return bytes;
@@ -30,14 +50,15 @@ std::size_t fixed_bytes(const Program& program, const Placement& placement, cons
                      Binding::size_bytes(target.pointer_bytes);
 }
 
-// An estimate of the instructions that each thread takes for a run, which errs on the low side.
+// Returns a low estimate of the number of instructions that each thread executes in one run.
 std::uint64_t least_instructions(const Program& program, const Target& target) {
   std::uint64_t work = 0;
   for (const Step& step : program.steps) work += step.footprint.work.value();
   return work / target.products_per_instruction / program.threads;
 }
 
-// The most bytes that would be live at once if a run could overwrite its inputs.
+// Returns the peak of live bytes that `program` would have if a run could overwrite its inputs.
+// `program` is left as it was.
 std::size_t peak_if_consuming(Program& program) {
   const bool keeps_inputs = std::exchange(program.keeps_inputs, false);
   const std::size_t bytes = find_lifetimes(program).peak_bytes();
@@ -53,7 +74,9 @@ class Scheduler {
   Schedule by_default(Program program) const {
     keep_inputs(program);
     Schedule whole = arrange(std::move(program));
-    // The live bytes may be out of reach, and aiming at them then misleads the packer's search.
+    // An arena as small as the peak of live bytes may be impossible, and aiming at that size then
+    // misleads the packer's search. So if the packer missed by over 2%, try again with a goal that
+    // is 2% higher.
     const std::size_t live = whole.placement.live_bytes;
     if (const std::size_t near = live * 51 / 50 / kAlignment * kAlignment;
         near > live && whole.placement.arena_bytes > near) {
@@ -68,7 +91,9 @@ class Scheduler {
     return win_back_inputs(whole, fastest, goal).value_or(std::move(fastest));
   }
 
-  // A schedule that keeps its inputs is preferred, even to a faster one that consumes them.
+  // Returns the fastest schedule that fits in `budget` bytes of RAM, or the smallest for kLeastRam.
+  // A schedule that keeps its inputs intact is preferred, even to a faster one that overwrites
+  // them. Throws if no schedule fits.
   Schedule within(const Program& program, std::size_t budget) const {
     const Schedule consuming = arrange(program);
     const std::size_t fixed = fixed_bytes(consuming.program, consuming.placement, target_);
@@ -91,7 +116,7 @@ class Scheduler {
   }
 
  private:
-  // Every layer runs whole.
+  // Returns a schedule without bands: makes the views, orders the steps and places the buffers.
   Schedule arrange(Program program) const {
     make_views(program, word_bytes_);
     order_steps(program);
@@ -109,7 +134,8 @@ class Scheduler {
                                                   : std::nullopt;
   }
 
-  // Absent too if there are no inputs in the arena to keep.
+  // Returns a schedule that keeps its inputs intact in an arena of at most `room` bytes. Returns
+  // nothing if none is found, or if the arena has no inputs to keep.
   std::optional<Schedule> keeping_within(Program program, std::size_t room) const {
     const std::size_t inputs = input_bytes_in_arena(program);
     if (inputs == 0 || inputs > room) return std::nullopt;
@@ -117,8 +143,9 @@ class Scheduler {
     return fit(arrange(std::move(program)), room);
   }
 
-  // Bands that at least halve what passes through the caches. The inputs are read once, so they
-  // need not stay there.
+  // Returns a schedule whose bands keep the working set in the target's caches, provided that they
+  // at least halve it. The working set is the arena without the inputs, which are read only once
+  // and so need not stay in the caches.
   std::optional<Schedule> keep_in_cache(const Schedule& whole) const {
     const std::size_t cache = target_.cache_bytes_for(whole.program.threads);
     const std::size_t inputs = input_bytes_in_arena(whole.program);
@@ -130,8 +157,9 @@ class Scheduler {
     return banded;
   }
 
-  // Keeping the inputs costs RAM. This wins it back with bands that add under 2% to the
-  // instructions of `fastest`, as far as `goal`. A gain of under 1% is not worth them.
+  // Keeping the inputs intact costs RAM. This function tries to win that RAM back with bands, down
+  // to an arena of `goal` bytes. The bands may add at most 2% to the instructions of `fastest`.
+  // Returns nothing if they would shrink the arena of `fastest` by less than 1%.
   std::optional<Schedule> win_back_inputs(const Schedule& whole, const Schedule& fastest,
                                           std::size_t goal) const {
     const auto is_a_gain = [](std::size_t bytes, std::size_t before) {
@@ -141,7 +169,8 @@ class Scheduler {
     const std::uint64_t most_cost =
         fastest.band_cost + least_instructions(whole.program, target_) / 50;
     const Trials trials(whole, target_, word_bytes_, {most_cost, goal});
-    // The last few bytes can take twice the bands.
+    // Allow a miss of 1/256 of the goal, because saving the last few bytes can double the number of
+    // bands.
     std::optional<Schedule> banded = trials.fastest_within(goal, goal / 256);
     if (!banded) banded = trials.smallest();
     if (!is_a_gain(banded->placement.arena_bytes, fastest.placement.arena_bytes)) banded.reset();

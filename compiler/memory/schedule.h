@@ -1,3 +1,5 @@
+// The entry point of memory planning, which turns a lowered program into one with ordered steps,
+// bands and addresses.
 #pragma once
 
 #include "compiler/memory/options.h"
@@ -8,12 +10,13 @@ namespace ingot {
 struct Schedule {
   Program program;
   Placement placement;
-  // Roughly the instructions that its bands add.
+  // Roughly the number of instructions that the schedule's bands add to a run.
   std::uint64_t band_cost = 0;
 };
 
-// Settles the order of the steps, their bands and every address. `for_shaders` lets steps write
-// only whole words. Throws if the budget cannot be met.
+// Decides the order of the steps, which steps run in bands, and the address of every buffer. If
+// `for_shaders` is set, every step must write whole 4-byte words. Throws if the RAM budget in
+// `options` cannot be met.
 Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
                   bool for_shaders);
 

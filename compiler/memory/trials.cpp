@@ -1,3 +1,18 @@
+// Tries choices of bands by packing them. A packed arena can be larger than its estimate, so the
+// trials ask `BandChooser` for its cheapest choice within each of several limits on the estimate.
+//
+// For example, if the lowest estimate of any choice is 640 bytes, `fastest_within(1000)` lowers its
+// limit by 360 * (turn / 6)^2. It might go like this:
+//
+//   turn   limit   cheapest choice   its cost   packed arena
+//   0      1000    A                 2000       1040, which is too large
+//   1       990    A                 2000       already tried
+//   2       960    B                 3000       992, which fits
+//   3       910    C                 5000       not packed: C costs more than B, so stop
+//
+// `smallest` goes the other way. It starts with a limit of 640. If that choice packs into 736
+// bytes, the next limits are 656, 672 and so on, in sixths of the way up to the best arena so far.
+// Both searches run once for each value of `Overlap`.
 #include "compiler/memory/trials.h"
 
 #include <set>
@@ -7,7 +22,7 @@ namespace {
 
 using Overlap = BandChooser::Overlap;
 constexpr std::array kOverlaps{Overlap::kAny, Overlap::kInputsOnly};
-// How many estimates are tried for each of them.
+// The number of intervals into which a search divides its range of estimates, for each `Overlap`.
 constexpr std::size_t kTries = 6;
 
 std::uint64_t constant_bytes_read(const Program& program) {
@@ -28,8 +43,8 @@ Trials::Trials(const Schedule& whole, const Target& target, std::size_t word_byt
       enough_bytes_(limits.enough_bytes),
       chooser_(whole.program, word_bytes, limits) {}
 
-// The search goes from the least estimate upwards, while an estimate could still beat the best so
-// far.
+// Starts at the lowest estimate and raises the limit on the estimate in each turn, for as long as
+// the lowest estimate is below the best packed arena so far.
 Schedule Trials::smallest() const {
   Schedule best = whole_;
   std::set<std::vector<Banding>> tried{{}};
@@ -46,7 +61,8 @@ Schedule Trials::smallest() const {
   return best;
 }
 
-// The search goes from the budget downwards, until a choice fits.
+// Starts with `bytes` as the limit on the estimate, and lowers the limit until a choice really fits
+// when it is packed.
 std::optional<Schedule> Trials::fastest_within(std::size_t bytes, std::size_t slack) const {
   std::optional<Schedule> best;
   std::uint64_t best_cost = UINT64_MAX;

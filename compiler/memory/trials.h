@@ -1,5 +1,5 @@
-// Finds bands that meet a goal for the arena. Estimates only suggest choices, so each choice is
-// packed to see what it really needs.
+// Searches for bands that make the arena fit a goal. The estimates of `BandChooser` only suggest
+// choices, so each trial packs one choice to find the arena that it really needs.
 #pragma once
 
 #include <optional>
@@ -11,17 +11,21 @@ namespace ingot {
 
 class Trials {
  public:
-  // `whole` has no bands, and must outlive this.
+  // `whole` is the program's schedule without bands. It must outlive this object.
   Trials(const Schedule& whole, const Target& target, std::size_t word_bytes,
          const BandChooser::Limits& limits = {});
 
-  // The schedule with the least arena, which is the whole one if no bands improve on that.
+  // Returns the schedule with the smallest arena that the trials find. That is the schedule without
+  // bands if no bands improve on it.
   Schedule smallest() const;
-  // The fastest schedule that aims at `bytes` and misses by at most `slack`, if one is found.
+  // Returns the fastest schedule found whose arena is at most `bytes + slack`, or nothing. The
+  // estimates and the packer aim at `bytes`.
   std::optional<Schedule> fastest_within(std::size_t bytes, std::size_t slack = 0) const;
-  // Whether some choice is estimated to need at most `bytes`.
+  // Returns whether some choice of bands is estimated to need an arena of at most `bytes`.
   bool may_reach(std::size_t bytes) const;
-  // The cheapest choice that is estimated to fit in `bytes`, if it reads few constants again.
+  // Returns the schedule of the cheapest choice of bands that is estimated to fit in `bytes`. Each
+  // band reads its weights again, so this returns nothing if those extra reads exceed the size of
+  // the arena without bands. It also returns nothing if no choice fits.
   std::optional<Schedule> keep_in_cache(std::size_t bytes) const;
 
  private:

@@ -1,3 +1,5 @@
+// Runs single steps on the host, and applies the perturbations that simulate other machines'
+// rounding.
 #include "compiler/self_test/host_runner.h"
 
 #include <algorithm>
@@ -17,7 +19,8 @@ void move_floats(std::span<std::byte> floats, Perturbation& perturbation) {
       std::memcpy(&bits, bytes + i * sizeof bits, sizeof bits);
       const std::uint32_t units = 23 + (noise[i] & 15) + (noise[i] >> 4 & 7);
       const std::uint32_t negates = (0 - (noise[i] >> 31)) ^ flip;
-      // Values in the lowest and the highest binade stay, so that none stops being normal.
+      // Floats with the lowest or the highest normal exponent are left unchanged, so that no normal
+      // value becomes subnormal or infinite.
       const auto exponent = static_cast<std::int32_t>(bits >> 23 & 0xFF);
       bits += exponent > 1 && exponent < 254 ? (units ^ negates) - negates : 0;
       bits &= exponent == 0 ? 0x8000'0000 : UINT32_MAX;
@@ -65,7 +68,7 @@ Status HostRunner::run(std::uint32_t step, Perturbation* perturbation) {
   if (precision != Precision::kMoves || exact_.isa() == Isa::kPortable)
     return portable_.run_steps({step, step + 1});
   const Status status = exact_.run_steps({step, step + 1});
-  // What is left there depends on the host.
+  // Clear the scratch, because what a SIMD kernel leaves in it depends on the host's CPU.
   if (const fb::Operand* scratch = at(exact_.plan().root().steps(), step).scratch())
     std::ranges::fill(exact_.write(*scratch), std::byte{0});
   return status;
@@ -90,7 +93,8 @@ Status HostRunner::run_perturbed(std::uint32_t step, Perturbation& perturbation)
     move_floats(floats, perturbation);
   }
   const Status status = portable_.run_steps({step, step + 1});
-  // Backwards, since two inputs may overlap.
+  // Restore the inputs in reverse order, because two of them may overlap, and the later one was
+  // then saved after the earlier one had been perturbed.
   for (std::size_t i = kMaxInputs; i-- > 0;)
     std::copy_n(saved_inputs_[i].begin(), to_restore[i].size(), to_restore[i].begin());
   move_floats(output, perturbation);

@@ -10,36 +10,41 @@
 
 namespace ingot {
 
-// Whether a run takes long enough that the compiler should make as few as it can.
+// Returns whether one run of `plan` takes so long that the compiler should make as few runs as it
+// can.
 inline bool is_slow_to_run(const Plan& plan) { return plan.work() >= 200'000'000; }
 
-// How to start each of so many runners. They run side by side if that is worth a thread and takes
-// little memory, and otherwise in turn, so that only one arena is in memory.
+// Returns the `std::async` policy for starting `runners` runners of `plan`. They run in parallel if
+// the plan has enough work to justify threads and the extra arenas are small. Otherwise they run
+// one after another, so that only one arena is in memory at a time.
 std::launch launch_policy(const Plan& plan, std::size_t runners);
 
-// Stands in for another machine's rounding. It moves each float by 23 to 45 units in its last
-// place, which is far more than real rounding does, and flushes subnormals to zero.
+// A perturbation simulates another machine's rounding. It changes each float by 23 to 45 units in
+// the last place, which is far more than real rounding does, and flushes subnormals to zero.
 struct Perturbation {
   Random dice;
-  // 1 or -1. With the same dice, the other direction moves each value the other way.
+  // Either 1 or -1. Two perturbations with equal `dice` and opposite directions change each value
+  // by opposite amounts.
   int direction;
-  // If so, the results of those steps need not be moved again as inputs.
+  // Whether the earlier steps of this run were perturbed too. If so, an input that comes from steps
+  // that round is already perturbed, and is not perturbed again.
   bool has_moved_earlier_steps = false;
 };
 
 class HostRunner {
  public:
-  // `plan` was assembled from `program`.
+  // `plan` must have been assembled from `program`.
   HostRunner(const Plan& plan, const Program& program);
   HostRunner(const HostRunner&) = delete;
   HostRunner& operator=(const HostRunner&) = delete;
 
-  // For reading and writing the regions.
+  // Returns the underlying runner, through which callers read and write the arena, the state and
+  // the external buffers.
   Runner& runner() { return portable_; }
   const Program& program() const { return program_; }
 
-  // With a perturbation, a step that rounds has its float inputs and its results moved. The inputs
-  // are restored afterwards.
+  // Runs one step. If `perturbation` is given and the step rounds, the step's float inputs are
+  // perturbed before it runs, and its results afterwards. The inputs are then restored.
   Status run(std::uint32_t step, Perturbation* perturbation = nullptr);
 
  private:
@@ -51,10 +56,11 @@ class HostRunner {
   Bytes state_;
   Bytes external_;
   Runner portable_;
-  // For the steps that give the same bits on every instruction set. It is portable too unless the
-  // plan is slow to run, so that the self-test on this host checks its SIMD kernels as well.
+  // Runs the steps whose results have the same bits on every instruction set. It uses SIMD kernels
+  // only if the plan is slow to run. Otherwise the expected results come from the portable kernels,
+  // so that a self-test on this host also checks the host's SIMD kernels.
   Runner exact_;
-  // Whether all of each buffer comes from steps that round.
+  // For each buffer, whether all of its bytes are written by steps that round.
   std::vector<bool> holds_rounded_;
   std::array<Bytes, kMaxInputs> saved_inputs_;
 };

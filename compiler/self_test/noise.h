@@ -1,5 +1,5 @@
-// Pseudo-random numbers for the loops that visit every element of a rehearsal. They come from a
-// table, so that those loops can be vectorised.
+// Pseudo-random numbers for the loops that visit every element of a tensor while the compiler makes
+// a self-test. The numbers come from a table, so that those loops can be vectorised.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,8 @@ namespace ingot {
 
 inline constexpr std::size_t kNoiseLength = 1024;
 
-// A stretch of the table that starts at a random place.
+// Returns kNoiseLength consecutive numbers from a fixed random table, starting at a position that
+// `dice` chooses.
 inline std::span<const std::uint32_t, kNoiseLength> draw_noise(Random& dice) {
   constexpr std::uint32_t kStarts = 4096;
   static const auto kTable = [] {
@@ -25,7 +26,9 @@ inline std::span<const std::uint32_t, kNoiseLength> draw_noise(Random& dice) {
   return std::span(kTable).subspan(dice.up_to(kStarts)).first<kNoiseLength>();
 }
 
-// Calls `visit(bytes, count, noise)` for consecutive pieces of some floats.
+// Splits the float32 values in `floats` into pieces of at most kNoiseLength, and calls
+// `visit(bytes, count, noise)` for each. `bytes` points to the piece's `count` floats, and `noise`
+// to one random number for each float.
 template <typename Byte, typename Visit>
 void for_each_noisy_piece(std::span<Byte> floats, Random& dice, Visit visit) {
   while (floats.size() >= sizeof(float)) {

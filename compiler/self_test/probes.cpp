@@ -1,3 +1,5 @@
+// Decides which steps get probes and how many turns each probe has, within budgets for time and
+// flash. In one turn, a probe fills its step's inputs, runs the step and digests the output.
 #include "compiler/self_test/probes.h"
 
 #include <algorithm>
@@ -16,7 +18,8 @@ std::uint64_t outputs_of(const Step& step) {
   return std::min(step.footprint.output.elements.value(), step.footprint.work.value());
 }
 
-// Of one turn, counted in multiply-accumulates on a microcontroller.
+// Returns the cost of one turn of a probe of `step`: filling the inputs, running the step and
+// digesting the output. The unit is the time of one multiply-accumulate on a microcontroller.
 std::uint64_t cost_of_turn(const Program& program, const Step& step) {
   constexpr std::uint64_t kStart = 500;
   constexpr std::uint64_t kFilledByte = 16;
@@ -28,10 +31,10 @@ std::uint64_t cost_of_turn(const Program& program, const Step& step) {
   return cost;
 }
 
-// What the second pass may cost, so that a whole self-test takes under five runs. Two are real
-// runs, and the plan's checksum takes as long for a byte as 2.4 multiply-accumulates do. A tiny
-// plan gets more, since it has few results in which a rare case could show, and its self-test is
-// short anyway.
+// Returns the budget for the second pass of probes, in multiply-accumulates. The budget keeps the
+// whole self-test under the time of five runs. Two of those are real runs, and the plan's checksum
+// costs 2.4 multiply-accumulates for each byte. A tiny plan gets a larger budget, because it has
+// few results in which a rare case could show, and its self-test is short anyway.
 std::uint64_t budget_of(const Plan& plan) {
   const auto work = static_cast<double>(plan.work());
   const double checksum = 2.4 * static_cast<double>(plan.bytes().size());
@@ -39,7 +42,7 @@ std::uint64_t budget_of(const Plan& plan) {
   return static_cast<std::uint64_t>(std::max({usual, 1e6 - 2 * work - checksum, 50'000.0}));
 }
 
-// The turns of each step that the second pass probes.
+// Maps the index of each step that the second pass probes to the number of turns of its probe.
 using Turns = std::map<std::uint32_t, std::uint32_t>;
 
 class Prober {
@@ -68,7 +71,9 @@ class Prober {
     return cost_of_turn(program_, program_.steps[step]);
   }
 
-  // `is_known` is given a buffer. The digest of a padded copy covers the gaps that it leaves.
+  // Returns the operands of `step` that a probe must fill. These are the inputs that are not
+  // constants and for which `is_known(buffer)` is false. The output must be filled too if the step
+  // leaves gaps in it that the digest covers, as a padded copy does.
   template <typename IsKnown>
   Unknowns unknowns_of(const Step& step, IsKnown is_known) const {
     Unknowns unknowns;
@@ -91,13 +96,16 @@ class Prober {
         has_nonfinite(rehearsal_.steps[step]));
   }
 
+  // Makes the first pass: probes each step in order, from the first that has no fingerprint to the
+  // last. A buffer is known if earlier probes of this pass computed all of it exactly.
   void walk() {
     if (rehearsal_.unchecked_steps == 0) return;
     HostRunner host(plan_, program_);
     enum class Contents : std::uint8_t { kUnwritten, kKnown, kUnknown };
     std::vector<Contents> contents(program_.buffers.size());
     const auto is_known = [&](std::size_t buffer) { return contents[buffer] == Contents::kKnown; };
-    // An input or the state may be part of a concatenation whose other parts steps write.
+    // A buffer that holds an input or the state is never known. It may be a concatenation whose
+    // other parts are written by steps, and those writes must not mark the whole buffer as known.
     for (const ProgramPort& port : program_.inputs) contents[port.data.buffer] = Contents::kUnknown;
     for (std::size_t i = 0; i < contents.size(); ++i) {
       const Buffer& buffer = program_.buffers[i];
@@ -111,12 +119,14 @@ class Prober {
       if (unchecked != 0) {
         Trial trial(host, i, 1);
         std::optional<Probe> probe = find_best(trial, i, unknowns_of(step, is_known), 1);
-        // Bytes that the walk has computed may be invalid for the step, as indices can be.
+        // The results of earlier probes may be invalid for this step, such as indices that are out
+        // of range. In that case, try again with seeded bytes in every input.
         if (!probe) probe = find_best(trial, i, all_operands_of(step), 1);
         is_settled_[i] = probe.has_value();
         if (probe) probes_.push_back(std::move(*probe));
         is_exact = is_settled_[i] && step.precision == Precision::kMoves;
-        // The device will not make the fills that have failed here.
+        // The failed attempts have written to the host's arena, and the device will not repeat
+        // those writes. So no buffer's contents are known any more.
         if (!is_settled_[i]) std::ranges::fill(contents, Contents::kUnknown);
       }
       Contents& written = contents[step.output.buffer];
@@ -124,8 +134,10 @@ class Prober {
     }
   }
 
-  // Takes one step of each kernel, then a second of each, and so on. Small results come first,
-  // since a run gives them the fewest chances to meet an edge case.
+  // Returns the steps with exact results, in the order in which they should get probes. Steps in
+  // `taken` and repeated steps are left out. The order has one step of each kernel, then a second
+  // of each, and so on. Steps with small outputs come first, because an ordinary run gives them the
+  // fewest chances to meet an edge case.
   std::vector<std::uint32_t> rank_exact_steps(const Turns& taken) const {
     std::vector<std::uint32_t> steps;
     for (std::uint32_t i = 0; i < step_count(); ++i) {
@@ -152,7 +164,8 @@ class Prober {
     Turns turns;
     for (std::uint32_t i = 0; i < step_count(); ++i) {
       if (rehearsal_.steps[i].check != fb::Check::Floats || is_settled_[i]) continue;
-      // A small slice of a large tensor would have to fill it all.
+      // Skip a step that only moves a few floats out of a large tensor, such as a small slice,
+      // because its probe would have to fill the whole input.
       const Step& step = program_.steps[i];
       if (step.precision == Precision::kMoves && cost_of(i) > 2048 * (outputs_of(step) + 64))
         continue;
@@ -160,7 +173,7 @@ class Prober {
       budget -= std::min(budget, cost_of(i));
     }
 
-    // Each takes some 30 bytes of flash.
+    // Limit the number of probes of exact steps, because each probe takes about 30 bytes of flash.
     std::size_t room = std::max<std::size_t>(7, plan_.bytes().size() / 32'768);
     for (const std::uint32_t i : rank_exact_steps(turns)) {
       if (room == 0 || !spend(cost_of(i))) continue;
@@ -168,7 +181,8 @@ class Prober {
       --room;
     }
 
-    // Turns are limited as a whole, since each is a submit on a GPU.
+    // Double the turns of the probes that have few results. The total number of extra turns is
+    // limited, because each turn is a separate submission on a GPU.
     constexpr std::uint64_t kEnoughResults = 8192;
     std::uint32_t spare_turns = 256;
     for (std::uint32_t had = 1; had < kMostProbeTurns; had *= 2) {
@@ -185,13 +199,16 @@ class Prober {
     return turns;
   }
 
+  // Makes the second pass: probes single steps on inputs that are chosen to reach both ends of each
+  // step's clamp.
   void aim() {
     const Turns turns = share_out_turns();
     std::uint64_t cost = 1;
     for (const auto& [i, count] : turns) cost += count * (cost_of(i) + 4096);
     const auto tries =
         static_cast<std::uint32_t>(std::clamp<std::uint64_t>((1 << 27) / cost, 1, 12));
-    // These probes fill all that they read, so any runner can make any of them.
+    // These probes fill every input that they read, so they are independent of each other, and two
+    // threads with a runner each can share them out.
     const std::vector<std::pair<std::uint32_t, std::uint32_t>> wanted(turns.begin(), turns.end());
     std::vector<std::optional<Probe>> made(wanted.size());
     std::atomic<std::size_t> next = 0;
@@ -199,15 +216,16 @@ class Prober {
       std::optional<HostRunner> host;
       for (std::size_t at = next++; at < wanted.size(); at = next++) {
         const auto [i, count] = wanted[at];
-        // If the rehearsal checks the step bit for bit, its probe is only worth having if well
-        // aimed.
+        // If a fingerprint already checks the step bit for bit, a probe is useful only with
+        // well-chosen inputs. So such a step gets at least three tries.
         const std::uint32_t least_tries = rehearsal_.steps[i].check != fb::Check::Floats ? 3 : 1;
         Trial trial(host ? *host : host.emplace(plan_, program_), i, count);
         made[at] =
             find_best(trial, i, all_operands_of(program_.steps[i]), std::max(tries, least_tries));
       }
     };
-    // Each runner also holds a copy of a step's operands.
+    // There are two runners, but count the memory of three, because each runner also holds a copy
+    // of a step's operands.
     std::future<void> helper = std::async(launch_policy(plan_, 3), work);
     work();
     helper.get();
@@ -216,8 +234,10 @@ class Prober {
     }
   }
 
-  // Every step that compares or takes indices is worth these probes. Of other steps, each kernel
-  // has up to three of different sizes, as far as they cost a quarter of a run.
+  // Returns, for each step, whether it gets probes of edge cases. Every step that compares values
+  // or takes indices does, unless it repeats an earlier step. Among the other steps with float32
+  // results, each kernel gets up to three of different sizes, within a budget of about a quarter of
+  // a run.
   std::vector<bool> choose_for_edges() const {
     std::vector<bool> is_chosen(step_count());
     std::map<std::string_view, std::vector<std::uint32_t>> others;
@@ -242,6 +262,7 @@ class Prober {
     return is_chosen;
   }
 
+  // Makes the third and fourth passes, which probe edge cases.
   void aim_at_edges() {
     const std::vector<bool> is_chosen = choose_for_edges();
     std::optional<HostRunner> host;
@@ -253,7 +274,9 @@ class Prober {
       const std::vector<Recipe> recipes =
           propose_edge_recipes(program_, step, rehearsal_.samples[i], all_operands_of(step));
       if (recipes.empty()) continue;
-      // A second turn finds the first one's results in its output.
+      // A step that compares or takes indices gets extra turns for about 256 more results. Any
+      // other step gets one extra turn, which tests it with the first turn's results still in its
+      // output.
       const std::uint64_t wanted = step.edges || step.table_rows != 0 ? 256 / outputs_of(step) : 1;
       const std::uint64_t more_turns =
           std::min({std::uint64_t{31}, wanted, (1 << 20) / cost_of(i), spare_turns});
@@ -269,7 +292,8 @@ class Prober {
     for (std::vector<Probe>& pass : passes) std::ranges::move(pass, std::back_inserter(probes_));
   }
 
-  // Whether each step is the same call as an earlier one, but for where its tensors are.
+  // Returns, for each step, whether it repeats an earlier step: it has the same kernel, parameters
+  // and constants, and differs only in the addresses of its other operands.
   std::vector<bool> find_repeats() const {
     std::set<std::vector<std::uint32_t>> calls;
     std::vector<bool> is_repeated;
@@ -286,7 +310,7 @@ class Prober {
   const Program& program_;
   const Rehearsal& rehearsal_;
   std::vector<bool> is_repeated_ = find_repeats();
-  // Whether the walk has a probe of each step.
+  // For each step, whether the first pass, `walk`, made a probe for it.
   std::vector<bool> is_settled_;
   std::vector<Probe> probes_;
 };

@@ -1,3 +1,4 @@
+// Derives the range of each random test input from its type and from how the graph uses it.
 #include "compiler/self_test/ranges.h"
 
 #include <algorithm>
@@ -41,7 +42,8 @@ ValueRange suggest(Type type, const InputUse& use) {
 }  // namespace
 
 ValueRange between(double low, double high, Type type) {
-  // Floats get some 20 bits of detail, or 10 if that is all they hold, and must not be subnormal.
+  // A `ValueRange` is a range of integers times a power of two. For floats, choose the exponent so
+  // that the values have about 20 significant bits, or 10 for float16, and none is subnormal.
   const int digits = type == Type::kFloat16 ? 10 : 20;
   const double least = type == Type::kFloat16 ? 0x1p-4 : 0x1p-60;
   const int exponent = is_float(type) ? std::ilogb(std::max({-low, high, least})) - digits : 0;
@@ -66,7 +68,8 @@ std::vector<Suggestion> suggest_inputs(const Graph& graph) {
 ValueRange narrowed(const ValueRange& range, Type type, int level) {
   if (level == 0) return range;
   if (is_float(type)) return between(0.125, 0.875, type);
-  // Positive values, then the two that any table of two rows takes, then the one that any takes.
+  // For integers, level 1 gives positive values. Level 2 gives 0 and 1, which are valid indices
+  // into any table of two rows. Level 3 gives only 0, which is valid for every table.
   const std::int64_t high = std::max<std::int64_t>(1, std::int64_t{range.low} + range.spread);
   return level == 1 ? between(1, static_cast<double>(high), type)
                     : between(0, level == 2 ? 1 : 0, type);

@@ -8,21 +8,25 @@
 
 namespace ingot {
 
-// Requires bounds that the type holds, and for an integer type that an int32 holds too.
+// Returns the range of values of `type` from `low` to `high`. Both bounds must be representable in
+// `type`, and for an integer type also in an int32.
 ValueRange between(double low, double high, Type type);
 
 struct Suggestion {
   ValueRange range;
-  Bytes data;  // The input itself, where random values would not be valid. Otherwise empty.
+  // The exact bytes of the input, if random values would not be valid for it. Otherwise empty.
+  Bytes data;
 };
 
-// For each input, values that should be valid and exercise the model: indices within their tables,
-// features across their buckets, and otherwise the type's usual range.
+// Suggests values for each of the graph's inputs that should be valid and exercise the model.
+// Indices stay within their tables, and features spread across their buckets. Any other input gets
+// the usual range of its type.
 std::vector<Suggestion> suggest_inputs(const Graph& graph);
 
-// A narrower range, for a model that fails or gives NaN on the suggested one. Each level from 1 to
-// kNarrowings is another guess.
+// The number of narrower ranges that `narrowed` can offer.
 inline constexpr int kNarrowings = 3;
+// Returns a safer range than `range`, for a model that fails or gives NaN on the suggested one.
+// Each `level` from 1 to kNarrowings is another guess, and level 0 returns `range` itself.
 ValueRange narrowed(const ValueRange& range, Type type, int level);
 
 }  // namespace ingot

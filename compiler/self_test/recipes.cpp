@@ -1,3 +1,5 @@
+// Builds the recipes of a probe from each input's type and from the values that it had in the
+// rehearsal.
 #include "compiler/self_test/recipes.h"
 
 #include <algorithm>
@@ -9,7 +11,10 @@
 namespace ingot {
 namespace {
 
-// Those from kUsual to kSampled are usually preferred. kHuge is for floats alone.
+// The ways of choosing an input's values. kUsual is a broad range, kLoud has larger or more extreme
+// values, kQuiet has tamer ones, and kSampled is the range seen in the rehearsal. These four make
+// the preferred recipes, and the styles after them make the fallbacks. kHuge is only for edge cases
+// of floats.
 enum class Style : std::uint8_t {
   kHuge,
   kUsual,
@@ -21,7 +26,7 @@ enum class Style : std::uint8_t {
   kMedian
 };
 
-// One input of a step, and what is known of it.
+// One input of a step that needs a fill, with its type and a sample of its values in the rehearsal.
 struct Subject {
   const Step& step;
   Type type;
@@ -37,7 +42,8 @@ struct Subject {
 
 double power_of_two_below(double magnitude) { return std::ldexp(1.0, std::ilogb(magnitude)); }
 
-// Bounds are powers of two, so that many steps share a fill.
+// Returns the fill for a float input. Most styles round their bounds to powers of two, so that many
+// steps get equal fills, which the plan stores only once.
 OperandFill fill_floats(const Subject& input, Style style) {
   const Sample& sample = input.sample;
   if (style == Style::kPositive) return input.range(0.125, 0.875);
@@ -45,23 +51,27 @@ OperandFill fill_floats(const Subject& input, Style style) {
   const double largest = std::max(-sample.low, sample.high);
   double most = largest > 0x1p-40 ? 2 * power_of_two_below(largest) : 1;
   most = style == Style::kLoud ? 8 * most : style == Style::kQuiet ? 2 : most;
-  // Exponentials overflow and underflow within this.
+  // A range of at least -128 to 128 is wide enough to make a float32 exponential both overflow and
+  // underflow.
   if (style == Style::kHuge) most = std::max(most, 128.0);
   if (input.type == Type::kFloat16) most = std::min(most, 0x1p14);
-  // Values of one sign would give each channel of a weighted sum an offset, and a clamp would then
-  // hide some channels wholly.
+  // A step that sums its inputs gets values of both signs. Values of one sign would give each
+  // channel of a weighted sum a large offset, and the clamp would then hide some channels
+  // completely.
   const Footprint& footprint = input.step.footprint;
   const bool is_summed = footprint.work.value() >= 2 * footprint.output.elements.value();
   if (is_summed || largest == 0 || (sample.low < 0 && sample.high > 0))
     return input.range(-most, most);
-  // A step that saw one sign may need it, and may divide by it.
+  // The input had only one sign in the rehearsal. Keep that sign, which the step may require, and
+  // stay away from zero if the sample did, since the step may divide by the input.
   const double nearest = std::min(std::abs(sample.low), std::abs(sample.high));
   const double least = nearest > 0 ? std::min(power_of_two_below(nearest), most / 4) : 0;
   return sample.low < 0 ? input.range(-most, -least) : input.range(least, most);
 }
 
-// After a ReLU most values are at the zero point. So values that are mostly at the sample's median,
-// with a few at the extremes, give a sum a wide spread and only a small offset.
+// Returns the fill for an 8-bit input. After a ReLU, most values equal the zero point. So kLoud and
+// kQuiet put many values near the sample's median and the rest at the type's extremes, which gives
+// a weighted sum a wide spread but only a small offset.
 OperandFill fill_bytes(const Subject& input, Style style) {
   const double lowest = input.type == Type::kInt8 ? -128 : 0;
   const double highest = lowest + 255;
@@ -73,7 +83,8 @@ OperandFill fill_bytes(const Subject& input, Style style) {
   return input.picks(numbers);
 }
 
-// Wider integers keep their signs, since a kernel may be defined for one sign alone.
+// Returns the fill for an integer input of more than 8 bits. It has negative values only if the
+// sample did, because a kernel may be defined for only one sign.
 OperandFill fill_integers(const Subject& input, Style style) {
   const bool is_signed =
       input.type == Type::kInt16 || input.type == Type::kInt32 || input.type == Type::kInt64;
@@ -96,7 +107,8 @@ OperandFill fill_input(const Subject& input, Style style) {
   return element_bytes(input.type) == 1 ? fill_bytes(input, style) : fill_integers(input, style);
 }
 
-// Some of the edges and the values next to them, among a few ordinary values.
+// Returns a fill that picks at random among the step's thresholds, the next value above each
+// threshold, and a few ordinary values. `has_nan` adds NaN and both infinities.
 OperandFill fill_at_edges(const Subject& input, const Edges& edges, bool has_nan) {
   const bool are_floats = input.type == Type::kFloat32;
   const Sample& sample = input.sample;
@@ -108,7 +120,8 @@ OperandFill fill_at_edges(const Subject& input, const Edges& edges, bool has_nan
     numbers.push_back(are_floats ? static_cast<float>(edge) : std::floor(edge));
     numbers.push_back(are_floats ? next : std::floor(edge) + 1);
   }
-  // Some machines flush subnormals to zero.
+  // Replace subnormals with zero, because some machines flush them to zero and would compare them
+  // differently.
   for (double& number : numbers) {
     if (std::abs(number) < std::numeric_limits<float>::min()) number = 0;
   }
@@ -121,7 +134,8 @@ OperandFill fill_at_edges(const Subject& input, const Edges& edges, bool has_nan
   return input.picks(numbers);
 }
 
-// `fill` is given each unknown input and its position.
+// Builds a recipe for the operands in `unknowns`. Calls `fill(subject, position)` to get the fill
+// of each such input.
 template <typename Fill>
 Recipe make_recipe(const Program& program, const Step& step, std::span<const Sample> samples,
                    Unknowns unknowns, Fill fill) {
@@ -185,7 +199,8 @@ std::vector<Recipe> propose_edge_recipes(const Program& program, const Step& ste
   }
   const std::optional<Access>& first = step.inputs.front();
   const Type type = first ? program.buffers[first->buffer].type : Type::kUint8;
-  // Narrow integers meet their ties by chance.
+  // Only float32, int32 and int64 inputs need deliberate ties. Narrower integers have so few values
+  // that random inputs produce ties anyway.
   if (step.edges && (type == Type::kFloat32 || type == Type::kInt32 || type == Type::kInt64)) {
     return both([&](const Subject& input, std::size_t i, bool is_second) {
       if (i >= step.edges->inputs) return fill_input(input, Style::kSampled);

@@ -1,4 +1,5 @@
-// Proposes values for the inputs of a step's probe.
+// Proposes values for the inputs of a step's probe. A fill says how to generate the values of one
+// operand, and a recipe is the list of fills for one probe.
 #pragma once
 
 #include <bitset>
@@ -12,7 +13,8 @@
 
 namespace ingot {
 
-// An `fb::Fill` that holds its own values.
+// Describes how a probe fills one operand. Unlike the plan's `fb::Fill`, it owns its `values`
+// instead of pointing into the self-test's shared array.
 struct OperandFill {
   std::uint8_t operand = 0;
   Type type = Type::kUint8;
@@ -20,31 +22,35 @@ struct OperandFill {
   ValueRange range;
   Bytes values;
 
-  // Its values are at this byte of some others.
+  // Returns this fill as an `fb::Fill`, given that `values` is stored at byte `offset` of the
+  // shared array of values.
   fb::Fill placed_at(std::size_t offset) const;
   auto operator<=>(const OperandFill&) const = default;
 };
 using Recipe = std::vector<OperandFill>;
 
-// The operands of a step that a probe must fill: its inputs by their positions, and then its
-// output.
+// The set of a step's operands that a probe must fill. Bit i is input i, and bit kOutputOperand is
+// the output.
 using Unknowns = std::bitset<kMaxInputs + 1>;
 inline constexpr std::size_t kOutputOperand = kMaxInputs;
 
 struct Recipes {
-  // Values of several sizes. One of them should reach both ends of the step's clamp.
+  // Recipes with values of several magnitudes. One of them should drive the step's results to both
+  // ends of its clamp.
   std::vector<Recipe> preferred;
-  // Ever closer to what the rehearsal saw, for a step that fails on the others or gives NaN.
+  // Recipes for a step that fails or gives NaN on all the preferred ones. Each is closer than the
+  // last to the values that the step's inputs had in the rehearsal.
   std::vector<Recipe> fallbacks;
 };
 Recipes propose_recipes(const Program& program, const Step& step, std::span<const Sample> samples,
                         Unknowns unknowns);
 
-// Up to two recipes with values that are rare in a random range, and common in real data:
+// Returns up to two recipes with values that are rare in random data but common in real data:
 //
-// - for a step that compares, ties, and then also NaN and infinities;
-// - for a step that takes indices, the ends of its table, and then those counted from the end;
-// - for any other step on floats, stretches of zeros, and then huge values.
+// - For a step that compares, the first has ties, and the second adds NaN and infinities.
+// - For a step that takes indices, the first has the table's first, middle and last rows, and the
+//   second has negative indices, which count from the table's end.
+// - For any other step on floats, the first has runs of zeros, and the second has huge values.
 std::vector<Recipe> propose_edge_recipes(const Program& program, const Step& step,
                                          std::span<const Sample> samples, Unknowns unknowns);
 

@@ -1,3 +1,5 @@
+// Makes the reference run and the perturbed runs of a rehearsal, and turns their results into
+// fingerprints with tolerances.
 #include "compiler/self_test/rehearsal.h"
 
 #include <algorithm>
@@ -10,25 +12,27 @@
 namespace ingot {
 namespace {
 
-// What one run shows of a step's result or of an output.
+// A summary of one step's result, or of one of the plan's outputs, in one run.
 struct Observation {
   Runs runs;
   bool is_float = false;
-  // Of the bytes. A perturbed run leaves it out for floats.
+  // The hash of the bytes. A perturbed run does not compute it for floats.
   std::uint32_t hash = 0;
   Sketch sketch;
-  // Only the reference run has it.
+  // The digest of a float result. Only the reference run computes it.
   FloatDigest digest;
 };
 
-// One or more runs of the plan from its initial state.
+// The record of one or more consecutive runs of the plan, starting from its initial state. All of
+// them are either unperturbed, as the reference, or perturbed.
 struct Performance {
   Status failure;
-  // Each step and each output, the same for the second run, and then each writer of state.
+  // In order: each step and each output of the first run, each step and each output of the second
+  // run, and then each step that writes the state, as the second run left it.
   std::vector<Observation> observations;
   bool has_second_run = false;
   bool second_run_differs = false;
-  // Only the reference run has these.
+  // The remaining members are used only from the reference run.
   std::uint32_t stream_runs = 0;
   std::uint32_t stream_hash = 0;
   std::vector<std::vector<Sample>> samples;
@@ -40,7 +44,7 @@ bool writes_state(const Program& program, const Step& step) {
 
 class Performer {
  public:
-  // Without a perturbation it makes the reference run.
+  // If `perturbation` is empty, this performer makes the reference run.
   Performer(const Plan& plan, const Program& program, std::optional<Perturbation> perturbation)
       : host_(plan, program), program_(program), perturbation_(perturbation) {}
 
@@ -62,8 +66,9 @@ class Performer {
   }
 
  private:
-  // More runs fill the windows of a streaming model and wrap its counters. Rounding errors would
-  // grow from run to run, so only an exact plan gets them.
+  // Makes up to 40 more runs and hashes their outputs and state. These runs fill a streaming
+  // model's history buffers and make its counters wrap. Only a plan whose steps are all exact gets
+  // them, because rounding errors would grow from run to run.
   void stream(const WriteInputs& write_inputs) {
     const auto is_exact = [](const Step& step) { return step.precision == Precision::kMoves; };
     if (!std::ranges::all_of(program_.steps, is_exact)) return;
@@ -77,7 +82,8 @@ class Performer {
           chain_hash(result_.stream_hash, digest_outputs_and_state(host_.runner()));
   }
 
-  // A run's dice depend on its number alone, so that only the state can make it differ.
+  // Makes run `number` of the plan. The inputs and the perturbation's random numbers depend only on
+  // `number`, so if a run is repeated, only the state can change its results.
   Status run(const WriteInputs& write_inputs, std::uint32_t number, bool is_observed) {
     write_inputs(host_.runner(), number);
     std::optional<Perturbation> perturbation = perturbation_;
@@ -130,9 +136,9 @@ class Performer {
   Performance result_;
 };
 
-// Runs come in pairs with opposite perturbations, so that an edge on either side is found. A plan
-// that is slow to run gets one pair, or a single run if it makes no integers of floats and so has
-// no edges.
+// Returns the number of perturbed runs: usually four, or none if no step rounds. They come in pairs
+// with opposite perturbations, to find a threshold on either side of a value. A plan that is slow
+// to run gets one pair, or a single run if no step compares floats or turns them into integers.
 std::uint32_t count_perturbed_runs(const Plan& plan, const Program& program) {
   if (std::ranges::count(program.steps, Precision::kRounds, &Step::precision) == 0) return 0;
   if (!is_slow_to_run(plan)) return 4;
@@ -147,7 +153,8 @@ std::uint32_t count_perturbed_runs(const Plan& plan, const Program& program) {
   return std::ranges::any_of(program.steps, has_edges) ? 2 : 1;
 }
 
-// The perturbed runs, and last the reference.
+// Makes all the runs of a rehearsal. The result has the perturbed runs first and the reference run
+// last.
 std::vector<Performance> perform_all(const Plan& plan, const Program& program,
                                      const WriteInputs& write_inputs) {
   const std::uint32_t perturbed_runs = count_perturbed_runs(plan, program);
@@ -166,16 +173,20 @@ std::vector<Performance> perform_all(const Plan& plan, const Program& program,
   return performances;
 }
 
-// How a buffer's contents may differ on another machine.
+// How far a buffer's contents may differ on another machine: not at all, by rounding errors, or by
+// any amount.
 enum class Trust : std::uint8_t { kSameBits, kNearby, kUnknown };
 
-// Makes a fingerprint of each observation in turn.
+// Turns the observations of the reference run into fingerprints, one for each call of `next`. The
+// perturbed runs determine the tolerances.
 class Fingerprinter {
  public:
   Fingerprinter(const Performance& reference, const std::vector<Performance>& perturbed)
       : reference_(reference), perturbed_(perturbed) {}
 
-  // Sets `trust` to unknown if the runs disagree in a way that no tolerance covers.
+  // Returns the fingerprint of the next observation. `trust` says how far that result may differ on
+  // another machine, and is updated. It becomes kUnknown, and the result stays unchecked, if the
+  // runs disagree in a way that no tolerance covers.
   fb::FingerprintT next(Trust& trust) {
     const Observation& seen = reference_.observations[next_];
     bool is_stable = true;
@@ -198,8 +209,9 @@ class Fingerprinter {
       print.hash = seen.hash;
       return print;
     }
-    // One run or one pair is a single draw of the distance, which for a few values can be near zero
-    // by chance. A probe checks such a step closely in any case.
+    // One perturbed run or one pair gives only a single sample of the distance, which can be near
+    // zero by chance if the tensor is small. So set a minimum distance. The looser tolerance is
+    // acceptable, because a probe also checks the step closely.
     if (perturbed_.size() <= 2) distance = std::max(distance, 0x1p-13 * seen.sketch.largest());
     const int exponent = exponent_above(seen.sketch.largest());
     const double tolerance = tolerance_for(distance, seen.sketch.count(), exponent);
@@ -223,7 +235,9 @@ struct RunPrints {
   std::vector<fb::FingerprintT> outputs;
 };
 
-// `trust_in` has an entry for each buffer. At the end, each state's is that of its new value.
+// Returns the fingerprints of one run's steps and outputs. `trust_in` has an entry for each buffer,
+// and is updated step by step. At the end, each state buffer takes the trust of its new value,
+// ready for the next run.
 RunPrints fingerprint_run(const Program& program, Fingerprinter& prints,
                           std::vector<Trust>& trust_in) {
   RunPrints run;

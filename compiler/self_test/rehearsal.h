@@ -1,8 +1,10 @@
-// A run of a plan on the host, beside runs that mimic other machines' rounding.
+// A rehearsal finds the results that a self-test should expect. It runs the plan on the host once
+// as the reference, and up to four more times to mimic other machines' rounding.
 //
-// In those, each step that rounds is perturbed. How far their results then stray gives each step's
-// tolerance, whatever the model amplifies or cancels. An integer result that changes shows that the
-// input is too near the edge of a bucket, a branch or a tie, and all that follows it is unchecked.
+// In those extra runs, every step that rounds is perturbed. The distance between their results and
+// the reference sets each step's tolerance, so the tolerance follows whatever the model amplifies
+// or cancels. If an integer result changes, the input is too near a bucket's boundary, a branch's
+// threshold or a tie. That result, and all that depends on it, then gets no fingerprint.
 #pragma once
 
 #include <ingot/runner.h>
@@ -16,10 +18,11 @@
 namespace ingot {
 
 struct Rehearsal {
-  // Set if a run failed on this input; the rest is then incomplete.
+  // The error, if a run failed on this input. The other members are then incomplete. As with any
+  // `Status`, it converts to true on success.
   Status failure;
-  // These six are those of `fb::SelfTest`. There is no second run if the plan has no state, or if
-  // that run fails on this input.
+  // The next six members become the fields of the same names in `fb::SelfTest`. `second_run` is
+  // empty if the plan has no state, or if the second run fails on this input.
   std::vector<fb::FingerprintT> steps;
   std::vector<fb::FingerprintT> outputs;
   std::vector<fb::FingerprintT> second_run;
@@ -27,10 +30,10 @@ struct Rehearsal {
   std::uint32_t stream_runs = 0;
   std::uint32_t stream_hash = 0;
 
-  // For each input of each step.
+  // `samples[step][input]` summarises the values of that input in the reference run.
   std::vector<std::vector<Sample>> samples;
   std::size_t unchecked_steps = 0;
-  // NaN or infinity in an output, which would hide errors.
+  // Whether an output contains NaN or an infinity, which would hide errors from the self-test.
   bool has_nonfinite_output = false;
 };
 
@@ -38,7 +41,8 @@ inline bool has_nonfinite(const fb::FingerprintT& print) {
   return print.check == fb::Check::Floats && print.hash != 0;
 }
 
-// Gives every input its value for the run of that number. Several threads may call it at once.
+// A callback that writes all of the plan's inputs for run number `run`, counted from zero. Several
+// threads may call it at once.
 using WriteInputs = std::function<void(Runner& runner, std::uint32_t run)>;
 
 Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& write_inputs);

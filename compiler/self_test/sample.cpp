@@ -1,3 +1,4 @@
+// Summarises a step's input from a few elements, which are picked at random with a fixed seed.
 #include "compiler/self_test/sample.h"
 
 #include <algorithm>
@@ -27,7 +28,8 @@ Sample take_sample(std::span<const std::byte> bytes, Type type, bool step_can_fa
   std::ranges::sort(numbers);
 
   Sample sample;
-  // Adding zero makes both zeros the positive one, whichever the sort put first.
+  // Adding 0.0 turns -0.0 into +0.0. The two compare equal, so the result would otherwise depend on
+  // which of them the sort put first.
   if (!numbers.empty())
     sample = {numbers.front() + 0.0, numbers[numbers.size() / 2] + 0.0, numbers.back() + 0.0};
   if (step_can_fail && !is_float(type) && bytes.size() <= kMostKeptBytes)

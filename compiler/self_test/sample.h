@@ -1,4 +1,5 @@
-// What a step's input held in a rehearsal. A probe takes its own values from around there.
+// A summary of the values that a step's input had in a rehearsal. A probe of that step chooses its
+// own input values from a similar range.
 #pragma once
 
 #include <span>
@@ -8,11 +9,13 @@
 namespace ingot {
 
 struct Sample {
-  // Of some of its elements, leaving out NaN and huge values such as a mask's. Zero if that is all.
+  // The minimum, median and maximum of up to 32 of the input's elements. NaN and huge values, such
+  // as those of an attention mask, are left out. All three are zero if no element remains.
   double low = 0;
   double median = 0;
   double high = 0;
-  // All of it, if it is small and the step may accept nothing else.
+  // A copy of the whole input, if it is a small tensor of integers and its step can fail, since
+  // such a step may reject any other values. Otherwise empty.
   Bytes bytes;
 };
 

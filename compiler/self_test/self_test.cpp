@@ -1,3 +1,5 @@
+// Chooses the test input by rehearsing candidates, and stores the best one's fingerprints and
+// probes in the plan.
 #include "compiler/self_test/self_test.h"
 
 #include <ingot/kernels.h>
@@ -22,7 +24,8 @@ struct Attempt {
   bool hides_state(const Plan& plan) const {
     return plan.state_bytes() != 0 && !rehearsal.second_run_differs;
   }
-  // Lower is better, and all zeros is perfect.
+  // Returns the attempt's defects, most serious first, as a tuple for comparing attempts. A lower
+  // tuple is better, and all zeros means no defects.
   auto flaws(const Plan& plan) const {
     return std::tuple(
         !rehearsal.failure, rehearsal.has_nonfinite_output, hides_state(plan),
@@ -35,8 +38,9 @@ struct Attempt {
   }
 };
 
-// An input that has data takes it in the first run, and in later ones too if its range is one
-// value.
+// Rehearses the plan on `inputs`, with random values from `seed`. An input that has `data` uses
+// that data in the first run. In later runs it gets random values, unless its range has only one
+// value, in which case it uses `data` again.
 Attempt try_inputs(const Plan& plan, const Program& program, const std::vector<Suggestion>& inputs,
                    std::uint32_t seed) {
   Attempt attempt;
@@ -70,7 +74,8 @@ Attempt try_seed(const Plan& plan, const Program& program, std::vector<Suggestio
 
 Attempt search(const Plan& plan, const Program& program, const std::vector<Suggestion>& suggestions,
                ConstantPool constants) {
-  // A large model has many edges, so more seeds would cost much and seldom help.
+  // A large model gets fewer seeds. Each rehearsal is costly, and the model has so many thresholds
+  // that another seed seldom avoids them all.
   const std::uint32_t seeds = is_slow_to_run(plan) ? 1 : plan.work() < 20'000'000 ? 16 : 3;
   Attempt best = try_seed(plan, program, suggestions, 0, 1);
   int narrowing = 0;
@@ -92,8 +97,8 @@ Attempt search(const Plan& plan, const Program& program, const std::vector<Sugge
   return best;
 }
 
-// Later runs take random inputs if the model accepts them, since the same input again may leave the
-// state as it was.
+// Rehearses the plan on the user's test data, `tensors`. The runs after the first get random inputs
+// if the model accepts them, because repeating the same input may leave the state unchanged.
 Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<Tensor>& tensors,
                    std::vector<Suggestion> inputs, ConstantPool constants) {
   require(tensors.size() == plan.input_count(), "the test data has {} inputs, and the plan {}",
@@ -129,7 +134,8 @@ std::vector<std::unique_ptr<fb::FingerprintT>> boxed(const std::vector<fb::Finge
 
 }  // namespace
 
-// A rehearsal spends longer on an element than on a product.
+// A step's work is counted either in multiply-accumulates or in elements. A rehearsal spends longer
+// on an element than on a multiply-accumulate, so each element counts as 16 operations.
 void check_self_test_work(const Program& program, std::uint64_t most) {
   Count work;
   for (const Step& step : program.steps) {

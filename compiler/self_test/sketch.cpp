@@ -1,3 +1,4 @@
+// Computes count sketches, and converts a distance between two results into a digest's tolerance.
 #include "compiler/self_test/sketch.h"
 
 #include <ingot/crc32.h>
@@ -35,8 +36,9 @@ Sketch::Sketch(std::span<const std::byte> bytes, Runs runs) {
   sums_.assign(sums.begin(), sums.begin() + std::min(count_, kSums));
 }
 
-// Each value goes to one sum with a random sign, so that the differences in a sum add in
-// quadrature.
+// Adds each of the `count` floats to one of the sums, with a pseudo-random sign. Because of the
+// signs, the squared difference between two sketches' sums equals, on average, the sum of the
+// squared differences between their values.
 void Sketch::add(const std::byte* floats, std::size_t count, const std::uint32_t* noise,
                  Sums& sums) {
   std::array<std::uint32_t, kNoiseLength> bits;
@@ -88,7 +90,8 @@ int exponent_above(float magnitude) {
 
 double tolerance_for(double distance, std::size_t count, int exponent) {
   constexpr double kStandardDeviations = 8;
-  // Truncation adds up to one unit to each element's error.
+  // The digest truncates each element to fixed point, which adds an error of up to one unit for
+  // each element. Those errors add up to about sqrt(count) units.
   return kStandardDeviations * (std::ldexp(distance, FloatDigest::kFractionBits - exponent) +
                                 std::sqrt(static_cast<double>(count)));
 }

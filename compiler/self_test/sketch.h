@@ -1,5 +1,6 @@
-// A few sums that stand for many floats when asking how far they are from others (a count sketch).
-// With it, two runs can be compared without both arenas in memory.
+// A count sketch: a few sums that summarise a tensor of floats, from which the distance between two
+// tensors can be estimated. Sketches let the compiler compare two runs without having both arenas
+// in memory.
 #pragma once
 
 #include <array>
@@ -13,18 +14,18 @@ namespace ingot {
 class Sketch {
  public:
   Sketch() = default;
-  // Of the float32 values among the bytes.
+  // Makes the sketch of the float32 values in the parts of `bytes` that `runs` selects.
   Sketch(std::span<const std::byte> bytes, Runs runs);
 
   std::size_t count() const { return count_; }
-  // Of the finite magnitudes.
+  // Returns the largest absolute value among the finite values.
   float largest() const { return largest_; }
-  // Whether NaNs and infinities are in the same places.
+  // Returns whether both tensors have their NaNs and infinities at the same positions.
   bool has_same_nonfinite(const Sketch& other) const { return nonfinite_ == other.nonfinite_; }
-  // The Euclidean distance between the finite values: exact for up to kSums values, and beyond that
-  // typically within 12%.
+  // Returns the Euclidean distance between the finite values of the two tensors. The result is
+  // exact for up to kSums values, and for more it is an estimate that is typically within 12%.
   double distance_to(const Sketch& other) const;
-  // Their root mean square, as closely.
+  // Returns the root mean square of the values, with the same accuracy as `distance_to`.
   double typical() const;
 
  private:
@@ -36,14 +37,16 @@ class Sketch {
   std::vector<double> sums_;
   std::size_t count_ = 0;
   float largest_ = 0;
-  std::uint32_t nonfinite_ = 0;  // A hash.
+  std::uint32_t nonfinite_ = 0;  // A hash of the positions and kinds of NaNs and infinities.
 };
 
-// The least exponent whose power of two is above this magnitude, for `digest_floats`.
+// Returns the smallest exponent e for which 2^e is greater than `magnitude`. `digest_floats` takes
+// this exponent as its scale.
 int exponent_above(float magnitude);
 
-// How far `FloatDigest::sum` may stray, in multiples of its largest weight, if perturbations move
-// so many values by this Euclidean distance.
+// Returns the tolerance for `FloatDigest::sum`, in multiples of `FloatDigest::kMaxWeight`. The
+// digest covers `count` values with the scale `exponent`, and perturbations moved those values by
+// the Euclidean distance `distance`.
 double tolerance_for(double distance, std::size_t count, int exponent);
 
 }  // namespace ingot

@@ -1,3 +1,5 @@
+// Ranks a step's candidate probes by how well their results would reveal a fault, and measures the
+// digest and the tolerance of the best.
 #include "compiler/self_test/trial.h"
 
 #include <algorithm>
@@ -15,14 +17,17 @@ std::span<const float> floats_in(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)};
 }
 
-// How well some results would show a fault. The fields are in order of importance, and more is
-// better. A clamped element hides any error in its sum, but only such an element tests the clamp.
+// A score of how well a probe's results would reveal a fault. The fields are in order of
+// importance, and higher is better. A good probe has both clamped and unclamped results: clamping
+// hides any error in the accumulator, but only a clamped result tests the clamp.
 struct Merit {
   bool is_finite = false;
   bool has_enough_unclamped = false;
-  // For integers the width of their range, and for floats how many of its ends are clamps.
+  // The number of ends of the results' range at which values are clamped, from 0 to 2. For
+  // integers, four times the width of that range is added.
   double reach = 0;
-  // Tails of rows and columns are where most kernels have a loop of their own.
+  // Whether the last result of some turn is unclamped. That result matters because most kernels
+  // handle the tails of rows and columns in a separate loop.
   bool is_last_unclamped = false;
   std::size_t unclamped = 0;
 
@@ -30,7 +35,8 @@ struct Merit {
 };
 
 Merit merit_of(std::span<const std::byte> results, Type type, std::size_t turns) {
-  // Large results have one turn, and are judged by their end.
+  // To save time, score only the last kMostBytes of a large result. A probe with a large result
+  // always has a single turn.
   constexpr std::size_t kMostBytes = 1 << 17;
   if (turns == 1) results = results.last(std::min(results.size(), kMostBytes));
   const auto count = static_cast<std::int64_t>(results.size() / element_bytes(type));
@@ -53,7 +59,8 @@ Merit merit_of(std::span<const std::byte> results, Type type, std::size_t turns)
   return merit;
 }
 
-// The Euclidean distance, or infinity if a NaN or an infinity has no counterpart.
+// Returns the Euclidean distance between `some` and `others`. Returns infinity if one of them has a
+// NaN or an infinity where the other has a different value.
 double distance_between(std::span<const float> some, std::span<const float> others) {
   std::array<double, 4> squares{};
   for (std::size_t i = 0; i < some.size(); ++i) {
@@ -108,8 +115,8 @@ std::optional<Bytes> Trial::collect(const Recipe& recipe, std::uint32_t seed) {
   return succeeds ? std::optional(std::move(results)) : std::nullopt;
 }
 
-// A run is one draw of the distance, so few results need more runs. Each pair has opposite
-// perturbations.
+// Each perturbed run gives one sample of the distance, and that sample is noisy if the step has few
+// results, so such a step gets more runs. The runs come in pairs with opposite perturbations.
 std::optional<double> Trial::find_deviation(const Probe& probe,
                                             std::span<const std::byte> results) {
   if (step_.precision != Precision::kRounds) return 0;
@@ -160,7 +167,8 @@ std::optional<Probe> Trial::measure(const Recipe& recipe, std::uint32_t seed,
   const std::size_t block = std::min(turn_bytes, kProbeBlockBytes) / sizeof(float);
   probe.tolerance =
       static_cast<std::uint32_t>(std::min(tolerance_for(*distance, block, probe.exponent), 0x1p31));
-  // The least weight is half of the largest.
+  // The tolerance is in multiples of the digest's largest weight, and the smallest weight is half
+  // of that. So an error must be twice the tolerance to be detected in every element.
   probe.blur = std::ldexp(2.0 * probe.tolerance, probe.exponent - FloatDigest::kFractionBits) /
                std::max(sketch.typical(), 0x1p-200);
   for (std::size_t turn = 0; turn < turns_; ++turn) {
@@ -190,7 +198,9 @@ std::optional<Probe> Trial::find_best(const Recipes& recipes, std::uint32_t trie
   }
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
 
-  // Large inputs to a function such as a sine magnify its rounding, and so blur its probe.
+  // Measure the recipes in order of merit until one gives a probe that detects an error of 0.8%.
+  // The first may not, because large inputs to a function such as a sine magnify its rounding
+  // errors, and so widen the probe's tolerance.
   constexpr double kSharpEnough = 0.008;
   std::optional<Probe> best;
   std::set<const Recipe*> measured;

@@ -1,3 +1,4 @@
+// Reads and writes a channel's file descriptor, using `poll` to keep to deadlines.
 #include "host/os/channel.h"
 
 #include <poll.h>

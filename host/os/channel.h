@@ -1,3 +1,5 @@
+// The host's connection to a monitor, which is the program that runs plans on a board. `Child` and
+// `SerialPort` implement it.
 #pragma once
 
 #include <chrono>
@@ -8,28 +10,31 @@ namespace ingot {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-// A byte stream to a monitor, behind a file descriptor.
+// A two-way byte stream to a monitor, over a file descriptor.
 class Channel {
  public:
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
   virtual ~Channel();
 
-  // Gives up at the deadline, or if the other end no longer reads.
+  // Writes `bytes`. Gives up without an error at `deadline`, or if the other end has stopped
+  // reading.
   void write(std::string_view bytes, Deadline deadline);
-  // What has arrived, or the first to arrive. Empty at the deadline and at the end.
+  // Returns bytes that have arrived, and waits for some if there are none yet. Returns an empty
+  // string at `deadline` or at the end of the stream, and `has_hung_up` tells which.
   std::string read(Deadline deadline);
   bool has_hung_up() const { return has_hung_up_; }
 
-  // After a hang-up: what became of the other end, such as "exited with status 1".
+  // Call this after the other end has hung up. Returns a phrase that says what happened to the
+  // other end, such as "exited with status 1".
   virtual std::string stop() = 0;
-  // How long so many bytes are under way.
+  // Returns the time that the channel takes to transmit `bytes` bytes. The default is zero.
   virtual std::chrono::milliseconds time_for(std::size_t /*bytes*/) const { return {}; }
 
  protected:
   Channel() = default;
 
-  int descriptor_ = -1;  // Closed with this object.
+  int descriptor_ = -1;  // The destructor closes this file descriptor.
 
  private:
   bool wait_for(short event, Deadline deadline) const;

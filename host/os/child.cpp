@@ -1,3 +1,4 @@
+// Starts child processes, and makes sure that they do not outlive this program.
 #include "host/os/child.h"
 
 #include <spawn.h>
@@ -22,8 +23,9 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-// The child leads a process group, so that one signal reaches a whole pipeline. The terminal's
-// signals then miss it, and must be passed on.
+// The process groups of the running children, with zero for a free slot. Each child leads its own
+// group, so that one signal reaches its whole pipeline. Signals from the terminal, such as Ctrl-C,
+// then miss the child, so this program's signal handler must kill these groups.
 std::array<std::atomic<pid_t>, 64> child_groups;
 
 void replace_group(pid_t from, pid_t to) {
@@ -40,7 +42,9 @@ void kill_groups_and_die(int signal) {
   std::raise(signal);
 }
 
-// A program that has a handler of its own, as Python has, goes on to run the destructors.
+// Installs `kill_groups_and_die` for each fatal signal that still has its default action. A program
+// with its own handler, such as Python, survives the signal, and the destructors then end the
+// children.
 void catch_fatal_signals() {
   for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM}) {
     struct sigaction action{};
@@ -49,7 +53,8 @@ void catch_fatal_signals() {
   }
 }
 
-// Returns an `errno`.
+// Starts `command` in a new process group, with the descriptor `streams` as its standard input and
+// output. Returns zero on success, and otherwise an `errno` value.
 int spawn(std::vector<std::string>& command, int streams, const sigset_t& mask, pid_t& pid) {
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -71,12 +76,14 @@ int spawn(std::vector<std::string>& command, int streams, const sigset_t& mask, 
 }  // namespace
 
 Child::Child(std::vector<std::string> command, Ending ending) : ending_(ending) {
-  // Unlike a pipe, a socket can be written without the risk of SIGPIPE.
+  // Use a socket pair instead of pipes, because a socket can be written without the risk of
+  // SIGPIPE.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail("cannot start {}: {}", command[0], std::strerror(errno));
   catch_fatal_signals();
-  // A signal must wait until its handler knows of the child.
+  // Block all signals until the child is recorded in `child_groups`, so that the signal handler
+  // cannot miss it.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
@@ -100,7 +107,8 @@ Child::~Child() {
 
 std::string Child::stop() {
   shutdown(descriptor_, SHUT_WR);
-  // The child is reaped last, because until then no other group can take its number.
+  // Wait without reaping the child (WNOWAIT). Until the child is reaped, no other process group can
+  // reuse its ID, so the `kill` below cannot hit an unrelated group.
   siginfo_t end{};
   const Deadline patience = steady_clock::now() + 1s;
   while (waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&

@@ -1,3 +1,4 @@
+// Starts another program, such as an emulator or a compiler, and talks to it as a `Channel`.
 #pragma once
 
 #include <sys/types.h>
@@ -9,18 +10,21 @@
 
 namespace ingot {
 
-// Another program, with its standard input and output joined to this one. It and all that it starts
-// end with this object, or with this program if a signal comes first.
+// A child process whose standard input and output are connected to this channel. The child and all
+// the processes that it starts are ended when this object is destroyed, or when a signal kills this
+// program.
 class Child final : public Channel {
  public:
-  // A system emulator takes no notice of the end of its input.
+  // How the destructor ends the child: by closing its input first, or by killing it at once. A
+  // system emulator needs kKill, because it ignores the end of its input.
   enum class Ending : std::uint8_t { kEndOfInput, kKill };
 
   explicit Child(std::vector<std::string> command, Ending ending = Ending::kEndOfInput);
   ~Child() override;
 
-  // Ends the child's input, lets it finish if it is quick, and kills what remains. Returns how it
-  // ended, such as "exited with status 1".
+  // Closes the child's input, waits up to a second for the child to exit, and then kills its
+  // process group. Returns how the child ended, such as "exited with status 1". Call this at most
+  // once.
   std::string stop() override;
 
  private:

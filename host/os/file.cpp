@@ -1,3 +1,4 @@
+// Reads a file or a pipe to its end, into a buffer that grows as needed.
 #include "host/os/file.h"
 
 #include <ingot/kernel.h>
@@ -19,7 +20,7 @@ Bytes read_file(const std::filesystem::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   check(file != nullptr);
-  // The size is only a hint: a pipe has none.
+  // The file's size is only a hint for the first allocation, because a pipe has no size.
   std::error_code no_size;
   const std::uintmax_t hint = std::filesystem::file_size(path, no_size);
   Bytes bytes;

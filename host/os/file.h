@@ -1,3 +1,4 @@
+// Reads a whole file into memory.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +7,8 @@
 
 namespace ingot {
 
-// Throws an `Error` that names the file and the cause.
+// Returns the contents of the file at `path`. If the file cannot be read or is larger than 2 GiB,
+// throws an `Error` that names the file and the cause.
 Bytes read_file(const std::filesystem::path& path);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Delays the signals that would end the program, so that the program can clean up first.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +7,8 @@
 
 namespace ingot {
 
-// While it exists, the signals that would end the program wait, so that temporary files can be
-// removed.
+// Blocks SIGHUP, SIGINT, SIGQUIT and SIGTERM in the calling thread for as long as this object
+// exists. The program can then remove its temporary files before such a signal ends it.
 class HeldSignals {
  public:
   HeldSignals() {

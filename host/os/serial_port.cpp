@@ -1,3 +1,4 @@
+// Opens a serial port, locks it against other programs, and configures it with termios.
 #include "host/os/serial_port.h"
 
 #include <fcntl.h>
@@ -43,7 +44,7 @@ SerialPort::SerialPort(const std::string& path, std::uint32_t baud) : baud_(baud
   settings.c_iflag &= ~tcflag_t{IXOFF};
   settings.c_cflag = (settings.c_cflag & ~tcflag_t{CSTOPB | CRTSCTS}) | CLOCAL | CREAD;
   require(tcsetattr(descriptor_, TCSANOW, &settings) == 0, "cannot set {} to {} baud", path, baud);
-  tcflush(descriptor_, TCIOFLUSH);  // Replies to an earlier host.
+  tcflush(descriptor_, TCIOFLUSH);  // Discards stale replies to an earlier connection.
 }
 
 }  // namespace ingot

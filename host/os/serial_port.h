@@ -1,3 +1,4 @@
+// A `Channel` to a board over a serial port.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace ingot {
 
-// A serial device in raw mode: 8N1, with no flow control.
+// A serial device in raw mode, with 8 data bits, no parity, one stop bit and no flow control.
 class SerialPort final : public Channel {
  public:
   static std::vector<std::uint32_t> baud_rates();
