@@ -1,3 +1,5 @@
+// Runs the compiler's stages in order: import, passes, lowering, scheduling, assembly, self-test
+// and shaders.
 #include "compiler/compile.h"
 
 #include <ingot/threads.h>
@@ -29,8 +31,9 @@
 namespace ingot {
 namespace {
 
-// Each stage frees a copy of the weights, which the allocator would keep from the next one's single
-// large block.
+// Returns freed memory to the operating system. Each stage frees a copy of the weights. The
+// allocator would otherwise hold on to that memory, although it cannot reuse it for the single
+// large block that the next stage allocates.
 void return_free_memory() {
 #if defined(__GLIBC__)
   malloc_trim(0);
@@ -42,7 +45,7 @@ void begin_stage(const CompileOptions& options, std::string_view stage) {
   if (options.on_stage) options.on_stage(stage);
 }
 
-// Prints a graph or a program if the options ask for that.
+// Prints `subject`, a graph or a program, if `options.print_after` asks for this stage.
 template <typename Subject>
 void print_after(const CompileOptions& options, std::string_view stage, const Subject& subject) {
   const auto is_wanted = [&](const std::string& name) { return name == stage || name == "all"; };
@@ -50,8 +53,8 @@ void print_after(const CompileOptions& options, std::string_view stage, const Su
     options.on_print(fmt::format("# after {}\n{}\n", stage, to_string(subject)));
 }
 
-// The tests and CI set INGOT_CHECK_GRAPHS, so every graph that they compile is checked after each
-// pass.
+// Prints the graph if asked to, and checks it if any stage is being printed or INGOT_CHECK_GRAPHS
+// is set. The tests and CI set that variable, so all their graphs are checked after each pass.
 void end_pass(const CompileOptions& options, std::string_view pass, const Graph& graph) {
   print_after(options, pass, graph);
   if (!options.print_after.empty() || std::getenv("INGOT_CHECK_GRAPHS") != nullptr)
@@ -76,7 +79,8 @@ void check_options(const CompileOptions& options) {
          kFormatVersion);
 }
 
-// Zero if the convolutions must stay direct.
+// Returns the tile size for Winograd's method, or zero if convolutions must be computed directly.
+// Format 1 has the kernels for a tile of 4 only.
 std::uint32_t choose_winograd_tile(const CompileOptions& options, const Target& target) {
   const bool has_kernels = options.format != 1 || options.winograd_tile == 4;
   const bool is_wanted =
@@ -150,7 +154,7 @@ Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& ro
     result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   };
   plan.outline = outline_of(program, rows, options.outline);
-  // The plan has the packed weights now.
+  // The plan now holds its own copy of the packed weights, so the program's copy can be freed.
   for (Buffer& buffer : program.buffers) {
     if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();
   }

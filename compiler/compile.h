@@ -1,4 +1,5 @@
-// The compiler: from a model to a plan. Everything here throws `Error` on bad input.
+// The compiler's entry point, which turns a model into a plan. Every function here throws `Error`
+// on bad input.
 #pragma once
 
 #include <filesystem>
@@ -22,49 +23,53 @@ struct CompileOptions {
   std::string target = "host";
   ImportOptions import;
   MemoryOptions memory;
-  // If set, steps also get shaders.
+  // If this is set, the compiler also gives each step a Vulkan shader where it can.
   std::optional<VulkanOptions> vulkan;
   std::map<std::string, std::string> metadata;
   bool self_test = true;
-  // The self-test's inputs, one for each of the plan's. If empty, it draws them from a seed.
+  // The inputs that the self-test runs on, one for each input of the plan. If the list is empty,
+  // the compiler generates pseudo-random inputs from a seed.
   std::vector<Tensor> test_inputs;
-  // The most that a run may use.
+  // The maximum number of threads that a run of the plan may use.
   std::uint32_t threads = 1;
-  // Whether large 3 x 3 float convolutions may use Winograd's method. They never do with shaders,
-  // with a RAM budget or on a microcontroller.
+  // Whether large 3 x 3 float convolutions may use Winograd's method. The method is never used with
+  // shaders, with a RAM budget or on a microcontroller.
   bool winograd = true;
-  // The side of the square of outputs that Winograd's method computes together: 2 or 4. With 4, an
-  // input that is huge or not finite also reaches outputs whose window does not hold it.
+  // The side of the square tile of outputs that Winograd's method computes together: 2 or 4. With
+  // 4, a huge or non-finite input also corrupts nearby outputs whose window does not contain it.
   std::uint32_t winograd_tile = 2;
-  // If set, the plan uses only what the first firmware of this format version has.
+  // If this is set, the plan may use only the features and kernels that the earliest firmware for
+  // this plan format version supports.
   std::optional<std::uint32_t> format;
-  // Whether the plan tells what its steps compute, for reports and dumps.
+  // Whether the plan records which tensor each step computes, for use in reports and dumps.
   bool outline = true;
-  // This is called as each stage begins, with a word such as "scheduling".
+  // A progress callback, called at the start of each stage with a label such as "scheduling".
   std::function<void(std::string_view)> on_stage;
-  // After each of these stages, which `printable_stages` lists, `on_print` gets the graph or the
-  // program as text.
+  // After each stage named in `print_after`, the compiler passes the graph or the program to
+  // `on_print` as text. `printable_stages` lists the valid names.
   std::vector<std::string> print_after;
   std::function<void(std::string_view)> on_print;
 };
 
 struct Compiled {
   Bytes plan;
-  // What the user should know about the plan, a sentence each.
+  // Remarks about the plan to show to the user, one sentence each.
   std::vector<std::string> notes;
-  // The most bytes of the arena that are live at once, and the name of the step at which they are.
+  // The peak number of arena bytes that are live at once, and the name of the step at that peak.
   std::size_t live_bytes = 0;
   std::string fullest_step;
 };
 
-// "import", the passes, "lower", "schedule" and "all".
+// Returns the names that `CompileOptions::print_after` accepts: "import", the name of each pass,
+// "lower", "schedule" and "all".
 std::vector<std::string> printable_stages();
 
-// The same model and options give the same plan, byte for byte, on any host.
+// Compiles a model file. The same model and options give the same plan, byte for byte, on any host.
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});
-// External weights are looked for in `folder`.
+// Compiles a model that is already in memory. Its external weight files are looked for in `folder`.
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options);
-// Uses the graph up. The plan records `rows`, which `import_model` returns.
+// Compiles an imported graph, and leaves `graph` empty. `rows` is what `import_model` returned
+// about the model's batch axis, and is recorded in the plan.
 Compiled compile(Graph& graph, const CompileOptions& options = {}, const RowFacts& rows = {});
 
 }  // namespace ingot

@@ -1,3 +1,5 @@
+// Detects a model file's format and calls the matching importer. A file that is commonly mistaken
+// for a model, such as a checkpoint, gets an error that says what to do.
 #include "compiler/import.h"
 
 #include "compiler/import/batch_axis.h"

@@ -1,3 +1,4 @@
+// Imports an ONNX or TFLite model into a graph, and lists the operators that each importer knows.
 #pragma once
 
 #include <filesystem>
@@ -8,15 +9,16 @@
 
 namespace ingot {
 
-// Builds an empty `graph` from an ONNX or TFLite file, told apart by content. External weights are
-// looked for in `folder`. If nodes are not supported, the error lists them all.
+// Fills `graph`, which must be empty, from an ONNX or TFLite file. The format is detected from the
+// content. External weight files are looked for in `folder`. Returns what is known about the
+// model's batch axis. If any nodes are unsupported, the error lists them all.
 RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
                       Graph& graph);
 
-// An operator that an importer knows.
+// An operator that an importer supports.
 struct OperatorInfo {
   std::string_view name;
-  // What it does not cover, for the manual.
+  // The restrictions on that support, as text for the manual.
   std::string_view limits;
 };
 std::vector<OperatorInfo> onnx_operators();

@@ -1,4 +1,4 @@
-// The printed forms of the attributes that several operations share.
+// Formats activations, integer arithmetic and windows for the graph printer.
 #include "compiler/ir/attributes.h"
 
 #include <optional>

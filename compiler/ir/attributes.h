@@ -13,14 +13,14 @@
 
 namespace ingot {
 
-// How far an operation's float results may differ between machines.
+// How much an operation's float results may differ between machines.
 enum class Precision : std::uint8_t {
-  kMoves,   // Not at all: it copies bits.
-  kExact,   // Only in signs of zeros, NaN payloads and subnormals.
+  kMoves,   // Not at all, because the operation only copies bits.
+  kExact,   // Only in the sign of a zero, in NaN payloads and in subnormals.
   kRounds,  // By rounding errors.
 };
 
-// An elementwise or reducing function. The catalogue of kernels knows it by this name.
+// An elementwise or reducing function. `name` is its name in the kernel catalogue.
 struct Function {
   std::string_view name;
   Precision precision = Precision::kRounds;
@@ -29,7 +29,8 @@ struct Function {
   bool operator==(const Function&) const = default;
 };
 
-// A clamp fused into the operation that precedes it, in the units of that one's output elements.
+// A clamp, such as a ReLU, that is fused into the operation before it. The bounds are in the units
+// of that operation's output elements, so they are quantised values if the output is int8.
 struct Activation {
   float min = -std::numeric_limits<float>::infinity();
   float max = std::numeric_limits<float>::infinity();
@@ -37,24 +38,27 @@ struct Activation {
   bool operator==(const Activation&) const = default;
 };
 
-// The arithmetic of a quantised operation: which zero points come off its one or two operands, and
-// how its int32 sums become int8.
+// The integer parameters of a quantised operation: the zero points to subtract from its one or two
+// operands, and the requantisation that turns its int32 accumulators into int8.
 struct IntegerArithmetic {
   enum class Rounding : std::uint8_t { kTwice, kHalfEven };  // See kernels/math/requantize.fbs.
 
   std::int32_t input_zero_point = 0;
   std::int32_t weight_zero_point = 0;
   std::int32_t output_zero_point = 0;
-  // One, or one for each output channel. A matmul with none gives its int32 sums as they are.
+  // The requantisation factors: one for the whole tensor, or one for each output channel. A matmul
+  // with no scales outputs its raw int32 accumulators.
   std::vector<double> scales;
   Rounding rounding = Rounding::kTwice;
-  // A mean's count, by which each scale is divided once it is in the kernel's form.
+  // For a mean, the number of elements averaged. Each scale is divided by `divisor` after it has
+  // been converted to the kernel's fixed-point form.
   std::int64_t divisor = 1;
 
   bool operator==(const IntegerArithmetic&) const = default;
 };
 
-// How a window moves along one axis. `before` and `after` are the padding.
+// How a convolution or pooling window moves along one axis. `taps` is the window's size, and
+// `before` and `after` are the padding at the two ends of the axis.
 struct Sweep {
   std::int64_t taps = 1;
   std::int64_t stride = 1;
@@ -66,11 +70,11 @@ struct Sweep {
   bool operator==(const Sweep&) const = default;
 };
 
-// Down the rows, then along them.
+// A two-dimensional window: the vertical sweep first, and then the horizontal one.
 using Window = std::array<Sweep, 2>;
 
-// One attribute of an operation, as the graph printer shows it. The text is empty, and is left out,
-// for a flag that is off and for an activation or integer arithmetic that is absent.
+// One attribute of an operation, as the graph printer shows it. A flag that is off, an activation
+// that clamps nothing and absent integer arithmetic all have empty text, which the printer omits.
 struct Attribute {
   // NOLINTBEGIN(google-explicit-constructor)
   Attribute(const Function& function) : text(function.name) {}

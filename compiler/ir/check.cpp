@@ -1,4 +1,4 @@
-// Checks that a graph is well formed.
+// The checks on each live node (input order, input count, type and scales) and on each state.
 #include "compiler/ir/check.h"
 
 #include <algorithm>

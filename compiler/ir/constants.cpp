@@ -1,4 +1,4 @@
-// Makes small constants in a graph, and asks about the values of constants.
+// Builds scalar and range constants, and scans constants for uniform or non-finite values.
 #include "compiler/ir/constants.h"
 
 #include <algorithm>

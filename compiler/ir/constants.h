@@ -1,4 +1,4 @@
-// Makes small constants in a graph, and asks about the values of constants.
+// Helpers that add small constants to a graph, and that inspect the values of constants.
 #pragma once
 
 #include <optional>
@@ -9,16 +9,16 @@ namespace ingot {
 
 Value scalar(Graph& graph, Type type, double value);
 
-// Of the type of `like`.
+// Adds a scalar constant with the same element type, and in the same graph, as `like`.
 Value scalar(Value like, double value);
 
-// The int64 list 0, 1, ..., count - 1.
+// Adds the int64 constant [0, 1, ..., count - 1].
 Value positions(Graph& graph, std::int64_t count);
 
-// The one number in all of a constant's elements, if there is one.
+// If `x` is a constant whose elements all have the same bits, returns that value as a number.
 std::optional<double> uniform_value(Value x);
 
-// Whether it is a float32 constant that holds an infinity or a NaN.
+// Returns whether `x` is a float32 constant that contains an infinity or a NaN.
 bool has_non_finite(Value x);
 
 }  // namespace ingot

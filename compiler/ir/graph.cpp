@@ -1,3 +1,5 @@
+// Adds nodes to a graph, with constant folding and reuse of equal nodes, and rebuilds the graph for
+// a pass.
 #include "compiler/ir/graph.h"
 
 #include <algorithm>
@@ -29,7 +31,7 @@ Tensor Node::tensor() const {
 void Graph::set_name(std::string_view name) {
   std::size_t size = std::min(name.size(), limits::kNameBytes);
   while (size != 0 && size < name.size() && (name[size] & 0xC0) == 0x80)
-    --size;  // Within a character.
+    --size;  // Do not cut in the middle of a UTF-8 character.
   name_ = name.substr(0, size);
 }
 

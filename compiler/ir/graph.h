@@ -1,9 +1,10 @@
-// The one graph that both importers build and every pass rewrites.
+// The compiler's graph IR, which both importers build and every pass rewrites.
 //
-// A node is immutable and has one result, so a pointer to it serves as that value. Its shape is
-// known from the moment it is added. A node whose inputs are constants is evaluated at once by the
-// portable kernels, and one equal to an earlier node is that node; so shape arithmetic vanishes
-// during import, and no operator is implemented twice.
+// A node is immutable and has one result, so a pointer to the node (a `Value`) also denotes that
+// result. Its shape is known as soon as it is added. `Graph::add` evaluates a node with constant
+// inputs immediately, on the portable kernels, and reuses an existing node instead of adding an
+// equal one. As a result, shape arithmetic disappears during import, and constant folding needs no
+// second implementation of any operator.
 #pragma once
 
 #include <deque>
@@ -25,12 +26,12 @@ class Graph;
 
 struct Node {
   Graph* graph;
-  std::size_t id;    // Larger than its inputs'.
-  std::string name;  // Of the model's node that it came from.
+  std::size_t id;    // Always larger than the ids of the node's inputs.
+  std::string name;  // The name of the model's node that this node came from.
   Op op;
   Values inputs;
   TensorType type;
-  std::shared_ptr<const Bytes> data;  // Set for a constant.
+  std::shared_ptr<const Bytes> data;  // A constant's bytes. Null for any other node.
 
   template <typename Kind>
   const Kind* as() const {
@@ -40,7 +41,7 @@ struct Node {
   bool is() const {
     return as<Kind>() != nullptr;
   }
-  // Whether the node applies this function to each element.
+  // Returns whether the node is an elementwise operation that applies `function`.
   bool is(const Function& function) const {
     return op->elementwise_function() != nullptr && *op->elementwise_function() == function;
   }
@@ -54,13 +55,13 @@ struct Node {
     return element() == other && shape() == extents;
   }
 
-  // A copy of a constant. Throws for any other node.
+  // Returns a copy of a constant node's value. Throws if the node is not a constant.
   Tensor tensor() const;
 };
 
 namespace op {
 
-// An input of the plan, or its state as a run finds it.
+// An input of the plan, or the value that a state tensor has at the start of a run.
 struct Input {
   static constexpr std::string_view kName = "input";
   static bool has_valid_type(const Node& node) { return !node.is_constant(); }
@@ -82,69 +83,77 @@ struct GraphPort {
   std::string name;
   std::string alias;
   Value value;
-  // For an output that stands for strings: the one for each of its numbers.
+  // For an output whose integers represent strings, such as class names: the string for each
+  // integer.
   std::vector<std::string> labels;
 };
 
-// A tensor that one run leaves for the next.
+// A state tensor, whose value persists from one run to the next.
 struct GraphState {
   std::string name;
-  Value value;    // As a run finds it.
-  Value next;     // As the run leaves it.
-  Bytes initial;  // After a reset; empty for zeros.
+  Value value;    // The value at the start of a run.
+  Value next;     // The value at the end of the run.
+  Bytes initial;  // The contents after a reset. Empty means all zeros.
 };
 
 class Graph {
  public:
-  // Computes the bytes of a node whose inputs are all constants. The compiler's is `evaluate`.
+  // A function that computes the bytes of a node whose inputs are all constants. The compiler
+  // passes `evaluate` from compiler/program/evaluate.h.
   using Evaluator = std::shared_ptr<const Bytes> (*)(const Node& node);
 
   explicit Graph(Evaluator evaluator, limits::Allowance allowance = {})
       : evaluator_(evaluator), allowance_(allowance) {}
-  // Nodes point back at their graph.
+  // A graph cannot be copied, because its nodes point back at it.
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
 
   limits::Allowance& allowance() { return allowance_; }
 
-  // Names the nodes that are added from now on.
+  // Sets the name that is given to every node added from now on.
   void set_name(std::string_view name);
 
   Value add_input(std::string name, TensorType type, std::string alias = {});
   void add_output(std::string name, Value value, std::string alias = {},
                   std::vector<std::string> labels = {});
-  // It stays as it is, unless `set_next` gives it a new value of its type and shape.
+  // Adds a state tensor and returns its value at the start of a run. The state never changes unless
+  // `set_next` gives it a new value, which must have the same element type and shape.
   Value add_state(std::string name, TensorType type, Bytes initial = {});
   void set_next(Value state, Value next);
-  // Makes state of the input and the output at these positions. It starts as a real zero.
+  // Replaces output number `output` and input number `input` with one state tensor, so that each
+  // run reads what the previous run wrote. The state starts at zero (the zero point, if quantised).
   void feed_back(std::size_t output, std::size_t input);
   Value add_constant(Tensor tensor, std::optional<Quantization> quantization = {});
-  // Trusts its arguments. The builders in compiler/ops/ check the inputs and infer the type.
+  // Adds a node, which may be simplified, folded to a constant or replaced by an equal node. The
+  // arguments are not checked: the builders in compiler/ops/ check inputs and infer the type.
   Value add(Op op, Values inputs, TensorType type);
 
-  // Notes that a computed value is a tensor of the model, unless it is one already. That lasts
-  // through rewrites, as long as some value holds the elements.
+  // Records that the computed `value` corresponds to a tensor of the original model, unless it
+  // already has such a record. The record survives rewrites as long as some value still holds the
+  // tensor's elements.
   void set_source(Value value, Source source);
   const Source* source_of(Value value) const;
 
   const std::vector<GraphPort>& inputs() const { return inputs_; }
   const std::vector<GraphPort>& outputs() const { return outputs_; }
   const std::vector<GraphState>& states() const { return states_; }
-  // How many nodes were added, dead ones too.
+  // Returns the number of nodes, including dead ones.
   std::size_t size() const { return nodes_.size(); }
-  // With those that nothing needs.
+  // Returns every node, including dead ones.
   const std::deque<Node>& all_nodes() const { return nodes_; }
-  // The inputs and all that the outputs depend on, in this run or a later one. Each comes after its
-  // own inputs.
+  // Returns the graph's inputs and every node that the outputs depend on, either in this run or,
+  // through state, in a later one. The nodes are in topological order.
   Values live_nodes() const;
 
-  // Builds the graph again from its live nodes, in order. Each is added with its rebuilt inputs and
-  // then shown to `rule`, which returns a value of the same type to use in its place, or null.
-  // Earlier values become invalid.
+  // Rebuilds the graph from its live nodes, in order. Each node is added again with its rebuilt
+  // inputs and, unless it is an input or a constant, is passed to `rule`. The rule returns a
+  // replacement of the same type, or null to keep the node. Every `Value` obtained before the call
+  // becomes invalid.
   void rewrite(const std::function<Value(Value)>& rule);
-  // During a rewrite: whether only one input or output of the old graph refers to this value.
+  // Returns whether `value` had at most one use, as a node's input or a graph output, before the
+  // current rewrite began. It is meaningful only inside a `rewrite` rule.
   bool has_one_use(Value value) const;
-  // Frees every node, and the weights that nothing else holds.
+  // Frees every node, and with them any weights that nothing outside the graph still shares.
   void clear();
 
  private:
@@ -160,8 +169,9 @@ class Graph {
   std::vector<GraphPort> inputs_;
   std::vector<GraphPort> outputs_;
   std::vector<GraphState> states_;
-  std::uint64_t operands_ = 0;  // Since the last rewrite began.
-  // Candidates for reuse: operations by a hash, and small constants by their bytes.
+  std::uint64_t operands_ = 0;  // The part of `Allowance::operands` used since the last rewrite.
+  // Tables for reusing existing nodes. Computed and folded operations are found by their hash, and
+  // small constants by their bytes.
   struct Folded {
     Op op;
     Values inputs;
@@ -170,7 +180,7 @@ class Graph {
   std::unordered_multimap<std::size_t, Value> computed_;
   std::unordered_multimap<std::size_t, Folded> folded_;
   std::multimap<Bytes, Value> by_bytes_;
-  // For each node, by its id.
+  // Extra facts about a node. `notes_` is indexed by node id.
   struct Notes {
     std::size_t uses = 0;
     std::shared_ptr<const Source> source;

@@ -1,5 +1,6 @@
-// Collects what a model does directly with the elements of one of its inputs. The self-test draws
-// its random inputs from that, so that indices are valid and thresholds are crossed.
+// Collects how a model uses the elements of one of its inputs, for example as indices or in
+// comparisons. The self-test uses this to generate random inputs whose indices are valid and whose
+// values fall on both sides of the thresholds.
 #pragma once
 
 #include <algorithm>
@@ -13,15 +14,15 @@ namespace ingot {
 
 struct InputUse {
   Value input;
-  // If the elements are indices: the shortest axis of any table that they index.
+  // If the elements are used as indices: the smallest extent of any table axis that they index.
   std::int64_t smallest_table = INT32_MAX;
-  // Valid values for the whole input, if random ones would not be valid.
+  // A valid value for the whole input. It is set only if random elements would be invalid.
   std::optional<Tensor> values = {};
-  // The range of the thresholds that the elements are compared with.
+  // The lowest and highest thresholds that the elements are compared with.
   double lowest_boundary = HUGE_VAL;
   double highest_boundary = -HUGE_VAL;
 
-  // The elements index `depth` axes of the table, from `axis` on.
+  // Records that the elements index `depth` consecutive axes of `table`, starting at `axis`.
   void add_table(Value table, std::size_t axis, std::size_t depth) {
     const auto extents = std::span(table->shape()).subspan(axis, depth);
     smallest_table = std::min(smallest_table, std::ranges::min(extents));

@@ -1,4 +1,5 @@
-// How far a model may go. Each is well above real use, and docs/guarantees.md lists them.
+// Limits on the size of a model and on the work that compiling it may take. Each is well above what
+// real models need, and docs/guarantees.md lists them.
 #pragma once
 
 #include <cstddef>
@@ -9,31 +10,35 @@
 namespace ingot::limits {
 
 inline constexpr std::size_t kRank = 32;
-// Of subgraphs, and of functions that call functions.
+// The maximum nesting depth of subgraphs, and of functions that call other functions.
 inline constexpr std::size_t kDepth = 64;
-// In the file, with its functions written out.
+// The maximum number of nodes in a model file, counted after its functions are inlined.
 inline constexpr std::size_t kModelNodes = 1'000'000;
 inline constexpr std::int64_t kLoopTurns = 10'000;
-// The model's nodes that all loops and calls together may run, even if they fold away.
+// The maximum number of model nodes that unrolling all loops and calls may visit in total,
+// including nodes that fold to constants.
 inline constexpr std::size_t kUnrolledNodes = 1'000'000;
-// Of a table that an importer makes, such as a Range.
+// The maximum number of elements in a table that an importer generates, such as a Range's result.
 inline constexpr std::int64_t kTableElements = 1 << 24;
-// A longer name of a node is cut.
+// The maximum length of a node's name. A longer name is truncated.
 inline constexpr std::size_t kNameBytes = 1024;
 
-// What is left for building one graph.
+// The budget for building one graph, which stops a malicious or broken model from exhausting the
+// compiler's time or memory.
 struct Allowance {
   std::size_t nodes = 500'000;
-  // Each node that is asked for counts, and its inputs and tables, even if the graph has it
-  // already.
+  // The maximum total size of all calls of `Graph::add`. Each call counts one, plus its inputs and
+  // its table entries, even if the graph already has an equal node.
   std::uint64_t operands = 1 << 22;
-  // Of all that is read, made or folded.
+  // The bytes left for constants, whether they are read from the model, generated or folded.
   std::uint64_t constant_bytes = 1 << 28;
   std::uint64_t folding_work = 1 << 30;
-  // The compiler must run a plan to make its self-test.
+  // The maximum number of operations in one run of the plan. It is limited because the compiler
+  // must run the plan to make its self-test.
   std::uint64_t self_test_work = std::uint64_t{1} << 34;
 
-  // So a larger model may do more, and a small file cannot ask for much.
+  // Raises the budget in proportion to the size of the model's weights. A large model may then do
+  // more work, while a small file still cannot demand much.
   void grant_for(std::uint64_t weight_bytes) {
     nodes += weight_bytes / 8;
     operands += weight_bytes;

@@ -1,9 +1,10 @@
-// The interface of an operation: what the graph, the passes and lowering may ask of it.
+// The interface of an operation: the questions that the graph, the passes and lowering may ask it.
 //
-// An operation is a plain struct in compiler/ops/. It holds its attributes, and has `kName`,
-// `operator==` and `has_valid_type`. It may define any other function of `Op::Interface`, and gets
-// the default for the rest. It does not inherit, so that it stays an aggregate and importers can
-// write `op::Matmul{.b_is_transposed = true}`. `Op` holds any such struct by value.
+// An operation is a plain struct in compiler/ops/ that holds its attributes. It must define
+// `kName`, `operator==` and `has_valid_type`. It may also define any other function of
+// `Op::Interface`, and gets the default for those that it omits. The struct has no base class, so
+// that it stays an aggregate and importers can write `op::Matmul{.b_is_transposed = true}`. `Op` is
+// a type-erased wrapper that holds any such struct by value.
 #pragma once
 
 #include <memory>
@@ -20,10 +21,10 @@ struct Node;
 using Value = const Node*;
 using Values = std::vector<Value>;
 
-// For each input of a node, one of its axes or none.
+// One entry for each input of a node: an axis of that input, or none.
 using InputAxes = std::vector<std::optional<std::size_t>>;
 
-// The arguments of the functions below. Each header explains its question in full.
+// Argument types of the functions in `Op::Interface`. The header named beside each explains it.
 class Lowering;        // compiler/program/lowering.h
 class ResultAxis;      // compiler/ir/parallel_axes.h
 class Transposed;      // compiler/ops/transpose.h
@@ -40,7 +41,7 @@ class Op {
   Op(Kind kind)  // NOLINT(google-explicit-constructor)
       : self_(std::make_shared<const Holder<Kind>>(std::move(kind))) {}
 
-  // The struct, or null if the operation is of another kind.
+  // Returns the wrapped struct, or null if the operation is not a `Kind`.
   template <typename Kind>
   const Kind* as() const;
   const Interface* operator->() const { return self_.get(); }
@@ -60,64 +61,71 @@ class Op::Interface {
   Interface& operator=(const Interface&) = delete;
   virtual ~Interface() = default;
 
-  // The struct's `kName`. Its address identifies the kind of operation.
+  // Refers to the struct's `kName`, whose address identifies the kind of operation.
   const std::string_view& name;
   virtual bool equals(const Op& other) const = 0;
   virtual Attributes attributes() const { return {}; }
-  // Whether the node's element type and shape follow from those of its inputs.
+  // Returns whether the node's element type and shape are consistent with those of its inputs.
   virtual bool has_valid_type(const Node& node) const = 0;
-  // Appends the steps that compute the node. An operation that passes always replace has none.
+  // Appends the steps that compute the node. An operation that a pass always replaces before
+  // lowering need not define this.
   virtual void lower(Lowering& /*to*/, const Node& /*node*/) const { expect(false); }
 
-  // `Graph::add` asks the next four of every node.
+  // `Graph::add` uses the next four functions whenever a node is added.
 
-  // A cheaper value that is equal to the node, or null. A rule here must never make a plan worse.
+  // Returns a cheaper value that equals the node's result, or null. Simplifications are applied
+  // unconditionally, so they must never make a plan worse.
   virtual Value simplify(const Node& /*node*/) const { return nullptr; }
-  // Whether a node whose inputs are all constants should become a constant itself.
+  // Returns whether a node whose inputs are all constants should be folded into a constant.
   virtual bool is_worth_folding(const Node& /*node*/) const { return true; }
-  // A hash of the attributes. It is needed only if many such nodes read one value.
+  // Returns a hash of the attributes, which speeds up the search for an equal node. An operation
+  // needs one only if many nodes of its kind may read the same value.
   virtual std::size_t hash() const { return 0; }
-  // The size of any large tables among the attributes, which count against the graph's allowance.
+  // Returns the number of entries in any large tables among the attributes. They count against the
+  // graph's allowance.
   virtual std::size_t table_entries() const { return 0; }
 
-  // Passes and analyses ask the rest.
+  // Passes and analyses use the remaining functions.
 
-  // The function that the operation applies to each element, or null.
+  // Returns the function that the operation applies to each element, or null if there is none.
   virtual const Function* elementwise_function() const { return nullptr; }
-  // A struct with a member `activation` can absorb a clamp that follows it. For any other, the
-  // first of these gives null and the second must not be called.
+  // An operation whose struct has a member `activation` can absorb a clamp that follows it. For any
+  // other operation, `fused_activation` returns null and `with_activation` must not be called.
   virtual const Activation* fused_activation() const = 0;
   virtual Op with_activation(Activation activation) const = 0;
-  // For a product whose second input is its weights: their axis of output channels, counted from
-  // the end, where the last axis is 1.
+  // For a matmul or convolution, whose second input is its weights, returns the weights' output
+  // channel axis. The axis is counted from the end, and the last axis is 1.
   virtual std::optional<std::size_t> weight_channel_axis() const { return std::nullopt; }
-  // An operation may only pick elements, as a slice or a max pooling does. Any non-decreasing
-  // function, such as quantisation, can then be applied before it instead of after. This gives the
-  // number of leading inputs that it picks from, or zero if it computes new numbers.
+  // Some operations, such as a slice or a max pooling, only pick elements from their inputs. Any
+  // non-decreasing function, such as quantisation, can then be applied before the operation instead
+  // of after it. Returns the number of leading inputs that the operation picks from, or zero if it
+  // computes new values.
   virtual std::size_t picked_inputs(const Node& /*node*/) const { return 0; }
-  // The input axes that match an axis of the result, if each position on it is computed alone.
+  // If each position along the result axis `result.axis` is computed independently, returns the
+  // matching axis of each input. compiler/ir/parallel_axes.h has the exact definition.
   virtual std::optional<InputAxes> parallel_axes(const ResultAxis& /*result*/) const {
     return std::nullopt;
   }
-  // Rewrites operation(transpose(x)) as transpose(operation(x)), or gives null.
+  // Rewrites operation(transpose(x)) as transpose(operation(x)). Returns null if it cannot.
   virtual Value before_transpose(const Transposed& /*input*/) const { return nullptr; }
-  // Rewrites a float node between dequantisations and a quantisation as integer nodes, or gives
-  // null.
+  // Given a float node whose inputs are dequantised and whose result is quantised, builds integer
+  // nodes that compute the quantised result directly. Returns null if it cannot.
   virtual Value to_integer(const Node& /*node*/, const IntegerResult& /*result*/) const {
     return nullptr;
   }
-  // If the first input holds the same elements as the result, this changes `source` from a
-  // description of the result to one of that input, and returns true.
+  // `source` says how to recover a tensor of the model from the node's result. If the first input
+  // holds the same elements, updates `source` to recover it from that input, and returns true.
   virtual bool trace_source(const Node& /*node*/, Source& /*source*/) const { return false; }
-  // Records what the node expects of an input's values, such as indices within a table. Returns
-  // whether the result holds those values too, so that its readers must also be asked.
+  // Records in `use` what the node expects of the values of its input number `input`, for example
+  // that they index a table. Returns whether those values pass through to the result, in which case
+  // the result's readers must be asked too.
   virtual bool note_use(const Node& node, std::size_t input, InputUse& /*use*/) const {
     return input < picked_inputs(node);
   }
 };
 
-// Calls the struct's function of this name if it has one, and otherwise the default. A function
-// with the right name and the wrong parameters does not compile.
+// Calls the struct's member `function` if the struct defines one, and otherwise the default in
+// `Interface`. A member with the right name but the wrong parameters is a compile error.
 #define INGOT_ASK(function, ...)                 \
   if constexpr (requires { &Kind::function; }) { \
     return kind.function(__VA_ARGS__);           \

@@ -1,4 +1,4 @@
-// The usual answers to whether an axis of a result is parallel.
+// The helpers of `ResultAxis`, which build the common answers to `parallel_axes`.
 #include "compiler/ir/parallel_axes.h"
 
 #include <algorithm>

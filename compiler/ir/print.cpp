@@ -1,4 +1,4 @@
-// Prints a graph as text.
+// Formats each node's operation, inputs, attributes and type as a line of text.
 #include "compiler/ir/print.h"
 
 #include <map>

@@ -7,7 +7,7 @@
 
 namespace ingot {
 
-// Gives a line for each live node, and then for each output and state:
+// Returns one line for each live node, followed by one for each output and each state. For example:
 //
 //   %2 = matmul(%0, %1) b_is_transposed -> float32 [1, 10]  "dense"
 std::string to_string(const Graph& graph);

@@ -1,3 +1,4 @@
+// Gathers the errors of many nodes into one error message.
 #pragma once
 
 #include <string>
@@ -8,14 +9,15 @@
 
 namespace ingot {
 
-// Collects the nodes that cannot be compiled, so that the user learns of them all at once.
+// Collects the nodes that cannot be compiled, so that one error can report them all to the user.
 class Refusals {
  public:
   void add(std::string_view kind, std::string_view name, std::string_view reason) {
     lines_.push_back(fmt::format("\n  {} '{}': {}", kind, printable(name), printable(reason)));
   }
 
-  // Runs `work`, and records its `Error` against the node. True on success.
+  // Runs `work` and returns true if it succeeds. If it throws an `Error`, records the message
+  // against the node called `name` and returns false.
   template <typename Work>
   bool attempt(std::string_view kind, std::string_view name, Work work) {
     try {
@@ -36,7 +38,8 @@ class Refusals {
   }
 
  private:
-  // A name from a model must not start a line of its own.
+  // Replaces control characters with '?', so that a name from a model cannot add lines to the
+  // message.
   static std::string printable(std::string_view text) {
     std::string result(text);
     for (char& character : result)

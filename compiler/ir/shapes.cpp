@@ -1,4 +1,4 @@
-// Arithmetic on shapes and on lists of axes.
+// Resolves negative axes, broadcasts shapes and inverts permutations.
 #include "compiler/ir/shapes.h"
 
 #include <numeric>

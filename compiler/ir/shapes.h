@@ -1,5 +1,5 @@
-// Arithmetic on shapes and on lists of axes. An axis given as a signed number may count from the
-// end.
+// Arithmetic on shapes and on lists of axes. An axis passed as a signed number may be negative, and
+// then counts from the end.
 #pragma once
 
 #include <vector>
@@ -13,24 +13,25 @@ using AxisOrder = std::vector<std::size_t>;
 
 std::size_t resolve_axis(std::int64_t axis, std::size_t rank);
 
-// For each of `rank` axes, whether it is listed. None may be listed twice.
+// Returns a flag for each of the `rank` axes that says whether `axes` lists it. Throws if an axis
+// is listed twice.
 std::vector<bool> resolve_axes(const AxisList& axes, std::size_t rank);
 
-// 0, 1, ..., rank - 1.
+// Returns the list 0, 1, ..., rank - 1.
 AxisList all_axes(std::size_t rank);
 
-// The product of the extents from `first` to before `end`.
+// Returns the product of the extents of the axes in the half-open range [first, end).
 std::int64_t count_between(const Shape& shape, std::size_t first, std::size_t end);
 
-// With leading ones up to `rank`.
+// Prepends extents of 1 to `shape` until it has at least `rank` axes.
 Shape with_rank(Shape shape, std::size_t rank);
 
 Shape broadcast_shapes(const Shape& a, const Shape& b);
 
-// The order that undoes this one.
+// Returns the inverse of the permutation `order`.
 AxisOrder inverse(const AxisOrder& order);
 
-// The extents from `first` to before `end`.
+// Returns the extents of the axes in the half-open range [first, end).
 Shape extents_between(const Shape& shape, std::size_t first, std::size_t end);
 
 }  // namespace ingot

@@ -1,3 +1,5 @@
+// Links a value in the graph to the tensor of the original model that it holds, so that reports and
+// dumps can show the model's own names and layouts.
 #pragma once
 
 #include <string>
@@ -7,14 +9,16 @@
 
 namespace ingot {
 
-// A tensor of the model, and how to get it from the bytes of a value that holds its elements.
+// A tensor of the original model, and how to recover it from the bytes of a graph value that holds
+// the same elements.
 struct Source {
   std::string name;
   Shape shape;
-  // Unless `order` is empty, the bytes are a tensor of the shape `stored`, to be transposed so.
+  // If `order` is not empty, the value's bytes form a tensor of shape `stored`, and transposing
+  // that tensor by `order` gives the model's layout.
   Shape stored;
   std::vector<std::size_t> order;
-  // The model has uint8, and the bytes are the int8 that is 128 less.
+  // Whether the model's tensor is uint8 while the value stores each element as int8, minus 128.
   bool is_shifted = false;
 };
 

@@ -1,3 +1,4 @@
+// The type of a tensor in the graph: its element type, shape and optional quantisation.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +11,8 @@
 
 namespace ingot {
 
-// An integer q stands for scale * (q - zero_point). There is one of each for the whole tensor, or
-// one for each position along `axis`.
+// An integer q represents the real number scale * (q - zero_point). There is either one scale and
+// zero point for the whole tensor, or one pair for each position along `axis`.
 struct Quantization {
   std::vector<float> scales;
   std::vector<std::int32_t> zero_points;
@@ -27,13 +28,15 @@ struct Quantization {
 struct TensorType {
   Type element = Type::kFloat32;
   Shape shape;
-  // What the integers mean. Operations never look at it: they carry their own integer parameters.
+  // The real numbers that the integers represent. Integer operations do not read this, because they
+  // carry their own integer parameters.
   std::optional<Quantization> quantization;
 
   std::int64_t count() const { return count_elements(shape); }
   std::size_t bytes() const { return static_cast<std::size_t>(count()) * element_bytes(element); }
 
-  // The type of these elements once moved into another shape.
+  // Returns the type that these elements have after being rearranged into the shape `other`.
+  // Per-tensor quantisation is kept, and per-axis quantisation is dropped.
   TensorType moved_to(Shape other) const {
     const bool keeps = quantization && quantization->is_per_tensor();
     return {element, std::move(other), keeps ? quantization : std::nullopt};
@@ -41,7 +44,7 @@ struct TensorType {
   bool operator==(const TensorType&) const = default;
 };
 
-// The quantisation of a whole tensor.
+// Per-tensor quantisation: one scale and one zero point.
 struct Scale {
   float scale;
   std::int32_t zero_point;

@@ -1,4 +1,4 @@
-// The view, which gives the same bytes another shape or quantisation and takes no step.
+// The builders of views, and the rules that drop a redundant view or merge two into one.
 #include "compiler/ir/view.h"
 
 #include <algorithm>

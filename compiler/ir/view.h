@@ -1,4 +1,5 @@
-// The view, which gives the same bytes another shape or quantisation and takes no step.
+// The view operation, and the builders that change a tensor's shape or quantisation without moving
+// any data.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,7 @@
 namespace ingot {
 namespace op {
 
-// The same bytes with another shape or quantisation. It takes no step.
+// Reinterprets its input's bytes with another shape or quantisation. It lowers to no step.
 struct View {
   static constexpr std::string_view kName = "view";
   bool has_valid_type(const Node& node) const;
@@ -22,17 +23,18 @@ struct View {
 
 }  // namespace op
 
-// One extent may be -1, for whatever is left.
+// Returns `x` with a new shape. One extent may be -1, and is then inferred from the element count.
 Value reshape(Value x, Shape shape);
 
 Value squeeze(Value x, const AxisList& axes);
 
-// The axes are the result's.
+// Inserts axes of extent 1. `axes` gives their positions in the result.
 Value unsqueeze(Value x, const AxisList& axes);
 
 Value with_quantization(Value x, std::optional<Quantization> quantization);
 
-// A view of the node's first input with the node's type, for a node that moves no element.
+// Returns a view of the node's first input that has the node's type. It replaces a node that turns
+// out to move no data, such as a slice of a whole tensor.
 Value as_view(const Node& node);
 
 }  // namespace ingot

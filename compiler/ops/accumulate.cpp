@@ -1,4 +1,4 @@
-// The form in which a reduction or a global pooling runs in bands, and its shader.
+// Builds the parameters for each band of a reduction, and chooses the accumulating kernel's shader.
 #include "compiler/ops/accumulate.h"
 
 #include <ingot/kernels.h>
@@ -24,7 +24,8 @@ SharedRows split_reduction(const Node& node, std::size_t first, std::size_t end,
   params.inner = narrow(count_between(shape, end, shape.size()));
   params.total = narrow(count_between(shape, first, end));
   const bool is_float = node.element() == Type::kFloat32;
-  // The variants sum a contiguous line across their lanes, which is another order.
+  // A single row needs no split. A contiguous float line is not split either: SIMD kernels sum it
+  // across their lanes, so summing it in bands would round differently.
   if (count == 1 || (is_float && params.inner == 1)) return nullptr;
   const std::int64_t result = static_cast<std::int64_t>(node.type.bytes()) / images;
   return std::make_shared<Rows>(
@@ -59,7 +60,8 @@ MaybeRecipe recipe_of(const Request& request, const fb::Accumulate& p) {
                                             {"kTotal", p.total()},
                                             {"kChunk", p.chunk()}},
                               loop_of(p.count()));
-  // The two float totals of a line are one result.
+  // Every band but the last outputs two float totals for each line. The shader treats that pair as
+  // one 8-byte result.
   if (request.takes(Type::kFloat32) && p.done() + p.count() != p.total()) {
     recipe.constants.at("kResults") = p.inner();
     recipe.constants.at("kResultBytes") = 8;

@@ -1,5 +1,5 @@
-// The form in which a reduction or a global pooling runs in bands: each band adds to running
-// totals.
+// Lets a reduction or a global pooling run in bands of rows, so that its whole input need not be in
+// memory at once. Each band adds its rows to running totals.
 #pragma once
 
 #include "compiler/program/split.h"
@@ -7,8 +7,9 @@
 
 namespace ingot {
 
-// For a step that reduces the axes of its first input from `first` to before `end`. `params` say
-// how; this fills in their sizes.
+// Returns the split into bands for a step that reduces the axes [first, end) of the node's first
+// input, or null if it cannot be split. `params` describes the reduction, and this function fills
+// in its sizes.
 SharedRows split_reduction(const Node& node, std::size_t first, std::size_t end,
                            fb::AccumulateT params);
 

@@ -1,4 +1,4 @@
-// Embedding bags: the sum, mean or maximum of each group of a table's rows.
+// The builder, lowering and shader recipe of embedding bags, and valid offsets for the self-test.
 #include "compiler/ops/bags.h"
 
 #include <algorithm>
@@ -20,8 +20,8 @@
 namespace ingot {
 namespace {
 
-// Bags of about equal size, but for an empty second one. An offset more than there are bags is the
-// end of the indices.
+// Returns valid offsets for the self-test to use as `input`. The bags get about equal sizes, except
+// that the second is empty. If there is one more offset than bags, it is the end of the indices.
 Tensor even_offsets(const Node& bags, Value input) {
   const std::int64_t indices = bags.inputs[1]->count();
   const bool has_end = bags.inputs[2]->count() > bags.shape()[0];
@@ -99,7 +99,7 @@ bool op::Bags::note_use(const Node& node, std::size_t input, InputUse& use) cons
 namespace ingot::spirv {
 
 MaybeRecipe recipe_of(const Request& request, const fb::Bags& p) {
-  constexpr std::array kOperations{0, 1, 4};  // Of values.glsl, for each mode.
+  constexpr std::array kOperations{0, 1, 4};  // The values.glsl code for each `fb::BagMode`.
   return each_result(request, "bags",
                      {{"kType", request.type_of_input()},
                       {"kOperation", kOperations.at(static_cast<std::size_t>(p.mode()))},

@@ -1,4 +1,4 @@
-// What the operations share whose inputs broadcast against each other, as in NumPy.
+// Helpers for operations whose inputs broadcast against each other, as in NumPy.
 #pragma once
 
 #include <span>
@@ -13,14 +13,15 @@
 
 namespace ingot {
 
-// The shape to which all of a node's inputs broadcast.
+// Returns the shape to which all of the node's inputs broadcast.
 inline Shape broadcast_inputs(const Node& node) {
   Shape shape;
   for (const Value input : node.inputs) shape = broadcast_shapes(shape, input->shape());
   return shape;
 }
 
-// Adds a step whose inputs broadcast, and gives `params` their walk.
+// Appends a step that runs `kernel` on the node's broadcast inputs. It fills in `params.axes` with
+// the loop nest and the inputs' strides.
 template <typename Params>
 Step& add_broadcasting(Lowering& to, const Node& node, const Kernel& kernel, Params params,
                        Precision precision) {
@@ -28,7 +29,7 @@ Step& add_broadcasting(Lowering& to, const Node& node, const Kernel& kernel, Par
   std::vector<Shape> strides;
   std::vector<Strided> operands;
   for (const Value input : node.inputs) {
-    // Exporters often spell one number out to the full shape.
+    // Exporters often expand a scalar to the full shape. Such a constant is stored as one element.
     const bool is_one_number = uniform_value(input).has_value();
     strides.push_back(broadcast_strides(is_one_number ? Shape{} : input->shape(), node.rank()));
     operands.push_back({strides.back(), input->element()});

@@ -1,4 +1,5 @@
-// Counts the sorted boundaries that lie below each value.
+// The builder, lowering and shader recipe of bucketize. Float boundaries are lowered to integer
+// keys that sort in the same order.
 #include "compiler/ops/bucketize.h"
 
 #include <cmath>

@@ -1,4 +1,4 @@
-// Counts the sorted boundaries that lie below each value.
+// Bucketize, which maps each value to its bucket: the number of sorted boundaries below the value.
 #pragma once
 
 #include <optional>
@@ -9,10 +9,12 @@
 namespace ingot {
 namespace op {
 
-// Inputs: values, sorted constant boundaries of the same type.
+// Finds the bucket of each value. Inputs: the values, and a constant sorted list of boundaries of
+// the same type. The result has an integer bucket for each value.
 struct Bucketize {
+  // Whether a value that equals a boundary goes into the bucket above that boundary.
   bool ties_go_up = false;
-  std::uint32_t nan_bucket = 0;
+  std::uint32_t nan_bucket = 0;  // The bucket of a NaN.
 
   static constexpr std::string_view kName = "bucketize";
   Attributes attributes() const;
@@ -25,9 +27,10 @@ struct Bucketize {
 
 }  // namespace op
 
-// Throws unless they are sorted and none is NaN.
+// Throws unless `boundaries` is in ascending order and contains no NaN.
 void check_boundaries(const Tensor& boundaries);
 
+// Builds an `op::Bucketize` whose buckets have the element type `result`, int32 or int64.
 Value bucketize(Value x, Value boundaries, op::Bucketize options, Type result);
 
 }  // namespace ingot

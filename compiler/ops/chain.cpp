@@ -1,4 +1,4 @@
-// Several float elementwise functions in one step. A chain has no shader.
+// The type rule and lowering of a chain of elementwise functions. A chain has no shader.
 #include "compiler/ops/chain.h"
 
 #include <ingot/kernels.h>

@@ -1,4 +1,5 @@
-// Several float elementwise functions in one step, which `fuse_chains` makes.
+// A chain applies several float elementwise functions in one pass over memory. It has no builder,
+// because only the pass `fuse_chains` creates one.
 #pragma once
 
 #include <array>
@@ -11,8 +12,11 @@
 namespace ingot {
 namespace op {
 
-// Float functions of up to three inputs, one after another; see kernels/elementwise/chain.fbs.
+// Applies the float32 functions in `links` one after another. The node has up to three inputs,
+// which broadcast. See kernels/elementwise/chain.fbs.
 struct Chain {
+  // One function, as an `fb::Function`. Each argument is 0 to 2 for an input of the node, 3 for the
+  // previous link's result, or 4 + i for `constants[i]`.
   struct Link {
     std::uint8_t function;
     std::array<std::uint8_t, 3> arguments;
@@ -20,7 +24,7 @@ struct Chain {
   };
 
   std::vector<Link> links;
-  std::vector<std::uint32_t> constants;  // Their bits.
+  std::vector<std::uint32_t> constants;  // Scalar float32 arguments, stored as their bits.
   Precision precision = Precision::kExact;
 
   static constexpr std::string_view kName = "chain";

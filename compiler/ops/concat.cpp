@@ -1,4 +1,4 @@
-// The concatenation of tensors along one axis. It lowers to a copy for each part.
+// The builders and lowering of concatenation, which becomes one strided copy for each input.
 #include "compiler/ops/concat.h"
 
 #include <optional>

@@ -9,6 +9,8 @@
 namespace ingot {
 namespace op {
 
+// Joins its inputs along `axis`. They have the same element type, and the same extents on all other
+// axes.
 struct Concat {
   std::size_t axis;
 
@@ -25,9 +27,11 @@ struct Concat {
 
 }  // namespace op
 
+// Concatenates `parts` along an existing axis. The result keeps their quantisation only if they all
+// have the same per-tensor one.
 Value concat(Values parts, std::int64_t axis);
 
-// Along a new axis.
+// Joins `parts`, which have equal shapes, along a new axis at position `axis` of the result.
 Value stack(Values parts, std::int64_t axis);
 
 }  // namespace ingot

@@ -1,4 +1,5 @@
-// The convolution of images. It lowers to a dense, a depthwise or a Winograd convolution.
+// The builders and lowering of convolution, which becomes a dense, a depthwise or a Winograd
+// convolution.
 #include "compiler/ops/conv.h"
 
 #include <ingot/kernels.h>
@@ -28,7 +29,8 @@
 namespace ingot {
 namespace {
 
-// Checks the operands against each other, and completes the window.
+// Checks the operands against each other, sets the window's size from the weights, and returns the
+// node's inputs.
 Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
   check_image(x);
   check_image(weights);
@@ -46,8 +48,8 @@ Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
   conv.window[1].taps = weights->shape()[2];
   check_window(conv.window);
 
-  // Some kernels skip the padding and others multiply its zeros, and runtimes differ in the same
-  // way.
+  // A non-finite weight makes the result at the padding ambiguous. Some kernels skip the padding,
+  // while others multiply the weight by zero and get NaN. Other runtimes disagree in the same way.
   const auto pads = [](const Sweep& sweep) { return sweep.before != 0 || sweep.after != 0; };
   require(
       !(conv.is_transposed || std::ranges::any_of(conv.window, pads)) || !has_non_finite(weights),
@@ -64,7 +66,7 @@ Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
   return inputs;
 }
 
-// Each filter is a column.
+// Views the weights as matrices with `columns` columns, in which each column is one filter.
 Matrices filters_of(Value weights, std::uint32_t columns) {
   return {weights->element(),
           weights->is_constant() ? *weights->data : std::span<const std::byte>(), columns,
@@ -98,8 +100,9 @@ void lower_depthwise(Lowering& to, const Node& node, const op::Conv& op) {
       .rows = split_window(node, params.window, varying(params, &fb::DepthwiseT::window));
 }
 
-// The int8 variants take a row of the window in whole groups of the weights' rows. So this appends
-// taps that add nothing, until it is. It returns the filters.
+// Some int8 kernel variants read each row of the window in whole groups of `group` weights. Pads
+// every filter row with taps that equal `zero_point`, and so add nothing, until its length is a
+// multiple of `group`. Widens `params.window` to match, and returns the padded filters.
 Bytes widen_filters(const Matrices& filters, std::int32_t zero_point, std::uint32_t group,
                     fb::ConvT& params) {
   fb::Sweep sweep = params.window.columns();
@@ -207,7 +210,8 @@ void op::Conv::lower(Lowering& to, const Node& node) const {
   if (suits_winograd(node, *this, to.options().winograd_tile))
     return lower_winograd(to, node, *this);
   const Value weights = node.inputs[1];
-  // With many filters on a single channel, the matrix micro-kernels are faster.
+  // A convolution with many filters on one input channel could run as depthwise, but the dense
+  // kernel is faster for it.
   const bool is_depthwise =
       weights->shape()[3] == 1 && weights->is_constant() && (groups > 1 || node.shape()[3] == 1);
   is_depthwise ? lower_depthwise(to, node, *this) : lower_dense(to, node, *this);

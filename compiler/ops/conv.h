@@ -1,4 +1,5 @@
-// The convolution of images, in float32 and int8. conv_shader.cpp chooses its shaders.
+// Two-dimensional convolution of channels-last images, in float32 and int8. conv_shader.cpp chooses
+// its shaders.
 #pragma once
 
 #include <optional>
@@ -9,15 +10,18 @@
 namespace ingot {
 namespace op {
 
-// Inputs: an image [batch, rows, columns, channels]; weights [outputs, tap rows, tap columns,
-// channels of a group]; optionally a bias [outputs], and a residual as for Matmul.
+// Convolves images with filters. Inputs: an image [batch, rows, columns, channels]; weights
+// [output channels, kernel rows, kernel columns, input channels per group]; optionally a bias
+// [output channels]; and after the bias, optionally a residual that is shaped like the result and
+// is added to it.
 struct Conv {
   Window window;
   std::int64_t groups = 1;
   Activation activation;
-  std::optional<IntegerArithmetic> integer;
-  // Then the window sweeps the result, and spreads each input over its taps. This too is
-  // provisional, until `expand_transposed_convolutions`.
+  std::optional<IntegerArithmetic> integer;  // Set for an int8 convolution.
+  // Whether this is a transposed convolution, in which `window` moves over the result and each
+  // input pixel is spread over the window's taps. Such a node cannot be lowered, so the pass
+  // `expand_transposed_convolutions` replaces it.
   bool is_transposed = false;
 
   static constexpr std::string_view kName = "conv";
@@ -33,11 +37,13 @@ struct Conv {
 
 }  // namespace op
 
-// The weights are [outputs, tap rows, tap columns, inputs of a group], and give the window its
-// taps. The bias may be null.
+// Builds a convolution of `x`. `weights` is
+// [output channels, kernel rows, kernel columns, input channels per group], and its shape sets the
+// size of `conv.window`. `bias` may be null.
 Value convolve(Value x, Value weights, Value bias, op::Conv conv);
 
-// The same operands, for a result of `rows` x `columns` that starts `before` into the full one.
+// Builds a transposed convolution, with operands laid out as for `convolve`. The result is a `rows`
+// x `columns` crop of the full output, starting at each sweep's `before` padding.
 Value convolve_transposed(Value x, Value weights, Value bias, op::Conv conv, std::int64_t rows,
                           std::int64_t columns);
 

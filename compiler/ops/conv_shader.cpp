@@ -1,4 +1,4 @@
-// The shaders of dense and depthwise convolutions. Winograd's transforms have none.
+// Chooses the shaders for dense and depthwise convolutions. Winograd's transforms have no shader.
 #include <algorithm>
 #include <string>
 
@@ -12,7 +12,8 @@
 namespace ingot::spirv {
 namespace {
 
-// For a Conv or a Depthwise, each of whose groups has so many input and output channels.
+// Returns the recipe for an `fb::Conv` or an `fb::Depthwise`. `inputs` and `outputs` are the
+// numbers of input and output channels in each group.
 template <typename Params>
 Recipe convolution(const Request& request, const Params& p, std::uint32_t inputs,
                    std::uint32_t outputs, const Layout& weights, Constants constants) {

@@ -1,4 +1,4 @@
-// The strided copy: its steps and its shaders.
+// Builds strided copy steps, and chooses their shaders.
 #include "compiler/ops/copy.h"
 
 #include <ingot/kernels.h>
@@ -40,7 +40,8 @@ Step& add_copy(Lowering& to, const Node& node, const Reading& from, const Shape&
                std::int64_t first) {
   const std::size_t size = element_bytes(node.element());
   const Shape dense = dense_strides(node.shape());
-  // The operands are no larger than what the copy touches, so the rest can be reused.
+  // Each operand covers only the byte range that the copy touches, so that the memory planner can
+  // reuse the rest of its buffer.
   std::int64_t lowest = from.origin;
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
     lowest += std::min<std::int64_t>(from.strides[axis], 0) * (shape[axis] - 1);

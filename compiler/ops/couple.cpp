@@ -1,4 +1,4 @@
-// Pairwise coupling, with which a support vector classifier gets its class probabilities.
+// The type rule and lowering of pairwise coupling. It has no shader.
 #include "compiler/ops/couple.h"
 
 #include <ingot/kernels.h>

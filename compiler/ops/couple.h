@@ -1,4 +1,5 @@
-// Pairwise coupling, with which a support vector classifier gets its class probabilities.
+// Pairwise coupling, which gives a support vector classifier its class probabilities. It has no
+// builder, so importers add the node directly.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,8 @@
 namespace ingot {
 namespace op {
 
-// From the chances of each pair of classes, [rows, pairs], to those of each class.
+// Converts pairwise probabilities to class probabilities. The input is float32 [rows, pairs], with
+// the probability that class i beats class j for each i < j. The result is [rows, classes].
 struct Couple {
   static constexpr std::string_view kName = "couple";
   bool has_valid_type(const Node& node) const;

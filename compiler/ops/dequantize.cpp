@@ -1,4 +1,4 @@
-// A dequantisation that is kept as a marker until `use_integer_kernels` has run.
+// The builder and type rule of the dequantisation placeholder, which has no lowering.
 #include "compiler/ops/dequantize.h"
 
 #include <optional>

@@ -1,4 +1,4 @@
-// A dequantisation that is kept as a marker until `use_integer_kernels` has run.
+// A placeholder for a dequantisation, which stays in the graph until `use_integer_kernels` has run.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,9 @@
 namespace ingot {
 namespace op {
 
-// The real numbers that its quantised input stands for. It is provisional: never folded or lowered,
-// so that `use_integer_kernels` still finds the integers.
+// Converts its quantised input to the float32 numbers that it represents. The node is never folded
+// or lowered, so that `use_integer_kernels` can still find the integers behind it. That pass then
+// replaces any such node that is left with elementwise arithmetic.
 struct Dequantize {
   static constexpr std::string_view kName = "dequantize";
   bool has_valid_type(const Node& node) const;
@@ -21,7 +22,7 @@ struct Dequantize {
 
 }  // namespace op
 
-// Adds that marker for the quantisation that `x` carries.
+// Adds an `op::Dequantize` placeholder for `x`, which must have quantisation in its type.
 Value mark_dequantized(Value x);
 
 }  // namespace ingot

@@ -1,4 +1,4 @@
-// A function applied to each element: its builders, its lowering and its shader.
+// The builders, lowering, int8 conversion and shader recipe of elementwise operations.
 #include "compiler/ops/elementwise.h"
 
 #include <algorithm>
@@ -38,7 +38,8 @@ const Kernel& elementwise_kernel(const Function& function, const Signature& type
   return kernel_for<fb::Elementwise>({{Type::kBool, bits, bits}, bits}, fn::kSelect.name);
 }
 
-// The smallest tensor that broadcasts to `x`, as far as its last operation shows.
+// If `x` is an explicit broadcast (a slice with a step of zero), returns the smaller tensor that it
+// repeats. Otherwise returns `x`.
 Value before_broadcast(Value x) {
   const auto* op = x->as<op::Slice>();
   for (std::size_t axis = 0; op != nullptr && axis < op->steps.size(); ++axis) {
@@ -47,11 +48,12 @@ Value before_broadcast(Value x) {
   return x;
 }
 
-// Computes on the inputs as they were before any explicit broadcast, and broadcasts the result.
+// Adds an elementwise node. Explicit broadcasts are moved from the inputs to the result, so that
+// the function is computed on as few elements as possible.
 Value apply_function(const Function& function, Values inputs, Type result) {
   Signature types{.result = result};
   for (const Value input : inputs) types.inputs.push_back(input->element());
-  elementwise_kernel(function, types);  // It throws if the types are not supported.
+  elementwise_kernel(function, types);  // Called only to throw if the types are not supported.
   Shape whole;
   Shape computed;
   for (Value& input : inputs) {
@@ -69,7 +71,8 @@ void require_same_type(Value a, Value b) {
           to_string(a->element()), to_string(b->element()));
 }
 
-// The scale and zero point as tensors that broadcast along the quantised axis of `x`.
+// Returns the inputs of a quantise or dequantise node: `x`, followed by the scales and the zero
+// points as constants that broadcast along the quantised axis.
 Values with_parameters(Value x, const Quantization& quantization) {
   Shape shape;
   if (!quantization.is_per_tensor()) {
@@ -81,7 +84,8 @@ Values with_parameters(Value x, const Quantization& quantization) {
           x->graph->add_constant(Tensor::of(shape, quantization.zero_points))};
 }
 
-// As the cast kernels do, an integer keeps its low bits. A float that is out of range throws.
+// Casts a constant tensor on the host. An integer that is narrowed keeps its low bits, as in the
+// cast kernels. Throws if a float is out of range for `type`.
 Tensor converted(const Tensor& tensor, Type type) {
   if (is_float(tensor.type) || is_float(type) || type == Type::kBool) {
     std::vector<double> numbers = tensor.numbers();
@@ -99,7 +103,8 @@ Tensor converted(const Tensor& tensor, Type type) {
   return result;
 }
 
-// The values at which the function's result jumps, or null if it is smooth.
+// Returns the input values at which the function's result changes abruptly, for the self-test to
+// probe. Returns null if the function is smooth.
 std::shared_ptr<const Edges> edges_of(const Node& node, const Function& function) {
   const auto is_one_of = [&](std::initializer_list<Function> functions) {
     return std::ranges::count(functions, function) != 0;
@@ -122,8 +127,9 @@ std::shared_ptr<const Edges> edges_of(const Node& node, const Function& function
   return edges_at(values);
 }
 
-// A product plus a constant for each channel, which is how ONNX's Gemm arrives. `side` is the input
-// of the sum that may be the product.
+// Converts `sum` to a single int8 product with a bias, if `sum` adds a per-channel constant to a
+// matmul or convolution. ONNX's Gemm is imported in that form. `side` is the index of the input
+// that may be the product. Returns null if the pattern does not match.
 Value biased_product(const Node& sum, std::size_t side, IntegerResult result) {
   const Value user = sum.inputs[side];
   const auto* moved = user->as<op::Transpose>();
@@ -196,19 +202,20 @@ Value cast(Value x, Type type) {
   const auto is_direct = [](Type a, Type b) {
     return has_kernel_for<fb::Elementwise>({{a}, b}, fn::kCast.name);
   };
-  // Float16 has a way only to float32.
+  // Float16 casts directly only to and from float32, so other casts go through float32.
   const bool is_half = from == Type::kFloat16 || type == Type::kFloat16;
   const Type between = is_half ? Type::kFloat32 : Type::kInt32;
   if (!is_direct(from, type) && (is_half || (is_direct(from, between) && is_direct(between, type))))
     return cast(cast(x, between), type);
-  // The device has no use for the other types, but exporters write constants in them.
+  // The remaining types have no cast kernel, but exporters write constants in them, so those
+  // constants are converted here.
   if (!is_direct(from, type) && x->is_constant())
     return x->graph->add_constant(converted(x->tensor(), type));
   return apply_function(fn::kCast, {x}, type);
 }
 
-// A step and not a view, because the passes take a view to keep the numbers. It selects one tensor
-// either way.
+// A bit cast is a real step rather than a view, because passes assume that a view preserves the
+// numeric values. It runs as a select with `x` in both branches, which just copies the bits.
 Value bit_cast(Value x, Type type) {
   require(element_bytes(type) == element_bytes(x->element()) && type != Type::kBool &&
               type != Type::kFloat64,
@@ -290,7 +297,8 @@ MaybeRecipe recipe_of(const Request& request, const fb::Elementwise& p) {
   const std::string_view function = request.entry.function;
   const bool is_remainder = function == fn::kRem.name || function == fn::kMod.name;
   if (request.takes(Type::kFloat32) ? is_remainder : function == fn::kPow.name) return std::nullopt;
-  // The shader is specialised for one type, and a cast also for a second.
+  // The shader is specialised for one element type, `kType`. A cast also uses `kLastType` for its
+  // result.
   const std::uint32_t result = code_of(request.entry.result.value_or(Type::kBool));
   const bool is_typed_by_result = function == fn::kSelect.name ||
                                   function == fn::kQuantizeEven.name ||

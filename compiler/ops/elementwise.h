@@ -1,4 +1,4 @@
-// A function applied to each element, and the arithmetic that importers build from it.
+// Elementwise operations, and the builders for arithmetic, selection, casts and quantisation.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace ingot {
 namespace op {
 
-// Its one to three inputs broadcast as in NumPy.
+// Applies `function` to each element of its one to three inputs, which broadcast as in NumPy.
 struct Elementwise {
   Function function;
 
@@ -28,8 +28,9 @@ struct Elementwise {
 
 }  // namespace op
 
-// The inputs have one type. Narrow integers are computed as int32 and cut back, and float16 as
-// float32 and rounded.
+// Applies `function` to `inputs`, which must all have the same element type. If that type has no
+// kernel, narrow integers are computed as int32 and truncated back, and float16 is computed as
+// float32 and rounded back.
 Value elementwise(const Function& function, Values inputs);
 
 Value add(Value a, Value b);
@@ -48,16 +49,17 @@ Value select(Value condition, Value if_true, Value if_false);
 
 Value cast(Value x, Type type);
 
-// The same bits as another type of that size.
+// Reinterprets the bits of each element of `x` as `type`, which must have the same size.
 Value bit_cast(Value x, Type type);
 
-// `rounding` is fn::kQuantizeEven or fn::kQuantizeAway.
+// Quantises the float32 `x` to `type`. `rounding` says how ties round: `fn::kQuantizeEven` to even,
+// or `fn::kQuantizeAway` away from zero.
 Value quantize(Value x, Type type, const Quantization& quantization, const Function& rounding);
 
-// By the quantisation that `x` carries.
+// Converts `x` to float32, using the scales and zero points in its type.
 Value dequantize(Value x);
 
-// Casts a type of fewer than four bytes to int32 or float32, and leaves any other as it is.
+// Casts `x` to int32 or float32 if its elements are smaller than four bytes. Otherwise returns `x`.
 Value widened(Value x);
 
 }  // namespace ingot

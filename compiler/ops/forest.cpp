@@ -1,4 +1,5 @@
-// An ensemble of decision trees: the layout of its nodes for the kernel, and its shader.
+// Encodes a forest's trees in the kernel's layout (kernels/forest/forest.fbs), and chooses its
+// shader.
 #include "compiler/ops/forest.h"
 
 #include <ingot/kernels.h>
@@ -28,7 +29,7 @@ namespace {
 
 using namespace kernels::forest;
 
-// For each node, the moves of the longest walk to it.
+// Returns the depth of each node of `tree`: the length of the longest path from the root to it.
 std::vector<std::uint32_t> levels_of(const Tree& tree) {
   const std::vector<Tree::Node>& nodes = *tree.nodes;
   std::vector<std::uint32_t> levels(nodes.size());
@@ -44,7 +45,8 @@ class ForestEncoder {
  public:
   explicit ForestEncoder(fb::ForestT& params) : params_(params) {}
 
-  // Up to kGroveTrees trees with one target. The rest are leaves that add nothing.
+  // Encodes one grove: up to `kGroveTrees` trees with the same target, which the kernel traverses
+  // together. Unused slots in the grove are filled with leaves that add zero.
   void encode_trees(std::span<const Tree* const> trees) {
     const std::size_t first = params_.nodes.size();
     const bool is_wide = !trees[0]->target;
@@ -58,8 +60,9 @@ class ForestEncoder {
   }
 
  private:
-  // Each split gets a pair of places for its children, level by level, so that the nodes which
-  // every walk visits lie together. Returns the depth.
+  // Encodes `tree` with its root at index `root`, and returns its depth. The two children of each
+  // split are adjacent. Nodes are stored level by level, so that the top levels, which every
+  // traversal visits, are close together in memory.
   std::uint32_t encode_tree(const Tree& tree, std::size_t root) {
     const std::vector<Tree::Node>& nodes = *tree.nodes;
     const std::vector<std::uint32_t> levels = levels_of(tree);
@@ -95,7 +98,8 @@ class ForestEncoder {
         std::span(*tree.leaves).subspan(leaf * params_.bases.size(), params_.bases.size()));
   }
 
-  // Most leaves of a classifier are pure, and so are one of a few rows.
+  // Returns the index of the row of `params_.leaves` that holds `values`, and adds the row if it is
+  // new. Sharing rows saves space, because most leaves of a classifier vote for a single class.
   std::uint32_t row_of(std::span<const float> values) {
     const auto [row, is_new] = rows_.emplace(to_bytes(values), rows_.size());
     if (is_new) params_.leaves.insert(params_.leaves.end(), values.begin(), values.end());
@@ -121,7 +125,8 @@ void op::Forest::lower(Lowering& to, const Node& node) const {
   params.column_bits =
       static_cast<std::uint8_t>(std::bit_width(column_of(params.features - 1, true)));
 
-  // A grove takes as long as its deepest tree, so trees of like depth go together.
+  // The kernel traverses a grove (a group of trees) for as long as its deepest tree needs, so trees
+  // of similar depth are grouped together.
   std::map<std::uint32_t, std::multimap<std::uint32_t, const Tree*>> by_target;
   for (const Tree& tree : trees)
     by_target[tree.target.value_or(kWide)].emplace(std::ranges::max(levels_of(tree)), &tree);
@@ -138,7 +143,8 @@ void op::Forest::lower(Lowering& to, const Node& node) const {
   const auto targets = static_cast<std::uint32_t>(bases.size());
   Step& step = to.add_step(node, kernels::forest_f32, serialize_params(params),
                            {to.access(node.inputs[0])}, Precision::kMoves);
-  // Every row meets the roots.
+  // The self-test probes the thresholds of the roots, because every input row is compared with
+  // them.
   std::vector<double> thresholds;
   for (const Tree& tree : trees) {
     if (!tree.nodes->back().is_leaf()) thresholds.push_back(float_of(tree.nodes->back().threshold));
@@ -170,7 +176,8 @@ bool op::Forest::note_use(const Node& /*node*/, std::size_t /*input*/, InputUse&
 namespace ingot::spirv {
 namespace {
 
-// The shader's float64 has no infinity or NaN.
+// Returns whether all the forest's bases and leaf values are finite. The shader sums them in an
+// emulated float64 that has no infinity or NaN.
 bool is_finite(const fb::Forest& p) {
   const auto is_number = [](float x) { return std::isfinite(x); };
   return std::ranges::all_of(span_of(p.bases()), is_number) &&

@@ -1,4 +1,5 @@
-// An ensemble of decision trees.
+// An ensemble of decision trees, such as a random forest or a boosted model. It has no builder, so
+// importers add the node directly.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,8 @@
 namespace ingot {
 namespace op {
 
-// From [rows, features] to [rows, targets]: each target's base, plus the leaves that add to it.
+// Maps float32 features [rows, features] to scores [rows, targets]. Each score is the target's
+// entry in `bases`, plus the values for that target in the leaves that the row reaches.
 struct Forest {
   std::vector<Tree> trees;
   std::vector<float> bases;

@@ -1,5 +1,5 @@
-// The functions that operations apply. Each name is that of a function in kernels/*/entries.def,
-// which also lists the types that it takes.
+// The functions that operations apply. Each name, apart from "bit_cast", is that of a function in
+// kernels/*/entries.def, which also lists the element types that the function supports.
 #pragma once
 
 #include "compiler/ir/attributes.h"
@@ -9,9 +9,9 @@ namespace ingot::fn {
 inline constexpr Function kAdd{"add"};
 inline constexpr Function kSub{"sub"};
 inline constexpr Function kMul{"mul"};
-inline constexpr Function kDiv{"div"};  // Integers round towards zero.
-inline constexpr Function kRem{"rem"};  // Has the dividend's sign.
-inline constexpr Function kMod{"mod"};  // Has the divisor's sign.
+inline constexpr Function kDiv{"div"};  // Integer division rounds towards zero.
+inline constexpr Function kRem{"rem"};  // The remainder has the dividend's sign.
+inline constexpr Function kMod{"mod"};  // The remainder has the divisor's sign.
 inline constexpr Function kPow{"pow"};
 inline constexpr Function kSqrt{"sqrt"};
 inline constexpr Function kExp{"exp"};
@@ -46,7 +46,7 @@ inline constexpr Function kAbs{"abs", Precision::kExact};
 inline constexpr Function kSign{"sign", Precision::kExact};
 inline constexpr Function kFloor{"floor", Precision::kExact};
 inline constexpr Function kCeil{"ceil", Precision::kExact};
-inline constexpr Function kRound{"round", Precision::kExact};  // Half to even.
+inline constexpr Function kRound{"round", Precision::kExact};  // Ties round to even.
 
 inline constexpr Function kEqual{"equal", Precision::kExact, true};
 inline constexpr Function kLess{"less", Precision::kExact, true};
@@ -56,7 +56,8 @@ inline constexpr Function kAnd{"and", Precision::kExact, true};
 inline constexpr Function kOr{"or", Precision::kExact, true};
 inline constexpr Function kXor{"xor", Precision::kExact, true};
 
-// These mix types, and have builders of their own.
+// These functions have operands or results of different types, so they have their own builders in
+// compiler/ops/elementwise.h.
 inline constexpr Function kSelect{"select", Precision::kMoves};
 inline constexpr Function kBitCast{"bit_cast", Precision::kMoves};
 inline constexpr Function kCast{"cast", Precision::kExact};
@@ -65,19 +66,20 @@ inline constexpr Function kQuantizeEven{"quantize_even",
 inline constexpr Function kQuantizeAway{"quantize_away", Precision::kExact};
 inline constexpr Function kDequantize{"dequantize"};
 
-// Reductions, with kMin and kMax.
+// These functions are reductions. `kMin` and `kMax` can be used as reductions too.
 inline constexpr Function kSum{"sum"};
 inline constexpr Function kMean{"mean"};
 inline constexpr Function kProd{"prod"};
 inline constexpr Function kArgMin{"argmin", Precision::kExact};
 inline constexpr Function kArgMax{"argmax", Precision::kExact};
 
-// These are for quantised tensors. kernels/elementwise/quantized.h defines the two on int32.
+// These functions serve quantised arithmetic. `kRescale` and `kOverRoot` work on int32, and
+// kernels/elementwise/quantized.h defines them.
 inline constexpr Function kSquaredDifference{"squared_difference"};
 inline constexpr Function kRescale{"rescale", Precision::kExact};     // (x, multiplier, shift)
 inline constexpr Function kOverRoot{"over_root", Precision::kExact};  // (x, square, shift)
 
-// The gates of recurrent layers.
+// The fused gate arithmetic of LSTM and GRU layers, for `op::Gates`.
 inline constexpr Function kLstmCell{"lstm_cell"};
 inline constexpr Function kLstmHidden{"lstm_hidden"};
 inline constexpr Function kGru{"gru"};

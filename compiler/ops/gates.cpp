@@ -1,4 +1,4 @@
-// One float32 time step of a recurrent layer.
+// Builds LSTM, GRU and RNN time steps from fused or elementwise nodes, and lowers the fused gates.
 #include "compiler/ops/gates.h"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ Value times_weights(Value hidden, Value weights, Value bias = nullptr) {
   return matmul(hidden, weights, bias, {.b_is_transposed = true});
 }
 
-// Returns the width of a gate.
+// Checks the operands' types and shapes for a cell with `gates` gates, and returns the gate width.
 std::int64_t check_gates(std::int64_t gates, Value weights, Value projected_input, Value state) {
   const std::int64_t width = state->rank() == 2 ? state->shape()[1] : 0;
   require(width != 0 && state->element() == Type::kFloat32 &&

@@ -1,7 +1,7 @@
-// One float32 time step of a recurrent layer.
+// Builds one float32 time step of a recurrent layer: an LSTM, a GRU or a plain RNN.
 //
-// The caller multiplies the whole sequence by the input's weights at once. It hands each time step
-// its [batch, gates * width] rows of that product, bias included.
+// The caller first multiplies the whole input sequence by the input weights and adds the bias. It
+// then passes each time step's [batch, gates * width] rows of that product as `projected_input`.
 #pragma once
 
 #include <array>
@@ -14,7 +14,9 @@
 namespace ingot {
 namespace op {
 
-// Inputs: those of kernels/recurrent/recurrent.fbs.
+// The fused gate arithmetic of one time step, which gives a new cell or hidden state. Inputs: the
+// projected input and the product with the hidden state, both [batch, gates * width], and a state
+// [batch, width]. kernels/recurrent/recurrent.fbs has the formulas.
 struct Gates {
   Function function;  // fn::kLstmCell, kLstmHidden or kGru.
 
@@ -28,25 +30,27 @@ struct Gates {
 
 }  // namespace op
 
-// Empty for the usual function of its place: the logistic for a gate, and tanh elsewhere. A cell
-// with only those is one or two steps after its matmul, and any other is elementwise nodes.
+// Builds an activation function. An empty one selects the default: the sigmoid for a gate, and tanh
+// elsewhere. A standard cell with only defaults becomes one or two fused steps after its matmul.
+// Any other cell is built from elementwise nodes.
 using Activate = std::function<Value(Value)>;
 
 struct LstmCell {
-  // The order of the gates.
+  // The order in which the gates are stored in the weights and in the projected input.
   enum Gate : std::uint8_t { kInput, kOutput, kForget, kCandidate };
-  // A gate that is one less another.
+  // Whether the input gate is computed as 1 - forget, or the forget gate as 1 - input.
   enum class Coupling : std::uint8_t { kNone, kInputFromForget, kForgetFromInput };
 
-  // [4 * width, the hidden state's width]
+  // The weights that multiply the hidden state: [4 * width, the hidden state's width].
   Value recurrent_weights = nullptr;
-  // What the cell state adds to each of the first three gates: [width], or null.
+  // The peephole weights of the input, output and forget gates: each is [width], or null. The
+  // gate's sum gains the cell state multiplied by these weights.
   std::array<Value, 3> peepholes = {};
-  // From each gate's sum to its value.
+  // The activation function of each gate, indexed by `Gate`.
   std::array<Activate, 4> activations = {};
   Coupling coupling = Coupling::kNone;
   Activation cell_clip = {};
-  // From the new cell state to what the output gate lets through.
+  // The activation that is applied to the new cell state before the output gate multiplies it.
   Activate squash = {};
 };
 
@@ -55,22 +59,27 @@ struct LstmState {
   Value cell;
 };
 
+// Builds one LSTM time step from the previous `state`, and returns the new state.
 LstmState lstm_step(const LstmCell& cell, Value projected_input, LstmState state);
 
-// Its gates are the update, the reset and the candidate.
+// The weights and options of a GRU. Its gates are stored in the order update, reset, candidate.
 struct GruCell {
-  // [3 * width, width], and [3 * width] or null.
+  // The weights that multiply the hidden state are [3 * width, width]. Their bias is [3 * width],
+  // or null.
   Value recurrent_weights = nullptr;
   Value recurrent_bias = nullptr;
-  // Whether the reset gate scales the product with the hidden state, or else that state before it.
+  // If true, the reset gate scales the product of the hidden state and its weights. If false, it
+  // scales the hidden state before that product.
   bool resets_product = true;
   Activate gate = {};
   Activate candidate = {};
 };
 
+// Builds one GRU time step, and returns the new hidden state.
 Value gru_step(const GruCell& cell, Value projected_input, Value hidden);
 
-// The weights are [width, width].
+// Builds one plain RNN time step, activate(projected_input + hidden * transpose(weights)), and
+// returns the new hidden state. `recurrent_weights` is [width, width].
 Value rnn_step(Value recurrent_weights, const Activate& activate, Value projected_input,
                Value hidden);
 

@@ -1,4 +1,4 @@
-// Looks elements or rows up in a table by their indices.
+// The builders, lowering and shader recipe of gather.
 #include "compiler/ops/gather.h"
 
 #include <algorithm>
@@ -26,7 +26,8 @@
 namespace ingot {
 namespace {
 
-// `picked` is the shape of the look-ups within one batch.
+// Checks the operands and adds the gather node. `picked` is the shape of the look-ups within one
+// batch, which replaces the table's indexed axes in the result.
 Value add_gather(Value table, Value indices, const op::Gather& op, const Shape& picked) {
   indices = as_indices(indices);
   require(extents_between(table->shape(), 0, op.batch_axes) ==
@@ -42,7 +43,9 @@ Value add_gather(Value table, Value indices, const op::Gather& op, const Shape& 
   return table->graph->add(op, {table, indices}, table->type.moved_to(shape));
 }
 
-// Resizing and mirrored padding pick along the rows of an image, or repeat each of its rows.
+// Splits a gather with constant indices into bands, in the two cases that resizing and mirrored
+// padding produce: it picks elements within each row of an image, or it repeats each row equally
+// often. Returns null for any other gather.
 SharedRows split_gather(const Node& node, const fb::GatherT& params) {
   const Value table = node.inputs[0];
   if (table->is_constant() || !node.inputs[1]->is_constant() || params.per_element ||
@@ -168,7 +171,8 @@ void op::Gather::lower(Lowering& to, const Node& node) const {
 
 std::size_t op::Gather::picked_inputs(const Node& /*node*/) const { return 1; }
 
-// The result has the table's axes before `axis`, then those of the indices, then the table's rest.
+// The result's axes are the table's axes before `axis`, then the axes of the indices, then the
+// table's remaining axes.
 std::optional<InputAxes> op::Gather::parallel_axes(const ResultAxis& result) const {
   const std::size_t at = result.axis;
   if (at < batch_axes) return InputAxes{at, at};
@@ -180,7 +184,8 @@ std::optional<InputAxes> op::Gather::parallel_axes(const ResultAxis& result) con
 }
 
 Value op::Gather::before_transpose(const Transposed& input) const {
-  // Indices of one axis are never transposed, so the transposed input is the table.
+  // One-dimensional indices cannot be the result of a transpose, so the transposed input must be
+  // the table.
   const Value indices = input.node->inputs[1];
   if (indices->rank() != 1 || input.node->rank() != input.source->rank() || depth != 1 ||
       batch_axes != 0 || per_element)
@@ -211,7 +216,8 @@ MaybeRecipe recipe_of(const Request& request, const fb::Gather& p) {
                       {"kOuter", p.outer()},
                       {"kWraps", p.wraps()},
                       {"kIndicesAreInt64", request.takes(Type::kInt64, 1)}};
-  // Two invocations share an int64, so its words count as the elements.
+  // Two invocations each write half of an 8-byte element, so the tiling counts 32-bit words instead
+  // of elements.
   const fb::Tiling tiling =
       p.element_bytes() == 8 ? tiles(1, 1, output_bytes / 4, 1, 1) : words(request);
   return Recipe{"gather", constants + extents_of(*p.extents()), tiling};

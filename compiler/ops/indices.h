@@ -1,4 +1,4 @@
-// What the operations that take indices share: gather, embedding bags and scatter.
+// Helpers for the operations that take indices: gather, embedding bags and scatter.
 #pragma once
 
 #include "compiler/ops/elementwise.h"
@@ -7,14 +7,15 @@
 
 namespace ingot {
 
-// As int32 or int64.
+// Returns int64 `indices` unchanged, and casts other integers to int32. Throws for any other type.
 inline Value as_indices(Value indices) {
   require(!is_float(indices->element()) && indices->element() != Type::kBool,
           "its indices are {}, not integers", to_string(indices->element()));
   return indices->element() == Type::kInt64 ? indices : cast(indices, Type::kInt32);
 }
 
-// Marks a step whose second input indexes a table of so many rows. A bad index ends the run there.
+// Records that the second input of `step` indexes a table with `table_rows` rows, and that the step
+// therefore fails if an index is out of range.
 inline void takes_indices(Step& step, std::uint32_t table_rows) {
   step.can_fail = true;
   step.table_rows = table_rows;
@@ -24,6 +25,7 @@ inline void takes_indices(Step& step, std::uint32_t table_rows) {
 
 namespace ingot::spirv {
 
+// Returns the shader constants for the number and the extents of the table axes that are indexed.
 inline Constants extents_of(const flatbuffers::Vector<std::uint32_t>& extents) {
   Constants constants{{"kDepth", extents.size()}};
   for (std::uint32_t axis = 0; axis < extents.size(); ++axis)

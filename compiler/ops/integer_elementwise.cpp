@@ -1,4 +1,4 @@
-// Arithmetic on quantised int8 tensors, element by element.
+// The builders, lowering and shader recipe of quantised elementwise arithmetic.
 #include "compiler/ops/integer_elementwise.h"
 
 #include <algorithm>
@@ -84,7 +84,7 @@ Value op::IntegerElementwise::before_transpose(const Transposed& input) const {
 namespace ingot::spirv {
 
 MaybeRecipe recipe_of(const Request& request, const fb::QuantizedElementwise& p) {
-  // These are in the order of kFunction in quantized.comp.
+  // The order of this list must match the values of `kFunction` in quantized.comp.
   constexpr std::array kFunctions{fn::kAdd, fn::kSub, fn::kMul, fn::kPrelu, fn::kSquaredDifference};
   const auto* function = std::ranges::find(kFunctions, request.entry.function, &Function::name);
   if (function == kFunctions.end()) return std::nullopt;

@@ -1,4 +1,4 @@
-// Arithmetic on quantised int8 tensors, element by element.
+// Elementwise arithmetic on quantised tensors.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,9 @@
 namespace ingot {
 namespace op {
 
-// A function of two quantised inputs. Its three scales are the factors of
-// kernels/elementwise/quantized.fbs.
+// Applies `function` to two quantised int8 inputs, which broadcast, and gives int8.
+// `integer.scales` holds the three factors that kernels/elementwise/quantized.fbs defines, and
+// `integer.weight_zero_point` is the zero point of the second input.
 struct IntegerElementwise {
   Function function;
   Activation activation;
@@ -27,16 +28,20 @@ struct IntegerElementwise {
 
 }  // namespace op
 
-// `options.function` is fn::kAdd, kSub, kMul, kDiv, kPrelu or kSquaredDifference.
+// Builds an `op::IntegerElementwise` on the int8 tensors `a` and `b`. `options.function` is
+// fn::kAdd, kSub, kMul, kDiv, kPrelu or kSquaredDifference.
 Value integer_elementwise(Value a, Value b, op::IntegerElementwise options);
 
-// Arithmetic that has no kernel of its own goes through int32: from a quantised tensor to its
-// elements less their zero point; back from such steps to the element and zero point of `result`,
-// int8 or int16; and the same after scaling them with two roundings.
+// Returns the elements of the quantised `x` minus their zero point, as int32. Quantised arithmetic
+// that has no kernel of its own starts with this, and ends with `saturate` or `requantize`.
 Value steps_from_zero(Value x);
 
+// Adds the zero point of `result` to the int32 values `steps`, and saturates them to the element
+// type of `result`, which must be int8 or int16.
 Value saturate(Value steps, const TensorType& result);
 
+// Scales the int32 `sums` by `factor` with TensorFlow Lite's double rounding, and then converts
+// them to `result` as `saturate` does.
 Value requantize(Value sums, double factor, const TensorType& result);
 
 }  // namespace ingot

@@ -1,4 +1,5 @@
-// One time step of TensorFlow Lite's integer LSTM.
+// The builder, lowering and shader recipe of the integer LSTM's gates. A cell with a layer norm has
+// no shader.
 #include "compiler/ops/integer_gates.h"
 
 #include <optional>

@@ -10,9 +10,11 @@
 namespace ingot {
 namespace op {
 
-// Inputs: those of kernels/recurrent/integer_lstm.fbs that it has. The result is the cell state if
-// it is int16, and else the hidden state.
+// The fused gate arithmetic of one integer LSTM time step. The inputs are those listed in
+// kernels/recurrent/integer_lstm.fbs, without the absent optional ones. A node of type int16 gives
+// the new cell state, and a node of type int8 gives the new hidden state.
 struct IntegerGates {
+  // The real factors that rescale each term of one gate's sum.
   struct Gate {
     double input = 0;
     double recurrent = 0;
@@ -40,7 +42,8 @@ struct IntegerGates {
 
 }  // namespace op
 
-// See kernels/recurrent/integer_lstm.fbs. The peepholes may be null, and so may the other two.
+// The parameters and constant operands of an integer LSTM; see kernels/recurrent/integer_lstm.fbs.
+// `peepholes` may be null. `norm_weights` and `norm_biases` are null if there is no layer norm.
 struct IntegerLstmCell {
   op::IntegerGates factors;
   Value peepholes = nullptr;
@@ -48,7 +51,9 @@ struct IntegerLstmCell {
   Value norm_biases = nullptr;
 };
 
-// From the int32 products with the input and the hidden state, and the int16 cell state.
+// Builds one time step, and returns the new hidden and cell states. `projected_input` and
+// `recurrent` are the int32 products of the weights with the input and with the hidden state.
+// `cell_state` is the previous int16 cell state.
 LstmState integer_lstm_step(const IntegerLstmCell& cell, Value projected_input, Value recurrent,
                             Value cell_state);
 

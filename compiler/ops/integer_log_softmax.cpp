@@ -1,4 +1,4 @@
-// TensorFlow Lite's int8 log-softmax. It has no shader.
+// The builder and lowering of the int8 log-softmax. It has no shader.
 #include "compiler/ops/integer_log_softmax.h"
 
 #include <ingot/kernels.h>

@@ -10,7 +10,8 @@
 namespace ingot {
 namespace op {
 
-// Along the last axis. Inputs: int8 values, a table of powers, a table of their exponents.
+// Computes the log-softmax along the last axis. Inputs: the int8 values, a table of exponentials
+// (`powers`), and a table of their exponents.
 struct IntegerLogSoftmax {
   static constexpr std::string_view kName = "integer_log_softmax";
   bool has_valid_type(const Node& node) const;
@@ -21,7 +22,8 @@ struct IntegerLogSoftmax {
 
 }  // namespace op
 
-// Along the last axis, in 16ths below 127. The second table is described there too.
+// Builds the log-softmax of `x` along its last axis. The result is int8 with scale 1/16 and zero
+// point 127. Both tables have 256 entries, which kernels/softmax/softmax.fbs describes.
 Value integer_log_softmax(Value x, const std::vector<std::int32_t>& powers,
                           const std::vector<std::int32_t>& exponents);
 

@@ -1,4 +1,5 @@
-// What an operation needs to turn dequantise, compute, quantise into integer arithmetic.
+// Finds the int8 tensors behind dequantised values, and derives the scales, bounds and bias of an
+// integer operation.
 #include "compiler/ops/integer_result.h"
 
 #include <algorithm>
@@ -74,7 +75,7 @@ std::optional<IntegerArithmetic> IntegerResult::product_arithmetic(const Node& r
     std::ranges::transform(bias, own, bias.begin(), std::plus());
   }
 
-  // `units` holds the real value of one step of each channel's int32 sum.
+  // `units` holds, for each channel, the real value that 1 in the int32 accumulator represents.
   std::vector<double> units;
   std::vector<double> scales;
   for (const float scale : w.scales) {

@@ -1,4 +1,5 @@
-// What an operation needs to turn dequantise, compute, quantise into integer arithmetic.
+// Helpers for an operation's `to_integer`, which replaces the pattern "dequantise, compute in
+// float, quantise" with integer arithmetic.
 #pragma once
 
 #include <optional>
@@ -8,33 +9,34 @@
 
 namespace ingot {
 
-// The int8 tensor that a float tensor is the dequantisation of, or null. Only weights may have a
-// scale for each channel.
+// If `real` is the dequantisation of an int8 tensor, returns that tensor, and otherwise null.
+// Per-channel scales are accepted only if `is_weights` is set.
 Value int8_behind(Value real, bool is_weights = false);
 
-// The real numbers of a constant that may be quantised, with no rounding. It gives none if `real`
-// is not a constant.
+// Returns the values of `real`, which is a constant or a dequantised constant, as doubles without
+// rounding them to float32. Returns an empty list if `real` is neither.
 std::vector<double> real_numbers_of(Value real);
 
-// The int8 result that `Op::to_integer` must give: the node's float result, quantised to `output`
-// with ties to even, and clamped to `bounds`.
+// Describes the int8 result that `to_integer` must produce: the node's float result, quantised to
+// `output` with ties to even, and then clamped to `bounds`.
 struct IntegerResult {
   Scale output;
   Activation bounds{INT8_MIN, INT8_MAX};
-  // For a product: a real number to add to each output channel first. It may be empty.
+  // For a matmul or convolution: a real number to add to each output channel before quantising. It
+  // is empty if there is nothing to add.
   std::vector<double> addend = {};
 
-  // The same result after a clamp of the real numbers. Quantisation keeps the order of numbers, so
-  // the clamp can follow it.
+  // Returns this description with `bounds` narrowed by `real`, a clamp on the float result.
+  // Quantisation preserves order, so the clamp can be applied after it instead of before.
   IntegerResult within(Activation real) const;
-  // Applies `bounds` with a table, for an operation that has no fused activation.
+  // Clamps the int8 `x` to `bounds` with a table look-up, for operations with no fused activation.
   Value clamped(Value x) const;
-  // The factor from the steps of `x` to those of the output.
+  // Returns the scale of `x` divided by the output's scale, which is the requantisation factor.
   float ratio(Value x) const { return scale_of(x->type).scale / output.scale; }
   IntegerArithmetic arithmetic(Value x, std::vector<double> scales,
                                std::int32_t weight_zero_point = 0) const;
 
-  // Rebuilds a matmul or a convolution on int8 operands, or gives null.
+  // Rebuilds the float matmul or convolution `real` on int8 operands. Returns null if it cannot.
   template <typename Product>
   Value product(const Node& real, Product op) const {
     Values inputs;
@@ -44,7 +46,8 @@ struct IntegerResult {
     real.graph->set_name(real.name);
     return real.graph->add(op, inputs, {Type::kInt8, real.shape()});
   }
-  // Also fills in the product's integer inputs, which end with an int32 bias if it needs one.
+  // Returns the integer parameters for the float product `real`, or nothing if it cannot run in
+  // int8. Sets `inputs` to the int8 input and weights, followed by an int32 bias if one is needed.
   std::optional<IntegerArithmetic> product_arithmetic(const Node& real, Values& inputs) const;
 };
 

@@ -1,4 +1,5 @@
-// The int8 softmax, which takes its exponentials from a table.
+// The builder, lowering and shader recipe of the int8 softmax. The builder transposes the softmax
+// axis to the end, and back again.
 #include "compiler/ops/integer_softmax.h"
 
 #include <ingot/kernels.h>

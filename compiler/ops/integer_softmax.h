@@ -10,7 +10,7 @@
 namespace ingot {
 namespace op {
 
-// Along the last axis. Inputs: int8 values, a table of powers.
+// Computes the softmax along the last axis. Inputs: the int8 values, and a table of exponentials.
 struct IntegerSoftmax {
   IntegerArithmetic integer;
 
@@ -24,7 +24,9 @@ struct IntegerSoftmax {
 
 }  // namespace op
 
-// `powers` has 256 entries; see kernels/softmax/softmax.fbs.
+// Builds the softmax of the int8 `x` along `axis`. `powers` has 256 entries: entry d is the
+// fixed-point exponential of an element that is d below the maximum. See
+// kernels/softmax/softmax.fbs.
 Value integer_softmax(Value x, std::int64_t axis, const std::vector<std::int32_t>& powers,
                       IntegerArithmetic integer);
 

@@ -1,4 +1,5 @@
-// A function of one byte as a table of 256 entries, and the shifts between int8 and uint8.
+// The builders, lowering and shader recipe of byte look-ups, and the rule that merges two
+// consecutive look-ups into one.
 #include "compiler/ops/lookup.h"
 
 #include <ingot/kernels.h>
@@ -61,7 +62,8 @@ Value look_up(Value x, Type result, const std::function<std::int64_t(std::int32_
 
 Value look_up_wide(Value x, const std::function<std::int32_t(std::int32_t)>& function) {
   require_int8(x);
-  // A negative index counts from the end.
+  // The entries for negative inputs go in the upper half, because gather counts a negative index
+  // from the end.
   std::vector<std::int32_t> entries(256);
   for (std::int32_t q = INT8_MIN; q <= INT8_MAX; ++q)
     entries[static_cast<std::uint8_t>(q)] = function(q);
@@ -113,7 +115,7 @@ Value op::Lookup::before_transpose(const Transposed& input) const {
   return input.rebuild_elementwise();
 }
 
-// The only table that keeps the model's tensor is the shift from int8 to uint8.
+// A model's tensor can be traced through only one table: the conversion from int8 to uint8.
 bool op::Lookup::trace_source(const Node& node, Source& source) const {
   if (node.element() != Type::kUint8 || node.inputs[0]->element() != Type::kInt8) return false;
   for (std::size_t i = 0; i < table.size(); ++i) {

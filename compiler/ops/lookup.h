@@ -1,4 +1,5 @@
-// A function of one byte as a table of 256 entries, and the shifts between int8 and uint8.
+// The look-up, which applies any function of one byte through a table of 256 entries. It also
+// implements the conversions between int8 and uint8.
 #pragma once
 
 #include <functional>
@@ -11,7 +12,7 @@
 namespace ingot {
 namespace op {
 
-// Any function of a byte.
+// Replaces each byte of its input with the entry of `table` at that byte's unsigned value.
 struct Lookup {
   std::vector<std::uint8_t> table;
 
@@ -27,14 +28,16 @@ struct Lookup {
 
 }  // namespace op
 
-// `function` of each element of an int8 or uint8 tensor, held to the range of `result`.
+// Builds a look-up that applies `function` to each element of the int8 or uint8 tensor `x`. The
+// values saturate to the range of `result`, which is also int8 or uint8.
 Value look_up(Value x, Type result, const std::function<std::int64_t(std::int32_t)>& function);
 
-// The same from int8 to int32.
+// Applies `function` to each element of the int8 tensor `x` and gives int32, by gathering from a
+// table of 256 entries.
 Value look_up_wide(Value x, const std::function<std::int32_t(std::int32_t)>& function);
 
-// From uint8 to the int8 that is 128 less, and back. The zero points move too, so the result stands
-// for the same real numbers. Any other type is left as it is.
+// `as_signed` converts uint8 to int8 by subtracting 128, and `as_unsigned` converts back. The zero
+// points shift too, so the result represents the same real numbers. Other types are unchanged.
 TensorType as_signed(TensorType type);
 
 Value as_signed(Value x);

@@ -1,4 +1,4 @@
-// The matrix product, in float32 and int8.
+// The builders and lowering of matmul, including the packing of constant weights.
 #include "compiler/ops/matmul.h"
 
 #include <optional>
@@ -35,7 +35,8 @@ fb::MatmulT shape_params(const Node& node) {
                      .k = narrow(a->shape().back())};
   const Shape batch = batch_of(&node);
   if (count_elements(batch_of(b)) == 1) {
-    params.m *= narrow(count_elements(batch));  // One B for all, so the batch is just more rows.
+    // Every matrix in the batch uses the same B, so the batch can be treated as more rows of A.
+    params.m *= narrow(count_elements(batch));
   } else {
     params.batch = walk_over(batch, {broadcast_strides(batch_of(a), batch.size()),
                                      broadcast_strides(batch_of(b), batch.size())});

@@ -9,12 +9,14 @@
 namespace ingot {
 namespace op {
 
-// Inputs: a [..., m, k]; b [..., k, n], or [..., n, k] if transposed; optionally a bias [n], and
-// after that a residual shaped like the result.
+// Multiplies two batches of matrices. Inputs: a [..., m, k]; b [..., k, n], or [..., n, k] if
+// `b_is_transposed`; optionally a bias [n]; and after the bias, optionally a residual that is
+// shaped like the result and is added to it. The result is [..., m, n], and the leading axes
+// broadcast.
 struct Matmul {
   bool b_is_transposed = false;
   Activation activation;
-  std::optional<IntegerArithmetic> integer;
+  std::optional<IntegerArithmetic> integer;  // Set for an int8 product.
 
   static constexpr std::string_view kName = "matmul";
   Attributes attributes() const;
@@ -28,13 +30,15 @@ struct Matmul {
 
 }  // namespace op
 
-// As numpy.matmul, but for what `options` add. The bias may be null.
+// Multiplies `a` by `b` as numpy.matmul does, and adds `bias` unless it is null. `options` can
+// transpose `b`, fuse an activation or select int8 arithmetic.
 Value matmul(Value a, Value b, Value bias = nullptr, op::Matmul options = {});
 
-// The int32 sums of int8 operands with no zero points.
+// Multiplies int8 operands whose zero points are zero, and returns the raw int32 accumulators.
 Value wide_matmul(Value a, Value b, Value bias = nullptr, bool b_is_transposed = false);
 
-// Throws unless the bias, which may be null, and the scales suit a product with so many outputs.
+// Throws unless `bias`, which may be null, and the scales in `integer` fit a matmul or convolution
+// with `outputs` output channels.
 void check_bias_and_scales(Value bias, const std::optional<IntegerArithmetic>& integer,
                            std::int64_t outputs);
 

@@ -1,7 +1,9 @@
-// Every operation and its builders, for importers and passes.
+// Includes every operation and its builders, for use by importers and passes.
 //
-// A builder adds nodes to the graph of its operands. It checks those operands, infers the result's
-// type, and throws an `Error` that a model's author can act on. Axes may count from the end.
+// An operation is a struct in the namespace `op`, whose member functions compiler/ir/op.h explains.
+// A builder is a free function that adds nodes to the graph of its operands. It checks the
+// operands, infers the result's type, and throws an `Error` that a model's author can act on. An
+// axis passed as a signed number may be negative, and then counts from the end.
 #pragma once
 
 #include "compiler/ir/constants.h"

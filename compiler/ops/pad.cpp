@@ -1,4 +1,4 @@
-// Padding with a constant, and the other kinds of padding, which are gathers.
+// The builders of padding, and the lowering of constant padding to a fill followed by a copy.
 #include "compiler/ops/pad.h"
 
 #include <algorithm>
@@ -17,7 +17,7 @@
 namespace ingot {
 namespace {
 
-// Does the negative part of a padding, and leaves the rest.
+// Crops `x` by the negative amounts in `before` and `after`, and sets those amounts to zero.
 Value cut_off(Value x, Shape& before, Shape& after) {
   require(before.size() == x->rank() && after.size() == x->rank(),
           "its padding does not fit the shape {}", to_string(x->shape()));
@@ -67,7 +67,8 @@ Value pad(Value x, const Shape& before, const Shape& after, Border border) {
   Shape first = before;
   Shape last = after;
   x = cut_off(x, first, last);
-  // The innermost axis has the shortest runs to copy, so it goes while the tensor is smallest.
+  // Pad the innermost axis first. It copies the shortest runs, so it is best done while the tensor
+  // is still smallest.
   for (std::size_t axis = x->rank(); axis-- > 0;) {
     if (first[axis] == 0 && last[axis] == 0) continue;
     const std::int64_t extent = x->shape()[axis];

@@ -1,4 +1,5 @@
-// Padding with a constant, and the other kinds of padding, which are gathers.
+// Padding. Constant padding is an operation of its own, while edge, mirrored and wrapped padding
+// are built from gathers.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,8 @@
 namespace ingot {
 namespace op {
 
-// Inputs: a tensor, which starts at `before` in the result, and the one element that surrounds it.
+// Pads a tensor with a constant. Inputs: the tensor and a scalar fill value. The tensor is placed
+// at the offsets `before` within the larger result, and the fill value surrounds it.
 struct Pad {
   Shape before;
 
@@ -25,12 +27,15 @@ struct Pad {
 
 }  // namespace op
 
-// With the one element of `value`. A negative amount cuts elements off.
+// Pads each axis of `x` by the amounts in `before` and `after`, filling with the single element of
+// `value`. A negative amount crops the axis instead.
 Value pad(Value x, const Shape& before, const Shape& after, Value value);
 
-// What lies before a b c: a a, c b, b a, or b c.
+// How padding repeats a tensor's own elements. Padding "a b c" by two at the front adds "a a" with
+// `kEdge`, "c b" with `kReflect`, "b a" with `kSymmetric` and "b c" with `kWrap`.
 enum class Border : std::uint8_t { kEdge, kReflect, kSymmetric, kWrap };
 
+// Pads each axis of `x` with its own elements, as `border` says. A negative amount crops instead.
 Value pad(Value x, const Shape& before, const Shape& after, Border border);
 
 }  // namespace ingot

@@ -1,4 +1,4 @@
-// Max and average pooling of images.
+// The builder, lowering, int8 conversion and shader recipe of pooling.
 #include "compiler/ops/pool.h"
 
 #include <algorithm>
@@ -25,7 +25,7 @@
 namespace ingot {
 namespace {
 
-// Whether its one window holds the whole image, and nothing else.
+// Returns whether the pooling is global: a single window that covers exactly the whole image.
 bool is_global(const fb::Window& window) {
   const auto covers = [](const fb::Sweep& s) {
     return s.output() == 1 && s.before() == 0 && s.taps() == s.input() && s.dilation() == 1;
@@ -44,7 +44,7 @@ fb::AccumulateT as_accumulation(const fb::PoolT& pool, fb::Fold fold) {
           .scale = pool.scale};
 }
 
-// The kernel's function for each way of pooling.
+// Returns the kernel catalogue's function name for a kind of pooling.
 std::string_view function_for(fb::Fold fold) {
   return fold == fb::Fold::Max ? "max" : fold == fb::Fold::Mean ? "mean" : "scaled_mean";
 }
@@ -123,7 +123,8 @@ Value op::Pool::to_integer(const Node& node, const IntegerResult& result) const 
   return node.graph->add(quantized, {x}, {Type::kInt8, node.shape()});
 }
 
-// A maximum is one of its inputs, but not a typical one, so its readers say little about the input.
+// The default would follow the input's values through a max pooling. A maximum is not a typical
+// input value, however, so the way that it is used says little about the input.
 bool op::Pool::note_use(const Node& /*node*/, std::size_t /*input*/, InputUse& /*use*/) const {
   return false;
 }

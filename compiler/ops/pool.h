@@ -9,12 +9,13 @@
 namespace ingot {
 namespace op {
 
-// The maximum or the mean under a window. For a mean, Rounding::kTwice stands for TensorFlow Lite's
-// integer division, which has no scale.
+// Takes the maximum (fn::kMax) or the mean (fn::kMean) of each window of an image
+// [batch, rows, columns, channels]. For an int8 mean, `Rounding::kTwice` selects TensorFlow Lite's
+// integer division, which applies no scale.
 struct Pool {
   Function function;
   Window window;
-  bool counts_padding = false;
+  bool counts_padding = false;  // Whether a mean's divisor includes the padded positions.
   Activation activation;
   std::optional<IntegerArithmetic> integer;
 
@@ -31,7 +32,8 @@ struct Pool {
 
 }  // namespace op
 
-// With `rounds_up`, a last window may hang over the padding, if it starts before that.
+// Builds a pooling of the images `x`. With `rounds_up` (ONNX's ceil_mode), the last window may
+// extend past the end padding, as long as it starts before that padding.
 Value pool(Value x, op::Pool pool, bool rounds_up = false);
 
 }  // namespace ingot

@@ -1,4 +1,4 @@
-// The shaders of a matmul, and the tiles that convolutions share with them.
+// Chooses the shaders for matmuls, and the tile sizes for both matmuls and convolutions.
 #include "compiler/ops/product_shader.h"
 
 #include <algorithm>
@@ -15,7 +15,7 @@
 namespace ingot::spirv {
 namespace {
 
-// Those of product.glsl that do not depend on the type.
+// Returns the constants of product.glsl that are the same for float32 and int8.
 Constants product_constants(const fb::Matmul& p, const kernels::matmul::Grid& grid) {
   std::vector<fb::Axis> batch;
   for (const fb::Axis& axis : grid.batch) {
@@ -30,7 +30,8 @@ Constants product_constants(const fb::Matmul& p, const kernels::matmul::Grid& gr
                    {"kMatrices", count_positions(grid.batch)}};
 }
 
-// Blocks are no taller than the matrix needs, so a single row wastes nothing.
+// Converts `recipe` to the shader that stages its operands in shared memory. A workgroup's block is
+// no taller than the matrix needs, so a single-row product wastes no invocations.
 Recipe in_shared_memory(Recipe recipe, std::uint32_t k, std::uint32_t group_size,
                         const std::string& type) {
   const fb::Tiling t = recipe.tiling;
@@ -55,7 +56,8 @@ Recipe in_shared_memory(Recipe recipe, std::uint32_t k, std::uint32_t group_size
   return recipe;
 }
 
-// Shared memory takes more iterations, and gives way to registers when that is too many.
+// Returns the recipe of a tiled matmul. The shared-memory shader loops more often than the register
+// shader, so the latter is used if the former would exceed the drivers' iteration limit.
 Recipe tiled_product(const Request& request, const kernels::matmul::Grid& grid, Constants constants,
                      const std::string& type) {
   constants.merge(find_runs(request, grid.k, grid.b, grid.n));
@@ -90,7 +92,7 @@ Recipe int8_matmul(const Request& request, const fb::Matmul& p) {
 
 }  // namespace
 
-// Tiles are as even as they can be, so that the last wastes little.
+// The tile size divides the matrix as evenly as possible, so that the last tile wastes little work.
 fb::Tiling product_tiles(const Request& request, std::uint32_t matrices, std::uint32_t m,
                          std::uint32_t n, std::uint32_t group, Constants& constants) {
   const auto even = [](std::uint32_t count, std::uint32_t most) {

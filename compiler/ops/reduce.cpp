@@ -1,4 +1,4 @@
-// Reductions over neighbouring axes: sums, means, products, extremes and their positions.
+// The builders, lowering, int8 conversion and shader recipe of reductions.
 #include "compiler/ops/reduce.h"
 
 #include <algorithm>
@@ -41,7 +41,7 @@ Value reduce_range(const Function& function, Value x, std::size_t first, std::si
   return x->graph->add(op::Reduce{function, first, end, last_of_ties}, {x}, {result, shape});
 }
 
-// The reduction of no elements.
+// Returns the result of reducing an empty set of elements, such as 0 for a sum.
 Value identity(const Function& function, Value x) {
   if (function == fn::kSum || function == fn::kProd) return scalar(x, function == fn::kSum ? 0 : 1);
   if (x->element() == Type::kBool) return scalar(x, function == fn::kMin ? 1 : 0);
@@ -52,7 +52,8 @@ Value identity(const Function& function, Value x) {
                                           : -kInfinity);
 }
 
-// The parameters with which the accumulating kernel gives the same result in bands, if it can.
+// Returns the parameters with which the accumulating kernel computes the same reduction in bands,
+// or nothing if that kernel does not support the reduction.
 std::optional<fb::AccumulateT> as_accumulation(const op::Reduce& op, Type type,
                                                const fb::ReduceT& params) {
   if (op.integer) {
@@ -80,13 +81,13 @@ Value reduce(const Function& function, Value x, const AxisList& axes, bool keeps
   if (x->count() == 0) {
     result = broadcast_to(count_elements(shape) == 0 ? scalar(x, 0) : identity(function, x), shape);
   } else if (function == fn::kMean && !is_float(x->element())) {
-    // A sum of int32 may overflow where their mean does not.
+    // Sum int32 in int64, because the sum may overflow even when the mean does not.
     const Value wide = x->element() == Type::kInt32 ? cast(x, Type::kInt64) : widened(x);
     const Value sum = reduce(fn::kSum, wide, axes, true);
     const std::int64_t terms = x->count() / sum->count();
     result = divide(sum, scalar(sum, static_cast<double>(terms)));
   } else {
-    // One step for each run of neighbouring axes; an axis of one element joins any run.
+    // Add one node for each run of adjacent reduced axes. An axis of extent 1 does not break a run.
     for (std::size_t first = 0; first < x->rank(); ++first) {
       if (!is_reduced[first] || result->shape()[first] == 1) continue;
       std::size_t end = first;
@@ -112,11 +113,12 @@ Value integer_reduce(const Function& function, Value x, const AxisList& axes, bo
                      IntegerArithmetic integer) {
   require_int8(x);
   require(x->count() != 0, "it takes the {} of no elements", function.name);
-  // With no axes, each element is a sum of its own, and is still rescaled.
+  // With no axes to reduce, each element is a sum of one term, and must still be requantised.
   if (axes.empty())
     return integer_reduce(function, unsqueeze(x, {-1}), {-1}, false, std::move(integer));
   const std::vector<bool> is_reduced = resolve_axes(axes, x->rank());
-  // There is one rounding, so one step: the reduced axes are brought together at the first of them.
+  // The result must be rounded only once, so it needs a single node. A transpose makes the reduced
+  // axes adjacent, at the position of the first of them.
   AxisOrder order;
   AxisOrder later;
   Shape shape = x->shape();

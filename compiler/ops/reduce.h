@@ -1,4 +1,4 @@
-// Reductions over neighbouring axes: sums, means, products, extremes and their positions.
+// Reductions: sums, means, products, minima, maxima, and the positions of minima and maxima.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,12 @@
 namespace ingot {
 namespace op {
 
-// Reduces the axes from `first` to before `end`, each to an extent of one.
+// Reduces the adjacent axes [first, end) of its input with `function`. Each keeps an extent of 1.
 struct Reduce {
   Function function;
   std::size_t first;
   std::size_t end;
-  bool last_of_ties = false;
+  bool last_of_ties = false;  // Whether argmin and argmax give the last of equal elements.
   std::optional<IntegerArithmetic> integer;
 
   static constexpr std::string_view kName = "reduce";
@@ -30,13 +30,17 @@ struct Reduce {
 
 }  // namespace op
 
+// Reduces `x` over `axes` with fn::kSum, kMean, kProd, kMin or kMax. If `keeps_axes` is set, the
+// reduced axes stay in the result with an extent of 1.
 Value reduce(const Function& function, Value x, const AxisList& axes, bool keeps_axes);
 
-// `function` is fn::kArgMin or fn::kArgMax. The result is int64.
+// Returns the int64 position of the minimum (fn::kArgMin) or the maximum (fn::kArgMax) along
+// `axis`. Among equal elements the first wins, unless `last_of_ties` is set.
 Value find_extreme(const Function& function, Value x, std::int64_t axis, bool keeps_axis,
                    bool last_of_ties = false);
 
-// `function` is fn::kSum or fn::kMean.
+// Reduces the int8 `x` over `axes` with fn::kSum or fn::kMean, and requantises the int32 sums to
+// int8 as `integer` says.
 Value integer_reduce(const Function& function, Value x, const AxisList& axes, bool keeps_axes,
                      IntegerArithmetic integer);
 

@@ -1,4 +1,4 @@
-// Bilinear resizing of images.
+// The builder, lowering, int8 conversion and shader recipe of bilinear resizing.
 #include "compiler/ops/resize.h"
 
 #include <ingot/kernels.h>

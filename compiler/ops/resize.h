@@ -9,7 +9,8 @@
 
 namespace ingot {
 
-// A position `weight` of the way from `low` to `high`.
+// Where one output row or column samples the input: at the fraction `weight` of the way from input
+// position `low` to input position `high`.
 struct Blend {
   std::int64_t low;
   std::int64_t high;
@@ -20,9 +21,12 @@ struct Blend {
 
 namespace op {
 
-// Bilinear; see kernels/resize/resize.fbs.
+// Resizes an image [batch, rows, columns, channels] bilinearly. `rows` and `columns` have one entry
+// for each output row and column. See kernels/resize/resize.fbs.
 struct Resize {
   enum class Rounding : std::uint8_t { kFixedPoint, kHalfUp, kHalfEven };
+  // The arithmetic for an int8 image. `kFixedPoint` is TensorFlow Lite's all-integer form. The
+  // other roundings blend in float, multiply by `scale` and then round.
   struct Integer {
     Rounding rounding;
     std::int32_t input_zero_point = 0;
@@ -46,7 +50,7 @@ struct Resize {
 
 }  // namespace op
 
-// Bilinear, by a table for the rows and one for the columns.
+// Builds a bilinear resize of the images `x`. The tables in `resize` set the size of the result.
 Value resize(Value x, op::Resize resize);
 
 }  // namespace ingot

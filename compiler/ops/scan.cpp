@@ -1,4 +1,4 @@
-// A running sum or product along one axis.
+// The builder, lowering and shader recipe of cumulative sums and products.
 #include "compiler/ops/scan.h"
 
 #include <optional>

@@ -1,4 +1,4 @@
-// A running sum or product along one axis.
+// The scan: a cumulative sum or product along one axis.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 namespace ingot {
 namespace op {
 
-// A running sum or product.
+// Computes the cumulative sum (fn::kSum) or product (fn::kProd) of its input along `axis`.
 struct Scan {
   Function function;
   std::size_t axis;
@@ -27,11 +27,11 @@ struct Scan {
 }  // namespace op
 
 struct ScanOptions {
-  bool is_exclusive = false;
-  bool is_reversed = false;
+  bool is_exclusive = false;  // Whether each result leaves out the element at its own position.
+  bool is_reversed = false;   // Whether the scan runs from the end of the axis to the start.
 };
 
-// The running fn::kSum or fn::kProd.
+// Builds the cumulative sum (fn::kSum) or product (fn::kProd) of `x` along `axis`.
 Value cumulate(const Function& function, Value x, std::int64_t axis, ScanOptions options = {});
 
 }  // namespace ingot

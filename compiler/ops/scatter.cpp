@@ -1,4 +1,4 @@
-// Writes updates into a copy of a table at their indices.
+// The builders, lowering and shader recipe of scatter.
 #include "compiler/ops/scatter.h"
 
 #include <algorithm>
@@ -37,7 +37,7 @@ Value add_scatter(Value table, Value indices, Value updates, const Function* com
     table = widened(table);
     op.combine = *combine;
   }
-  scatter_kernel(op.combine, table->element());  // It throws if the type is not supported.
+  scatter_kernel(op.combine, table->element());  // Called only to throw for an unsupported type.
   const Values inputs{table, cast(as_indices(indices), Type::kInt64),
                       cast(updates, table->element())};
   return cast(table->graph->add(op, inputs, table->type.moved_to(table->shape())), type);

@@ -1,4 +1,4 @@
-// Writes updates into a copy of a table at their indices.
+// Scatter, which copies a table and writes updates into the copy at given indices.
 #pragma once
 
 #include <optional>
@@ -9,13 +9,15 @@
 namespace ingot {
 namespace op {
 
-// Inputs: table, indices, updates. Each update indexes `depth` axes of the table from `axis` on.
+// Gives a copy of a table with some entries updated. Inputs: the table, int64 indices, and updates.
+// Each update uses `depth` coordinates to index the table's axes from `axis` onwards. `per_element`
+// and `wraps` mean the same as in `op::Gather`.
 struct Scatter {
   std::size_t axis = 0;
   std::size_t depth = 1;
   bool per_element = false;
   bool wraps = true;
-  // How an update joins the element that is there.
+  // How an update is combined with the element that is already in the table.
   Function combine = {"replace", Precision::kMoves};
 
   static constexpr std::string_view kName = "scatter";
@@ -29,11 +31,14 @@ struct Scatter {
 
 }  // namespace op
 
-// The counterparts of `gather_nd` and `gather_elements`: a copy of the table with the updates in
-// the places that they would read. `combine` is null to replace, or fn::kAdd, kMul, kMin or kMax.
+// Returns a copy of `table` with `updates` written to the positions that `gather_nd` would read.
+// `combine` is null to overwrite the old elements, or fn::kAdd, kMul, kMin or kMax to combine with
+// them.
 Value scatter_nd(Value table, Value indices, Value updates, const Function* combine = nullptr,
                  bool wraps = true);
 
+// Returns a copy of `table` with `updates` written to the positions that `gather_elements` would
+// read. `combine` is as for `scatter_nd`.
 Value scatter_elements(Value table, Value indices, Value updates, std::int64_t axis,
                        const Function* combine = nullptr);
 

@@ -1,4 +1,4 @@
-// Lists the parameter tables whose operations define a `recipe_of`.
+// Lists the kernel parameter tables that have a `recipe_of`, and dispatches to the right one.
 #include "compiler/ops/shaders.h"
 
 #include "compiler/program/recipe.h"

@@ -1,11 +1,11 @@
-// Finds the operation's function that chooses the shader for a step.
+// Chooses the Vulkan shader for a step, by calling the `recipe_of` of the step's operation.
 #pragma once
 
 #include "compiler/program/recipe.h"
 
 namespace ingot::spirv {
 
-// Gives nothing if the step's kernel has no shader.
+// Returns the shader recipe for the requested step, or nothing if its kernel has no shader.
 MaybeRecipe find_recipe(const Request& request);
 
 }  // namespace ingot::spirv

@@ -1,4 +1,4 @@
-// The strided slice, which also broadcasts.
+// The builders and simplifications of slices, which lower to a strided copy.
 #include "compiler/ops/slice.h"
 
 #include <algorithm>
@@ -18,7 +18,8 @@ namespace {
 
 op::Slice whole_slice(std::size_t rank) { return {Shape(rank, 0), Shape(rank, 1)}; }
 
-// A slice that lies within one part of a concatenation needs no other.
+// `node` slices a concatenation along `axis`. If the slice falls within one of the concatenated
+// parts, returns a slice of that part alone, and otherwise null.
 Value slice_one_part(const Node& node, op::Slice slice, std::size_t axis) {
   std::int64_t& start = slice.starts[axis];
   for (const Value part : node.inputs[0]->inputs) {
@@ -140,14 +141,14 @@ Value op::Slice::simplify(const Node& node) const {
   return as_view(node);
 }
 
-// A large broadcast of a constant stays a node. Its readers can often use the small constant
-// directly, and otherwise the step that copies it takes less flash than its result would.
+// A large broadcast of a constant is not folded. Its readers can often use the small constant
+// directly, and otherwise a step that copies it takes less flash than the folded result would.
 bool op::Slice::is_worth_folding(const Node& node) const {
   constexpr std::int64_t kLargeBroadcast = 1 << 16;
   return node.count() <= std::max(kLargeBroadcast, node.inputs[0]->count());
 }
 
-// An unrolled loop takes thousands of slices of one tensor.
+// Slices need a hash because an unrolled loop takes thousands of different slices of one tensor.
 std::size_t op::Slice::hash() const {
   std::size_t result = 0;
   for (const std::int64_t start : starts)

@@ -1,4 +1,4 @@
-// The strided slice, which also broadcasts.
+// The strided slice, and the builders that are based on it: splitting, broadcasting and tiling.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,8 @@
 namespace ingot {
 namespace op {
 
-// Position i on each axis comes from position start + i * step. A step of zero broadcasts.
+// On each axis, position i of the result is position `starts[axis] + i * steps[axis]` of the input.
+// A step of zero broadcasts, and a negative step reverses.
 struct Slice {
   Shape starts;
   Shape steps;
@@ -29,18 +30,20 @@ struct Slice {
 
 }  // namespace op
 
-// `count` positions on one axis.
+// Takes `count` positions of `x` along `axis`, beginning at `start` and `step` apart.
 Value slice(Value x, std::size_t axis, std::int64_t start, std::int64_t count,
             std::int64_t step = 1);
 
-// As Python's x[start:stop:step] on one axis.
+// Slices `axis` as Python's x[start:stop:step] does, including negative and out-of-range bounds.
 Value slice_between(Value x, std::size_t axis, std::int64_t start, std::int64_t stop,
                     std::int64_t step);
 
+// Cuts `x` along `axis` into consecutive parts with the extents `sizes`.
 Values split(Value x, std::int64_t axis, const Shape& sizes);
 
 Value broadcast_to(Value x, const Shape& shape);
 
+// Repeats the whole of `x` `repeats[axis]` times along each axis, as numpy.tile does.
 Value tile(Value x, const Shape& repeats);
 
 }  // namespace ingot

@@ -1,4 +1,4 @@
-// The float32 softmax and log-softmax along one axis.
+// The builder, lowering, int8 conversion and shader recipe of the float32 softmax.
 #include "compiler/ops/softmax.h"
 
 #include <ingot/kernels.h>

@@ -9,6 +9,7 @@
 namespace ingot {
 namespace op {
 
+// Computes the softmax of its input along `axis`, or the logarithm of that if `log` is set.
 struct Softmax {
   std::size_t axis;
   bool log = false;

@@ -1,3 +1,4 @@
+// Builds a look-up table by constant-folding an elementwise expression on all 256 int8 values.
 #include "compiler/ops/tabulate.h"
 
 #include <algorithm>
@@ -8,15 +9,17 @@
 namespace ingot {
 namespace {
 
-// Evaluates a function on all 256 values of its source, by constant folding.
+// Evaluates an elementwise expression on all 256 values of its one int8 source, by constant
+// folding.
 class Evaluation {
  public:
   Value source() const { return source_; }
 
-  // A constant of one or 256 elements, or null.
+  // Returns the values of `node` as a constant: 256 elements, or one if it does not depend on the
+  // source. Returns null if `node` cannot be tabulated.
   Value of(Value node) {
     if (const auto known = values_.find(node); known != values_.end()) return known->second;
-    // An activation is a handful of nodes.
+    // Give up on large expressions, since an activation function has only a handful of nodes.
     constexpr std::size_t kMostNodes = 64;
     return ++visited_ <= kMostNodes ? values_[node] = evaluate(node) : nullptr;
   }
@@ -29,7 +32,8 @@ class Evaluation {
     Values inputs;
     Shape shape;
     for (const Value input : node->inputs) {
-      // An integer division may fail on a value that never occurs.
+      // Integer operands are refused, because an integer division could fail on one of the 256
+      // values even if the model never produces that value.
       if (input->element() != Type::kFloat32 && input->element() != Type::kBool) return nullptr;
       if (inputs.emplace_back(of(input)) == nullptr) return nullptr;
       shape = broadcast_shapes(shape, inputs.back()->shape());

@@ -1,4 +1,5 @@
-// The positions of the k largest or smallest elements along an axis.
+// The builder, lowering and shader recipe of top-k. The builder transposes the chosen axis to the
+// end, and back again.
 #include "compiler/ops/top_k.h"
 
 #include <algorithm>

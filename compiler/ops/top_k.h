@@ -1,4 +1,4 @@
-// The positions of the k largest or smallest elements along an axis.
+// Top-k, which finds the positions of the k largest or smallest elements along an axis.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,8 @@
 namespace ingot {
 namespace op {
 
-// The positions of the first few elements of the last axis, were it sorted.
+// Gives the int64 positions of the k largest or smallest elements along the last axis of its input,
+// best first. k is the extent of the result's last axis.
 struct TopK {
   bool takes_largest = true;
 
@@ -23,8 +24,8 @@ struct TopK {
 
 }  // namespace op
 
-// The int64 positions of the k largest or smallest elements, best first. Of equals the earlier
-// wins.
+// Returns the int64 positions of the `k` largest or smallest elements along `axis`, best first.
+// Among equal elements, the earlier comes first.
 Value top_k_positions(Value x, std::int64_t axis, std::int64_t k, bool takes_largest = true);
 
 }  // namespace ingot

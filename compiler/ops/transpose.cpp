@@ -1,4 +1,5 @@
-// The transpose, and the helper with which other operations move in front of one.
+// The builders and simplifications of transposes, which lower to a strided copy, and the members of
+// `Transposed`.
 #include "compiler/ops/transpose.h"
 
 #include <algorithm>

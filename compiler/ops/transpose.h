@@ -1,4 +1,4 @@
-// The transpose, and the helper with which other operations move in front of one.
+// The transpose, and `Transposed`, which helps other operations to swap places with a transpose.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@
 namespace ingot {
 namespace op {
 
-// Axis i of the result is axis `order[i]` of the input.
+// Permutes the axes of its input: axis i of the result is axis `order[i]` of the input.
 struct Transpose {
   std::vector<std::size_t> order;
 
@@ -28,27 +28,32 @@ struct Transpose {
 
 }  // namespace op
 
+// Both overloads permute the axes of `x`. An `AxisList` is checked and may hold negative axes,
+// while an `AxisOrder` must already be a valid permutation.
 Value transpose(Value x, const AxisList& order);
 Value transpose(Value x, const AxisOrder& order);
 Value swap_last_axes(Value x);
 
-// A node that reads a transpose, as `Op::before_transpose` sees it. The operation rebuilds itself
-// on `source`, with its axes renumbered, and the transpose is applied to its result instead.
+// The argument of `before_transpose`: a node, and a transpose that the node reads. The node's
+// operation rebuilds itself on the transpose's input, `source`, with its axes renumbered. The
+// transpose is then applied to the new result instead.
 class Transposed {
  public:
   Transposed(Value reader, Value transposed);
 
-  // Puts a list with an entry for each axis of the node into the order of the source's axes.
+  // Reorders `list`, which has an entry for each axis of `node`, to match the axes of `source`.
   Shape untransposed(const Shape& list) const;
-  // Adds transpose(op(inputs)).
+  // Adds transpose(op(inputs)) to the graph, as the replacement for `node`.
   Value rebuild(Op op, Values inputs) const;
-  // The same with every input of the node transposed back. It gives null if that would add a copy.
+  // Calls `rebuild` with the inverse transpose applied to every input of `node`. Returns null if
+  // any input would need a new transpose node, which would cost a copy.
   Value rebuild_with_all_inputs(Op op) const;
-  // The same for an elementwise operation. It gives null if the transposed input is broadcast.
+  // Calls `rebuild_with_all_inputs` with the node's own elementwise operation. Returns null if the
+  // transposed input is broadcast.
   Value rebuild_elementwise() const;
 
   Value node;
-  // The transpose's order, and its input.
+  // `order` is the transpose's permutation, and `source` is the transpose's input.
   AxisOrder order;
   Value source;
 };

@@ -1,4 +1,4 @@
-// The arithmetic of a window that moves over an image.
+// Checks sliding windows, and computes their padding and output sizes.
 #include "compiler/ops/window.h"
 
 #include <algorithm>

@@ -1,25 +1,26 @@
-// What convolution and pooling share: a window that moves over images of [batch, rows, columns,
-// channels].
+// Helpers for the sliding window of convolution and pooling, which moves over images of shape
+// [batch, rows, columns, channels].
 #pragma once
 
 #include "compiler/ir/graph.h"
 
 namespace ingot {
 
-// Throws unless `x` is a batch of images and is not empty.
+// Throws unless `x` has rank 4, as a batch of images does, and is not empty.
 void check_image(Value x);
-// Throws unless the numbers make sense and are small enough to compute with.
+// Throws unless the window's size, stride and dilation are positive, its padding is not negative,
+// and all of them are small enough not to overflow.
 void check_window(const Window& window);
 
-// Sets the least padding with which the output has `extent / stride` positions, rounded up. An odd
-// one goes after the input unless `extra_first`.
+// Sets "same" padding in `sweep`: the least that gives ceil(extent / stride) output positions. If
+// the total is odd, the extra element goes after the input, or before it with `extra_first`.
 void pad_to_same(Sweep& sweep, std::int64_t extent, bool extra_first = false);
 
-// The positions that the window takes along an axis of `extent`. With `rounds_up`, a last window
-// may hang over the end of the padding, as long as it starts before the padding.
+// Returns the number of window positions along an input axis of size `extent`. With `rounds_up`,
+// the last window may extend past the end padding, as long as it starts before that padding.
 std::int64_t count_outputs(const Sweep& sweep, std::int64_t extent, bool rounds_up = false);
-// Whether the axis is the rows or the columns, and each output on it reads just the input in its
-// place.
+// Returns whether `result.axis` is the row or column axis, and each output along it reads only the
+// input at the same position: a window of size 1, with stride 1 and no padding.
 bool has_one_tap(const Window& window, const ResultAxis& result);
 
 }  // namespace ingot

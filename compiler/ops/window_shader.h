@@ -1,4 +1,4 @@
-// The shader constants that convolutions, pooling and reductions in bands share.
+// The shader constants that convolutions, pooling and banded reductions share.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace ingot::spirv {
 
-// The constants of window.glsl.
+// Returns the constants with which window.glsl describes `window`.
 inline Constants window_constants(const fb::Window& window) {
   Constants constants;
   for (const auto& [name, s] : {std::pair<std::string, fb::Sweep>("kRows", window.rows()),
@@ -23,7 +23,7 @@ inline Constants window_constants(const fb::Window& window) {
   return constants;
 }
 
-// Those of kernels/pool/rules.glsl, from a Pool or an Accumulate.
+// Returns the constants of kernels/pool/rules.glsl. `p` is an `fb::Pool` or an `fb::Accumulate`.
 template <typename Params>
 Constants pooling_constants(const Request& request, const Params& p) {
   return {{"kIsInt8", request.takes(Type::kInt8)},

@@ -1,3 +1,5 @@
+// Transforms a convolution's weights for Winograd's method, and lowers it to three steps for each
+// slab of the image.
 #include "compiler/ops/winograd.h"
 
 #include <ingot/kernels.h>
@@ -19,7 +21,9 @@ std::int64_t count_tiles(const Shape& shape, std::int64_t tile) {
   return shape[0] * divide_up(shape[1], tile) * divide_up(shape[2], tile);
 }
 
-// Three taps as a polynomial's values at the points, each divided by its distances to the others.
+// Returns Winograd's one-dimensional weight transform of the taps `g0`, `g1` and `g2`. The taps are
+// the coefficients of a polynomial. It is evaluated at each interpolation point, and each value is
+// divided by the product of that point's distances to the other points.
 std::array<double, count_points(4)> at_points(std::uint32_t tile, double g0, double g1, double g2) {
   if (tile == 2) return {g0, (g0 + g1 + g2) / 2, (g0 - g1 + g2) / 2, g2};
   constexpr double kNear = kernels::conv::kNear;
@@ -61,15 +65,17 @@ Bytes transform_weights(Value weights, const Layout& layout, std::uint32_t tile)
   return to_bytes(points);
 }
 
-// Some whole images, or some rows of one, which go through the three steps together.
+// The part of a batch that goes through Winograd's three steps together: either some whole images,
+// or some rows of one image.
 struct Slab {
   fb::Window window;
   Access input;
   Access output;
 };
 
-// The transformed tensors are up to four times the size of the images. Slabs of about `usual_tiles`
-// keep them small, and in the cache from one step to the next.
+// Cuts a convolution into slabs of about `usual_tiles` tiles each. The transformed tensors are up
+// to four times the size of the images, and slabs keep them small enough to stay in the cache from
+// one step to the next.
 std::vector<Slab> cut_into_slabs(const fb::Window& whole, std::uint32_t tile,
                                  std::uint32_t usual_tiles, const Access& input,
                                  const Access& output) {
@@ -77,7 +83,8 @@ std::vector<Slab> cut_into_slabs(const fb::Window& whole, std::uint32_t tile,
   const std::uint32_t down = divide_up(rows.output(), tile);
   const std::uint32_t tiles_per_image = down * divide_up(whole.columns().output(), tile);
   const std::uint32_t most_images = divide_up(usual_tiles, tiles_per_image);
-  // With more padding than one row, a slab might read no input at all.
+  // An image is cut only if it has at most one row of padding at each end. With more, a slab might
+  // read no input at all.
   const bool can_cut = rows.before() <= 1 && rows.output() <= rows.input() + rows.before() - 1;
   const std::uint32_t cuts = can_cut ? std::max(tiles_per_image / usual_tiles, 1U) : 1;
   const std::uint32_t height = divide_up(down, cuts) * tile;
@@ -108,7 +115,8 @@ std::vector<Slab> cut_into_slabs(const fb::Window& whole, std::uint32_t tile,
 
 }  // namespace
 
-// With few channels the transforms cost what they save, and with few tiles the larger weights do.
+// The size thresholds exclude layers that would not gain. With few channels the transforms cost as
+// much as the method saves, and with few tiles so does reading the larger weights.
 bool suits_winograd(const Node& node, const op::Conv& op, std::uint32_t tile) {
   if (tile == 0) return false;
   const Value weights = node.inputs[1];
@@ -137,7 +145,7 @@ void lower_winograd(Lowering& to, const Node& node, const op::Conv& op) {
   const Access transformed = to.derive_constant(
       weights, {count_points(tile)}, [&] { return transform_weights(weights, layout, tile); });
   const Access result = to.access(&node);
-  // Each slab reads all of the weights again, so layers with more of them take larger slabs.
+  // Each slab reads all the weights again, so layers with more weights get larger slabs.
   const std::uint32_t usual_tiles =
       std::max(48U, std::min(layout.rows, outputs)) * to.options().threads;
 

@@ -1,3 +1,6 @@
+// Moves a dequantisation past operations that only pick elements, so that they work on integers:
+//
+//   slice(dequantize(x))  ->  dequantize(slice(x))
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +11,8 @@
 namespace ingot {
 namespace {
 
-// What becomes of scales along an axis when `node` moves the elements. Null if they are scattered.
+// Returns the quantisation that applies after `node` has moved the elements. Per-axis scales follow
+// their axis through a transpose or a view. Returns nothing if the axis cannot be followed.
 std::optional<Quantization> moved_scales(Value node, Quantization quantization) {
   if (quantization.is_per_tensor()) return quantization;
   const Shape& before = node->inputs[0]->shape();
@@ -27,7 +31,8 @@ std::optional<Quantization> moved_scales(Value node, Quantization quantization) 
   return std::nullopt;
 }
 
-// The int8 that stands for exactly this constant, or null.
+// Returns an int8 scalar that represents the uniform constant `real` exactly under `quantization`,
+// or null if there is none.
 Value exact_integer(Value real, const Quantization& quantization) {
   const std::optional<double> number = uniform_value(real);
   if (!number) return nullptr;

@@ -1,10 +1,14 @@
-// With stride s, position q s + p of the result is the sum over j of input[q - j] weights[j s + p].
-// So each phase p is an ordinary convolution with every s-th tap, and none multiplies inserted
-// zeros. One convolution computes all the phases as channels, and a copy interleaves them.
+// Replaces a transposed convolution with ordinary convolutions and an interleaving copy.
 //
-// Phases may differ in their taps: with 3 taps and stride 2, one has two and the other one. Integer
-// weights are filled up with zeros. Float weights are not, because zero times an infinite input
-// would put NaN outside that input's window, so each group of like phases gets its own convolution.
+// With stride s, output position q * s + p is the sum over j of input[q - j] * weights[j * s + p].
+// The outputs with the same p are called a phase. Each phase is an ordinary convolution with every
+// s-th tap, so no kernel multiplies inserted zeros. One convolution computes all the phases as
+// extra channels, and a copy interleaves them.
+//
+// Phases may have different numbers of taps: with 3 taps and stride 2, one phase has two and the
+// other has one. Integer weights are padded with zeros to make the phases equal. Float weights are
+// not, because zero times an infinite input would put NaN outside that input's window. Instead,
+// each group of phases with the same taps gets its own convolution.
 #include <algorithm>
 #include <numeric>
 
@@ -15,8 +19,8 @@
 namespace ingot {
 namespace {
 
-// Splits the taps on `axis` into two axes: a phase's taps, last first, and the phases. Changes
-// `sweep` to match.
+// Splits the tap axis `axis` of `weights` into two axes: the taps of one phase in reverse order,
+// and then the phases. Missing taps are filled with `zero`. Updates `sweep` to describe one phase.
 Value split_phases(Value weights, std::size_t axis, Sweep& sweep, Value zero) {
   const auto extend = [&](Value x, std::size_t at, std::int64_t extent) {
     Shape after(x->rank());
@@ -39,7 +43,8 @@ Value split_phases(Value weights, std::size_t axis, Sweep& sweep, Value zero) {
                sweep.taps - 1, sweep.taps, -1);
 }
 
-// From one number for each channel to one for each group, phase and channel of the group.
+// Repeats per-channel `numbers`, such as scales, for every phase. The input is ordered as
+// [groups, channels] and the result as [groups, phases, channels].
 std::vector<double> for_each_phase(const std::vector<double>& numbers, std::int64_t groups,
                                    std::int64_t phases) {
   std::vector<double> repeated;
@@ -51,7 +56,8 @@ std::vector<double> for_each_phase(const std::vector<double>& numbers, std::int6
   return repeated;
 }
 
-// Neighbouring phases that use the same of the taps that `split_phases` gives them.
+// A run of consecutive phases that use the same subset of the taps that `split_phases` gives them.
+// Their other taps are zero padding.
 struct PhaseGroup {
   std::int64_t first_phase = 0;
   std::int64_t phases = 1;
@@ -60,7 +66,8 @@ struct PhaseGroup {
   std::int64_t tap_step = 1;
 };
 
-// `split` is what `split_phases` made of `original`.
+// Groups the phases of one axis by the taps that they use. `split` is the sweep that `split_phases`
+// made from `original`. With `fills_up`, zero padding counts as taps, so there is only one group.
 std::vector<PhaseGroup> group_phases(const Sweep& original, const Sweep& split, bool fills_up) {
   const std::int64_t stride = original.stride;
   if (fills_up || stride == 1) return {{.phases = stride, .taps = split.taps}};
@@ -82,10 +89,11 @@ std::vector<PhaseGroup> group_phases(const Sweep& original, const Sweep& split, 
   return groups;
 }
 
-// One group of phases down and one across, as [batch, rows, columns, groups, phases down, phases
-// across, outputs]. `all` is the convolution for all phases, `weights` are its [groups, outputs,
-// tap rows, phases down, tap columns, phases across, inputs], and `image` is its batch, rows and
-// columns.
+// Builds the convolution for one vertical and one horizontal group of phases. The result is
+// [batch, rows, columns, groups, phases down, phases across, outputs]. `all` is the convolution for
+// all phases, and `weights` is its
+// [groups, outputs, tap rows, phases down, tap columns, phases across, inputs]. `image` holds the
+// result's batch, rows and columns.
 Value convolve_phases(Value node, const op::Conv& all, Value weights, const Shape& image,
                       const std::array<PhaseGroup, 2>& group) {
   const std::int64_t outputs = weights->shape()[1];
@@ -139,7 +147,8 @@ Value expand(Value node, const op::Conv& original) {
     Sweep& sweep = conv.window.at(axis - 1);
     groups.at(axis - 1) =
         group_phases(original.window.at(axis - 1), sweep, conv.integer.has_value());
-    // Leading positions are left uncomputed as far as no group's padding becomes negative.
+    // The first `sweep.before` outputs are cropped away. Skip computing as many of them as possible
+    // without making any group's padding negative.
     const std::int64_t latest =
         std::ranges::max(groups.at(axis - 1), {}, &PhaseGroup::first_tap).first_tap;
     const std::int64_t first = std::min(sweep.before / sweep.stride, sweep.span() - 1 - latest);

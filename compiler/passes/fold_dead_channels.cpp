@@ -1,3 +1,8 @@
+// Removes the dead output channels of int8 convolutions. A channel is dead if its weights are all
+// zero, as after pruning, so that its output is constant. The 1 x 1 convolution that reads the
+// channel adds its contribution to its own bias instead:
+//
+//   conv -> [depthwise ->] 1 x 1 conv   becomes the same chain with fewer channels in between
 #include <algorithm>
 
 #include "compiler/ops/ops.h"
@@ -7,7 +12,7 @@
 namespace ingot {
 namespace {
 
-// The variants take channels so many at a time.
+// SIMD kernels process this many channels at a time, so the channels kept are a multiple of it.
 constexpr std::size_t kLanes = 8;
 
 const op::Conv* as_integer_conv(Value node) {
@@ -18,7 +23,8 @@ const op::Conv* as_integer_conv(Value node) {
   return is_fixed ? conv : nullptr;
 }
 
-// The convolution whose result `x` is, if nothing else reads that.
+// Returns the int8 convolution that produces `x`, if nothing else reads its result. Otherwise
+// returns null.
 Value private_conv(Value x) {
   const Value producer = sole_producer(x);
   const bool fits = producer != nullptr && producer->shape() == x->shape() &&
@@ -38,7 +44,7 @@ bool is_dead(Value conv, std::size_t channel) {
                              [&](std::byte w) { return w == zero; });
 }
 
-// What each channel gives when its sum is the bias alone.
+// Returns the output of each channel of `conv` when its accumulator holds only the bias.
 std::vector<std::int8_t> idle_results(Value conv) {
   Graph& graph = *conv->graph;
   const std::int64_t channels = conv->shape()[3];
@@ -57,7 +63,7 @@ Value keep_positions(Value constant, const Shape& kept, std::int64_t axis) {
                 constant->graph->add_constant(Tensor::of({std::ssize(kept)}, kept)), axis);
 }
 
-// The convolution of `x`, with only these output channels.
+// Rebuilds the convolution `node` on the input `x`, with only the output channels in `kept`.
 Value narrowed(Value node, Value x, const Shape& kept) {
   op::Conv conv = *node->as<op::Conv>();
   IntegerArithmetic integer = arithmetic_of(node);
@@ -76,7 +82,9 @@ Value narrowed(Value node, Value x, const Shape& kept) {
       node->type.moved_to(shape));
 }
 
-// `node` reads `last`, which is `first` or a depthwise convolution of that.
+// Removes the dead channels from the input of the 1 x 1 convolution `node`, or returns null if none
+// can go. `last` is the convolution that `node` reads. It is either the dense convolution `first`
+// itself, or a depthwise convolution that reads `first`.
 Value fold(Value node, Value last, Value first) {
   const auto channels = static_cast<std::size_t>(last->shape()[3]);
   const std::vector<std::int8_t> first_results = idle_results(first);
@@ -100,7 +108,7 @@ Value fold(Value node, Value last, Value first) {
     for (const std::size_t c : dead)
       sum += std::int64_t{results[c] - integer.input_zero_point} *
              (weights[n * channels + c] - integer.weight_zero_point);
-    bias[n] = static_cast<std::int32_t>(sum);  // Wraps, as the kernel's sum does.
+    bias[n] = static_cast<std::int32_t>(sum);  // Wraps, as the kernel's accumulator does.
   }
   Shape kept;
   for (std::size_t c = 0; c < channels; ++c) {

@@ -1,10 +1,14 @@
+// Merges explicit zero padding into the convolution that reads it, which saves a padded copy:
+//
+//   conv(pad(x, 0))  ->  conv(x) with more padding in its window
 #include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 
 namespace ingot {
 namespace {
 
-// `x` as the result of an op::Pad, if it is one or a transpose of one. Otherwise null.
+// Returns `x` if it is an `op::Pad`. If `x` is a transpose of an `op::Pad`, returns the equivalent
+// padding of a transpose. Otherwise returns null.
 Value as_padding(Value x) {
   if (x->is<op::Pad>()) return x;
   const auto* moved = x->as<op::Transpose>();
@@ -16,7 +20,8 @@ Value as_padding(Value x) {
   return x->graph->add(turned, {transpose(inputs[0], moved->order), inputs[1]}, x->type);
 }
 
-// Whether axis `a` of one shape is axis `b` of another with the same elements.
+// Returns whether axis `a` of the shape `one` and axis `b` of the shape `other` are the same axis,
+// where `other` is a reshape of `one`.
 bool is_same_axis(const Shape& one, std::size_t a, const Shape& other, std::size_t b) {
   return one[a] == other[b] && count_between(one, 0, a) == count_between(other, 0, b);
 }
@@ -31,7 +36,8 @@ void fold_padding(Graph& graph) {
     const Value padded = as_padding(image->is<op::View>() ? image->inputs[0] : image);
     const double zero = original->integer ? original->integer->input_zero_point : 0;
     if (padded == nullptr || uniform_value(padded->inputs[1]) != zero) return nullptr;
-    // A kernel may skip its own padding, but zero times infinity must give NaN.
+    // Zero times an infinite weight must give NaN, but a kernel may skip the taps in its own
+    // padding.
     if (has_non_finite(node->inputs[1])) return nullptr;
 
     op::Conv conv = *original;

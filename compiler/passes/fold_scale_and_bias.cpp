@@ -1,3 +1,6 @@
+// Folds a constant per-channel scale or offset into the float matmul or convolution before it:
+//
+//   conv(x, w, b) * s + t  ->  conv(x, w * s, b * s + t)
 #include <algorithm>
 
 #include "compiler/ops/ops.h"
@@ -7,14 +10,15 @@
 namespace ingot {
 namespace {
 
-// `constant`, which is broadcast over `user`, as one finite number for each channel of `product`.
-// Null if it varies in any other way.
+// Returns `constant` as a list of one finite number for each output channel of `product`. `user` is
+// the elementwise node that combines the two. Returns null if `constant` varies along any other
+// axis.
 Value per_channel(Value constant, Value user, Value product) {
   if (!constant->is_constant() || user->count() != product->count() || has_non_finite(constant))
     return nullptr;
   const std::int64_t channels = product->shape().back();
   if (constant->count() == 1) return broadcast_to(reshape(constant, {1}), {channels});
-  // The user may see the product through a view, which must keep the channels innermost.
+  // `user` may read the product through a view, which must keep the channels as the innermost axis.
   const Shape shape = with_rank(constant->shape(), user->rank());
   const auto axis = static_cast<std::size_t>(std::ranges::find(shape, channels) - shape.begin());
   const bool fits = constant->count() == channels && axis < shape.size() &&
@@ -22,7 +26,8 @@ Value per_channel(Value constant, Value user, Value product) {
   return fits ? reshape(constant, {channels}) : nullptr;
 }
 
-// `node` applies a constant to its input number `side`.
+// Folds the elementwise `node` into the product that is its input number `side`, if the other input
+// is a per-channel constant. Returns null if it cannot.
 Value fold(Value node, std::size_t side) {
   const Value product = sole_producer(node->inputs[side]);
   const std::optional<std::size_t> axis =

@@ -1,3 +1,6 @@
+// Fuses a float clamp, such as a ReLU, into the matmul, convolution or pooling before it:
+//
+//   clamp(conv(x), 0, 6)  ->  conv(x) with the activation [0, 6]
 #include <algorithm>
 
 #include "compiler/ops/ops.h"

@@ -1,3 +1,7 @@
+// Joins consecutive float elementwise functions on large tensors into one `op::Chain`, which makes
+// a single pass over memory:
+//
+//   sigmoid(add(mul(x, a), b))  ->  chain(x, a, b) with the links mul, add, sigmoid
 #include <algorithm>
 #include <cstring>
 
@@ -11,26 +15,30 @@ namespace {
 using kernels::elementwise::kFirstConstant;
 using kernels::elementwise::kRunning;
 
-// In the order of `fb::Function`.
+// The functions that a chain supports, in the order of `fb::Function`.
 constexpr std::array kFunctions{
     fn::kAdd,       fn::kSub, fn::kMul,  fn::kDiv, fn::kMin, fn::kMax,     fn::kClamp, fn::kPrelu,
     fn::kHardSwish, fn::kAbs, fn::kSqrt, fn::kExp, fn::kLog, fn::kSigmoid, fn::kTanh,  fn::kErf};
-// A smaller tensor stays in the first-level cache anyway.
+// A smaller tensor stays in the first-level cache between steps, so fusing would gain nothing.
 constexpr std::int64_t kLeastElements = 8192;
 constexpr std::size_t kMostLinks = 16;
 
-// These differ a little between machines.
+// Returns whether `f` is one of the transcendental functions, whose results differ slightly between
+// machines.
 bool is_approximate(const Function& f) {
   return std::ranges::count(std::span(kFunctions).last(5), f) != 0;
 }
 
-// The self-test sees only a chain's ends, so nothing in one may magnify such a difference.
+// Returns whether `f` can magnify a small relative error in its input. Such a function may not
+// follow an approximate one in a chain, because the self-test sees only a chain's inputs and
+// output.
 bool may_magnify(const Function& f) {
   return is_approximate(f) || f == fn::kAdd || f == fn::kSub || f == fn::kHardSwish;
 }
 
 struct Builder {
-  // Appends a node, whose input `running` is the result so far. False if it cannot.
+  // Appends `node` to the chain, and returns false if it cannot be appended. `running` is the input
+  // of `node` that the chain has computed so far, or null for the first link.
   bool append(Value node, Value running) {
     const auto* op = node->as<op::Elementwise>();
     if (op == nullptr || node->element() != Type::kFloat32 || chain.links.size() == kMostLinks)

@@ -1,3 +1,6 @@
+// Fuses a float addition into the matmul or convolution that produces one of its operands:
+//
+//   add(conv(x, w, b), y)  ->  conv(x, w, b, y) with `y` as the residual
 #include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
@@ -5,7 +8,8 @@
 namespace ingot {
 namespace {
 
-// `node` adds something to its input number `side`.
+// Fuses the addition `node` into the product that is its input number `side`. The other input
+// becomes the residual. Returns null if it cannot.
 Value fuse(Value node, std::size_t side) {
   const Value product = sole_producer(node->inputs[side]);
   const Value other = node->inputs[1 - side];
@@ -28,7 +32,7 @@ Value fuse(Value node, std::size_t side) {
 void fuse_residuals(Graph& graph) {
   graph.rewrite([](Value node) -> Value {
     if (!node->is(fn::kAdd) || node->element() != Type::kFloat32) return nullptr;
-    // The later product finds the other input ready.
+    // Try the later input first, because the other input has already been computed when it runs.
     const std::size_t later = node->inputs[1]->id > node->inputs[0]->id ? 1 : 0;
     const Value fused = fuse(node, later);
     return fused != nullptr ? fused : fuse(node, 1 - later);

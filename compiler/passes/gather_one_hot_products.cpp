@@ -1,3 +1,6 @@
+// Replaces the product of a one-hot encoding and constant weights with a look-up of their rows:
+//
+//   matmul(one_hot(indices), weights)  ->  gather(weights, indices)
 #include <algorithm>
 
 #include "compiler/ops/ops.h"
@@ -6,13 +9,15 @@
 namespace ingot {
 namespace {
 
-// Looks through a view that leaves the last axis alone.
+// If `x` is a view that keeps the extent of the last axis, returns its input. Otherwise returns
+// `x`.
 Value before_view(Value x) {
   const Value source = x->is<op::View>() ? x->inputs[0] : x;
   return source->rank() != 0 && source->shape().back() == x->shape().back() ? source : x;
 }
 
-// If `x` is a one-hot along its last axis: the integers that it encodes. Otherwise null.
+// If `x` is a one-hot encoding along its last axis, returns the integers that it encodes. Otherwise
+// returns null.
 Value hot_indices(Value x) {
   x = before_view(x);
   const bool selects = x->is(fn::kSelect) && x->inputs[0]->shape() == x->shape() &&
@@ -37,10 +42,12 @@ Value gather_rows(Value node) {
     return nullptr;
   const Value indices = hot_indices(node->inputs[0]);
   if (indices == nullptr) return nullptr;
-  // Zero times infinity would be NaN.
+  // A non-finite weight times zero gives NaN in the matmul, which a gather would not reproduce.
   if (has_non_finite(node->inputs[1])) return nullptr;
 
-  // An index with no place gives a row of zeros, which is both row `depth` and row -1.
+  // An index outside
+  // [0, depth) encodes as all zeros. Append a row of zeros to the table, and clamp the indices to
+  // [-1, depth], both ends of which select that row.
   Value table = product->b_is_transposed ? swap_last_axes(node->inputs[1]) : node->inputs[1];
   const auto depth = static_cast<double>(table->shape()[0]);
   table = concat({table, broadcast_to(scalar(table, 0), {1, table->shape()[1]})}, 0);

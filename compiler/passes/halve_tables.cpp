@@ -1,3 +1,6 @@
+// Stores a float32 embedding table as float16 if that loses nothing, which halves its size:
+//
+//   gather(float32 table, indices)  ->  cast(gather(float16 table, indices), float32)
 #include <set>
 
 #include "compiler/ops/ops.h"
@@ -6,7 +9,8 @@
 namespace ingot {
 namespace {
 
-// A gather needs a cast after it, which pays only for a part of a large table.
+// Returns whether `user` benefits from a float16 table. Embedding bags read float16 directly. A
+// gather needs a cast after it, which is worthwhile only if it reads at most half of a large table.
 bool gains_from_half(const Node& user) {
   constexpr std::int64_t kLeastTableElements = 1024;
   return user.is<op::Bags>() ||
@@ -14,7 +18,8 @@ bool gains_from_half(const Node& user) {
           user.inputs[0]->count() >= std::max(kLeastTableElements, 2 * user.count()));
 }
 
-// The constants that some node needs as they are. Their bytes outlive a rewrite.
+// Returns the constants that some node needs in their original type, and so must not be halved.
+// They are identified by their data pointers, which stay valid across a rewrite.
 std::set<const Bytes*> find_whole_constants(const Graph& graph) {
   std::set<const Bytes*> whole;
   for (const Value node : graph.live_nodes()) {

@@ -1,6 +1,10 @@
-// An isolation forest is exported as one ensemble for each tree, on its own choice of features.
-// Each gives the number of a leaf, some twenty nodes make a path length of that, and a sum joins
-// them.
+// Merges many small forests, and the arithmetic on their results, into one forest:
+//
+//   f(tree_a(x)) + g(tree_b(x))  ->  forest(x), with f and g folded into the leaf values
+//
+// This pattern comes from isolation forests, which are exported as one ensemble for each tree, each
+// on its own subset of the features. Each ensemble outputs a leaf number, about twenty nodes
+// convert that number to a path length, and a sum adds up the lengths.
 #include <algorithm>
 
 #include "compiler/ops/ops.h"
@@ -10,7 +14,8 @@
 namespace ingot {
 namespace {
 
-// A forest that reads a constant choice of features reads the originals instead.
+// If the forest's input is a gather of constant columns, renumbers the trees' features so that the
+// forest reads the gather's input directly. Otherwise returns null.
 Value read_original_features(Value node, op::Forest forest) {
   const Value picked = node->inputs[0];
   const auto* gather = picked->as<op::Gather>();
@@ -31,10 +36,12 @@ Value read_original_features(Value node, op::Forest forest) {
   return node->graph->add(forest, {picked->inputs[0]}, node->type);
 }
 
-// Follows the values that depend on nothing but which leaf of one tree a row reaches.
+// Tracks the values that depend only on which leaf of a single tree a row reaches. Such a value can
+// be precomputed for every leaf.
 class LeafFunctions {
  public:
-  // The node as a tree of its own, if it is such a value and float32. Otherwise null.
+  // If `node` is float32 and depends only on the leaf reached in one tree, returns a copy of that
+  // tree whose leaves hold the node's values. Otherwise returns null.
   Value as_tree(Value node) {
     const Function function = find(node);
     if (function.values == nullptr) return nullptr;
@@ -60,10 +67,11 @@ class LeafFunctions {
  private:
   struct Function {
     Value tree = nullptr;
-    Value values = nullptr;  // A constant, with an element for each leaf.
+    Value values = nullptr;  // A constant that holds the value at each leaf of `tree`.
   };
 
-  // Whether it is a list that the node looks each element up in.
+  // Returns whether input number `input` of `node` is a constant list that is used as a look-up
+  // table: a gather's table or a bucketize's boundaries.
   static bool is_table(Value node, std::size_t input) {
     const auto* gather = node->as<op::Gather>();
     const bool is_searched = node->is<op::Bucketize>() && input == 1;
@@ -94,7 +102,8 @@ class LeafFunctions {
       return {result.tree,
               node->graph->add(node->op, inputs, {node->element(), result.values->shape()})};
     } catch (const Error&) {
-      return {};  // It fails at some leaf, and so must fail when a run gets there.
+      // The node fails for some leaf. Keep it, so that a run which reaches that leaf fails too.
+      return {};
     }
   }
 

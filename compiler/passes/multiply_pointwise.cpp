@@ -1,3 +1,7 @@
+// Turns a convolution into a matmul if its patches are already contiguous rows in memory. That is
+// true of a 1 x 1 convolution with stride 1, and of one whose window covers the whole image:
+//
+//   conv(x, w)  ->  reshape(matmul(reshape(x), transpose(w)))
 #include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 

@@ -1,5 +1,5 @@
-// The rewrites of a graph. Each keeps what the graph computes, and drops the nodes that nothing
-// reads.
+// The passes that optimise a graph. Each pass preserves what the graph computes, and also drops
+// dead nodes.
 #pragma once
 
 #include "compiler/ir/graph.h"
@@ -8,87 +8,93 @@
 namespace ingot {
 
 enum class Phase : std::uint8_t {
-  kSimplify,  // Finds the one operation that a pattern of nodes stands for.
-  kQuantize,  // Finds the integer arithmetic.
+  kSimplify,  // Replaces a pattern of nodes with the single operation that it computes.
+  kQuantize,  // Replaces dequantise, compute, quantise with integer operations.
   kFuse,      // Chooses layouts, and merges nodes into their neighbours.
-  kTune,      // Does what depends on the target.
+  kTune,      // Applies optimisations that depend on the target.
 };
 
 struct Pass {
   Phase phase;
   std::string_view name;
   void (*run)(Graph& graph);
-  // Only a pass that tunes has this. It says whether the pass should run.
+  // Returns whether the pass should run for this target. Only passes in `Phase::kTune` set it, and
+  // a pass without it always runs.
   bool (*suits)(const Target& target, bool for_shaders) = nullptr;
 };
 
-// The passes in order. One may be listed twice.
+// Returns the passes in the order in which they run. A pass may appear more than once.
 std::span<const Pass> all_passes();
 
-// Runs them all. `after_each` is called for every row of the table, also if the pass did not suit.
+// Runs all the passes on `graph`. `after_each` is called for every entry of `all_passes`, even one
+// that was skipped because it does not suit the target.
 void optimize(Graph& graph, const Target& target, bool for_shaders = false,
               const std::function<void(const Pass&)>& after_each = {});
 
-// Folds whatever depends only on the leaf of one tree into that leaf, and a sum of forests into
-// one.
+// Folds any calculation that depends only on the leaf reached in one tree into that tree's leaf
+// values, and merges a sum of forests into one forest.
 void merge_forests(Graph& graph);
 
-// Turns a sum of comparisons with a list of constants into one bucketize.
+// Replaces a sum of comparisons against a list of constants with one bucketize.
 void recognize_compare_and_sum(Graph& graph);
 
-// Turns any elementwise calculation that counts the constants below its one input, such as an
-// unrolled binary search, into one bucketize.
+// Replaces any elementwise calculation that counts the constants below its one input, such as an
+// unrolled binary search, with one bucketize.
 void recognize_bucket_search(Graph& graph);
 
-// Turns the product of a one-hot and constant weights into a gather of their rows.
+// Replaces the product of a one-hot encoding and constant weights with a gather of the weights'
+// rows.
 void gather_one_hot_products(Graph& graph);
 
-// Stores as float16 an embedding table whose every number is one. That undoes the folding of a cast
-// from float16.
+// Stores a float32 embedding table as float16 if every element is exactly representable. This
+// undoes the constant folding of a cast from float16.
 void halve_tables(Graph& graph);
 
-// Moves each op::Dequantize past the operations that only pick elements, which then work on
-// integers.
+// Moves each `op::Dequantize` past the operations that only pick elements, such as slices, so that
+// those operations work on integers.
 void delay_dequantization(Graph& graph);
 
-// Turns dequantise, compute, quantise into integer operations. Any op::Dequantize that is left
-// becomes ordinary arithmetic.
+// Replaces the pattern "dequantise, compute in float, quantise" with integer operations. Any
+// `op::Dequantize` that is left becomes ordinary elementwise arithmetic.
 void use_integer_kernels(Graph& graph);
 
-// Moves transposes towards the outputs, until they cancel. Importers wrap each channels-first
-// operator in two, so this is what makes a whole network channels-last.
+// Moves transposes towards the outputs until they cancel. Importers wrap each channels-first
+// operator in two transposes, so this pass is what makes a whole network channels-last.
 void sink_transposes(Graph& graph);
 
-// Lets a matmul read an operand as it was before a transpose, instead of a transposed copy.
+// Makes a matmul read the input of a transpose directly, instead of a transposed copy.
 void absorb_transposes(Graph& graph);
 
-// Lets a convolution pad its input itself, instead of reading a padded copy.
+// Makes a convolution apply zero padding itself, instead of reading a padded copy of its input.
 void fold_padding(Graph& graph);
 
-// Folds a constant scale and offset for each channel into the product before them: a bias, a batch
-// normalisation, or Gemm's alpha.
+// Folds a constant per-channel scale or offset, such as a bias, a batch normalisation or Gemm's
+// alpha, into the weights and bias of the matmul or convolution before it.
 void fold_scale_and_bias(Graph& graph);
 
-// Fuses a clamp, such as a ReLU, into the product or pooling before it.
+// Fuses a clamp, such as a ReLU, into the matmul, convolution or pooling before it.
 void fuse_activations(Graph& graph);
 
-// Drops the channels of int8 convolutions that are constant because their weights are zero, as
-// pruning leaves them. The 1 x 1 convolution that reads them takes their share into its bias,
-// exactly.
+// Removes the output channels of int8 convolutions that are constant because their weights are all
+// zero, as after pruning. The 1 x 1 convolution that reads those channels adds their contribution
+// to its bias, so the result is exactly the same.
 void fold_dead_channels(Graph& graph);
 
-// Turns a transposed convolution into an ordinary one and a copy.
+// Replaces a transposed convolution with ordinary convolutions and a copy that interleaves them.
 void expand_transposed_convolutions(Graph& graph);
 
-// Turns a convolution whose patches already lie in memory as rows, such as a 1 x 1, into a matmul.
+// Replaces a convolution with a matmul if its patches are already contiguous rows in memory, as
+// they are for a 1 x 1 convolution.
 void multiply_pointwise(Graph& graph);
 
-// Makes a float tensor that is added to a matmul or a convolution its fourth input. No pass
-// that rebuilds products may come after this, but `fuse_activations`.
+// Fuses the addition of a float tensor into a matmul or convolution, as its fourth input. Other
+// passes do not expect that input, so `fuse_activations` is the only pass that rebuilds those
+// operations and may run after this one.
 void fuse_residuals(Graph& graph);
 
-// Joins float elementwise functions of large tensors, so that memory is passed over once. It comes
-// last, and only for CPUs with caches: a chain has no shader, and links every function.
+// Joins consecutive float elementwise functions of large tensors into one pass over memory. It runs
+// last, and only for CPUs with caches, because a chain has no shader and its kernel links the code
+// of every function that a chain can hold.
 void fuse_chains(Graph& graph);
 
 }  // namespace ingot

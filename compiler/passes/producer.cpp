@@ -1,3 +1,4 @@
+// Finds the producer of a value that has one use, and recognises clamps with constant bounds.
 #include "compiler/passes/producer.h"
 
 #include "compiler/ops/ops.h"

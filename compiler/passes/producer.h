@@ -1,14 +1,16 @@
-// Finding the operation that an elementwise node could be fused into.
+// Helpers for passes that fuse an elementwise node into the operation that produces its input.
 #pragma once
 
 #include "compiler/ir/graph.h"
 
 namespace ingot {
 
-// The node whose result `x` is, through any view, if nothing else reads either. Otherwise null.
+// Returns the node that computes `x`, looking through views. Returns null if that node or any of
+// the views has more than one use.
 Value sole_producer(Value x);
 
-// The bounds of a float32 node that clamps its first input between constants.
+// If `node` is a float32 clamp, minimum or maximum of its first input against uniform constants,
+// returns the bounds that it applies.
 std::optional<Activation> bounds_of(Value node);
 
 }  // namespace ingot

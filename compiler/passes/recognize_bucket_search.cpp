@@ -1,3 +1,8 @@
+// Replaces an elementwise calculation that finds a value's bucket with one bucketize:
+//
+//   an unrolled binary search for x in a constant table  ->  bucketize(x, boundaries)
+//
+// The calculation is recognised by its results and not by its structure; see staircase.h.
 #include <algorithm>
 
 #include "compiler/ops/ops.h"
@@ -8,13 +13,15 @@
 namespace ingot {
 namespace {
 
-// A staircase that rises from zero or more counts the boundaries at its steps, with a step of
-// several units being a repeated boundary. Null for any other.
+// Returns a bucketize that computes `staircase`, or null if there is none. The staircase must be
+// non-negative and non-decreasing. Each rise becomes a boundary, which is repeated n times for a
+// rise of n.
 Value as_bucketize(Value node, const Staircase& staircase) {
   std::vector<std::int64_t> heights = staircase.results.integers();
   const std::int64_t nan_bucket = heights.back();
   heights.pop_back();
-  // A search has no more buckets than its table suggests; anything taller would only waste flash.
+  // A real search has no more buckets than its table has entries. A taller staircase would need
+  // many repeated boundaries, which would only waste flash.
   const std::int64_t tallest = std::max<std::int64_t>(staircase.largest_table, 64);
   if (heights.front() < 0 || heights.back() > tallest || nan_bucket < 0 || nan_bucket > tallest ||
       !std::ranges::is_sorted(heights))
@@ -29,7 +36,8 @@ Value as_bucketize(Value node, const Staircase& staircase) {
     keys.resize(static_cast<std::size_t>(heights[i]), std::max(staircase.starts[i], lowest));
   op::Bucketize rule{.ties_go_up = true, .nan_bucket = static_cast<std::uint32_t>(nan_bucket)};
   if (keys.empty()) {
-    // No number passes the highest boundary from below.
+    // Every number is in bucket 0. Use the type's highest value as the only boundary, with ties
+    // going down, so that no number passes it.
     keys.push_back(-(lowest + (type == Type::kFloat32 ? 0 : 1)));
     rule.ties_go_up = false;
   }
@@ -46,7 +54,8 @@ void recognize_bucket_search(Graph& graph) {
     const bool is_index = node->element() == Type::kInt32 || node->element() == Type::kInt64;
     if (staircase == nullptr || staircase->source == nullptr || !is_index || node->is<op::View>())
       return nullptr;
-    // The search's intermediate bounds are replaced too, and are then left unread.
+    // The intermediate results of a search are replaced too, but they end up unread and are
+    // dropped.
     const Value buckets = as_bucketize(node, *staircase);
     if (buckets == nullptr) return nullptr;
     staircases.set(buckets, *staircase);

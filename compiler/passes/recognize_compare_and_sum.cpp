@@ -1,3 +1,6 @@
+// Replaces a count of the constant boundaries below each value with one bucketize:
+//
+//   reduce_sum(cast(boundaries < x))  ->  bucketize(x, sorted boundaries)
 #include <algorithm>
 #include <cmath>
 
@@ -7,8 +10,8 @@
 namespace ingot {
 namespace {
 
-// What each term of the sum is: a comparison of x with a boundary, perhaps negated, cast to a
-// number.
+// The terms of the sum: comparisons of `x` with constant `boundaries`, possibly negated, and cast
+// to numbers. The two flags say whether a tie and a NaN count as 1.
 struct Term {
   Value x;
   Value boundaries;
@@ -22,14 +25,15 @@ std::optional<Term> match_term(Value term) {
   const bool is_negated = term->is(fn::kNot);
   if (is_negated) term = term->inputs[0];
   if (!term->is(fn::kLess) && !term->is(fn::kLessEqual)) return std::nullopt;
-  // It must hold for the boundaries below x: b < x, b <= x, not x < b, or not x <= b.
+  // The comparison must be true for the boundaries b below x: b < x, b <= x, !(x < b) or !(x <= b).
   const Value boundaries = term->inputs[is_negated ? 1 : 0];
   if (!boundaries->is_constant()) return std::nullopt;
   return Term{term->inputs[is_negated ? 0 : 1], boundaries, term->is(fn::kLessEqual) != is_negated,
               is_negated};
 }
 
-// The one list that `boundaries` repeats along the reduced axes, sorted. Null if there is none.
+// Returns the boundaries as one sorted list. They must vary only along the axes that `sum` reduces,
+// and fill those axes of the shape `terms`. Returns null otherwise.
 Value sorted_list(Value boundaries, const Shape& terms, const op::Reduce& sum) {
   const Value all = reshape(boundaries, with_rank(boundaries->shape(), terms.size()));
   Value list = all;
@@ -37,10 +41,10 @@ Value sorted_list(Value boundaries, const Shape& terms, const op::Reduce& sum) {
     if (axis < sum.first || axis >= sum.end) list = slice(list, axis, 0, 1);
   }
   if (list->count() != count_between(terms, sum.first, sum.end)) return nullptr;
-  // NaN fails this too.
+  // Check that every position has the same list. A NaN boundary also fails this test.
   if (uniform_value(elementwise(fn::kEqual, {all, list})) != 1) return nullptr;
 
-  // A sum does not depend on the order of its terms.
+  // Sorting the boundaries is safe, because the sum does not depend on the order of its terms.
   Tensor sorted = reshape(list, {-1})->tensor();
   const auto sort_as = [&]<typename T>(T) {
     std::ranges::stable_sort(

@@ -1,5 +1,9 @@
-// Each rule turns operation(transpose(x)) into transpose(operation(x)). The graph merges transposes
-// that meet, and drops those that undo each other.
+// Moves transposes towards the outputs, one operation at a time:
+//
+//   operation(transpose(x))  ->  transpose(operation(x))
+//
+// Each operation supplies its rule as `before_transpose`, and this file has the rule for views.
+// `Graph::add` merges transposes that meet, and drops those that cancel.
 #include <algorithm>
 #include <numeric>
 
@@ -9,10 +13,12 @@
 namespace ingot {
 namespace {
 
-// A reshape can go first if each of its axes lies within axes that the transpose keeps together.
+// Rewrites reshape(transpose(x)) as transpose(reshape(x)), or returns null. That is possible if
+// each axis of the reshape falls within one run of axes that the transpose keeps adjacent and in
+// order.
 Value view_before_transpose(const Transposed& input) {
   struct Run {
-    std::size_t first_axis;  // In the source.
+    std::size_t first_axis;  // An axis of the transpose's input.
     std::size_t last_axis;
     std::int64_t count;
   };
@@ -33,7 +39,7 @@ Value view_before_transpose(const Transposed& input) {
     if (extent != 1 && run->count == 1) ++run;
     if (run->count % extent != 0) return nullptr;
     run->count /= extent;
-    // Leading axes of one element, such as a batch, stay in front.
+    // Leading axes of extent 1, such as a batch axis, stay in front.
     const bool leads =
         extent == 1 && std::ranges::all_of(places, [](std::size_t place) { return place == 0; });
     places.push_back(leads ? 0 : run->first_axis + 1);
@@ -50,7 +56,8 @@ Value view_before_transpose(const Transposed& input) {
 }  // namespace
 
 void sink_transposes(Graph& graph) {
-  // Where two transposes cancel, an earlier node comes up again. It must not be turned back.
+  // When two transposes cancel, the rule is shown an earlier node again. Nodes with ids up to
+  // `settled` are skipped, so that the rule does not undo its own work.
   std::size_t settled = 0;
   graph.rewrite([&](Value node) -> Value {
     if (node->id <= settled) return nullptr;

@@ -1,3 +1,4 @@
+// Derives the staircase of a node from those of its inputs, by evaluating the node on each piece.
 #include "compiler/passes/staircase.h"
 
 #include <algorithm>
@@ -10,14 +11,14 @@
 namespace ingot {
 namespace {
 
-// The lowest and highest keys of a type.
+// Returns the lowest and highest keys that a number of type `type` can have.
 std::pair<std::int64_t, std::int64_t> key_range(Type type) {
   if (type == Type::kFloat32) return {-kInfinityKey, kInfinityKey};
   if (type == Type::kInt32) return {INT32_MIN, INT32_MAX};
   return {INT64_MIN, INT64_MAX};
 }
 
-// Where a comparison with any of `values` can change its result.
+// Appends to `starts` the keys at which a comparison with any of `values` can change its result.
 void add_edges(const Tensor& values, std::vector<std::int64_t>& starts) {
   std::vector<std::int64_t> keys;
   if (values.type != Type::kFloat32) keys = values.integers();
@@ -41,7 +42,8 @@ void append(Tensor& list, std::span<const std::byte> element) {
   ++list.shape[0];
 }
 
-// The results on finer pieces, then for NaN.
+// Returns the staircase's result on each of the finer pieces that begin at `starts`, followed by
+// its result for NaN.
 Tensor sample(const Staircase& staircase, const std::vector<std::int64_t>& starts) {
   Tensor results{staircase.results.type, {0}};
   for (const std::int64_t start : starts) {
@@ -52,7 +54,8 @@ Tensor sample(const Staircase& staircase, const std::vector<std::int64_t>& start
   return results;
 }
 
-// The source itself at the start of each piece, then NaN, or for integers the first again.
+// Returns the source's own value at the start of each piece, followed by NaN. Integer types have no
+// NaN, so they repeat the first value instead.
 Tensor sample_source(Type type, std::vector<std::int64_t> starts) {
   starts[0] = key_range(type).first;
   starts.push_back(type == Type::kFloat32 ? INT32_MAX : starts[0]);
@@ -71,8 +74,9 @@ Staircase merge_equal_pieces(const Staircase& fine) {
   return merged;
 }
 
-// Applies the node's operation to sampled operands. That fails if, say, it divides by zero for some
-// source, and then the node is no staircase.
+// Evaluates the node's operation on `operands`, which hold a sample for each piece, and returns
+// `result` with those values. Returns nothing if the evaluation fails on any piece, for example by
+// dividing by zero.
 std::optional<Staircase> apply(Value node, std::vector<Tensor> operands, Staircase result) {
   Graph sketch(evaluate);
   Values inputs;

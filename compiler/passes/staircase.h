@@ -1,8 +1,8 @@
-// Tensors that are step functions of one other tensor, element by element.
+// Finds staircases: tensors that are elementwise step functions of one source tensor.
 //
-// A calculation that uses x only in comparisons with constants is constant between those constants.
-// Evaluating it once on each such piece therefore tells what it does for every x: a proof, which
-// does not depend on how an exporter happened to spell the calculation.
+// If a calculation uses x only in comparisons with constants, its result is constant on each
+// interval, or piece, between those constants. Evaluating the calculation once on each piece
+// therefore proves what it gives for every x, however the exporter happened to write it.
 #pragma once
 
 #include <cstdint>
@@ -15,23 +15,24 @@
 namespace ingot {
 
 struct Staircase {
-  // Null if the tensor is one number throughout.
+  // The tensor that this is a function of. Null if every element is the same constant.
   Value source = nullptr;
-  // The key (kernels/math/key.h) at which each piece starts, ascending. The first piece also
-  // holds for all that is below it.
+  // The source value at which each piece starts, in ascending order, as an integer key (see
+  // kernels/math/key.h). The first piece also covers every value below its start.
   std::vector<std::int64_t> starts{INT64_MIN};
-  // The result on each piece, then the result for NaN.
+  // The result on each piece, followed by the result for a NaN source.
   Tensor results;
-  // The most elements of any table that it looks up.
+  // The number of elements in the largest table that the calculation gathers from.
   std::int64_t largest_table = 0;
 };
 
-// The values of the given keys, in the type of a staircase's source.
+// Converts integer `keys` back to the values that they encode, as a list of element type `type`.
 Tensor values_of_keys(Type type, const std::vector<std::int64_t>& keys);
 
 class Staircases {
  public:
-  // Requires that the node's inputs have been shown to it, unless they are constants.
+  // Returns the staircase that `node` computes, or null if it is not one. Each input of `node` must
+  // be a constant or have been passed to `find` already.
   const Staircase* find(Value node);
   void set(Value node, const Staircase& staircase) { known_.emplace(node, staircase); }
 

@@ -1,3 +1,8 @@
+// Replaces float operations between dequantisation and quantisation with int8 operations:
+//
+//   quantize(conv(dequantize(x), dequantize(w)))  ->  conv(x, w) in int8
+//
+// Any `op::Dequantize` that is left afterwards becomes ordinary elementwise arithmetic.
 #include <algorithm>
 #include <cmath>
 
@@ -10,7 +15,8 @@
 namespace ingot {
 namespace {
 
-// Integer nodes that give `real` as it would be after quantisation, or null if there are none.
+// Builds integer nodes that compute the float value `real`, quantised as `result` describes.
+// Returns null if that is not possible.
 Value integers_of(Value real, const IntegerResult& result) {
   if (const Value table = tabulate(real, result.output, result.bounds)) return table;
   if (real->is_constant()) {
@@ -24,7 +30,7 @@ Value integers_of(Value real, const IntegerResult& result) {
   const std::size_t picked = real->op->picked_inputs(*real);
   if (picked == 0) return real->op->to_integer(*real, result);
 
-  // An operation that only picks elements can pick quantised ones instead.
+  // An operation that only picks elements, such as a slice, can run on quantised inputs instead.
   Values inputs = real->inputs;
   for (Value& input : std::span(inputs).first(picked)) {
     input = integers_of(input, result);

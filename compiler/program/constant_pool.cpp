@@ -1,3 +1,4 @@
+// Finds duplicate constants by checksum, and aligns new ones for the target.
 #include "compiler/program/constant_pool.h"
 
 #include <ingot/crc32.h>
@@ -18,7 +19,7 @@ fb::Operand ConstantPool::add(std::span<const std::byte> bytes) {
         std::memcmp(&constants_[stored.offset()], bytes.data(), bytes.size()) == 0)
       return stored;
   }
-  // The rest of the plan needs some room too.
+  // Leave 128 MiB of the maximum plan size for the parts of the plan that are not constants.
   constexpr std::size_t kMostBytes = kMaxRegionBytes - (std::size_t{1} << 27);
   const std::size_t offset = round_up(constants_.size(), target_.alignment_for(bytes.size()));
   require(offset + bytes.size() <= kMostBytes,

@@ -1,3 +1,4 @@
+// The pool that collects a plan's constant data, such as weights and parameter blocks.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@
 
 namespace ingot {
 
-// Appends to a plan's constants, and stores equal bytes once.
+// Appends blocks of bytes to a plan's constants region. Identical blocks are stored only once.
 class ConstantPool {
  public:
   ConstantPool(std::vector<std::uint8_t>& constants, const Target& target)

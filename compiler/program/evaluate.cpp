@@ -1,3 +1,4 @@
+// Lowers a single node to a small program, and runs its steps on the host.
 #include "compiler/program/evaluate.h"
 
 #include <algorithm>
@@ -11,7 +12,8 @@
 namespace ingot {
 namespace {
 
-// The NaN that arithmetic makes has one sign on x86 and the other on ARM.
+// Gives every NaN the same bits. Arithmetic produces NaNs of opposite signs on x86 and ARM, and a
+// plan must not depend on the host that compiled it.
 void unify_nans(Bytes& floats) {
   for (std::size_t at = 0; at + sizeof(float) <= floats.size(); at += sizeof(float)) {
     constexpr std::uint32_t kNan = 0x7FC0'0000;

@@ -1,3 +1,4 @@
+// Converts a real scale factor to the fixed-point multiplier and shift that integer kernels use.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 
 namespace ingot {
 
-// A real factor as multiplier * 2^(shift - 31), in the way that TensorFlow Lite derives it.
+// A real factor represented as multiplier * 2^(shift - 31), derived as TensorFlow Lite derives it.
 struct FixedPoint {
   std::int32_t multiplier = 0;
   std::int32_t shift = 0;
@@ -27,7 +28,8 @@ struct FixedPoint {
                           : FixedPoint{static_cast<std::int32_t>(fraction), exponent};
   }
 
-  // Truncated, and not normalised again.
+  // Returns this factor divided by `count`. The new multiplier is truncated rather than rounded,
+  // and is not normalised again.
   FixedPoint divided_by(std::int64_t count) const {
     const int bits = std::min(63 - std::countl_zero(static_cast<std::uint64_t>(count)), 31 + shift);
     return {static_cast<std::int32_t>((std::int64_t{multiplier} << bits) / count), shift - bits};

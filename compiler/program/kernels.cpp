@@ -1,4 +1,4 @@
-// Finds the kernel for an operation in the catalogue.
+// Searches the catalogue's entries for a matching kernel, and words the error if there is none.
 #include "compiler/program/kernels.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// Finds the kernel for an operation in the catalogue, by its parameter table, function and types.
+// Finds the kernel for an operation in the kernel catalogue. A kernel is identified by its
+// parameter table (a FlatBuffers type such as `fb::Reduce`), its function name and its types.
 #pragma once
 
 #include <string_view>
@@ -9,7 +10,7 @@
 
 namespace ingot {
 
-// The types of a kernel's leading inputs and of its result.
+// The element types of a kernel's first few inputs and of its result.
 struct Signature {
   std::vector<Type> inputs;
   Type result;
@@ -17,12 +18,13 @@ struct Signature {
   static Signature of(const Node& node);
 };
 
-// The unsigned type of the same size. A kernel that only moves elements has entries for those
-// alone.
+// Returns the unsigned integer type of the same size as `type`. Kernels that only move elements
+// have entries for the unsigned types only.
 Type bits_of(Type type);
 
-// `function` may be empty if the parameter table has only one. The first of these gives null if
-// there is no such kernel, and the second throws an `Error` that names the function and the types.
+// Both functions look up a kernel. If none matches, `find_kernel_in` returns null and `kernel_in`
+// throws an `Error` that names the function and the types. `function` may be empty if the kernels
+// of the parameter table all compute the same function.
 const Kernel* find_kernel_in(ParamsId params, const Signature& types, std::string_view function);
 const Kernel& kernel_in(ParamsId params, const Signature& types, std::string_view function);
 
@@ -41,7 +43,8 @@ const Kernel& kernel_for(const Node& node, std::string_view function = {}) {
   return kernel_for<Params>(Signature::of(node), function);
 }
 
-// For builders, so that an unsupported type is refused on import with the node's name.
+// Throws if there is no such kernel. Builders call this so that an unsupported type is reported
+// during import, together with the name of the model's node.
 template <typename Params>
 void require_kernel_for(const Signature& types, std::string_view function = {}) {
   kernel_for<Params>(types, function);

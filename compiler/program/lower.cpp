@@ -1,3 +1,4 @@
+// Lowers each live node in order, then removes unread steps and adds the updates of state.
 #include "compiler/program/lower.h"
 
 #include <algorithm>
@@ -9,7 +10,8 @@
 namespace ingot {
 namespace {
 
-// A step that reads through another's strides, as a concatenation does, may leave that one unread.
+// Removes the steps whose outputs nothing reads. They arise because a copy, such as one for a
+// concatenation, reads a transpose's or a slice's input directly and so bypasses that node's step.
 void remove_unread_steps(Program& program, const std::vector<StateUpdate>& updates) {
   std::vector<bool> is_read(program.buffers.size());
   for (const ProgramPort& port : program.outputs) is_read[port.data.buffer] = true;

@@ -1,3 +1,4 @@
+// Lowering, which turns a graph into a program of kernel calls.
 #pragma once
 
 #include "compiler/ir/graph.h"
@@ -6,7 +7,7 @@
 
 namespace ingot {
 
-// The steps that compute the graph, with weights packed for the target.
+// Returns the program of steps that computes `graph`, with the weights packed for `target`.
 Program lower(const Graph& graph, const Target& target, const LowerOptions& options = {});
 
 }  // namespace ingot

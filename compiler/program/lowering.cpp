@@ -1,3 +1,4 @@
+// Creates the buffers, constants, scratch and steps that operations ask for while they are lowered.
 #include "compiler/program/lowering.h"
 
 #include "base/expect.h"
@@ -10,7 +11,7 @@ namespace ingot {
 
 void Lowering::lower(const Node& node) {
   const std::size_t first = program_.steps.size();
-  // A constant gets a buffer only when a step reads it as it is.
+  // A constant needs no work here. It gets a buffer later, and only if a step reads it unpacked.
   if (node.is<op::Input>()) {
     access(&node);
   } else if (node.is<op::View>()) {

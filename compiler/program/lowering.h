@@ -1,4 +1,5 @@
-// The context in which an operation's `lower` appends its steps to a program.
+// The context that is passed to an operation's `lower`. The operation uses it to find its operands'
+// buffers and to append steps to the program.
 #pragma once
 
 #include <functional>
@@ -22,21 +23,22 @@ class Lowering {
     program_.step_cost = target.step_cost;
   }
 
-  // Appends a node's steps. Its inputs must be constants or have been lowered.
+  // Appends the steps of `node`. Each of its inputs must be a constant or already be lowered.
   void lower(const Node& node);
 
   const Target& target() const { return target_; }
   const LowerOptions& options() const { return options_; }
   Program& program() { return program_; }
-  // The row of a family's table that will run on the target. If there is none, the result wants
-  // plain weights and no scratch, as the portable kernel does.
+  // Returns the kernel variant in `table` that will run on the target. If no variant suits the
+  // target, returns a default that asks for unpacked weights and no scratch, as the portable kernel
+  // does.
   template <typename Problem, std::size_t kRows>
   Variant<Problem> variant_in(const Variants<Problem, kRows>& table) const {
     const std::size_t row = find_variant(table, target_.features);
     return row < kRows ? table[row] : Variant<Problem>();
   }
 
-  // Where a value is. The first call for a node makes its buffer.
+  // Returns the buffer range that holds `value`. The first call for a value creates its buffer.
   Access access(Value value);
   Operands inputs_of(const Node& node);
   void set_access(Value value, Access access) { accesses_[value] = access; }
@@ -45,14 +47,18 @@ class Lowering {
   Access add_constant(const std::vector<T>& values) {
     return add_constant(type_of<T>(), to_bytes(values));
   }
-  // A constant that is made from `source` and the numbers in `recipe` alone. The steps of an
-  // unrolled loop share it.
+  // Returns the constant that `make` derives from `source`, such as packed weights. The result is
+  // cached by `source` and `recipe`, so `make` must depend on nothing else. The cache lets the
+  // steps of an unrolled loop share one copy.
   Access derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make);
-  // The step works on so many items, and `rows` may be null.
+  // Gives `step` a scratch buffer with a slice for each thread. The step processes `items` items,
+  // such as pixels, and `bytes_for` returns the scratch that one thread needs for a number of
+  // items. If `rows` is not null, it is also told the scratch size for a band.
   void add_scratch(Step& step, Rows* rows, std::uint32_t items,
                    const std::function<std::uint64_t(std::uint32_t items)>& bytes_for);
 
-  // Appends a step that writes the node's buffer, or else `output`.
+  // Appends a step that runs `kernel`. The step writes to `output` if that is given, and otherwise
+  // to the node's own buffer.
   Step& add_step(const Node& node, const Kernel& kernel, Bytes params, Operands inputs,
                  Precision precision, std::optional<Access> output = {});
 
@@ -64,10 +70,11 @@ class Lowering {
   std::map<std::pair<Value, Shape>, Access> derived_;
 };
 
-// For `Step::edges`. Of many values it keeps some that are evenly spaced.
+// Builds a `Step::edges` for a step that compares its first `inputs` inputs with `values`. A long
+// list is thinned to a few evenly spaced entries.
 std::shared_ptr<const Edges> edges_at(std::span<const double> values = {}, std::size_t inputs = 1);
 
-// Every count in a graph fits, because tensors are limited to 2 GiB.
+// Converts a count to 32 bits. Every count in a graph fits, because tensors are limited to 2 GiB.
 constexpr std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 
 }  // namespace ingot

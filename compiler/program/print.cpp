@@ -1,4 +1,4 @@
-// Prints a program as text.
+// Formats a program's ports, steps and operands as lines of text.
 #include "compiler/program/print.h"
 
 #include <algorithm>

@@ -7,8 +7,9 @@
 
 namespace ingot {
 
-// Gives a line for each step. An operand is `cN` for a constant, `sN` for state, `xN` for the
-// caller's memory or `bN` for a buffer in the arena, with the range of bytes that the step touches:
+// Returns one line for each input, step and output. An operand is written as `cN` for a constant,
+// `sN` for state, `xN` for the caller's memory or `bN` for a buffer in the arena, followed by the
+// range of bytes that the step touches. For example:
 //
 //   b3[0:40] = matmul_f32(b0[0:256], c1[0:4096], c2[0:40])  "dense"
 std::string to_string(const Program& program);

@@ -1,3 +1,4 @@
+// Builds the plain copy step that state updates and memory planning insert into a program.
 #include "compiler/program/program.h"
 
 #include <ingot/kernels.h>

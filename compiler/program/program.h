@@ -1,4 +1,5 @@
-// A graph as kernel calls on buffers, before the buffers have addresses.
+// A program is a lowered graph: a list of steps, each one kernel call, that read and write buffers.
+// The buffers have no addresses yet.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -17,44 +18,48 @@
 namespace ingot {
 
 struct Buffer {
-  // Where it is, unless it is a constant. The caller owns an external one.
+  // The memory region of a buffer that is not a constant. The caller owns external memory.
   enum class Home : std::uint8_t { kArena, kState, kExternal };
 
   Type type;
   std::size_t bytes;
   std::shared_ptr<const Bytes> constant;
   Home home = Home::kArena;
-  // For state as a run finds it: its bytes after a reset, or empty for zeros.
+  // For a buffer that holds state at the start of a run: its contents after a reset. Empty means
+  // all zeros.
   Bytes initial;
-  // For state as a run leaves it: the buffer whose place it takes.
+  // For a buffer that holds state at the end of a run: the index of the old state's buffer, whose
+  // memory it takes over.
   std::optional<std::size_t> replaces;
 
   bool is_in_arena() const { return !constant && home == Home::kArena; }
 };
 
-// Part of a buffer.
+// A range of bytes within one of the program's buffers.
 struct Access {
   std::size_t buffer;
   std::size_t offset;
   std::size_t bytes;
-  // If the buffer holds only some rows of a tensor: the bytes of the tensor that come before them.
+  // If the buffer is a line buffer, which holds only some rows of a tensor: the number of the
+  // tensor's bytes that come before those rows.
   std::size_t slid = 0;
 
   std::size_t end() const { return offset + bytes; }
   bool operator==(const Access&) const = default;
 };
 
-// What some steps compute together.
+// The tensor that one or more steps compute together, and the model's tensor that it matches.
 struct StepResult {
   TensorType type;
   std::optional<Source> source;
 };
 
-// What a step compares its inputs with. The self-test aims ties and NaN at such a step.
+// The edge cases of a step that compares values. The self-test feeds such a step ties and NaNs.
 struct Edges {
-  // Values at which the result jumps. There are none if it compares the elements with each other.
+  // The input values at which the result changes abruptly, such as thresholds. The list is empty if
+  // the step compares the input elements only with each other.
   std::vector<double> values;
-  // How many of the leading inputs it compares.
+  // The number of leading inputs that take part in the comparison.
   std::size_t inputs = 1;
 };
 
@@ -67,19 +72,21 @@ struct Step {
   Access output;
   std::optional<Access> scratch;
   Precision precision = Precision::kMoves;
-  // The bytes of the output that it writes, if not all.
+  // The bytes of `output` that the step writes, if it leaves gaps. The default means all of them.
   Runs written;
-  // Whether some data, such as an index out of range, would end the run here.
+  // Whether bad data, such as an index out of range, can make this step end the run with an error.
   bool can_fail = false;
-  // If its second input is indices: the rows of their table, on the shortest axis that they index.
+  // If the second input holds indices: the smallest extent of the table axes that they index.
+  // Otherwise zero.
   std::uint32_t table_rows = 0;
-  // Null if it compares nothing.
+  // The step's edge cases for the self-test. Null if the step makes no comparisons.
   std::shared_ptr<const Edges> edges;
-  // How to run it some rows at a time, or null.
+  // How to run the step a band of rows at a time. Null if the step cannot be split.
   std::shared_ptr<const Rows> rows;
-  // Whether it is such a part of a step.
+  // Whether this step is one band of a larger step that was split by rows.
   bool is_band = false;
-  // What the output is part of, and from which byte on. Null for sums under way and moved rows.
+  // The tensor that the output is part of, and the output's byte offset within that tensor.
+  // `result` is null for intermediate data, such as running totals or rows moved in a line buffer.
   std::shared_ptr<const StepResult> result;
   std::size_t result_offset = 0;
 
@@ -93,7 +100,7 @@ struct Step {
 
 struct LowerOptions {
   std::uint32_t threads = 1;
-  // The outputs a side of a tile of Winograd's method: 2 or 4, or zero to keep convolutions direct.
+  // The side of an output tile in Winograd's method: 2 or 4. Zero disables the method.
   std::uint32_t winograd_tile = 0;
 };
 
@@ -110,14 +117,15 @@ struct Program {
   std::vector<Step> steps;
   std::vector<ProgramPort> inputs;
   std::vector<ProgramPort> outputs;
-  // Each scratch has a slice for so many.
+  // The maximum number of threads. Each scratch buffer has a slice for every thread.
   std::uint32_t threads = 1;
-  // About how many instructions the target takes to start a step.
+  // The approximate number of instructions that the target needs to start a step.
   std::uint32_t step_cost = 0;
-  // Whether a run must leave the inputs intact, and apart from the outputs.
+  // Whether a run must leave the inputs unchanged, and may not share their memory with the outputs.
   bool keeps_inputs = false;
 
-  // Visits the bytes that must be intact when a run ends.
+  // Calls `visit` on each buffer range that must be intact when a run ends: the outputs, and also
+  // the inputs if `keeps_inputs` is set.
   template <typename Visit>
   void for_each_lasting(Visit visit) const {
     for (const ProgramPort& port : outputs) visit(port.data);
@@ -125,7 +133,7 @@ struct Program {
     for (const ProgramPort& port : inputs) visit(port.data);
   }
 
-  // Returns all of it.
+  // Adds a buffer, and returns an access that covers all of it.
   Access add_buffer(Buffer buffer) {
     buffers.push_back(std::move(buffer));
     return {buffers.size() - 1, 0, buffers.back().bytes};
@@ -133,7 +141,7 @@ struct Program {
   bool is_whole(const Access& access) const { return access.bytes == buffers[access.buffer].bytes; }
 };
 
-// A step that copies all of one access to another of that size.
+// Returns a step that copies the bytes of `from` to `to`, which must have the same size.
 Step copy_step(std::string name, const Program& program, Access from, Access to);
 
 }  // namespace ingot

@@ -1,4 +1,4 @@
-// The helpers that the operations' shader recipes share.
+// Translates types, walks, layouts and requantisation parameters into shader constants.
 #include "compiler/program/recipe.h"
 
 #include <map>
@@ -66,7 +66,7 @@ Constants line_constants(std::uint32_t outer, std::uint32_t count, std::uint32_t
 }
 
 Constants scaling_of(const fb::Requantization* p) {
-  // These have one multiplier, whatever they say.
+  // The callers' kernels always use one multiplier, so `p->per_channel()` is overridden.
   return p != nullptr ? Constants{{"kPerChannel", false}} + constants_of(*p) : Constants();
 }
 

@@ -1,3 +1,4 @@
+// Derives multipliers and shifts from real scales, for both rounding modes.
 #include "compiler/program/requantization.h"
 
 #include <algorithm>

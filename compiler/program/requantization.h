@@ -1,3 +1,5 @@
+// Converts an operation's `IntegerArithmetic` into the requantisation parameters and operands that
+// int8 kernels take.
 #pragma once
 
 #include "compiler/program/lowering.h"
@@ -5,10 +7,11 @@
 
 namespace ingot {
 
-// One bound of an activation.
+// Converts one bound of an activation to int8, saturating if it is out of range.
 std::int8_t int8_bound(float bound);
 
-// Scales as the kernels want them.
+// Requantisation scales in the kernels' form: a multiplier and a shift for each scale. With
+// half-even rounding, a multiplier holds the bits of a float32.
 struct Factors {
   std::vector<std::int32_t> multipliers;
   std::vector<std::int32_t> shifts;
@@ -18,7 +21,8 @@ Factors factors_of(const IntegerArithmetic& integer);
 fb::Requantization requantization_of(const IntegerArithmetic& integer, Activation activation,
                                      bool per_channel = false);
 
-// Appends the multipliers and shifts to `inputs`, and returns the parameters that go with them.
+// Appends the multipliers, and the shifts if the rounding needs them, to `inputs` as constants.
+// Returns the matching requantisation parameters for the kernel.
 fb::Requantization lower_requantization(Lowering& to, IntegerArithmetic integer,
                                         Activation activation, Operands& inputs);
 

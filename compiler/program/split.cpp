@@ -1,3 +1,4 @@
+// Works out which bytes each row touches, for per-item steps, strided walks and sliding windows.
 #include "compiler/program/split.h"
 
 #include "compiler/ir/view.h"
@@ -6,8 +7,8 @@
 namespace ingot {
 namespace {
 
-// The first long axis, or in a batch of images the first after the batch. The rank if there is
-// none.
+// Returns the axis to split into rows: the first with an extent above 1, skipping the batch axis of
+// a rank-4 shape. Returns the rank if there is no such axis.
 std::size_t find_row_axis(const Shape& shape) {
   const auto first = shape.begin() + (shape.size() == 4 ? 1 : 0);
   return static_cast<std::size_t>(std::find_if(first, shape.end(), [](auto n) { return n > 1; }) -
@@ -28,7 +29,7 @@ RowSpan row_span_of(const Strided& operand, const Shape& shape, std::size_t axis
 
 SharedRows split_items(Value x, const Node& result, std::uint32_t items,
                        std::function<Bytes(std::uint32_t)> params) {
-  // A 1 x 1 convolution multiplies a view of its image.
+  // A 1 x 1 convolution becomes a matmul on a 2-D view of its image, so use the image's own rows.
   const Shape& shape = (x->is<op::View>() && x->rank() == 2 ? x->inputs[0] : x)->shape();
   const std::size_t axis = find_row_axis(shape);
   std::uint32_t count = narrow(count_between(shape, 0, std::min(axis + 1, shape.size())));
@@ -96,7 +97,7 @@ fb::Window window_of(const Node& node, const Window& window) {
 
 SharedRows split_window(const Node& node, const fb::Window& window,
                         std::function<Bytes(const fb::Window&)> params) {
-  // An image of one row is cut along that.
+  // An image with a single row is split along its columns instead.
   const bool is_flat = window.rows().input() == 1 && window.rows().output() == 1;
   const fb::Sweep sweep = is_flat ? window.columns() : window.rows();
   const std::int64_t span = std::int64_t{sweep.taps() - 1} * sweep.dilation() + 1;
@@ -115,7 +116,8 @@ SharedRows split_window(const Node& node, const fb::Window& window,
         const std::int64_t first = std::clamp<std::int64_t>(start, 0, sweep.input() - 1);
         const std::int64_t end =
             std::clamp<std::int64_t>(start_of(band.end - 1) + span, 1, sweep.input());
-        // Padding after the image is the same as padding before it.
+        // A band that falls entirely in the padding after the image is described as falling in
+        // padding before the image, which gives the same result.
         const std::int64_t before =
             start <= first ? first - start : start_of(band.end - 1) + span - start;
         const fb::Sweep cut{narrow(end - first), band.size(),      sweep.taps(),

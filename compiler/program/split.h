@@ -1,4 +1,5 @@
-// The ways in which steps split into rows. Each gives null if the step does not.
+// Helpers that build the `Rows` of a step, which tell the memory planner how to run the step in
+// bands. Each `split_` function returns null if the step cannot be split.
 #pragma once
 
 #include "compiler/ir/shapes.h"
@@ -10,33 +11,37 @@ namespace ingot {
 
 using SharedRows = std::shared_ptr<Rows>;
 
-// For a step that does the same to each of `items` pieces of `x`, such as its pixels, and writes a
-// piece of `result` for each. `params` is for so many pieces.
+// Splits a step that processes `items` equal pieces of `x` independently, such as its pixels, and
+// writes one piece of `result` for each. `params` returns the parameter block for a given number of
+// pieces.
 SharedRows split_items(Value x, const Node& result, std::uint32_t items,
                        std::function<Bytes(std::uint32_t items)> params);
 
-// An operand of a strided walk.
+// One operand of a strided loop nest (a walk): its stride on each axis, and its element type.
 struct Strided {
   Shape strides;
   Type element;
 };
 
-// For a step that walks over `shape`. The last operand is its output, and `params` gets the walk of
-// the first `walked` ones.
+// Splits a step that is a strided loop nest (a walk) over `shape`. The last of `operands` is the
+// step's output. `params` receives a band's loop axes, with the strides of the first `walked`
+// operands, and returns the parameter block.
 SharedRows split_walk(const Shape& shape, const std::vector<Strided>& operands, std::size_t walked,
                       std::function<Bytes(std::vector<fb::Axis>)> params);
 
-// Counts in the rows of `whole` those of a walk that writes only a `part` of that, from element
-// `first` on.
+// Adjusts `rows` for a step that writes a block of shape `part` into a larger tensor of shape
+// `whole`, starting at element `first`. Afterwards `rows` is numbered by the rows of `whole`, and
+// `rows.active` says which of them the step writes.
 void widen_rows(Rows& rows, const Shape& whole, const Shape& part, std::int64_t first);
 
-// For a step whose window sweeps its first input.
+// `window_of` converts the window of a convolution or pooling node to the kernels' form.
+// `split_window` splits such a step by output rows; `params` receives the window of one band.
 fb::Window window_of(const Node& node, const Window& window);
 SharedRows split_window(const Node& node, const fb::Window& window,
                         std::function<Bytes(const fb::Window&)> params);
 
-// Parameters that see `shape` as [outer][count][inner], with the axes from `first` to before `end`
-// in the middle.
+// Returns kernel parameters that view `shape` as [outer][count][inner], where `count` covers the
+// axes in [first, end).
 template <typename Params>
 Params lines_of(const Shape& shape, std::size_t first, std::size_t end) {
   return {.outer = narrow(count_between(shape, 0, first)),
@@ -44,7 +49,7 @@ Params lines_of(const Shape& shape, std::size_t first, std::size_t end) {
           .inner = narrow(count_between(shape, end, shape.size()))};
 }
 
-// Serialises `params` with another value for one field.
+// Returns a function that takes a new value for `field`, and serialises `params` with that value.
 template <typename Params, typename Field>
 auto varying(const Params& params, Field Params::* field) {
   return [params, field](Field value) {

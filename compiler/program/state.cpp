@@ -1,3 +1,4 @@
+// Decides for each state tensor whether it can be updated in place, and inserts copies otherwise.
 #include "compiler/program/state.h"
 
 #include <algorithm>
@@ -5,7 +6,8 @@
 namespace ingot {
 namespace {
 
-// A value that is the old state itself moves to the arena first, out of the way of the updates.
+// If `value` refers to an old state, copies that state to the arena at the start of the run and
+// points `value` at the copy. The state updates then cannot overwrite it.
 void copy_out_of_state(Program& program, const std::string& name, Access& value) {
   if (program.buffers[value.buffer].home != Buffer::Home::kState || value.bytes == 0) return;
   const Access copy = program.add_buffer({program.buffers[value.buffer].type, value.bytes});
@@ -19,7 +21,8 @@ bool reads(const Step& step, std::size_t buffer) {
   });
 }
 
-// Whether the step is done with the old state by the time that it writes the new.
+// Returns whether `step` may write its output over the buffer `state`. The step must be unable to
+// fail, and must either not read `state` or be able to run in place on it.
 bool can_write_over(const Step& step, std::size_t state) {
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     const std::optional<Access>& input = step.inputs[i];

@@ -1,3 +1,4 @@
+// Computes dense and broadcast strides, and merges the axes of a loop nest.
 #include "compiler/program/strides.h"
 
 #include <array>

@@ -1,4 +1,4 @@
-// From shapes to the walks of kernels/layout/walk.h.
+// Converts shapes to strides, and to the strided loop nests (walks) of kernels/layout/walk.h.
 #pragma once
 
 #include <vector>
@@ -8,14 +8,16 @@
 
 namespace ingot {
 
-// The strides of a dense tensor.
+// Returns the strides, in elements, of a contiguous row-major tensor.
 Shape dense_strides(const Shape& shape);
 
-// The strides of a dense tensor of `shape` that is broadcast to `rank` axes.
+// Returns the strides of a contiguous tensor of `shape` when it is broadcast to `rank` axes. A
+// broadcast axis has stride zero.
 Shape broadcast_strides(const Shape& shape, std::size_t rank);
 
-// The shortest walk over `shape` with up to three operands' strides: axes of one element are
-// dropped, and neighbours that every operand crosses evenly are merged.
+// Returns the loop nest over `shape` with the fewest axes, given the `strides` of up to three
+// operands. Axes of extent 1 are dropped, and adjacent axes are merged if every operand can cross
+// both with a single stride.
 std::vector<fb::Axis> walk_over(const Shape& shape, const std::vector<Shape>& strides);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// The options that tune the Vulkan shaders of a plan.
 #pragma once
 
 #include <cstdint>
@@ -5,16 +6,17 @@
 namespace ingot {
 
 struct VulkanOptions {
-  // Invocations in a workgroup: a power of two, up to 128.
+  // The number of invocations in a workgroup: a power of two, at most 128.
   std::uint32_t group_size = 64;
-  // The most of a product that an invocation computes: up to 8 rows, and 4, 8, 12 or 16 columns.
-  // The default's sums fit the registers of small GPUs.
+  // The largest output tile that one invocation computes in a matmul or convolution: up to 8 rows,
+  // and 4, 8, 12 or 16 columns. The default tile's accumulators fit in the registers of small GPUs.
   std::uint32_t tile_rows = 4;
   std::uint32_t tile_columns = 8;
-  // Whether a matmul's workgroup copies slabs to shared memory, which suits desktop GPUs.
+  // Whether a matmul's workgroup stages blocks of its operands in shared memory, which suits
+  // desktop GPUs.
   bool uses_shared_memory = false;
-  // For checking the tile map: in place of storing a result, an invocation adds its own number,
-  // counting from one, to the word.
+  // A test mode for checking which invocation writes which word. Instead of storing a result, each
+  // invocation adds its own index plus one to the output word.
   bool signs_words = false;
 };
 

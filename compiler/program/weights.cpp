@@ -1,3 +1,4 @@
+// Chooses weight layouts, repacks matrices, and folds zero points into biases.
 #include "compiler/program/weights.h"
 
 #include <algorithm>
@@ -17,7 +18,8 @@ Layout float_panels(const Target& target, std::uint32_t k) {
 }
 
 Layout float_layout(const Target& target, std::uint32_t k, std::uint32_t n) {
-  // Very few columns would leave most lanes idle, so each is kept whole for dot products.
+  // With very few columns most SIMD lanes would be idle, so each column is stored contiguously and
+  // the kernel uses dot products.
   return n < 4 && k >= 16 ? Layout{k, 1} : float_panels(target, k);
 }
 
@@ -54,7 +56,7 @@ std::vector<std::int32_t> bias_less_zero_point(const Matrices& weights, Value bi
     std::int64_t sum = 0;
     for (std::uint32_t k = 0; k < weights.layout.rows; ++k)
       sum += static_cast<std::int8_t>(column[weights.layout.row(k)]) - integer.weight_zero_point;
-    // Wraps, as the kernel's sum does.
+    // The result wraps on overflow, as the kernel's int32 accumulator does.
     folded[i] = static_cast<std::int32_t>(folded[i] - sum * integer.input_zero_point);
   }
   return folded;

@@ -1,4 +1,4 @@
-// Constant weights in the order that the target's kernels read them.
+// Packs constant weights into the layout that the target's kernels read.
 #pragma once
 
 #include <span>
@@ -11,7 +11,7 @@
 
 namespace ingot {
 
-// Matrices of k rows and n columns, one after another.
+// A view of consecutive weight matrices, each with `layout.rows` rows and `n` columns.
 struct Matrices {
   Type type;
   std::span<const std::byte> bytes;
@@ -19,19 +19,21 @@ struct Matrices {
   Layout layout;
 };
 
-// The panels in which the target's micro-kernels read float32 weights of k rows.
+// Returns the panel layout in which the target's micro-kernels read float32 weights with `k` rows.
 Layout float_panels(const Target& target, std::uint32_t k);
-// The same for a matmul, unless its n columns are too few to fill the lanes.
+// Returns the layout for a matmul's float32 weights of `k` x `n`. That is normally `float_panels`,
+// but contiguous columns if `n` is too small to fill the SIMD lanes.
 Layout float_layout(const Target& target, std::uint32_t k, std::uint32_t n);
 
 Bytes pack(const Matrices& from, const Layout& to);
 
-// For int8 weights: a constant bias, which may be null, less what the input's zero point adds to
-// the sum of each column of each matrix.
+// Folds the input's zero point into the bias of an int8 product. For each column of each matrix,
+// returns bias - input_zero_point * sum(weight - weight_zero_point). `bias` must be a constant, or
+// null for zeros.
 std::vector<std::int32_t> bias_less_zero_point(const Matrices& weights, Value bias,
                                                const IntegerArithmetic& integer);
 
-// Whether they are constant int8, and none is -128.
+// Returns whether the int8 `weights` are constant and none of them is -128.
 bool is_symmetric(const Matrices& weights);
 
 }  // namespace ingot

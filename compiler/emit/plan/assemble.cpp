@@ -1,3 +1,4 @@
+// Converts a program's ports, steps and buffers into the plan's FlatBuffers objects.
 #include "compiler/emit/plan/assemble.h"
 
 #include <algorithm>
@@ -8,8 +9,8 @@
 namespace ingot {
 namespace {
 
-// Each thread should have a few microseconds of work, or meeting the others costs more than it
-// saves.
+// Returns the number of threads for `step`, at most `most`. Each thread should get a few
+// microseconds of work, or synchronising the threads costs more than it saves.
 std::uint8_t threads_for(const Step& step, std::uint32_t most) {
   const std::uint64_t least_work = entry_of(*step.kernel).group.least_work_per_thread;
   return static_cast<std::uint8_t>(
@@ -92,7 +93,8 @@ fb::PlanT assemble(const Program& program, const Placement& placement, const Tar
   plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
   plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
   plan.external_bytes = static_cast<std::uint32_t>(placement.external_bytes);
-  // Growing would hold the weights twice. The self-test may add a value for each input.
+  // Reserve the constants in advance, because a reallocation would briefly hold the weights twice.
+  // The estimate includes a value for each input, which the self-test may add.
   std::size_t room = placement.initial_state.size() + 512 * (program.steps.size() + 8);
   for (const Buffer& buffer : program.buffers) room += buffer.constant ? buffer.bytes + 64 : 0;
   for (const ProgramPort& port : program.inputs) room += port.type.bytes() + 64;

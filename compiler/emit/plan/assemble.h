@@ -1,3 +1,4 @@
+// Assembles a plan from a program whose buffers have been given addresses.
 #pragma once
 
 #include "compiler/memory/place.h"
@@ -6,7 +7,8 @@
 
 namespace ingot {
 
-// The plan of a placed program, as yet without shaders or a self-test.
+// Returns the plan for `program`, with the buffer addresses in `placement`. The plan has no shaders
+// or self-test yet.
 fb::PlanT assemble(const Program& program, const Placement& placement, const Target& target);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Serialises a plan's outline, with one layer for each tensor that the steps compute.
 #include "compiler/emit/plan/outline.h"
 
 #include <map>

@@ -1,3 +1,5 @@
+// A plan's outline is optional metadata for tools. It says which tensor each step computes, and
+// whether the first axis is a batch axis.
 #pragma once
 
 #include "compiler/import/row_facts.h"
@@ -5,8 +7,8 @@
 
 namespace ingot {
 
-// For `Plan.outline`. Without `has_layers` it holds only the facts about rows, and is empty if
-// there are none.
+// Returns the serialised `Plan.outline`. If `has_layers` is false, the outline holds only the
+// batch-axis facts in `rows`, and is empty if there are no such facts.
 std::vector<std::uint8_t> outline_of(const Program& program, const RowFacts& rows, bool has_layers);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Freezes a shader with the SPIRV-Tools optimiser, and validates the result.
 #include "compiler/emit/spirv/freeze.h"
 
 #include <spirv-tools/optimizer.hpp>
@@ -11,8 +12,9 @@ namespace {
 
 constexpr spv_target_env kEnvironment = SPV_ENV_VULKAN_1_1;
 
-// Every driver optimises what it is given, so these only carry the constants through, unroll the
-// loops marked for it and drop what a step does not use. `-O` takes several times as long.
+// Drivers optimise shaders themselves, so these passes only propagate the constants, unroll the
+// loops that are marked for unrolling, and remove dead code. The full `-O` pipeline takes several
+// times as long.
 constexpr const char* kPasses[] = {"--freeze-spec-const",
                                    "--fold-spec-const-op-composite",
                                    "--strip-debug",
@@ -37,7 +39,7 @@ constexpr const char* kPasses[] = {"--freeze-spec-const",
                                    "--merge-blocks",
                                    "--compact-ids"};
 
-// Just enough of SPIR-V's encoding to find the constants by name.
+// The few parts of SPIR-V's binary encoding that are needed to find constants by name.
 constexpr std::size_t kHeaderWords = 5;
 constexpr std::uint32_t kOpName = 5;
 constexpr std::uint32_t kOpDecorate = 71;
@@ -82,7 +84,8 @@ std::vector<std::uint32_t> freeze(std::span<const std::uint32_t> module,
   ensure(optimizer.RegisterPassesFromFlags({std::begin(kPasses), std::end(kPasses)}),
          "SPIRV-Tools lacks a pass{}", messages);
   spvtools::OptimizerOptions options;
-  options.set_run_validator(false);  // It would check the input, and the output is what matters.
+  // Skip the validation of the input module, because the frozen output is validated below.
+  options.set_run_validator(false);
   spvtools::SpirvTools validator(kEnvironment);
   validator.SetMessageConsumer(collect);
 

@@ -1,4 +1,4 @@
-// From a general shader to one step's module.
+// Freezing specialises a general shader for one step, by fixing its specialisation constants.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,8 @@
 
 namespace ingot::spirv {
 
-// A valid, optimised module with no specialisation constant left. Those not given keep their
-// defaults.
+// Returns a validated, optimised copy of `module` in which every specialisation constant is
+// replaced by its value. Constants that `constants` does not name keep their defaults.
 std::vector<std::uint32_t> freeze(std::span<const std::uint32_t> module,
                                   const Constants& constants);
 

@@ -1,4 +1,4 @@
-// The general shaders that the build compiled from the kernels' GLSL.
+// The table from module names to SPIR-V, whose entries the build generates.
 #include "compiler/emit/spirv/modules.h"
 
 #include <map>

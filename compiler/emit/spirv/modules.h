@@ -1,4 +1,5 @@
-// The general shaders that the build compiled from the kernels' GLSL.
+// Gives access to the general, unspecialised shaders that the build compiles from the kernels'
+// GLSL.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,8 @@
 
 namespace ingot::spirv {
 
-// The SPIR-V of the module with this name in CMakeLists.txt, or nothing if there is none.
+// Returns the SPIR-V of the module called `name` in this folder's CMakeLists.txt, or an empty span
+// if there is no such module.
 std::span<const std::uint32_t> module_named(std::string_view name);
 
 }  // namespace ingot::spirv

@@ -1,3 +1,4 @@
+// Finds each step's shader recipe, checks it against Vulkan's limits, and builds its dispatch.
 #include "compiler/emit/spirv/shaders.h"
 
 #include <fmt/format.h>
@@ -33,7 +34,8 @@ fb::DispatchT dispatch_of(const fb::Tiling& t, std::uint32_t group_size) {
                      t.is_scattered()}};
 }
 
-// The plan's modules, each frozen and checked once however many steps share it.
+// Adds shader modules to a plan. Each distinct module is specialised and checked only once, however
+// many steps share it.
 class Modules {
  public:
   Modules(fb::PlanT& plan, const VulkanOptions& options)
@@ -68,7 +70,8 @@ class Modules {
   std::map<std::pair<std::string, spirv::Constants>, std::uint32_t> indices_;
 };
 
-// kRegions of operands.glsl.
+// Returns the constant `kRegions` of operands.glsl, which packs the memory region of each operand
+// into two bits.
 std::uint32_t regions_of(const fb::StepT& step) {
   const auto binding = [](const fb::Operand& x) { return vulkan::binding_of(x.region()); };
   std::uint32_t regions = (binding(step.output) | binding(step.params) << 2) << 2 * kMaxInputs;
@@ -76,7 +79,7 @@ std::uint32_t regions_of(const fb::StepT& step) {
   return regions;
 }
 
-// Why the recipe would break a limit, or nothing.
+// Returns the reason why `recipe` cannot be used for `step`, or an empty string if it can.
 std::string find_obstacle(const fb::StepT& step, const Recipe& recipe) {
   if (recipe.owns_words && step.output.offset() % 4 != 0)
     return "its output does not start at a whole word";

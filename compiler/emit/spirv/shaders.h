@@ -1,3 +1,4 @@
+// Adds Vulkan shaders to an assembled plan.
 #pragma once
 
 #include <string>
@@ -10,11 +11,11 @@ namespace fb {
 struct PlanT;
 }
 
-// Gives a dispatch to each step that can run on Vulkan, and the plan their modules. Returns notes
-// for the user on the steps that are left to the CPU.
+// Adds a dispatch to each step that can run on Vulkan, and adds the shader modules to the plan.
+// Returns notes for the user about the steps that stay on the CPU.
 //
-// Requires steps that `Plan::open` would accept. A shader writes whole words, so nothing may live
-// between the end of a step's output and the next multiple of four bytes.
+// The steps must be ones that `Plan::open` would accept. A shader writes whole 32-bit words, so no
+// live data may sit between the end of a step's output and the next multiple of four bytes.
 std::vector<std::string> add_shaders(fb::PlanT& plan, const VulkanOptions& options);
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+// Locates each invocation's tile, and counts the output elements that are missed or written twice.
 #include "compiler/emit/spirv/tile_map.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ Cell cell_at(std::uint64_t index, const Cell& size) {
   return {index / size.column, index % size.column};
 }
 
-// What is left of `count` from `first` on, below `limit`.
+// Returns how many of the `count` positions that start at `first` are below `limit`.
 std::uint64_t clip(std::uint64_t first, std::uint64_t count, std::uint64_t limit) {
   return std::min(count, limit - std::min(first, limit));
 }

@@ -1,4 +1,5 @@
-// Which invocation of a dispatch writes which element of its output.
+// The tile map says which invocation of a Vulkan dispatch writes which element of the output. It is
+// used to check that every element is written exactly once.
 #pragma once
 
 #include <cstdint>
@@ -15,23 +16,25 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-// X runs along a row, and Y down a column.
+// How a dispatch divides its output among workgroups and invocations. A tile is the part that one
+// invocation writes, and a block is the part for one workgroup. Vulkan's x is the column index and
+// y is the row index.
 struct Geometry {
   enum class Order : std::uint8_t {
-    kGrid,    // Workgroup (x, y) has block (x, y).
-    kBlocks,  // The workgroups, in one row, take the blocks in row-major order.
-    kTiles,   // The invocations, in one row, take the tiles in row-major order.
+    kGrid,    // Workgroup (x, y) writes block (x, y).
+    kBlocks,  // Workgroups are numbered linearly, and take the blocks in row-major order.
+    kTiles,   // Invocations are numbered linearly, and take the tiles in row-major order.
   };
 
   Order order = Order::kGrid;
-  // The output: so many matrices of this size.
+  // The output consists of `layers` matrices, each with the dimensions `size`.
   std::uint64_t layers = 1;
   Cell size;
-  Cell tile{1, 1};   // What an invocation writes.
-  Cell block{1, 1};  // How far apart the workgroups start.
-  Cell local{1, 1};  // A workgroup's invocations.
+  Cell tile{1, 1};   // The size of the tile that one invocation writes.
+  Cell block{1, 1};  // The distance between the first elements of adjacent workgroups.
+  Cell local{1, 1};  // The dimensions of a workgroup, in invocations.
   Cell groups{1, 1};
-  // Whether an invocation skips what lies outside the output.
+  // Whether an invocation skips the elements of its tile that are outside the output.
   bool is_guarded = false;
 
   std::uint64_t group_size() const { return local.row * local.column; }
@@ -41,11 +44,12 @@ struct Geometry {
 
 Geometry geometry_of(const fb::DispatchT& dispatch);
 
-// Invocations are numbered through the workgroups, both in row-major order.
+// The position of one invocation, and the tile that it writes. Invocations are numbered workgroup
+// by workgroup, with both the workgroups and their invocations in row-major order.
 struct Invocation {
   Cell group;
   Cell local;
-  // What it writes. Rows count through the layers.
+  // The first element and the size of the tile. Rows are numbered consecutively through all layers.
   Cell first;
   Cell size;
 };
@@ -53,8 +57,8 @@ Invocation locate(const Geometry& geometry, std::uint64_t invocation);
 
 struct Coverage {
   std::uint64_t missed = 0;
-  std::uint64_t repeated = 0;       // Elements with more than one writer.
-  std::uint64_t out_of_bounds = 0;  // Writes.
+  std::uint64_t repeated = 0;       // The number of elements that are written more than once.
+  std::uint64_t out_of_bounds = 0;  // The number of writes outside the output.
 
   bool is_exact() const { return missed == 0 && repeated == 0 && out_of_bounds == 0; }
 };
