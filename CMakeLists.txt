@@ -1,3 +1,4 @@
+# The whole project: the runtime for any machine, and on a host also the compiler and the tools.
 cmake_minimum_required(VERSION 3.25)
 project(ingot VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "An inference runtime for embedded and edge devices")

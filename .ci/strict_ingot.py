@@ -10,11 +10,16 @@
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
 - On the MPS boards, a run needs under 1 KB of stack.
 - The validation layer watches each run on Vulkan, and has nothing to say.
+
+Each plan is compiled and checked once. Later calls with the same arguments copy it.
 """
 
+import fcntl
+import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +27,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 INGOT = Path(__file__).resolve().parents[1] / "build/release/bin/ingot"
+PLANS = INGOT.parents[2] / "corpus-plans"
 
 # By default, and with --ram min.
 RAM_BARS = {
@@ -38,6 +44,11 @@ LEAST_ARENAS = {"sequence-keras-lstm-while": 1_024}
 def reject(message: str) -> NoReturn:
     print(message, file=sys.stderr)
     sys.exit(3)  # Some cases expect status 1.
+
+
+def is_bare_metal(target: str) -> bool:
+    targets = json.loads((INGOT.parents[3] / "toolchains/targets.json").read_text())
+    return any(row["name"] == target and "machine_flags" in row for row in targets)
 
 
 def is_packed(printed: str) -> bool:
@@ -60,7 +71,7 @@ def check_memory(arguments: list[str], case: str, plan: dict[str, Any], printed:
             reject(f"the arena is over 2% above what is live:\n{printed}")
     if not has_budget and plan["consumes_inputs"]:
         reject("a run consumes its inputs")
-    is_barred = case in RAM_BARS and plan["target"].startswith("cortex-m")
+    is_barred = case in RAM_BARS and is_bare_metal(plan["target"])
     if is_barred and plan["ram_bytes"] > RAM_BARS[case][has_budget]:
         reject(f"the plan needs {plan['ram_bytes']} bytes of RAM")
 
@@ -130,12 +141,26 @@ def check_where_it_runs(arguments: list[str]) -> None:
             reject(f"a run needs {report['stack_bytes']} bytes of stack")
 
 
-def main(arguments: list[str]) -> int:
-    if arguments[0] == "compile":
+def compile_once(arguments: list[str]) -> int:
+    plan = arguments[arguments.index("-o") + 1]
+    key = repr([INGOT.stat().st_mtime_ns, *(word for word in arguments if word != plan)])
+    kept = PLANS / hashlib.sha256(key.encode()).hexdigest()
+    PLANS.mkdir(exist_ok=True)
+    with kept.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Another job may be compiling the same plan.
+        if kept.exists():
+            shutil.copyfile(kept, plan)
+            return 0
         done = subprocess.run([INGOT, *arguments], stdout=subprocess.PIPE, text=True)
         if done.returncode == 0:
             check_plan(arguments, done.stdout)
+            shutil.copyfile(plan, kept)
         return done.returncode
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[0] == "compile":
+        return compile_once(arguments)
     is_vulkan_run = "vulkan" in arguments
     status = run_validated(arguments) if is_vulkan_run else subprocess.call([INGOT, *arguments])
     if status == 0:

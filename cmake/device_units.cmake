@@ -50,7 +50,8 @@ function(ingot_compile_units target)
   target_compile_options(${target} PRIVATE ${device_flags} $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   # The loops are ordered by hand, and GCC's first scheduling pass would make them spill. Clang unrolls
   # less under a sanitizer, and would warn about that.
-  set(by_hand $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns> $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  set(by_hand $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns> $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
+              ${no_coverage})
 
   ingot_write_unit(${target} fast "" fast)
   ingot_write_unit(${target} small "" small ${small_flags})

@@ -13,6 +13,18 @@ target_compile_options(ingot_flags INTERFACE
   -ffp-contract=off -fno-fast-math
   $<$<CONFIG:>:-O2>)  # A project that names no build type still gets fast code.
 
+if(INGOT_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC otherwise spends a sixth of a large unit's time on collecting its garbage. The size is in KB.
+  target_compile_options(ingot_flags INTERFACE --param=ggc-min-heapsize=786432)
+endif()
+
+# In the build with sanitizers, code that runs once is compiled at -O0, which halves its build time. The
+# fuzzers' coverage counters are left out of hot loops, which they slow down without guiding the search.
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  set(is_sanitized ON)
+  set(no_coverage -fno-sanitize=fuzzer-no-link)
+endif()
+
 # Options for the code that runs on devices.
 add_library(ingot_device_flags INTERFACE)
 target_link_libraries(ingot_device_flags INTERFACE ingot_flags)
@@ -42,4 +54,13 @@ function(ingot_compile_by_folder target)
   endforeach()
   # GCC takes an included source for a header.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
+# ingot_set_folder_options(<target> FOLDERS <name>... OPTIONS <option>...)
+#
+# Gives the units of these folders options of their own. They cannot share the target's precompiled header.
+function(ingot_set_folder_options target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;OPTIONS")
+  list(TRANSFORM arg_FOLDERS REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_\\0_cxx.cxx")
+  set_source_files_properties(${arg_FOLDERS} PROPERTIES COMPILE_OPTIONS "${arg_OPTIONS}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

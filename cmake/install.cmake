@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 set(INGOT_MONITORS ${PROJECT_SOURCE_DIR}/build CACHE PATH "Any BOARD/bin/ingot-monitor here goes with the command")
 
 set(libraries ingot_runtime)
-set(headers base/include/ kernels/include/ runtime/include/ ${INGOT_GENERATED_DIR}/include/)
+set(headers kernels/include/ runtime/include/ ${INGOT_GENERATED_DIR}/include/)
 set(packages ingot)
 if(INGOT_VULKAN)
   list(APPEND libraries ingot_vulkan ingot_volk)
@@ -34,7 +34,7 @@ install(FILES ${PROJECT_BINARY_DIR}/ingot-config.cmake ${PROJECT_BINARY_DIR}/ing
 install(FILES cmake/add_model.cmake DESTINATION ${package}/cmake COMPONENT runtime)
 install(FILES toolchains/targets.cmake toolchains/targets.json DESTINATION ${package}/toolchains COMPONENT runtime)
 
-set(needs_ingot "Libs: -L\${libdir} -lingot -lm -Wl,--gc-sections")
+set(needs_ingot "Libs: -L\${libdir} -lingot -lm ${drop_unused_code}")
 set(needs_ingot-vulkan "Requires: ingot\nLibs: -L\${libdir} -lingot_vulkan -lingot_volk -lstdc++ -ldl")
 set(needs_ingot-platform "Requires: ingot\nLibs: -L\${libdir} -lingot_platform -lstdc++ -pthread")
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

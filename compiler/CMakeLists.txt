@@ -1,3 +1,4 @@
+# The compiler, as a library for the command, the Python module and the tests.
 find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
 find_package(ONNX CONFIG REQUIRED)
@@ -12,15 +13,15 @@ add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_out
 target_link_libraries(ingot_compiler PUBLIC ingot_host_base ingot_catalog ingot_writer PRIVATE onnx_proto Threads::Threads)
 ingot_compile_by_folder(ingot_compiler)
 ingot_precompile_for_host(ingot_compiler)
-# The importers are much code that runs once.
-foreach(folder IN ITEMS import onnx tflite)
-  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/ingot_compiler.dir/Unity/unity_${folder}_cxx.cxx
-                              PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-O1>)
-endforeach()
-
-# The self-test's loops visit every element of several runs.
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/ingot_compiler.dir/Unity/unity_self_test_cxx.cxx
-                            PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize>)
+if(is_sanitized)
+  target_compile_options(ingot_compiler PRIVATE -O0)
+  ingot_set_folder_options(ingot_compiler FOLDERS memory self_test OPTIONS -O1 ${no_coverage})
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  # These are much code that runs once.
+  ingot_set_folder_options(ingot_compiler FOLDERS compiler import onnx tflite passes OPTIONS -O1)
+  # The self-test's loops visit every element of several runs.
+  ingot_set_folder_options(ingot_compiler FOLDERS self_test OPTIONS -ftree-vectorize)
+endif()
 
 add_subdirectory(emit/spirv)
 target_link_libraries(ingot_compiler PRIVATE ingot_spirv)

@@ -2,6 +2,7 @@
 // and shaders.
 #include "compiler/compile.h"
 
+#include <fmt/ranges.h>
 #include <ingot/threads.h>
 
 #if defined(__GLIBC__)

@@ -1,4 +1,4 @@
-// Imports an ONNX or TFLite model into a graph, and lists the operators that each importer knows.
+// Imports an ONNX or TFLite model into a graph.
 #pragma once
 
 #include <filesystem>
@@ -14,14 +14,5 @@ namespace ingot {
 // model's batch axis. If any nodes are unsupported, the error lists them all.
 RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
                       Graph& graph);
-
-// An operator that an importer supports.
-struct OperatorInfo {
-  std::string_view name;
-  // The restrictions on that support, as text for the manual.
-  std::string_view limits;
-};
-std::vector<OperatorInfo> onnx_operators();
-std::vector<OperatorInfo> tflite_operators();
 
 }  // namespace ingot

@@ -1,3 +1,4 @@
+# The example programs, and the tests that run them.
 if(INGOT_BOARD)
   find_program(INGOT_COMMAND ingot HINTS ${PROJECT_SOURCE_DIR}/build/release/bin NO_CMAKE_FIND_ROOT_PATH)
 endif()

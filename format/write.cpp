@@ -94,7 +94,8 @@ std::vector<std::byte> serialize_plan(const fb::PlanT& plan) {
   const auto root_offset = flatbuffers::ReadScalar<std::uint32_t>(builder.GetBufferPointer());
 
   std::vector<std::byte> bytes = std::move(memory.bytes);
-  bytes.erase(bytes.begin() + InBytes::kHeadroom, bytes.end() - builder.GetSize());
+  bytes.erase(bytes.begin() + InBytes::kHeadroom,
+              bytes.end() - static_cast<std::ptrdiff_t>(builder.GetSize()));
   const Header header{.root_offset = InBytes::kHeadroom + root_offset,
                       .identifier = Header::kIdentifier,
                       .format_version = lowest_format(plan),

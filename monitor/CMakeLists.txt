@@ -1,3 +1,4 @@
+# The monitor, as a library and as the program ingot-monitor.
 add_library(ingot_monitor STATIC checks.cpp frame.cpp monitor.cpp ram_plan.cpp serve.cpp)
 add_library(ingot::monitor ALIAS ingot_monitor)
 target_link_libraries(ingot_monitor PUBLIC ingot_runtime PRIVATE ingot_device_flags)

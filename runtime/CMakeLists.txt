@@ -13,7 +13,12 @@ target_include_directories(ingot_runtime PUBLIC include ${PROJECT_SOURCE_DIR}/ba
                            ${PROJECT_SOURCE_DIR}/kernels/include ${INGOT_GENERATED_DIR}/include)
 target_compile_features(ingot_runtime PUBLIC cxx_std_20)
 target_link_libraries(ingot_runtime PRIVATE ingot_device_flags)
-target_link_options(ingot_runtime INTERFACE LINKER:--gc-sections)
+# Firmware sets this option itself, because it drops a vector table that the linker script does not KEEP.
+if(has_os)
+  set(drop_unused_code -Wl,--gc-sections)
+  set(drop_unused_code ${drop_unused_code} PARENT_SCOPE)
+endif()
+target_link_options(ingot_runtime INTERFACE ${drop_unused_code})
 
 if(INGOT_VULKAN)
   add_subdirectory(vulkan)

@@ -30,7 +30,7 @@ std::uint32_t to_fixed(std::uint32_t magnitude, int exponent) {
 
 }  // namespace
 
-std::uint32_t digest_bytes(std::span<const std::byte> bytes, Runs runs) {
+std::uint32_t digest_bytes(std::span<const std::byte> bytes, StridedBytes runs) {
   std::uint32_t hash = 0;
   runs.for_each(bytes, [&](std::span<const std::byte> run) { hash = crc32(run, hash); });
   return hash;
@@ -48,7 +48,7 @@ std::uint32_t digest_outputs_and_state(const Runner& runner) {
   return crc32(runner.read(state), digest_outputs(runner));
 }
 
-FloatDigest digest_floats(std::span<const std::byte> bytes, Runs runs, int exponent) {
+FloatDigest digest_floats(std::span<const std::byte> bytes, StridedBytes runs, int exponent) {
   FloatDigest digest;
   Random random(1);
   runs.for_each(bytes, [&](std::span<const std::byte> run) {

@@ -15,7 +15,7 @@ class Runner;
 
 // Selects the bytes of a tensor that a digest covers: the first `run_bytes` of every
 // `stride_bytes`. If `stride_bytes` is zero, the digest covers all the bytes.
-struct Runs {
+struct StridedBytes {
   std::uint32_t run_bytes = 0;
   std::uint32_t stride_bytes = 0;
 
@@ -29,7 +29,7 @@ struct Runs {
 };
 
 // Returns the CRC-32 of the parts of `bytes` that `runs` selects.
-std::uint32_t digest_bytes(std::span<const std::byte> bytes, Runs runs);
+std::uint32_t digest_bytes(std::span<const std::byte> bytes, StridedBytes runs);
 
 // `digest_outputs` returns the CRC-32 of all the runner's outputs. `digest_outputs_and_state`
 // returns the CRC-32 of the outputs followed by the model's state.
@@ -48,6 +48,6 @@ struct FloatDigest {
   std::uint64_t sum = 0;   // The weighted sum of the finite values, modulo 2^64.
   std::uint32_t hash = 0;  // A hash of the positions of the NaNs, +infinities and -infinities.
 };
-FloatDigest digest_floats(std::span<const std::byte> bytes, Runs runs, int exponent);
+FloatDigest digest_floats(std::span<const std::byte> bytes, StridedBytes runs, int exponent);
 
 }  // namespace ingot

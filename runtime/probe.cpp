@@ -9,7 +9,7 @@ namespace {
 
 // The status for a malformed probe. Probes are validated in this file and not in `Plan::open`, so
 // that firmware which never runs a self-test does not link the validation code.
-constexpr Status kMalformed{.code = Code::kPlanMalformed, .step = 0};
+constexpr Status kMalformedProbe{.code = Code::kPlanMalformed, .step = 0};
 
 Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& probe,
                  std::span<const std::uint32_t>& sums) {
@@ -18,7 +18,7 @@ Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& prob
   if (probe.step() >= steps->size() || probe.turns() > kMostProbeTurns ||
       probe.fill_count() > std::min(fills.size(), kMaxInputs + 1) ||
       probe.first_fill() > fills.size() - probe.fill_count())
-    return kMalformed;
+    return kMalformedProbe;
   const fb::Step& step = at(steps, probe.step());
   const fb::Fingerprint& print = at(test.steps(), probe.step());
 
@@ -28,7 +28,7 @@ Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& prob
   for (std::uint32_t turn = 0; turn < probe.turns(); ++turn) {
     for (const fb::Fill& fill : fills.subspan(probe.first_fill(), probe.fill_count())) {
       if (!make_fill(runner, step, fill, std::as_bytes(span_of(test.values())), random))
-        return kMalformed;
+        return kMalformedProbe;
     }
     if (const Status status = run_step(runner, probe.step()); !status) return status;
     const std::span<const std::byte> result = runner.read(*step.output());
@@ -88,7 +88,7 @@ Status run_probes(Runner& runner, const fb::SelfTest& test) {
   std::uint32_t passes = 0;
   std::uint32_t last_step = UINT32_MAX;
   for (const fb::Probe& probe : span_of(test.probes())) {
-    if (probe.step() <= last_step && ++passes > kMostProbePasses) return kMalformed;
+    if (probe.step() <= last_step && ++passes > kMostProbePasses) return kMalformedProbe;
     last_step = probe.step();
     if (const Status status = run_probe(runner, test, probe, sums); !status) return status;
   }

@@ -141,7 +141,7 @@ Status Runner::run_steps(Range steps) {
     }
     const fb::Step& step = at(all, steps.begin);
     const Kernel& kernel = *plan_.kernel(step.kernel());
-    aim(call, step, constants);
+    prepare_call(call, step, constants);
     const bool is_shared = threads_ != nullptr && step.threads() > 1;
     if (Status status = is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
                                   : kernel.run_all(call);
@@ -162,7 +162,7 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
        has_worked = true) {
     const Kernel& kernel = *plan_.step(progress.step_).kernel;
     Call call{.isa = isa_};
-    aim(call, at(plan_.root().steps(), progress.step_), constants_of(plan_.root()));
+    prepare_call(call, at(plan_.root().steps(), progress.step_), constants_of(plan_.root()));
     Range& left = progress.tiles_;
     if (left.size() == 0) {
       left = {0, kernel.count_tiles(call)};
@@ -190,7 +190,8 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
 // has hundreds of short steps. All steps reuse one `Call`, because a small C library's memset would
 // be slow to clear a new one, and operands in the arena or the constants bypass `read` and `write`.
 // The function is not inlined, so that its stack frame is released before the kernel runs.
-[[gnu::noinline]] void Runner::aim(Call& call, const fb::Step& step, const std::byte* constants) {
+[[gnu::noinline]] void Runner::prepare_call(Call& call, const fb::Step& step,
+                                            const std::byte* constants) {
   const auto target = [&](const fb::Operand& operand) {
     return operand.region() == fb::Region::Arena ? arena_ + operand.offset()
                                                  : write(operand).data();

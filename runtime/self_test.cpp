@@ -18,7 +18,7 @@ class Silence final : public TextSink {
 };
 
 bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes) {
-  const Runs runs{expected.run_bytes(), expected.stride_bytes()};
+  const StridedBytes runs{expected.run_bytes(), expected.stride_bytes()};
   if (expected.check() == fb::Check::Unchecked) return true;
   if (expected.check() == fb::Check::Bytes) return digest_bytes(bytes, runs) == expected.hash();
   const FloatDigest digest = digest_floats(bytes, runs, expected.exponent());

@@ -1,31 +1,33 @@
+# The tests that run under an operating system, and what their programs share.
 add_library(ingot_test_main OBJECT main.cpp)
 add_library(ingot_doctest INTERFACE)
 ingot_borrow_headers(ingot_doctest ${INGOT_DOCTEST_DIR} doctest)
 target_link_libraries(ingot_test_main PUBLIC ingot_doctest ingot_flags ingot_runtime)
-# Tests compile faster with less optimisation, and the code under test is in the libraries.
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  target_compile_options(ingot_test_main PUBLIC -O0 -fno-sanitize=fuzzer-no-link)
-else()
-  target_compile_options(ingot_test_main PUBLIC -O1 -Wno-array-bounds)  # GCC 12 is wrong about strings there.
-endif()
+# Tests compile faster with no optimisation, and the code under test is in the libraries.
+target_compile_options(ingot_test_main PUBLIC -O0 ${no_coverage})
 target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                                                   INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # A doctest program `name` from the sources that follow, run under the emulator in a cross build.
-# The suites whose files match APART are a second test, which can run beside the first.
+# Each SUITE_test.cpp is a test of its own, `name.SUITE`, so that the suites can run side by side.
 function(ingot_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APART" "")
-  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  add_executable(${name} ${ARGN})
   add_dependencies(${name} ingot_plan_schema ingot_kernel_schemas)
   target_link_libraries(${name} PRIVATE ingot_test_main)
   set_target_properties(${name} PROPERTIES INGOT_IS_TEST ON)
   cmake_language(EVAL CODE "cmake_language(DEFER CALL ingot_compile_by_folder ${name})")
-  if(arg_APART)
-    add_test(NAME ${name} COMMAND ${name} --source-file-exclude=${arg_APART})
-    add_test(NAME ${name}_apart COMMAND ${name} --source-file=${arg_APART})
-  else()
-    add_test(NAME ${name} COMMAND ${name})
-  endif()
+  foreach(source IN LISTS ARGN)
+    if(source MATCHES "([a-z0-9_]+)_test\\.cpp$")
+      set(suite ${CMAKE_MATCH_1})
+      add_test(NAME ${name}.${suite} COMMAND ${name} --source-file=*/${suite}_test.cpp)
+      set_tests_properties(${name}.${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    else()
+      file(STRINGS ${source} cases REGEX "^TEST_CASE")
+      if(cases)
+        message(FATAL_ERROR "${source} has test cases, which would not run; its name must end in _test.cpp")
+      endif()
+    endif()
+  endforeach()
 endfunction()
 
 add_subdirectory(kernels)

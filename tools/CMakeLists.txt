@@ -1,3 +1,4 @@
+# The ingot command, and the library of its parts.
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_path(INGOT_STB_DIR stb/stb_image_resize.h REQUIRED)
@@ -5,7 +6,7 @@ find_path(INGOT_STB_DIR stb/stb_image_resize.h REQUIRED)
 include(export/carried_sources.cmake)
 add_library(ingot_stb OBJECT files/stb.cpp)
 target_include_directories(ingot_stb SYSTEM PUBLIC ${INGOT_STB_DIR})
-target_compile_options(ingot_stb PRIVATE -O1 -w)
+target_compile_options(ingot_stb PRIVATE $<IF:$<BOOL:${is_sanitized}>,-O0,-O1> ${no_coverage} -w)
 set_target_properties(ingot_stb PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # All but the command line, so that Python and the tests can link the parts.
@@ -16,14 +17,15 @@ target_link_libraries(ingot_tools PUBLIC ingot_compiler
                       PRIVATE ingot_carried_sources ingot_monitor ingot_platform ingot_stb nlohmann_json::nlohmann_json)
 target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}")
 # None of this is where the time goes.
-target_compile_options(ingot_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+target_compile_options(ingot_tools PRIVATE $<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${is_sanitized}>>,-O0,-Os>)
 ingot_compile_by_folder(ingot_tools)
 ingot_precompile_for_host(ingot_tools)
 
 add_executable(ingot cli/command_line.cpp cli/main.cpp)
 target_link_libraries(ingot PRIVATE ingot_tools CLI11::CLI11)
 # These two instantiate much and run once.
-set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS "-O0;${no_coverage}"
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 if(INGOT_PYTHON)
   add_subdirectory(python)

@@ -1,6 +1,8 @@
 // Runs the trial imports that show whether a model's first axis is a batch.
 #include "compiler/import/batch_axis.h"
 
+#include <ingot/kernel.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>

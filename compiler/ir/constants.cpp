@@ -1,6 +1,8 @@
 // Builds scalar and range constants, and scans constants for uniform or non-finite values.
 #include "compiler/ir/constants.h"
 
+#include <ingot/kernel.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

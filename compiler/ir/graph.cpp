@@ -2,6 +2,8 @@
 // a pass.
 #include "compiler/ir/graph.h"
 
+#include <ingot/kernel.h>
+
 #include <algorithm>
 
 #include "base/expect.h"

@@ -1,6 +1,8 @@
 // Formats each node's operation, inputs, attributes and type as a line of text.
 #include "compiler/ir/print.h"
 
+#include <fmt/ranges.h>
+
 #include <map>
 #include <optional>
 #include <string>
@@ -11,7 +13,7 @@ namespace ingot {
 namespace {
 
 std::string describe_type(const TensorType& type) {
-  const std::string text = fmt::format("{} {}", to_string(type.element), to_string(type.shape));
+  std::string text = fmt::format("{} {}", to_string(type.element), to_string(type.shape));
   const std::optional<Quantization>& q = type.quantization;
   if (!q) return text;
   return q->is_per_tensor()

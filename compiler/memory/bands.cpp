@@ -117,7 +117,12 @@ BandChooser::Choice BandChooser::cheapest_within(std::size_t bytes, Overlap over
 
 Program BandChooser::apply(const Choice& choice) const {
   const Program& whole = context_.program;
-  Program result{whole.buffers, {}, whole.inputs, whole.outputs, whole.threads, whole.keeps_inputs};
+  Program result{.buffers = whole.buffers,
+                 .inputs = whole.inputs,
+                 .outputs = whole.outputs,
+                 .threads = whole.threads,
+                 .step_cost = whole.step_cost,
+                 .keeps_inputs = whole.keeps_inputs};
   std::size_t next = 0;
   const auto keep_until = [&](std::size_t end) {
     for (; next < end; ++next) result.steps.push_back(whole.steps[next]);

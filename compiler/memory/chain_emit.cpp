@@ -25,23 +25,23 @@ namespace {
 
 // Maps the buffer index of each line buffer to how far it has slid, which is the offset in the
 // whole tensor of the line buffer's first byte.
-using Slid = std::map<std::size_t, std::size_t>;
+using DroppedBytes = std::map<std::size_t, std::size_t>;
 
 // Appends the copy steps that move the tensor's bytes from `from` to before `to` to the front of
-// the line buffer that `writer` writes, and updates `slid`. A copy's source and destination may not
-// overlap, so no copy is longer than the distance moved.
-void slide(Program& program, const Step& writer, std::size_t& slid, std::size_t from,
+// the line buffer that `writer` writes, and updates `dropped`. A copy's source and destination may
+// not overlap, so no copy is longer than the distance moved.
+void slide(Program& program, const Step& writer, std::size_t& dropped, std::size_t from,
            std::size_t to) {
   const std::size_t buffer = writer.output.buffer;
-  const std::size_t distance = from - slid;
+  const std::size_t distance = from - dropped;
   for (std::size_t offset = 0; offset < to - from; offset += distance) {
     const std::size_t bytes = std::min(distance, to - from - offset);
     Step& step = program.steps.emplace_back(copy_step(writer.name, program,
-                                                      {buffer, offset + distance, bytes, slid},
+                                                      {buffer, offset + distance, bytes, dropped},
                                                       {buffer, offset, bytes, from}));
     step.is_band = true;
   }
-  slid = from;
+  dropped = from;
 }
 
 Range active_part(const Rows& rows, Range band) {
@@ -53,7 +53,7 @@ Range active_part(const Rows& rows, Range band) {
 
 // Returns the step that computes only the rows `band` of the step `whole`. If `whole` accumulates,
 // as a global pooling does, `totals` holds its running sums between bands.
-Step cut_band(const Step& whole, Range band, const Slid& slid,
+Step cut_band(const Step& whole, Range band, const DroppedBytes& dropped,
               const std::optional<Access>& totals) {
   const Rows& rows = *whole.rows;
   const auto cut = [&](Access access, const std::optional<RowSpan>& span) {
@@ -61,9 +61,9 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
       access.offset += rows.begin(*span, band.begin);
       access.bytes = rows.end(*span, band.end - 1) - rows.begin(*span, band.begin);
     }
-    if (const auto line_buffer = slid.find(access.buffer); line_buffer != slid.end())
-      access.slid = line_buffer->second;
-    access.offset -= access.slid;
+    if (const auto line_buffer = dropped.find(access.buffer); line_buffer != dropped.end())
+      access.dropped_bytes = line_buffer->second;
+    access.offset -= access.dropped_bytes;
     return access;
   };
   const std::uint32_t first = band.begin % rows.per_image;
@@ -72,7 +72,7 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
   step.is_band = true;
   step.params = rows.params({first, first + band.size()});
   step.output = cut(whole.output, rows.output);
-  step.result_offset += step.output.offset + step.output.slid - whole.output.offset;
+  step.result_offset += step.output.offset + step.output.dropped_bytes - whole.output.offset;
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     if (std::optional<Access>& input = step.inputs[i]) input = cut(*input, rows.inputs.at(i));
   }
@@ -103,28 +103,28 @@ Step cut_band(const Step& whole, Range band, const Slid& slid,
 void Chain::emit(std::uint32_t height, Program& into) const {
   const std::vector<Band> bands = schedule(height);
   const std::vector<LineBuffer> line_buffers = size_line_buffers(bands);
-  Slid slid;
+  DroppedBytes dropped;
   std::vector<std::optional<Access>> totals(stages_.size());
   for (std::size_t i = 0; i < stages_.size(); ++i) {
     const std::size_t buffer = streams_[stages_[i].output].buffer;
     if (const std::size_t bytes = line_buffers[stages_[i].output].bytes; bytes != 0) {
       into.buffers[buffer].bytes = bytes;
-      slid[buffer] = 0;
+      dropped[buffer] = 0;
     }
     if (const auto& sums = stages_[i].rows->accumulation)
       totals[i] = into.add_buffer({sums->type, sums->bytes});
   }
   for (const Band& band : bands) {
     const Stage& stage = stages_[band.stage];
-    if (const auto line_buffer = slid.find(streams_[stage.output].buffer);
-        line_buffer != slid.end()) {
+    if (const auto line_buffer = dropped.find(streams_[stage.output].buffer);
+        line_buffer != dropped.end()) {
       if (band.kept_from == band.from ||
           band.to - line_buffer->second > line_buffers[stage.output].bytes)
         slide(into, *stage.steps[0], line_buffer->second, band.kept_from, band.from);
     }
     for (const Step* step : stage.steps) {
       if (const Range rows = active_part(*step->rows, band.rows); rows.begin < rows.end)
-        into.steps.push_back(cut_band(*step, rows, slid, totals[band.stage]));
+        into.steps.push_back(cut_band(*step, rows, dropped, totals[band.stage]));
     }
   }
 }

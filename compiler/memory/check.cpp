@@ -52,7 +52,7 @@ class Memory {
     return std::size_t{operand.offset()} + operand.bytes();
   }
   static Content content_of(const fb::Operand& operand, const Access& access) {
-    return {access.buffer, access.slid + access.offset - operand.offset()};
+    return {access.buffer, access.dropped_bytes + access.offset - operand.offset()};
   }
   ByteMap<Content>& region_of(const fb::Operand& operand) { return regions_[operand.region()]; }
 

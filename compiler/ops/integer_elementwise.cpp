@@ -30,7 +30,7 @@ Value integer_elementwise(Value a, Value b, op::IntegerElementwise options) {
                        {Type::kInt8, broadcast_shapes(a->shape(), b->shape())});
 }
 
-Value steps_from_zero(Value x) {
+Value subtract_zero_point(Value x) {
   const std::int32_t zero_point = scale_of(x->type).zero_point;
   const Value wide = cast(x, Type::kInt32);
   return zero_point != 0 ? subtract(wide, scalar(wide, zero_point)) : wide;

@@ -34,7 +34,7 @@ Value integer_elementwise(Value a, Value b, op::IntegerElementwise options);
 
 // Returns the elements of the quantised `x` minus their zero point, as int32. Quantised arithmetic
 // that has no kernel of its own starts with this, and ends with `saturate` or `requantize`.
-Value steps_from_zero(Value x);
+Value subtract_zero_point(Value x);
 
 // Adds the zero point of `result` to the int32 values `steps`, and saturates them to the element
 // type of `result`, which must be int8 or int16.

@@ -4,7 +4,7 @@
 namespace ingot {
 
 std::span<const Pass> all_passes() {
-  using enum Phase;
+  using enum PassPhase;
   static constexpr Pass kPasses[] = {
       {kSimplify, "merge_forests", merge_forests},
       {kSimplify, "recognize_compare_and_sum", recognize_compare_and_sum},

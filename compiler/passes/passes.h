@@ -7,7 +7,7 @@
 
 namespace ingot {
 
-enum class Phase : std::uint8_t {
+enum class PassPhase : std::uint8_t {
   kSimplify,  // Replaces a pattern of nodes with the single operation that it computes.
   kQuantize,  // Replaces dequantise, compute, quantise with integer operations.
   kFuse,      // Chooses layouts, and merges nodes into their neighbours.
@@ -15,11 +15,11 @@ enum class Phase : std::uint8_t {
 };
 
 struct Pass {
-  Phase phase;
+  PassPhase phase;
   std::string_view name;
   void (*run)(Graph& graph);
-  // Returns whether the pass should run for this target. Only passes in `Phase::kTune` set it, and
-  // a pass without it always runs.
+  // Returns whether the pass should run for this target. Only passes in `PassPhase::kTune` set it,
+  // and a pass without it always runs.
   bool (*suits)(const Target& target, bool for_shaders) = nullptr;
 };
 

@@ -1,6 +1,8 @@
 // Finds duplicate constants by checksum, and aligns new ones for the target.
 #include "compiler/program/constant_pool.h"
 
+#include <ingot/kernel.h>
+
 #include <ingot/crc32.h>
 
 #include <cstring>

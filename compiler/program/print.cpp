@@ -1,6 +1,8 @@
 // Formats a program's ports, steps and operands as lines of text.
 #include "compiler/program/print.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <optional>
 #include <string>

@@ -42,7 +42,7 @@ struct Access {
   std::size_t bytes;
   // If the buffer is a line buffer, which holds only some rows of a tensor: the number of the
   // tensor's bytes that come before those rows.
-  std::size_t slid = 0;
+  std::size_t dropped_bytes = 0;
 
   std::size_t end() const { return offset + bytes; }
   bool operator==(const Access&) const = default;
@@ -73,7 +73,7 @@ struct Step {
   std::optional<Access> scratch;
   Precision precision = Precision::kMoves;
   // The bytes of `output` that the step writes, if it leaves gaps. The default means all of them.
-  Runs written;
+  StridedBytes written;
   // Whether bad data, such as an index out of range, can make this step end the run with an error.
   bool can_fail = false;
   // If the second input holds indices: the smallest extent of the table axes that they index.

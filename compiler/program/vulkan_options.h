@@ -17,7 +17,7 @@ struct VulkanOptions {
   bool uses_shared_memory = false;
   // A test mode for checking which invocation writes which word. Instead of storing a result, each
   // invocation adds its own index plus one to the output word.
-  bool signs_words = false;
+  bool marks_writers = false;
 };
 
 }  // namespace ingot

@@ -51,9 +51,9 @@ class Prober {
       : plan_(plan), program_(program), rehearsal_(rehearsal), is_settled_(program.steps.size()) {}
 
   std::vector<Probe> make_all() {
-    walk();
-    aim();
-    aim_at_edges();
+    probe_unchecked_steps();
+    probe_clamps();
+    probe_edges();
     return std::exchange(probes_, {});
   }
 
@@ -98,7 +98,7 @@ class Prober {
 
   // Makes the first pass: probes each step in order, from the first that has no fingerprint to the
   // last. A buffer is known if earlier probes of this pass computed all of it exactly.
-  void walk() {
+  void probe_unchecked_steps() {
     if (rehearsal_.unchecked_steps == 0) return;
     HostRunner host(plan_, program_);
     enum class Contents : std::uint8_t { kUnwritten, kKnown, kUnknown };
@@ -201,7 +201,7 @@ class Prober {
 
   // Makes the second pass: probes single steps on inputs that are chosen to reach both ends of each
   // step's clamp.
-  void aim() {
+  void probe_clamps() {
     const Turns turns = share_out_turns();
     std::uint64_t cost = 1;
     for (const auto& [i, count] : turns) cost += count * (cost_of(i) + 4096);
@@ -263,7 +263,7 @@ class Prober {
   }
 
   // Makes the third and fourth passes, which probe edge cases.
-  void aim_at_edges() {
+  void probe_edges() {
     const std::vector<bool> is_chosen = choose_for_edges();
     std::optional<HostRunner> host;
     std::array<std::vector<Probe>, 2> passes;
@@ -310,7 +310,7 @@ class Prober {
   const Program& program_;
   const Rehearsal& rehearsal_;
   std::vector<bool> is_repeated_ = find_repeats();
-  // For each step, whether the first pass, `walk`, made a probe for it.
+  // For each step, whether the first pass, `probe_unchecked_steps`, made a probe for it.
   std::vector<bool> is_settled_;
   std::vector<Probe> probes_;
 };

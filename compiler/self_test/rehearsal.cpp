@@ -14,7 +14,7 @@ namespace {
 
 // A summary of one step's result, or of one of the plan's outputs, in one run.
 struct Observation {
-  Runs runs;
+  StridedBytes runs;
   bool is_float = false;
   // The hash of the bytes. A perturbed run does not compute it for floats.
   std::uint32_t hash = 0;
@@ -25,8 +25,8 @@ struct Observation {
 
 // The record of one or more consecutive runs of the plan, starting from its initial state. All of
 // them are either unperturbed, as the reference, or perturbed.
-struct Performance {
-  Status failure;
+struct RunRecord {
+  Status status;
   // In order: each step and each output of the first run, each step and each output of the second
   // run, and then each step that writes the state, as the second run left it.
   std::vector<Observation> observations;
@@ -42,17 +42,17 @@ bool writes_state(const Program& program, const Step& step) {
   return program.buffers[step.output.buffer].home == Buffer::Home::kState;
 }
 
-class Performer {
+class RunRecorder {
  public:
   // If `perturbation` is empty, this performer makes the reference run.
-  Performer(const Plan& plan, const Program& program, std::optional<Perturbation> perturbation)
+  RunRecorder(const Plan& plan, const Program& program, std::optional<Perturbation> perturbation)
       : host_(plan, program), program_(program), perturbation_(perturbation) {}
 
-  Performance perform(const WriteInputs& write_inputs) && {
+  RunRecord perform(const WriteInputs& write_inputs) && {
     Runner& runner = host_.runner();
-    result_.failure = run(write_inputs, 0, /*is_observed=*/true);
+    result_.status = run(write_inputs, 0, /*is_observed=*/true);
     result_.has_second_run =
-        result_.failure && runner.plan().state_bytes() != 0 && run(write_inputs, 1, true);
+        result_.status && runner.plan().state_bytes() != 0 && run(write_inputs, 1, true);
     if (!result_.has_second_run) return std::move(result_);
     for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
       if (writes_state(program_, program_.steps[i])) observe_step(i);
@@ -110,7 +110,7 @@ class Performer {
     }
   }
 
-  void observe(std::span<const std::byte> bytes, Runs runs, Type type) {
+  void observe(std::span<const std::byte> bytes, StridedBytes runs, Type type) {
     Observation& seen = result_.observations.emplace_back(runs, type == Type::kFloat32);
     if (!perturbation_ || !seen.is_float) seen.hash = digest_bytes(bytes, runs);
     if (!seen.is_float) return;
@@ -133,7 +133,7 @@ class Performer {
   HostRunner host_;
   const Program& program_;
   std::optional<Perturbation> perturbation_;
-  Performance result_;
+  RunRecord result_;
 };
 
 // Returns the number of perturbed runs: usually four, or none if no step rounds. They come in pairs
@@ -155,22 +155,22 @@ std::uint32_t count_perturbed_runs(const Plan& plan, const Program& program) {
 
 // Makes all the runs of a rehearsal. The result has the perturbed runs first and the reference run
 // last.
-std::vector<Performance> perform_all(const Plan& plan, const Program& program,
-                                     const WriteInputs& write_inputs) {
+std::vector<RunRecord> perform_all(const Plan& plan, const Program& program,
+                                   const WriteInputs& write_inputs) {
   const std::uint32_t perturbed_runs = count_perturbed_runs(plan, program);
-  std::vector<std::future<Performance>> futures;
+  std::vector<std::future<RunRecord>> futures;
   for (std::uint32_t run = 0; run <= perturbed_runs; ++run) {
     std::optional<Perturbation> perturbation;
     if (run < perturbed_runs)
       perturbation = Perturbation{Random(run / 2 + 1), run % 2 == 0 ? 1 : -1, true};
     futures.push_back(std::async(launch_policy(plan, perturbed_runs + 1), [&, perturbation] {
-      return Performer(plan, program, perturbation).perform(write_inputs);
+      return RunRecorder(plan, program, perturbation).perform(write_inputs);
     }));
   }
-  std::vector<Performance> performances;
-  performances.reserve(futures.size());
-  for (std::future<Performance>& future : futures) performances.push_back(future.get());
-  return performances;
+  std::vector<RunRecord> records;
+  records.reserve(futures.size());
+  for (std::future<RunRecord>& future : futures) records.push_back(future.get());
+  return records;
 }
 
 // How far a buffer's contents may differ on another machine: not at all, by rounding errors, or by
@@ -181,7 +181,7 @@ enum class Trust : std::uint8_t { kSameBits, kNearby, kUnknown };
 // perturbed runs determine the tolerances.
 class Fingerprinter {
  public:
-  Fingerprinter(const Performance& reference, const std::vector<Performance>& perturbed)
+  Fingerprinter(const RunRecord& reference, const std::vector<RunRecord>& perturbed)
       : reference_(reference), perturbed_(perturbed) {}
 
   // Returns the fingerprint of the next observation. `trust` says how far that result may differ on
@@ -191,8 +191,8 @@ class Fingerprinter {
     const Observation& seen = reference_.observations[next_];
     bool is_stable = true;
     double distance = 0;
-    for (const Performance& performance : perturbed_) {
-      const Observation& other = performance.observations[next_];
+    for (const RunRecord& record : perturbed_) {
+      const Observation& other = record.observations[next_];
       is_stable &=
           seen.is_float ? seen.sketch.has_same_nonfinite(other.sketch) : seen.hash == other.hash;
       distance = std::max(distance, seen.sketch.distance_to(other.sketch));
@@ -225,8 +225,8 @@ class Fingerprinter {
   }
 
  private:
-  const Performance& reference_;
-  const std::vector<Performance>& perturbed_;
+  const RunRecord& reference_;
+  const std::vector<RunRecord>& perturbed_;
   std::size_t next_ = 0;
 };
 
@@ -260,14 +260,14 @@ RunPrints fingerprint_run(const Program& program, Fingerprinter& prints,
 }  // namespace
 
 Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& write_inputs) {
-  std::vector<Performance> perturbed = perform_all(plan, program, write_inputs);
-  Performance reference = std::move(perturbed.back());
+  std::vector<RunRecord> perturbed = perform_all(plan, program, write_inputs);
+  RunRecord reference = std::move(perturbed.back());
   perturbed.pop_back();
-  if (!reference.failure) return {.failure = reference.failure};
-  for (const Performance& performance : perturbed) {
-    if (!performance.failure) return {.failure = performance.failure};
-    reference.has_second_run &= performance.has_second_run;
-    reference.second_run_differs &= performance.second_run_differs;
+  if (!reference.status) return {.status = reference.status};
+  for (const RunRecord& record : perturbed) {
+    if (!record.status) return {.status = record.status};
+    reference.has_second_run &= record.has_second_run;
+    reference.second_run_differs &= record.second_run_differs;
   }
 
   Rehearsal result{.samples = std::move(reference.samples)};

@@ -20,7 +20,7 @@ namespace ingot {
 struct Rehearsal {
   // The error, if a run failed on this input. The other members are then incomplete. As with any
   // `Status`, it converts to true on success.
-  Status failure;
+  Status status;
   // The next six members become the fields of the same names in `fb::SelfTest`. `second_run` is
   // empty if the plan has no state, or if the second run fails on this input.
   std::vector<fb::FingerprintT> steps;

@@ -28,7 +28,7 @@ struct Attempt {
   // tuple is better, and all zeros means no defects.
   auto flaws(const Plan& plan) const {
     return std::tuple(
-        !rehearsal.failure, rehearsal.has_nonfinite_output, hides_state(plan),
+        !rehearsal.status, rehearsal.has_nonfinite_output, hides_state(plan),
         rehearsal.unchecked_steps,
         std::ranges::count(rehearsal.second_run, fb::Check::Unchecked, &fb::FingerprintT::check));
   }
@@ -86,8 +86,8 @@ Attempt search(const Plan& plan, const Program& program, const std::vector<Sugge
     narrowing = level;
   };
   if (best.rehearsal.has_nonfinite_output) consider(1, 1);
-  for (int level = 1; level <= kNarrowings && !best.rehearsal.failure; ++level) consider(level, 1);
-  for (std::uint32_t seed = 2; seed <= seeds && best.rehearsal.failure && !best.is_perfect(plan);
+  for (int level = 1; level <= kNarrowings && !best.rehearsal.status; ++level) consider(level, 1);
+  for (std::uint32_t seed = 2; seed <= seeds && best.rehearsal.status && !best.is_perfect(plan);
        ++seed)
     consider(narrowing, seed);
   for (std::size_t i = 0; i < suggestions.size(); ++i) {
@@ -117,8 +117,8 @@ Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<T
     for (Suggestion& input : inputs) input.range = {};
     attempt = try_inputs(plan, program, inputs, 0);
   }
-  if (!attempt.rehearsal.failure)
-    fail("the test data fails at {}", describe(attempt.rehearsal.failure, &plan));
+  if (!attempt.rehearsal.status)
+    fail("the test data fails at {}", describe(attempt.rehearsal.status, &plan));
   for (std::size_t i = 0; i < tensors.size(); ++i)
     attempt.test.inputs[i]->data = std::make_unique<fb::Operand>(constants.add(tensors[i].bytes));
   return attempt;
@@ -158,11 +158,11 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
   Attempt best = inputs.empty() ? search(opened, program, suggestions, constants)
                                 : use_inputs(opened, program, inputs, suggestions, constants);
   const Rehearsal& rehearsal = best.rehearsal;
-  if (!rehearsal.failure) {
+  if (!rehearsal.status) {
     return {
         fmt::format("the plan has no self-test, because every input tried fails at {}; give a "
                     "valid one with --test-data",
-                    describe(rehearsal.failure, &opened))};
+                    describe(rehearsal.status, &opened))};
   }
   fb::SelfTestT& test = best.test;
   test.steps = boxed(rehearsal.steps);

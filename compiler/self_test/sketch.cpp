@@ -25,7 +25,7 @@ std::int32_t magnitude_of(std::uint32_t bits) {
 
 }  // namespace
 
-Sketch::Sketch(std::span<const std::byte> bytes, Runs runs) {
+Sketch::Sketch(std::span<const std::byte> bytes, StridedBytes runs) {
   Random dice(1);
   Sums sums{};
   runs.for_each(bytes, [&](std::span<const std::byte> run) {

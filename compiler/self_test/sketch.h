@@ -15,7 +15,7 @@ class Sketch {
  public:
   Sketch() = default;
   // Makes the sketch of the float32 values in the parts of `bytes` that `runs` selects.
-  Sketch(std::span<const std::byte> bytes, Runs runs);
+  Sketch(std::span<const std::byte> bytes, StridedBytes runs);
 
   std::size_t count() const { return count_; }
   // Returns the largest absolute value among the finite values.

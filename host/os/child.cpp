@@ -106,6 +106,8 @@ Child::~Child() {
 }
 
 std::string Child::stop() {
+  // With no child, the `kill` below would hit this program's own process group.
+  if (pid_ == 0) return "has already ended";
   shutdown(descriptor_, SHUT_WR);
   // Wait without reaping the child (WNOWAIT). Until the child is reaped, no other process group can
   // reuse its ID, so the `kill` below cannot hit an unrelated group.

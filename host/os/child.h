@@ -23,8 +23,7 @@ class Child final : public Channel {
   ~Child() override;
 
   // Closes the child's input, waits up to a second for the child to exit, and then kills its
-  // process group. Returns how the child ended, such as "exited with status 1". Call this at most
-  // once.
+  // process group. Returns how the child ended, such as "exited with status 1".
   std::string stop() override;
 
  private:

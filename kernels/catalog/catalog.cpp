@@ -36,15 +36,16 @@ template <typename Params, typename Problem, std::size_t kRows>
 Obstacle obstacle_in(const Variants<Problem, kRows>& table, Features features, const Params& p,
                      std::size_t scratch_bytes) {
   const std::size_t row = find_variant(table, features);
-  if (row == kRows) return Obstacle::kNoVariant;
-  const Obstacle obstacle = table[row].obstacle(Problem::of(p, scratch_bytes));
-  return obstacle == Obstacle::kNone && requantizes_slowly(features, p) ? Obstacle::kRequantization
-                                                                        : obstacle;
+  return row == kRows ? Obstacle::kNoVariant : table[row].obstacle(Problem::of(p, scratch_bytes));
 }
 
 template <typename Params, const auto& kTable>
-Obstacle obstacle_for(Features features, const std::byte* params, std::size_t scratch_bytes) {
-  return obstacle_in(kTable, features, *flatbuffers::GetRoot<Params>(params), scratch_bytes);
+Obstacle obstacle_for(const Entry& entry, Features features, const std::byte* params,
+                      std::size_t scratch_bytes) {
+  const Params& p = *flatbuffers::GetRoot<Params>(params);
+  const Obstacle obstacle = obstacle_in(kTable, features, p, scratch_bytes);
+  if (obstacle != Obstacle::kNone || entry.result != Type::kInt8) return obstacle;
+  return requantizes_slowly(features, p) ? Obstacle::kRequantization : Obstacle::kNone;
 }
 
 consteval std::array<Entry, kKernelCount> list_entries() {
@@ -99,7 +100,7 @@ Obstacle find_obstacle(const Entry& entry, Features features, const std::byte* p
   const bool family_is_tuned = std::ranges::any_of(kEntries, [&](const Entry& other) {
     return other.family == entry.family && other.group.has_variant(features);
   });
-  return family_is_tuned ? entry.group.find_obstacle(features, params, scratch_bytes)
+  return family_is_tuned ? entry.group.find_obstacle(entry, features, params, scratch_bytes)
                          : Obstacle::kNone;
 }
 

@@ -119,7 +119,7 @@ void convolve_floats(const Call& call, const Tile& tile) {
         core_variant_takes<kFloatVariants>(tile.problem(call.scratch)))
       return convolve_on_core(tile, operands);
   }
-  const Isa isa = fitted(call.isa, 2 * std::min(tile.p.outputs(), tile.layout.width) - 1);
+  const Isa isa = isa_for_width(call.isa, 2 * std::min(tile.p.outputs(), tile.layout.width) - 1);
   const matmul::FloatLoops* loops = matmul::float_loops_for(isa);
   if (loops == nullptr || !variant_takes(kFloatVariants, isa, tile.problem(call.scratch)))
     return convolve_portable(tile, operands);

@@ -93,7 +93,7 @@ struct FloatDepthwise : Depthwise<float, float> {
     const auto& p = params_of<fb::Depthwise>(call);
     const FloatFilter filter{operands_of(call, p), p.min(), p.max()};
     return apply(p, tiling(*p.window(), filter.outputs).items_of(tiles), filter,
-                 float_loops_for(fitted(call.isa, filter.outputs)));
+                 float_loops_for(isa_for_width(call.isa, filter.outputs)));
   }
 };
 
@@ -112,7 +112,7 @@ struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
     if constexpr (cortex_m::kHasVariant) {
       if (call.isa == cortex_m::kIsa && filter_on_core(filter, window, pixels)) return {};
     }
-    const Int8Loops* loops = int8_loops_for(fitted(call.isa, filter.outputs));
+    const Int8Loops* loops = int8_loops_for(isa_for_width(call.isa, filter.outputs));
     const Problem problem{filter.outputs, filter.multiplier, window.rows().taps() * filter.width};
     return apply(
         p, pixels, filter,

@@ -68,7 +68,7 @@ void filter_any(const FloatFilter& f, const fb::Window& window, Range pixels) {
   });
 }
 
-// The arguments of `slide`: `count` consecutive pixels of one output row, and their inputs.
+// The arguments of `filter_line`: `count` consecutive pixels of one output row, and their inputs.
 struct Line {
   const float* image;    // The start of the first image row under the window.
   const float* weights;  // The weights of the first tap in that row.
@@ -84,7 +84,7 @@ struct Line {
 // stay in registers. Each input is loaded once per output row, and is added to the accumulators of
 // all the outputs (at most `kOpen`) whose windows cover it.
 template <std::uint32_t kRows, std::uint32_t kTaps, std::uint32_t kStride>
-[[gnu::flatten, gnu::noinline]] void slide(const FloatFilter& f, const Line& shared) {
+[[gnu::flatten, gnu::noinline]] void filter_line(const FloatFilter& f, const Line& shared) {
   constexpr std::uint32_t kOpen = (kTaps + kStride - 1) / kStride;
   const Line line = shared;
   const std::size_t channels = f.outputs;
@@ -143,11 +143,13 @@ using Slide = void (*)(const FloatFilter&, const Line&);
 template <std::uint32_t kStride>
 Slide find_slide(std::uint32_t rows, std::uint32_t taps) {
   if (taps == 3)
-    return rows == 3 ? slide<3, 3, kStride> : rows == 2 ? slide<2, 3, kStride> : nullptr;
+    return rows == 3   ? filter_line<3, 3, kStride>
+           : rows == 2 ? filter_line<2, 3, kStride>
+                       : nullptr;
   if (taps != 5) return nullptr;
-  return rows == 5   ? slide<5, 5, kStride>
-         : rows == 4 ? slide<4, 5, kStride>
-         : rows == 3 ? slide<3, 5, kStride>
+  return rows == 5   ? filter_line<5, 5, kStride>
+         : rows == 4 ? filter_line<4, 5, kStride>
+         : rows == 3 ? filter_line<3, 5, kStride>
                      : nullptr;
 }
 

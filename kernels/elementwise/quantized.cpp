@@ -57,7 +57,9 @@ bool measure_map(const fb::QuantizedElementwise* p, bool has_headroom, Footprint
   return measure_rows(span_of(p->axes()), kWidths, footprint);
 }
 
-Axes axes_of(const Call& call) { return span_of(params_of<fb::QuantizedElementwise>(call).axes()); }
+Axes quantized_axes_of(const Call& call) {
+  return span_of(params_of<fb::QuantizedElementwise>(call).axes());
+}
 
 Status run_map(const Call& call, RowFunction row, Range tiles) {
   const auto& p = params_of<fb::QuantizedElementwise>(call);
@@ -67,7 +69,7 @@ Status run_map(const Call& call, RowFunction row, Range tiles) {
         requantizer_of(*p.requantization(), p.multipliers()->data() + i, p.shifts()->data() + i);
     q.factors[i].per_channel = false;
   }
-  return run_rows(call, axes_of(call), kWidths, row, tiles, &q);
+  return run_rows(call, quantized_axes_of(call), kWidths, row, tiles, &q);
 }
 
 Tiling lookup_tiling(const Call& call) {
@@ -84,7 +86,7 @@ bool QuantizedMap<kFunction>::measure(std::span<const std::byte> params, Footpri
 
 template <QuantizedFunction kFunction>
 std::uint32_t QuantizedMap<kFunction>::count_tiles(const Call& call) {
-  return count_row_tiles(axes_of(call));
+  return count_row_tiles(quantized_axes_of(call));
 }
 
 template <QuantizedFunction kFunction>
@@ -136,7 +138,7 @@ bool PortableQuantizedMap<kFunction>::measure(std::span<const std::byte> params,
 
 template <TwiceRounded kFunction>
 std::uint32_t PortableQuantizedMap<kFunction>::count_tiles(const Call& call) {
-  return count_row_tiles(axes_of(call));
+  return count_row_tiles(quantized_axes_of(call));
 }
 
 template <TwiceRounded kFunction>

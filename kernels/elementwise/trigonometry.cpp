@@ -105,18 +105,18 @@ float hyperbolic_cosine(float x) {
   return half + 0.25F / half;
 }
 
-float area_sine(float x) {
+float inverse_sinh(float x) {
   const float size = absolute(x);
   if (size > 0x1p12F) return negated_like(logarithm(size) + kLn2, x);
   return negated_like(log_of_one_plus(size + x * x / (1 + square_root(1 + x * x))), x);
 }
 
-float area_cosine(float x) {
+float inverse_cosh(float x) {
   if (x > 0x1p12F) return logarithm(x) + kLn2;
   return log_of_one_plus(x - 1 + square_root(x - 1) * square_root(x + 1));
 }
 
-float area_tangent(float x) {
+float inverse_tanh(float x) {
   const float size = absolute(x);
   if (size > 1) return std::numeric_limits<float>::quiet_NaN();
   return negated_like(log_of_one_plus(2 * size / (1 - size)) / 2, x);

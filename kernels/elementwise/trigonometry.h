@@ -14,8 +14,8 @@ float arc_tangent(float x);
 
 float hyperbolic_sine(float x);
 float hyperbolic_cosine(float x);
-float area_sine(float x);
-float area_cosine(float x);
-float area_tangent(float x);
+float inverse_sinh(float x);
+float inverse_cosh(float x);
+float inverse_tanh(float x);
 
 }  // namespace ingot::kernels::elementwise

@@ -36,9 +36,9 @@ const Table& params_of(const Call& call) {
 // Returns a FlatBuffers vector of structs or scalars as a span, which is empty if `vector` is null.
 template <typename T>
 auto span_of(const flatbuffers::Vector<T>* vector) {
-  using Span = std::span<const std::remove_pointer_t<T>>;
-  if (vector == nullptr) return Span{};
-  return Span{reinterpret_cast<typename Span::pointer>(vector->Data()), vector->size()};
+  using Elements = std::span<const std::remove_pointer_t<T>>;
+  if (vector == nullptr) return Elements{};
+  return Elements{reinterpret_cast<typename Elements::pointer>(vector->Data()), vector->size()};
 }
 
 constexpr bool is_element_size(std::uint32_t bytes) {

@@ -32,6 +32,7 @@ enum class Obstacle : std::uint8_t {
   kBroadcast,
   kRounding,
   kRequantization,
+  kLastBand,
 };
 
 // The memory layout in which a variant reads its weights; see kernels/layout/packing.fbs. The

@@ -3,8 +3,8 @@
 // A driver may assume that no float is NaN or infinite, and may flush subnormals to zero. Every
 // comparison that decides a result therefore tests the float's bits. The driver's built-in `exp`
 // and `log` may also be far less accurate than the versions here.
-#ifndef INGOT_MATH_GLSL
-#define INGOT_MATH_GLSL
+#ifndef INGOT_FLOAT_MATH_GLSL
+#define INGOT_FLOAT_MATH_GLSL
 
 const uint kInfinityBits = 0x7F800000, kNanBits = 0x7FC00000, kSignBit = 0x80000000;
 

@@ -20,8 +20,8 @@
 FROZEN(9) uint kGroupSize = 64;
 layout(local_size_x_id = 9) in;
 // A test mode for checking which invocation writes each word. If it is set, `store` adds the
-// invocation's index plus one to the word instead of storing. See `VulkanOptions::signs_words`.
-FROZEN(101) bool kSignsWords = false;
+// invocation's index plus one to the word instead of storing. See `VulkanOptions::marks_writers`.
+FROZEN(101) bool kMarksWriters = false;
 
 // The operand numbers of the output and the parameter block. Operands 0 to 5 are the step's inputs.
 const uint kOutput = 6, kParams = 7;
@@ -86,7 +86,7 @@ ivec2 load_integer(uint operand, uint index, bool is_int64) {
 // Stores `word` at word `index` of the output. Only one invocation may store any given word.
 void store(uint index, uint word) {
   const uint at = offset_bytes[kOutput] / 4 + index;
-  if (kSignsWords) {
+  if (kMarksWriters) {
     atomicAdd(arena[at], invocation_index() + 1);
   } else if (region_of(kOutput) == kArena) {
     arena[at] = word;
@@ -98,7 +98,7 @@ void store(uint index, uint word) {
 // Stores four words, starting at word `index` of the output. Their address must be 16-byte aligned.
 void store_four(uint index, uvec4 words) {
   const uint at = (offset_bytes[kOutput] / 4 + index) / 4;
-  if (kSignsWords) {
+  if (kMarksWriters) {
     [[unroll]] for (uint i = 0; i < 4; ++i) store(index + i, 0);
   } else if (region_of(kOutput) == kArena) {
     arena_quads[at] = words;

@@ -1,6 +1,7 @@
 // Splits a float32 matrix product into blocks that fit the cache.
 #include "kernels/matmul/blocking.h"
 
+#include "kernels/layout/tiling.h"
 #include "kernels/math/float_math.h"
 
 namespace ingot::kernels::matmul {

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "kernels/layout/packing.h"
+#include "kernels/layout/tiling.h"
 #include "kernels/matmul/loops.h"
 
 namespace ingot::kernels::matmul {

@@ -1,6 +1,7 @@
 // Divides the output of a matrix product, or of a convolution, into tiles.
 #pragma once
 
+#include "kernels/layout/tiling.h"
 #include "kernels/matmul/blocking.h"
 
 namespace ingot::kernels::matmul {

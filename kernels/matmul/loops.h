@@ -137,7 +137,7 @@ INGOT_VARIANTS_OF(INGOT_FOR_EACH_DOT, Int8Loops, int8_loops_for)
 // depth uses the dot-product loops instead of i8mm, whose shuffles would cost more than they save.
 inline const Int8Loops* int8_loops_for(Isa isa, std::uint32_t columns, std::uint32_t depth) {
   return int8_loops_for(isa == Isa::kNeonI8mm && depth < 96 ? Isa::kNeonDot
-                                                            : fitted(isa, 2 * columns - 1));
+                                                            : isa_for_width(isa, 2 * columns - 1));
 }
 
 }  // namespace ingot::kernels::matmul

@@ -1,6 +1,7 @@
 // The float32 matrix product: its portable definition, and the outer loops of its tuned variants.
 #include <cstring>
 
+#include "kernels/layout/tiling.h"
 #include "kernels/math/float_math.h"
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/cortex_m.h"
@@ -160,8 +161,9 @@ void multiply_floats(const Call& call, const fb::Matmul& p, const Grid& grid, co
     if (call.isa == cortex_m::kIsa && core_variant_takes<kFloatVariants>(problem))
       return multiply_on_core(product);
   }
-  const Isa isa =
-      grid.b.width == 1 ? call.isa : fitted(call.isa, 2 * std::min(grid.n, grid.b.width) - 1);
+  const Isa isa = grid.b.width == 1
+                      ? call.isa
+                      : isa_for_width(call.isa, 2 * std::min(grid.n, grid.b.width) - 1);
   const FloatLoops* loops = float_loops_for(isa);
   if (loops == nullptr || !variant_takes(kFloatVariants, isa, problem)) {
     multiply_portable(product);

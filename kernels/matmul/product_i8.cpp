@@ -25,7 +25,7 @@ struct Product {
   Requantizer requantize = {};
 
   Problem problem(std::span<std::byte> scratch) const {
-    return {grid.b, grid.m, grid.n, a_zero_point != 0, sums != nullptr, scratch.size()};
+    return {grid.b, grid.m, grid.n, a_zero_point != 0, scratch.size()};
   }
   // Returns the bias of `column` as an unsigned number, so that sums wrap on overflow.
   std::uint32_t bias_of(std::uint32_t column) const {
@@ -131,8 +131,10 @@ template <typename OnlyIfCalled = void>
   const Grid& grid = p.grid;
   const CoreProduct core{grid.b, p.b,          p.b_zero_point, p.columns,     0,
                          p.bias, p.requantize, grid.n,         scratch.data()};
-  if (!core_variant_takes<kInt8Variants>(p.problem(scratch)) || !core.has_aligned_weights())
-    return false;
+  const Problem problem = p.problem(scratch);
+  const bool is_taken = p.sums != nullptr ? core_variant_takes<kWideVariants>(problem)
+                                          : core_variant_takes<kInt8Variants>(problem);
+  if (!is_taken || !core.has_aligned_weights()) return false;
   const std::uint32_t most = scratch.size() >= core_strip_bytes(kCoreInt8, grid.k) ? kStripRows : 1;
   for (std::uint32_t m = p.rows.begin, rows = 0; m < p.rows.end; m += rows) {
     rows = std::min(most, p.rows.end - m);

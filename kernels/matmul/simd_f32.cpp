@@ -14,23 +14,26 @@ using namespace simd::INGOT_ISA;
 // nearly all the vector registers. In rows x columns, the tile is 8 x 48 with AVX-512, 6 x 16 with
 // AVX2, 5 x 16 on AArch64, and 4 x 8 with SSE and on ARMv7.
 constexpr bool kMultipliesByLane = kLanes == 4 && kRegisters == 32;
-constexpr std::uint32_t kTileVectors = kLanes == 16 ? 3 : kRegisters / 8;
-constexpr std::uint32_t kTileRows = kLanes == 16 ? 8 : kLanes == 8 ? 6 : kMultipliesByLane ? 5 : 4;
-constexpr std::uint32_t kWidth = sizeof(void*) == 8 ? 16 : 8;
+constexpr std::uint32_t kFloatTileVectors = kLanes == 16 ? 3 : kRegisters / 8;
+constexpr std::uint32_t kFloatTileRows = kLanes == 16        ? 8
+                                         : kLanes == 8       ? 6
+                                         : kMultipliesByLane ? 5
+                                                             : 4;
+constexpr std::uint32_t kFloatWidth = sizeof(void*) == 8 ? 16 : 8;
 // The tile width, in vectors, for a product with a single row. That row needs this number of
 // independent accumulators to hide the latency of a multiply-add.
 constexpr std::uint32_t kRowVectors = 8;
 
 // How a register tile reads the panels of B.
 enum class Panels : std::uint8_t {
-  kPacked,  // The panels are kWidth columns wide, and a tile may span several.
+  kPacked,  // The panels are kFloatWidth columns wide, and a tile may span several.
   kAny,     // The panels have any width, and the tile is contained in one.
   kRagged,  // Like kAny, but the last vector is loaded only up to the block's last column.
 };
 
 // A group of columns that is one register tile wide, and the progress through its rows. The rows
 // are computed in strips, each as tall as one register tile.
-struct Group {
+struct FloatGroup {
   const float* b;
   std::uint32_t column;
   RowCursor<float> a;
@@ -42,7 +45,7 @@ struct Group {
 template <std::uint32_t kRows, std::uint32_t kVectors, Panels kPanels>
 class Tile {
  public:
-  Tile(const FloatBlock& block, const Group& group)
+  Tile(const FloatBlock& block, const FloatGroup& group)
       : block_(block),
         at_(group.row * block.c_stride + group.column),
         last_lanes_(block.columns - group.column - (kVectors - 1) * kLanes) {
@@ -75,8 +78,8 @@ class Tile {
     }
 #pragma GCC unroll 2
     for (; k != end; ++k) {
-      if constexpr (kLanes >= 8 && kPanels == Panels::kPacked && kVectors <= kTileVectors) {
-        __builtin_prefetch(std::exchange(ahead, ahead + kWidth), 0, 2);
+      if constexpr (kLanes >= 8 && kPanels == Panels::kPacked && kVectors <= kFloatTileVectors) {
+        __builtin_prefetch(std::exchange(ahead, ahead + kFloatWidth), 0, 2);
       }
       add_row(b, [&](std::uint32_t r) { return a[r][k]; });
     }
@@ -114,10 +117,10 @@ class Tile {
     for (std::uint32_t v = 0; v < kVectors; ++v) {
       const std::uint32_t n = v * kLanes;
       weights[v] = kPanels == Panels::kPacked
-                       ? load(b + n / kWidth * block_.b_panel_stride + n % kWidth)
+                       ? load(b + n / kFloatWidth * block_.b_panel_stride + n % kFloatWidth)
                        : load(b + n, kPanels == Panels::kRagged ? last_lanes_ : kLanes);
     }
-    b += kPanels == Panels::kPacked ? kWidth : block_.b_width;
+    b += kPanels == Panels::kPacked ? kFloatWidth : block_.b_width;
     INGOT_UNROLL
     for (std::uint32_t r = 0; r < kRows; ++r) {
       const F32 x = input(r);
@@ -134,9 +137,9 @@ class Tile {
 };
 
 template <std::uint32_t kRows, std::uint32_t kVectors, Panels kPanels>
-[[gnu::noinline, gnu::flatten]] void tiles_f32(const FloatBlock& block, Group& group,
+[[gnu::noinline, gnu::flatten]] void tiles_f32(const FloatBlock& block, FloatGroup& group,
                                                std::uint32_t strips) {
-  constexpr std::uint32_t kPanelCount = (kVectors * kLanes + kWidth - 1) / kWidth;
+  constexpr std::uint32_t kPanelCount = (kVectors * kLanes + kFloatWidth - 1) / kFloatWidth;
   for (; strips > 0; --strips, group.row += kRows) {
     std::array<const float*, kRows> a = group.a.take<kRows>();
     const float* b = group.b;
@@ -152,28 +155,28 @@ template <std::uint32_t kRows, std::uint32_t kVectors, Panels kPanels>
 }
 
 template <std::uint32_t kMostRows, std::uint32_t kVectors, Panels kPanels>
-std::uint32_t multiply_group(const FloatBlock& block, Group& group) {
+std::uint32_t multiply_group(const FloatBlock& block, FloatGroup& group) {
   for_even_strips<kMostRows>(block.a.count, [&]<std::uint32_t kRows>(std::uint32_t strips) {
     tiles_f32<kRows, kVectors, kPanels>(block, group, strips);
   });
   return kVectors;
 }
 
-// Computes the next group of columns from panels of kWidth columns. `left` vectors of columns
+// Computes the next group of columns from panels of kFloatWidth columns. `left` vectors of columns
 // remain, and the result is the number of them that were computed.
-std::uint32_t multiply_packed(const FloatBlock& block, Group& group, std::uint32_t left) {
+std::uint32_t multiply_packed(const FloatBlock& block, FloatGroup& group, std::uint32_t left) {
   if (block.a.count == 1 && left >= kRowVectors)
     return multiply_group<1, kRowVectors, Panels::kPacked>(block, group);
-  const std::uint32_t vectors = next_vectors(left, kTileVectors);
-  with_constant<kTileVectors>(vectors, [&]<std::uint32_t kVectors>() {
-    multiply_group<kTileRows, kVectors, Panels::kPacked>(block, group);
+  const std::uint32_t vectors = next_vectors(left, kFloatTileVectors);
+  with_constant<kFloatTileVectors>(vectors, [&]<std::uint32_t kVectors>() {
+    multiply_group<kFloatTileRows, kVectors, Panels::kPacked>(block, group);
   });
   return vectors;
 }
 
 // Computes the next one or two vectors of columns from a panel of any width, and returns how many.
 // `left` vectors of columns remain in the block, and `readable` whole vectors in the panel.
-std::uint32_t multiply_any(const FloatBlock& block, Group& group, std::uint32_t left,
+std::uint32_t multiply_any(const FloatBlock& block, FloatGroup& group, std::uint32_t left,
                            std::uint32_t readable) {
   if (std::min(left, readable) >= 2) return multiply_group<4, 2, Panels::kAny>(block, group);
   return multiply_group<4, 1, Panels::kRagged>(block, group);
@@ -183,10 +186,10 @@ void multiply(const FloatBlock& block) {
   const float* panel = block.b;
   std::uint32_t in_panel = block.b_column;
   for (std::uint32_t column = 0; column < block.columns;) {
-    Group group{panel + in_panel, column, RowCursor<float>(block.a)};
+    FloatGroup group{panel + in_panel, column, RowCursor<float>(block.a)};
     const std::uint32_t left = (block.columns - column + kLanes - 1) / kLanes;
     const std::uint32_t taken =
-        kLanes * (block.b_width == kWidth
+        kLanes * (block.b_width == kFloatWidth
                       ? multiply_packed(block, group, left)
                       : multiply_any(block, group, left, (block.b_width - in_panel) / kLanes));
     column += taken;
@@ -224,7 +227,7 @@ void dot(const float* x, const float* vectors, std::uint32_t count, std::uint32_
 
 }  // namespace
 
-constinit const FloatLoops kFloatLoops{kWidth, multiply, dot};
+constinit const FloatLoops kFloatLoops{kFloatWidth, multiply, dot};
 
 }  // namespace ingot::kernels::matmul::INGOT_ISA
 

@@ -1,4 +1,5 @@
 // The int8 matrix micro-kernels, which are compiled once for each SIMD instruction set.
+#include "kernels/layout/tiling.h"
 #include "kernels/matmul/blocking.h"
 #include "kernels/simd/begin.h"
 // The headers below come after begin.h so that they are compiled for this instruction set.
@@ -35,10 +36,10 @@ struct Group {
 // Tries to set up `group` so that its register tiles requantise and store their results directly,
 // without buffering sums on the stack. Returns whether they will, which is possible only on
 // AArch64.
-bool aim([[maybe_unused]] const Int8Block& block, [[maybe_unused]] Group& group,
-         [[maybe_unused]] Range rows, [[maybe_unused]] Range columns) {
+bool prepare([[maybe_unused]] const Int8Block& block, [[maybe_unused]] Group& group,
+             [[maybe_unused]] Range rows, [[maybe_unused]] Range columns) {
 #if defined(__aarch64__)
-  return group.direct.aim(block, rows, columns);
+  return group.direct.prepare(block, rows, columns);
 #else
   return false;
 #endif
@@ -62,7 +63,7 @@ template <std::uint32_t kRows, std::uint32_t kVectors>
          dots.add(a, k, depth, b, panel_stride, block.b_is_symmetric), --left != 0;)
       k += block.a.segment_stride / sizeof(Input);
 #if defined(__aarch64__)
-    if (group.direct.is_aimed()) {
+    if (group.direct.is_prepared()) {
       group.direct.write(dots);
       continue;
     }
@@ -123,7 +124,7 @@ RowCursor<Input> multiply_batch(const Int8Block& block, const RowCursor<Input>& 
     for (std::uint32_t v = 0;
          v < packs * kPackVectors && v * kLanes < left && block.bias != nullptr; ++v)
       group.bias[v] = load(block.bias + column + std::size_t{v} * kLanes, left - v * kLanes);
-    const bool is_direct = aim(block, group, rows, {column, column + packs * kPackLanes});
+    const bool is_direct = prepare(block, group, rows, {column, column + packs * kPackLanes});
     with_constant<kTilePacks>(packs, [&]<std::uint32_t kPacks>() {
       for_even_strips<kTileRows>(rows.size(), [&]<std::uint32_t kRows>(std::uint32_t strips) {
         tiles_i8<kRows, kPacks * kPackVectors>(block, group, strips);

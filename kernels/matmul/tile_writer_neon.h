@@ -9,13 +9,13 @@ class TileWriter {
  public:
   // Prepares to write the register tiles of `columns`, from the first of `rows` downwards. Returns
   // false if the block needs the general path: it outputs raw sums, B has a zero point, `columns`
-  // extends past its end, or the scale factors do not suit a `Shrinker`.
-  bool aim(const Int8Block& block, Range rows, Range columns) {
-    const std::span shrinkers = std::span(shrinkers_).first(columns.size() / kLanes);
+  // extends past its end, or the scale factors do not suit a `RightShiftRequantizer`.
+  bool prepare(const Int8Block& block, Range rows, Range columns) {
+    const std::span requantizers = std::span(requantizers_).first(columns.size() / kLanes);
     if (block.sums != nullptr || block.b_zero_point != 0 || columns.end > block.columns ||
-        !find_shrinkers(*block.requantizer, block.first_channel + columns.begin, shrinkers))
+        !find_shrinkers(*block.requantizer, block.first_channel + columns.begin, requantizers))
       return false;
-    for (Shrinker& shrinker : shrinkers) shrinker = shrinker.raised();
+    for (RightShiftRequantizer& requantizer : requantizers) requantizer = requantizer.raised();
     const Requantizer& r = *block.requantizer;
     twice_zero_point_ = vdupq_n_s16(static_cast<std::int16_t>(2 * r.zero_point));
     low_ = vdupq_n_s8(static_cast<std::int8_t>(r.low + r.zero_point));
@@ -26,7 +26,7 @@ class TileWriter {
     c_ = block.c + rows.begin * stride_ + columns.begin;
     return true;
   }
-  bool is_aimed() const { return c_ != nullptr; }
+  bool is_prepared() const { return c_ != nullptr; }
 
   template <std::uint32_t kRows, std::uint32_t kVectors>
   void write(const Dots<kRows, kVectors>& dots) {
@@ -54,7 +54,7 @@ class TileWriter {
     INGOT_UNROLL
     for (std::uint32_t r = 0; r < kRows; ++r) {
       const auto halves = [&](std::uint32_t v) {
-        return vreinterpretq_s16_s32(shrinkers_[v].unrounded<kMayBeNegative>(dots.sum(r, v)).v);
+        return vreinterpretq_s16_s32(requantizers_[v].unrounded<kMayBeNegative>(dots.sum(r, v)).v);
       };
       const auto eight = [&](std::uint32_t v) {
         return vqrshrn_n_s16(vqaddq_s16(vuzp2q_s16(halves(v), halves(v + 1)), twice_zero_point_),
@@ -64,7 +64,7 @@ class TileWriter {
     }
   }
 
-  std::array<Shrinker, kTileVectors> shrinkers_;
+  std::array<RightShiftRequantizer, kTileVectors> requantizers_;
   int16x8_t twice_zero_point_;
   int8x16_t low_, high_;
   std::int8_t* c_ = nullptr;

@@ -14,7 +14,6 @@ struct Problem {
   std::uint32_t m = 0;
   std::uint32_t n = 0;
   bool has_a_zero_point = false;
-  bool gives_sums = false;
   std::size_t scratch_bytes = 0;
   // Only lowering sets this, since a plan's parameters do not record it. It affects only the amount
   // of scratch that a variant asks for.
@@ -25,7 +24,6 @@ struct Problem {
             p.m(),
             p.n(),
             p.a_zero_point() != 0,
-            p.requantization() == nullptr,
             scratch_bytes};
   }
 };
@@ -74,7 +72,6 @@ constexpr Obstacle simd_int8_obstacle(Packing packing, const Problem& p) {
 }
 constexpr Obstacle core_int8_obstacle(Packing packing, const Problem& p) {
   if (!packing.reads(p.b)) return Obstacle::kPacking;
-  if (p.gives_sums) return Obstacle::kWideResult;
   return p.has_a_zero_point ? Obstacle::kZeroPoint : Obstacle::kNone;
 }
 // Returns the scratch in which a Cortex-M variant stages rows of A. A single row is read in place
@@ -88,6 +85,17 @@ inline constexpr Variants<Problem, 4> kInt8Variants{{
     {feature::kNeon, kNeonInt8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kHelium, kHeliumInt8, core_int8_obstacle, core_int8_scratch},
     {feature::kDsp, kDspInt8, core_int8_obstacle, core_int8_scratch},
+}};
+
+// The variants for a product with int32 results. A Cortex-M has none.
+constexpr Obstacle core_wide_obstacle(Packing /*packing*/, const Problem& /*p*/) {
+  return Obstacle::kWideResult;
+}
+inline constexpr Variants<Problem, 4> kWideVariants{{
+    kInt8Variants[0],
+    kInt8Variants[1],
+    {feature::kHelium, kHeliumInt8, core_wide_obstacle},
+    {feature::kDsp, kDspInt8, core_wide_obstacle},
 }};
 
 }  // namespace ingot::kernels::matmul

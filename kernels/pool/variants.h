@@ -1,6 +1,8 @@
 // Lists the tuned variants of int8 pooling, with the conditions under which each can run a step.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/entry/variant.h"
 #include "kernels/pool/pool_generated.h"
 
@@ -8,10 +10,14 @@ namespace ingot::kernels::pool {
 
 struct Problem {
   std::uint32_t channels;
-  std::uint32_t taps;
+  std::uint32_t taps_on_image;  // The most taps of one window that are inside the image.
+  std::uint32_t taps = 0;
 
   static Problem of(const fb::Pool& p, std::size_t /*scratch_bytes*/) {
-    return {p.channels(), p.window()->rows().taps() * p.window()->columns().taps()};
+    const auto on_image = [](const fb::Sweep& s) { return std::min(s.taps(), s.input()); };
+    const fb::Window& w = *p.window();
+    return {p.channels(), on_image(w.rows()) * on_image(w.columns()),
+            w.rows().taps() * w.columns().taps()};
   }
 };
 
@@ -20,7 +26,7 @@ struct Problem {
 inline constexpr std::uint32_t kMostCoreTaps = 255;
 constexpr Obstacle core_obstacle(Packing /*packing*/, const Problem& p) {
   if (p.channels < 4) return Obstacle::kFewChannels;
-  return p.taps <= kMostCoreTaps ? Obstacle::kNone : Obstacle::kLargeWindow;
+  return p.taps_on_image <= kMostCoreTaps ? Obstacle::kNone : Obstacle::kLargeWindow;
 }
 
 // The SIMD variants divide by multiplying by a fixed-point reciprocal, which is exact for divisors

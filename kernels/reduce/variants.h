@@ -20,7 +20,7 @@ struct BandProblem {
 };
 
 constexpr Obstacle helium_band_obstacle(Packing /*packing*/, const BandProblem& p) {
-  return p.only_sums ? Obstacle::kNone : Obstacle::kNoVariant;
+  return p.only_sums ? Obstacle::kNone : Obstacle::kLastBand;
 }
 // The DSP variant reuses the inner loop of pooling, so it has the same limit on the number of
 // elements in a sum.

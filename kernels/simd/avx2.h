@@ -107,10 +107,10 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
 
 // Requantises by a multiplier and a right shift; sse.h states the contract. Both rounding terms are
 // added to the 64-bit product at once, and only the high word of that sum is needed.
-class Shrinker {
+class RightShiftRequantizer {
  public:
-  Shrinker() = default;
-  Shrinker(I32 m, I32 bits)
+  RightShiftRequantizer() = default;
+  RightShiftRequantizer(I32 m, I32 bits)
       : m_(m),
         odd_m_(odd_lanes(m)),
         bits_(bits - 1),

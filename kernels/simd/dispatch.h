@@ -38,7 +38,7 @@ inline constexpr bool kHasVariants = false;
 
 // Returns the instruction set to use for a loop over `count` elements. That is `isa`, except that
 // AVX2 replaces AVX-512 if `count` is too small to fill a 16-lane vector.
-constexpr Isa fitted(Isa isa, std::uint32_t count) {
+constexpr Isa isa_for_width(Isa isa, std::uint32_t count) {
   return isa == Isa::kAvx512 && count < 16 ? Isa::kAvx2 : isa;
 }
 }  // namespace ingot

@@ -103,10 +103,10 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
   return vrshlq_s32(vqaddq_s32(x.v, ((x & left) >> 31).v), left.v);
 }
 
-class Shrinker {
+class RightShiftRequantizer {
  public:
-  Shrinker() = default;
-  Shrinker(I32 m, I32 bits) : m_(m), left_(I32(0) - bits) {}
+  RightShiftRequantizer() = default;
+  RightShiftRequantizer(I32 m, I32 bits) : m_(m), left_(I32(0) - bits) {}
   I32 operator()(I32 x) const { return vrshlq_s32(multiply_fraction(x, m_).v, left_.v); }
   // Like `operator()`, but exact for negative results too. Only NEON has this function.
   I32 exactly(I32 x) const {
@@ -116,8 +116,8 @@ class Shrinker {
   // Returns a copy that is prepared for `unrounded`, which gives twice the requantised value,
   // rounded down and saturated, in the upper 16 bits of each lane. That takes a left shift by 17 -
   // bits, which the constructor receives negated. Call only `unrounded` on the copy, and never call
-  // `unrounded` on an ordinary `Shrinker`.
-  Shrinker raised() const { return {m_, I32(-17) - left_}; }
+  // `unrounded` on an ordinary `RightShiftRequantizer`.
+  RightShiftRequantizer raised() const { return {m_, I32(-17) - left_}; }
   template <bool kMayBeNegative>
   I32 unrounded(I32 x) const {
     const int32x4_t scaled = multiply_fraction(x, m_).v;

@@ -98,14 +98,14 @@ class PackWriter {
 #endif
 };
 
-// Sets up one `Shrinker` for each whole vector of channels, starting at channel `first`. Returns
-// true only if the shrinkers are usable: `r` must round twice, and every one of those channels must
-// shift right by at least one bit.
+// Sets up one `RightShiftRequantizer` for each whole vector of channels, starting at channel
+// `first`. Returns true only if the shrinkers are usable: `r` must round twice, and every one of
+// those channels must shift right by at least one bit.
 inline bool find_shrinkers(const Requantizer& r, std::uint32_t first,
-                           std::span<Shrinker> shrinkers) {
+                           std::span<RightShiftRequantizer> shrinkers) {
   if (r.shifts == nullptr) return false;
   I32 enlarges = 0;
-  for (Shrinker& shrinker : shrinkers) {
+  for (RightShiftRequantizer& shrinker : shrinkers) {
     const I32 shift = r.per_channel ? load(r.shifts + first) : *r.shifts;
     shrinker = {r.per_channel ? load(r.multipliers + first) : *r.multipliers, I32(0) - shift};
     enlarges = enlarges | (I32(-1) < shift);
@@ -128,7 +128,7 @@ template <typename Use>
       write(p, sums, lanes);
     });
   };
-  if (std::array<Shrinker, kPackVectors> shrink;
+  if (std::array<RightShiftRequantizer, kPackVectors> shrink;
       count >= kPackLanes && find_shrinkers(r, first, shrink)) {
     if (r.low >= 0) return apply([&](std::uint32_t v, I32 x) { return shrink[v](x); }, kPackLanes);
 #if !defined(INGOT_SIMD_X86)

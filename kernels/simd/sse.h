@@ -139,10 +139,10 @@ inline I32 shift_right_rounded(I32 x, I32 bits) {
 // A fast path for requantisation. It computes `multiply_fraction` by `m` and then
 // `shift_right_rounded` by `bits`, which must be at least 1. On some instruction sets a negative
 // result may be one too high, so use it only where negative results are clamped away.
-class Shrinker {
+class RightShiftRequantizer {
  public:
-  Shrinker() = default;
-  Shrinker(I32 m, I32 bits) : m_(m), bits_(bits) {}
+  RightShiftRequantizer() = default;
+  RightShiftRequantizer(I32 m, I32 bits) : m_(m), bits_(bits) {}
   I32 operator()(I32 x) const { return shift_right_rounded(multiply_fraction(x, m_), bits_); }
 
  private:

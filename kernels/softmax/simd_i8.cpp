@@ -13,7 +13,8 @@ using namespace simd::INGOT_ISA;
 // Looks up the exponentials of the `count` elements that start at `at`. The index is clamped so
 // that unused lanes also read inside the table, though their values are meaningless.
 I32 powers_at(const Int8Line& line, std::uint32_t at, std::uint32_t count) {
-  return gather(line.powers, at_least(I32(line.largest) - load(line.input + at, count), 0));
+  return simd::INGOT_ISA::gather(line.powers,
+                                 at_least(I32(line.largest) - load(line.input + at, count), 0));
 }
 
 std::int32_t largest_of(const Int8Line& line) {

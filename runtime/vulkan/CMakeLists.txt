@@ -1,3 +1,4 @@
+# ingot::vulkan, the backend that runs steps as shaders.
 add_library(ingot_volk_headers INTERFACE)
 ingot_borrow_headers(ingot_volk_headers ${INGOT_VULKAN_DIR} vulkan)
 ingot_borrow_headers(ingot_volk_headers ${INGOT_VULKAN_DIR} vk_video)

@@ -19,7 +19,7 @@ constexpr int kTriesForState = 3;
 
 // Calls `call` (flush or invalidate) on the host side of each buffer that has a nonempty range in
 // `hulls`. The status buffer is always included, because every submission uploads and downloads it.
-bool for_each_moved(const Mirrors& mirrors, const Hulls& hulls, bool (Buffer::*call)() const) {
+bool for_each_moved(const Mirrors& mirrors, const CopyRanges& hulls, bool (Buffer::*call)() const) {
   for (std::size_t i = 0; i < kBindings; ++i) {
     const bool is_moved = i == kStatusBinding || hulls.bytes[i].size() != 0;
     if (is_moved && !(mirrors[i].host().*call)()) return false;
@@ -105,15 +105,15 @@ VkCommandBuffer Executor::recorded_commands(const Job& job) const {
   return job.state_origin == 0 ? records_[job.steps.begin].commands : in_second_half_;
 }
 
-Hulls Executor::sent_by(const Job& job) const {
-  Hulls hulls;
+CopyRanges Executor::sent_by(const Job& job) const {
+  CopyRanges hulls;
   for_each_sent(root_, steps_, job,
                 [&](const fb::Operand& operand) { hulls.add(root_, job, operand); });
   return hulls;
 }
 
-Hulls Executor::fetched_by(const Job& job) const {
-  Hulls hulls;
+CopyRanges Executor::fetched_by(const Job& job) const {
+  CopyRanges hulls;
   for_each_fetched(root_, steps_, job,
                    [&](const fb::Operand& operand) { hulls.add(root_, job, operand); });
   return hulls;
@@ -121,15 +121,15 @@ Hulls Executor::fetched_by(const Job& job) const {
 
 Transfers Executor::transfers_of(const Job& job) const {
   const bool is_staged = mirrors_[kStatusBinding].is_staged();
-  const Hulls sent = is_staged ? sent_by(job) : Hulls();
-  const Hulls fetched = is_staged ? fetched_by(job) : Hulls();
+  const CopyRanges sent = is_staged ? sent_by(job) : CopyRanges();
+  const CopyRanges fetched = is_staged ? fetched_by(job) : CopyRanges();
   const std::uint32_t half = state_stride(root_) / kTransferBytes;
   const std::uint32_t own_half = job.state_origin / kTransferBytes;
   Transfers transfers;
   std::ranges::transform(kRoutes, transfers.begin(), [&](const Route& route) {
     if (route.direction == Route::kCarry)
       return job.carries_state() ? Transfer{half - own_half, own_half, half} : Transfer();
-    const Hulls& hulls = route.direction == Route::kSend ? sent : fetched;
+    const CopyRanges& hulls = route.direction == Route::kSend ? sent : fetched;
     return Transfer::covering(hulls.bytes[binding_of(route.region)]);
   });
   return transfers;

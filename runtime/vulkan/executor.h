@@ -64,8 +64,8 @@ class Executor {
   // Returns the prerecorded command buffer for `job`, or null if its commands must be recorded now.
   VkCommandBuffer recorded_commands(const Job& job) const;
   bool record(VkCommandBuffer& commands, const Job& job) const;
-  Hulls sent_by(const Job& job) const;
-  Hulls fetched_by(const Job& job) const;
+  CopyRanges sent_by(const Job& job) const;
+  CopyRanges fetched_by(const Job& job) const;
   Transfers transfers_of(const Job& job) const;
 
   // Both functions run `job` on the device, and return the index of the first step that found

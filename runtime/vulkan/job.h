@@ -90,7 +90,7 @@ void for_each_fetched(const fb::Plan& root, std::span<const ScheduledStep> steps
 
 // For each buffer, the smallest byte range that covers all the operands passed to `add`. A single
 // copy of that range then transfers all those operands.
-struct Hulls {
+struct CopyRanges {
   std::array<Range, kBindings> bytes{};
 
   void add(const fb::Plan& root, const Job& job, const fb::Operand& operand) {

@@ -1,3 +1,4 @@
+# The test of the C API, which is built as C99.
 add_executable(c_api_test c_api_test.c)
 set_target_properties(c_api_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF INGOT_IS_TEST ON)
 set(examples ${PROJECT_SOURCE_DIR}/examples)

@@ -1,3 +1,4 @@
+# The compiler's tests.
 find_package(Protobuf REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 

@@ -1,11 +1,14 @@
-// ONNX's own cases for single operators. Each passes or is refused: none may be wrong.
+// Runs ONNX's own test cases for single operators. Each must pass or be refused, and none may give
+// a wrong result. conformance.txt lists those that pass, so that none can drop out unnoticed.
+#include <fmt/ranges.h>
 #include <ingot/self_test.h>
 #include <onnx/onnx_pb.h>
 
+#include <fstream>
 #include <set>
 
-#include "compiler/import.h"
 #include "compiler/import/onnx/tensors.h"
+#include "compiler/import/operator_info.h"
 #include "host/os/file.h"
 #include "tests/compiler/support.h"
 
@@ -38,7 +41,8 @@ std::vector<Tensor> read_tensors(const fs::path& folder, std::string_view kind) 
   return tensors;
 }
 
-// Pins the inputs from `first_pinned` on, since some decide a shape. Throws if the case is refused.
+// Compiles and runs a case, and throws if it is refused. The inputs from `first_pinned` on become
+// constants, because an input may decide a shape.
 void run_case(const fs::path& folder, const ::onnx::ModelProto& model, std::size_t first_pinned) {
   std::vector<Tensor> inputs = read_tensors(folder, "input");
   CompileOptions options{.import = {.computes_in_float32 = true}};
@@ -57,7 +61,8 @@ void run_case(const fs::path& folder, const ::onnx::ModelProto& model, std::size
   for (std::size_t i = 0; i < outputs.size(); ++i) check_close(outputs[i], expected[i], 1e-5, 1e-3);
 }
 
-// Pins ever more inputs until the case compiles. Returns why it does not, or nothing.
+// Turns more and more inputs into constants until the case compiles. Returns the last refusal, or
+// an empty string if the case compiled.
 std::string try_case(const fs::path& folder, const ::onnx::ModelProto& model) {
   std::string refusal;
   for (const std::size_t first_pinned : {SIZE_MAX, std::size_t{1}, std::size_t{0}}) {
@@ -72,8 +77,8 @@ std::string try_case(const fs::path& folder, const ::onnx::ModelProto& model) {
   return refusal;
 }
 
-// Whether it has fixed shapes and only float32, uint8, int8, int32, int64 and bool, and is not an
-// operator's definition spelt out in others.
+// Returns whether a case has fixed shapes and only float32, uint8, int8, int32, int64 and bool
+// ports. An "expanded" case, which defines an operator in terms of others, does not count.
 bool is_plain(const fs::path& folder, const ::onnx::GraphProto& graph) {
   const auto is_usual = [](const ::onnx::ValueInfoProto& port) {
     const auto& type = port.type().tensor_type();
@@ -85,11 +90,29 @@ bool is_plain(const fs::path& folder, const ::onnx::GraphProto& graph) {
          std::ranges::all_of(graph.output(), is_usual);
 }
 
-// With INGOT_ONNX_REFUSALS set, it prints each refusal.
+// Holds the cases that passed to conformance.txt, which is for the cases of Debian 12. Another
+// release of ONNX has other cases, so only CI insists that the list is complete.
+void check_against_list(const fs::path& root, const std::set<std::string>& passing) {
+  const char* path = INGOT_SOURCE_DIR "/tests/compiler/conformance.txt";
+  if (std::getenv("INGOT_WRITE_DOCS") != nullptr)
+    std::ofstream(path) << fmt::format("{}\n", fmt::join(passing, "\n"));
+  std::ifstream file(path);
+  const std::set<std::string> listed{std::istream_iterator<std::string>(file), {}};
+  REQUIRE(!listed.empty());
+  for (const std::string& name : listed) {
+    if (fs::exists(root / name)) CHECK_MESSAGE(passing.contains(name), name, " no longer passes");
+  }
+  if (std::getenv("CI") != nullptr)
+    CHECK_MESSAGE((passing == listed),
+                  "run this test with INGOT_WRITE_DOCS=1 to list the cases that pass");
+}
+
+// If INGOT_ONNX_REFUSALS is set, this prints each refusal.
 TEST_CASE("ONNX's node cases pass or are refused, and every operator passes one") {
   const char* elsewhere = std::getenv("INGOT_ONNX_CASES");
   const fs::path root = elsewhere != nullptr ? elsewhere : "/usr/share/libonnx-testdata/data/node";
   REQUIRE_MESSAGE(fs::is_directory(root), "install libonnx-testdata, or set INGOT_ONNX_CASES");
+  std::set<std::string> passing;
   std::set<std::string> passed_ops;
   std::set<std::string> tried_ops;
   std::map<bool, std::size_t> tried;
@@ -107,6 +130,7 @@ TEST_CASE("ONNX's node cases pass or are refused, and every operator passes one"
     ++tried[plain];
     if (refusal.empty()) {
       ++passed[plain];
+      passing.insert(folder.filename().string());
       for (const auto& node : model.graph().node()) passed_ops.insert(node.op_type());
     } else if (std::getenv("INGOT_ONNX_REFUSALS") != nullptr) {
       fmt::print("{} {}: {}\n", plain ? "plain" : "other", folder.filename().string(), refusal);
@@ -115,7 +139,9 @@ TEST_CASE("ONNX's node cases pass or are refused, and every operator passes one"
   MESSAGE(fmt::format("{} of {} cases pass, and {} of the {} plain ones",
                       passed[false] + passed[true], tried[false] + tried[true], passed[true],
                       tried[true]));
-  // Their cases are sequences of any kind, and onnx_bags_test.cpp has the one that is supported.
+  if (elsewhere == nullptr) check_against_list(root, passing);
+  // ONNX's cases for these two use general sequences. onnx_bags_test.cpp tests the one use of them
+  // that Ingot supports.
   passed_ops.insert({"ConcatFromSequence", "SequenceEmpty"});
   for (const OperatorInfo& op : onnx_operators()) {
     if (tried_ops.contains(std::string(op.name)))

@@ -1,3 +1,6 @@
+// Tests the graph itself: folding, the builders' errors, the printer and the checker.
+#include "compiler/ir/check.h"
+#include "compiler/ir/print.h"
 #include "host/target.h"
 #include "tests/compiler/support.h"
 
@@ -32,6 +35,52 @@ TEST_CASE("builders say what is wrong with their operands") {
   check_mentions(
       error_of([&] { bucketize(x, constant(x, Tensor::of({2}, Floats{2, 1})), {}, Type::kInt32); }),
       {"not sorted"});
+}
+
+TEST_CASE("the printer shows live nodes, and keeps a name on its line") {
+  Graph graph(evaluate);
+  const Value x = graph.add_input("x", {Type::kFloat32, {2, 3}});
+  negate(x);
+  graph.set_name("two\nlines");
+  graph.add_output("y", top_k_positions(add(x, scalar(x, 0.5)), -1, 2));
+  CHECK(to_string(graph) == R"(%0 = input -> float32 [2, 3]  "x"
+%1 = constant [0.5] -> float32 []
+%2 = elementwise(%0, %1) add -> float32 [2, 3]  "two\nlines"
+%3 = top_k(%2) largest -> int64 [2, 2]  "two\nlines"
+output "y" = %3
+)");
+}
+
+TEST_CASE("the checker names a node whose type does not follow from its inputs") {
+  const std::pair<Op, TensorType> wrong[] = {
+      {op::Transpose{{1, 0}}, {Type::kFloat32, {2, 3}}},
+      {op::Slice{{0, 2}, {1, 1}}, {Type::kFloat32, {2, 2}}},
+      {op::View{}, {Type::kFloat32, {5}}},
+      {op::Elementwise{fn::kExp}, {Type::kInt32, {2, 3}}},
+      {op::Reduce{fn::kSum, 0, 1}, {Type::kFloat32, {2, 1}}},
+      {op::TopK{}, {Type::kInt64, {2, 4}}},
+  };
+  for (const auto& [op, type] : wrong) {
+    Graph graph(evaluate);
+    graph.add_output("y", graph.add(op, {graph.add_input("x", {Type::kFloat32, {2, 3}})}, type));
+    const std::string expected = fmt::format("after a pass, the {} node 'x' has a type", op->name);
+    CHECK_THROWS_WITH(check_graph(graph, "a pass"), doctest::Contains(expected.c_str()));
+  }
+}
+
+TEST_CASE("each stage can be printed, and an unknown one is refused with the list") {
+  Names printed;
+  CompileOptions options{.print_after = {"all"}, .on_print = [&](std::string_view text) {
+                           printed.emplace_back(text.substr(0, text.find('\n')));
+                         }};
+  const auto compile_sum = [&] {
+    compile_body({random_floats({4})}, [](const Values& x) { return add(x[0], x[0]); }, options);
+  };
+  compile_sum();
+  for (const std::string& stage : printable_stages())
+    CHECK((stage == "all" || std::ranges::count(printed, "# after " + stage) != 0));
+  options.print_after = {"fuse"};
+  check_mentions(error_of(compile_sum), {"there is no pass 'fuse'", "fuse_activations"});
 }
 
 TEST_CASE("a chain of slices and transposes is one copy, also into a concatenation") {

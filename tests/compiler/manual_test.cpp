@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "compiler/import.h"
+#include "compiler/import/operator_info.h"
 #include "host/os/file.h"
 #include "tests/compiler/support.h"
 

@@ -1,3 +1,4 @@
+# The tests of a bare-metal board's firmware, and the kernel tests on that board.
 if(NOT INGOT_BOARD)
   return()
 endif()

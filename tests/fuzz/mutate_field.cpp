@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "compiler/import.h"
+#include "compiler/import/operator_info.h"
 #include "tests/fuzz/mutators.h"
 
 namespace ingot::fuzz {

@@ -1,6 +1,11 @@
+# The kernels' tests.
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
-ingot_add_test(kernel_tests guarded_linux.cpp harness.cpp ${suites} APART "*/matmul_test.cpp,*/conv_test.cpp")
+ingot_add_test(kernel_tests guarded_linux.cpp harness.cpp ${suites})
 target_link_libraries(kernel_tests PRIVATE ingot_catalog)
+if(NOT is_sanitized)
+  # The reference results take long under an emulator. GCC 12 is wrong about strings at this level.
+  ingot_set_folder_options(kernel_tests FOLDERS kernels OPTIONS -O1 -Wno-array-bounds)
+endif()
 
 if(INGOT_HOST_TOOLS AND INGOT_VULKAN)
   target_sources(kernel_tests PRIVATE record.cpp shaders.cpp)

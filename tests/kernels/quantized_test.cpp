@@ -103,9 +103,10 @@ TEST_CASE("int8 softmax gives the nearest step") {
     INFO("seed ", seed);
     Dice dice(seed);
     const double step = dice.one_of({0.001, 0.03, 0.2, 5.0});
+    const bool is_long = seed % 20 == 0;
     const fb::QuantizedSoftmaxT p{
-        .lines = 3,
-        .count = seed % 20 == 0 ? 20'000 : dice.size(1, 40),
+        .lines = is_long ? 1U : 3U,
+        .count = is_long ? 20'000 : dice.size(1, 40),
         .requantization = {dice.flip() ? fb::Rounding::Twice : fb::Rounding::HalfEven, false, -128,
                            -128, 127}};
     std::vector<std::int32_t> powers(256);

@@ -1,3 +1,4 @@
+// Runs the kernel tests' cases as shaders on Vulkan, and compares them with the portable kernels.
 #include <ingot/crc32.h>
 
 #include <algorithm>
@@ -16,8 +17,8 @@
 namespace ingot::testing {
 namespace {
 
-// Named here and not asked of the compiler, so that a shader cannot drop out unnoticed.
-// docs/vulkan.md lists the same kernels.
+// Returns whether the case should have a shader. The exceptions are listed here, and not taken from
+// the compiler, so that a shader cannot drop out unnoticed. docs/vulkan.md lists the same kernels.
 bool has_shader(const KernelCase& test) {
   const Entry& entry = entry_of(test.kernel);
   static const std::set<std::string_view> kWithout{
@@ -35,8 +36,9 @@ bool has_shader(const KernelCase& test) {
   return !kWithout.contains(entry.function) && !has_layer_norm;
 }
 
-// These suites draw hundreds of cases, each of which is a pipeline. So unless INGOT_ALL_SHADERS is
-// set, only the first few of each kernel and then every tenth run as shaders too.
+// Returns whether to run this case as a shader too. Some suites draw hundreds of cases, and each
+// needs a pipeline of its own. Unless INGOT_ALL_SHADERS is set, those run only the first four cases
+// of each kernel and then every tenth.
 bool is_due(const Kernel& kernel) {
   static std::map<const Kernel*, unsigned> seen;
   static const std::set<std::string_view> kSampled{"conv", "depthwise", "matmul",
@@ -51,16 +53,16 @@ bool is_due(const Kernel& kernel) {
   return !is_sampled || turn < 4 || turn % 10 == 0 || std::getenv("INGOT_ALL_SHADERS") != nullptr;
 }
 
-// A plan of one step, whose operands vary from case to case in their regions, and in how far into a
-// word they start.
+// A plan with the case as its one step. From case to case, the operands vary in their regions and
+// in their offsets within a word.
 struct OneStep {
-  explicit OneStep(const KernelCase& test, bool signs = false) {
+  explicit OneStep(const KernelCase& test, bool marks = false) {
     const Footprint footprint = measure(test.kernel, test.params);
     Dice dice(crc32(test.params));
     for (std::size_t i = 0; i < test.inputs.size(); ++i) {
       const Bytes& bytes = test.inputs[i];
       const auto region =
-          signs ? fb::Region::Constants
+          marks ? fb::Region::Constants
                 : dice.one_of({fb::Region::Constants, fb::Region::Arena, fb::Region::State});
       const std::size_t skew =
           footprint.inputs[i].element_bytes * dice.one_of({0, 0, 0, 0, 0, 1, 2, 3});
@@ -70,13 +72,13 @@ struct OneStep {
                            : builder.reserve(bytes.size(), region, skew));
     }
     const std::uint32_t bytes = footprint.output.bytes();
-    words = builder.reserve(signs ? round_up(bytes, 4) + 64 : bytes,
-                            signs || dice.flip() ? fb::Region::Arena : fb::Region::State);
+    words = builder.reserve(marks ? round_up(bytes, 4) + 64 : bytes,
+                            marks || dice.flip() ? fb::Region::Arena : fb::Region::State);
     output = {words.offset(), bytes, words.region()};
     builder.add_step(test.kernel, test.params, inputs, output);
-    if (!signs) return;
-    // In a whole run with these as its ports, the device starts from their junk and returns them
-    // all.
+    if (!marks) return;
+    // With these words as its input and output, a whole run uploads their junk first and downloads
+    // all of them afterwards.
     builder.add_step(test.kernel, test.params, inputs, builder.reserve(bytes));
     builder.add_ports(words, words);
   }
@@ -84,12 +86,12 @@ struct OneStep {
   PlanBuilder builder;
   std::vector<fb::Operand> inputs;
   fb::Operand output;
-  // The output, and if the step signs its words some beyond that.
+  // The output's words. If the shader marks their writers, some words past the output are included.
   fb::Operand words;
 };
 
-// A pipeline takes lavapipe a tenth of a second, so cases take turns at the options. The period
-// keeps out of step with the suites' loops.
+// Returns the next set of shader options in a cycle. Lavapipe is too slow to try each case with all
+// of them. The cycle's length is 7 so that it does not line up with the suites' own loops.
 VulkanOptions take_turns() {
   constexpr std::array<VulkanOptions, 7> kTurns{{{},
                                                  {.uses_shared_memory = true},
@@ -110,12 +112,13 @@ Outcome run_shader(const KernelCase& test, const OneStep& step, const Bytes& pla
   rig.write(step.words, Bytes(step.words.bytes(), kJunk));
   const Status status = rig.runner().run();
   REQUIRE_MESSAGE(rig.backend().in_use(), std::string(rig.backend().reason()));
-  // A step that fails is the CPU's to report.
+  // When a step fails, the backend hands it to the CPU, which reports the error.
   REQUIRE(rig.backend().steps_run() == (status ? rig.runner().plan().step_count() : 0));
   return {status, rig.read(step.words)};
 }
 
-// The first few cases of each shader, by its kernel's family and its kind of tiling.
+// Returns whether to check the tile map: true for the first two cases of each family and kind of
+// tiling.
 bool is_due_for_map(const Kernel& kernel, const fb::Tiling& tiling) {
   static std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t, bool>, unsigned> seen;
   const std::string_view family = entry_of(kernel).family;
@@ -126,10 +129,11 @@ bool is_due_for_map(const Kernel& kernel, const fb::Tiling& tiling) {
          seen[{family, kind, tiling.rows() > 1, tiling.local_y() != 0}]++ < 2;
 }
 
-// Has each invocation sign the words that it stores, and compares those with the tile map.
+// Makes each invocation add its own number to the words that it stores, and checks that the result
+// agrees with the compiler's tile map.
 void check_map(const KernelCase& test, VulkanOptions options) {
-  const OneStep step(test, /*signs=*/true);
-  options.signs_words = true;
+  const OneStep step(test, /*marks=*/true);
+  options.marks_writers = true;
   const Bytes plan = step.builder.for_vulkan(options);
   fb::DispatchT dispatch;
   at(open_plan(plan).root().steps(), 0).dispatch()->UnPackTo(&dispatch);

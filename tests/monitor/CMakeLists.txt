@@ -1,3 +1,4 @@
+# The monitor's tests.
 ingot_add_test(monitor_tests frame_test.cpp monitor_test.cpp placement_test.cpp)
 target_link_libraries(monitor_tests PRIVATE ingot_monitor ingot_writer)
 

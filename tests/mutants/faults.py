@@ -13,8 +13,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-# What the monitor is built from.
-SOURCES = "CMakeLists.txt base cmake format kernels monitor platform runtime tests/mutants toolchains".split()
+# The files and folders that the monitor is built from.
+SOURCES = ["CMakeLists.txt", "cmake", "toolchains", "tests/mutants"]
+SOURCES += ["base", "format", "kernels", "runtime", "platform", "monitor"]
 
 
 @dataclass(frozen=True)

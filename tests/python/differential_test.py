@@ -1,6 +1,7 @@
 """Random graphs give one result on every target, RAM budget, thread count and backend.
 
-With INGOT_SEEDS=N, that many of each kind are also compared with ONNX Runtime.
+That result is ONNX Runtime's. With INGOT_SEEDS=N, the test takes N graphs of each kind, and also
+runs them on the emulated boards.
 """
 
 import os
@@ -10,6 +11,7 @@ import warnings
 
 import ingot
 import numpy as np
+import onnxruntime
 from random_graphs import RandomGraph
 from random_quantized_graphs import RandomQuantizedGraph
 
@@ -27,8 +29,6 @@ TARGETS = list(PLACES)
 
 
 def run_peer(model, feed):
-    import onnxruntime
-
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads, options.log_severity_level = 1, 3
@@ -52,8 +52,8 @@ class Differential(unittest.TestCase):
 
         model, feed, target = graph.model(), graph.feed, TARGETS[seed % len(TARGETS)]
         plain = run(model, feed, {"isa": "portable"}, target="cortex-m0")
+        check(plain, run_peer(model, feed))
         if SEEDS:
-            check(plain, run_peer(model, feed))
             check(run(model, feed, PLACES[target], target=target), plain)
         check(run(model, feed, threads=3), plain)
         whole = run(model, feed, target=target, winograd=False)

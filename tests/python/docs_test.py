@@ -34,6 +34,14 @@ class Docs(UserTest):
         )
         self.assertIn("ok 2 - step 0", run_blocks([("python", script)]))
 
+    def test_architecture_shows_what_the_compiler_prints(self):
+        walk = blocks("docs/architecture.md", "One model through the compiler")
+        printed = run_blocks([block for block in walk if block[0] == "python"])
+        shown = [text for _, text in walk if text.startswith("# after")]
+        self.assertGreater(len(shown), 3)
+        for text in shown:
+            self.assertIn(text, printed)
+
     def test_every_option_is_in_the_manual(self):
         manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
         for command in re.findall(r"(?m)^  ([a-z]+)  ", self.ingot("--help").stdout):

@@ -1,4 +1,8 @@
-ingot_add_test(runtime_tests frozen_test.cpp isa_test.cpp plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
+# The runtime's tests.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm")
+  set(isa_test isa_test.cpp)
+endif()
+ingot_add_test(runtime_tests frozen_test.cpp ${isa_test} plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
                ../frozen/v1/interface.cpp)
 target_link_libraries(runtime_tests PRIVATE ingot_platform ingot_writer)
 
@@ -7,7 +11,7 @@ if(INGOT_HOST_TOOLS)
 
   ingot_add_test(no_heap_tests no_heap_test.cpp)
   target_link_libraries(no_heap_tests PRIVATE ingot_compiler)
-  set_tests_properties(no_heap_tests PROPERTIES LABELS not_under_sanitizers)
+  set_tests_properties(no_heap_tests.no_heap PROPERTIES LABELS not_under_sanitizers)
 
   # .ci/run gives it the plans of the corpus.
   add_executable(fault_sweep fault_sweep.cpp)

@@ -15,11 +15,13 @@ namespace {
 
 using namespace ingot;
 
-// The step under test: its kernel, and its elements if they are checked as floats.
+// The real kernel of the step under test. `float_count` is the number of that step's output
+// elements if the self-test checks them as floats, and otherwise zero.
 const Kernel* real = nullptr;
 std::size_t float_count = 0;
 
-// Spoils only the first element: an integer's lowest bit, or a float by the largest beside it.
+// Runs the real kernel and then corrupts the first output element. An integer has its lowest bit
+// flipped, and a float grows by the largest magnitude in the output.
 Status run_faulty(const Call& call, Range tiles) {
   const Status status = real->run(call, tiles);
   float largest = 1e-3F;

@@ -6,12 +6,10 @@
 namespace ingot {
 namespace {
 
-#if defined(__arm__)
 TEST_CASE("every 32-bit CPU that has NEON uses it") {
   const bool has_neon = (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0;
   CHECK(best_isa() == (has_neon ? Isa::kNeon : Isa::kPortable));
 }
-#endif
 
 }  // namespace
 }  // namespace ingot

@@ -1,10 +1,11 @@
+# The Vulkan backend's tests, and the rig that the kernel tests share with them.
 find_file(INGOT_LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
           PATHS /usr/share/vulkan/icd.d /usr/local/share/vulkan/icd.d)
 
 find_package(SPIRV-Tools CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
 
 add_library(ingot_vulkan_rig STATIC limits.cpp plan_builder.cpp rig.cpp)
-target_compile_options(ingot_vulkan_rig PRIVATE -O1)
+target_compile_options(ingot_vulkan_rig PRIVATE -O0 ${no_coverage})
 ingot_compile_by_folder(ingot_vulkan_rig)
 set_target_properties(ingot_vulkan_rig PROPERTIES INGOT_IS_TEST ON)
 target_compile_definitions(ingot_vulkan_rig PRIVATE

@@ -1,2 +1,3 @@
+# The program with which the benchmarks measure Ingot's start-up and memory.
 add_executable(ingot-probe probe.cpp)
 target_link_libraries(ingot-probe PRIVATE ingot_platform ingot_device_flags)

@@ -33,7 +33,9 @@ def build(folder: Path) -> None:
     flags = ["-std=c++20", "-O2", "-Wall", "-Wextra", "-Werror"]
     plug_in = [f"{SOURCES}/count_instructions.cpp", "-shared", "-fPIC", f"-o{folder}/count.so"]
     subprocess.check_call(["g++", *flags, *plug_in])
-    includes = [ROOT / part / "include" for part in ("runtime", "kernels", "platform/linux")]
+    includes = [
+        ROOT / part / "include" for part in ("base", "kernels", "runtime", "platform/linux")
+    ]
     libraries = SYSROOT / "usr/lib/aarch64-linux-gnu"
     subprocess.check_call(
         ["aarch64-linux-gnu-g++", *flags, f"{SOURCES}/run_layer.cpp", f"-o{folder}/run_layer"]

@@ -32,9 +32,7 @@ KERNELS = [
     Kernel("int8, sdot", DOT, "sdot", 16, ("cortex-a55", "neoverse-n1")),
     Kernel("int8, smmla", I8MM, "smmla", 32, ("neoverse-n2",)),
     Kernel("int8, DSP", M4, "smlad", 2, ("cortex-m4", "cortex-m7")),
-    Kernel(
-        "int8, Helium", M55, r"vmla(d?)va\.s8", 16, ("cortex-m55",)
-    ),
+    Kernel("int8, Helium", M55, r"vmla(d?)va\.s8", 16, ("cortex-m55",)),
 ]
 
 
@@ -66,7 +64,9 @@ def main() -> None:
     print("| --- | --- |" + " ---: |" * 4)
     for kernel in KERNELS:
         build, unit = kernel.place
-        code = next(ROOT.glob(f"build/{build}/runtime/CMakeFiles/ingot_runtime.dir/Unity/{unit}.cpp.o*"))
+        code = next(
+            ROOT.glob(f"build/{build}/runtime/CMakeFiles/ingot_runtime.dir/Unity/{unit}.cpp.o*")
+        )
         is_aarch64 = build == "linux-aarch64"
         triple = "aarch64" if is_aarch64 else "thumbv8.1m.main-none-eabi"
         dump = ["llvm-objdump-19", "-d", "--no-show-raw-insn", f"--triple={triple}", str(code)]

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    ingot::tools::write_lines(stderr, std::string("error: ") + error.what() + "\n");
+    ingot::write_lines(stderr, std::string("error: ") + error.what() + "\n");
   }
   return 1;
 }

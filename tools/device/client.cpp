@@ -105,7 +105,7 @@ double Client::seconds_for_store(Command command) const {
   return std::min(kCyclesPerSlotByte * greeting_.max_plan_bytes / greeting_.ticks_per_second, 60.0);
 }
 
-Patience Client::patience_for(Command command) const {
+ReplyTimeouts Client::patience_for(Command command) const {
   const double usual = usual_seconds();
   const double seconds = usual + seconds_for_plan(command) + seconds_for_store(command);
   if (command != Command::kHello || !options_.board.empty()) return {seconds, seconds, seconds};

@@ -41,7 +41,7 @@ class Client {
   double usual_seconds() const;
   double seconds_for_plan(monitor::Command command) const;
   double seconds_for_store(monitor::Command command) const;
-  Patience patience_for(monitor::Command command) const;
+  ReplyTimeouts patience_for(monitor::Command command) const;
 
   DeviceOptions options_;
   const Plan* plan_;

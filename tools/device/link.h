@@ -21,7 +21,7 @@ class LinkLost : public Error {
 };
 
 // The timeouts for one reply from a monitor, in seconds.
-struct Patience {
+struct ReplyTimeouts {
   double seconds = 0;
   // The timeout after each line of a running self-test, other than its last line.
   double in_self_test = 0;
@@ -39,7 +39,7 @@ class Link {
   // Makes the monitor execute `request` exactly once, and forwards any text that it prints
   // meanwhile to `console`. The reply's data is valid until the next call. Throws if no reply comes
   // in time.
-  virtual monitor::Reply exchange(monitor::Request request, const Patience& patience,
+  virtual monitor::Reply exchange(monitor::Request request, const ReplyTimeouts& patience,
                                   TextSink& console) = 0;
 };
 

@@ -9,7 +9,7 @@ namespace ingot::tools {
 namespace {
 
 class InProcessLink final : public Link {
-  monitor::Reply exchange(monitor::Request request, const Patience& /*patience*/,
+  monitor::Reply exchange(monitor::Request request, const ReplyTimeouts& /*patience*/,
                           TextSink& console) override {
     return monitor_.handle(request, console);
   }

@@ -35,7 +35,8 @@ class FramedLink final : public Link {
   // A request or its reply may be lost, so the request is resent at growing intervals until a reply
   // arrives. A booting board ignores its input, so the first request is resent at least once a
   // second.
-  Reply exchange(monitor::Request request, const Patience& patience, TextSink& console) override {
+  Reply exchange(monitor::Request request, const ReplyTimeouts& patience,
+                 TextSink& console) override {
     request.head.sequence = ++sequence_;
     const std::string frame = frame_of(request);
     ReplyTimer timer(patience);

@@ -24,7 +24,7 @@ std::optional<std::uint32_t> number_after(std::string_view prefix, std::string_v
 
 }  // namespace
 
-ReplyTimer::ReplyTimer(const Patience& patience) : patience_(patience) { wait(0); }
+ReplyTimer::ReplyTimer(const ReplyTimeouts& patience) : patience_(patience) { wait(0); }
 
 double ReplyTimer::waited_seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();

@@ -14,7 +14,7 @@ namespace ingot::tools {
 class ReplyTimer {
  public:
   // Starts the wait for a reply, with the timeouts in `patience`.
-  explicit ReplyTimer(const Patience& patience);
+  explicit ReplyTimer(const ReplyTimeouts& patience);
 
   // Processes one byte received from the monitor, which may move the deadline.
   void hear(char character);
@@ -32,7 +32,7 @@ class ReplyTimer {
   void finish_self_test();
   void wait(double seconds);
 
-  Patience patience_;
+  ReplyTimeouts patience_;
   Deadline start_ = std::chrono::steady_clock::now();
   Deadline deadline_;
   std::string line_;

@@ -30,7 +30,7 @@ carry(${INGOT_GENERATED_DIR} ${INGOT_GENERATED_DIR}/units.txt)
 file(GLOB found CONFIGURE_DEPENDS ${root}/base/*.h ${root}/format/*.h ${root}/kernels/*/*.h ${root}/kernels/*/*.def
      ${root}/runtime/*.h ${root}/runtime/c/*.h)
 carry(${root} ${found} ${root}/tools/export/config.h.in)
-foreach(folder IN ITEMS ${root}/base/include ${root}/kernels/include ${root}/runtime/include ${INGOT_GENERATED_DIR}/include)
+foreach(folder IN ITEMS ${root}/kernels/include ${root}/runtime/include ${INGOT_GENERATED_DIR}/include)
   file(GLOB found CONFIGURE_DEPENDS ${folder}/ingot/*.h)
   carry(${folder} ${found})
 endforeach()

@@ -45,7 +45,7 @@ void add_listed(const Sheet& sheet, Columns& columns, std::string_view item) {
 // Returns, for each field, the columns in `among` whose header cell matches the field's name. A
 // field of several columns also matches its name followed by a number, such as `x_3` for `x`.
 std::vector<Columns> find_named(const Record& header, const Columns& among,
-                                std::span<const CsvField> fields, Likeness likeness) {
+                                std::span<const CsvField> fields, NameMatch likeness) {
   std::vector<Columns> named(fields.size());
   for (const std::size_t column : among) {
     const std::string_view cell = header.cells[column];
@@ -66,7 +66,7 @@ std::optional<Columns> match_names(const Sheet& sheet, const Columns& among,
                                    std::span<const CsvField> fields) {
   // If the only input has several columns, its name cannot identify them.
   if (!sheet.header || (fields.size() == 1 && fields[0].columns != 1)) return std::nullopt;
-  for (const Likeness likeness : {Likeness::kExact, Likeness::kRenamed, Likeness::kLoose}) {
+  for (const NameMatch likeness : {NameMatch::kExact, NameMatch::kRenamed, NameMatch::kLoose}) {
     const std::vector<Columns> named = find_named(*sheet.header, among, fields, likeness);
     if (!std::ranges::equal(named, fields, {}, &Columns::size, &CsvField::columns)) continue;
     Columns columns;
@@ -80,7 +80,7 @@ std::optional<Columns> match_names(const Sheet& sheet, const Columns& among,
 // matches. This is required of plans with several inputs.
 void check_all_are_named(const Record& header, const Columns& among,
                          std::span<const CsvField> fields) {
-  const std::vector<Columns> named = find_named(header, among, fields, Likeness::kLoose);
+  const std::vector<Columns> named = find_named(header, among, fields, NameMatch::kLoose);
   const std::string remedy = fmt::format(
       "name the columns as the inputs, or list them in the inputs' order with --columns, such as "
       "1-{}",
@@ -105,7 +105,7 @@ void check_all_are_named(const Record& header, const Columns& among,
 // different input, or to the wrong element of its own input.
 void check_names_agree(const Record& header, const Columns& columns,
                        std::span<const CsvField> fields) {
-  const std::vector<Columns> named = find_named(header, columns, fields, Likeness::kLoose);
+  const std::vector<Columns> named = find_named(header, columns, fields, NameMatch::kLoose);
   std::size_t position = 0;
   for (std::size_t i = 0; i < fields.size(); position += fields[i++].columns) {
     const auto own = std::span(columns).subspan(position, fields[i].columns);
@@ -188,7 +188,7 @@ Columns take_by_position(const Sheet& sheet, std::span<const CsvField> fields, N
     const std::string_view name = sheet.header ? sheet.header->cells[column] : "";
     const auto is_empty = [&](const Record& row) { return row.cells[column].empty(); };
     const auto is_its_name = [&](const CsvField& field) {
-      return field.columns == 1 && names_field(name, field, Likeness::kLoose);
+      return field.columns == 1 && names_field(name, field, NameMatch::kLoose);
     };
     if (sheet.header ? is_index_name(name) && std::ranges::none_of(fields, is_its_name)
                      : columns.empty() && sheet.width - column > needed &&

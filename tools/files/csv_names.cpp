@@ -51,19 +51,19 @@ std::string letters_and_digits(std::string_view text) {
   return key;
 }
 
-bool is_alike(std::string_view cell, std::string_view name, Likeness likeness) {
+bool is_alike(std::string_view cell, std::string_view name, NameMatch likeness) {
   if (cell.empty() || name.empty()) return false;
   if (cell == name) return true;
-  if (likeness == Likeness::kExact) return false;
+  if (likeness == NameMatch::kExact) return false;
   if (is_underscored(cell, name) || is_underscored(cell, argument_name(name))) return true;
-  if (likeness == Likeness::kRenamed) return false;
+  if (likeness == NameMatch::kRenamed) return false;
   const std::string key = letters_and_digits(cell);
   return !key.empty() && key == letters_and_digits(argument_name(name));
 }
 
 }  // namespace
 
-bool names_field(std::string_view cell, const CsvField& field, Likeness likeness) {
+bool names_field(std::string_view cell, const CsvField& field, NameMatch likeness) {
   return is_alike(cell, field.name, likeness) || is_alike(cell, field.alias, likeness);
 }
 

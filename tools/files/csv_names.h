@@ -8,7 +8,7 @@ namespace ingot::tools {
 
 // How closely a column's name must match an input's name. Each level also accepts everything that
 // the levels before it accept.
-enum class Likeness : std::uint8_t {
+enum class NameMatch : std::uint8_t {
   kExact,
   // The input's name is the column's name as a model exporter rewrites it: `sepal length (cm)`
   // becomes `sepal_length__cm_`, `2nd` becomes `_2nd`, and `age` becomes `age:0` or
@@ -19,7 +19,7 @@ enum class Likeness : std::uint8_t {
 };
 
 // Returns whether the header cell `cell` matches the name or the alias of `field`.
-bool names_field(std::string_view cell, const CsvField& field, Likeness likeness);
+bool names_field(std::string_view cell, const CsvField& field, NameMatch likeness);
 
 // A name that ends in a number: `x_12` and `x[12]` have the stem `x` and the number 12.
 struct NumberedName {

@@ -9,7 +9,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 ON_DEVICES = "base", "format", "kernels", "runtime", "platform", "monitor"
-FAMILIES = "kernels/*"  # Every folder with an entries.def. They may use each other, but in no cycle.
+FAMILIES = (
+    "kernels/*"  # Every folder with an entries.def. They may use each other, but in no cycle.
+)
 KERNELS = "include", "math", "layout", "simd", "entry", "glsl", "*", "catalog"
 COMPILER = "ir", "program", "ops", "import", "passes", "memory", "self_test", "emit"
 TOOLS = "files", "device", "report", "export", "cli", "python", "bench"
@@ -26,9 +28,7 @@ LAYERS = (
     "compiler",
     *(f"tools/{name}" for name in TOOLS),
 )
-EXCEPTIONS = {
-    (user, used) for user in ("host", "compiler") for used in ("platform", "monitor")
-}
+EXCEPTIONS = {(user, used) for user in ("host", "compiler") for used in ("platform", "monitor")}
 # These headers allocate or throw. Of the device's folders, only the plan's writer may use them.
 FOR_HOSTS = re.compile(
     r"vector|string|(unordered_)?(map|set)|deque|list|functional|[io]?[fs]?stream|filesystem"

@@ -5,6 +5,8 @@ configuration and clang-tidy's version. So it holds in any checkout, and no chan
 """
 
 import argparse
+import fcntl
+import fnmatch
 import hashlib
 import json
 import os
@@ -12,9 +14,7 @@ import re
 import shlex
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
@@ -27,8 +27,14 @@ TIDY = [
     "--extra-arg=-Wno-ignored-optimization-argument",
     "--extra-arg=-Wno-deprecated-declarations",  # Clang finds one inside GCC 12's stable_sort.
 ]
-# Clang cannot read GCC's precompiled headers, and without them it notices a missing include.
-PRECOMPILED = re.compile(r" -fpch-preprocess| -Winvalid-pch -include .*?cmake_pch\.hxx\S*")
+# Nearly every unit of the host includes these, so they are parsed once into a precompiled header.
+COMMON_HEADERS = (
+    "algorithm bit chrono cmath deque filesystem fstream functional future map memory numeric "
+    "optional random ranges set span thread unordered_map variant flatbuffers/flatbuffers.h "
+    "fmt/format.h fmt/ranges.h"
+)
+# These flags do not matter to clang-tidy, and would keep units from sharing that header.
+NEEDLESS = re.compile(r"-O.|-fPI[CE]|-fvisibility.*|-ftree-vectorize|-pthread|--param=.*")
 PLUG_IN = Path(__file__).resolve().with_name("own_code_only.cpp")
 PLUG_IN_FLAGS = ["-std=c++17", "-fno-rtti", "-isystem/usr/lib/llvm-19/include"]
 
@@ -47,15 +53,22 @@ def build_plug_in(settings: bytes) -> Path:
     return library
 
 
-def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[list[str]]]:
-    """The project's own sources; one that has SIMD variants is compiled several ways."""
-    commands = defaultdict(list)
+def parts_of(source: Path, build: Path) -> list[Path]:
+    """The project's files that a source stands for. A unit in "Unity" includes several."""
+    if source.parent.name != "Unity":
+        return [] if source.is_relative_to(build) else [source]
+    return [ROOT / name for name in re.findall(r'#include "(.*)"', source.read_text())]
+
+
+def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[str]]:
+    """The command for each source that is, or includes, a file that matches a pattern."""
+    commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
-        is_wanted = any(fnmatch(str(source), f"{ROOT}/{pattern}") for pattern in patterns)
-        # A unit in "Unity" includes the sources of one folder.
-        if is_wanted and (source.parent.name == "Unity" or not source.is_relative_to(build)):
-            commands[source].append(shlex.split(PRECOMPILED.sub("", entry["command"])))
+        parts = [str(part.resolve()) for part in parts_of(source, build)]
+        if any(fnmatch.filter(parts, f"{ROOT}/{pattern}") for pattern in patterns):
+            words = shlex.split(entry["command"])
+            commands[source] = [word for word in words if not NEEDLESS.fullmatch(word)]
     return commands
 
 
@@ -76,16 +89,28 @@ def digest_file(path: Path) -> bytes:
     return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).digest()
 
 
-def digest(build: Path, commands: list[list[str]], settings: bytes) -> str:
+def digest(build: Path, command: list[str], settings: bytes) -> str:
     total = hashlib.sha256(settings)
-    for command in commands:
-        total.update(" ".join(command).replace(str(ROOT), "").encode())
-        output = command.index("-o")
-        list_includes = [*command[:output], *command[output + 2 :], "-M"]
-        rule = subprocess.check_output(list_includes, cwd=build, text=True)
-        for path in shlex.split(rule.replace("\\\n", " "))[1:]:
-            total.update(digest_file(build / path))
+    total.update(" ".join(command).replace(str(ROOT), "").encode())
+    output = command.index("-o")
+    list_includes = [*command[:output], *command[output + 2 :], "-M"]
+    rule = subprocess.check_output(list_includes, cwd=build, text=True)
+    for path in shlex.split(rule.replace("\\\n", " "))[1:]:
+        total.update(digest_file(build / path))
     return total.hexdigest()
+
+
+def is_for_host(command: list[str]) -> bool:
+    """Whether it is ordinary C++ for this machine, which can use the precompiled header."""
+    return Path(command[0]).name == "c++" and "-fno-exceptions" not in command
+
+
+def precompile(folder: Path) -> Path:
+    header, result = folder / "common.h", folder / "common.pch"
+    header.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS.split()))
+    flags = "-std=c++20 -DNDEBUG -DFMT_SHARED -w -fpch-instantiate-templates -xc++-header"
+    subprocess.check_call(["clang++-19", *flags.split(), header, "-o", result])
+    return result
 
 
 def main() -> int:
@@ -104,17 +129,22 @@ def main() -> int:
     database.parent.mkdir(exist_ok=True)
     entries = [
         {"directory": str(build), "file": str(source), "arguments": command}
-        for source in commands
-        for command in commands[source]
+        for source, command in commands.items()
     ]
     database.write_text(json.dumps(entries))
-    tidy = [*TIDY, "-p", str(database.parent), f"--load={build_plug_in(settings)}"]
+    with (CACHE / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # The check of another build may be making the plug-in.
+        tidy = [*TIDY, "-p", str(database.parent), f"--load={build_plug_in(settings)}"]
+    has_host_code = any(map(is_for_host, commands.values()))
+    header = precompile(database.parent) if has_host_code else None
 
     def passes(source: Path) -> bool:
         stamp = CACHE / digest(build, commands[source], settings)
         if stamp.exists():
             return True
-        flags = flags_for_bare_metal(commands[source][0])
+        flags = flags_for_bare_metal(commands[source])
+        if is_for_host(commands[source]):
+            flags = ["--extra-arg=-include-pch", f"--extra-arg={header}"]
         done = subprocess.run([*tidy, *flags, source], capture_output=True)
         if done.returncode == 0:
             stamp.touch()

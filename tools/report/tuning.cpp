@@ -26,6 +26,7 @@ std::string_view sentence_for(Obstacle obstacle) {
     case Obstacle::kBroadcast: return "an input is broadcast";
     case Obstacle::kRounding: return "it rounds ties to even";
     case Obstacle::kRequantization: return "its sums are tuned, but not its requantisation";
+    case Obstacle::kLastBand: return "it takes a maximum, or is the last band of a sum";
   }
   return "";
 }
@@ -41,7 +42,7 @@ struct UntunedLayer {
 
 std::string_view why_untuned(const Plan& plan, std::size_t step) {
   const Target* target = find_known_target(plan.target());
-  if (target == nullptr || plan.step(step).has_shader) return {};
+  if (target == nullptr || (plan.step(step).has_shader && !target->is_bare_metal())) return {};
   const fb::Step& stored = at(plan.root().steps(), step);
   // The step's scratch is divided equally among its threads.
   const std::size_t scratch_bytes =

@@ -8,6 +8,9 @@ add_library(ingot_spirv STATIC ${sources})
 add_dependencies(ingot_spirv ingot_plan_schema ingot_kernel_schemas)
 target_link_libraries(ingot_spirv PUBLIC ingot_compiler PRIVATE SPIRV-Tools-opt)
 ingot_compile_by_folder(ingot_spirv)
+if(is_sanitized)
+  target_compile_options(ingot_spirv PRIVATE -O0 ${no_coverage})
+endif()
 
 file(GLOB glsl_includes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.glsl)
 

@@ -43,7 +43,7 @@ class Modules {
 
   fb::DispatchT add(const fb::StepT& step, Recipe recipe, std::uint64_t output_bytes) {
     recipe.constants.insert(
-        {{"kGroupSize", options_.group_size}, {"kSignsWords", options_.signs_words}});
+        {{"kGroupSize", options_.group_size}, {"kMarksWriters", options_.marks_writers}});
     const auto [entry, is_new] = indices_.try_emplace({recipe.module, recipe.constants},
                                                       static_cast<std::uint32_t>(shaders_.size()));
     fb::DispatchT dispatch = dispatch_of(recipe.tiling, options_.group_size);

@@ -105,9 +105,10 @@ class Converter {
     return add_search(node, cuts, is_below || node.mode == Mode::kNeq);
   }
 
-  // Adds the splits for a binary search of `cuts`. `first_is_true` is the test's outcome in the
-  // lowest range. NaN takes the low side until the final split, which has one true side and one
-  // false side, and there NaN follows `node.nan_is_true`.
+  // Adds a balanced tree of threshold splits that evaluates `node`'s test, such as membership of a
+  // set. `cuts` are the sorted thresholds at which the test's outcome flips, and `first_is_true` is
+  // the outcome below the first of them. NaN takes the low side until the final split, which has
+  // one true side and one false side, and there NaN follows `node.nan_is_true`.
   std::uint32_t add_search(const Ensemble::Node& node, std::span<const std::int32_t> cuts,
                            bool first_is_true) {
     if (cuts.empty()) return converted_.at(first_is_true ? node.if_true : node.if_false);

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "compiler/import.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/unsupported.h"
 #include "compiler/import/onnx/versions.h"
+#include "compiler/import/operator_info.h"
 #include "compiler/ir/refusals.h"
 
 namespace ingot::onnx {

@@ -65,7 +65,7 @@ Outputs integer_convolution(Call& call) {
   const Value zero_point = reshape(x.zero_points, {});
   const Value pixels = concat(
       {reshape(image, {s[0], s[1] * s[2], s[3]}), broadcast_to(zero_point, {s[0], 1, s[3]})}, 1);
-  const Shape stops = count_stops(window, {s[1], s[2]});
+  const Shape stops = output_extents(window, {s[1], s[2]});
   const std::vector<std::int32_t> table = tap_positions(window, {s[1], s[2]}, stops);
   const std::int64_t taps = window[0].taps * window[1].taps;
   const Value picked =

@@ -96,7 +96,7 @@ Outputs columns_to_image(Call& call) {
     check_window({window.back(), Sweep{}});
   }
   const std::int64_t area = count_elements(extents);
-  const Shape stops = count_stops(window, extents);
+  const Shape stops = output_extents(window, extents);
   const std::int64_t batch = call[0]->shape()[0];
   const Value columns = reshape(call[0], {batch, -1, count_elements(block), count_elements(stops)});
   require(columns->shape()[3] == call[0]->shape()[2], "its input {} does not have {} blocks",
@@ -150,7 +150,7 @@ std::vector<std::int32_t> tap_positions(std::span<const Sweep> window, const Sha
   return table;
 }
 
-Shape count_stops(std::span<const Sweep> window, const Shape& extents) {
+Shape output_extents(std::span<const Sweep> window, const Shape& extents) {
   Shape stops;
   for (std::size_t axis = 0; axis < window.size(); ++axis) {
     const Sweep& sweep = window[axis];

@@ -14,6 +14,6 @@ std::vector<std::int32_t> tap_positions(std::span<const Sweep> window, const Sha
                                         const Shape& stops);
 
 // Returns the number of placements of `window` along each axis of an image of size `extents`.
-Shape count_stops(std::span<const Sweep> window, const Shape& extents);
+Shape output_extents(std::span<const Sweep> window, const Shape& extents);
 
 }  // namespace ingot::onnx

@@ -26,7 +26,7 @@ Outputs curve(const Call& call) {
 double sigmoid(double x) { return 1 / (1 + static_cast<float>(std::exp(-x))); }
 double exponential(double x) { return std::exp(x); }
 double logarithm(double x) { return std::log(x); }
-double tangent(double x) { return std::tanh(x); }
+double hyperbolic_tangent(double x) { return std::tanh(x); }
 
 Outputs rectify(const Call& call, Activation bounds) {
   if (!is_quantized(call)) return clamp(call[0], bounds);
@@ -100,7 +100,7 @@ constexpr Operator kActivationsOperators[] = {
     {"RELU_N1_TO_1", [](const Call& c) { return rectify(c, {-1, 1}); }},
     {"RSQRT", reciprocal_root,
      "a negative quantised input has no root, and gives the lowest value, as quantising NaN does"},
-    {"TANH", curve<fn::kTanh, tangent>},
+    {"TANH", curve<fn::kTanh, hyperbolic_tangent>},
 };
 
 }  // namespace

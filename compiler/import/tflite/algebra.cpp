@@ -69,7 +69,7 @@ Outputs running_sum(const Call& call) {
   const auto options = call.options<CumsumOptions>();
   const Value x = call[0];
   const std::int64_t axis = call.integer(1);
-  const Value sums = cumulate(fn::kSum, x->type.quantization ? steps_from_zero(x) : x, axis,
+  const Value sums = cumulate(fn::kSum, x->type.quantization ? subtract_zero_point(x) : x, axis,
                               {.is_exclusive = options.exclusive, .is_reversed = options.reverse});
   if (!x->type.quantization) return sums;
   return total_in_output(call, sums, x->shape()[resolve_axis(axis, x->rank())]);
@@ -88,7 +88,7 @@ Outputs quantized_l2_normalization(const Call& call) {
   require_output(call, {1.0F / 128, 0}, "128ths from -1");
   require(call.options<L2NormOptions>().activation == FusedActivation::NONE,
           "a fused activation is not supported on a quantised input");
-  const Value x = steps_from_zero(call[0]);
+  const Value x = subtract_zero_point(call[0]);
   const Value squares = reduce(fn::kSum, multiply(x, x), {-1}, true);
   require(x->shape().back() <= INT32_MAX / (255 * 255), "its sums of {} squares may overflow",
           x->shape().back());

@@ -47,7 +47,7 @@ Outputs add_all(const Call& call) {
   Value sum = nullptr;
   for (Value term : terms) {
     require(term->type.quantization == quantization, "its inputs differ in scale");
-    if (quantization) term = steps_from_zero(term);
+    if (quantization) term = subtract_zero_point(term);
     sum = sum != nullptr ? add(sum, term) : term;
   }
   return quantization ? total_in_output(call, sum, std::ssize(terms)) : sum;

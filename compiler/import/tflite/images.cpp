@@ -116,9 +116,9 @@ Outputs local_response(const Call& call) {
 }
 
 // Maps output positions to input positions along one axis of a resize.
-struct Stretching {
+struct ResizeAxis {
   template <typename Options>
-  Stretching(const Call& call, const Options& options, std::size_t axis)
+  ResizeAxis(const Call& call, const Options& options, std::size_t axis)
       : input(image_shape(call[0])[axis]),
         aligns(options.align_corners),
         centres(options.half_pixel_centers) {
@@ -183,8 +183,8 @@ struct Stretching {
 
 Outputs resize_nearest(const Call& call) {
   const auto options = call.options<ResizeNearestNeighborOptions>();
-  const Value wider = pick(call[0], 2, Stretching(call, options, 2).nearest());
-  return pick(wider, 1, Stretching(call, options, 1).nearest());
+  const Value wider = pick(call[0], 2, ResizeAxis(call, options, 2).nearest());
+  return pick(wider, 1, ResizeAxis(call, options, 1).nearest());
 }
 
 Outputs resize_bilinear(const Call& call) {
@@ -192,8 +192,8 @@ Outputs resize_bilinear(const Call& call) {
   const auto options = call.options<ResizeBilinearOptions>();
   require(!options.align_corners || !options.half_pixel_centers,
           "it has both align_corners and half_pixel_centers");
-  const Stretching rows(call, options, 1);
-  const Stretching columns(call, options, 2);
+  const ResizeAxis rows(call, options, 1);
+  const ResizeAxis columns(call, options, 2);
   if (call.is_unsigned())
     return resize(call[0], {rows.linear(), columns.linear(), {{kHalfUp, INT8_MIN, INT8_MIN}}});
   if (call[0]->element() == Type::kInt8)

@@ -2,7 +2,7 @@
 // the graph.
 #include "compiler/import/tflite/importer.h"
 
-#include "compiler/import.h"
+#include "compiler/import/operator_info.h"
 #include "compiler/import/tflite/interpreter.h"
 #include "compiler/import/tflite/operators.h"
 

@@ -97,8 +97,8 @@ Outputs svdf(const Call& call) {
                  double{scale_of(x->type).scale} * symmetric_scale(features) / kept, state->type);
   const double factor = kept * symmetric_scale(over_time) / scale_of(call.output()).scale;
   const Value kept_steps =
-      steps_from_zero(with_quantization(remember(responses), state->type.quantization));
-  return requantize(weigh(kept_steps, steps_from_zero(over_time)), factor, call.output());
+      subtract_zero_point(with_quantization(remember(responses), state->type.quantization));
+  return requantize(weigh(kept_steps, subtract_zero_point(over_time)), factor, call.output());
 }
 
 constexpr Operator kRecurrentOperators[] = {

@@ -29,7 +29,7 @@ Bytes bytes_of(Value value) {
     for (Value& input : node.inputs) input = input->is_constant() ? input : folded.at(input);
     const Value source = node.is<op::View>() ? node.inputs[0] : &node;
     Tensor tensor = source->inputs.empty() ? source->tensor()
-                                           : Tensor{node.element(), node.shape(), evaluate(node)};
+                                           : Tensor{node.element(), node.shape(), *evaluate(node)};
     tensor.shape = node.shape();
     folded[pending.back()] = node.graph->add_constant(std::move(tensor), node.type.quantization);
     pending.pop_back();

@@ -215,7 +215,7 @@ class Runner {
   }
 
   // Sets the pointers in `call` to the parameters, inputs, output and scratch memory of `step`.
-  void aim(Call& call, const fb::Step& step, const std::byte* constants);
+  void prepare_call(Call& call, const fb::Step& step, const std::byte* constants);
   // Binds a buffer to `port`, an index into the plan's inputs followed by its outputs.
   Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
   Binding locate(const fb::Operand& external) const;
