@@ -3,14 +3,14 @@
 
 namespace ingot {
 
-Count operator+(Count a, Count b) {
+[[gnu::noinline]] std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b) {
   std::uint64_t sum = 0;
-  return __builtin_add_overflow(a.value(), b.value(), &sum) ? UINT64_MAX : sum;
+  return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
 }
 
-Count operator*(Count a, Count b) {
+[[gnu::noinline]] std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   std::uint64_t product = 0;
-  return __builtin_mul_overflow(a.value(), b.value(), &product) ? UINT64_MAX : product;
+  return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
 }  // namespace ingot

@@ -4,7 +4,7 @@
 #
 #   fast      the portable loops
 #   small     code that checks parameters or runs once, which a microcontroller compiles for size
-#   cortex_m  the variants for Cortex-M
+#   mcu       the variants for microcontrollers, which are always compiled for speed
 #   simd      the inner loops, once for each of the target's "isas"
 #   int8      those inner loops that are also compiled for each of its "int8_product_isas"
 #
@@ -55,8 +55,9 @@ function(ingot_compile_units target)
 
   ingot_write_unit(${target} fast "" fast)
   ingot_write_unit(${target} small "" small ${small_flags})
-  if(NOT has_os)
-    ingot_write_unit(${target} cortex_m "" cortex_m ${by_hand})
+  if(NOT has_os OR CMAKE_CXX_FLAGS MATCHES "-DINGOT_SCALAR")
+    # GCC would replace the loops' pointers by an index, which Helium cannot add in a load.
+    ingot_write_unit(${target} mcu "" mcu -O2 $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts> ${by_hand})
   endif()
   if(NOT simd_macro)
     return()

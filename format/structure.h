@@ -139,5 +139,12 @@ const Table* verified(std::span<const std::byte> bytes) {
   return root != nullptr && structure::FieldsOf<Table>::verify(verifier, root) ? root : nullptr;
 }
 
+// Returns a field that was verified to be present. Its accessor then needs no test for that.
+template <typename Field>
+[[gnu::always_inline]] inline const Field& required(const Field* field) {
+  if (field == nullptr) __builtin_unreachable();
+  return *field;
+}
+
 }  // namespace ingot
 // NOLINTEND(bugprone-dynamic-static-initializers)

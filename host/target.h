@@ -50,6 +50,9 @@ struct Target {
   std::uint32_t products_per_instruction = 1;
   // The approximate number of instructions that the runtime takes to start a step.
   std::uint32_t step_cost = 0;
+  // Which column of tools/report/unit_costs.def has this core's costs, counted from
+  // 1. It is zero if the target's instructions are not estimated.
+  std::uint32_t cost_column = 0;
 
   // The prefix of the names of Debian's compilers for this target, such as "arm-none-eabi-".
   std::string_view compiler_prefix;

@@ -1,6 +1,6 @@
 # A family is a folder with an entries.def, which lists its kernels. The folder also has its parameters
 # (*.fbs), its portable code and outer loops (*.cpp), and its shaders (*.comp). It may have inner loops
-# that are compiled once for each instruction set (simd*.cpp), variants for Cortex-M (cortex_m*.cpp),
+# that are compiled once for each instruction set (simd*.cpp), variants for microcontrollers (mcu*.cpp),
 # and a table of when those apply (variants.h).
 file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */entries.def)
 file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */*.fbs)
@@ -14,8 +14,10 @@ list(REMOVE_ITEM sources catalog/catalog.cpp)
 foreach(source IN LISTS sources)
   if(source STREQUAL "matmul/simd_i8.cpp")
     ingot_add_to_unit(int8 ${source})
-  elseif(source MATCHES "/(simd|cortex_m)[^/]*$")
-    ingot_add_to_unit(${CMAKE_MATCH_1} ${source})
+  elseif(source MATCHES "/simd[^/]*$")
+    ingot_add_to_unit(simd ${source})
+  elseif(source MATCHES "(^|/)mcu")
+    ingot_add_to_unit(mcu ${source})
   elseif(source IN_LIST small)
     ingot_add_to_unit(small ${source})
   else()

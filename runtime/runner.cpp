@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 
-#include "base/copy_bytes.h"
 #include "base/rounding.h"
 #include "format/schema.h"
+#include "format/structure.h"
 #include "runtime/addresses.h"
 #include "runtime/memory_type.h"
 
@@ -24,6 +25,22 @@ const fb::Operand* data_of(const flatbuffers::Vector<flatbuffers::Offset<fb::Por
                            std::size_t index, Type type) {
   const bool fits = index < ports.size() && static_cast<Type>(at(&ports, index).type()) == type;
   return fits ? at(&ports, index).data() : nullptr;
+}
+
+struct StepOperands {
+  const fb::Operand& params;
+  const fb::Operand& output;
+  const fb::Operand* scratch;
+  std::span<const fb::Operand> inputs;
+};
+
+// Reads the fields together, so that they share the search for the table's offsets.
+[[gnu::flatten]] StepOperands operands_of(const fb::Step& step) {
+  const auto& inputs = required(step.inputs());
+  return {required(step.params()),
+          required(step.output()),
+          step.scratch(),
+          {reinterpret_cast<const fb::Operand*>(inputs.Data()), inputs.size()}};
 }
 
 Status too_small(Code code, std::size_t needed) {
@@ -130,27 +147,35 @@ Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte
 Status Runner::run() { return run_steps({0, plan_.root().steps()->size()}); }
 
 Status Runner::run_steps(Range steps) {
-  if (const Status status = check_bindings(); !status) return status;
+  Status status = bindings_ != nullptr ? check_bindings() : Status();
   const std::byte* constants = constants_of(plan_.root());
-  Call call{.isa = isa_};
-  for (const auto* all = plan_.root().steps(); steps.begin < steps.end; ++steps.begin) {
+  // Every pointer gets some value, or GCC would clear them with a small C library's slow memset.
+  Call call{constants,
+            {constants, constants, constants, constants, constants, constants},
+            arena_,
+            {arena_, 0},
+            isa_};
+  // Constructing each status in place keeps a temporary one off the stack.
+  const auto passes = [&status](auto action) {
+    return static_cast<bool>(*new (&status) Status(action()));
+  };
+  for (const auto& all = required(plan_.root().steps()); status && steps.begin < steps.end;
+       ++steps.begin) {
     if (accelerator_ != nullptr) {
       steps.begin = accelerator_->run(*this, steps);
-      if (steps.begin == steps.end) break;
-      if (const Status status = sync_state(); !status) return status;
+      if (steps.begin == steps.end || !passes([&] { return sync_state(); })) break;
     }
-    const fb::Step& step = at(all, steps.begin);
+    const fb::Step& step = at(&all, steps.begin);
     const Kernel& kernel = *plan_.kernel(step.kernel());
     prepare_call(call, step, constants);
     const bool is_shared = threads_ != nullptr && step.threads() > 1;
-    if (Status status = is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
-                                  : kernel.run_all(call);
-        !status) {
+    if (!passes([&] {
+          return is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
+                           : kernel.run_all(call);
+        }))
       status.step = steps.begin;
-      return status;
-    }
   }
-  return {};
+  return status;
 }
 
 Status Runner::resume(Progress& progress, std::uint64_t max_work) {
@@ -187,8 +212,7 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
 }
 
 // This function has to be fast, because a plan that runs its layers in bands (a few rows at a time)
-// has hundreds of short steps. All steps reuse one `Call`, because a small C library's memset would
-// be slow to clear a new one, and operands in the arena or the constants bypass `read` and `write`.
+// has hundreds of short steps. So operands in the arena or the constants bypass `read` and `write`.
 // The function is not inlined, so that its stack frame is released before the kernel runs.
 [[gnu::noinline]] void Runner::prepare_call(Call& call, const fb::Step& step,
                                             const std::byte* constants) {
@@ -196,26 +220,28 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
     return operand.region() == fb::Region::Arena ? arena_ + operand.offset()
                                                  : write(operand).data();
   };
-  const fb::Operand& params = *step.params();
-  const fb::Operand& output = *step.output();
-  const fb::Operand* scratch = step.scratch();
-  const auto& inputs = *step.inputs();
+  const auto [params, output, scratch, inputs] = operands_of(step);
   call.params = constants + params.offset();
   call.output = target(output);
   call.scratch =
       scratch != nullptr ? std::span(target(*scratch), scratch->bytes()) : std::span<std::byte>();
-  call.inputs = {};
-  for (const std::byte** next = call.inputs.data(); const fb::Operand* input : inputs) {
-    *next++ = input->region() == fb::Region::Constants ? constants + input->offset()
-              : input->region() == fb::Region::Arena   ? arena_ + input->offset()
-                                                       : read(*input).data();
+  auto& [first, second, third, fourth, fifth, sixth] = call.inputs;
+  first = second = third = fourth = fifth = sixth = nullptr;
+  const std::byte** next = call.inputs.data();
+  for (const fb::Operand& input : inputs) {
+    const fb::Region region = input.region();
+    *next++ = region == fb::Region::Constants ? constants + input.offset()
+              : region == fb::Region::Arena   ? arena_ + input.offset()
+                                              : read(input).data();
   }
 }
 
 void Runner::reset() {
   if (accelerator_ != nullptr) accelerator_->drop_state(*this);
   std::fill_n(state_, plan_.state_bytes(), std::byte{0});
-  if (const fb::Operand* initial = plan_.root().initial_state()) copy_bytes(read(*initial), state_);
+  const fb::Operand* initial = plan_.root().initial_state();
+  if (initial != nullptr && initial->bytes() != 0)
+    std::memcpy(state_, read(*initial).data(), initial->bytes());
 }
 
 std::span<const std::byte> Runner::read(const fb::Operand& operand) const {

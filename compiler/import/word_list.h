@@ -1,15 +1,18 @@
 // Looks up a name in a space-separated list, which is how the importers' tables list operators.
 #pragma once
 
-#include <algorithm>
-#include <ranges>
 #include <string_view>
 
 namespace ingot {
 
 inline bool lists_word(std::string_view list, std::string_view word) {
-  return std::ranges::any_of(std::views::split(list, ' '),
-                             [&](const auto listed) { return std::ranges::equal(listed, word); });
+  for (std::size_t at = list.find(word); at != std::string_view::npos;
+       at = list.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' '))
+      return !word.empty() && word.find(' ') == std::string_view::npos;
+  }
+  return false;
 }
 
 }  // namespace ingot

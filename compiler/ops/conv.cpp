@@ -77,13 +77,26 @@ std::optional<Access> bias_of(Lowering& to, const Node& node) {
   return node.inputs.size() > 2 ? to.access(node.inputs[2]) : std::optional<Access>();
 }
 
+// Returns the window of a convolution. For a microcontroller, an int8 image of a single column
+// becomes a single row. No element moves, but the kernels then see one long stretch and not one for
+// each pixel.
+fb::Window window_for(const Lowering& to, const Node& node, const op::Conv& op) {
+  const fb::Window window = window_of(node, op.window);
+  const fb::Sweep& columns = window.columns();
+  const bool is_upright =
+      (columns.input() | columns.output() | columns.taps()) == 1 && columns.before() == 0;
+  return op.integer && is_upright && to.target().is_bare_metal()
+             ? fb::Window(window.batch(), columns, window.rows())
+             : window;
+}
+
 void lower_depthwise(Lowering& to, const Node& node, const op::Conv& op) {
   const std::uint32_t outputs = narrow(node.shape()[3]);
   const Matrices filters = filters_of(node.inputs[1], outputs);
   Operands inputs{to.access(node.inputs[0]),
                   to.add_constant(filters.type, pack(filters, {filters.layout.rows, outputs})),
                   bias_of(to, node)};
-  fb::DepthwiseT params{.window = window_of(node, op.window),
+  fb::DepthwiseT params{.window = window_for(to, node, op),
                         .channels = narrow(op.groups),
                         .multiplier = outputs / narrow(op.groups),
                         .has_bias = inputs[2].has_value()};
@@ -122,7 +135,7 @@ Bytes widen_filters(const Matrices& filters, std::int32_t zero_point, std::uint3
 
 void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
   const Value weights = node.inputs[1];
-  fb::ConvT params{.window = window_of(node, op.window),
+  fb::ConvT params{.window = window_for(to, node, op),
                    .groups = narrow(op.groups),
                    .inputs = narrow(weights->shape()[3]),
                    .outputs = narrow(node.shape()[3] / op.groups)};

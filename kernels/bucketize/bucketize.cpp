@@ -6,19 +6,24 @@
 namespace ingot::kernels::bucketize {
 namespace {
 
+[[gnu::noinline]] bool measure_search(std::span<const std::byte> params, Footprint& footprint,
+                                      std::uint8_t value_bytes, std::uint8_t bucket_bytes) {
+  const auto* p = verified<fb::Bucketize>(params);
+  if (p == nullptr) return false;
+  footprint.inputs[0] = {p->count(), value_bytes};
+  footprint.inputs[1] = {p->boundaries(), value_bytes};
+  footprint.output = {p->count(), bucket_bytes};
+  footprint.work = Count(p->count()) * static_cast<std::uint32_t>(std::bit_width(p->boundaries()));
+  return p->ties() <= fb::Ties::MAX && p->nan_bucket() <= INT32_MAX;
+}
+
 template <typename Value, typename Bucket>
 struct Bucketize {
   using Key = decltype(key_of(Value{}));
+  static_assert(sizeof(Key) == sizeof(Value));
 
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
-    const auto* p = verified<fb::Bucketize>(params);
-    if (p == nullptr) return false;
-    footprint.inputs[0] = Extent::of<Value>(p->count());
-    footprint.inputs[1] = Extent::of<Key>(p->boundaries());
-    footprint.output = Extent::of<Bucket>(p->count());
-    footprint.work =
-        Count(p->count()) * static_cast<std::uint32_t>(std::bit_width(p->boundaries()));
-    return p->ties() <= fb::Ties::MAX && p->nan_bucket() <= INT32_MAX;
+    return measure_search(params, footprint, sizeof(Value), sizeof(Bucket));
   }
 
   static Tiling tiling(const Call& call) { return {params_of<fb::Bucketize>(call).count(), 1024}; }

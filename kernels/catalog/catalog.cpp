@@ -16,22 +16,6 @@ bool has_variant(Features features) {
   return find_variant(kTable, features) != kTable.size();
 }
 
-// Returns whether a Cortex-M with `features` would requantise this step with portable code. All
-// int8 multiply-accumulate kernels on a Cortex-M end in `cortex_m::finish`, which has a fast path
-// for only some combinations of bias, rounding and output range.
-template <typename Params>
-bool requantizes_slowly(Features features, const Params& p) {
-  if constexpr (requires { p.has_bias(), p.requantization(); }) {
-    const fb::Requantization* r = p.requantization();
-    for (const Isa isa : {Isa::kDsp, Isa::kHelium}) {
-      if (r != nullptr && features == features_of(isa))
-        return !cortex_m::requantizes_fast(isa, p.has_bias(), r->rounding() == fb::Rounding::Twice,
-                                           r->max() - r->min() == UINT8_MAX);
-    }
-  }
-  return false;
-}
-
 template <typename Params, typename Problem, std::size_t kRows>
 Obstacle obstacle_in(const Variants<Problem, kRows>& table, Features features, const Params& p,
                      std::size_t scratch_bytes) {
@@ -40,12 +24,8 @@ Obstacle obstacle_in(const Variants<Problem, kRows>& table, Features features, c
 }
 
 template <typename Params, const auto& kTable>
-Obstacle obstacle_for(const Entry& entry, Features features, const std::byte* params,
-                      std::size_t scratch_bytes) {
-  const Params& p = *flatbuffers::GetRoot<Params>(params);
-  const Obstacle obstacle = obstacle_in(kTable, features, p, scratch_bytes);
-  if (obstacle != Obstacle::kNone || entry.result != Type::kInt8) return obstacle;
-  return requantizes_slowly(features, p) ? Obstacle::kRequantization : Obstacle::kNone;
+Obstacle obstacle_for(Features features, const std::byte* params, std::size_t scratch_bytes) {
+  return obstacle_in(kTable, features, *flatbuffers::GetRoot<Params>(params), scratch_bytes);
 }
 
 consteval std::array<Entry, kKernelCount> list_entries() {
@@ -100,7 +80,7 @@ Obstacle find_obstacle(const Entry& entry, Features features, const std::byte* p
   const bool family_is_tuned = std::ranges::any_of(kEntries, [&](const Entry& other) {
     return other.family == entry.family && other.group.has_variant(features);
   });
-  return family_is_tuned ? entry.group.find_obstacle(entry, features, params, scratch_bytes)
+  return family_is_tuned ? entry.group.find_obstacle(features, params, scratch_bytes)
                          : Obstacle::kNone;
 }
 

@@ -39,8 +39,6 @@ constexpr ParamsId params_id() {
 // so the kernels for those tasks are kBoth.
 enum class Sets : std::uint8_t { kInt8, kFloat32, kBoth };
 
-struct Entry;
-
 // The properties shared by the kernels that follow one INGOT_GROUP line.
 struct Group {
   ParamsId params = nullptr;
@@ -48,7 +46,7 @@ struct Group {
   bool (*has_variant)(Features features) = nullptr;
   // Returns why a step with the given parameter block and scratch size would run portable code on a
   // processor with `features`, or kNone if the step would run a tuned variant.
-  Obstacle (*find_obstacle)(const Entry& entry, Features features, const std::byte* params,
+  Obstacle (*find_obstacle)(Features features, const std::byte* params,
                             std::size_t scratch_bytes) = nullptr;
   // True if `Footprint::work` counts multiply-accumulates, and false if it counts elements.
   bool work_is_products = false;

@@ -15,16 +15,16 @@ Layout layout_of(const fb::Conv& p) {
 // Fills in `footprint` for the image, weights, bias and output. Returns false if the window or the
 // weights' layout is invalid.
 bool measure_operands(const fb::Conv& p, std::uint8_t element_bytes, Footprint& footprint) {
-  const fb::Window& window = *p.window();
-  const Count depth = count_taps(window) * p.inputs();
-  if (!is_valid(window) || depth.value() > kMaxRegionBytes || !layout_of(p).is_valid())
+  const Count groups = p.groups();
+  const Count outputs = groups * p.outputs();
+  const Count inputs = p.inputs();
+  const Layout layout = layout_of(p);
+  if (!measure_window(*p.window(), groups * inputs, outputs, element_bytes, footprint) ||
+      (count_taps(*p.window()) * inputs).value() > kMaxRegionBytes || !layout.is_valid())
     return false;
-  const Count outputs = Count(p.groups()) * p.outputs();
-  footprint.inputs[0] = {input_pixels(window) * p.groups() * p.inputs(), element_bytes};
-  footprint.inputs[1] = {layout_of(p).elements(p.outputs()) * p.groups(), element_bytes};
+  footprint.inputs[1] = {layout.elements(p.outputs()) * groups, element_bytes};
   if (p.has_bias()) footprint.inputs[2] = {outputs, 4};
-  footprint.output = {output_pixels(window) * outputs, element_bytes};
-  footprint.work = footprint.output.elements * depth;
+  footprint.work = footprint.work * inputs;
   return true;
 }
 
@@ -76,7 +76,14 @@ struct FloatConv : Conv<convolve_floats> {
   }
 };
 
-struct Int8Conv : Conv<convolve_int8> {
+inline void convolve_any_int8(const Call& call, const Tile& tile) {
+  if constexpr (mcu::kHasVariant) {
+    if (call.isa == mcu::kIsa && convolve_int8_on_mcu(call, tile)) return;
+  }
+  convolve_int8(call, tile);
+}
+
+struct Int8Conv : Conv<convolve_any_int8> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Conv>(params);
     return p != nullptr && measure_operands(*p, 1, footprint) &&

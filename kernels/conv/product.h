@@ -27,5 +27,8 @@ struct Tile {
 
 void convolve_floats(const Call& call, const Tile& tile);
 void convolve_int8(const Call& call, const Tile& tile);
+// The variant for a microcontroller. It returns false, having written nothing, if it cannot take
+// the tile.
+bool convolve_int8_on_mcu(const Call& call, const Tile& tile);
 
 }  // namespace ingot::kernels::conv

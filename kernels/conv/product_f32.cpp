@@ -3,8 +3,8 @@
 
 #include "kernels/conv/stage.h"
 #include "kernels/math/float_math.h"
-#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/cuts.h"
+#include "kernels/matmul/mcu_f32.h"
 #include "kernels/matmul/plain_sums.h"
 
 namespace ingot::kernels::conv {
@@ -47,22 +47,22 @@ void convolve_portable(const Tile& t, const FloatOperands& o) {
 // The Cortex-M variant. It computes two neighbouring output pixels of a stretch at a time, reading
 // directly from the image and skipping the taps that are in the padding.
 template <typename OnlyIfCalled = void>
-void convolve_on_core(const Tile& t, const FloatOperands& o) {
-  using matmul::kCoreFloatWidth;
+void convolve_on_mcu(const Tile& t, const FloatOperands& o) {
+  using matmul::kMcuFloatWidth;
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     if ((pixel - stretch.pixels.begin) % 2 != 0) return;
     const std::uint32_t rows = std::min<std::uint32_t>(2, stretch.pixels.end - pixel);
-    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; n += kCoreFloatWidth) {
+    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; n += kMcuFloatWidth) {
       const float* panel = o.weights + t.layout.column(n);
-      matmul::CoreSums sums;
-      t.patches.for_each_run(o.image, pixel, stretch,
-                             [&](std::uint32_t k, std::uint32_t count, const float* x) {
-                               if (x != nullptr)
-                                 sums.add(x, (rows - 1) * stretch.pixel_step,
-                                          panel + std::size_t{k} * kCoreFloatWidth, count);
-                             });
+      matmul::McuFloatSums sums;
+      t.patches.for_each_run(
+          o.image, pixel, stretch, [&](std::uint32_t k, std::uint32_t count, const float* x) {
+            if (x != nullptr)
+              sums.add(x, (rows - 1) * stretch.pixel_step, panel + std::size_t{k} * kMcuFloatWidth,
+                       count, t.outputs.end - n);
+          });
       for (std::uint32_t row = 0; row < rows; ++row) {
-        for (std::uint32_t j = 0; j < std::min(kCoreFloatWidth, t.outputs.end - n); ++j)
+        for (std::uint32_t j = 0; j < std::min(kMcuFloatWidth, t.outputs.end - n); ++j)
           finish(t, o, pixel + row, n + j, sums.at(row, j));
       }
     }
@@ -114,10 +114,9 @@ void convolve_floats(const Call& call, const Tile& tile) {
       call.out<float>() + tile.first_output,
       tile.p.min(),
       tile.p.max()};
-  if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa &&
-        core_variant_takes<kFloatVariants>(tile.problem(call.scratch)))
-      return convolve_on_core(tile, operands);
+  if constexpr (matmul::kHasMcuFloats) {
+    if (call.isa == mcu::kIsa && mcu_variant_takes<kFloatVariants>(tile.problem(call.scratch)))
+      return convolve_on_mcu(tile, operands);
   }
   const Isa isa = isa_for_width(call.isa, 2 * std::min(tile.p.outputs(), tile.layout.width) - 1);
   const matmul::FloatLoops* loops = matmul::float_loops_for(isa);

@@ -1,7 +1,6 @@
-// Int8 convolution: the portable definition, and the outer loops for Cortex-M and for SIMD.
+// Int8 convolution: the portable definition, and the outer loops for SIMD.
 #include "kernels/conv/stage.h"
 #include "kernels/entry/requantize_params.h"
-#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/sum_products.h"
 
 namespace ingot::kernels::conv {
@@ -16,7 +15,7 @@ struct Operands {
   Requantizer requantize;
 };
 
-[[gnu::noinline]] void convolve_portable(const Tile& t, const Operands& o) {
+void convolve_portable(const Tile& t, const Operands& o) {
   const std::int32_t padding = t.p.padding();
   const std::int32_t zero_point = t.p.weight_zero_point();
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
@@ -25,13 +24,15 @@ struct Operands {
       // The accumulator is unsigned so that it wraps on overflow.
       auto sum = static_cast<std::uint32_t>(o.bias != nullptr ? o.bias[n] : 0);
       t.patches.for_each_run(
-          o.image, pixel, stretch, [&](std::uint32_t k, std::uint32_t count, const std::int8_t* x) {
-            if (x != nullptr)
-              sum += sum_products(x, 0, column, zero_point, t.layout, {k, k + count});
-            for (std::uint32_t i = 0; x == nullptr && i < count; ++i)
-              sum +=
-                  static_cast<std::uint32_t>(padding * (column[t.layout.row(k + i)] - zero_point));
-          });
+          o.image, pixel, stretch,
+          [&](std::uint32_t k, std::uint32_t count, const std::int8_t* x)
+              __attribute__((noinline)) {
+                if (x != nullptr)
+                  sum += sum_products(x, 0, column, zero_point, t.layout, {k, k + count});
+                for (std::uint32_t i = 0; x == nullptr && i < count; ++i)
+                  sum += static_cast<std::uint32_t>(padding *
+                                                    (column[t.layout.row(k + i)] - zero_point));
+              });
       o.output[pixel * t.output_stride + n] =
           o.requantize(static_cast<std::int32_t>(sum), t.first_output + n);
     }
@@ -58,58 +59,15 @@ void convolve_by_blocks(const Tile& t, const Operands& o, const matmul::Int8Loop
   });
 }
 
-// The Cortex-M variant. It copies a few patches at a time into scratch and multiplies them by the
-// weights. Returns false, having written nothing, if the variant does not support this convolution.
-template <typename OnlyIfCalled = void>
-[[gnu::noinline]] bool convolve_on_core(const Tile& t, const Operands& o,
-                                        std::span<std::byte> scratch) {
-  const matmul::CoreProduct core{
-      t.layout,     o.weights,       t.p.weight_zero_point(),
-      t.outputs,    t.first_output,  o.bias != nullptr ? o.bias - t.first_output : nullptr,
-      o.requantize, t.output_stride, scratch.data()};
-  if (!core_variant_takes<kInt8Variants>(t.problem(scratch)) || !core.has_aligned_weights())
-    return false;
-  const fb::Window& window = *t.p.window();
-  const std::uint32_t inputs = t.p.inputs();
-  const std::uint32_t line = window.columns().taps() * inputs;
-  const std::int8_t padding = t.p.padding();
-  std::uint32_t rows = 0;
-  for_each_stretch(window, inputs * t.p.groups(), t.pixels, [&](const Stretch& s) {
-    const bool has_padding = s.taps() * inputs != t.layout.rows;
-    // If the taps of a window row are adjacent in memory, they are copied as a single run.
-    const std::uint32_t together = s.column_step == inputs ? s.tap_columns.size() : 1;
-    const std::uint32_t apart = s.taps() != 0 ? s.tap_columns.size() / together : 0;
-    const std::uint32_t first = s.tap_rows.begin * line + s.tap_columns.begin * inputs;
-    matmul::CoreProduct::Runs runs{nullptr,           together * inputs, 0,
-                                   s.tap_rows.size(), s.row_step,        line};
-    const std::int8_t* corner = o.image + s.origin;
-    for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; corner += s.pixel_step) {
-      if (has_padding) core.fill(rows, padding);
-      for (std::uint32_t x = 0; x < apart; ++x) {
-        runs.inputs = corner + x * s.column_step;
-        runs.first = first + x * inputs;
-        core.stage(rows, runs);
-      }
-      ++pixel;
-      if (++rows < matmul::kStripRows && pixel < t.pixels.end) continue;
-      core.multiply_strip(rows, o.output + (pixel - rows) * t.output_stride);
-      rows = 0;
-    }
-  });
-  return true;
-}
-
 }  // namespace
 
-void convolve_int8(const Call& call, const Tile& tile) {
+[[gnu::noinline]] void convolve_int8(const Call& call, const Tile& tile) {
   const Operands operands{
       call.in<std::int8_t>(0) + tile.first_input, call.in<std::int8_t>(1) + tile.first_weight,
       tile.p.has_bias() ? call.in<std::int32_t>(2) + tile.first_output : nullptr,
       call.out<std::int8_t>() + tile.first_output,
       requantizer_of(*tile.p.requantization(), call, 3)};
-  if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa && convolve_on_core(tile, operands, call.scratch)) return;
-  }
+
   const matmul::Int8Loops* loops =
       matmul::int8_loops_for(call.isa, tile.p.outputs(), tile.layout.rows);
   if (loops == nullptr || !variant_takes(kInt8Variants, call.isa, tile.problem(call.scratch)))

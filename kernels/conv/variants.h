@@ -50,7 +50,7 @@ inline std::uint64_t simd_float_scratch(Packing lanes, const Problem& p, std::ui
              ? copy_bytes(p.window, pixels, std::uint64_t{p.inputs} * sizeof(float))
              : 0;
 }
-constexpr Obstacle core_float_obstacle(Packing packing, const Problem& p) {
+constexpr Obstacle mcu_float_obstacle(Packing packing, const Problem& p) {
   return packing.reads(p.weights) ? Obstacle::kNone : Obstacle::kPacking;
 }
 
@@ -59,8 +59,8 @@ inline constexpr Variants<Problem, 6> kFloatVariants{{
     {feature::kAvx2, {8}, simd_float_obstacle, simd_float_scratch},
     {feature::kSse2, {4}, simd_float_obstacle, simd_float_scratch},
     {feature::kNeon, {4}, simd_float_obstacle, simd_float_scratch},
-    {feature::kHelium, matmul::kCoreFloat, core_float_obstacle},
-    {feature::kDsp, matmul::kCoreFloat, core_float_obstacle},
+    {feature::kHelium, matmul::kMcuFloat, mcu_float_obstacle},
+    {feature::kDsp, matmul::kMcuFloat, mcu_float_obstacle},
 }};
 
 // Returns the reason, if any, why the int8 SIMD variant cannot run a step. The packing interleaves
@@ -78,20 +78,21 @@ inline std::uint64_t simd_int8_scratch(Packing /*packing*/, const Problem& p,
                                        std::uint32_t pixels) {
   return copy_bytes(p.window, pixels, std::uint64_t{p.inputs} * 2);
 }
-constexpr std::uint64_t core_int8_scratch(Packing packing, const Problem& p,
-                                          std::uint32_t /*pixels*/) {
-  return matmul::core_strip_bytes(packing, p.weights.rows);
+constexpr std::uint64_t mcu_int8_scratch(Packing packing, const Problem& p,
+                                         std::uint32_t /*pixels*/) {
+  return matmul::mcu_strip_bytes(packing, p.weights.rows);
 }
-constexpr Obstacle core_int8_obstacle(Packing packing, const Problem& p) {
+constexpr Obstacle mcu_int8_obstacle(Packing packing, const Problem& p) {
   if (!packing.reads(p.weights)) return Obstacle::kPacking;
-  return p.scratch_bytes >= core_int8_scratch(packing, p, 1) ? Obstacle::kNone : Obstacle::kScratch;
+  return p.scratch_bytes >= mcu_int8_scratch(packing, p, 1) ? Obstacle::kNone : Obstacle::kScratch;
 }
 
-inline constexpr Variants<Problem, 4> kInt8Variants{{
+inline constexpr Variants<Problem, 5> kInt8Variants{{
     {feature::kSse2, matmul::kX86Int8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kNeon, matmul::kNeonInt8, simd_int8_obstacle, simd_int8_scratch},
-    {feature::kHelium, matmul::kHeliumInt8, core_int8_obstacle, core_int8_scratch},
-    {feature::kDsp, matmul::kDspInt8, core_int8_obstacle, core_int8_scratch},
+    {feature::kHelium, matmul::kHeliumInt8, mcu_int8_obstacle, mcu_int8_scratch},
+    {feature::kDsp, matmul::kDspInt8, mcu_int8_obstacle, mcu_int8_scratch},
+    {feature::kScalar, matmul::kScalarInt8, mcu_int8_obstacle, mcu_int8_scratch},
 }};
 
 }  // namespace ingot::kernels::conv

@@ -40,28 +40,32 @@ struct Axis {
   std::int64_t before;
 };
 
-}  // namespace
-
-template <std::uint32_t kTile, Side kSide>
-bool Winograd<kTile, kSide>::measure(std::span<const std::byte> params, Footprint& footprint) {
+[[gnu::noinline]] bool measure_transform(std::span<const std::byte> params, Footprint& footprint,
+                                         std::uint32_t tile, Side side) {
   const auto* p = verified<fb::Winograd>(params);
   if (p == nullptr || !is_valid(*p->window())) return false;
   const fb::Window& window = *p->window();
-  constexpr std::uint32_t kPoints = count_points(kTile);
-  const Extent points =
-      Extent::of<float>(tiles_in(window, kTile) * kPoints * kPoints * p->channels());
-  footprint.work = points.elements * kPoints;
+  const std::uint32_t across = count_points(tile);
+  const Extent points = Extent::of<float>(tiles_in(window, tile) * across * across * p->channels());
+  footprint.work = points.elements * across;
   footprint.inputs[0] =
-      kSide == Side::kIn ? Extent::of<float>(input_pixels(window) * p->channels()) : points;
+      side == Side::kIn ? Extent::of<float>(input_pixels(window) * p->channels()) : points;
   footprint.output =
-      kSide == Side::kIn ? points : Extent::of<float>(output_pixels(window) * p->channels());
-  if (kSide == Side::kOut && p->has_bias()) footprint.inputs[2] = Extent::of<float>(p->channels());
-  if (kSide == Side::kOut && p->has_residual())
+      side == Side::kIn ? points : Extent::of<float>(output_pixels(window) * p->channels());
+  if (side == Side::kOut && p->has_bias()) footprint.inputs[2] = Extent::of<float>(p->channels());
+  if (side == Side::kOut && p->has_residual())
     footprint.inputs[matmul::kResidual] = {footprint.output.elements, sizeof(float), true};
   const auto is_plain = [](const fb::Sweep& s) {
     return s.taps() == 3 && s.stride() == 1 && s.dilation() == 1;
   };
   return is_plain(window.rows()) && is_plain(window.columns());
+}
+
+}  // namespace
+
+template <std::uint32_t kTile, Side kSide>
+bool Winograd<kTile, kSide>::measure(std::span<const std::byte> params, Footprint& footprint) {
+  return measure_transform(params, footprint, kTile, kSide);
 }
 
 template <std::uint32_t kTile, Side kSide>

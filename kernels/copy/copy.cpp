@@ -3,9 +3,10 @@
 #include <memory>
 
 #include "kernels/copy/copy_generated.h"
+#include "kernels/copy/plane.h"
 #include "kernels/entry/entry.h"
 #include "kernels/layout/walk.h"
-#include "kernels/simd/cortex_m.h"
+#include "kernels/mcu/bytes.h"
 #include "kernels/simd/dispatch.h"
 
 // This namespace is not inside `ingot::kernels`, as those of the other families are, because
@@ -13,88 +14,78 @@
 namespace ingot::copy {
 namespace {
 
-template <std::ptrdiff_t kBytes>
-void copy_runs(const Call& call, const fb::Copy& p, Range positions) {
-  const Axes axes = span_of(p.axes());
-  const std::ptrdiff_t from_stride = axes.back().a();
-  const std::ptrdiff_t to_stride = axes.back().b();
-  const std::byte* origin = call.inputs[0] + p.origin() * std::size_t{kBytes};
-  for (Walk walk(axes, positions); !walk.done(); walk.next()) {
-    const std::byte* from = std::assume_aligned<kBytes>(origin + walk.offsets()[0] * kBytes);
-    std::byte* to = std::assume_aligned<kBytes>(call.output + walk.offsets()[1] * kBytes);
-    const auto count = static_cast<std::ptrdiff_t>(walk.run());
-    if (from_stride == 1 && to_stride == 1) {
-      cortex_m::copy(to, from, static_cast<std::size_t>(count * kBytes));
-      continue;
-    }
-    if (from_stride == 0 && to_stride == 1) {
-      std::array<std::byte, static_cast<std::size_t>(kBytes)>
-          element;  // The local copy lets the loop compile to a plain fill.
+template <std::size_t kBytes>
+[[gnu::noinline]] void copy_elements(const Plane& shared) {
+  constexpr auto kStep = static_cast<std::ptrdiff_t>(kBytes);
+  const Plane p = shared;
+  const auto count = static_cast<std::ptrdiff_t>(p.across.count);
+  for (std::ptrdiff_t y = 0; y < static_cast<std::ptrdiff_t>(p.down.count); ++y) {
+    const std::byte* from = std::assume_aligned<kBytes>(p.from + y * p.down.from);
+    std::byte* to = std::assume_aligned<kBytes>(p.to + y * p.down.to);
+    if (p.across.from == 0 && p.across.to == kStep) {
+      std::array<std::byte, kBytes> element;  // The local copy lets the loop compile to a fill.
       std::memcpy(element.data(), from, kBytes);
       for (std::ptrdiff_t i = 0; i < count; ++i)
-        std::memcpy(to + i * kBytes, element.data(), kBytes);
-      continue;
-    }
-    for (std::ptrdiff_t i = 0; i < count; ++i) {
-      std::memcpy(to + i * to_stride * kBytes, from + i * from_stride * kBytes, kBytes);
-    }
-  }
-}
-
-template <std::ptrdiff_t kBytes>
-[[gnu::noinline]] void copy_plane(const std::byte* from, std::byte* to, const fb::Axis& outer,
-                                  const fb::Axis& inner) {
-  const std::ptrdiff_t count = static_cast<std::ptrdiff_t>(inner.count());
-  const std::ptrdiff_t from_stride = inner.a() * kBytes;
-  const std::ptrdiff_t to_stride = inner.b() * kBytes;
-  for (std::uint32_t left = outer.count(); left > 0;
-       --left, from += outer.a() * kBytes, to += outer.b() * kBytes) {
-    if (from_stride == kBytes && to_stride == kBytes) {
-      std::memcpy(to, from, static_cast<std::size_t>(count * kBytes));
+        std::memcpy(to + i * kStep, element.data(), kBytes);
       continue;
     }
 #pragma GCC unroll 4
     for (std::ptrdiff_t i = 0; i < count; ++i)
-      std::memcpy(to + i * to_stride, from + i * from_stride, kBytes);
+      std::memcpy(to + i * p.across.to, from + i * p.across.from, kBytes);
   }
 }
 
-// Copies the elements at `positions`. On application CPUs it handles the two innermost axes
-// together, so that one call copies several whole rows. A transpose is split into blocks that fit
-// in the cache, and the inner loop runs along each block's longer side.
-template <std::ptrdiff_t kBytes>
-void copy_elements(const Call& call, const fb::Copy& p, Range positions) {
-  constexpr std::uint32_t kSide = 64;
-  const Axes axes = span_of(p.axes());
-  const fb::Axis& last = axes.back();
-  const Range runs{divide_up(positions.begin, last.count()), positions.end / last.count()};
-  if (!kHasVariants || axes.size() == 1 || runs.begin >= runs.end || last.a() == 0)
-    return copy_runs<kBytes>(call, p, positions);
+// Copies a plane whose rows are not contiguous, with the inner loop along its longer side.
+void copy_strided(Plane p, std::size_t bytes) {
+  if (p.down.count > p.across.count && p.across.from != 0) std::swap(p.down, p.across);
+  if constexpr (mcu::kHasVariant) {
+    if (bytes == 1) return copy_bytes_on_mcu(p);
+  } else {
+    if (bytes == 1) return copy_elements<1>(p);
+  }
+  bytes == 2 ? copy_elements<2>(p) : bytes == 4 ? copy_elements<4>(p) : copy_elements<8>(p);
+}
 
-  if (positions.begin % last.count() != 0)
-    copy_runs<kBytes>(call, p, {positions.begin, runs.begin * last.count()});
-  if (positions.end % last.count() != 0)
-    copy_runs<kBytes>(call, p, {runs.end * last.count(), positions.end});
-  const fb::Axis& next = axes[axes.size() - 2];
-  const bool is_dense = last.a() == 1 && last.b() == 1 && last.count() > 4;
-  const std::uint32_t width = is_dense ? last.count() : kSide;
-  const std::uint32_t height = is_dense ? next.count() : last.count() <= 8 ? 8 * kSide : kSide;
-  for (Walk walk(axes.first(axes.size() - 1), runs); !walk.done(); walk.next()) {
-    for (std::uint32_t y = 0; y < walk.run(); y += height) {
-      for (std::uint32_t x = 0; x < last.count(); x += width) {
-        const fb::Axis down(std::min(height, walk.run() - y), next.a(), next.b(), 0);
-        const fb::Axis across(std::min(width, last.count() - x), last.a(), last.b(), 0);
-        const auto offset = [&](std::size_t i) {
-          return (walk.offsets()[i] + static_cast<std::ptrdiff_t>(y) * strides_of(next)[i] +
-                  static_cast<std::ptrdiff_t>(x) * strides_of(last)[i]) *
-                 kBytes;
-        };
-        const bool goes_down = !is_dense && down.count() > across.count();
-        copy_plane<kBytes>(call.inputs[0] + p.origin() * std::size_t{kBytes} + offset(0),
-                           call.output + offset(1), goes_down ? across : down,
-                           goes_down ? down : across);
-      }
+void copy_plane(const Plane& p, std::size_t bytes) {
+  const auto step = static_cast<std::ptrdiff_t>(bytes);
+  if (p.across.from == step && p.across.to == step && (p.across.count > 4 || p.down.count == 1)) {
+    if constexpr (mcu::kHasVariant) return copy_rows_on_mcu(p, p.across.count * bytes);
+    for (std::ptrdiff_t y = 0; y < static_cast<std::ptrdiff_t>(p.down.count); ++y)
+      std::memcpy(p.to + y * p.down.to, p.from + y * p.down.from, p.across.count * bytes);
+    return;
+  }
+  if (!kHasVariants || p.across.from == 0 || p.down.count == 1) return copy_strided(p, bytes);
+  // An application CPU transposes in blocks that fit in its cache.
+  constexpr std::uint32_t kSide = 64;
+  const std::uint32_t height = p.across.count <= 8 ? 8 * kSide : kSide;
+  for (std::uint32_t y = 0; y < p.down.count; y += height) {
+    for (std::uint32_t x = 0; x < p.across.count; x += kSide) {
+      const auto down = static_cast<std::ptrdiff_t>(y);
+      const auto across = static_cast<std::ptrdiff_t>(x);
+      copy_strided({p.from + down * p.down.from + across * p.across.from,
+                    p.to + down * p.down.to + across * p.across.to,
+                    {std::min(height, p.down.count - y), p.down.from, p.down.to},
+                    {std::min(kSide, p.across.count - x), p.across.from, p.across.to}},
+                   bytes);
     }
+  }
+}
+
+// Copies the elements at `positions`, taking the two innermost axes together.
+[[gnu::noinline]] void copy_planes(const std::byte* from, std::byte* to, Axes axes, Range positions,
+                                   std::size_t bytes) {
+  const auto step = static_cast<std::ptrdiff_t>(bytes);
+  const auto side = [step](const fb::Axis& axis, std::uint32_t count) {
+    // An axis of one element may have any stride, even one that would overflow here.
+    return count == 1 ? Side{1, step, step} : Side{count, axis.a() * step, axis.b() * step};
+  };
+  const fb::Axis& outer = axes[axes.size() - std::min<std::size_t>(axes.size(), 2)];
+  for (Walk walk(axes, positions); !walk.done();) {
+    const std::uint32_t runs = walk.runs();
+    copy_plane({from + walk.offsets()[0] * step, to + walk.offsets()[1] * step, side(outer, runs),
+                side(axes.back(), walk.run())},
+               bytes);
+    walk.next(runs);
   }
 }
 
@@ -125,19 +116,17 @@ struct Copy {
     const Axes axes = span_of(p.axes());
     const std::size_t size = p.element_bytes();
     const Range positions = tiling(axes).items_of(tiles);
-    // A fast path for the commonest copy: one contiguous run, which moves rows within the line
-    // buffer of a plan that runs in bands.
-    if (axes.size() == 1 && axes[0].a() == 1 && axes[0].b() == 1) {
-      cortex_m::copy(call.output + positions.begin * size,
-                     call.inputs[0] + (p.origin() + positions.begin) * size,
-                     positions.size() * size);
-      return {};
-    }
-    switch (size) {
-      case 1: copy_elements<1>(call, p, positions); break;
-      case 2: copy_elements<2>(call, p, positions); break;
-      case 4: copy_elements<4>(call, p, positions); break;
-      default: copy_elements<8>(call, p, positions); break;
+    const std::byte* const from = call.inputs[0] + p.origin() * size;
+    // These two are the commonest copies, and often short. The first moves rows within the line
+    // buffer of a plan that runs in bands, and the second fills an int8 tensor's padding.
+    const bool is_one_run = axes.size() == 1 && axes[0].b() == 1;
+    std::byte* const to = call.output + (is_one_run ? positions.begin * size : 0);
+    if (is_one_run && axes[0].a() == 1) {
+      mcu::copy(to, from + positions.begin * size, positions.size() * size);
+    } else if (is_one_run && axes[0].a() == 0 && size == 1) {
+      mcu::fill(to, *from, positions.size());
+    } else {
+      copy_planes(from, call.output, axes, positions, size);
     }
     return {};
   }

@@ -4,7 +4,7 @@
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
 #include "kernels/math/scalar.h"
-#include "kernels/simd/cortex_m.h"
+#include "kernels/mcu/isa.h"
 
 namespace ingot::kernels::depthwise {
 namespace {
@@ -24,14 +24,17 @@ std::int8_t finish(const Int8Filter& f, std::uint32_t sum, std::uint32_t n) {
 }
 
 template <typename AnyFilter>
-void filter_portable(const AnyFilter& f, const Stretch& s) {
+[[gnu::flatten]] void filter_portable(const AnyFilter& f, const Stretch& s) {
   for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; ++pixel) {
     for (std::uint32_t n = 0; n < f.outputs; ++n) {
       const auto* channel = f.image + n / f.multiplier;
       decltype(term(f, 0, 0)) sum = 0;
       for (std::uint32_t y = s.tap_rows.begin; y < s.tap_rows.end; ++y) {
-        for (std::uint32_t x = s.tap_columns.begin; x < s.tap_columns.end; ++x)
-          sum += term(f, channel[s.at(pixel, y, x)], f.tap(y, x)[n]);
+        std::size_t at = s.at(pixel, y, s.tap_columns.begin);
+        const auto* weight = f.tap(y, s.tap_columns.begin) + n;
+        for (std::uint32_t left = s.tap_columns.size(); left != 0;
+             --left, at += s.column_step, weight += f.outputs)
+          sum += term(f, channel[at], *weight);
       }
       f.output[std::size_t{pixel} * f.outputs + n] = finish(f, sum, n);
     }
@@ -40,19 +43,15 @@ void filter_portable(const AnyFilter& f, const Stretch& s) {
 
 template <typename T, typename Sum>
 struct Depthwise {
-  static Count outputs_of(const fb::Depthwise& p) { return Count(p.channels()) * p.multiplier(); }
-
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Depthwise>(params);
-    if (p == nullptr || !is_valid(*p->window())) return false;
-    const fb::Window& window = *p->window();
-    footprint.inputs[0] = Extent::of<T>(input_pixels(window) * p->channels());
-    footprint.inputs[1] = Extent::of<T>(count_taps(window) * outputs_of(*p));
-    if (p->has_bias()) footprint.inputs[2] = Extent::of<Sum>(outputs_of(*p));
-    footprint.output = Extent::of<T>(output_pixels(window) * outputs_of(*p));
-    footprint.work = footprint.output.elements * count_taps(window);
+    if (p == nullptr) return false;
+    const Count outputs = Count(p->channels()) * p->multiplier();
+    if (!measure_window(*p->window(), p->channels(), outputs, sizeof(T), footprint)) return false;
+    footprint.inputs[1] = Extent::of<T>(count_taps(*p->window()) * outputs);
+    if (p->has_bias()) footprint.inputs[2] = Extent::of<Sum>(outputs);
     if constexpr (std::is_integral_v<T>)
-      return measure_requantization(p->requantization(), outputs_of(*p), 3, footprint);
+      return measure_requantization(p->requantization(), outputs, 3, footprint);
     return true;
   }
 
@@ -109,11 +108,14 @@ struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
     const Int8Filter filter{operands_of(call, p), input_zero_point, weight_zero_point,
                             requantizer_of(requantization, call, 3)};
     const Range pixels = tiling(window, filter.outputs).items_of(tiles);
-    if constexpr (cortex_m::kHasVariant) {
-      if (call.isa == cortex_m::kIsa && filter_on_core(filter, window, pixels)) return {};
+    if constexpr (mcu::kHasVariant) {
+      if (call.isa == mcu::kIsa) {
+        filter_on_mcu(filter, window, pixels);
+        return {};
+      }
     }
     const Int8Loops* loops = int8_loops_for(isa_for_width(call.isa, filter.outputs));
-    const Problem problem{filter.outputs, filter.multiplier, window.rows().taps() * filter.width};
+    const Problem problem{window.rows().taps() * filter.width};
     return apply(
         p, pixels, filter,
         loops != nullptr && variant_takes(kInt8Variants, call.isa, problem) ? loops : nullptr);

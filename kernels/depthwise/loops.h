@@ -46,8 +46,11 @@ struct Int8Loops {
 };
 INGOT_VARIANTS(Int8Loops, int8_loops_for)
 
-// Computes the output `pixels` with the Cortex-M variant. Returns false, having written nothing, if
-// the variant does not support `filter`.
-bool filter_on_core(const Int8Filter& filter, const fb::Window& window, Range pixels);
+// The variant for a microcontroller.
+void filter_on_mcu(const Int8Filter& filter, const fb::Window& window, Range pixels);
+// DSP only: computes a first part of `pixels` for a 3 x 3 window, if the filter and the image allow
+// that, and returns the number of pixels in it. The filter must have a bias and plain factors. The
+// results saturate to the whole range of int8.
+std::uint32_t slide_on_mcu(const Int8Filter& filter, const fb::Window& window, Range pixels);
 
 }  // namespace ingot::kernels::depthwise

@@ -8,13 +8,10 @@
 namespace ingot::kernels::depthwise {
 
 struct Problem {
-  std::uint32_t outputs;
-  std::uint32_t multiplier;
-  std::uint32_t taps = 0;
+  std::uint32_t taps;
 
   static Problem of(const fb::Depthwise& p, std::size_t /*scratch_bytes*/) {
-    return {p.channels() * p.multiplier(), p.multiplier(),
-            p.window()->rows().taps() * p.window()->columns().taps()};
+    return {p.window()->rows().taps() * p.window()->columns().taps()};
   }
 };
 
@@ -23,19 +20,10 @@ constexpr Obstacle simd_obstacle(Packing /*packing*/, const Problem& p) {
   return p.taps <= kMostInt8Taps ? Obstacle::kNone : Obstacle::kLargeWindow;
 }
 
-// The number of neighbouring channels that each Cortex-M variant accumulates at a time.
-inline constexpr Packing kHeliumLanes{8};
-inline constexpr Packing kDspLanes{4};
-constexpr Obstacle core_obstacle(Packing lanes, const Problem& p) {
-  if (p.multiplier != 1) return Obstacle::kMultiplier;
-  return p.outputs >= lanes.width ? Obstacle::kNone : Obstacle::kFewChannels;
-}
-
-inline constexpr Variants<Problem, 4> kInt8Variants{{
+inline constexpr Variants<Problem, 3> kInt8Variants{{
     {feature::kSse2, {}, simd_obstacle},
     {feature::kNeon, {}, simd_obstacle},
-    {feature::kHelium, kHeliumLanes, core_obstacle},
-    {feature::kDsp, kDspLanes, core_obstacle},
+    {feature::kMcu},
 }};
 
 }  // namespace ingot::kernels::depthwise

@@ -13,6 +13,17 @@ namespace {
 
 Axes axes_of(const Call& call) { return span_of(params_of<fb::Elementwise>(call).axes()); }
 
+// There are over a hundred of these kernels, so they share all that they can.
+[[gnu::noinline]] bool measure_plain(std::span<const std::byte> params, Footprint& footprint,
+                                     Widths widths) {
+  const auto* p = verified<fb::Elementwise>(params);
+  return p != nullptr && measure_rows(span_of(p->axes()), widths, footprint);
+}
+std::uint32_t count_plain_tiles(const Call& call) { return count_row_tiles(axes_of(call)); }
+[[gnu::noinline]] Status run_plain(const Call& call, Range tiles, Widths widths, RowFunction row) {
+  return run_rows(call, axes_of(call), widths, row, tiles);
+}
+
 // Gives `T` for a `Result` of either `T` or `std::optional<T>`. A function returns an optional if
 // some inputs are outside its domain, as in integer division by zero.
 template <typename Result>
@@ -38,17 +49,33 @@ struct Map<kFunction> {
     }
     return true;
   }
-  static bool portable_row(const Row& row) {
+  [[gnu::noinline]] static bool portable_row(const Row& row) {
     return apply(row, std::index_sequence_for<Inputs...>());
   }
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
-    const auto* p = verified<fb::Elementwise>(params);
-    return p != nullptr && measure_rows(span_of(p->axes()), kWidths, footprint);
+  // A faster loop for a microcontroller, if only the first input varies along the row. The others,
+  // and the function's constants, then stay in registers.
+  template <typename First, typename... Others, std::size_t... kAt>
+  static bool apply_to_first(const Row& row, std::index_sequence<kAt...> /*positions*/) {
+    if (row.strides[0] == 0 || ((row.strides[kAt + 1] != 0) || ...)) return portable_row(row);
+    const auto* x = reinterpret_cast<const First*>(row.inputs[0]);
+    auto* output = reinterpret_cast<Result*>(row.output);
+    [&](Others... others) {
+      for (const First* const end = x + row.count; x != end; ++x, ++output)
+        *output = kFunction(*x, others...);
+    }(*reinterpret_cast<const Others*>(row.inputs[kAt + 1])...);
+    return true;
   }
-  static std::uint32_t count_tiles(const Call& call) { return count_row_tiles(axes_of(call)); }
+  [[gnu::flatten]] static bool mcu_row(const Row& row) {
+    return apply_to_first<Inputs...>(row, std::make_index_sequence<sizeof...(Inputs) - 1>());
+  }
+
+  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+    return measure_plain(params, footprint, kWidths);
+  }
+  static constexpr auto count_tiles = count_plain_tiles;  // NOLINT(readability-identifier-naming)
   static Status run(const Call& call, Range tiles) {
-    return run_rows(call, axes_of(call), kWidths, portable_row, tiles);
+    return run_plain(call, tiles, kWidths, portable_row);
   }
 };
 
@@ -76,7 +103,18 @@ struct Vectorized : Map<scalar_form<Function>()> {
     const RowFunction row = loops != nullptr
                                 ? loops->float_rows[VectorFunctions::position<Function>()]
                                 : Vectorized::portable_row;
-    return run_rows(call, axes_of(call), Vectorized::kWidths, row, tiles);
+    return run_plain(call, tiles, Vectorized::kWidths, row);
+  }
+};
+
+// The kernel `Base`, which on a microcontroller computes its rows with `kMcuRow`.
+template <typename Base, RowFunction kMcuRow = Base::mcu_row>
+struct WithMcu : Base {
+  static Status run(const Call& call, Range tiles) {
+    if constexpr (mcu::kHasVariant) {
+      if (call.isa == mcu::kIsa) return run_plain(call, tiles, Base::kWidths, kMcuRow);
+    }
+    return Base::run(call, tiles);
   }
 };
 

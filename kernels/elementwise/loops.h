@@ -44,8 +44,15 @@ struct Loops {
 };
 INGOT_VARIANTS(Loops, loops_for)
 
-// Computes a prefix of one row of a quantised addition with the Cortex-M variant. Returns the
-// number of elements computed, which may be zero. The caller computes the remaining elements.
-std::uint32_t add_on_core(const Row& row);
+// The variants for a microcontroller. A quantised row has one for each rounding rule.
+template <QuantizedFunction kFunction>
+bool rounding_twice_on_mcu(const Row& row);
+template <QuantizedFunction kFunction>
+bool rounding_to_even_on_mcu(const Row& row);
+template <bool kTakesLargest>
+bool int8_extremes_on_mcu(const Row& row);
+bool clamp_floats_on_mcu(const Row& row);
+void look_up_on_mcu(const std::uint8_t* table, const std::uint8_t* input, std::uint32_t count,
+                    std::uint8_t* output);
 
 }  // namespace ingot::kernels::elementwise

@@ -5,7 +5,7 @@
 #include "kernels/elementwise/rows.h"
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
-#include "kernels/simd/cortex_m.h"
+#include "kernels/mcu/isa.h"
 
 namespace ingot::kernels::elementwise {
 namespace {
@@ -31,16 +31,6 @@ bool portable_row(const Row& row) {
   return map_row(row, [](const Quantized& q, std::int32_t a, std::int32_t b) {
     return apply_quantized<kFunction, Requantizer, std::int32_t>(q, q.factors, a, b);
   });
-}
-
-[[maybe_unused]] inline bool add_row_on_core(const Row& row) {
-  const std::uint32_t done = add_on_core(row);
-  return done == row.count ||
-         portable_row<QuantizedFunction::kAdd>({row.context,
-                                                {row.inputs[0] + done, row.inputs[1] + done},
-                                                row.strides,
-                                                row.output + done,
-                                                row.count - done});
 }
 
 // Validates `p` and fills in `footprint`. `has_headroom` is set for a function that shifts its
@@ -91,8 +81,16 @@ std::uint32_t QuantizedMap<kFunction>::count_tiles(const Call& call) {
 
 template <QuantizedFunction kFunction>
 Status QuantizedMap<kFunction>::run(const Call& call, Range tiles) {
-  if constexpr (cortex_m::kHasVariant && kFunction == QuantizedFunction::kAdd) {
-    if (call.isa == cortex_m::kIsa) return run_map(call, add_row_on_core, tiles);
+  if constexpr (mcu::kHasVariant) {
+    if (call.isa == mcu::kIsa) {
+      const bool rounds_twice =
+          params_of<fb::QuantizedElementwise>(call).requantization()->rounding() ==
+          fb::Rounding::Twice;
+      if (rounds_twice) return run_map(call, rounding_twice_on_mcu<kFunction>, tiles);
+      // With no FPU, nearly all the time goes into the library's float arithmetic either way.
+      if (mcu::kIsa != Isa::kScalar)
+        return run_map(call, rounding_to_even_on_mcu<kFunction>, tiles);
+    }
   }
   const Loops* loops = loops_for(call.isa);
   const RowFunction row = loops != nullptr
@@ -170,6 +168,12 @@ Status Lookup::run(const Call& call, Range tiles) {
   const auto* input = call.in<std::uint8_t>(0);
   auto* output = call.out<std::uint8_t>();
   Range rest = lookup_tiling(call).items_of(tiles);
+  if constexpr (mcu::kHasVariant) {
+    if (call.isa == mcu::kIsa) {
+      look_up_on_mcu(table, input + rest.begin, rest.size(), output + rest.begin);
+      return {};
+    }
+  }
   if (const Loops* loops = loops_for(call.isa))
     rest.begin += loops->look_up(table, input + rest.begin, rest.size(), output + rest.begin);
   for (std::uint32_t i = rest.begin; i < rest.end; ++i) output[i] = table[input[i]];

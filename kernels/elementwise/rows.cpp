@@ -39,17 +39,26 @@ std::uint32_t count_row_tiles(Axes axes) { return tiling_of(axes).tiles(); }
 
 Status run_rows(const Call& call, Axes axes, Widths widths, RowFunction function, Range tiles,
                 const void* context) {
-  Row row{};
+  Row row;
   row.context = context;
   std::ranges::copy(strides_of(axes.back()), row.strides.begin());
-  for (Walk walk(axes, tiling_of(axes).items_of(tiles)); !walk.done(); walk.next()) {
+  const Offsets down = axes.size() > 1 ? strides_of(axes[axes.size() - 2]) : Offsets{};
+  for (Walk walk(axes, tiling_of(axes).items_of(tiles)); !walk.done();) {
     for (std::size_t i = 0; i < row.inputs.size(); ++i) {
       row.inputs[i] =
           call.inputs[i] + static_cast<std::size_t>(walk.offsets()[i]) * widths.inputs[i];
     }
     row.output = call.output + std::size_t{walk.position()} * widths.output;
     row.count = walk.run();
-    if (!function(row)) return {.code = Code::kDivisionByZero};
+    const std::uint32_t runs = walk.runs();
+    for (std::uint32_t left = runs;; row.output += std::size_t{row.count} * widths.output) {
+      if (!function(row)) return {.code = Code::kDivisionByZero};
+      if (--left == 0) break;
+#pragma GCC unroll 3
+      for (std::size_t i = 0; i < row.inputs.size(); ++i)
+        row.inputs[i] += std::ptrdiff_t{down[i]} * widths.inputs[i];
+    }
+    walk.next(runs);
   }
   return {};
 }

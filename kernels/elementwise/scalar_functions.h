@@ -12,6 +12,8 @@
 
 #include "kernels/math/float16.h"
 #include "kernels/math/float_math.h"
+#include "kernels/math/requantize.h"
+#include "kernels/mcu/lanes.h"
 
 namespace ingot::kernels::elementwise {
 
@@ -187,10 +189,17 @@ To cast(From x) {
 // away from zero, as in TensorFlow Lite. NaN becomes the lowest value of `Q`.
 template <std::integral Q, bool kHalfToEven>
 Q quantize(float x, float scale, std::int32_t zero_point) {
-  const float rounded = kHalfToEven ? std::rint(x / scale) : std::round(x / scale);
-  const float shifted = rounded + static_cast<float>(zero_point);
   constexpr Q kLowest = std::numeric_limits<Q>::min();
   constexpr Q kHighest = std::numeric_limits<Q>::max();
+#if defined(INGOT_MCU) && !(defined(__ARM_FP) && __ARM_ARCH >= 8)
+  // This core would call the C library to round. Only a corrupt plan has a larger zero point.
+  if (zero_point >= -256 && zero_point <= 256) {
+    return static_cast<Q>(
+        mcu::clamp(round_by_bits<kHalfToEven>(x / scale) + zero_point, kLowest, kHighest));
+  }
+#endif
+  const float rounded = kHalfToEven ? std::rint(x / scale) : std::round(x / scale);
+  const float shifted = rounded + static_cast<float>(zero_point);
   return shifted >= kHighest ? kHighest : shifted >= kLowest ? static_cast<Q>(shifted) : kLowest;
 }
 

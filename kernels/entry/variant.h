@@ -12,7 +12,7 @@
 #include <cstdint>
 
 #include "kernels/layout/packing.h"
-#include "kernels/simd/cortex_m_isa.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/simd/features.h"
 
 namespace ingot {
@@ -24,15 +24,9 @@ enum class Obstacle : std::uint8_t {
   kNoVariant,
   kPacking,
   kScratch,
-  kZeroPoint,
-  kWideResult,
-  kFewChannels,
-  kMultiplier,
   kLargeWindow,
-  kBroadcast,
-  kRounding,
-  kRequantization,
   kLastBand,
+  kLstmExtras,
 };
 
 // The memory layout in which a variant reads its weights; see kernels/layout/packing.fbs. The
@@ -48,6 +42,8 @@ struct Packing {
   bool pads_filter_rows = false;
   // Whether the variant can run faster if it knows that no weight is -128.
   bool uses_symmetry = false;
+  // The number of rows of inputs that a microcontroller's variant stages at a time.
+  std::uint8_t staged_rows = 1;
 
   constexpr Layout layout(std::uint32_t rows) const { return {rows, width, depth_log2}; }
   constexpr bool reads(const Layout& b) const {
@@ -100,11 +96,11 @@ constexpr bool variant_takes(const Variants<Problem, kRows>& table, Isa isa,
   return row != kRows && table[row].obstacle(problem) == Obstacle::kNone;
 }
 
-// Returns whether `kTable` has a variant that can run `problem` on the Cortex-M core of this build.
-// The row is found at compile time, so the table itself takes no flash.
+// Returns whether `kTable` has a variant that can run `problem` on the microcontroller of this
+// build. The row is found at compile time, so the table itself takes no flash.
 template <const auto& kTable, typename Problem>
-[[gnu::always_inline]] inline bool core_variant_takes([[maybe_unused]] const Problem& problem) {
-  constexpr std::size_t kRow = find_variant(kTable, features_of(cortex_m::kIsa));
+[[gnu::always_inline]] inline bool mcu_variant_takes([[maybe_unused]] const Problem& problem) {
+  constexpr std::size_t kRow = find_variant(kTable, features_of(mcu::kIsa));
   if constexpr (kRow == kTable.size()) {
     return false;
   } else {
@@ -114,13 +110,15 @@ template <const auto& kTable, typename Problem>
   }
 }
 
-// The `Problem` type for kernels whose choice of variant does not depend on the step. Of its two
-// tables, `kSimd` is for a kernel that runs its `simd*.cpp` on every application CPU, and
-// `kPortableOnly` is for a kernel with no tuned variant.
+// The `Problem` type for kernels whose choice of variant does not depend on the step. Of its
+// tables, `kSimd` is for a kernel that runs its `simd*.cpp` on every application CPU, `kSimdAndMcu`
+// for one that also runs its `mcu*.cpp` on every microcontroller, and `kPortableOnly` for one with
+// neither.
 struct AnyStep {
   static AnyStep of(const auto& /*params*/, std::size_t /*scratch_bytes*/) { return {}; }
 };
 inline constexpr Variants<AnyStep, 2> kSimd{{{feature::kSse2}, {feature::kNeon}}};
+inline constexpr Variants<AnyStep, 3> kSimdAndMcu{{kSimd[0], kSimd[1], {feature::kMcu}}};
 inline constexpr Variants<AnyStep, 0> kPortableOnly{};
 
 }  // namespace ingot

@@ -52,21 +52,26 @@ Status fill_bag(const Call& call, const fb::Bags& p, Range stretch, float* total
   return {};
 }
 
-}  // namespace
-
-template <typename Element, typename Index>
-bool Bags<Element, Index>::measure(std::span<const std::byte> params, Footprint& footprint) {
+[[gnu::noinline]] bool measure_bags(std::span<const std::byte> params, Footprint& footprint,
+                                    std::uint8_t element_bytes, std::uint8_t index_bytes) {
   const auto* p = verified<fb::Bags>(params);
   if (p == nullptr) return false;
-  footprint.inputs[0] = Extent::of<Element>(Count(p->rows()) * p->width());
-  footprint.inputs[1] = Extent::of<Index>(p->count());
-  footprint.inputs[2] = Extent::of<Index>(Count(p->bags()) + (p->has_end() ? 1 : 0));
+  footprint.inputs[0] = {Count(p->rows()) * p->width(), element_bytes};
+  footprint.inputs[1] = {p->count(), index_bytes};
+  footprint.inputs[2] = {Count(p->bags()) + (p->has_end() ? 1 : 0), index_bytes};
   if (p->has_weights()) footprint.inputs[3] = Extent::of<float>(p->count());
   footprint.output = Extent::of<float>(Count(p->bags()) * p->width());
   // The work assumes that each index is read once. Bags could overlap only if the offsets
   // decreased, and `run` fails on a decreasing offset before it reads the overlapping bag.
   footprint.work = (Count(p->count()) + p->bags()) * p->width();
   return p->mode() <= fb::BagMode::MAX;
+}
+
+}  // namespace
+
+template <typename Element, typename Index>
+bool Bags<Element, Index>::measure(std::span<const std::byte> params, Footprint& footprint) {
+  return measure_bags(params, footprint, sizeof(Element), sizeof(Index));
 }
 
 template <typename Element, typename Index>

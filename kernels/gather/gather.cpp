@@ -82,6 +82,22 @@ void copy_rows(const std::byte* table, std::span<const std::uint32_t> offsets,
   }
 }
 
+[[gnu::noinline]] bool measure_gather(std::span<const std::byte> params, Footprint& footprint,
+                                      std::uint8_t index_bytes) {
+  const auto* p = verified<fb::Gather>(params);
+  if (p == nullptr || !is_element_size(p->element_bytes())) return false;
+  const std::uint32_t depth = p->extents()->size();
+  const Count row_in_each_table = Count(p->batch()) * p->outer() * p->inner();
+  Count table = row_in_each_table;
+  for (const std::uint32_t extent : *p->extents()) table = table * extent;
+  footprint.inputs[0] = {table, p->element_bytes()};
+  footprint.inputs[1] = {
+      Count(p->batch()) * p->count() * (p->per_element() ? p->inner() : 1) * depth, index_bytes};
+  footprint.output = {row_in_each_table * p->count(), p->element_bytes()};
+  footprint.work = footprint.output.elements * depth;
+  return depth <= kMaxRank;
+}
+
 template <typename Index>
 struct Gather {
   // The number of look-ups whose offsets are computed before any is copied. Knowing the offsets in
@@ -89,18 +105,7 @@ struct Gather {
   static constexpr std::uint32_t kBatch = sizeof(void*) == 8 ? 256 : 32;
 
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
-    const auto* p = verified<fb::Gather>(params);
-    if (p == nullptr || !is_element_size(p->element_bytes())) return false;
-    const std::uint32_t depth = p->extents()->size();
-    const Count row_in_each_table = Count(p->batch()) * p->outer() * p->inner();
-    Count table = row_in_each_table;
-    for (const std::uint32_t extent : *p->extents()) table = table * extent;
-    footprint.inputs[0] = {table, p->element_bytes()};
-    footprint.inputs[1] = Extent::of<Index>(Count(p->batch()) * p->count() *
-                                            (p->per_element() ? p->inner() : 1) * depth);
-    footprint.output = {row_in_each_table * p->count(), p->element_bytes()};
-    footprint.work = footprint.output.elements * depth;
-    return depth <= kMaxRank;
+    return measure_gather(params, footprint, sizeof(Index));
   }
 
   static std::uint32_t count_tiles(const Call& call) {

@@ -24,17 +24,27 @@ Count elements_needed(Axes axes, std::size_t operand, std::uint32_t origin) {
 
 Walk::Walk(Axes axes, Range positions)
     : axes_(axes), position_(positions.begin), end_(positions.end) {
+  offsets_[0] = offsets_[1] = offsets_[2] = 0;
   std::uint32_t rest = position_;
-  for (std::size_t axis = axes_.size(); axis-- > 0 && rest != 0;) {
+  for (std::size_t axis = axes_.size(); axis-- > 0;) {
+    indices_[axis] = 0;
+    if (rest == 0) continue;
     move(axis, static_cast<std::int32_t>(rest % axes_[axis].count()));
     rest /= axes_[axis].count();
   }
 }
 
-void Walk::next() {
-  position_ += run();
+std::uint32_t Walk::runs() const {
+  const std::size_t last = axes_.size() - 1;
+  if (last == 0 || run() != axes_[last].count()) return 1;
+  return std::min((end_ - position_) / run(), axes_[last - 1].count() - indices_[last - 1]);
+}
+
+void Walk::next(std::uint32_t runs) {
+  position_ += runs * run();
   if (done()) return;
   std::size_t axis = axes_.size() - 1;
+  if (runs != 1) move(axis - 1, static_cast<std::int32_t>(runs - 1));
   do {
     move(axis, -static_cast<std::int32_t>(indices_[axis]));
     --axis;

@@ -47,7 +47,10 @@ class Walk {
   std::uint32_t run() const {
     return std::min(end_ - position_, axes_.back().count() - indices_[axes_.size() - 1]);
   }
-  void next();
+  // Returns how many whole runs start here and follow each other along the second axis from the
+  // end, or 1 if this run is not whole. A caller may handle them together, and then skip them all.
+  std::uint32_t runs() const;
+  void next(std::uint32_t runs = 1);
 
  private:
   void move(std::size_t axis, std::int32_t distance);
@@ -55,8 +58,8 @@ class Walk {
   Axes axes_;
   std::uint32_t position_;
   std::uint32_t end_;
-  std::array<std::uint32_t, kMaxRank> indices_{};
-  Offsets offsets_{};
+  std::array<std::uint32_t, kMaxRank> indices_;  // Only those of the axes are set.
+  Offsets offsets_;
 };
 
 }  // namespace ingot

@@ -27,6 +27,14 @@ bool is_valid(const fb::Window& window) {
          count_taps(window).value() <= INT32_MAX;
 }
 
+bool measure_window(const fb::Window& window, Count inputs, Count outputs,
+                    std::uint8_t element_bytes, Footprint& footprint) {
+  footprint.inputs[0] = {input_pixels(window) * inputs, element_bytes};
+  footprint.output = {output_pixels(window) * outputs, element_bytes};
+  footprint.work = footprint.output.elements * count_taps(window);
+  return is_valid(window);
+}
+
 Count input_pixels(const fb::Window& window) {
   return Count(window.batch()) * window.rows().input() * window.columns().input();
 }
@@ -44,7 +52,9 @@ Range taps_within(const fb::Sweep& sweep, std::uint32_t output, std::uint32_t be
   // The positions here are measured from the start of the padding, so none is negative.
   const std::uint32_t first = output * sweep.stride();
   const auto taps_below = [&](std::uint32_t limit) {
-    return limit > first ? std::min(sweep.taps(), divide_up(limit - first, sweep.dilation())) : 0;
+    const std::uint32_t room = limit > first ? limit - first : 0;
+    // A Cortex-M0 divides in software.
+    return std::min(sweep.taps(), sweep.dilation() == 1 ? room : divide_up(room, sweep.dilation()));
   };
   return {taps_below(sweep.before() - before), taps_below(sweep.before() + sweep.input() + after)};
 }

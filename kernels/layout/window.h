@@ -18,6 +18,11 @@ namespace ingot {
 // check.
 bool is_valid(const fb::Window& window);
 
+// Fills in the extents of the image and of the output, and the work if each output has one product
+// for each tap. Returns false if the window is invalid.
+bool measure_window(const fb::Window& window, Count inputs, Count outputs,
+                    std::uint8_t element_bytes, Footprint& footprint);
+
 Count input_pixels(const fb::Window& window);
 Count output_pixels(const fb::Window& window);
 Count count_taps(const fb::Window& window);

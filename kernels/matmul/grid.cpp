@@ -23,7 +23,7 @@ bool measure_product(const fb::Matmul& p, std::uint8_t element_bytes, Footprint&
   return true;
 }
 
-std::uint32_t count_tiles(const fb::Matmul& p, Isa isa) {
+[[gnu::flatten]] std::uint32_t count_tiles(const fb::Matmul& p, Isa isa) {
   const std::uint32_t each = Cuts(p.m(), p.n(), p.k(), isa != Isa::kPortable).tiles();
   return each * count_positions(span_of(p.batch()));
 }

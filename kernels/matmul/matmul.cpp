@@ -1,25 +1,42 @@
 // Defines the matmul kernels: checks their parameters, and runs their tiles.
 #include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/product.h"
+#include "kernels/mcu/isa.h"
 
 namespace ingot::kernels::matmul {
+
 namespace {
 
-template <auto kMultiply>
+template <auto kMultiply, typename Result>
 struct Matmul {
   static std::uint32_t count_tiles(const Call& call) {
     return matmul::count_tiles(params_of<fb::Matmul>(call), call.isa);
   }
 
-  static Status run(const Call& call, Range tiles) {
+  static constexpr bool kHasMcuVariant = mcu::kHasVariant && std::is_integral_v<Result>;
+
+  [[gnu::noinline]] static void run_tiles(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Matmul>(call);
     const Grid grid(p, call.isa);
-    while (tiles.size() != 0) kMultiply(call, p, grid, grid.take(tiles));
+    while (tiles.size() != 0) {
+      const Tile tile = grid.take(tiles);
+      if constexpr (kHasMcuVariant) {
+        if (call.isa == mcu::kIsa && multiply_tile_on_mcu<Result>(call, p, grid, tile)) continue;
+      }
+      kMultiply(call, p, grid, tile);
+    }
+  }
+
+  static Status run(const Call& call, Range tiles) {
+    if constexpr (kHasMcuVariant) {
+      if (call.isa == mcu::kIsa && multiply_dense_on_mcu<Result>(call, tiles)) return {};
+    }
+    run_tiles(call, tiles);
     return {};
   }
 };
 
-struct FloatMatmul : Matmul<multiply_floats> {
+struct FloatMatmul : Matmul<multiply_floats, float> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Matmul>(params);
     if (p == nullptr || !measure_product(*p, sizeof(float), footprint)) return false;
@@ -29,7 +46,7 @@ struct FloatMatmul : Matmul<multiply_floats> {
   }
 };
 
-struct Int8Matmul : Matmul<multiply_int8> {
+struct Int8Matmul : Matmul<multiply_int8, std::int8_t> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Matmul>(params);
     return p != nullptr && measure_product(*p, 1, footprint) &&
@@ -37,7 +54,7 @@ struct Int8Matmul : Matmul<multiply_int8> {
   }
 };
 
-struct WideMatmul : Matmul<multiply_int8_wide> {
+struct WideMatmul : Matmul<multiply_int8_wide, std::int32_t> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Matmul>(params);
     if (p == nullptr || !measure_product(*p, 1, footprint)) return false;

@@ -15,14 +15,17 @@ inline constexpr Packing kX86Int8{.width = 16,
 inline constexpr Packing kNeonInt8{
     .width = 8, .depth_log2 = 2, .pads_filter_rows = true, .uses_symmetry = true};
 // The DSP extension loads four weights of a column as one word, and needs its inputs widened to 16
-// bits. Helium loads sixteen weights of a column as one vector.
+// bits. Helium loads sixteen weights of a column as one vector. A scalar core reads plain columns.
 inline constexpr Packing kDspInt8{
-    .width = 2, .depth_log2 = 2, .staged_bytes = 2, .pads_filter_rows = true};
-inline constexpr Packing kHeliumInt8{.width = 2, .depth_log2 = 4};
-inline constexpr Packing kCoreInt8 = cortex_m::kIsa == Isa::kHelium ? kHeliumInt8 : kDspInt8;
+    .width = 2, .depth_log2 = 2, .staged_bytes = 2, .pads_filter_rows = true, .staged_rows = 3};
+inline constexpr Packing kHeliumInt8{.width = 2, .depth_log2 = 4, .staged_rows = 3};
+inline constexpr Packing kScalarInt8{};
+inline constexpr Packing kMcuInt8 = mcu::kIsa == Isa::kHelium ? kHeliumInt8
+                                    : mcu::kIsa == Isa::kDsp  ? kDspInt8
+                                                              : kScalarInt8;
 
-inline constexpr std::uint32_t kCoreFloatWidth = 8;
-inline constexpr Packing kCoreFloat{.width = kCoreFloatWidth};
+inline constexpr std::uint32_t kMcuFloatWidth = 8;
+inline constexpr Packing kMcuFloat{.width = kMcuFloatWidth};
 
 // Returns whether B is stored as row-major panels whose width is a multiple of the SIMD vector
 // width `lanes.width`. The float32 SIMD variants can read any such B in place.
@@ -30,12 +33,15 @@ constexpr bool fills_lanes(Packing lanes, const Layout& b) {
   return b.depth_log2 == 0 && b.width % lanes.width == 0;
 }
 
-// The number of rows of A that a Cortex-M variant copies to scratch and multiplies at a time.
-inline constexpr std::uint32_t kStripRows = 3;
-constexpr std::uint64_t core_strip_bytes(Packing packing, std::uint32_t k) {
+// Returns the size of the strip, in which a microcontroller stages rows of `k` inputs.
+constexpr std::uint64_t mcu_strip_bytes(Packing packing, std::uint32_t k) {
   return round_up<std::uint64_t>(
-      std::uint64_t{kStripRows} * packing.layout(k).padded_rows() * packing.staged_bytes,
+      std::uint64_t{packing.staged_rows} * packing.layout(k).padded_rows() * packing.staged_bytes,
       kAlignment);
 }
+
+// Helium reads a matrix in place, and keeps the int32 sums of this many rows in scratch.
+inline constexpr std::uint32_t kHeliumRows = 6;
+inline constexpr std::uint32_t kHeliumSumBytes = kHeliumRows * 16 * sizeof(std::int32_t);
 
 }  // namespace ingot::kernels::matmul

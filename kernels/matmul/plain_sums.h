@@ -9,8 +9,14 @@
 #include <cstring>
 
 #include "kernels/layout/packing.h"
+#include "kernels/mcu/isa.h"
 
 namespace ingot::kernels {
+
+// The same loop for a microcontroller, over `count` rows of weights that are `step` apart.
+template <std::uint32_t kColumns>
+void add_products(const float* x, const float* weights, std::size_t step, std::uint32_t count,
+                  float* sums);
 
 // Accumulates the dot products of one input vector with `kColumns` adjacent columns of weights.
 // `Lanes` is a float, or a vector of `kLanes` floats.
@@ -22,6 +28,12 @@ class PlainSums {
   // Accumulates the products of the inputs `x` with the range `rows` of the columns that start at
   // `b`. `x[0]` belongs to `rows.begin`, and a null `x` means that all inputs are zero.
   void add(const float* x, const float* b, const Layout& layout, Range rows) {
+    if constexpr (mcu::kHasVariant && kLanes == 1) {
+      if (x == nullptr) return;
+      if (layout.depth_log2 == 0)
+        return add_products<kColumns>(x, b + std::size_t{rows.begin} * layout.width, layout.width,
+                                      rows.size(), sums_);
+    }
     for (std::uint32_t k = rows.begin; k < rows.end; ++k) {
       const float input = x != nullptr ? *x++ : 0;
       const float* row = b + (kColumns == 1 ? layout.row(k) : std::size_t{k} * layout.width);
@@ -62,6 +74,12 @@ void for_each_plain_group([[maybe_unused]] const Layout& layout, Range columns, 
     if (room >= 4) {
       room >= 16 && columns.size() > 4 ? take(PlainSums<Four, 4, 16>())
                                        : take(PlainSums<Four, 4, 4>());
+      continue;
+    }
+#elif defined(INGOT_MCU)
+    if (layout.depth_log2 == 0 && layout.width >= 4 &&
+        layout.width - columns.begin % layout.width >= 4) {
+      take(PlainSums<float, 1, 4>());
       continue;
     }
 #endif

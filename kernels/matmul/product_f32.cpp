@@ -4,7 +4,7 @@
 #include "kernels/layout/tiling.h"
 #include "kernels/math/float_math.h"
 #include "kernels/matmul/blocking.h"
-#include "kernels/matmul/cortex_m.h"
+#include "kernels/matmul/mcu_f32.h"
 #include "kernels/matmul/plain_sums.h"
 #include "kernels/matmul/product.h"
 #include "kernels/matmul/variants.h"
@@ -45,14 +45,15 @@ void multiply_portable(const FloatProduct& p) {
 }
 
 template <typename OnlyIfCalled = void>
-void multiply_on_core(const FloatProduct& p) {
-  for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += kCoreFloatWidth) {
+void multiply_on_mcu(const FloatProduct& p) {
+  for (std::uint32_t n = p.columns.begin; n < p.columns.end; n += kMcuFloatWidth) {
     for (std::size_t m = p.rows.begin; m < p.rows.end; m += 2) {
       const std::size_t rows = std::min<std::size_t>(2, p.rows.end - m);
-      CoreSums sums;
-      sums.add(p.a + m * p.grid.k, (rows - 1) * p.grid.k, p.b + p.grid.b.column(n), p.grid.k);
+      McuFloatSums sums;
+      sums.add(p.a + m * p.grid.k, (rows - 1) * p.grid.k, p.b + std::size_t{n} * p.grid.k, p.grid.k,
+               p.columns.end - n);
       for (std::size_t row = 0; row < rows; ++row) {
-        for (std::uint32_t j = 0; j < std::min(kCoreFloatWidth, p.columns.end - n); ++j)
+        for (std::uint32_t j = 0; j < std::min(kMcuFloatWidth, p.columns.end - n); ++j)
           p.finish(m + row, n + j, sums.at(row, j));
       }
     }
@@ -157,9 +158,9 @@ void multiply_floats(const Call& call, const fb::Matmul& p, const Grid& grid, co
                              p.min(),
                              p.max()};
   const Problem problem{.b = grid.b, .n = grid.n, .scratch_bytes = call.scratch.size()};
-  if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa && core_variant_takes<kFloatVariants>(problem))
-      return multiply_on_core(product);
+  if constexpr (kHasMcuFloats) {
+    if (call.isa == mcu::kIsa && mcu_variant_takes<kFloatVariants>(problem))
+      return multiply_on_mcu(product);
   }
   const Isa isa = grid.b.width == 1
                       ? call.isa

@@ -1,7 +1,6 @@
 // The int8 matrix product: its portable definition, and the outer loops of its tuned variants.
 #include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/blocking.h"
-#include "kernels/matmul/cortex_m.h"
 #include "kernels/matmul/product.h"
 #include "kernels/matmul/sum_products.h"
 #include "kernels/matmul/variants.h"
@@ -33,7 +32,7 @@ struct Product {
   }
 };
 
-[[gnu::noinline]] void multiply_portable(const Product& p) {
+void multiply_portable(const Product& p) {
   for (std::uint32_t n = p.columns.begin; n < p.columns.end; ++n) {
     const std::int8_t* column = p.b + p.grid.b.column(n);
     for (std::size_t m = p.rows.begin; m < p.rows.end; ++m) {
@@ -124,29 +123,6 @@ void multiply_by_strips(const Product& p, const Int8Loops& loops, std::uint64_t 
   }
 }
 
-// Computes the product with the Cortex-M variant. Returns false, without computing anything, if
-// that variant does not support this product.
-template <typename OnlyIfCalled = void>
-[[gnu::noinline]] bool multiply_on_core(const Product& p, std::span<std::byte> scratch) {
-  const Grid& grid = p.grid;
-  const CoreProduct core{grid.b, p.b,          p.b_zero_point, p.columns,     0,
-                         p.bias, p.requantize, grid.n,         scratch.data()};
-  const Problem problem = p.problem(scratch);
-  const bool is_taken = p.sums != nullptr ? core_variant_takes<kWideVariants>(problem)
-                                          : core_variant_takes<kInt8Variants>(problem);
-  if (!is_taken || !core.has_aligned_weights()) return false;
-  const std::uint32_t most = scratch.size() >= core_strip_bytes(kCoreInt8, grid.k) ? kStripRows : 1;
-  for (std::uint32_t m = p.rows.begin, rows = 0; m < p.rows.end; m += rows) {
-    rows = std::min(most, p.rows.end - m);
-    const std::int8_t* a = p.a + std::size_t{m} * grid.k;
-    std::int8_t* c = p.c + std::size_t{m} * grid.n;
-    for (std::uint32_t row = 0; rows > 1 && row < rows; ++row)
-      core.stage(row, {a + std::size_t{row} * grid.k, grid.k});
-    rows > 1 ? core.multiply_strip(rows, c) : core.multiply_row(a, c);
-  }
-  return true;
-}
-
 inline Product product_of(const Call& call, const fb::Matmul& p, const Grid& grid,
                           const Tile& tile) {
   return {grid,
@@ -161,9 +137,6 @@ inline Product product_of(const Call& call, const fb::Matmul& p, const Grid& gri
 }
 
 void multiply(const Call& call, const Product& product) {
-  if constexpr (cortex_m::kHasVariant) {
-    if (call.isa == cortex_m::kIsa && multiply_on_core(product, call.scratch)) return;
-  }
   const Int8Loops* loops = int8_loops_for(call.isa, product.grid.n, product.grid.k);
   const Problem problem = product.problem(call.scratch);
   if (loops == nullptr || !variant_takes(kInt8Variants, call.isa, problem))
@@ -173,14 +146,16 @@ void multiply(const Call& call, const Product& product) {
 
 }  // namespace
 
-void multiply_int8(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
+[[gnu::noinline]] void multiply_int8(const Call& call, const fb::Matmul& p, const Grid& grid,
+                                     const Tile& tile) {
   Product product = product_of(call, p, grid, tile);
   product.c = call.out<std::int8_t>() + tile.c;
   product.requantize = requantizer_of(*p.requantization(), call, 3);
   multiply(call, product);
 }
 
-void multiply_int8_wide(const Call& call, const fb::Matmul& p, const Grid& grid, const Tile& tile) {
+[[gnu::noinline]] void multiply_int8_wide(const Call& call, const fb::Matmul& p, const Grid& grid,
+                                          const Tile& tile) {
   Product product = product_of(call, p, grid, tile);
   product.sums = call.out<std::int32_t>() + tile.c;
   multiply(call, product);

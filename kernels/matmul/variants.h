@@ -46,7 +46,7 @@ constexpr std::uint64_t simd_float_scratch(Packing /*lanes*/, const Problem& p,
   return !p.b_is_constant && is_worth_repacking(p.m, p.n, p.b) ? float_repack_bytes(p.n, p.b.rows)
                                                                : 0;
 }
-constexpr Obstacle core_float_obstacle(Packing packing, const Problem& p) {
+constexpr Obstacle mcu_float_obstacle(Packing packing, const Problem& p) {
   return packing.reads(p.b) ? Obstacle::kNone : Obstacle::kPacking;
 }
 
@@ -55,8 +55,8 @@ inline constexpr Variants<Problem, 6> kFloatVariants{{
     {feature::kAvx2, {8}, simd_float_obstacle, simd_float_scratch},
     {feature::kSse2, {4}, simd_float_obstacle, simd_float_scratch},
     {feature::kNeon, {4}, simd_float_obstacle, simd_float_scratch},
-    {feature::kHelium, kCoreFloat, core_float_obstacle},
-    {feature::kDsp, kCoreFloat, core_float_obstacle},
+    {feature::kHelium, kMcuFloat, mcu_float_obstacle},
+    {feature::kDsp, kMcuFloat, mcu_float_obstacle},
 }};
 
 // Returns the scratch that an int8 SIMD variant needs to repack B at run time. That is zero unless
@@ -70,32 +70,39 @@ constexpr std::uint64_t simd_int8_scratch(Packing packing, const Problem& p, std
 constexpr Obstacle simd_int8_obstacle(Packing packing, const Problem& p) {
   return p.scratch_bytes >= simd_int8_scratch(packing, p, 1) ? Obstacle::kNone : Obstacle::kScratch;
 }
-constexpr Obstacle core_int8_obstacle(Packing packing, const Problem& p) {
-  if (!packing.reads(p.b)) return Obstacle::kPacking;
-  return p.has_a_zero_point ? Obstacle::kZeroPoint : Obstacle::kNone;
+
+// Returns how many columns of B a microcontroller repacks at a time: those that fit in about 1 KiB,
+// in whole fours. Each needs its weights and an int32 bias.
+constexpr std::uint32_t mcu_repacked_columns(Packing packing, std::uint32_t n, std::uint32_t k) {
+  return std::clamp<std::uint32_t>(256 / (packing.layout(k).padded_rows() + 4) * 4, 4,
+                                   round_up(n, 4));
 }
-// Returns the scratch in which a Cortex-M variant stages rows of A. A single row is read in place
-// and needs none.
-constexpr std::uint64_t core_int8_scratch(Packing packing, const Problem& p, std::uint32_t rows) {
-  return packing.reads(p.b) && rows > 1 ? core_strip_bytes(packing, p.b.rows) : 0;
+constexpr std::uint64_t mcu_repack_bytes(Packing packing, const Problem& p) {
+  if (packing.reads(p.b) && !p.has_a_zero_point) return 0;
+  return std::uint64_t{mcu_repacked_columns(packing, p.n, p.b.rows)} *
+         (packing.layout(p.b.rows).padded_rows() + 4);
+}
+constexpr Obstacle mcu_int8_obstacle(Packing packing, const Problem& p) {
+  return p.scratch_bytes >= mcu_repack_bytes(packing, p) ? Obstacle::kNone : Obstacle::kScratch;
+}
+// Returns the scratch that makes a product of several rows faster.
+constexpr std::uint64_t mcu_rows_bytes(Packing packing, std::uint32_t k) {
+  return packing.staged_bytes != 1  ? mcu_strip_bytes(packing, k)
+         : packing.staged_rows != 1 ? kHeliumSumBytes
+                                    : 0;
+}
+constexpr std::uint64_t mcu_int8_scratch(Packing packing, const Problem& p, std::uint32_t rows) {
+  const bool has_enough_rows = rows >= (packing.staged_bytes != 1 ? 2 : kHeliumRows);
+  return round_up<std::uint64_t>(mcu_repack_bytes(packing, p), kAlignment) +
+         (has_enough_rows ? mcu_rows_bytes(packing, p.b.rows) : 0);
 }
 
-inline constexpr Variants<Problem, 4> kInt8Variants{{
+inline constexpr Variants<Problem, 5> kInt8Variants{{
     {feature::kSse2, kX86Int8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kNeon, kNeonInt8, simd_int8_obstacle, simd_int8_scratch},
-    {feature::kHelium, kHeliumInt8, core_int8_obstacle, core_int8_scratch},
-    {feature::kDsp, kDspInt8, core_int8_obstacle, core_int8_scratch},
-}};
-
-// The variants for a product with int32 results. A Cortex-M has none.
-constexpr Obstacle core_wide_obstacle(Packing /*packing*/, const Problem& /*p*/) {
-  return Obstacle::kWideResult;
-}
-inline constexpr Variants<Problem, 4> kWideVariants{{
-    kInt8Variants[0],
-    kInt8Variants[1],
-    {feature::kHelium, kHeliumInt8, core_wide_obstacle},
-    {feature::kDsp, kDspInt8, core_wide_obstacle},
+    {feature::kHelium, kHeliumInt8, mcu_int8_obstacle, mcu_int8_scratch},
+    {feature::kDsp, kDspInt8, mcu_int8_obstacle, mcu_int8_scratch},
+    {feature::kScalar, kScalarInt8, mcu_int8_obstacle, mcu_int8_scratch},
 }};
 
 }  // namespace ingot::kernels::matmul

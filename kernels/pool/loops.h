@@ -1,7 +1,6 @@
 // The interface between the pooling kernels and their tuned inner loops.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -38,10 +37,9 @@ struct Loops {
 };
 INGOT_VARIANTS(Loops, loops_for)
 
-// The Cortex-M inner loop. For the four int8 channels that start at `x`, it returns the maximum
-// over the stretch's taps if `takes_largest`, and otherwise their sum, with no zero point
-// subtracted. A sum may cover at most `kMostCoreTaps` taps.
-std::array<std::int32_t, 4> fold_on_core(const std::int8_t* x, const Stretch& stretch,
-                                         bool takes_largest);
+// The variant for a microcontroller, for each rule of rules.h. It leaves a few cases to the
+// portable code, which is as fast for them, and then returns false.
+template <typename Rule>
+bool pool_on_mcu(const Pooling& pooling, const Stretch& stretch);
 
 }  // namespace ingot::kernels::pool

@@ -1,8 +1,8 @@
 // The pooling kernels: their footprints, portable definition and choice of variant.
 #include "kernels/entry/entry.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/pool/pool_generated.h"
 #include "kernels/pool/rules.h"
-#include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::pool {
 namespace {
@@ -11,37 +11,19 @@ namespace {
 constexpr std::uint32_t kMostTaps = 1 << 23;
 
 template <typename Rule>
-void pool_portable(const Pooling& p, const Stretch& s) {
+[[gnu::flatten]] void pool_portable(const Pooling& p, const Stretch& s) {
   using T = typename Rule::Element;
   for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; ++pixel) {
     for (std::uint32_t c = 0; c < p.channels; ++c) {
       const T* channel = reinterpret_cast<const T*>(p.image) + c;
       auto total = Rule::kStart;
       for (std::uint32_t y = s.tap_rows.begin; y < s.tap_rows.end; ++y) {
-        for (std::uint32_t x = s.tap_columns.begin; x < s.tap_columns.end; ++x)
-          total = Rule::add(p, total, decltype(total){channel[s.at(pixel, y, x)]});
+        std::size_t at = s.at(pixel, y, s.tap_columns.begin);
+        for (std::uint32_t left = s.tap_columns.size(); left != 0; --left, at += s.column_step)
+          total = Rule::add(p, total, decltype(total){channel[at]});
       }
       reinterpret_cast<T*>(p.output)[std::size_t{pixel} * p.channels + c] =
           static_cast<T>(Rule::finish(p, total));
-    }
-  }
-}
-
-// The Cortex-M variant, which pools four channels at a time and so requires at least four. The last
-// group of four may overlap the previous one and recompute some channels.
-template <typename Rule>
-void pool_on_core(const Pooling& p, const Stretch& s) {
-  constexpr bool kTakesLargest = std::is_same_v<Rule, Int8Max>;
-  const std::int32_t offset =
-      kTakesLargest ? 0 : static_cast<std::int32_t>(s.taps()) * p.input_zero_point;
-  for (std::uint32_t pixel = s.pixels.begin; pixel < s.pixels.end; ++pixel) {
-    const auto* x = reinterpret_cast<const std::int8_t*>(p.image) +
-                    s.at(pixel, s.tap_rows.begin, s.tap_columns.begin);
-    for (std::uint32_t first = 0; first < p.channels; first += 4) {
-      const std::uint32_t c = std::min(first, p.channels - 4);
-      std::byte* output = p.output + std::size_t{pixel} * p.channels + c;
-      for (const std::int32_t total : fold_on_core(x + c, s, kTakesLargest))
-        *output++ = static_cast<std::byte>(Rule::finish(p, total - offset));
     }
   }
 }
@@ -58,12 +40,11 @@ template <typename Rule, Loop Loops::* kVariant>
 struct Pool {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Pool>(params);
-    if (p == nullptr || !is_valid(*p->window())) return false;
-    const fb::Window& window = *p->window();
-    footprint.inputs[0] = Extent::of<typename Rule::Element>(input_pixels(window) * p->channels());
-    footprint.output = Extent::of<typename Rule::Element>(output_pixels(window) * p->channels());
-    footprint.work = footprint.output.elements * count_taps(window);
-    return count_taps(window).value() <= kMostTaps && p->lowest() <= p->highest() &&
+    if (p == nullptr) return false;
+    const Count channels = p->channels();
+    return measure_window(*p->window(), channels, channels, sizeof(typename Rule::Element),
+                          footprint) &&
+           count_taps(*p->window()).value() <= kMostTaps && p->lowest() <= p->highest() &&
            std::max(p->rows_after(), p->columns_after()) <= INT32_MAX;
   }
 
@@ -85,10 +66,8 @@ struct Pool {
         p.highest(),    p.input_zero_point(), p.output_zero_point(), p.scale()};
     for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles), [&](const Stretch& s) {
       pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
-      if constexpr (cortex_m::kHasVariant && sizeof(typename Rule::Element) == 1) {
-        if (call.isa == cortex_m::kIsa &&
-            core_variant_takes<kInt8Variants>(Problem{pooling.channels, s.taps()}))
-          return pool_on_core<Rule>(pooling, s);
+      if constexpr (mcu::kHasVariant) {
+        if (call.isa == mcu::kIsa && pool_on_mcu<Rule>(pooling, s)) return;
       }
       (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
     });

@@ -3,13 +3,10 @@
 
 #include "kernels/entry/entry.h"
 #include "kernels/math/fixed_math.h"
-#include "kernels/recurrent/integer_lstm_generated.h"
+#include "kernels/recurrent/variants.h"
 
 namespace ingot::kernels::recurrent {
 namespace {
-
-enum GateIndex : std::uint8_t { kCandidate, kOutput, kForget, kInput };
-constexpr int kSumIntegerBits = 3;
 
 std::int32_t scale(std::int32_t x, const fb::GateFactor& factor) {
   return scale_rounding_twice(x, factor.multiplier(), factor.shift());
@@ -39,10 +36,10 @@ class Gate {
   }
 
   std::int32_t logistic(std::size_t at) const {
-    return fixed::logistic(normalized(at), kSumIntegerBits);
+    return fixed::logistic(normalized(at), kGateIntegerBits);
   }
   std::int32_t tangent(std::size_t at) const {
-    return fixed::hyperbolic_tangent(normalized(at), kSumIntegerBits);
+    return fixed::hyperbolic_tangent(normalized(at), kGateIntegerBits);
   }
 
  private:
@@ -86,7 +83,8 @@ class Gate {
   fixed::Factor over_deviation_{};
 };
 
-void update(const Call& call, const fb::IntegerLstm& p, std::size_t row, std::int16_t* next) {
+[[gnu::noinline]] void update(const Call& call, const fb::IntegerLstm& p, std::size_t row,
+                              std::int16_t* next) {
   const bool is_coupled = p.gates()->size() == 3;
   const Gate candidate(call, p, row, kCandidate);
   const Gate forget(call, p, row, kForget);
@@ -104,7 +102,8 @@ void update(const Call& call, const fb::IntegerLstm& p, std::size_t row, std::in
   }
 }
 
-void update(const Call& call, const fb::IntegerLstm& p, std::size_t row, std::int8_t* hidden) {
+[[gnu::noinline]] void update(const Call& call, const fb::IntegerLstm& p, std::size_t row,
+                              std::int8_t* hidden) {
   const Gate output(call, p, row, kOutput);
   const std::int16_t* cell = call.in<std::int16_t>(2) + row * p.width();
   const fb::GateFactor& factor = *p.hidden();
@@ -122,10 +121,8 @@ Tiling tiling_of(const fb::IntegerLstm& p) {
   return Tiling::by_work(p.batch(), Count(p.width()) * 64);
 }
 
-}  // namespace
-
-template <typename Result>
-bool IntegerLstm<Result>::measure(std::span<const std::byte> params, Footprint& footprint) {
+[[gnu::noinline]] bool measure_gates(std::span<const std::byte> params, Footprint& footprint,
+                                     std::uint8_t result_bytes) {
   const auto* p = verified<fb::IntegerLstm>(params);
   if (p == nullptr) return false;
   const std::uint32_t gates = p->gates()->size();
@@ -134,15 +131,22 @@ bool IntegerLstm<Result>::measure(std::span<const std::byte> params, Footprint& 
   const Count units = width * p->batch();
   footprint.inputs[0] = footprint.inputs[1] = Extent::of<std::int32_t>(units * gates);
   footprint.inputs[2] = Extent::of<std::int16_t>(units);
-  footprint.inputs[2].may_be_output = std::same_as<Result, std::int16_t>;
+  footprint.inputs[2].may_be_output = result_bytes == sizeof(std::int16_t);
   if (p->has_peepholes()) footprint.inputs[3] = Extent::of<std::int16_t>(width * (gates - 1));
   if (p->has_norm()) {
     footprint.inputs[4] = Extent::of<std::int16_t>(width * gates);
     footprint.inputs[5] = Extent::of<std::int32_t>(width * gates);
   }
-  footprint.output = Extent::of<Result>(units);
+  footprint.output = {units, result_bytes};
   footprint.work = units * gates;
   return true;
+}
+
+}  // namespace
+
+template <typename Result>
+bool IntegerLstm<Result>::measure(std::span<const std::byte> params, Footprint& footprint) {
+  return measure_gates(params, footprint, sizeof(Result));
 }
 
 template <typename Result>
@@ -154,6 +158,13 @@ template <typename Result>
 Status IntegerLstm<Result>::run(const Call& call, Range tiles) {
   const auto& p = params_of<fb::IntegerLstm>(call);
   const Range rows = tiling_of(p).items_of(tiles);
+  if constexpr (mcu::kHasVariant) {
+    if (call.isa == mcu::kIsa && mcu_variant_takes<kIntegerVariants>(Problem::of(p, 0))) {
+      for (std::size_t row = rows.begin; row < rows.end; ++row)
+        update_on_mcu(call, p, row, call.out<Result>() + row * p.width());
+      return {};
+    }
+  }
   for (std::size_t row = rows.begin; row < rows.end; ++row)
     update(call, p, row, call.out<Result>() + row * p.width());
   return {};

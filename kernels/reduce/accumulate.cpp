@@ -4,11 +4,11 @@
 
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/pool/rules.h"
 #include "kernels/reduce/accumulate_generated.h"
 #include "kernels/reduce/loops.h"
 #include "kernels/reduce/variants.h"
-#include "kernels/simd/cortex_m.h"
 
 namespace ingot::kernels::reduce {
 namespace {
@@ -102,10 +102,10 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines,
   };
   if (!is_last(p)) {
     auto* sums = call.out<std::int32_t>();
-    if constexpr (cortex_m::kHasVariant) {
-      if (call.isa == cortex_m::kIsa &&
-          core_variant_takes<kInt8BandVariants>(BandProblem{kind != fb::Fold::Max, band.count}))
-        lines.begin = sum_on_core(band, lines, sums);
+    if constexpr (mcu::kIsa == Isa::kDsp || mcu::kIsa == Isa::kHelium) {
+      if (call.isa == mcu::kIsa &&
+          mcu_variant_takes<kInt8BandVariants>(BandProblem{kind != fb::Fold::Max, band.count}))
+        lines.begin = sum_on_mcu(band, lines, sums);
     }
     return fold([sums](std::size_t line, std::int32_t total) { sums[line] = total; });
   }

@@ -41,6 +41,6 @@ struct Int8Band {
 // The Cortex-M inner loop. It sets `sums[line]` to the line's earlier total plus `band.offset` plus
 // its elements in the band, wrapping on overflow. `sums` may be the same array as `band.totals`.
 // Returns the first of `lines` that it did not process; the caller must finish from there.
-std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums);
+std::uint32_t sum_on_mcu(const Int8Band& band, Range lines, std::int32_t* sums);
 
 }  // namespace ingot::kernels::reduce

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernels/entry/variant.h"
-#include "kernels/pool/variants.h"
 #include "kernels/reduce/accumulate_generated.h"
 
 namespace ingot::kernels::reduce {
@@ -24,8 +23,9 @@ constexpr Obstacle helium_band_obstacle(Packing /*packing*/, const BandProblem& 
 }
 // The DSP variant reuses the inner loop of pooling, so it has the same limit on the number of
 // elements in a sum.
+// DSP adds in 16-bit lanes, which hold only so many int8 values.
 constexpr Obstacle dsp_band_obstacle(Packing packing, const BandProblem& p) {
-  return p.count > pool::kMostCoreTaps ? Obstacle::kLargeWindow : helium_band_obstacle(packing, p);
+  return p.count > 256 ? Obstacle::kLargeWindow : helium_band_obstacle(packing, p);
 }
 
 inline constexpr Variants<BandProblem, 2> kInt8BandVariants{{

@@ -18,6 +18,8 @@ inline constexpr Features kNeonDot = 1 << 4;
 inline constexpr Features kNeonI8mm = 1 << 5;
 inline constexpr Features kDsp = 1 << 6;
 inline constexpr Features kHelium = 1 << 7;
+inline constexpr Features kScalar = 1 << 8;
+inline constexpr Features kMcu = 1 << 9;  // Any of the three above.
 }  // namespace feature
 
 // Returns the set of features that `isa` provides. A core with Helium also has the DSP
@@ -33,8 +35,9 @@ constexpr Features features_of(Isa isa) {
     case Isa::kNeon: return kNeon;
     case Isa::kNeonDot: return kNeon | kNeonDot;
     case Isa::kNeonI8mm: return kNeon | kNeonDot | kNeonI8mm;
-    case Isa::kDsp: return kDsp;
-    case Isa::kHelium: return kHelium;
+    case Isa::kDsp: return kMcu | kDsp;
+    case Isa::kHelium: return kMcu | kHelium;
+    case Isa::kScalar: return kMcu | kScalar;
   }
   return 0;
 }

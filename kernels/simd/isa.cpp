@@ -1,7 +1,7 @@
 // Detects which instruction sets this CPU supports, and converts their names to and from text.
 #include <ingot/isa.h>
 
-#include "kernels/simd/cortex_m_isa.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/simd/dispatch.h"
 
 #if defined(__linux__)
@@ -41,25 +41,26 @@ bool has(Isa isa) { return isa == Isa::kNeon && (getauxval(AT_HWCAP) & HWCAP_ARM
 
 #else
 
-bool has(Isa isa) { return isa == cortex_m::kIsa; }
+bool has(Isa /*isa*/) { return false; }
 
 #endif
 
 }  // namespace
 
-bool is_available(Isa isa) { return isa == Isa::kPortable || has(isa); }
+bool is_available(Isa isa) { return isa == Isa::kPortable || isa == mcu::kIsa || has(isa); }
 
 Isa best_isa() {
-  Isa best = Isa::kPortable;
+  Isa best = mcu::kIsa;
   for (const Isa isa : kIsas) {
-    if (is_available(isa)) best = isa;
+    if (has(isa)) best = isa;
   }
   return best;
 }
 
 std::string_view to_string(Isa isa) {
   static constexpr std::array<std::string_view, kIsas.size()> kNames{
-      "portable", "sse", "avx2", "neon", "neondot", "avx512", "neoni8mm", "dsp", "helium"};
+      "portable", "sse",      "avx2", "neon",   "neondot",
+      "avx512",   "neoni8mm", "dsp",  "helium", "scalar"};
   return kNames[static_cast<std::size_t>(isa)];
 }
 

@@ -6,6 +6,7 @@
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
 #include "kernels/math/fixed_math.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/softmax/loops.h"
 #include "kernels/softmax/softmax_generated.h"
 
@@ -13,7 +14,10 @@ namespace ingot::kernels::softmax {
 namespace {
 
 std::int32_t largest_of(const Int8Line& line) {
-  return *std::max_element(line.input, line.input + line.count);
+  std::int32_t largest = INT8_MIN;
+  for (std::uint32_t i = 0; i < line.count; ++i)
+    largest = std::max<std::int32_t>(largest, line.input[i]);
+  return largest;
 }
 
 std::uint64_t sum_powers(const Int8Line& line) {
@@ -33,6 +37,9 @@ void scale_powers(const Int8Line& line, const Requantizer& requantize) {
 constexpr Int8Loops kPortable{largest_of, sum_powers, scale_powers};
 
 const Int8Loops& loops_of(const Call& call) {
+  if constexpr (mcu::kHasVariant && mcu::kIsa != Isa::kDsp) {
+    if (call.isa == mcu::kIsa) return kMcuInt8Loops;
+  }
   const Int8Loops* variant = int8_loops_for(call.isa);
   return variant != nullptr ? *variant : kPortable;
 }
@@ -59,11 +66,9 @@ Factor fixed_factor(std::uint64_t sum) {
 Factor float_factor(std::uint64_t sum, float scale) {
   // Convert `sum` to float from its top 32 bits, with a sticky low bit. This rounds as a direct
   // 64-bit conversion would, without linking a microcontroller's software floating-point routines.
-  const int excess = std::max(32 - std::countl_zero(sum), 0);
-  const auto top =
-      static_cast<std::uint32_t>(sum >> excess) | (sum >> excess << excess != sum ? 1 : 0);
-  const float total = static_cast<float>(top) * static_cast<float>(1U << std::min(excess, 31)) *
-                      (1 << kSumIntegerBits);
+  float unit = 1 << kSumIntegerBits;
+  for (; sum > UINT32_MAX; unit *= 2) sum = sum >> 1 | (sum & 1);
+  const float total = static_cast<float>(static_cast<std::uint32_t>(sum)) * unit;
   return {std::bit_cast<std::int32_t>(scale / total), 0};
 }
 

@@ -50,5 +50,7 @@ struct Int8Loops {
   void (*scale_powers)(const Int8Line& line, const Requantizer& requantize);
 };
 INGOT_VARIANTS(Int8Loops, int8_loops_for)
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers)
+extern constinit const Int8Loops kMcuInt8Loops;
 
 }  // namespace ingot::kernels::softmax

@@ -10,21 +10,25 @@
 namespace ingot::kernels::softmax {
 namespace {
 
-void normalize(const Group& group) {
-  const std::size_t size = std::size_t{group.count} * group.stride;
+[[gnu::flatten]] void normalize(const Group& group) {
   for (std::size_t j = 0; j < group.width; ++j) {
-    const float* x = group.input + j;
-    float* y = group.output + j;
-    float largest = x[0];
-    for (std::size_t i = 0; i < size; i += group.stride) largest = simd::at_least(largest, x[i]);
+    const auto for_each = [&, stride = std::size_t{group.stride}](auto visit) {
+      const float* x = group.input + j;
+      float* y = group.output + j;
+      for (std::uint32_t left = group.count; left != 0; --left, x += stride, y += stride)
+        visit(*x, *y);
+    };
+    float largest = group.input[j];
+    for_each([&](const float& x, float& /*y*/) { largest = simd::at_least(largest, x); });
     float sum = 0;
-    for (std::size_t i = 0; i < size; i += group.stride) {
-      y[i] = simd::exponential(x[i] - largest);
-      sum += y[i];
+    for_each([&](const float& x, float& y) { sum += y = simd::exponential(x - largest); });
+    if (group.log) {
+      for_each([&, log_sum = simd::logarithm(sum)](const float& x, float& y) {
+        y = x - largest - log_sum;
+      });
+    } else {
+      for_each([&](const float& /*x*/, float& y) { y /= sum; });
     }
-    const float log_sum = group.log ? simd::logarithm(sum) : 0;
-    for (std::size_t i = 0; i < size; i += group.stride)
-      y[i] = group.log ? x[i] - largest - log_sum : y[i] / sum;
   }
 }
 

@@ -7,7 +7,7 @@ namespace ingot::c {
 namespace {
 
 static_assert(INGOT_STATE_DIVERGED == static_cast<int>(Code::kStateDiverged) &&
-              INGOT_FLOAT64 + 1 == kTypeCount && INGOT_ISA_HELIUM == kIsas.size() &&
+              INGOT_FLOAT64 + 1 == kTypeCount && INGOT_ISA_SCALAR == kIsas.size() &&
               INGOT_ALIGNMENT == kAlignment);
 
 class OwnThreads final : public Threads {

@@ -24,15 +24,18 @@ if(INGOT_BOARD STREQUAL "mps2-an386")
   target_compile_definitions(ecc_flag_monitor PRIVATE READS_A_FLAG)
 endif()
 
-# The boards with room for the kernel tests, and where that is.
-if(INGOT_BOARD STREQUAL "mps2-an386")
+# The boards with room for the kernel tests, and where that is. The micro:bit has none, so its Cortex-M0
+# code runs on the Cortex-M4's board.
+set(machine ${INGOT_BOARD})
+if(INGOT_BOARD MATCHES "mps2-an386|microbit")
+  set(machine mps2-an386)
   set(address 0x10000)
 elseif(INGOT_BOARD STREQUAL "mps3-an547")
   set(address 0x21000000)
 else()
   return()
 endif()
-set(sources conv_test.cpp copy_test.cpp forest_test.cpp lines_test.cpp matmul_test.cpp pool_test.cpp
+set(sources conv_test.cpp copy_test.cpp forest_test.cpp lines_test.cpp matmul_test.cpp mcu_test.cpp pool_test.cpp
             quantized_test.cpp guarded_cortex_m.cpp harness.cpp ../main.cpp)
 list(TRANSFORM sources PREPEND ../kernels/)
 add_executable(kernel_tests ${sources})
@@ -49,6 +52,6 @@ target_compile_options(kernel_tests PRIVATE -O1 -fno-if-conversion -fno-if-conve
 target_link_libraries(kernel_tests PRIVATE ingot_doctest ingot_flags ingot_runtime)
 target_link_options(kernel_tests PRIVATE --specs=rdimon.specs
                     LINKER:-Ttext-segment=${address},--section-start=.vectors=0)
-add_test(NAME kernel_tests COMMAND qemu-system-arm -M ${INGOT_BOARD} -display none -monitor none -serial null
+add_test(NAME kernel_tests COMMAND qemu-system-arm -M ${machine} -display none -monitor none -serial null
          -semihosting-config enable=on,target=native -kernel $<TARGET_FILE:kernel_tests>)
 set_tests_properties(kernel_tests PROPERTIES PASS_REGULAR_EXPRESSION "Status: SUCCESS!" TIMEOUT 900)

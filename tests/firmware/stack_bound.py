@@ -4,12 +4,14 @@ Usage: stack_bound.py OBJDUMP FIRMWARE MANUAL
 
 It reads each function's frame size and callees from the firmware's disassembly. An indirect call is
 assumed to reach its deepest possible target. From the runner, that is any kernel function. From a
-kernel, it is any function of the same family that makes no indirect call itself.
+kernel, it is any function of the same family, or of kernels/mcu/, whose address the firmware holds
+and which is not itself called by the runner.
 """
 
 import re
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -17,7 +19,7 @@ from pathlib import Path
 objdump, firmware, manual = sys.argv[1:]
 POINTER = "a pointer"
 frames, calls, families = defaultdict(int), defaultdict(set), defaultdict(set)
-returns, name = defaultdict(set), ""
+returns, pointed_at, name = defaultdict(set), set(), ""
 
 
 def pushed_bytes(registers):
@@ -27,10 +29,32 @@ def pushed_bytes(registers):
     return total
 
 
+# The symbol table has every function's address, so this takes only the words of the code and data.
+with tempfile.NamedTemporaryFile() as image:
+    subprocess.check_call(
+        [
+            objdump.replace("objdump", "objcopy"),
+            "-Obinary",
+            "-j.text",
+            "-j.rodata",
+            firmware,
+            image.name,
+        ]
+    )
+    words = image.read()
 code = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", firmware], text=True)
+# A pair of instructions can equal a function's address by chance, so they are left out.
+origin = int(re.search(r"(?m)^([0-9a-f]+) <", code)[1], 16)
+instructions = {
+    int(at, 16) - origin for at in re.findall(r"(?m)^ *([0-9a-f]+):\t[a-z.]+(?<!\.word)\t", code)
+}
+held_words = {words[i : i + 4] for i in range(0, len(words), 4) if i not in instructions}
 for line in code.splitlines():
-    if start := re.match(r"[0-9a-f]+ <(.+)>:", line):
-        name = start[1]
+    if start := re.match(r"([0-9a-f]+) <(.+)>:", line):
+        name = start[2]
+        is_held = (int(start[1], 16) | 1).to_bytes(4, "little") in held_words
+        if is_held and not re.search(r"3runE|count_\w*tiles|measure", name):
+            pointed_at.add(name)
         family = re.match(r"_ZZ?NK?5ingot7kernels(\d+)", name)
         if family and "measure" not in name:
             families[name[family.end() :][: int(family[1])]].add(name)
@@ -48,29 +72,31 @@ for line in code.splitlines():
         continue
     elif re.search(r"\tbl?x\S*\t(r\d+|ip|sl|fp)", line):
         calls[name].add(POINTER)
+    elif re.search(r"\tbf", line):
+        continue  # objdump takes some Helium instructions for branch futures.
     elif (jump := re.search(r"\tc?b\S*\t.*<([^+>]+)", line)) and jump[1] != name:
         calls[name].add(jump[1])
 
 
 @cache
-def depth(name, pointer_bytes):
+def deepest(name, targets):
+    """Returns the most stack that a call needs, and the functions on that path."""
     if name == POINTER:
-        return pointer_bytes
-    return frames[name] + max((depth(callee, pointer_bytes) for callee in calls[name]), default=0)
+        # Nothing recurses, so a target that makes such a call itself cannot reach itself.
+        return max((deepest(target, targets - {target}) for target in targets), default=(0, ()))
+    size, path = max((deepest(callee, targets) for callee in calls[name]), default=(0, ()))
+    return frames[name] + size, (f"{frames[name]} {name}", *path)
 
 
-@cache
-def uses_pointers(name):
-    return name == POINTER or any(map(uses_pointers, calls[name]))
+def deepest_in(family):
+    targets = {name for name in pointed_at if name in family or name.startswith("_ZN5ingot3mcu")}
+    return max(deepest(name, frozenset(targets)) for name in family)
 
 
-def family_depth(names):
-    inner = max((depth(name, 0) for name in names if not uses_pointers(name)), default=0)
-    return max(depth(name, inner) for name in names)
-
-
-kernel = max(map(family_depth, families.values()))
-run = depth("_ZN5ingot6Runner3runEv", kernel)
+kernel, kernel_path = max(map(deepest_in, families.values()))
+frames["a kernel"] = kernel
+run, path = deepest("_ZN5ingot6Runner3runEv", frozenset(["a kernel"]))
 stated = re.search(r"any plan needs at most ([\d,]+) bytes", Path(manual).read_text())[1]
+print(*path, *kernel_path, sep="\n")
 print(f"a run needs at most {run} bytes of stack, and the manual says {stated}")
 sys.exit(not kernel < run <= int(stated.replace(",", "")))

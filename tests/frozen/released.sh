@@ -10,5 +10,5 @@ if [[ ! -d $folder/source ]]; then
   tar -xf tests/frozen/v1/runtime.tar.xz -C $folder/source
 fi
 cmake -S $folder/source -B $folder/build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE='-Og -w' \
-  -DINGOT_HOST_TOOLS=OFF -DINGOT_VULKAN=OFF -DINGOT_INSTALL=OFF >/dev/null
+  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DINGOT_HOST_TOOLS=OFF -DINGOT_VULKAN=OFF -DINGOT_INSTALL=OFF >/dev/null
 cmake --build $folder/build --target ingot-monitor

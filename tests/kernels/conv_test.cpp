@@ -70,9 +70,9 @@ struct Layer {
   // Returns the size of scratch memory to test with: at random, either what the compiler would
   // reserve or only enough for three output pixels. A Cortex-M variant has one fixed size.
   std::size_t scratch_bytes(Dice& dice, std::size_t element_bytes) const {
-    if (cortex_m::kHasVariant)
+    if (!kHasVariants)
       return static_cast<std::size_t>(
-          kernels::matmul::core_strip_bytes(kernels::matmul::kCoreInt8, depth()));
+          kernels::matmul::mcu_strip_bytes(kernels::matmul::kMcuInt8, depth()));
     return static_cast<std::size_t>(kernels::conv::copy_bytes(
         window.params, dice.flip() ? pixels() : 3, inputs * element_bytes));
   }
@@ -138,17 +138,25 @@ void check_floats(std::uint32_t seed, bool is_depthwise) {
   check_same(test, run_everywhere(test), expected, "the definition");
 }
 
-void check_int8(std::uint32_t seed, bool is_depthwise) {
+// A usual layer has a bias, weights with no zero point, and the usual requantisation.
+void check_int8(std::uint32_t seed, bool is_depthwise, bool is_usual = false) {
   Dice dice(seed);
-  const Layer layer(dice, is_depthwise);
+  Layer layer(dice, is_depthwise);
+  layer.has_bias |= is_usual;
+  if (is_usual && is_depthwise) {
+    layer.window = TestWindow::three_by_three(dice);
+    layer.groups = dice.size(1, 5);
+  }
   const std::vector<std::int8_t> x = dice.int8s(layer.image_size());
   std::vector<std::int8_t> w = dice.int8s(std::size_t{layer.depth()} * layer.channels());
   const bool is_symmetric = dice.flip();
   if (is_symmetric) std::ranges::replace(w, -128, -127);
   const auto bias = dice.integers<std::int32_t>(layer.has_bias ? layer.channels() : 0, -9999, 9999);
-  const TestRequantization requantize(layer.channels(), 2e4 * std::sqrt(layer.depth()), dice);
+  TestRequantization requantize(layer.channels(), 2e4 * std::sqrt(layer.depth()), dice);
+  if (is_usual) requantize.make_usual(dice);
   const auto x_zero = dice.one_of<std::int8_t>({0, -128, 127, dice.int8()});
-  const auto w_zero = dice.one_of<std::int8_t>({0, 0, -128, 127, dice.int8()});
+  const auto w_zero =
+      is_usual ? std::int8_t{0} : dice.one_of<std::int8_t>({0, 0, -128, 127, dice.int8()});
   const fb::Packing packing = dice.one_of<fb::Packing>(
       {own_int8_packing(), own_int8_packing(), own_int8_packing(), {8, 2}, {1, 0}, {3, 1}});
 
@@ -193,6 +201,11 @@ TEST_CASE("float32 depthwise convolution follows its definition") {
 
 TEST_CASE("int8 depthwise convolution follows its definition") {
   for (std::uint32_t seed = 0; seed < kSeeds; ++seed) check_int8(seed, true);
+}
+
+TEST_CASE("the usual int8 layers follow their definitions") {
+  for (std::uint32_t seed = 0; seed < 40; ++seed) check_int8(seed, false, /*is_usual=*/true);
+  for (std::uint32_t seed = 0; seed < 80; ++seed) check_int8(seed, true, /*is_usual=*/true);
 }
 
 TEST_CASE("Winograd's transforms agree on every instruction set, at every edge") {

@@ -126,12 +126,13 @@ TEST_CASE("int8 matmul follows its definition around every tile edge, in every p
       auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
       const bool is_symmetric = dice.flip();
       if (is_symmetric) std::ranges::replace(b, -128, -127);
-      const auto bias = dice.integers<std::int32_t>(dice.flip() ? s.n : 0, -5000, 5000);
-      const TestRequantization requantize(s.n, dice.one_of({50.0, 1e4, 1e4}) * std::sqrt(s.k),
-                                          dice);
+      const bool is_usual = dice.size(0, 2) == 0;
+      const auto bias = dice.integers<std::int32_t>(is_usual || dice.flip() ? s.n : 0, -5000, 5000);
+      TestRequantization requantize(s.n, dice.one_of({50.0, 1e4, 1e4}) * std::sqrt(s.k), dice);
+      if (is_usual) requantize.make_usual(dice);
       fb::MatmulT p = params_for(s, packing, !bias.empty());
       p.a_zero_point = dice.one_of<std::int8_t>({0, 0, -128, 37});
-      p.b_zero_point = dice.one_of<std::int8_t>({0, 0, 127, -5});
+      if (!is_usual) p.b_zero_point = dice.one_of<std::int8_t>({0, 0, 127, -5});
       p.b_is_symmetric = is_symmetric;
       p.requantization = requantize.params;
       const KernelCase test{
@@ -155,7 +156,8 @@ TEST_CASE("int8 matmul follows its definition around every tile edge, in every p
 TEST_CASE("int8 matmul can give its sums as they are") {
   Dice dice(4);
   for (const Sizes& s : edge_sizes()) {
-    const auto packing = dice.one_of<fb::Packing>({{8, 2}, {16, 1}, {s.n, 0}, {3, 1}});
+    const auto packing =
+        dice.one_of<fb::Packing>({own_int8_packing(), {8, 2}, {16, 1}, {s.n, 0}, {3, 1}});
     const auto a = dice.int8s(std::size_t{s.a_count} * s.m * s.k);
     const auto b = dice.int8s(std::size_t{s.b_count} * s.k * s.n);
     const auto bias = dice.integers<std::int32_t>(dice.flip() ? s.n : 0, -5000, 5000);
@@ -196,18 +198,22 @@ TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
       shift = round % 3 == 0 ? shift : std::min<std::int32_t>(shift, -1);
     if (const fb::Requantization r = requantize.params; round % 3 == 2)
       requantize.params = {r.rounding(), r.per_channel(), r.min(), r.min(), r.max()};
-    fb::MatmulT p = params_for({1, kChannels, 1}, own_int8_packing(), true);
+    // A microcontroller requantises three rows in another loop than one.
+    if (round % 6 == 1) requantize.make_usual(dice);
+    const std::uint32_t rows = round % 4 == 1 ? 3 : 1;
+    fb::MatmulT p = params_for({rows, kChannels, 1}, own_int8_packing(), true);
     p.requantization = requantize.params;
     const auto got = as<std::int8_t>(
         run_everywhere(
             {kernels::matmul_i8,
              serialize_params(p),
-             {Bytes(1), Bytes(kChannels << p.packing.depth_log2()), to_bytes(sums),
+             {Bytes(rows), Bytes(kChannels << p.packing.depth_log2()), to_bytes(sums),
               to_bytes(requantize.multipliers), to_bytes(requantize.shifts)},
              0,
-             static_cast<std::size_t>(16 + kernels::matmul::int8_repack_bytes(kChannels, 1))})
+             static_cast<std::size_t>(48 + kernels::matmul::int8_repack_bytes(kChannels, 1))})
             .output);
-    for (std::size_t i = 0; i < kChannels; ++i) REQUIRE(got[i] == requantize(sums[i], i));
+    for (std::size_t i = 0; i < got.size(); ++i)
+      REQUIRE(got[i] == requantize(sums[i % kChannels], i % kChannels));
   }
 }
 

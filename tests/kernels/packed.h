@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "kernels/layout/packing_generated.h"
-#include "kernels/matmul/cortex_m.h"
+#include "kernels/matmul/packings.h"
+#include "kernels/simd/dispatch.h"
 
 namespace ingot::testing {
 
 // Returns the packing of int8 weights that this machine's optimised kernels are written for.
 inline fb::Packing own_int8_packing() {
-  const Layout core = kernels::matmul::kCoreInt8.layout(0);
-  if (cortex_m::kHasVariant) return {core.width, static_cast<std::uint8_t>(core.depth_log2)};
+  const Layout core = kernels::matmul::kMcuInt8.layout(0);
+  if (!kHasVariants) return {core.width, static_cast<std::uint8_t>(core.depth_log2)};
 #if defined(__x86_64__)
   return {16, 1};
 #else

@@ -40,6 +40,19 @@ struct TestRequantization {
     }
   }
 
+  // Changes the parameters to those of most TFLite layers, for which microcontrollers have loops of
+  // their own: two roundings, the whole range of int8, and factors that shrink.
+  void make_usual(Dice& dice) {
+    params = {fb::Rounding::Twice, params.per_channel(), params.zero_point(), -128, 127};
+    if (shifts.empty()) {
+      for (std::int32_t& multiplier : multipliers) {
+        shifts.push_back(std::ilogb(std::bit_cast<float>(multiplier)) + 1);
+        multiplier = static_cast<std::int32_t>(dice.between(1 << 30, INT32_MAX));
+      }
+    }
+    for (std::int32_t& shift : shifts) shift = std::clamp<std::int32_t>(shift, -31, -1);
+  }
+
   std::int8_t operator()(std::int64_t sum, std::size_t channel) const {
     const std::size_t at = params.per_channel() ? channel : 0;
     const std::int64_t scaled =

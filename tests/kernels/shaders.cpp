@@ -156,6 +156,12 @@ void check_map(const KernelCase& test, VulkanOptions options) {
 
 void check_shaders(const KernelCase& test, const Outcome& expected) {
   if (!has_shader(test) || !is_due(test.kernel)) return;
+  // The int8 softmax shader's time grows with the square of a line's length, so it gets one long
+  // case.
+  static unsigned long_lines = 0;
+  if (&test.kernel == &kernels::softmax_i8 && expected.output.size() > 10'000 && long_lines++ > 0 &&
+      std::getenv("INGOT_ALL_SHADERS") == nullptr)
+    return;
   const OneStep step(test);
   const VulkanOptions options = take_turns();
   INFO(std::string(test.kernel.name), " ", test.label, " in groups of ", options.group_size,

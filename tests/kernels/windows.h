@@ -37,6 +37,21 @@ struct TestWindow {
     return window;
   }
 
+  // Draws a 3 x 3 window with up to one pixel of padding on each side. One axis may be long.
+  static TestWindow three_by_three(Dice& dice) {
+    const auto sweep = [&](std::uint32_t output) -> fb::Sweep {
+      const std::uint32_t stride = dice.one_of({1, 1, 1, 2});
+      const std::uint32_t before = dice.size(0, 1);
+      return {(output - 1) * stride + 3 - before - dice.size(0, 1), output, 3, stride, 1, before};
+    };
+    const fb::Sweep one = sweep(dice.size(1, 7));
+    const fb::Sweep other = sweep(dice.one_of({5, 6, 7, 8, 9, 47, 48, 49, 50}));
+    TestWindow window(dice);
+    window.params =
+        dice.flip() ? fb::Window{dice.size(1, 2), one, other} : fb::Window{1, other, one};
+    return window;
+  }
+
   std::size_t inputs() const {
     return params.batch() * params.rows().input() * params.columns().input();
   }

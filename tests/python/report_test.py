@@ -31,7 +31,7 @@ class Report(UserTest):
         work, weights, live = 24 * 20 * 4 * 72, 4 * 72 * 4, 24 * 20 * 15 * 4
         self.assertRegex(
             self.ingot("inspect", "m.plan").stdout,
-            rf"conv_f32 +\[1, 8, 24, 20\] -> float32 \[1, 4, 24, 20\] +"
+            rf"conv_f32, untuned +\[1, 8, 24, 20\] -> float32 \[1, 4, 24, 20\] +"
             rf"{work:,} +{weights:,} +{live:,} +make second",
         )
 

@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.25)
 set(flags "-march=armv6 -mfpu=vfp -marm")
 execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE} -B ${BUILD} -G Ninja
                         --toolchain ${SOURCE}/toolchains/linux-armv7.cmake -DCMAKE_C_FLAGS=${flags}
-                        -DCMAKE_CXX_FLAGS=${flags} -DINGOT_VULKAN=OFF
+                        -DCMAKE_CXX_FLAGS=${flags} -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-Og -DINGOT_VULKAN=OFF
                         -DINGOT_WARNINGS_AS_ERRORS=ON
                 OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 

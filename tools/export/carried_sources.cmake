@@ -15,7 +15,7 @@ set(root ${PROJECT_SOURCE_DIR})
 # units.txt has a line "UNIT PATH" for each source. An export has a table of its own kernels instead of
 # the two that list them all.
 set(units "")
-foreach(unit IN ITEMS fast small cortex_m simd int8)
+foreach(unit IN ITEMS fast small mcu simd int8)
   get_property(found GLOBAL PROPERTY INGOT_UNIT_${unit})
   list(REMOVE_ITEM found ${root}/runtime/c/kernels.cpp ${INGOT_GENERATED_DIR}/all_kernels.cpp)
   carry(${root} ${found})

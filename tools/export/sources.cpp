@@ -88,7 +88,7 @@ class Collector {
       const std::string_view unit = line.substr(0, line.find(' '));
       const std::string_view path = line.substr(line.find(' ') + 1);
       const bool is_simd = unit == "simd" || unit == "int8";
-      const bool is_for_another_target = target_.simd_macro.empty() ? is_simd : unit == "cortex_m";
+      const bool is_for_another_target = target_.simd_macro.empty() ? is_simd : unit == "mcu";
       if (!path.starts_with(folder) || is_for_another_target) continue;
       const std::string file = replaced(flattened(path), ".cpp", ".inc");
       put(file, adapt(path));
@@ -113,7 +113,9 @@ class Collector {
     };
     put_unit("fast", "", units_["fast"]);
     put_unit("small", "#define INGOT_FAVOURS_SIZE\n", units_["small"]);
-    if (target_.simd_macro.empty()) return put_unit("cortex_m", kByHand, units_["cortex_m"]);
+    if (target_.simd_macro.empty())
+      return put_unit("mcu", fmt::format("{}#define INGOT_KEEPS_POINTERS\n", kByHand),
+                      units_["mcu"]);
     for (const std::string_view isa : target_.isas) put_simd(isa, units_["simd"] + units_["int8"]);
     for (const std::string_view isa : target_.int8_product_isas) put_simd(isa, units_["int8"]);
   }

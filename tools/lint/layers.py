@@ -12,7 +12,7 @@ ON_DEVICES = "base", "format", "kernels", "runtime", "platform", "monitor"
 FAMILIES = (
     "kernels/*"  # Every folder with an entries.def. They may use each other, but in no cycle.
 )
-KERNELS = "include", "math", "layout", "simd", "entry", "glsl", "*", "catalog"
+KERNELS = "include", "math", "layout", "mcu", "simd", "entry", "glsl", "*", "catalog"
 COMPILER = "ir", "program", "ops", "import", "passes", "memory", "self_test", "emit"
 TOOLS = "files", "device", "report", "export", "cli", "python", "bench"
 # Each layer may use those before it, but for the exceptions.

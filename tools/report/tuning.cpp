@@ -18,14 +18,9 @@ std::string_view sentence_for(Obstacle obstacle) {
     case Obstacle::kNoVariant: return "only other kernels of its family are tuned";
     case Obstacle::kPacking: return "its second operand is not packed for the tuned kernel";
     case Obstacle::kScratch: return "it has too little scratch";
-    case Obstacle::kZeroPoint: return "its input's zero point is not folded into a bias";
-    case Obstacle::kWideResult: return "its results are int32";
-    case Obstacle::kFewChannels: return "it has too few channels";
-    case Obstacle::kMultiplier: return "it has a depth multiplier";
+
     case Obstacle::kLargeWindow: return "its window is too large";
-    case Obstacle::kBroadcast: return "an input is broadcast";
-    case Obstacle::kRounding: return "it rounds ties to even";
-    case Obstacle::kRequantization: return "its sums are tuned, but not its requantisation";
+    case Obstacle::kLstmExtras: return "it has peepholes or a layer normalisation";
     case Obstacle::kLastBand: return "it takes a maximum, or is the last band of a sum";
   }
   return "";

@@ -16,7 +16,16 @@ class Count {
  private:
   std::uint64_t value_;
 };
-Count operator+(Count a, Count b);
-Count operator*(Count a, Count b);
+
+// These take plain integers, which a 32-bit core passes and returns in registers.
+std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b);
+std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b);
+
+[[gnu::always_inline]] inline Count operator+(Count a, Count b) {
+  return saturating_sum(a.value(), b.value());
+}
+[[gnu::always_inline]] inline Count operator*(Count a, Count b) {
+  return saturating_product(a.value(), b.value());
+}
 
 }  // namespace ingot

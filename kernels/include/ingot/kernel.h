@@ -38,6 +38,8 @@ struct Extent {
   std::uint8_t element_bytes = 0;  // A power of two. It is also the operand's alignment.
   bool may_be_output = false;      // Inputs only: the step may run in place on this input.
   bool may_have_gaps = false;      // Outputs only: the kernel may leave some elements unwritten.
+  // GCC assigns a struct that ends in unnamed padding byte by byte, which takes kilobytes of flash.
+  std::array<std::uint8_t, 5> padding{};
 
   template <typename T>
   static constexpr Extent of(Count elements) {

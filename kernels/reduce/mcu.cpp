@@ -1,8 +1,7 @@
 // The Cortex-M inner loop for one band of an int8 sum. It accumulates neighbouring lines in
 // registers, with four lines in each Helium vector or in each pair of DSP words.
-#include "kernels/simd/cortex_m.h"
-
-#include "kernels/pool/loops.h"
+#include "kernels/mcu/dsp.h"
+#include "kernels/mcu/lanes.h"
 #include "kernels/reduce/loops.h"
 
 #if defined(INGOT_DSP) || defined(INGOT_HELIUM)
@@ -36,20 +35,26 @@ std::uint32_t sum_vectors(const Int8Band band, Range lines, std::int32_t* sums) 
 
 }  // namespace
 
-std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums) {
+std::uint32_t sum_on_mcu(const Int8Band& band, Range lines, std::int32_t* sums) {
   lines.begin = sum_vectors<4>(band, lines, sums);
   return sum_vectors<1>(band, lines, sums);
 }
 
 #else
 
-std::uint32_t sum_on_core(const Int8Band& band, Range lines, std::int32_t* sums) {
-  const Stretch taps{
-      .tap_rows = {0, 1}, .tap_columns = {0, band.count}, .column_step = band.stride};
+std::uint32_t sum_on_mcu(const Int8Band& band, Range lines, std::int32_t* sums) {
   const auto* totals = reinterpret_cast<const std::uint32_t*>(band.totals);
   const auto offset = static_cast<std::uint32_t>(band.offset);
   for (; lines.size() >= 4; lines.begin += 4) {
-    const auto parts = pool::fold_on_core(band.elements + lines.begin, taps, false);
+    std::int32_t even = 0;
+    std::int32_t odd = 0;
+    const std::int8_t* x = band.elements + lines.begin;
+    for (std::uint32_t left = band.count; left > 0; --left, x += band.stride) {
+      even = mcu::even_bytes(mcu::four_bytes(x), even);
+      odd = mcu::odd_bytes(mcu::four_bytes(x), odd);
+    }
+    const std::array<std::int32_t, 4> parts{static_cast<std::int16_t>(even),
+                                            static_cast<std::int16_t>(odd), even >> 16, odd >> 16};
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < 4; ++i) {
       sums[lines.begin + i] =
