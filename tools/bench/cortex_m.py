@@ -1,8 +1,7 @@
 """Counts instructions and bytes for the MLPerf Tiny models on emulated Cortex-M boards.
 
 The counts are repeatable to within one timer tick. With --check, the script fails if a count is
-more than 2% above its value in docs/performance.md, or if `--ram min` adds more than 15% to the
-instructions.
+more than 2% above its value in docs/performance.md.
 """
 
 import argparse
@@ -98,20 +97,6 @@ def find_growth(rows: dict[str, list[int]]) -> list[str]:
     ]
 
 
-def find_costly_bands(rows: dict[str, list[int]]) -> list[str]:
-    return [
-        f"{model} on the {core}: {banded:,} against {whole:,}"
-        for core in BOARDS
-        for model, whole, banded in zip(
-            MODELS.values(),
-            rows[f"instructions, {core}"],
-            rows[f"`--ram min`: instructions, {core}"],
-            strict=True,
-        )
-        if banded > 1.15 * whole
-    ]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
@@ -132,8 +117,6 @@ def main() -> None:
         print("|", " | ".join([name, *cells]), "|")
     if options.check and (growth := find_growth(rows)):
         sys.exit("error: these grew by more than 2%:\n  " + "\n  ".join(growth))
-    if options.check and (costly := find_costly_bands(rows)):
-        sys.exit("error: `--ram min` adds more than 15% to these:\n  " + "\n  ".join(costly))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Kernel:
 
 
 NEON, DOT, I8MM = (("linux-aarch64", isa) for isa in ("neon", "neondot", "neoni8mm"))
-M4, M55 = ((board, "cortex_m") for board in ("mps2-an386", "mps3-an547"))
+M4, M55 = ((board, "mcu") for board in ("mps2-an386", "mps3-an547"))
 KERNELS = [
     Kernel("float32", NEON, "fmla", 4, ("cortex-a53", "neoverse-n1")),
     Kernel("int8", NEON, "sm(ul|la)l2?", 8, ("cortex-a53",)),

@@ -15,6 +15,7 @@
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
+#include "tools/report/instructions.h"
 #include "tools/report/tuning.h"
 
 namespace ingot::tools {
@@ -150,6 +151,19 @@ void check_against(const CompileCommand& command, const Plan& plan,
        found.lines, advice);
 }
 
+// Describes the plan's instructions. To learn what a budget for RAM adds, it compiles the model
+// again with no budget.
+std::string describe_speed(const CompileCommand& command, const Plan& plan) {
+  if (!command.options.memory.ram_bytes || !estimate_instructions(plan))
+    return describe_instructions(plan);
+  CompileOptions options = command.options;
+  options.memory.ram_bytes.reset();
+  options.self_test = false;
+  options.print_after.clear();
+  const PlanFile unbudgeted(command.plan, compile(command.model, options).plan);
+  return describe_instructions(plan, &*unbudgeted);
+}
+
 }  // namespace
 
 void execute(CompileCommand command) {
@@ -174,6 +188,7 @@ void execute(CompileCommand command) {
     print("The arena is fullest at '{}', with {} bytes live.\n", printable(compiled.fullest_step),
           with_commas(compiled.live_bytes));
   }
+  print("{}", describe_speed(command, *plan));
   constexpr std::size_t kMostUntunedLayers = 20;
   print("{}", describe_untuned(*plan, kMostUntunedLayers));
   if (!sets.empty())

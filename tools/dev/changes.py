@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jobs import ROOT
 
-CORES = "mps2-an386", "mps3-an547"
+CORES = "mps2-an386", "mps3-an547", "microbit"
 BUILD_CHECKS = ("release", "runtime_tests.plan|command_compile"), (CORES[0], "has_no_heap")
 # Each row has a pattern for a changed path, a preset, and a pattern for the names of that preset's
 # tests. The latter may use the groups of the former. All rows that match apply.
@@ -21,7 +21,7 @@ RULES = [
     (r"kernels/(include|math|layout|simd|entry|glsl|catalog)/", "release", r"kernel_tests\."),
     (r"kernels/.*(variants|packings)\.h", "release", r"python_tuning"),
     (r"kernels/.*neon", "linux-aarch64", r"kernel_tests\."),
-    *((r"kernels/.*cortex_m", core, r"kernel_tests") for core in CORES),
+    *((r"kernels/.*mcu", core, r"kernel_tests") for core in CORES),
     (r"runtime/vulkan/|compiler/emit/spirv/", "release", r"vulkan_tests"),
     (r"runtime/self_test|runtime/probe", "release", r"compiler_tests.(self_test|probes)"),
     (r"platform/linux/|monitor/", "release", r"runtime_tests|monitor_|command_(devices|flash)"),

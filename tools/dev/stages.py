@@ -24,13 +24,13 @@ TIDY_PATTERNS = {
         "platform/*",
         "monitor/bare_metal*",
         "examples/*",
-        "kernels/*cortex_m*",
+        "kernels/*mcu*",
         "runtime/memory_type*",
         "tests/cortex_m/*",
     ],
-    "mps3-an547": ["platform/mps3-an547/*", "kernels/*cortex_m*"],
+    "mps3-an547": ["platform/mps3-an547/*", "kernels/*mcu*"],
     "netduinoplus2": ["platform/netduinoplus2/*"],
-    "microbit": ["platform/microbit/*"],
+    "microbit": ["platform/microbit/*", "kernels/*mcu*"],
 }
 
 

@@ -6,6 +6,7 @@
 #include "kernels/catalog/catalog.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
+#include "tools/report/instructions.h"
 #include "tools/report/report.h"
 #include "tools/report/timings.h"
 #include "tools/report/tuning.h"
@@ -66,6 +67,7 @@ std::string to_json(const Report& report) {
     Json json = step_json(plan, i);
     const StepReport& facts = report.steps[i];
     json["tuned"] = why_untuned(plan, i).empty();
+    if (const auto count = estimate_instructions(plan, i)) json["estimated_instructions"] = *count;
     json["weight_bytes"] = facts.weight_bytes;
     json["live_bytes"] = facts.live_bytes;
     if (facts.result == nullptr) return json;
@@ -89,6 +91,7 @@ std::string to_json(const Report& report) {
             {"inputs", array_of(plan.input_count(), input)},
             {"outputs", array_of(plan.output_count(), output)},
             {"steps", array_of(plan.step_count(), step)}};
+  if (const auto count = estimate_instructions(plan)) json["estimated_instructions"] = *count;
   if (report.fit) json["fits"] = report.fit->faults.empty();
   return dump(json);
 }
