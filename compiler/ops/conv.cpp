@@ -119,8 +119,7 @@ void lower_depthwise(Lowering& to, const Node& node, const op::Conv& op) {
 Bytes widen_filters(const Matrices& filters, std::int32_t zero_point, std::uint32_t group,
                     fb::ConvT& params) {
   fb::Sweep sweep = params.window.columns();
-  std::uint32_t taps = sweep.taps();
-  while (taps * params.inputs % group != 0) ++taps;
+  const std::uint32_t taps = narrow(padded_taps(sweep.taps(), params.inputs, group));
   const std::size_t old_bytes = std::size_t{sweep.taps()} * params.inputs;
   Bytes widened;
   for (std::size_t at = 0; at < filters.bytes.size(); at += old_bytes) {
@@ -143,17 +142,24 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
   const auto variant = op.integer ? to.variant_in(kernels::conv::kInt8Variants)
                                   : to.variant_in(kernels::conv::kFloatVariants);
   Bytes padded;
-  if (op.integer && variant.packing.pads_filter_rows) {
-    padded = widen_filters(filters, op.integer->weight_zero_point, 1U << variant.packing.depth_log2,
-                           params);
+  const std::uint32_t group = 1U << variant.packing.depth_log2;
+  // A microcontroller's variant can do without the padding, and only copies its patches slower.
+  const std::int64_t taps = params.window.columns().taps();
+  const bool is_worth_it =
+      !to.target().is_bare_metal() || 3 * padded_taps(taps, params.inputs, group) <= 4 * taps;
+  if (op.integer && variant.packing.pads_filter_rows && is_worth_it) {
+    padded = widen_filters(filters, op.integer->weight_zero_point, group, params);
     filters.bytes = padded;
     filters.layout.rows = narrow(std::ssize(padded) / weights->shape()[0]);
     params.weights_are_symmetric = is_symmetric(filters);
   }
   const std::uint32_t depth = filters.layout.rows;
-  const Layout layout = !weights->is_constant() ? filters.layout
-                        : op.integer            ? variant.packing.layout(depth)
-                                                : float_panels(to.target(), depth);
+  // A panel for one or two filters would be mostly padding, for which a microcontroller has no
+  // flash.
+  const bool is_narrow = !op.integer && params.outputs <= 2 && to.target().is_bare_metal();
+  const Layout layout = !weights->is_constant() || is_narrow ? filters.layout
+                        : op.integer                         ? variant.packing.layout(depth)
+                                                             : float_panels(to.target(), depth);
   params.packing = {layout.width, layout.depth_log2};
   Operands inputs{to.access(node.inputs[0]),
                   weights->is_constant() ? to.add_constant(filters.type, pack(filters, layout))

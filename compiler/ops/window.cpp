@@ -41,6 +41,11 @@ std::int64_t count_outputs(const Sweep& sweep, std::int64_t extent, bool rounds_
   return rounds_up && last * sweep.stride >= sweep.before + extent ? last : last + 1;
 }
 
+std::int64_t padded_taps(std::int64_t taps, std::int64_t channels, std::int64_t group) {
+  while (taps * channels % group != 0) ++taps;
+  return taps;
+}
+
 bool has_one_tap(const Window& window, const ResultAxis& result) {
   return (result.axis == 1 || result.axis == 2) && window.at(result.axis - 1) == Sweep{} &&
          result.keeps_extent();

@@ -23,4 +23,8 @@ std::int64_t count_outputs(const Sweep& sweep, std::int64_t extent, bool rounds_
 // input at the same position: a window of size 1, with stride 1 and no padding.
 bool has_one_tap(const Window& window, const ResultAxis& result);
 
+// Returns the fewest taps, at least `taps`, whose inputs of `channels` each fill whole groups of
+// `group` elements.
+std::int64_t padded_taps(std::int64_t taps, std::int64_t channels, std::int64_t group);
+
 }  // namespace ingot

@@ -48,21 +48,23 @@ void convolve_portable(const Tile& t, const FloatOperands& o) {
 // directly from the image and skipping the taps that are in the padding.
 template <typename OnlyIfCalled = void>
 void convolve_on_mcu(const Tile& t, const FloatOperands& o) {
-  using matmul::kMcuFloatWidth;
+  const std::uint32_t width = t.layout.width;  // That of a panel, or 1.
   t.patches.for_each(t.pixels, [&](std::uint32_t pixel, const Stretch& stretch) {
     if ((pixel - stretch.pixels.begin) % 2 != 0) return;
     const std::uint32_t rows = std::min<std::uint32_t>(2, stretch.pixels.end - pixel);
-    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; n += kMcuFloatWidth) {
+    const std::size_t distance = (rows - 1) * stretch.pixel_step;
+    for (std::uint32_t n = t.outputs.begin; n < t.outputs.end; n += width) {
       const float* panel = o.weights + t.layout.column(n);
       matmul::McuFloatSums sums;
       t.patches.for_each_run(
           o.image, pixel, stretch, [&](std::uint32_t k, std::uint32_t count, const float* x) {
-            if (x != nullptr)
-              sums.add(x, (rows - 1) * stretch.pixel_step, panel + std::size_t{k} * kMcuFloatWidth,
-                       count, t.outputs.end - n);
+            if (x == nullptr) return;
+            if (width == 1) return sums.add_column(x, distance, panel + k, count);
+            sums.add(x, distance, panel + std::size_t{k} * matmul::kMcuFloatWidth, count,
+                     t.outputs.end - n);
           });
       for (std::uint32_t row = 0; row < rows; ++row) {
-        for (std::uint32_t j = 0; j < std::min(kMcuFloatWidth, t.outputs.end - n); ++j)
+        for (std::uint32_t j = 0; j < std::min(width, t.outputs.end - n); ++j)
           finish(t, o, pixel + row, n + j, sums.at(row, j));
       }
     }

@@ -51,7 +51,8 @@ inline std::uint64_t simd_float_scratch(Packing lanes, const Problem& p, std::ui
              : 0;
 }
 constexpr Obstacle mcu_float_obstacle(Packing packing, const Problem& p) {
-  return packing.reads(p.weights) ? Obstacle::kNone : Obstacle::kPacking;
+  return packing.reads(p.weights) || Packing{}.reads(p.weights) ? Obstacle::kNone
+                                                                : Obstacle::kPacking;
 }
 
 inline constexpr Variants<Problem, 6> kFloatVariants{{

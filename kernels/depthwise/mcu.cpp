@@ -342,7 +342,16 @@ template <std::uint32_t kColumns>
       sums.first_result = first_result + n;
       const std::uint32_t whole = f.multiplier == 1 ? sums.channels / kWidth * kWidth : 0;
       if (whole != 0) sum(block, whole);
-      if (whole != sums.channels) sum_other_channels(block, whole);
+      if (kIsa == Isa::kDsp && whole != 0 && sums.channels - whole > 1) {
+        // The last word overlaps the one before it, and computes some channels again.
+        sums.first_channel += sums.channels - kWidth;
+        sums.values += sums.channels - kWidth;
+        sum(block, kWidth);
+        sums.first_channel = n;
+        sums.values = buffer.data();
+      } else if (whole != sums.channels) {
+        sum_other_channels(block, whole);
+      }
       output.write(sums);
     }
     count -= sums.rows;

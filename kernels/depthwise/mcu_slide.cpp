@@ -45,41 +45,30 @@ static_assert(offsetof(Lines, ending) == 44 && offsetof(Lines, results) == 68 &&
 
 // Takes in one input of each row, in 48 bytes of code. It starts the sum `first`, continues
 // `middle`, and finishes and stores `last`.
-#define INGOT_SLIDE(first, middle, last)      \
-  "ldrsb.w r12, [r0]\n"                       \
-  "ldrsb.w lr, [r0, r2]\n"                    \
-  "ldrsb.w " first                            \
-  ", [r0, r2, lsl #1]\n"                      \
-  "uxtah r0, r0, r8, ror #16\n"               \
-  "pkhbt r12, r12, lr, lsl #16\n"             \
-  "smlad " last ", r12, r6, " last            \
-  "\n"                                        \
-  "smlabb " last ", " first ", r8, " last     \
-  "\n"                                        \
-  "smlad " middle ", r12, r5, " middle        \
-  "\n"                                        \
-  "smlabt " middle ", " first ", r7, " middle \
-  "\n"                                        \
-  "smlabb " first ", " first                  \
-  ", r7, r3\n"                                \
-  "smlad " first ", r12, r4, " first          \
-  "\n"                                        \
+// clang-format off
+#define INGOT_SLIDE(first, middle, last)           \
+  "ldrsb.w r12, [r0]\n"                            \
+  "ldrsb.w lr, [r0, r2]\n"                         \
+  "ldrsb.w " first ", [r0, r2, lsl #1]\n"          \
+  "uxtah r0, r0, r8, ror #16\n"                    \
+  "pkhbt r12, r12, lr, lsl #16\n"                  \
+  "smlad " last ", r12, r6, " last "\n"            \
+  "smlabb " last ", " first ", r8, " last "\n"     \
+  "smlad " middle ", r12, r5, " middle "\n"        \
+  "smlabt " middle ", " first ", r7, " middle "\n" \
+  "smlabb " first ", " first ", r7, r3\n"          \
+  "smlad " first ", r12, r4, " first "\n"          \
   "str " last ", [r1], #4\n"
 // Requantises `sum` as `PlainRequantizer` does, and stores it.
-#define INGOT_STORE(sum)              \
-  "smmlar " sum ", " sum ", r3, " sum \
-  "\n"                                \
-  "add " sum ", " sum ", " sum        \
-  ", asr #31\n"                       \
-  "asrs " sum                         \
-  ", r4\n"                            \
-  "qadd " sum ", " sum                \
-  ", r5\n"                            \
-  "ssat " sum ", #8, " sum            \
-  ", asr #1\n"                        \
-  "strb " sum                         \
-  ", [r6]\n"                          \
+#define INGOT_STORE(sum)                       \
+  "smmlar " sum ", " sum ", r3, " sum "\n"     \
+  "add " sum ", " sum ", " sum ", asr #31\n"   \
+  "asrs " sum ", r4\n"                         \
+  "qadd " sum ", " sum ", r5\n"                \
+  "ssat " sum ", #8, " sum ", asr #1\n"        \
+  "strb " sum ", [r6]\n"                       \
   "add r6, r7\n"
+// clang-format on
 
 // For each line, this sets sum i to that of the window whose last column is input i, adds one sum
 // for the window that ends in the padding, and requantises `count` sums from `first_sum` on. It

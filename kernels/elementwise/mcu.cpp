@@ -68,7 +68,7 @@ bool is_half(const Requantizer& r) { return *r.multipliers == 1 << 30 && *r.shif
   const std::int32_t half_offset = -(half == 0 ? q.a_zero_point : q.b_zero_point)
                                    << (kSumHeadroomBits - 1);
   const std::int32_t offset = -(half == 0 ? q.b_zero_point : q.a_zero_point) << kSumHeadroomBits;
-  // A second half is made plain: it is a factor that just fails to be 1, shifted once.
+  // If the other factor is one half too, (1 - 2^-31) / 2 gives the same results and is plain.
   const Factor factor = is_half(other) ? Factor(INT32_MAX, -1) : Factor(other);
   return map_plainly(row, q.factors[2], half, [&](Ints a, Ints b) {
     return plus(a << (kSumHeadroomBits - 1), half_offset) +

@@ -25,6 +25,7 @@ enum class Obstacle : std::uint8_t {
   kPacking,
   kScratch,
   kLargeWindow,
+  kFewChannels,
   kLastBand,
   kLstmExtras,
 };

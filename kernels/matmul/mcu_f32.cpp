@@ -48,8 +48,8 @@ float multiply_add(float x, float weight, float sum) {
 }
 
 // Adds to the sums of `kRows` rows and `kColumns` columns with the scalar FPU, whose 32 registers
-// can hold them all.
-template <std::size_t kRows, std::size_t kColumns>
+// can hold them all. The rows of the weights are `kWidth` apart.
+template <std::size_t kRows, std::size_t kColumns, std::size_t kWidth = kMcuFloatWidth>
 [[gnu::noinline]] void add_tile(const float* inputs, std::size_t distance, const float* weights,
                                 std::uint32_t count, float* sums) {
   float own[kRows * kColumns];
@@ -63,13 +63,18 @@ template <std::size_t kRows, std::size_t kColumns>
       own[i] = multiply_add(i % kRows == 0 ? *inputs : *second, weights[i / kRows], own[i]);
     ++inputs;
     ++second;
-    weights += kMcuFloatWidth;
+    weights += kWidth;
   } while (--count != 0);
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < kRows * kColumns; ++i) sums[place(i)] = own[i];
 }
 
 }  // namespace
+
+void McuFloatSums::add_column(const float* inputs, std::size_t distance, const float* weights,
+                              std::uint32_t count) {
+  add_tile<2, 1, 1>(inputs, distance, weights, count, sums_.data());
+}
 
 #endif
 

@@ -17,6 +17,9 @@ class McuFloatSums {
   // a distance of 0 means that there is no second row. Only the first `columns` columns matter.
   void add(const float* inputs, std::size_t distance, const float* weights, std::uint32_t count,
            std::uint32_t columns);
+  // The same for the first column alone, whose weights are contiguous.
+  void add_column(const float* inputs, std::size_t distance, const float* weights,
+                  std::uint32_t count);
   float at(std::size_t row, std::size_t column) const {
     return sums_[row * kMcuFloatWidth + column];
   }

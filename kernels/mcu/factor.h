@@ -42,13 +42,13 @@ class Factor {
 #endif
     return x - ((((x >> 30) + 1) >> 1) << 29);
   }
-  // The same for a factor whose shift is not positive, and an `x` below 2^30 in magnitude.
+  // Scales `x` by a factor whose shift is not positive. `x` must be below 2^30 in magnitude.
   [[gnu::always_inline]] Ints shrink(Ints x) const {
     x = times_fraction(x);
     return shift_ < 0 ? shift_right_away(x, shift_) : x;
   }
   bool is_plain() const { return mcu::is_plain(multiplier_, shift_); }
-  // The same for a plain factor.
+  // Scales `x` by a factor for which `is_plain` holds.
   [[gnu::always_inline]] Ints plainly(Ints x) const {
 #if defined(INGOT_DSP)
     return shift_right_away(add_high_product(x, x, multiplier_ << 1), shift_);

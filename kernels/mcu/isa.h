@@ -2,8 +2,9 @@
 // only one such set beyond the portable code, so the compiler's flags choose it. On any other
 // processor, this folder and each family's `mcu*.cpp` compile to nothing.
 //
-// The scalar variants are plain C++ but for one loop, and suit any 32-bit core. A build can ask for
-// them by defining INGOT_SCALAR, as the sanitizers' build does to test them on the host.
+// The scalar variants suit any 32-bit core. They are C++, with assembly for a few loops on Thumb. A
+// build can ask for them by defining INGOT_SCALAR, as the sanitizers' build does to test them on
+// the host.
 #pragma once
 
 #include <ingot/isa.h>

@@ -313,7 +313,7 @@ bool are_plain(const Requantizer& r, Range channels) {
   if (!r.per_channel) return is_plain(*r.multipliers, *r.shifts);
   const std::int32_t* shifts = r.shifts + channels.begin;
 #if defined(INGOT_HELIUM)
-  // Helium's loop takes any multiplier, and a shift below -31 as the other loops there do.
+  // Helium's fast loop takes any multiplier and any negative shift.
   Ints largest = spread(-1);
   for_each_vector(channels.size(), [&](auto lanes) {
     largest = larger(largest, lanes.keep(take(lanes, shifts), largest));
@@ -322,7 +322,12 @@ bool are_plain(const Requantizer& r, Range channels) {
 #else
   const std::int32_t* multipliers = r.multipliers + channels.begin;
   for (const std::int32_t* end = shifts + channels.size(); shifts != end;) {
-    if (!is_plain(*multipliers++, *shifts++)) return false;
+    const std::int32_t multiplier = *multipliers++;
+    const std::int32_t shift = *shifts++;
+    // A filter that training has left nearly dead has a factor of zero. DSP's loops shift such a
+    // sum by 255, which leaves the right result too.
+    if (!is_plain(multiplier, shift) && (kIsa != Isa::kDsp || (multiplier | shift) != 0))
+      return false;
   }
   return true;
 #endif

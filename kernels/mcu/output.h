@@ -49,7 +49,7 @@ struct Output {
   std::size_t stride;
   const std::int32_t* bias;  // May be null.
   const Requantizer* requantize = nullptr;
-  // Whether there is a bias, and every channel has a plain factor. See `mcu::is_plain`.
+  // Whether there is a bias, and the fastest loops can take every factor. See `mcu::is_plain`.
   bool is_plain = false;
   bool lacks_clamp = false;
   void (*writer)(const Sums& sums, const Output& output);

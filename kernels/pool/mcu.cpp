@@ -232,8 +232,7 @@ template <typename Fold>
 
 template <typename Rule>
 bool pool_on_mcu(const Pooling& p, const Stretch& s) {
-  // Sums in 16-bit lanes hold only this many taps.
-  constexpr std::uint32_t kMostTaps = kIsa == Isa::kScalar ? kMostVectorDivisor : 256;
+  constexpr std::uint32_t kMostTaps = kIsa == Isa::kScalar ? kMostVectorDivisor : kMostNarrowTaps;
   const bool has_enough_channels = kIsa != Isa::kDsp || p.channels >= 4;
   if constexpr (std::is_same_v<Rule, Int8Max>) {
 #if defined(INGOT_HELIUM)

@@ -51,6 +51,8 @@ struct TestRequantization {
       }
     }
     for (std::int32_t& shift : shifts) shift = std::clamp<std::int32_t>(shift, -31, -1);
+    // A nearly dead filter has a scale so small that its factor is zero.
+    if (params.per_channel() && dice.flip()) multipliers.back() = shifts.back() = 0;
   }
 
   std::int8_t operator()(std::int64_t sum, std::size_t channel) const {

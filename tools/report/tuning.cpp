@@ -18,8 +18,8 @@ std::string_view sentence_for(Obstacle obstacle) {
     case Obstacle::kNoVariant: return "only other kernels of its family are tuned";
     case Obstacle::kPacking: return "its second operand is not packed for the tuned kernel";
     case Obstacle::kScratch: return "it has too little scratch";
-
     case Obstacle::kLargeWindow: return "its window is too large";
+    case Obstacle::kFewChannels: return "it has fewer than four channels";
     case Obstacle::kLstmExtras: return "it has peepholes or a layer normalisation";
     case Obstacle::kLastBand: return "it takes a maximum, or is the last band of a sum";
   }

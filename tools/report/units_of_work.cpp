@@ -159,6 +159,8 @@ class UnitCounter {
       add(kFloatPoolTap, taps * p.channels());
       return add(kFloatResult, results_);
     }
+    if (!takes_largest && find_obstacle(entry_, features_, params_, 0) != Obstacle::kNone)
+      return add(kOddDepthwiseTap, taps * p.channels() * (has(feature::kHelium) ? 4 : 1));
     const std::uint32_t width = has(feature::kHelium) ? (takes_largest ? 16 : 8)
                                 : has(feature::kDsp)  ? 4
                                                       : 1;
@@ -188,7 +190,9 @@ class UnitCounter {
   void count(const fb::QuantizedElementwise& p) {
     add(kElementwiseRow, work_ / span_of(p.axes()).back().count());
     add(entry_.function == "mul" ? kMultiplied : kAdded, work_);
-    if (p.requantization()->rounding() != fb::Rounding::Twice) add(kEvenResult, work_);
+    if (p.requantization()->rounding() == fb::Rounding::Twice) return;
+    // With no FPU, scaling each operand calls the C library.
+    add(has(feature::kScalar) ? kConverted : kEvenResult, work_);
   }
 
   void count(const fb::QuantizedSoftmax& p) {
