@@ -107,6 +107,22 @@ struct Vectorized : Map<scalar_form<Function>()> {
   }
 };
 
+// The kernel that applies `kFunction`, with the SIMD loop of `kConversion` where that takes the
+// row.
+template <auto kFunction, Conversion kConversion>
+struct Converting : Map<kFunction> {
+  static bool simd_row(const Row& row) {
+    const Loops& loops = *static_cast<const Loops*>(row.context);
+    return loops.conversion_rows[static_cast<std::size_t>(kConversion)](row) ||
+           Converting::portable_row(row);
+  }
+  static Status run(const Call& call, Range tiles) {
+    if (const Loops* loops = loops_for(call.isa))
+      return run_rows(call, axes_of(call), Converting::kWidths, simd_row, tiles, loops);
+    return Map<kFunction>::run(call, tiles);
+  }
+};
+
 // The kernel `Base`, which on a microcontroller computes its rows with `kMcuRow`.
 template <typename Base, RowFunction kMcuRow = Base::mcu_row>
 struct WithMcu : Base {

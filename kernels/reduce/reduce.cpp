@@ -47,8 +47,8 @@ struct Fold : Reduction<T, T> {
   }
 };
 
-template <typename T, Operation kOperation>
-struct Find : Reduction<T, std::int64_t> {
+template <typename T, Operation kOperation, typename Position = std::int64_t>
+struct Find : Reduction<T, Position> {
   static bool beats(T a, T b) {
     if constexpr (std::is_floating_point_v<T>) {
       if (simd::is_nan(a)) return !simd::is_nan(b);
@@ -69,7 +69,7 @@ struct Find : Reduction<T, std::int64_t> {
           if (takes_last ? !beats(element(best), element(i)) : beats(element(i), element(best)))
             best = i;
         }
-        call.out<std::int64_t>()[line + j] = best;
+        call.out<Position>()[line + j] = static_cast<Position>(best);
       }
     });
     return {};

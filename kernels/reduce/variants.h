@@ -21,8 +21,7 @@ struct BandProblem {
 constexpr Obstacle helium_band_obstacle(Packing /*packing*/, const BandProblem& p) {
   return p.only_sums ? Obstacle::kNone : Obstacle::kLastBand;
 }
-// The DSP variant reuses the inner loop of pooling, so it has the same limit on the number of
-// elements in a sum.
+
 // DSP adds in 16-bit lanes, which hold only so many int8 values.
 constexpr Obstacle dsp_band_obstacle(Packing packing, const BandProblem& p) {
   return p.count > 256 ? Obstacle::kLargeWindow : helium_band_obstacle(packing, p);

@@ -49,20 +49,24 @@ Status scatter(const Call& call, Range tiles, std::size_t size, Update update) {
   for (std::size_t at = columns.begin; at < columns.end;) {
     const std::size_t outer = at / inner;
     const std::size_t column = at % inner;
-    const std::size_t width =
-        p.per_element() ? 1 : std::min<std::size_t>(inner - column, columns.end - at);
+    const std::size_t width = std::min<std::size_t>(inner - column, columns.end - at);
     const auto place = [&](std::size_t row) {
       return ((outer * rows + row) * inner + column) * size;
     };
-    for (std::size_t row = 0; row < rows && call.output != call.inputs[0]; ++row)
-      std::memcpy(call.output + place(row), call.inputs[0] + place(row), width * size);
+    // Whole rows lie together, and take one copy.
+    const std::size_t together = width == inner ? rows : 1;
+    for (std::size_t row = 0; row < rows && call.output != call.inputs[0]; row += together)
+      std::memcpy(call.output + place(row), call.inputs[0] + place(row), together * width * size);
+    const std::size_t each = p.per_element() ? 1 : width;
     for (std::size_t i = 0; i < p.count(); ++i) {
-      const std::size_t element = (outer * p.count() + i) * inner + column;
-      const auto* index =
-          call.in<std::int64_t>(1) + (p.per_element() ? element : i) * extents.size();
-      std::uint32_t row = 0;
-      if (const Status status = find_row(index, extents, p.wraps(), row); !status) return status;
-      update(call.output + place(row), call.inputs[2] + element * size, width);
+      const std::size_t first = (outer * p.count() + i) * inner + column;
+      for (std::size_t j = 0; j < width; j += each) {
+        const auto* index =
+            call.in<std::int64_t>(1) + (p.per_element() ? first + j : i) * extents.size();
+        std::uint32_t row = 0;
+        if (const Status status = find_row(index, extents, p.wraps(), row); !status) return status;
+        update(call.output + place(row) + j * size, call.inputs[2] + (first + j) * size, each);
+      }
     }
     at += width;
   }
@@ -75,7 +79,9 @@ template <typename T, Operation... kOperation>
 struct Scatter {
   static void update(std::byte* elements, const std::byte* updates, std::size_t count) {
     if constexpr (sizeof...(kOperation) == 0) {
-      std::memcpy(elements, updates, count * sizeof(T));
+      // A copy of a constant size is one move, and not a call.
+      count == 1 ? std::memcpy(elements, updates, sizeof(T))
+                 : std::memcpy(elements, updates, count * sizeof(T));
     } else {
       auto* to = reinterpret_cast<T*>(elements);
       for (std::size_t i = 0; i < count; ++i)

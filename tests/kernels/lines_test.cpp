@@ -61,6 +61,33 @@ TEST_CASE("float reductions follow their definitions") {
   }
 }
 
+TEST_CASE("the extremes of int8 lines and their positions follow their definitions") {
+  Dice dice(9);
+  for (const Lines& s : kLines) {
+    const std::vector<std::int8_t> x = dice.int8s(s.elements());
+    const bool takes_last = dice.flip();
+    const Bytes params = serialize_params(fb::ReduceT{
+        .outer = s.outer, .count = s.count, .inner = s.inner, .last_of_ties = takes_last});
+    for (const int sign : {-1, 1}) {
+      std::vector<std::int8_t> values;
+      std::vector<std::int32_t> positions;
+      for (std::size_t line = 0; line < std::size_t{s.outer} * s.inner; ++line) {
+        std::size_t best = 0;
+        for (std::size_t i = 1; i < s.count; ++i) {
+          const int gain = sign * (x[s.at(line, i)] - x[s.at(line, best)]);
+          if (gain > 0 || (gain == 0 && takes_last)) best = i;
+        }
+        values.push_back(x[s.at(line, best)]);
+        positions.push_back(static_cast<std::int32_t>(best));
+      }
+      const Kernel& extreme = sign < 0 ? kernels::reduce_min_i8 : kernels::reduce_max_i8;
+      const Kernel& search = sign < 0 ? kernels::reduce_argmin_i8 : kernels::reduce_argmax_i8;
+      CHECK(run_everywhere({extreme, params, {to_bytes(x)}}).output == to_bytes(values));
+      CHECK(run_everywhere({search, params, {to_bytes(x)}}).output == to_bytes(positions));
+    }
+  }
+}
+
 TEST_CASE("integer reductions wrap, and argmax takes the first or last of ties") {
   using I64 = std::vector<std::int64_t>;
   const auto run = [](const Kernel& kernel, const auto& x, bool last_of_ties = false) {
