@@ -5,12 +5,13 @@ find_package(ONNX CONFIG REQUIRED)
 
 ingot_add_schemas(ingot_tflite_schema FOREIGN compiler/import/tflite/tflite.fbs)
 
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/emit/spirv/")
 add_library(ingot_compiler STATIC ${sources})
 add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_outline_schema ingot_tflite_schema)
 target_link_libraries(ingot_compiler PUBLIC ingot_host_base ingot_catalog ingot_writer PRIVATE onnx_proto Threads::Threads)
+# FlexBuffers would otherwise need the FlatBuffers library, only to parse numbers in strings.
+target_compile_definitions(ingot_compiler PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 ingot_compile_by_folder(ingot_compiler)
 ingot_precompile_for_host(ingot_compiler)
 if(is_sanitized)

@@ -122,6 +122,7 @@ Compiled compile(const std::filesystem::path& model, const CompileOptions& optio
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options) {
   begin_stage(options, "importing");
   Graph graph(evaluate);
+  if (options.format) graph.limit_format(*options.format);
   const RowFacts rows = import_model(std::move(model), folder, options.import, graph);
   return compile(graph, options, rows);
 }

@@ -2,30 +2,55 @@
 // for a model, such as a checkpoint, gets an error that says what to do.
 #include "compiler/import.h"
 
+#include <algorithm>
 #include "compiler/import/batch_axis.h"
 #include "compiler/import/feedback.h"
 #include "compiler/import/onnx/importer.h"
 #include "compiler/import/tflite/file.h"
 #include "compiler/import/tflite/importer.h"
+#include "compiler/program/evaluate.h"
 #include "host/error.h"
 
 namespace ingot {
 namespace {
 
-BatchAxis import_tflite(const Bytes& bytes, const ImportOptions& options, Graph& graph) {
-  const auto import = [&](const ImportOptions& own, Graph& to) { tflite::import(bytes, own, to); };
-  const tflite::File file(bytes, options.signature);
-  std::vector<DeclaredInput> inputs;
-  for (const std::int32_t tensor : file.inputs()) inputs.push_back(file.declaration(tensor));
-  BatchAxis batch(inputs, options, import);
+// Removes the shapes and constants of those inputs that a cut has dropped.
+void forget_dropped(const std::vector<DeclaredInput>& before,
+                    const std::vector<DeclaredInput>& after, ImportOptions& options) {
+  for (const DeclaredInput& input : before) {
+    if (std::ranges::count(after, input.name, &DeclaredInput::name) != 0) continue;
+    for (const std::string& name : {input.name, input.alias}) {
+      options.shapes.erase(name);
+      options.constants.erase(name);
+    }
+  }
+}
+
+BatchAxis import_tflite(const Bytes& bytes, const std::filesystem::path& folder,
+                        ImportOptions options, Graph& graph) {
+  tflite::File file(bytes, folder, options.signature);
+  if (!options.inputs.empty()) {
+    std::vector<DeclaredInput> before;
+    for (const std::int32_t tensor : file.inputs())
+      before.push_back({file.name(tensor), file.alias(tensor)});
+    tflite::cut_inputs(file, options);
+    forget_dropped(before, file.declared_inputs(), options);
+  }
+  const auto import = [&](const ImportOptions& own, Graph& to) { tflite::import(file, own, to); };
+  BatchAxis batch(file.declared_inputs(), options, import);
   import(options, graph);
   return batch;
 }
 
-BatchAxis import_onnx(Bytes bytes, const std::filesystem::path& folder,
-                      const ImportOptions& options, Graph& graph) {
+BatchAxis import_onnx(Bytes bytes, const std::filesystem::path& folder, ImportOptions options,
+                      Graph& graph) {
   graph.allowance().grant_for(bytes.size());
   onnx::Model model = onnx::read_model(std::move(bytes), folder);
+  if (!options.inputs.empty()) {
+    const std::vector<DeclaredInput> before = model.inputs;
+    onnx::cut_inputs(model, options);
+    forget_dropped(before, model.inputs, options);
+  }
   BatchAxis batch(model.inputs, options, [&](const ImportOptions& own, Graph& trial) {
     trial.allowance() = graph.allowance();
     onnx::import(model, own, trial);
@@ -34,10 +59,8 @@ BatchAxis import_onnx(Bytes bytes, const std::filesystem::path& folder,
   return batch;
 }
 
-}  // namespace
-
-RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
-                      Graph& graph) {
+// Returns whether `file` is a TFLite model, and not an ONNX one. Throws if it is plainly neither.
+bool is_tflite(const Bytes& file) {
   require(!file.empty(), "the file is empty");
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
   const std::string_view identifier = text.size() >= 8 ? text.substr(4, 4) : "";
@@ -49,12 +72,43 @@ RowFacts import_model(Bytes file, const std::filesystem::path& folder, const Imp
           "it is an HDF5 file, such as a Keras checkpoint; convert the model to TFLite");
   require(!text.starts_with("version https://git-lfs"),
           "it is a Git LFS pointer; fetch the model with 'git lfs pull'");
+  require(identifier != "ORTM",
+          "it is in ONNX Runtime's own .ort format; compile the .onnx file that it was made from");
+  return identifier == "TFL3";
+}
+
+}  // namespace
+
+RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
+                      Graph& graph) {
   const BatchAxis batch =
-      identifier == "TFL3"
-          ? import_tflite(file, keeping_fed_outputs(options), graph)
-          : import_onnx(std::move(file), folder, keeping_fed_outputs(options), graph);
+      is_tflite(file) ? import_tflite(file, folder, keeping_fed_outputs(options), graph)
+                      : import_onnx(std::move(file), folder, keeping_fed_outputs(options), graph);
   feed_outputs_back(options, graph);
   return batch.facts_of(graph);
+}
+
+ModelSummary summarize_model(Bytes file, const std::filesystem::path& folder,
+                             ImportOptions options) {
+  ModelSummary summary = is_tflite(file) ? tflite::summarize(file, options.signature)
+                                         : onnx::summarize(onnx::read_model(file, folder));
+  std::map<std::string, std::string> computed;
+  options.on_tensor = [&](const std::string& name, const TensorType& type) {
+    computed[name] = fmt::format("{} {}", to_string(type.element), to_string(type.shape));
+  };
+  try {
+    Graph graph(evaluate);
+    import_model(std::move(file), folder, options, graph);
+  } catch (const Error& error) {
+    summary.obstacles = error.what();
+  }
+  const auto update = [&](ModelSummary::Port& port) {
+    if (const auto known = computed.find(port.name); known != computed.end())
+      port.type = known->second;
+  };
+  std::ranges::for_each(summary.outputs, update);
+  for (ModelSummary::Node& node : summary.nodes) std::ranges::for_each(node.outputs, update);
+  return summary;
 }
 
 }  // namespace ingot

@@ -5,6 +5,7 @@
 
 #include "compiler/import/options.h"
 #include "compiler/import/row_facts.h"
+#include "compiler/import/summary.h"
 #include "compiler/ir/graph.h"
 
 namespace ingot {
@@ -14,5 +15,10 @@ namespace ingot {
 // model's batch axis. If any nodes are unsupported, the error lists them all.
 RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
                       Graph& graph);
+
+// Describes a model file, and says what stops `import_model` with these options. Throws only if the
+// file cannot be read as a model at all.
+ModelSummary summarize_model(Bytes file, const std::filesystem::path& folder,
+                             ImportOptions options);
 
 }  // namespace ingot

@@ -29,6 +29,21 @@ Value gelu(Value x, bool uses_tanh) {
   return multiply(doubled, scalar(x, 0.5));
 }
 
+Value log_one_plus(Value x) {
+  // The ratio of x to what is left of it after adding 1 undoes the rounding of that sum.
+  const Value sum = add(x, scalar(x, 1));
+  const Value kept = subtract(sum, scalar(x, 1));
+  const Value is_exact = elementwise(fn::kEqual, {kept, x});
+  const Value ratio = select(is_exact, scalar(x, 1), divide(x, kept));
+  const Value corrected = multiply(elementwise(fn::kLog, {sum}), ratio);
+  return select(elementwise(fn::kEqual, {kept, scalar(x, 0)}), x, corrected);
+}
+
+Value exp_minus_one(Value x) {
+  const Value half = elementwise(fn::kTanh, {multiply(x, scalar(x, 0.5))});
+  return multiply(half, add(elementwise(fn::kExp, {x}), scalar(x, 1)));
+}
+
 Value softplus(Value x) {
   // Computes max(x, 0) + log(1 + exp(-|x|)), a form in which the exponential cannot overflow.
   const Value power = elementwise(fn::kExp, {negate(elementwise(fn::kAbs, {x}))});

@@ -9,6 +9,9 @@ Value relu(Value x);
 // Returns x where x is positive, and alpha * (exp(x) - 1) elsewhere.
 Value elu(Value x, double alpha);
 Value gelu(Value x, bool uses_tanh);
+// These compute log(1 + x) and exp(x) - 1, and keep their precision for x near zero.
+Value log_one_plus(Value x);
+Value exp_minus_one(Value x);
 Value softplus(Value x);
 Value softsign(Value x);
 // Returns alpha * x + beta, clamped to [0, 1].

@@ -96,6 +96,7 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
                            ImportOptions options, const Import& import) {
   for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name] = free.shape;
   for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name][free.axis] = rows;
+  options.on_tensor = {};
   Graph graph(evaluate);
   try {
     import(options, graph);

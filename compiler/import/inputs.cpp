@@ -39,14 +39,6 @@ void check_names(const std::vector<DeclaredInput>& inputs,
   }
 }
 
-std::string to_string(const std::vector<Dimension>& dimensions) {
-  std::vector<std::string> parts;
-  parts.reserve(dimensions.size());
-  for (const Dimension& d : dimensions)
-    parts.push_back(d.extent ? std::to_string(*d.extent) : d.symbol.empty() ? "?" : d.symbol);
-  return fmt::format("[{}]", fmt::join(parts, ", "));
-}
-
 // Returns the shape that the user gave for `input`, either with --shape or by pinning the input to
 // a tensor. Records the extent of each of the input's named dimensions in `symbols`.
 std::optional<Shape> given_shape(const DeclaredInput& input, const ImportOptions& options,
@@ -131,6 +123,14 @@ Value pin(const std::variant<std::string, Tensor>& given, const TensorType& type
 }
 
 }  // namespace
+
+std::string to_string(const std::vector<Dimension>& dimensions) {
+  std::vector<std::string> parts;
+  parts.reserve(dimensions.size());
+  for (const Dimension& d : dimensions)
+    parts.push_back(d.extent ? std::to_string(*d.extent) : d.symbol.empty() ? "?" : d.symbol);
+  return fmt::format("[{}]", fmt::join(parts, ", "));
+}
 
 Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
                       Graph& graph) {
@@ -222,11 +222,16 @@ std::string advise_pinning(Value x) {
   }
   std::vector<std::string> flags;
   for (const GraphPort& port : x->graph->inputs()) {
-    if (sources.contains(port.value))
+    const Value input = port.value;
+    const bool is_data = input->count() > 64 && (is_float(input->element()) || input->rank() > 2);
+    if (!is_data && sources.erase(input) != 0)
       flags.push_back(fmt::format("--constant {}=VALUE", port.name));
   }
-  return flags.empty() ? "no input that --constant could pin decides it"
-                       : fmt::format("if that is fixed, pin it with {}", fmt::join(flags, " "));
+  // Any source that is left is the model's data, its state or the result of a refused node.
+  if (flags.size() == x->graph->inputs().size() ||
+      std::ranges::any_of(sources, [](Value source) { return source->is<op::Input>(); }))
+    return "export the model with a fixed value there";
+  return fmt::format("if that is fixed, pin it with {}", fmt::join(flags, " "));
 }
 
 }  // namespace ingot

@@ -44,8 +44,11 @@ struct FreeAxis {
 std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
                                      const ImportOptions& options);
 
-// Returns advice for an error message, naming the --constant flags that would make `x` a constant
-// by pinning the model inputs that it depends on.
+// Returns advice for the error that `x` is not a constant. It names the --constant flags that pin
+// the inputs behind `x`, unless those inputs are the model's data or all that it has.
 std::string advise_pinning(Value x);
+
+// Formats `dimensions` as in "[batch, 3, ?]".
+std::string to_string(const std::vector<Dimension>& dimensions);
 
 }  // namespace ingot

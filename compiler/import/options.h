@@ -6,7 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "host/tensor.h"
+#include <functional>
+#include "compiler/ir/tensor_type.h"
 
 namespace ingot {
 
@@ -27,6 +28,8 @@ struct ImportOptions {
   // Inputs to replace with constants ("pin"), by name. Each value is either a tensor or text. The
   // text holds one number for all elements, or a comma-separated number for each element.
   std::map<std::string, std::variant<std::string, Tensor>> constants;
+  // The names of tensors to make inputs. Whatever only they depend on is dropped.
+  std::vector<std::string> inputs;
   // The names of tensors to use as the outputs in place of the model's own. Empty keeps the
   // model's.
   std::vector<std::string> outputs;
@@ -37,6 +40,8 @@ struct ImportOptions {
   bool computes_in_float32 = false;
   // Float image inputs, by name, that the plan should take as channels-last uint8 pixels.
   std::map<std::string, PixelScaling> cameras;
+  // If set, this is called with the name and type of each tensor that the main graph computes.
+  std::function<void(const std::string&, const TensorType&)> on_tensor;
 };
 
 }  // namespace ingot

@@ -1,6 +1,7 @@
 // Looks up a name in a space-separated list, which is how the importers' tables list operators.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace ingot {
@@ -13,6 +14,19 @@ inline bool lists_word(std::string_view list, std::string_view word) {
       return !word.empty() && word.find(' ') == std::string_view::npos;
   }
   return false;
+}
+
+// Operators that Ingot refuses for one reason. `operators` has their names, separated by spaces.
+struct Unsupported {
+  std::string_view operators;
+  std::string_view reason;
+};
+
+inline std::string_view reason_in(std::span<const Unsupported> groups, std::string_view name) {
+  for (const Unsupported& group : groups) {
+    if (lists_word(group.operators, name)) return group.reason;
+  }
+  return "the operator is not supported";
 }
 
 }  // namespace ingot

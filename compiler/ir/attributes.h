@@ -25,6 +25,7 @@ struct Function {
   std::string_view name;
   Precision precision = Precision::kRounds;
   bool gives_bool = false;
+  bool is_reversible = false;  // For a cast: whether casting back gives the same values.
 
   bool operator==(const Function&) const = default;
 };

@@ -154,18 +154,19 @@ Values Graph::live_nodes() const {
   for (const GraphPort& port : inputs_) pending.push_back(port.value);
   for (const GraphPort& port : outputs_) pending.push_back(port.value);
   std::vector<bool> is_live(nodes_.size());
-  Values live;
   while (!pending.empty()) {
     const Value node = pending.back();
     pending.pop_back();
     if (is_live[node->id]) continue;
     is_live[node->id] = true;
-    live.push_back(node);
     pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
     if (const auto next = next_of.find(node); next != next_of.end())
       pending.push_back(next->second);
   }
-  std::ranges::sort(live, {}, &Node::id);
+  Values live;
+  for (const Node& node : nodes_) {
+    if (is_live[node.id]) live.push_back(&node);
+  }
   return live;
 }
 
@@ -174,12 +175,14 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   std::erase_if(states_, [&](const GraphState& state) {
     return !std::ranges::binary_search(live, state.value->id, {}, &Node::id);
   });
-  const std::deque<Node> old = std::exchange(nodes_, {});
-  computed_.clear();
+  std::deque<Node> old = std::exchange(nodes_, {});
+  computed_ = decltype(computed_)(&table_memory_);
+  table_memory_.release();
+  computed_.reserve(live.size());
   by_bytes_.clear();
   folded_.clear();
   operands_ = 0;
-  const std::vector<Notes> old_notes = std::exchange(notes_, {});
+  std::vector<Notes> old_notes = std::exchange(notes_, {});
 
   std::vector<std::size_t> old_uses(old.size());
   for (const GraphPort& port : outputs_) ++old_uses[port.value->id];
@@ -189,21 +192,22 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   }
 
   Values rebuilt(old.size());
-  for (const Value node : live) {
+  for (const Value each : live) {
+    // The new node takes over the old one's memory. Only the old one's id is read after this.
+    Node* const node = &old[each->id];
     set_name(node->name);
     Value value = nullptr;
     if (node->is_constant()) {
-      value = intern_constant(node->data, node->type);
+      value = intern_constant(std::move(node->data), std::move(node->type));
     } else if (node->is<op::Input>()) {
-      value = append(node->op, {}, node->type);
+      value = append(node->op, {}, std::move(node->type));
     } else {
-      Values inputs = node->inputs;
-      for (Value& input : inputs) input = rebuilt[input->id];
-      value = add(node->op, std::move(inputs), node->type);
+      for (Value& input : node->inputs) input = rebuilt[input->id];
+      value = add(std::move(node->op), std::move(node->inputs), std::move(node->type));
       if (const Value replacement = value->inputs.empty() ? nullptr : rule(value))
         value = replacement;
     }
-    if (const auto& source = old_notes[node->id].source) mark_source(value, source);
+    if (auto& source = old_notes[node->id].source) mark_source(value, std::move(source));
     rebuilt[node->id] = value;
     notes_[value->id].uses += old_uses[node->id];
   }

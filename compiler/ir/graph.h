@@ -15,6 +15,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <memory_resource>
 #include "compiler/ir/limits.h"
 #include "compiler/ir/op.h"
 #include "compiler/ir/source.h"
@@ -110,10 +111,17 @@ class Graph {
 
   limits::Allowance& allowance() { return allowance_; }
 
+  // Builders use only kernels that all firmware of this plan format has, where they have a choice.
+  void limit_format(std::uint32_t newest) { newest_format_ = newest; }
+  bool allows_format(std::uint32_t format) const { return format <= newest_format_; }
+
   // Sets the name that is given to every node added from now on.
   void set_name(std::string_view name);
 
   Value add_input(std::string name, TensorType type, std::string alias = {});
+  // Adds a value of unknown origin that is no input of the plan. Importers put one in place of the
+  // result of a refused node, so that they can go on to check the nodes after it.
+  Value add_stand_in(TensorType type) { return append(op::Input{}, {}, std::move(type)); }
   void add_output(std::string name, Value value, std::string alias = {},
                   std::vector<std::string> labels = {});
   // Adds a state tensor and returns its value at the start of a run. The state never changes unless
@@ -164,6 +172,7 @@ class Graph {
 
   Evaluator evaluator_;
   limits::Allowance allowance_;
+  std::uint32_t newest_format_ = UINT32_MAX;
   std::string name_;
   std::deque<Node> nodes_;
   std::vector<GraphPort> inputs_;
@@ -177,7 +186,10 @@ class Graph {
     Values inputs;
     Value result;
   };
-  std::unordered_multimap<std::size_t, Value> computed_;
+  // A hash table frees its entries in no order. Without a block of their own they would scatter the
+  // heap, and each pass over a large graph would be slower than the one before.
+  std::pmr::monotonic_buffer_resource table_memory_;
+  std::pmr::unordered_multimap<std::size_t, Value> computed_{&table_memory_};
   std::unordered_multimap<std::size_t, Folded> folded_;
   std::multimap<Bytes, Value> by_bytes_;
   // Extra facts about a node. `notes_` is indexed by node id.

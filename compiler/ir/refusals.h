@@ -1,6 +1,8 @@
-// Gathers the errors of many nodes into one error message.
+// Gathers the errors of many nodes into one error message, with one line for each cause.
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,9 +14,9 @@ namespace ingot {
 // Collects the nodes that cannot be compiled, so that one error can report them all to the user.
 class Refusals {
  public:
-  void add(std::string_view kind, std::string_view name, std::string_view reason) {
-    lines_.push_back(fmt::format("\n  {} '{}': {}", kind, printable(name), printable(reason)));
-  }
+  // Nodes of one `kind` have the same cause if their reasons differ only in shapes and in the names
+  // of tensors. A node that is refused in every turn of a loop counts once.
+  void add(std::string_view kind, std::string_view name, std::string_view reason);
 
   // Runs `work` and returns true if it succeeds. If it throws an `Error`, records the message
   // against the node called `name` and returns false.
@@ -29,25 +31,29 @@ class Refusals {
     }
   }
 
+  bool empty() const { return causes_.empty(); }
+  // Returns a line that counts the nodes, and an indented line for each cause.
+  std::string message() const;
   void throw_if_any() const {
-    if (lines_.empty()) return;
-    std::string message = fmt::format("{} {} not supported", lines_.size(),
-                                      lines_.size() == 1 ? "node is" : "nodes are");
-    for (const std::string& line : lines_) message += line;
-    throw Error(message);
+    if (!empty()) throw Error(message());
   }
 
  private:
-  // Replaces control characters with '?', so that a name from a model cannot add lines to the
-  // message.
-  static std::string printable(std::string_view text) {
-    std::string result(text);
-    for (char& character : result)
-      character = static_cast<unsigned char>(character) < ' ' ? '?' : character;
-    return result;
-  }
+  struct Cause {
+    std::string kind;
+    std::string first_name;
+    std::string reason;
+    std::set<std::string, std::less<>> names;
+  };
 
-  std::vector<std::string> lines_;
+  std::vector<Cause> causes_;
+  std::map<std::string, std::size_t> position_of_cause_;
 };
+
+// Runs `work`, and returns false if it throws an `Error`.
+template <typename Work>
+bool succeeds(Work work) {
+  return Refusals().attempt("", "", work);
+}
 
 }  // namespace ingot

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compiler/ops/repeat.h"
 #include "compiler/ops/slice.h"
 #include "compiler/ops/transpose.h"
 #include "compiler/program/lowering.h"
@@ -33,6 +34,8 @@ Reading reading_of(Value x) {
     }
     return from;
   }
+  if (x->is<op::Repeat>())
+    return {x->inputs[0], 0, broadcast_strides(x->inputs[0]->shape(), x->rank())};
   return {x, 0, dense_strides(x->shape())};
 }
 

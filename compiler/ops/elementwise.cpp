@@ -199,6 +199,9 @@ Value select(Value condition, Value if_true, Value if_false) {
 Value cast(Value x, Type type) {
   const Type from = x->element();
   if (from == type) return x;
+  const bool is_reversible = x->is(fn::kReversibleCast) ||
+                             (x->is(fn::kCast) && from == Type::kInt64 && type == Type::kInt32);
+  if (is_reversible && x->inputs[0]->element() == type) return x->inputs[0];
   const auto is_direct = [](Type a, Type b) {
     return has_kernel_for<fb::Elementwise>({{a}, b}, fn::kCast.name);
   };
@@ -212,6 +215,10 @@ Value cast(Value x, Type type) {
   if (!is_direct(from, type) && x->is_constant())
     return x->graph->add_constant(converted(x->tensor(), type));
   return apply_function(fn::kCast, {x}, type);
+}
+
+Value whole_numbers_to_int32(Value x) {
+  return apply_function(fn::kReversibleCast, {x}, Type::kInt32);
 }
 
 // A bit cast is a real step rather than a view, because passes assume that a view preserves the
@@ -229,6 +236,14 @@ Value quantize(Value x, Type type, const Quantization& quantization, const Funct
   require(result->shape() == x->shape(), "its scales do not fit the shape {}",
           to_string(x->shape()));
   return with_quantization(result, quantization);
+}
+
+Value quantize(Value x, Value scale, Value zero_point) {
+  return apply_function(fn::kQuantizeEven, {x, scale, zero_point}, Type::kInt8);
+}
+
+Value dequantize(Value x, Value scale, Value zero_point) {
+  return apply_function(fn::kDequantize, {x, scale, zero_point}, Type::kFloat32);
 }
 
 Value dequantize(Value x) {

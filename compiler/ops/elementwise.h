@@ -48,6 +48,8 @@ Value clamp(Value x, Activation bounds);
 Value select(Value condition, Value if_true, Value if_false);
 
 Value cast(Value x, Type type);
+// Casts a float32 `x` that is known to hold whole numbers. A later cast back to float32 is free.
+Value whole_numbers_to_int32(Value x);
 
 // Reinterprets the bits of each element of `x` as `type`, which must have the same size.
 Value bit_cast(Value x, Type type);
@@ -58,6 +60,10 @@ Value quantize(Value x, Type type, const Quantization& quantization, const Funct
 
 // Converts `x` to float32, using the scales and zero points in its type.
 Value dequantize(Value x);
+// These convert between float32 and int8 with a float32 scale and an int32 zero point that a run
+// may compute. Ties round to even.
+Value quantize(Value x, Value scale, Value zero_point);
+Value dequantize(Value x, Value scale, Value zero_point);
 
 // Casts `x` to int32 or float32 if its elements are smaller than four bytes. Otherwise returns `x`.
 Value widened(Value x);

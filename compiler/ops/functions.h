@@ -61,6 +61,7 @@ inline constexpr Function kXor{"xor", Precision::kExact, true};
 inline constexpr Function kSelect{"select", Precision::kMoves};
 inline constexpr Function kBitCast{"bit_cast", Precision::kMoves};
 inline constexpr Function kCast{"cast", Precision::kExact};
+inline constexpr Function kReversibleCast{"cast", Precision::kExact, false, true};
 inline constexpr Function kQuantizeEven{"quantize_even",
                                         Precision::kExact};  // (x, scale, zero point)
 inline constexpr Function kQuantizeAway{"quantize_away", Precision::kExact};

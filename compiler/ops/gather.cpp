@@ -11,6 +11,7 @@
 #include "compiler/ir/parallel_axes.h"
 #include "compiler/ir/shapes.h"
 #include "compiler/ir/view.h"
+#include "compiler/ops/concat.h"
 #include "compiler/ops/elementwise.h"
 #include "compiler/ops/functions.h"
 #include "compiler/ops/indices.h"
@@ -64,6 +65,24 @@ SharedRows split_gather(const Node& node, const fb::GatherT& params) {
     band.count = rows * repeats;
     return serialize_params(band);
   });
+}
+
+struct Run {
+  std::int64_t start = 0;
+  std::int64_t count = 0;
+  std::int64_t step = 1;
+};
+
+// Splits `positions` into runs, in each of which they are evenly spaced.
+std::vector<Run> runs_of(const Shape& positions) {
+  std::vector<Run> runs;
+  for (const std::int64_t position : positions) {
+    if (!runs.empty() && runs.back().count == 1) runs.back().step = position - runs.back().start;
+    if (runs.empty() || position != runs.back().start + runs.back().count * runs.back().step)
+      runs.push_back({position});
+    ++runs.back().count;
+  }
+  return runs;
 }
 
 }  // namespace
@@ -123,11 +142,28 @@ Value one_hot(Value indices, std::int64_t depth, std::int64_t axis, Value off, V
 }
 
 Value pick(Value x, std::size_t axis, const Shape& positions) {
-  const std::int64_t step = positions.size() > 1 ? positions[1] - positions[0] : 1;
-  const auto uneven = std::ranges::adjacent_find(
-      positions, [&](std::int64_t a, std::int64_t b) { return b - a != step; });
-  if (uneven == positions.end())
-    return slice(x, axis, positions.empty() ? 0 : positions[0], std::ssize(positions), step);
+  const std::vector<Run> runs = runs_of(positions);
+  const auto take = [&](const Run& run) { return slice(x, axis, run.start, run.count, run.step); };
+  if (runs.size() <= 1) return take(runs.empty() ? Run{} : runs[0]);
+  // A table has an entry for each position. That is little beside an image, and can be split into
+  // bands, but for one long signal it is as large as the signal.
+  const bool is_table_large = positions.size() > 128 && x->count() / x->shape()[axis] < 16;
+  if (is_table_large && runs.size() <= 4) {
+    Values parts;
+    std::ranges::transform(runs, std::back_inserter(parts), take);
+    return concat(parts, static_cast<std::int64_t>(axis));
+  }
+  const auto repeats_next = [&, next = std::int64_t{0}](const Run& run) mutable {
+    return run.start == next++ && run.step == 0 && run.count == runs[0].count;
+  };
+  if (is_table_large && std::ssize(runs) == x->shape()[axis] &&
+      std::ranges::all_of(runs, repeats_next)) {
+    Shape shape = x->shape();
+    const Value spread =
+        slice(unsqueeze(x, {static_cast<std::int64_t>(axis) + 1}), axis + 1, 0, runs[0].count, 0);
+    shape[axis] *= runs[0].count;
+    return reshape(spread, shape);
+  }
   const Value indices = x->graph->add_constant(Tensor::of(
       {std::ssize(positions)}, std::vector<std::int32_t>(positions.begin(), positions.end())));
   return gather(x, indices, static_cast<std::int64_t>(axis));

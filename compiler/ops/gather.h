@@ -56,7 +56,7 @@ Value gather_elements(Value table, Value indices, std::int64_t axis);
 Value one_hot(Value indices, std::int64_t depth, std::int64_t axis, Value off, Value on);
 
 // Returns the given `positions` of `x` along `axis`, in the order listed. The result is a slice if
-// the positions are evenly spaced, and a gather otherwise.
+// the positions are evenly spaced, copies if they are many and regular, and a gather otherwise.
 Value pick(Value x, std::size_t axis, const Shape& positions);
 
 }  // namespace ingot

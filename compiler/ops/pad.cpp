@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "compiler/ir/constants.h"
 #include "compiler/ir/parallel_axes.h"
 #include "compiler/ir/view.h"
 #include "compiler/ops/copy.h"
@@ -79,6 +80,27 @@ Value pad(Value x, const Shape& before, const Shape& after, Border border) {
     x = pick(x, axis, positions);
   }
   return x;
+}
+
+Value slice_or_zero(Value x, std::size_t axis, std::int64_t start, std::int64_t count,
+                    std::int64_t step) {
+  Shape before(x->rank());
+  Shape after(x->rank());
+  before[axis] = std::max<std::int64_t>(-start, 0);
+  after[axis] = std::max<std::int64_t>(start + (count - 1) * step + 1 - x->shape()[axis], 0);
+  return slice(pad(x, before, after, scalar(x, 0)), axis, start + before[axis], count, step);
+}
+
+Value dilate(Value x, std::size_t axis, std::int64_t factor, Value value) {
+  require(factor >= 1, "it has the dilation {}", factor);
+  if (factor == 1 || x->count() == 0) return x;
+  Shape after(x->rank() + 1);
+  after[axis + 1] = factor - 1;
+  const Value spaced =
+      pad(unsqueeze(x, {static_cast<std::int64_t>(axis) + 1}), Shape(after.size()), after, value);
+  Shape shape = x->shape();
+  shape[axis] *= factor;
+  return slice(reshape(spaced, shape), axis, 0, shape[axis] - factor + 1);
 }
 
 Attributes op::Pad::attributes() const { return {{"before", before}}; }

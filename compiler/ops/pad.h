@@ -38,4 +38,12 @@ enum class Border : std::uint8_t { kEdge, kReflect, kSymmetric, kWrap };
 // Pads each axis of `x` with its own elements, as `border` says. A negative amount crops instead.
 Value pad(Value x, const Shape& before, const Shape& after, Border border);
 
+// Takes `count` positions of `x` along `axis`, beginning at `start` and `step` apart, where `step`
+// is positive. A position outside `x` gives zero.
+Value slice_or_zero(Value x, std::size_t axis, std::int64_t start, std::int64_t count,
+                    std::int64_t step = 1);
+
+// Puts `factor` - 1 copies of the single element of `value` between neighbours along `axis`.
+Value dilate(Value x, std::size_t axis, std::int64_t factor, Value value);
+
 }  // namespace ingot

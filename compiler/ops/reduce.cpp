@@ -41,6 +41,15 @@ Value reduce_range(const Function& function, Value x, std::size_t first, std::si
   return x->graph->add(op::Reduce{function, first, end, last_of_ties}, {x}, {result, shape});
 }
 
+// Returns `x` in a type that has a kernel for `function`. Bytes are compared as int8, which keeps
+// their order, since a wider type would take four times the RAM.
+Value for_reduction(const Function& function, Value x) {
+  const bool compares = function.precision == Precision::kExact;
+  if (!compares || element_bytes(x->element()) != 1 || !x->graph->allows_format(2))
+    return widened(x);
+  return x->element() == Type::kBool ? bit_cast(x, Type::kInt8) : as_signed(x);
+}
+
 // Returns the result of reducing an empty set of elements, such as 0 for a sum.
 Value identity(const Function& function, Value x) {
   if (function == fn::kSum || function == fn::kProd) return scalar(x, function == fn::kSum ? 0 : 1);
@@ -93,11 +102,11 @@ Value reduce(const Function& function, Value x, const AxisList& axes, bool keeps
       std::size_t end = first;
       while (end < x->rank() && (is_reduced[end] || shape[end] == 1)) ++end;
       while (!is_reduced[end - 1]) --end;
-      result = widened(result);
+      result = for_reduction(function, result);
       result = reduce_range(function, result, first, end, result->element());
     }
   }
-  result = cast(result, x->element());
+  result = cast(x->element() == Type::kUint8 ? as_unsigned(result) : result, x->element());
   return keeps_axes ? result : squeeze(result, axes);
 }
 
@@ -105,8 +114,12 @@ Value find_extreme(const Function& function, Value x, std::int64_t axis, bool ke
                    bool last_of_ties) {
   const std::size_t at = resolve_axis(axis, x->rank());
   require(x->shape()[at] != 0, "it searches an empty axis");
-  const Value result = reduce_range(function, widened(x), at, at + 1, Type::kInt64, last_of_ties);
-  return keeps_axis ? result : squeeze(result, {axis});
+  // The kernels for bytes give int32, which is often the type that the model wants in the end.
+  x = for_reduction(function, x);
+  const Value result =
+      reduce_range(function, x, at, at + 1,
+                   x->element() == Type::kInt8 ? Type::kInt32 : Type::kInt64, last_of_ties);
+  return cast(keeps_axis ? result : squeeze(result, {axis}), Type::kInt64);
 }
 
 Value integer_reduce(const Function& function, Value x, const AxisList& axes, bool keeps_axes,
@@ -200,7 +213,7 @@ namespace ingot::spirv {
 
 MaybeRecipe recipe_of(const Request& request, const fb::Reduce& p) {
   const Constants lines = line_constants(p.outer(), p.count(), p.inner());
-  if (request.takes(Type::kInt8)) {
+  if (request.takes(Type::kInt8) && request.entry.function == fn::kSum.name) {
     return each_result(request, "accumulate",
                        lines + scaling_of(p.requantization()) +
                            Constants{{"kIsInt8", true},

@@ -23,6 +23,9 @@ std::span<const Pass> all_passes() {
       {kFuse, "multiply_pointwise", multiply_pointwise},
       {kFuse, "fuse_residuals", fuse_residuals},
       {kFuse, "fuse_activations", fuse_activations},
+      {kFuse, "shrink_repeated_constants", shrink_repeated_constants},
+      {kTune, "pad_channels", pad_channels,
+       [](const Target& target, bool /*for_shaders*/) { return !target.is_bare_metal(); }},
       {kTune, "fuse_chains", fuse_chains,
        [](const Target& target, bool for_shaders) { return target.has_caches() && !for_shaders; }},
   };

@@ -92,6 +92,13 @@ void multiply_pointwise(Graph& graph);
 // operations and may run after this one.
 void fuse_residuals(Graph& graph);
 
+// Replaces a large constant that repeats itself along some axes with one copy and a broadcast.
+void shrink_repeated_constants(Graph& graph);
+
+// Pads the input channels of an int8 convolution to a multiple of four, if its SIMD variant would
+// otherwise need many more taps.
+void pad_channels(Graph& graph);
+
 // Joins consecutive float elementwise functions of large tensors into one pass over memory. It runs
 // last, and only for CPUs with caches, because a chain has no shader and its kernel links the code
 // of every function that a chain can hold.

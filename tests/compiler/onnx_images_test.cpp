@@ -49,7 +49,8 @@ TEST_CASE("dequantise, compute, quantise runs on integer kernels") {
                           "Add(c, k) r = MaxPool<kernel_shape = [2, 2]>(a)") ==
         Names{"conv_i8", "pool_max_i8"});
   CHECK(quantized_kernels("r = Pad(d, pads, t)") == Names{"elementwise_lookup_8"});
-  CHECK(quantized_kernels("r = GlobalMaxPool(d)").at(2) == "reduce_max_i32");
+  CHECK(quantized_kernels("r = GlobalMaxPool(d)") ==
+        Names{"elementwise_lookup_8", "reduce_max_i8"});
   CHECK(quantized_kernels("g = Sigmoid(d) r = Mul(d, g)") == Names{"elementwise_lookup_8"});
   CHECK(quantized_kernels(
             "m = MaxPool<kernel_shape = [2, 2]>(d) r = AveragePool<kernel_shape = [2, 3]>(m)") ==
@@ -66,17 +67,20 @@ TEST_CASE("what has no integer form is computed in float32") {
 }
 
 TEST_CASE("align_corners reaches the last corner whatever the scale") {
-  Loaded loaded(compile_file(model(R"(g (float[1,4] x) => (float[1,2] y) <float[2] s = {1, 0.6}> {
-    y = Resize<mode = "linear", coordinate_transformation_mode = "align_corners">(x, s, s) })")));
-  CHECK(loaded.run({Tensor::of<float>({1, 4}, {1, 2, 3, 4})})[0] ==
-        Tensor::of<float>({1, 2}, {1, 4}));
+  for (const std::string mode : {"linear", "cubic"}) {
+    Loaded loaded(compile_file(model(R"(g (float[1,4] x) => (float[1,2] y) <float[2] s = {1, 0.6}> {
+      y = Resize<mode = ")" + mode + R"(",
+                 coordinate_transformation_mode = "align_corners">(x, s, s) })")));
+    CHECK(loaded.run({Tensor::of<float>({1, 4}, {1, 2, 3, 4})})[0] ==
+          Tensor::of<float>({1, 2}, {1, 4}));
+  }
 }
 
 TEST_CASE("what an image operator cannot honour is refused by the node's name") {
-  const Bytes file = model(R"(g (float[1,2,4,4] x, float[1,1,2,2,2] v, float[2,2,3,3] w)
+  const Bytes file = model(R"(g (float[1,2,4,4] x, float[1,1,2,2,2,2] v, float[2,2,3,3] w)
       => (float[1] a, float[1] b, float[1] c, float[1] d, float[1] e, int64[1] i, float[1] h)
       <float[4] up = {1, 1, 2, 2}> {
-    a = Resize<mode = "cubic">(x, up, up)
+    a = Resize<mode = "area">(x, up, up)
     b = Conv(v, v)
     c = Conv<group = 2>(x, w)
     d = Conv<strides = [0, 1]>(x, w)
@@ -85,7 +89,7 @@ TEST_CASE("what an image operator cannot honour is refused by the node's name") 
     h = AveragePool<kernel_shape = [2, 2], auto_pad = "SOME">(x) })");
   check_mentions(
       error_of([&] { compile_file(file); }),
-      {"Resize 'a': mode 'cubic'", "Conv 'b': its operand [1, 1, 2, 2, 2]",
+      {"Resize 'a': mode 'area'", "Conv 'b': its operand [1, 1, 2, 2, 2, 2]",
        "Conv 'c': 2 filters of 2 channels", "Conv 'd': a window of 3 taps with stride 0",
        "Conv 'e': its window spans 7", "MaxPool 'f': one of its windows lies wholly on the padding",
        "AveragePool 'h': auto_pad 'SOME'"});

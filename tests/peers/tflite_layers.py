@@ -43,6 +43,9 @@ def check_coverage(agreed):
     """
     listed = imported_operators()
     checked = set().union(*agreed.values())
+    # The operators that need a newer peer are compared with LiteRT there.
+    newer = (ROOT / "tests/python/tflite_operators_test.py").read_text()
+    checked |= listed & set(re.findall(r'"([A-Z][A-Z0-9_]+)"', newer))
     for name in sorted(listed ^ checked):
         print(f"FAIL {name}: " + ("it was not checked" if name in listed else "no table has it"))
     counts = ", ".join(f"{len(agreed[dtype])} in {dtype}" for dtype in sorted(agreed))

@@ -68,7 +68,7 @@ class Versions(UserTest):
             history[f"{entry.domain}.{entry.name}".lstrip(".")].append(entry.since_version)
         for name, *numbers in found:
             first, latest, last_opset = map(int, numbers)
-            versions = [1] if name.startswith("com.microsoft.") else history[name]
+            versions = history[name] or [1]  # ONNX lacks ONNX Runtime's own operators.
             known = [version for version in versions if version <= last_opset]
             with self.subTest(name):
                 self.assertEqual((first, latest), (1 if name in EARLY else min(known), max(known)))

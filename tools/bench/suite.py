@@ -57,6 +57,15 @@ def from_corpus(name: str, folder: Path) -> Case:
     return Case(model, feeds, shapes=meta.get("shapes", {}), constants=meta.get("constants", {}))
 
 
+def dynamically_quantized(make: Callable[[Path], Case], folder: Path) -> Case:
+    """Makes a case of what ONNX Runtime's `quantize_dynamic` makes of a float network."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    case = make(folder)
+    quantize_dynamic(case.model, case.model)
+    return Case(case.model, case.feeds)
+
+
 def mini_lm(folder: Path) -> Case:
     from huggingface_hub import hf_hub_download
 
@@ -109,6 +118,7 @@ MODELS: dict[str, Maker] = {
     "UltraFace": partial(from_corpus, "vision-ultraface"),
     "BlazeFace": partial(from_corpus, "vision-blazeface-fp16"),
     "MobileNetV2": mobilenet_v2,
+    "MobileNetV2, dynamic int8": partial(dynamically_quantized, mobilenet_v2),
     "ResNet-18": resnet_18,
     "small transformer": partial(from_corpus, "sequence-transformer-dynamo"),
     "Silero VAD": partial(from_corpus, "sequence-silero-vad"),

@@ -15,9 +15,11 @@ constexpr int kWrongCall = 2;
 
 void add_inspect(CLI::App& parent) {
   const auto [app, command] = add_command<InspectCommand>(
-      parent, "inspect", "Show a plan's sizes, inputs, outputs and steps",
-      "ingot inspect model.plan --board netduinoplus2 --html report.html");
-  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+      parent, "inspect",
+      "Show a plan's sizes and steps, or a model's operators and what stops it compiling",
+      "ingot inspect model.plan --board netduinoplus2 --html report.html\n  ingot inspect "
+      "model.onnx");
+  add_path(app, "file", "FILE", command.file, "The plan, or an ONNX or TFLite model")->required();
   app.add_flag("--json", command.json, "Print JSON");
   add_path(app, "--html", "FILE", command.html,
            "Also write a page with the arena, the flash and the tile maps");
@@ -25,6 +27,11 @@ void add_inspect(CLI::App& parent) {
       app, "--board", board_names(),
       [&name = command.board](std::size_t i) { name = board_names()[i]; },
       "Tell whether it fits this board, and fail if not");
+  CLI::App& for_models = *app.add_option_group("For a model");
+  add_model_options(for_models, command.options);
+  for_models.callback([&for_models, &is_given = command.has_model_options] {
+    is_given = for_models.count_all() != 0;
+  });
 }
 
 void add_run(CLI::App& parent) {

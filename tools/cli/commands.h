@@ -27,7 +27,9 @@ struct CompileCommand {
 };
 
 struct InspectCommand {
-  std::filesystem::path plan;
+  std::filesystem::path file;  // A plan or a model.
+  CompileOptions options;
+  bool has_model_options = false;
   std::filesystem::path html;
   std::string board;
   bool json = false;

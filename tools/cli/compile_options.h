@@ -7,6 +7,27 @@
 
 namespace ingot::tools {
 
+// Adds the options that say how to read a model, which `ingot inspect` takes too.
+inline void add_model_options(CLI::App& app, CompileOptions& options) {
+  app.add_option("--signature", options.import.signature,
+                 "Take this signature of a TFLite file (default: serving_default, or the only one)")
+      ->type_name("NAME")
+      ->check(not_empty());
+  add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
+  add_repeated(app, "--constant", "NAME=VALUE|FILE", options, add_constant,
+               "Pin an input to a number, a list such as 1,2,3, or a .npy file");
+  add_repeated(
+      app, "--input", "TENSOR", options,
+      [](CompileOptions& to, std::string_view name) { to.import.inputs.emplace_back(name); },
+      "Make these tensors inputs and drop what precedes them");
+  add_repeated(
+      app, "--output", "TENSOR", options,
+      [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
+      "Make these tensors the outputs and drop what follows");
+  app.add_flag("--float32", options.import.computes_in_float32,
+               "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
+}
+
 inline void add_compile(CLI::App& parent) {
   const auto [app, command] = add_command<CompileCommand>(
       parent, "compile", "Compile an ONNX or TFLite model into a plan",
@@ -44,17 +65,7 @@ inline void add_compile(CLI::App& parent) {
          "Pass a matmul's operands through shared memory, which suits desktop GPUs")
       ->needs(vulkan);
 
-  app.add_option("--signature", options.import.signature,
-                 "Take this signature of a TFLite file (default: serving_default, or the only one)")
-      ->type_name("NAME")
-      ->check(not_empty());
-  add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
-  add_repeated(app, "--constant", "NAME=VALUE|FILE", options, add_constant,
-               "Pin an input to a number, a list such as 1,2,3, or a .npy file");
-  add_repeated(
-      app, "--output", "TENSOR", options,
-      [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
-      "Make these tensors the outputs and drop what follows");
+  add_model_options(app, options);
   add_repeated(app, "--state", "OUTPUT=INPUT", options, add_state,
                "Feed an output back as state; neither is then an input or output of the plan");
   add_repeated(app, "--meta", "KEY=VALUE", options, add_metadata,
@@ -82,8 +93,6 @@ inline void add_compile(CLI::App& parent) {
                  "Use only the format and the kernels that all firmware of this format has")
       ->type_name("N")
       ->check(between(1, 1e9));
-  app.add_flag("--float32", options.import.computes_in_float32,
-               "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
   auto* camera =
       app.add_option("--camera", command.cameras,
                      "Make this float image input take uint8 pixels with the channels last")

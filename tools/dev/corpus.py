@@ -15,6 +15,7 @@ RELEASED_MONITOR = ROOT / "build/released/build/bin/ingot-monitor"
 ALL: list[str] = []
 SMALL = ["core-*", "tiny-*-int8", "sequence-micro-wake-word-int8"]
 FAULTS = ["--corpus", "../shared/cases", "fault-*"]
+IMPORTS = ["--corpus", "../shared/cases", "import-*"]
 # The options of `ingot compile`, those of `ingot run`, and the cases.
 RUNS = [
     ("--vulkan", "--backend vulkan", ALL),
@@ -45,6 +46,9 @@ RUNS = [
     ("--target host", "--isa portable", FAULTS),
     ("--vulkan", "--backend vulkan", FAULTS),
     ("--target cortex-m4", "--board mps2-an386", FAULTS),
+    ("", "", IMPORTS),  # With no options, the checker also holds the cases to their limits.
+    ("--vulkan", "--backend vulkan", IMPORTS),
+    ("--target cortex-m4", "--board mps2-an386", IMPORTS),
 ]
 
 
@@ -72,8 +76,9 @@ def add_corpus(checks: Checks) -> None:
     for compile_options, run_options, cases in RUNS + on_each_isa:
         is_released = str(RELEASED_MONITOR) in run_options
         where = "the released runtime" if is_released else run_options
-        name = f"{'fault cases' if cases is FAULTS else 'corpus'}: {compile_options}, on {where}"
+        kind = f"cases {cases[-1]}" if "--corpus" in cases else "corpus"
+        name = f"{kind}: {compile_options}, on {where}" if where else kind
         command = [CHECK_CORPUS, "--ingot", ".ci/strict_ingot.py", *cases]
-        command += [f"--compile={compile_options}", f"--run={run_options}"]
+        command += [f"--compile={compile_options}", f"--run={run_options}"] if where else []
         needs = [*everything, *([released] if is_released else [])]
         checks.add(Job(name, command, needs, cost=10 if cases else 200))

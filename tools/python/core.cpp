@@ -104,6 +104,7 @@ void bind_compiler(nb::module_& module) {
       .def_rw("signature", &ImportOptions::signature)
       .def_rw("shapes", &ImportOptions::shapes)
       .def_rw("constants", &ImportOptions::constants)
+      .def_rw("inputs", &ImportOptions::inputs)
       .def_rw("outputs", &ImportOptions::outputs)
       .def_rw("states", &ImportOptions::states)
       .def_rw("float32", &ImportOptions::computes_in_float32)

@@ -7,6 +7,7 @@
 #include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
 #include "tools/report/instructions.h"
+#include "tools/report/model.h"
 #include "tools/report/report.h"
 #include "tools/report/timings.h"
 #include "tools/report/tuning.h"
@@ -94,6 +95,26 @@ std::string to_json(const Report& report) {
   if (const auto count = estimate_instructions(plan)) json["estimated_instructions"] = *count;
   if (report.fit) json["fits"] = report.fit->faults.empty();
   return dump(json);
+}
+
+std::string to_json(const ModelSummary& summary) {
+  const auto ports = [](const std::vector<ModelSummary::Port>& list) {
+    return array_of(list.size(), [&](std::size_t i) -> Json {
+      return {{"name", list[i].name}, {"alias", list[i].alias}, {"type", list[i].type}};
+    });
+  };
+  return dump({{"model", summary.format},
+               {"signatures", summary.signatures},
+               {"inputs", ports(summary.inputs)},
+               {"outputs", ports(summary.outputs)},
+               {"operators", count_operators(summary)},
+               {"nodes", array_of(summary.nodes.size(),
+                                  [&](std::size_t i) -> Json {
+                                    return {{"operator", summary.nodes[i].op},
+                                            {"outputs", ports(summary.nodes[i].outputs)}};
+                                  })},
+               {"is_supported", summary.obstacles.empty()},
+               {"obstacles", summary.obstacles}});
 }
 
 std::string to_json(std::span<const Dumped> results) {

@@ -5,6 +5,10 @@
 
 #include <string>
 
+namespace ingot {
+struct ModelSummary;
+}
+
 namespace ingot::tools {
 
 struct Dumped;
@@ -12,6 +16,7 @@ struct Report;
 struct Timings;
 
 std::string to_json(const Report& report);
+std::string to_json(const ModelSummary& summary);
 std::string to_json(std::span<const Dumped> results);
 std::string to_json(const Plan& plan, const Timings& timings);
 

@@ -1,4 +1,5 @@
 // Imports ONNX's matrix products, reductions and softmax operators.
+#include "base/rounding.h"
 #include "compiler/import/onnx/operators.h"
 
 namespace ingot::onnx {
@@ -32,8 +33,46 @@ Outputs product(Call& call) {
   require(a->shape().back() == b->shape()[b->rank() > 1 ? b->rank() - 2 : 0],
           "cannot multiply {} by {}", to_string(a->shape()), to_string(b->shape()));
   if (b->rank() == 1) return reduce(fn::kSum, multiply(a, b), {-1}, false);
-  const Value left = unsqueeze(a, {-1});
-  return reduce(fn::kSum, multiply(left, a->rank() > 1 ? unsqueeze(b, {-3}) : b), {-2}, false);
+  // Only a few terms of each sum are held in RAM at a time.
+  constexpr std::int64_t kLeastTerms = 4;
+  constexpr std::int64_t kMostParts = 64;
+  const std::int64_t depth = a->shape().back();
+  const std::int64_t each = std::max(kLeastTerms, divide_up(depth, kMostParts));
+  Value total = nullptr;
+  for (std::int64_t first = 0; first < depth || total == nullptr; first += each) {
+    const std::int64_t count = std::min(each, depth - first);
+    const Value left = unsqueeze(slice(a, a->rank() - 1, first, count), {-1});
+    const Value right = slice(b, b->rank() - 2, first, count);
+    const Value sums = reduce(
+        fn::kSum, multiply(left, a->rank() > 1 ? unsqueeze(right, {-3}) : right), {-2}, false);
+    total = total != nullptr ? add(total, sums) : sums;
+  }
+  return total;
+}
+
+// Imports GroupedMatMul, a mixture of experts. It multiplies by every group's weights and picks the
+// results, unless that is more work than picking the weights for each selection.
+Outputs grouped_matmul(Call& call) {
+  const Value groups = call[2];
+  require(call[0]->rank() == 2 && call[1]->rank() == 3 && groups->rank() == 2 &&
+              groups->shape()[0] == call[0]->shape()[0],
+          "its tokens {}, weights {} and indices {} do not fit", to_string(call[0]->shape()),
+          to_string(call[1]->shape()), to_string(groups->shape()));
+  const op::Matmul options{.b_is_transposed = call.flag("transB")};
+  const std::int64_t selections = groups->shape()[1];
+  Value result = nullptr;
+  if (groups->count() != 0 && groups->count() < call[1]->shape()[0]) {
+    Values rows;
+    for (std::int64_t i = 0; i < groups->count(); ++i) {
+      const Value weights = gather(call[1], slice(reshape(groups, {-1}), 0, i, 1), 0, 0, false);
+      rows.push_back(matmul(slice(call[0], 0, i / selections, 1), weights, nullptr, options));
+    }
+    result = reshape(concat(rows, 0), {-1, selections, rows[0]->shape().back()});
+  } else {
+    result = gather(transpose(matmul(call[0], call[1], nullptr, options), AxisOrder{1, 0, 2}),
+                    groups, 1, 1, false);
+  }
+  return call.optional(3) != nullptr ? add(result, gather(call[3], groups, 0, 0, false)) : result;
 }
 
 AxisList reduced_axes(Call& call) {
@@ -85,6 +124,25 @@ Outputs running(Call& call) {
                   {call.flag("exclusive"), call.flag("reverse")});
 }
 
+// Imports LogCumSumExp as a parallel prefix sum: each round joins every element with the one twice
+// as far before it as in the last round. Subtracting one maximum instead would lose early prefixes.
+Outputs running_log_sum_exp(Call& call) {
+  Value x = widened(call[0]);
+  const std::size_t axis = resolve_axis(call.integer("axis", 0), x->rank());
+  const std::int64_t extent = x->shape()[axis];
+  for (std::int64_t distance = 1; distance < extent; distance *= 2) {
+    const Value a = slice(x, axis, 0, extent - distance);
+    const Value b = slice(x, axis, distance, extent - distance);
+    // Equal operands may be infinite, and their difference would then be NaN.
+    const Value gap = select(elementwise(fn::kEqual, {a, b}), scalar(x, 0),
+                             elementwise(fn::kAbs, {subtract(a, b)}));
+    const Value excess = elementwise(fn::kLog, {add(elementwise(fn::kExp, {negate(gap)}), scalar(x, 1))});
+    x = concat({slice(x, axis, 0, distance), add(elementwise(fn::kMax, {a, b}), excess)},
+               static_cast<std::int64_t>(axis));
+  }
+  return cast(x, call[0]->element());
+}
+
 Value plain_softmax(Value x, std::int64_t axis) { return softmax(x, axis); }
 Value log_softmax(Value x, std::int64_t axis) { return softmax(x, axis, true); }
 
@@ -110,9 +168,11 @@ constexpr Operator kAlgebraOperators[] = {
     {"CumProd", running<fn::kProd>, "a constant axis"},
     {"CumSum", running<fn::kSum>, "a constant axis"},
     {"Gemm", gemm, "float32"},
+    {"GroupedMatMul", grouped_matmul, "float32"},
     {"Hardmax", along_axis<hardmax>},
+    {"LogCumSumExp", running_log_sum_exp},
     {"LogSoftmax", along_axis<log_softmax>},
-    {"MatMul", product, "float32; int32 and int64 hold every term in RAM"},
+    {"MatMul", product, "float32, int32 and int64"},
     {"ReduceL1",
      [](Call& c) -> Outputs { return reduce_operand(c, fn::kSum, elementwise(fn::kAbs, {c[0]})); }},
     {"ReduceL2", [](Call& c) -> Outputs { return function_of_sum(c, fn::kSqrt, true); }},

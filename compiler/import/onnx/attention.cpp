@@ -1,5 +1,7 @@
 // Imports ONNX's transformer operators: attention, linear attention, rotary embedding and causal
 // convolution.
+#include "compiler/import/onnx/attention.h"
+
 #include <cmath>
 
 #include "compiler/import/onnx/images.h"
@@ -10,20 +12,6 @@ namespace ingot::onnx {
 namespace {
 
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
-
-// Converts `x` from [batch, length, heads * size] to [batch, heads, length, size]. `join_heads` is
-// the inverse.
-Value split_heads(Value x, std::int64_t heads) {
-  require(x->rank() == 3 && heads >= 1 && x->shape()[2] % heads == 0,
-          "its operand {} does not split into {} heads", to_string(x->shape()), heads);
-  const Shape& s = x->shape();
-  return transpose(reshape(x, {s[0], s[1], heads, s[2] / heads}), AxisList{0, 2, 1, 3});
-}
-
-Value join_heads(Value x) {
-  const Shape& s = x->shape();
-  return reshape(transpose(x, AxisList{0, 2, 1, 3}), {s[0], s[2], s[1] * s[3]});
-}
 
 Value with_heads(Call& call, Value x, std::string_view attribute) {
   const std::int64_t heads = call.integer(attribute, 0);
@@ -69,11 +57,7 @@ Value attention_bias(Call& call, Value scores, std::int64_t past) {
   }
   require(!call.flag("is_causal") || call.optional(6) == nullptr,
           "runtimes disagree on is_causal with nonpad_kv_seqlen; give it a mask instead");
-  if (call.flag("is_causal")) {
-    const Value rows = unsqueeze(positions(graph, scores->shape()[2]), {1});
-    apply(elementwise(fn::kLessEqual, {positions(graph, keys),
-                                       add(rows, scalar(rows, static_cast<double>(past)))}));
-  }
+  if (call.flag("is_causal")) apply(is_causally_visible(scores, past));
   if (const Value lengths = call.optional(6))
     apply(elementwise(fn::kLess, {positions(graph, keys), reshape(lengths, {-1, 1, 1, 1})}));
   return bias;
@@ -110,7 +94,9 @@ Outputs attention(Call& call) {
   const Value bias =
       attention_bias(call, raw, call.optional(4) != nullptr ? call[4]->shape()[2] : 0);
   const Value masked = bias != nullptr ? add(capped, broadcast_to(bias, raw->shape())) : capped;
-  const Values stages{raw, capped, masked, weigh_keys(masked, bias)};
+  // A causal mask alone leaves every query a key.
+  const bool may_mask_all = call.optional(3) != nullptr || call.optional(6) != nullptr;
+  const Values stages{raw, capped, masked, weigh_keys(masked, may_mask_all ? bias : nullptr)};
   const std::int64_t shown = call.integer("qk_matmul_output_mode", 0);
   require(shown >= 0 && shown < std::ssize(stages), "qk_matmul_output_mode {} is not supported",
           shown);
@@ -156,10 +142,21 @@ Outputs rotary_embedding(Call& call) {
 // added, after subtracting what the matrix already predicts (delta rules).
 Outputs linear_attention(Call& call) {
   call.ignore("chunk_size");  // The chunk size is only a hint for training.
-  const std::int64_t heads = call.integer("kv_num_heads", 0);
-  const Value query = with_heads(call, call[0], "q_num_heads");
-  const Value keys = split_heads(call[1], heads);
+  const std::int64_t key_heads = call.integer("kv_num_heads", 0);
+  const std::int64_t value_heads = call.integer("v_num_heads", 0);
+  const std::int64_t heads = value_heads != 0 ? value_heads : key_heads;
   const Value values = split_heads(call[2], heads);
+  // With heads of their own, the values share each head of the keys and of the queries.
+  const auto shared = [&](Value x) {
+    if (value_heads == 0) return x;
+    const Shape& s = x->shape();
+    require(s[1] == key_heads && heads % key_heads == 0, "{} value heads cannot share {} heads",
+            heads, s[1]);
+    return reshape(broadcast_to(unsqueeze(x, {2}), {s[0], s[1], heads / s[1], s[2], s[3]}),
+                   {s[0], heads, s[2], s[3]});
+  };
+  const Value keys = shared(split_heads(call[1], key_heads));
+  const Value query = shared(with_heads(call, call[0], "q_num_heads"));
   const std::string rule = call.text("update_rule", "gated_delta");
   require(rule == "linear" || rule == "gated" || rule == "delta" || rule == "gated_delta",
           "the rule '{}' is not supported", rule);
@@ -174,6 +171,7 @@ Outputs linear_attention(Call& call) {
   Value memory = broadcast_to(call.optional(3) != nullptr ? call[3] : scalar(query, 0),
                               {keys->shape()[0], heads, keys->shape()[3], values->shape()[3]});
   Values outputs;
+  Values memories;
   for (std::int64_t time = 0; time < query->shape()[2]; ++time) {
     check_unrolling(time + 1);
     const auto now = [&](Value x) { return slice(x, 2, time, 1); };
@@ -185,8 +183,11 @@ Outputs linear_attention(Call& call) {
     }
     memory = add(memory, multiply(swap_last_axes(now(keys)), update));
     outputs.push_back(grouped_product(now(scaled), memory, false));
+    memories.push_back(memory);
   }
-  return Values{join_heads(concat(outputs, 2)), memory};
+  Values results{join_heads(concat(outputs, 2)), memory};
+  if (call.output_count() > 2) results.push_back(stack(memories, 1));
+  return results;
 }
 
 Outputs causal_convolution(Call& call) {
@@ -220,6 +221,27 @@ constexpr Operator kAttentionOperators[] = {
 };
 
 }  // namespace
+
+Value split_heads(Value x, std::int64_t heads) {
+  require(x->rank() == 3 && heads >= 1 && x->shape()[2] % heads == 0,
+          "its operand {} does not split into {} heads", to_string(x->shape()), heads);
+  const Shape& s = x->shape();
+  return transpose(reshape(x, {s[0], s[1], heads, s[2] / heads}), AxisList{0, 2, 1, 3});
+}
+
+Value join_heads(Value x) {
+  const Shape& s = x->shape();
+  return reshape(transpose(x, AxisList{0, 2, 1, 3}), {s[0], s[2], s[1] * s[3]});
+}
+
+Value is_causally_visible(Value scores, std::int64_t past) {
+  Graph& graph = *scores->graph;
+  const Value rows = unsqueeze(positions(graph, scores->shape()[2]), {1});
+  const Value last_seen = add(rows, scalar(rows, static_cast<double>(past)));
+  const std::int64_t keys = scores->shape()[3];
+  return elementwise(fn::kLessEqual,
+                     {positions(graph, keys), unfolded(last_seen, rows->count() * keys)});
+}
 
 std::span<const Operator> attention_operators() { return kAttentionOperators; }
 

@@ -3,6 +3,7 @@
 #include "compiler/import/onnx/bags.h"
 
 #include "compiler/import/onnx/loop_pattern.h"
+#include "compiler/import/onnx/sequences.h"
 
 namespace ingot::onnx {
 namespace {
@@ -174,12 +175,11 @@ std::optional<Outputs> from_dynamo(const Bindings& found, const BagMode& mode,
       (found.contains("padding") && (!bags.padding_index || none == nullptr || none->count() != 0 ||
                                      !are_same(found.value("indices"), from.indices))))
     return std::nullopt;
-  Outputs outputs =
-      Values{found.value("count"),
-             cast(reduce_bags(from, offsets, bags, found.contains("total")), rows->element())};
-  if (sequence_is_first) std::swap(outputs.values[0], outputs.values[1]);
-  outputs.sequence = sequence_is_first ? 0 : 1;
-  return outputs;
+  const Value joined =
+      cast(reduce_bags(from, offsets, bags, found.contains("total")), rows->element());
+  const Value sequence = sequence_of(*rows->graph, {joined}, Sequence::Form::kJoined);
+  const Value count = found.value("count");
+  return sequence_is_first ? Values{sequence, count} : Values{count, sequence};
 }
 
 }  // namespace
@@ -193,7 +193,7 @@ std::optional<Outputs> recognize_bags(const Call& loop, const Subgraph& body) {
          {with(kPaddedRow, "REDUCE", mode.reduction), with(kPlainRow, "FULL", mode.full_bag)}) {
       const std::string dynamo = with(kDynamoLoop, "ROW", row);
       if (const auto found = term.match(dynamo))
-        return from_dynamo(*found, mode, loop.context().is_sequence(loop.node().inputs[2]));
+        return from_dynamo(*found, mode, is_sequence(loop.optional(2)));
     }
   }
   return std::nullopt;

@@ -1,8 +1,10 @@
 // Implements `Call`, which gives an operator's import function checked access to a node's inputs
-// and attributes.
+// and attributes, and merges the tables of operators into one map.
 #include <cmath>
 
+#include <algorithm>
 #include "compiler/import/onnx/operators.h"
+#include "compiler/import/onnx/versions.h"
 
 namespace ingot::onnx {
 
@@ -19,10 +21,10 @@ Values Call::inputs() const {
 
 Tensor Call::constant(std::size_t index) const {
   const Value input = (*this)[index];
-  require(input->is_constant(),
-          "its input '{}' must be known at compile time; if it comes from an input of the model, "
-          "pin that with --constant",
-          node_.inputs[index]);
+  if (!input->is_constant()) {
+    fail("its input '{}' must be known at compile time; {}", node_.inputs[index],
+         advise_pinning(input));
+  }
   return input->tensor();
 }
 
@@ -61,6 +63,45 @@ void Call::check_all_attributes_taken() const {
     require(taken_.contains(attribute.first), "its attribute '{}' is not supported",
             attribute.first);
   }
+}
+
+Values Call::run(const Subgraph& subgraph, const Values& arguments) {
+  Values results = context_.run(subgraph, arguments);
+  require(std::ranges::count(results, nullptr) == 0, "it needs a node that is not supported");
+  graph_.set_name(node_.name);
+  return results;
+}
+
+Values Call::as(std::string_view op, Values inputs) {
+  const NodeDefinition plain{.op = std::string(op),
+                             .opset = kNewestOpset,
+                             .name = node_.name,
+                             .inputs = std::vector(inputs.size(), node_.name),
+                             .outputs = {node_.name},
+                             .attributes = node_.attributes};
+  Call inner(plain, std::move(inputs), graph_, context_);
+  Values results = all_operators().at(op).import(inner).values;
+  taken_.merge(inner.taken_);
+  return results;
+}
+
+const std::map<std::string_view, Operator>& all_operators() {
+  static const auto kByName = [] {
+    std::map<std::string_view, Operator> by_name;
+    for (const auto table :
+         {elementwise_operators(), shape_operators(),          algebra_operators(),
+          einsum_operators(),      normalization_operators(),  image_operators(),
+          resize_operators(),      quantized_operators(),      integer_operators(),
+          indexing_operators(),    patch_operators(),          table_operators(),
+          attention_operators(),   recurrent_operators(),      control_operators(),
+          ml_operators(),          linear_operators(),         tree_operators(),
+          sequence_operators(),    sampling_operators(),       packing_operators(),
+          fused_operators(),       fused_attention_operators()}) {
+      for (const Operator& entry : table) by_name.emplace(entry.name, entry);
+    }
+    return by_name;
+  }();
+  return kByName;
 }
 
 }  // namespace ingot::onnx

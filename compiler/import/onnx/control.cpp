@@ -4,31 +4,32 @@
 
 #include "compiler/import/onnx/bags.h"
 #include "compiler/import/onnx/operators.h"
+#include "compiler/import/onnx/sequences.h"
 #include "compiler/import/unroll.h"
 
 namespace ingot::onnx {
 namespace {
 
-Values run(Call& call, const Subgraph& subgraph, const Values& arguments) {
-  Values results = call.context().run(subgraph, arguments);
-  require(std::ranges::count(results, nullptr) == 0, "it needs a node that is not supported");
-  call.graph().set_name(call.node().name);
-  return results;
-}
-
 // Returns the value of the one-element tensor `x`. Throws with `complaint` if `x` is not a
 // compile-time constant.
 double known(Value x, std::string_view complaint) {
-  require(x->is_constant(), "{}; {}", complaint, advise_pinning(x));
+  if (!x->is_constant()) fail("{}; {}", complaint, advise_pinning(x));
   require(x->count() == 1, "its condition or count is {}, not one element", to_string(x->shape()));
   return x->tensor().numbers()[0];
+}
+
+// Stacks the values that one scan output took in the turns of a loop.
+Value stack_turns(const Values& parts, std::int64_t axis) {
+  require(!parts.empty(), "it never runs, so its outputs have no shape");
+  require(std::ranges::none_of(parts, is_sequence), "one of its scan outputs is a sequence");
+  return stack(parts, axis);
 }
 
 Outputs branch(Call& call) {
   const Subgraph& if_true = call.subgraph("then_branch");
   const Subgraph& if_false = call.subgraph("else_branch");
-  return run(call, known(call[0], "its condition depends on the data") != 0 ? if_true : if_false,
-             {});
+  return call.run(known(call[0], "its condition depends on the data") != 0 ? if_true : if_false,
+                  {});
 }
 
 Outputs loop(Call& call) {
@@ -39,11 +40,7 @@ Outputs loop(Call& call) {
   if (std::optional<Outputs> bags = recognize_bags(call, body)) return *std::move(bags);
 
   Values state;
-  for (std::size_t i = 2; i < 2 + carried; ++i) {
-    require(!call.context().is_sequence(call.node().inputs[i]),
-            "it cannot be unrolled: it builds a sequence, and is no embedding bag");
-    state.push_back(call[i]);
-  }
+  for (std::size_t i = 2; i < 2 + carried; ++i) state.push_back(call[i]);
   constexpr std::string_view kDependsOnData =
       "it cannot be unrolled: how often it runs depends on the data";
   const double most = call.optional(0) != nullptr ? known(call[0], kDependsOnData) : 0x1p63;
@@ -58,15 +55,12 @@ Outputs loop(Call& call) {
     check_unrolling(turn + 1);
     Values arguments{scalar(call.graph(), Type::kInt64, static_cast<double>(turn)), goes_on};
     arguments.insert(arguments.end(), state.begin(), state.end());
-    const Values results = run(call, body, arguments);
+    const Values results = call.run(body, arguments);
     goes_on = results[0];
     std::copy_n(results.begin() + 1, carried, state.begin());
     for (std::size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(results[1 + carried + i]);
   }
-  for (const Values& parts : scanned) {
-    require(!parts.empty(), "it never runs, so its outputs have no shape");
-    state.push_back(stack(parts, 0));
-  }
+  for (const Values& parts : scanned) state.push_back(stack_turns(parts, 0));
   return state;
 }
 
@@ -112,14 +106,14 @@ Values scan_once(Call& call, const Values& inputs) {
       const std::int64_t at = in.backwards[i] != 0 ? length - 1 - turn : turn;
       state[carried + i] = squeeze(slice(sequence, axis_of(i), at, 1), {in.axes[i]});
     }
-    const Values results = run(call, body, state);
+    const Values results = call.run(body, state);
     std::copy_n(results.begin(), carried, state.begin());
     for (std::size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(results[carried + i]);
   }
   state.resize(carried);
   for (std::size_t i = 0; i < scanned.size(); ++i) {
     if (out.backwards[i] != 0) std::ranges::reverse(scanned[i]);
-    state.push_back(stack(scanned[i], out.axes[i]));
+    state.push_back(stack_turns(scanned[i], out.axes[i]));
   }
   return state;
 }
@@ -138,31 +132,14 @@ Outputs scan(Call& call) {
     for (std::size_t i = 0; i < results.size(); ++i) batches[i].push_back(results[i]);
   }
   Values outputs;
-  for (const Values& parts : batches) outputs.push_back(stack(parts, 0));
+  for (const Values& parts : batches) outputs.push_back(stack_turns(parts, 0));
   return outputs;
-}
-
-Outputs empty_sequence(Call& call) {
-  call.ignore("dtype");
-  Outputs outputs = positions(call.graph(), 0);
-  outputs.sequence = 0;
-  return outputs;
-}
-
-Outputs joined_sequence(Call& call) {
-  const Value joined = call[0];
-  require(call.context().is_sequence(call.node().inputs[0]) && joined->count() != 0 &&
-              call.get<std::int64_t>("axis") == 0 && !call.flag("new_axis"),
-          "sequences are supported only in an embedding bag");
-  return joined;
 }
 
 constexpr Operator kControlOperators[] = {
-    {"ConcatFromSequence", joined_sequence, "only in an embedding bag"},
     {"If", branch, "a constant condition"},
-    {"Loop", loop, "a constant number of turns, or an embedding bag"},
+    {"Loop", loop, "a constant number of turns, or an embedding bag", true},
     {"Scan", scan},
-    {"SequenceEmpty", empty_sequence, "only in an embedding bag"},
 };
 
 }  // namespace

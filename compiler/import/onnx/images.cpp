@@ -5,35 +5,42 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler/import/volumes.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {
 
-// Reads the attribute `name`, which has `each` numbers for every spatial axis of `x`, and returns
-// it as a list for two spatial axes. `neutral` is the default, and also fills in the missing row
-// axis of a 1-D image.
-Shape for_two_axes(Call& call, std::string_view name, Value x, std::int64_t neutral,
-                   std::size_t each = 1) {
-  const std::size_t axes = x->rank() - 2;
-  Shape list = call.find<Shape>(name).value_or(Shape());
-  if (list.empty()) list.assign(axes * each, neutral);
-  require(list.size() == axes * each, "its {} {} do not fit the shape {}", name, to_string(list),
+void check_spatial_axes(Value x) {
+  require(x->rank() >= 3 && x->rank() <= 5,
+          "its operand {} is not supported; batches of 1-D, 2-D and 3-D images are",
           to_string(x->shape()));
-  for (std::size_t i = 0; axes == 1 && i < each; ++i)
-    list.insert(list.begin() + static_cast<std::ptrdiff_t>(2 * i), neutral);
+}
+
+// Reads the attribute `name`, which has `each` numbers for every spatial axis of `x`. `neutral` is
+// the default.
+Shape for_each_axis(Call& call, std::string_view name, Value x, std::int64_t neutral,
+                    std::size_t each = 1) {
+  check_spatial_axes(x);
+  Shape list = call.find<Shape>(name).value_or(Shape());
+  if (list.empty()) list.assign((x->rank() - 2) * each, neutral);
+  require(list.size() == (x->rank() - 2) * each, "its {} {} do not fit the shape {}", name,
+          to_string(list), to_string(x->shape()));
   return list;
 }
 
 // Builds the window from the `strides`, `dilations` and `pads` attributes, ignoring `auto_pad`.
-Window explicit_window(Call& call, Value x, const Shape& taps) {
-  const Shape strides = for_two_axes(call, "strides", x, 1);
-  const Shape dilations = for_two_axes(call, "dilations", x, 1);
-  const Shape pads = for_two_axes(call, "pads", x, 0, 2);
-  const Window window{{{taps[0], strides[0], dilations[0], pads[0], pads[2]},
-                       {taps[1], strides[1], dilations[1], pads[1], pads[3]}}};
-  check_window(window);
-  return window;
+Sweeps explicit_window(Call& call, Value x, const Shape& taps) {
+  const Shape strides = for_each_axis(call, "strides", x, 1);
+  const Shape dilations = for_each_axis(call, "dilations", x, 1);
+  const Shape pads = for_each_axis(call, "pads", x, 0, 2);
+  Sweeps sweeps;
+  for (std::size_t axis = 0; axis < taps.size(); ++axis) {
+    sweeps.push_back(
+        {taps[axis], strides[axis], dilations[axis], pads[axis], pads[taps.size() + axis]});
+    check_window({sweeps.back(), Sweep()});
+  }
+  return sweeps;
 }
 
 enum class AutoPad : std::uint8_t { kExplicit, kValid, kSameUpper, kSameLower };
@@ -48,63 +55,67 @@ AutoPad auto_pad_of(Call& call) {
   return name == "SAME_UPPER" ? AutoPad::kSameUpper : AutoPad::kSameLower;
 }
 
-Window window_of(Call& call, Value x, const Shape& taps) {
-  Window window = explicit_window(call, x, taps);
-  if (const AutoPad mode = auto_pad_of(call); mode >= AutoPad::kSameUpper) {
-    pad_to_same(window[0], x->rank() == 4 ? x->shape()[2] : 1, mode == AutoPad::kSameLower);
-    pad_to_same(window[1], x->shape().back(), mode == AutoPad::kSameLower);
-  }
-  return window;
+Sweeps window_of(Call& call, Value x, const Shape& taps) {
+  Sweeps sweeps = explicit_window(call, x, taps);
+  const AutoPad mode = auto_pad_of(call);
+  for (std::size_t axis = 0; axis < sweeps.size() && mode >= AutoPad::kSameUpper; ++axis)
+    pad_to_same(sweeps[axis], x->shape()[2 + axis], mode == AutoPad::kSameLower);
+  return sweeps;
 }
 
 Shape taps_of(Call& call, Value x, Value weights) {
+  check_spatial_axes(x);
   require(weights->rank() == x->rank(), "its weights {} do not fit the shape {}",
           to_string(weights->shape()), to_string(x->shape()));
-  const Shape taps(weights->shape().begin() + 2, weights->shape().end());
+  Shape taps(weights->shape().begin() + 2, weights->shape().end());
   require(call.find<Shape>("kernel_shape").value_or(taps) == taps,
           "its kernel_shape does not fit its weights {}", to_string(weights->shape()));
-  return with_rank(taps, 2);
+  return taps;
 }
 
 Outputs transposed_convolution(Call& call) {
   const Value x = channels_last(call[0]);
-  op::Conv conv{explicit_window(call, call[0], taps_of(call, call[0], call[1])),
-                call.integer("group", 1)};
-  const Shape extra = for_two_axes(call, "output_padding", call[0], 0);
+  Sweeps sweeps = explicit_window(call, call[0], taps_of(call, call[0], call[1]));
+  const Shape extra = for_each_axis(call, "output_padding", call[0], 0);
   const AutoPad mode = auto_pad_of(call);
   const Shape asked = call.find<Shape>("output_shape").value_or(Shape());
   require(asked.empty() || asked.size() == call[0]->rank() || asked.size() == call[0]->rank() - 2,
           "its output_shape {} does not fit the shape {}", to_string(asked),
           to_string(call[0]->shape()));
 
-  Shape sizes(2);
-  for (std::size_t axis = call[0]->rank() == 4 ? 0 : 1; axis < 2; ++axis) {
-    Sweep& sweep = conv.window.at(axis);
-    const std::int64_t extent = x->shape()[axis + 1];
+  Shape sizes(sweeps.size());
+  for (std::size_t axis = 0; axis < sweeps.size(); ++axis) {
+    Sweep& sweep = sweeps[axis];
+    const std::int64_t extent = call[0]->shape()[2 + axis];
     require(extra[axis] >= 0 && extra[axis] <= INT32_MAX, "its output_padding {} is out of range",
             extra[axis]);
     const std::int64_t full = (extent - 1) * sweep.stride + sweep.span() + extra[axis];
     sizes[axis] = full - sweep.before - sweep.after;
     if (asked.empty() && mode < AutoPad::kSameUpper) continue;
-    sizes[axis] = asked.empty() ? extent * sweep.stride
-                                : std::max<std::int64_t>(asked[asked.size() - 2 + axis], 0);
+    sizes[axis] = asked.empty()
+                      ? extent * sweep.stride
+                      : std::max<std::int64_t>(asked[asked.size() - sweeps.size() + axis], 0);
     require(!asked.empty() || full >= sizes[axis],
             "runtimes disagree on auto_pad with a kernel smaller than its stride; give it pads");
     const std::int64_t total = std::max<std::int64_t>(full - sizes[axis], 0);
     sweep.before = mode == AutoPad::kSameUpper ? total / 2 : total - total / 2;
   }
-  if (call[0]->rank() == 3) sizes[0] = 1;
+  sizes = with_rank(sizes, 2);
 
   // Rearranges the weights from ONNX's [groups * inputs, outputs, taps...] to the graph's
   // [groups * outputs, taps..., inputs], where inputs and outputs count the channels of one group.
+  const op::Conv conv{plane_of(sweeps), call.integer("group", 1)};
   const Value last = channels_last(call[1]);
-  const Shape& s = last->shape();
+  Shape s = last->shape();
   require(conv.groups >= 1 && s[0] % conv.groups == 0, "its weights {} do not fit {} groups",
           to_string(call[1]->shape()), conv.groups);
-  const Value grouped = reshape(last, {conv.groups, s[0] / conv.groups, s[1], s[2], s[3]});
-  const Value weights = reshape(transpose(grouped, AxisOrder{0, 4, 2, 3, 1}),
-                                {conv.groups * s[3], s[1], s[2], s[0] / conv.groups});
-  return channels_first(convolve_transposed(x, weights, call.optional(2), conv, sizes[0], sizes[1]),
+  const Value grouped = reshape(last, {conv.groups, s[0] / conv.groups, -1, s.back()});
+  s.front() = conv.groups * std::exchange(s.back(), s.front() / conv.groups);
+  const Value weights = reshape(transpose(grouped, AxisOrder{0, 3, 2, 1}), s);
+  const Value bias = call.optional(2);
+  return channels_first(sweeps.size() == 3
+                            ? convolve_volumes_transposed(x, weights, bias, sweeps[0], conv, sizes)
+                            : convolve_transposed(x, weights, bias, conv, sizes[0], sizes[1]),
                         call[0]->rank());
 }
 
@@ -134,7 +145,7 @@ Outputs local_response_normalization(Call& call) {
   const Value x = channels_last(call[0]);
   const auto size = call.get<std::int64_t>("size");
   const Window window{{{}, {.taps = size, .before = (size - 1) / 2, .after = size / 2}}};
-  const Value squares = reshape(multiply(x, x), {1, -1, x->shape()[3], 1});
+  const Value squares = reshape(multiply(x, x), {1, -1, x->shape().back(), 1});
   const Value mean = reshape(pool(squares, {fn::kMean, window, true}), x->shape());
   const Value scaled = multiply(mean, scalar(x, call.real("alpha", 1e-4F)));
   const Value base = add(scaled, scalar(x, call.real("bias", 1)));
@@ -185,60 +196,88 @@ Outputs center_crop_pad(Call& call) {
 }
 
 constexpr Operator kImagesOperators[] = {
-    {"AveragePool", [](Call& c) -> Outputs { return pooling(c, fn::kMean, c[0]); }, "1-D and 2-D"},
+    {"AveragePool", [](Call& c) -> Outputs { return pooling(c, fn::kMean, c[0]); }},
     {"BatchNormalization", batch_normalization, "not in training mode"},
     {"CenterCropPad", center_crop_pad},
-    {"Conv", [](Call& c) -> Outputs { return convolution(c, c[0], c[1], c.optional(2)); },
-     "1-D and 2-D"},
-    {"ConvTranspose", transposed_convolution, "1-D and 2-D"},
+    {"Conv", [](Call& c) -> Outputs { return convolution(c, c[0], c[1], c.optional(2)); }},
+    {"ConvTranspose", transposed_convolution},
     {"GlobalAveragePool", [](Call& c) -> Outputs { return global_pooling(fn::kMean, c[0]); }},
     {"GlobalMaxPool", [](Call& c) -> Outputs { return global_pooling(fn::kMax, c[0]); }},
-    {"LRN", local_response_normalization, "1-D and 2-D"},
+    {"LRN", local_response_normalization},
     {"Pad", padding},
 };
 
 }  // namespace
 
-Value channels_last(Value x) {
-  require(x->rank() == 3 || x->rank() == 4,
-          "its operand {} is not supported; batches of 1-D and 2-D images are",
-          to_string(x->shape()));
-  return transpose(x->rank() == 3 ? unsqueeze(x, {2}) : x, AxisOrder{0, 2, 3, 1});
+Value move_channels_last(Value x) {
+  check_spatial_axes(x);
+  AxisList order = all_axes(x->rank());
+  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return transpose(x, order);
 }
+
+Value move_channels_first(Value x) {
+  check_spatial_axes(x);
+  AxisList order = all_axes(x->rank());
+  std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  return transpose(x, order);
+}
+
+Value channels_last(Value x) { return move_channels_last(x->rank() == 3 ? unsqueeze(x, {2}) : x); }
 
 Value channels_first(Value x, std::size_t rank) {
-  return rank == 3 ? swap_last_axes(squeeze(x, {1})) : transpose(x, AxisOrder{0, 3, 1, 2});
+  return move_channels_first(rank == 3 ? squeeze(x, {1}) : x);
 }
 
-Window convolution_window(Call& call, Value x, Value weights) {
+Window plane_of(const Sweeps& sweeps) {
+  return {sweeps.size() > 1 ? sweeps[sweeps.size() - 2] : Sweep(), sweeps.back()};
+}
+
+Sweeps convolution_window(Call& call, Value x, Value weights) {
   return window_of(call, x, taps_of(call, x, weights));
 }
 
-Window pooling_window(Call& call, Value x) {
+Sweeps pooling_window(Call& call, Value x) {
   call.get<Shape>("kernel_shape");
-  return window_of(call, x, for_two_axes(call, "kernel_shape", x, 1));
+  return window_of(call, x, for_each_axis(call, "kernel_shape", x, 1));
 }
 
 Value convolution(Call& call, Value x, Value weights, Value bias) {
   const Value image = channels_last(x);
-  const op::Conv conv{convolution_window(call, x, weights), call.integer("group", 1)};
-  return channels_first(convolve(image, channels_last(weights), bias, conv), x->rank());
+  const Sweeps sweeps = convolution_window(call, x, weights);
+  const op::Conv conv{plane_of(sweeps), call.integer("group", 1)};
+  const Value filters = channels_last(weights);
+  return channels_first(sweeps.size() == 3 ? convolve_volumes(image, filters, bias, sweeps[0], conv,
+                                                              weights->is<op::Dequantize>())
+                                           : convolve(image, filters, bias, conv),
+                        x->rank());
 }
 
 Value pooling(Call& call, const Function& function, Value x, bool counts_overhang) {
-  const Value image = channels_last(x);
   // Sum pooling is computed as a mean over the whole window, padding included, times the window's
   // size.
   const bool sums = function == fn::kSum;
-  op::Pool options{sums ? fn::kMean : function, pooling_window(call, x),
-                   sums || (function == fn::kMean && call.flag("count_include_pad"))};
-  Value result = pool(image, options, call.flag("ceil_mode"));
-  if (counts_overhang || sums) {
-    for (Sweep& sweep : options.window) sweep.after += sweep.stride;
-    result = x->graph->add(options, {image}, result->type);
-  }
-  const auto size = static_cast<double>(options.window[0].taps * options.window[1].taps);
-  return channels_first(sums ? multiply(result, scalar(x, size)) : result, x->rank());
+  const bool counts_padding = sums || (function == fn::kMean && call.flag("count_include_pad"));
+  const auto pool_images = [&](Value images, const Window& window) {
+    op::Pool options{sums ? fn::kMean : function, window, counts_padding};
+    Value result = pool(images, options, call.flag("ceil_mode"));
+    if (counts_overhang || sums) {
+      for (Sweep& sweep : options.window) sweep.after += sweep.stride;
+      result = x->graph->add(options, {images}, result->type);
+    }
+    return sums ? multiply(result, scalar(x, static_cast<double>(window[0].taps * window[1].taps)))
+                : result;
+  };
+  const Value image = channels_last(x);
+  const Sweeps sweeps = pooling_window(call, x);
+  if (sweeps.size() < 3) return channels_first(pool_images(image, plane_of(sweeps)), x->rank());
+  // A volume is pooled within each plane, and then across the planes.
+  const Value planes = pool_images(as_planes(image), plane_of(sweeps));
+  const Shape& s = planes->shape();
+  const std::int64_t batch = x->shape()[0];
+  const Value across =
+      pool_images(reshape(planes, {batch, -1, s[1] * s[2], s[3]}), {sweeps[0], Sweep()});
+  return move_channels_first(reshape(across, {batch, -1, s[1], s[2], s[3]}));
 }
 
 Value global_pooling(const Function& function, Value x) {

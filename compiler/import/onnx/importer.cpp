@@ -5,31 +5,19 @@
 #include <algorithm>
 #include <ranges>
 
+#include "compiler/import/cuts.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/operators.h"
+#include "compiler/import/onnx/order.h"
+#include "compiler/import/onnx/sequences.h"
 #include "compiler/import/onnx/unsupported.h"
 #include "compiler/import/onnx/versions.h"
 #include "compiler/import/operator_info.h"
+#include "compiler/import/word_list.h"
 #include "compiler/ir/refusals.h"
 
 namespace ingot::onnx {
 namespace {
-
-const std::map<std::string_view, Operator>& all_operators() {
-  static const auto kByName = [] {
-    std::map<std::string_view, Operator> by_name;
-    for (const auto table :
-         {elementwise_operators(), shape_operators(), algebra_operators(), einsum_operators(),
-          normalization_operators(), image_operators(), resize_operators(), quantized_operators(),
-          integer_operators(), indexing_operators(), patch_operators(), table_operators(),
-          attention_operators(), recurrent_operators(), control_operators(), ml_operators(),
-          linear_operators(), tree_operators()}) {
-      for (const Operator& entry : table) by_name.emplace(entry.name, entry);
-    }
-    return by_name;
-  }();
-  return kByName;
-}
 
 const Operator& operator_of(const NodeDefinition& node) {
   const auto entry = all_operators().find(node.op);
@@ -54,53 +42,96 @@ bool casts_to_string(const NodeDefinition& node) {
   return code != nullptr && *code == kStringCode;
 }
 
+bool is_layer(std::string_view op) {
+  return op.starts_with("ai.onnx.ml.") ||
+         lists_word(
+             "Attention Conv ConvInteger ConvTranspose DeformConv DynamicQuantizeLSTM "
+             "DynamicQuantizeMatMul FusedConv FusedGemm FusedMatMul GRU Gemm LSTM MatMul "
+             "MatMulInteger MatMulIntegerToFloat QAttention QGemm QLinearConv QLinearMatMul RNN",
+             op.substr(op.rfind('.') + 1));
+}
+
 class Importer final : public Context {
  public:
-  Importer(Model model, Graph& graph) : model_(std::move(model)), graph_(graph) {}
+  Importer(Model model, const ImportOptions& options, Graph& graph)
+      : model_(std::move(model)), options_(options), graph_(graph) {}
 
-  void import_graph(const ImportOptions& options) {
-    const Values inputs = declare_inputs(model_.inputs, options, graph_);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      require(inputs[i]->element() != Type::kFloat64 || inputs[i]->is_constant(),
-              "input '{}' is float64. {}", model_.inputs[i].name, kFloat64Advice);
-      values_[model_.inputs[i].name] = inputs[i];
+  void import_graph() {
+    // If the inputs have problems, the operators are still checked, so that one error has both.
+    std::string input_problems;
+    Values inputs(model_.inputs.size());
+    try {
+      inputs = declare_inputs(model_.inputs, options_, graph_);
+    } catch (const Error& error) {
+      input_problems = error.what();
     }
-    const std::vector<std::string>& outputs =
-        options.outputs.empty() ? model_.outputs : options.outputs;
-    require(!outputs.empty(), "it has no outputs");
-    import_nodes(model_.nodes, outputs);
-    refusals_.throw_if_any();
-    for (const std::string& name : outputs) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const std::string& name = log_.inputs.emplace_back(model_.inputs[i].name);
+      require(inputs[i] == nullptr || inputs[i]->element() != Type::kFloat64 ||
+                  inputs[i]->is_constant(),
+              "input '{}' is float64. {}", name, kFloat64Advice);
+      values_[name] = inputs[i];
+    }
+    log_.outputs = options_.outputs.empty() ? model_.outputs : options_.outputs;
+    require(!log_.outputs.empty(), "it has no outputs");
+    import_nodes(model_.nodes, log_.outputs);
+    throw_if_refused(input_problems, refusals_, log_);
+    for (const std::string& name : log_.outputs) {
       require(values_.contains(name) || model_.initializers.contains(name),
               "the model has no tensor '{}' to give as an output", name);
-      require(!is_sequence(name), "its output '{}' is a sequence, which is not supported", name);
+      require(!is_sequence(value_of(name)),
+              "its output '{}' is a sequence; join its tensors in the model, or take earlier ones "
+              "with --output",
+              name);
       graph_.add_output(name, value_of(name), {}, model_.labels[name]);
     }
   }
 
  private:
-  // Imports those of `nodes` that `outputs` depend on, in file order, which ONNX requires to be
-  // topological. Returns false if any node was refused.
+  using Outcome = ImportLog::Outcome;
+
+  // Imports those of `nodes` that `outputs` depend on. Returns false if any node was refused.
   bool import_nodes(const std::vector<NodeDefinition>& nodes,
                     const std::vector<std::string>& outputs) {
     needed_.insert(outputs.begin(), outputs.end());
-    std::vector<const NodeDefinition*> chosen;
-    for (const NodeDefinition& node : std::views::reverse(nodes)) {
-      if (std::ranges::none_of(node.outputs, [&](const std::string& name) {
-            return !name.empty() && needed_.contains(name);
-          }))
-        continue;
-      needed_.insert(node.inputs.begin(), node.inputs.end());
-      needed_.insert(node.captures.begin(), node.captures.end());
-      chosen.push_back(&node);
-    }
     bool is_whole = true;
-    for (const NodeDefinition* node : std::views::reverse(chosen)) {
-      if (refusals_.attempt(node->op, node->name, [&] { import_node(*node); })) continue;
-      stand_in_for(*node);
-      is_whole = false;
+    for (const NodeDefinition* node : nodes_needed(nodes, needed_)) {
+      Outcome outcome = Outcome::kRefused;
+      refusals_.attempt(node->op, node->name, [&] { outcome = import_node(*node); });
+      if (outcome != Outcome::kImported) stand_in_for(*node);
+      if (&nodes == &model_.nodes) record(*node, outcome);
+      is_whole = is_whole && outcome != Outcome::kRefused;
     }
     return is_whole;
+  }
+
+  // Logs a node of the main graph, and records which of the model's tensors its results are. A
+  // subgraph's tensors may take many values, and no runtime exposes them by name.
+  void record(const NodeDefinition& node, Outcome outcome) {
+    const auto varies = [&](const std::string& name) {
+      const auto known = values_.find(name);
+      return !name.empty() && known != values_.end() &&
+             (known->second == nullptr || !known->second->is_constant());
+    };
+    ImportLog::Entry entry{.outcome = outcome, .is_layer = is_layer(node.op)};
+    for (const auto* names : {&node.inputs, &node.captures})
+      std::ranges::copy_if(*names, std::back_inserter(entry.inputs), varies);
+    std::ranges::copy_if(node.outputs, std::back_inserter(entry.outputs), varies);
+    log_.nodes.push_back(std::move(entry));
+    for (const std::string& name : node.outputs) {
+      const auto known = values_.find(name);
+      if (name.empty() || known == values_.end()) continue;
+      if (known->second == nullptr) {
+        if (!model_.declared.contains(name)) log_.shapeless.insert(name);
+        continue;
+      }
+      if (is_sequence(known->second)) {
+        log_.sequences.insert(name);
+        continue;
+      }
+      graph_.set_source(known->second, {name, known->second->shape()});
+      if (options_.on_tensor) options_.on_tensor(name, known->second->type);
+    }
   }
 
   Values run(const Subgraph& subgraph, const Values& arguments) override {
@@ -116,14 +147,11 @@ class Importer final : public Context {
             "it holds nodes that are not supported");
     Values results;
     for (const std::string& name : subgraph.outputs) {
-      require(!is_sequence(name) && !model_.labels.contains(name),
-              "it gives strings or a sequence, which are not supported");
+      require(!model_.labels.contains(name), "it gives strings, which are not supported");
       results.push_back(value_of(name));
     }
     return results;
   }
-
-  bool is_sequence(const std::string& name) const override { return sequences_.contains(name); }
 
   bool was_refused(const std::string& name) const {
     const auto known = values_.find(name);
@@ -162,75 +190,97 @@ class Importer final : public Context {
     return outputs;
   }
 
-  void import_node(const NodeDefinition& node) {
-    operator_of(node);
-    // A Constant node is imported only once, so that all iterations of a loop share its data.
-    if (node.op == "Constant" && !constants_.insert(&node).second) return;
-    const auto is_missing = [&](const std::string& name) { return was_refused(name); };
-    if (std::ranges::any_of(node.inputs, is_missing) ||
-        std::ranges::any_of(node.captures, is_missing))
-      return stand_in_for(node);
-    graph_.set_name(node.name);
+  Values inputs_of(const NodeDefinition& node) {
+    const bool takes_sequences = operator_of(node).takes_sequences;
     Values inputs;
     for (const std::string& name : node.inputs) {
-      require(!is_sequence(name) || node.op == "Loop" || node.op == "ConcatFromSequence",
-              "it reads a sequence, which is not supported");
       inputs.push_back(name.empty() ? nullptr : value_of(name));
+      require(takes_sequences || !is_sequence(inputs.back()),
+              "it reads a sequence where it needs a tensor");
     }
+    return inputs;
+  }
+
+  bool lacks_operand(const NodeDefinition& node) const {
+    const auto is_missing = [&](const std::string& name) { return was_refused(name); };
+    return std::ranges::any_of(node.inputs, is_missing) ||
+           std::ranges::any_of(node.captures, is_missing);
+  }
+
+  Outcome import_node(const NodeDefinition& node) {
+    operator_of(node);
+    // A Constant node is imported only once, so that all iterations of a loop share its data.
+    if (node.op == "Constant" && !constants_.insert(&node).second) return Outcome::kImported;
+    if (lacks_operand(node)) return Outcome::kUnchecked;
+    graph_.set_name(node.name);
+    Values inputs = inputs_of(node);
     std::vector<std::string> labels = labels_through(node);
     Values results = inputs;
     if (labels.empty() || node.op != "Cast") {
       Outputs outputs = apply(node, std::move(inputs));
       results = std::move(outputs.values);
-      if (outputs.sequence && *outputs.sequence < node.outputs.size())
-        sequences_.insert(node.outputs[*outputs.sequence]);
+
       if (labels.empty()) labels = std::move(outputs.labels);
     }
     if (!labels.empty()) model_.labels[node.outputs[0]] = std::move(labels);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
-      if (i < results.size()) define(node, node.outputs[i], results[i]);
+      if (i < results.size()) values_[node.outputs[i]] = results[i];
       require(i < results.size() || node.outputs[i].empty() || !needed_.contains(node.outputs[i]),
               "its output {} is not supported", i);
     }
+    return Outcome::kImported;
   }
 
-  // Binds `name` to `value`, and records that `value` is the model's tensor of that name. Tensors
-  // inside a subgraph are not recorded, because they may take many values and no runtime exposes
-  // them by name.
-  void define(const NodeDefinition& node, const std::string& name, Value value) {
-    values_[name] = value;
-    const bool is_outermost = !std::less()(&node, model_.nodes.data()) &&
-                              std::less()(&node, model_.nodes.data() + model_.nodes.size());
-    if (is_outermost && value != nullptr && !name.empty() && !is_sequence(name))
-      graph_.set_source(value, {name, value->shape()});
-  }
-
-  // Gives the outputs of a refused `node` placeholder inputs, so that later nodes can still be
-  // checked. Only outputs that the file declares as float32 with a fixed shape get one. An integer
-  // output gets none, because later nodes might have needed it to be a constant.
+  // Gives the outputs of a node that was not imported stand-ins, so that later nodes can still be
+  // checked. The shapes come from the file's declarations. If the node was refused only for its
+  // float16 operands, they come from importing it with float32 ones. An int32 or int64 output gets
+  // no stand-in, because later nodes might have needed it to be a constant.
   void stand_in_for(const NodeDefinition& node) {
-    for (const std::string& name : node.outputs) {
-      values_[name] = nullptr;
-      const auto declared = model_.declared.find(name);
-      if (declared == model_.declared.end() || declared->second.type != Type::kFloat32) continue;
-      const auto& dimensions = declared->second.dimensions;
-      if (!dimensions || !std::ranges::all_of(
-                             *dimensions, [](const Dimension& d) { return d.extent.has_value(); }))
-        continue;
-      Refusals().attempt(node.op, name, [&] {
-        values_[name] = declare_inputs({declared->second}, {}, graph_)[0];
-      });
+    const Values widened_results = import_in_float32(node);
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+      std::optional<TensorType> type = declared_type(node.outputs[i]);
+      if (!type && i < widened_results.size() && is_float(widened_results[i]->element()))
+        type = {Type::kFloat16, widened_results[i]->shape()};
+      Value& value = values_[node.outputs[i]] = nullptr;
+      if (type && type->element != Type::kInt32 && type->element != Type::kInt64)
+        succeeds([&] { value = graph_.add_stand_in(*type); });
     }
   }
 
+  std::optional<TensorType> declared_type(const std::string& name) const {
+    const auto declared = model_.declared.find(name);
+    if (declared == model_.declared.end() || !declared->second.dimensions) return std::nullopt;
+    TensorType type{declared->second.type};
+    for (const Dimension& dimension : *declared->second.dimensions) {
+      if (!dimension.extent) return std::nullopt;
+      type.shape.push_back(*dimension.extent);
+    }
+    return type;
+  }
+
+  // Returns the results of `node` with its float16 operands widened, or none if that fails too.
+  Values import_in_float32(const NodeDefinition& node) {
+    Values results;
+    const auto is_half = [](Value x) { return x != nullptr && x->element() == Type::kFloat16; };
+    succeeds([&] {
+      Values inputs = lacks_operand(node) ? Values() : inputs_of(node);
+      if (std::ranges::none_of(inputs, is_half)) return;
+      for (Value& x : inputs)
+        x = is_half(x) ? graph_.add_stand_in({Type::kFloat32, x->shape()}) : x;
+      results = apply(node, std::move(inputs)).values;
+    });
+    return results;
+  }
+
   Model model_;
+  const ImportOptions& options_;
   Graph& graph_;
   std::map<std::string, Value> values_;
   std::set<std::string> needed_;
-  std::set<std::string> sequences_;
   std::set<const NodeDefinition*> constants_;
   std::size_t visits_ = 0;
   Refusals refusals_;
+  ImportLog log_;
 };
 
 }  // namespace
@@ -245,7 +295,7 @@ void import(Model model, const ImportOptions& options, Graph& graph) {
     if (const auto* tensor = std::get_if<Tensor>(&initializer))
       graph.allowance().grant_for(tensor->bytes.size());
   }
-  Importer(std::move(model), graph).import_graph(options);
+  Importer(std::move(model), options, graph).import_graph();
 }
 
 }  // namespace ingot::onnx

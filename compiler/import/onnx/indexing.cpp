@@ -93,6 +93,7 @@ Values columns_and_diagonal(Value x, Value above) {
 Outputs triangle(Call& call) {
   Values sides = columns_and_diagonal(
       call[0], call.optional(1) != nullptr ? call[1] : scalar(call.graph(), Type::kInt64, 0));
+  if (!call[0]->is_constant()) sides[0] = unfolded(sides[0], sides[0]->count() * sides[1]->count());
   if (call.flag("upper", true)) std::swap(sides[0], sides[1]);
   const Value is_kept = elementwise(fn::kLessEqual, sides);
   return select(is_kept, call[0], scalar(call[0], 0));

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <numeric>
 
+#include "compiler/import/onnx/sequences.h"
 #include "compiler/import/onnx/versions.h"
 
 namespace ingot::onnx {
@@ -199,11 +200,9 @@ const Term* LoopTerm::of_tensor(const std::string& name) {
   // Removes the producer from the map, so that a cycle in the graph cannot recurse for ever.
   const auto producer = producers_.extract(name);
   if (producer) return by_name_[name] = of_node(*producer.mapped().first, producer.mapped().second);
-  if (context_.is_sequence(name)) {
-    require(context_.value_of(name)->count() == 0, "it extends a sequence");
-    return intern({"SequenceEmpty"});
-  }
-  return by_name_[name] = intern({.value = context_.value_of(name)});
+  const Value value = context_.value_of(name);
+  if (is_sequence(value)) return intern({value->inputs.empty() ? "SequenceEmpty" : "Sequence"});
+  return by_name_[name] = intern({.value = value});
 }
 
 }  // namespace ingot::onnx

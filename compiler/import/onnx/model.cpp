@@ -9,8 +9,10 @@
 #include <ranges>
 #include <set>
 
+#include "compiler/import/onnx/order.h"
 #include "compiler/import/onnx/tensors.h"
 #include "compiler/ir/limits.h"
+#include "compiler/ir/refusals.h"
 
 namespace ingot::onnx {
 namespace {
@@ -155,7 +157,7 @@ class Reader {
         if (const auto* subgraph = std::get_if<std::shared_ptr<Subgraph>>(&attribute))
           add_captures(**subgraph, node.captures);
       }
-      for (const std::string& name : proto.output()) node.outputs.push_back(define(name, scope));
+      node.outputs = scope.resolve(proto.output());
       const auto function = functions_.find(function_key(proto, proto.op_type(), kNodeOverload));
       if (function != functions_.end()) {
         read_call(*function->second, std::move(node), scope, into);
@@ -183,7 +185,11 @@ class Reader {
       if (!scope.arguments.contains(input.name()))
         subgraph->inputs.push_back(define(input.name(), scope));
     }
+    for (const auto& node : proto.node()) {
+      for (const std::string& name : node.output()) define(name, scope);
+    }
     read_nodes(proto.node(), scope, subgraph->nodes);
+    sort_topologically(subgraph->nodes);
     for (const auto& output : proto.output())
       subgraph->outputs.push_back(scope.resolve(output.name()));
     return subgraph;
@@ -286,14 +292,15 @@ Model read_model(Bytes file, const std::filesystem::path& folder) {
     }
   }
   for (const auto& output : graph.output()) model.outputs.push_back(output.name());
-  for (const auto& info : graph.value_info()) {
-    try {
-      model.declared[info.name()] = read_declaration(info);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `value_info` is only a hint.
-    }
+  // These declarations are only hints, so one that cannot be read is no error.
+  for (const auto* infos : {&graph.value_info(), &graph.output()}) {
+    for (const auto& info : *infos)
+      succeeds([&] { model.declared.insert_or_assign(info.name(), read_declaration(info)); });
   }
   Scope scope{read_opsets(proto.opset_import())};
+  model.opset = scope.opsets.contains("") ? scope.opsets.at("") : 0;
   reader.read_nodes(graph.node(), scope, model.nodes);
+  sort_topologically(model.nodes);
   return model;
 }
 

@@ -49,6 +49,7 @@ struct Subgraph {
 };
 
 struct Model {
+  std::int64_t opset = 0;  // That of the default domain, or zero if the model imports none.
   // The graph's inputs, excluding those that have an initialiser, which are treated as weights.
   std::vector<DeclaredInput> inputs;
   std::vector<std::string> outputs;
@@ -56,9 +57,9 @@ struct Model {
   // The strings of each string tensor, by tensor name. The tensor's entry in `initializers` holds
   // indices into its list of strings.
   std::map<std::string, std::vector<std::string>> labels;
-  // The main graph's nodes, with calls to the model's local functions already inlined.
+  // The main graph's nodes in topological order, with calls to local functions already inlined.
   std::vector<NodeDefinition> nodes;
-  // The types and shapes that the file declares for intermediate tensors (`value_info`), by name.
+  // The types and shapes that the file declares for outputs and intermediate tensors, by name.
   std::map<std::string, DeclaredInput> declared;
 };
 

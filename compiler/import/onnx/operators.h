@@ -17,9 +17,6 @@ struct Outputs {
   Values values;
   // If the first output represents strings, its elements are indices into this list.
   std::vector<std::string> labels;
-  // The index of the output that is a sequence of tensors, if there is one. That output's value
-  // holds the tensors concatenated along axis 0.
-  std::optional<std::size_t> sequence;
 };
 
 // The services that control-flow operators need from the importer. Each function throws if a node
@@ -32,7 +29,6 @@ class Context {
   // Imports the single `node` with the given `inputs`, and returns its outputs.
   virtual Outputs apply(const NodeDefinition& node, Values inputs) = 0;
   virtual Value value_of(const std::string& name) = 0;
-  virtual bool is_sequence(const std::string& name) const = 0;
 
  protected:
   ~Context() = default;
@@ -94,6 +90,11 @@ class Call {
   // constant input `index`. Returns nothing if the node has neither.
   std::optional<Shape> list(std::string_view name, std::size_t index);
   Shape required_list(std::string_view name, std::size_t index);
+  // Imports `subgraph` with `arguments` as its inputs, and returns its outputs.
+  Values run(const Subgraph& subgraph, const Values& arguments);
+  // Imports the standard operator `op` with `inputs` and this node's attributes, and returns its
+  // outputs. ONNX Runtime's fused operators are built in this way.
+  Values as(std::string_view op, Values inputs);
   // Accepts the attribute `name` without reading it. Use this only if it cannot affect the result.
   void ignore(std::string_view name) { taken_.emplace(name); }
 
@@ -113,7 +114,11 @@ struct Operator {
   std::string_view name;
   Outputs (*import)(Call& call);
   std::string_view limits = {};
+  bool takes_sequences = false;
 };
+
+// Returns the operators of all the tables below, keyed by name.
+const std::map<std::string_view, Operator>& all_operators();
 
 std::span<const Operator> elementwise_operators();
 std::span<const Operator> shape_operators();
@@ -133,5 +138,10 @@ std::span<const Operator> control_operators();
 std::span<const Operator> ml_operators();
 std::span<const Operator> linear_operators();
 std::span<const Operator> tree_operators();
+std::span<const Operator> sequence_operators();
+std::span<const Operator> sampling_operators();
+std::span<const Operator> packing_operators();
+std::span<const Operator> fused_operators();
+std::span<const Operator> fused_attention_operators();
 
 }  // namespace ingot::onnx

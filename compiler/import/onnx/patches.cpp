@@ -1,43 +1,28 @@
-// Imports MaxPool, MaxUnpool, the Lp poolings and Col2Im. Where these need element indices, they
-// use a constant table of window positions.
-#include "compiler/import/onnx/patches.h"
-
+// Imports MaxPool, MaxUnpool, the Lp poolings and Col2Im.
 #include <algorithm>
 
+#include "base/rounding.h"
+#include "compiler/import/maxima.h"
 #include "compiler/import/onnx/images.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
 namespace {
 
-Shape extents_of(Value x) { return {x->shape().begin() + 2, x->shape().end()}; }
-
 // Returns MaxPool's second output: the index of each of the `maxima` in the flattened `x`.
 Value positions_of_maxima(Call& call, Value x, Value maxima, bool is_column_major) {
-  const Window window = pooling_window(call, x);
-  const Shape extents = with_rank(extents_of(x), 2);
-  const std::int64_t area = count_elements(extents);
-  const std::int64_t taps = window[0].taps * window[1].taps;
-  std::vector<std::int32_t> table =
-      tap_positions(window, extents, with_rank(extents_of(maxima), 2));
-  // Replaces each tap that falls on the padding with the window's first tap inside the image.
-  for (auto patch = table.begin(); patch != table.end(); patch += taps) {
-    const auto first = std::find_if(patch, patch + taps, [&](auto at) { return at != area; });
-    require(first != patch + taps, "one of its windows lies wholly on the padding");
-    std::replace(patch, patch + taps, static_cast<std::int32_t>(area), std::int32_t{*first});
-  }
-  Graph& graph = call.graph();
-  const Value places = graph.add_constant(Tensor::of({std::ssize(table) / taps, taps}, table));
-  const Value planes = reshape(x, {-1, area});
-  const Value winners = find_extreme(fn::kArgMax, gather(planes, places, 1), 2, false);
-  Value found = cast(gather(places, swap_last_axes(winners), 1, 1), Type::kInt64);
-  if (is_column_major) {
-    const Value renumbered = reshape(positions(graph, area), {extents[1], extents[0]});
-    found = gather(reshape(swap_last_axes(renumbered), {area}), found, 0);
-  }
-  const Value plane = positions(graph, planes->shape()[0]);
-  const Value starts = multiply(plane, scalar(plane, static_cast<double>(area)));
-  return reshape(swap_last_axes(add(found, starts)), maxima->shape());
+  const Shape& s = x->shape();
+  const Value within =
+      places_of_maxima(x, 2, pooling_window(call, x), maxima->shape(),
+                       [&](std::size_t axis, std::int64_t position, std::int64_t /*tap*/) {
+                         return position * (is_column_major ? count_between(s, 2, 2 + axis)
+                                                            : count_between(s, 3 + axis, s.size()));
+                       });
+  Shape planes(s.size(), 1);
+  std::copy_n(s.begin(), 2, planes.begin());
+  const Value plane = reshape(positions(call.graph(), s[0] * s[1]), planes);
+  const Value area = scalar(plane, static_cast<double>(count_between(s, 2, s.size())));
+  return add(cast(within, Type::kInt64), multiply(plane, area));
 }
 
 Outputs max_pool(Call& call) {
@@ -50,11 +35,10 @@ Outputs max_pool(Call& call) {
 }
 
 Outputs max_unpool(Call& call) {
-  channels_last(call[0]);
-  const Window window = pooling_window(call, call[0]);
+  const Sweeps window = pooling_window(call, call[0]);
   Shape shape = call[0]->shape();
   for (std::size_t axis = 2; axis < shape.size(); ++axis) {
-    const Sweep& sweep = window.at(axis + 2 - shape.size());
+    const Sweep& sweep = window[axis - 2];
     shape[axis] = (shape[axis] - 1) * sweep.stride + sweep.taps - sweep.before - sweep.after;
   }
   require(call.optional(2) == nullptr || call.constant(2).integers() == shape,
@@ -80,6 +64,31 @@ Outputs norm_pool(Call& call) {
   return cast(raise(sums, 1 / static_cast<double>(p)), call[0]->element());
 }
 
+// Sums the rows of `x` [outer, rows, length, inner], each moved `shift` further than the one
+// before. Padding the rows and reading them back with a shorter length makes that move.
+Value sum_shifted_rows(Value x, std::int64_t shift) {
+  const Shape& s = x->shape();
+  const std::int64_t total = (s[1] - 1) * shift + s[2];
+  const Value padded = reshape(slice_or_zero(x, 2, 0, total + shift), {s[0], -1, s[3]});
+  return reduce(fn::kSum, reshape(slice(padded, 1, 0, s[1] * total), {s[0], s[1], total, s[3]}),
+                {1}, false);
+}
+
+// Adds up the windows `x` [outer, stops, taps, inner] where `sweep` places them along an axis, and
+// returns [outer, extent, inner].
+Value overlap_add(Value x, const Sweep& sweep, std::int64_t extent) {
+  x = dilate(x, 2, sweep.dilation, scalar(x, 0));
+  const Shape s = x->shape();
+  const std::int64_t pieces = divide_up(s[2], sweep.stride);
+  if (pieces < s[1]) {
+    // The windows' first pieces of one stride do not overlap and make one row, and so on.
+    const Value cut =
+        reshape(slice_or_zero(x, 2, 0, pieces * sweep.stride), {s[0], s[1], pieces, -1});
+    x = reshape(transpose(cut, AxisOrder{0, 2, 1, 3}), {s[0], pieces, -1, s[3]});
+  }
+  return slice_or_zero(sum_shifted_rows(x, sweep.stride), 1, sweep.before, extent);
+}
+
 Outputs columns_to_image(Call& call) {
   const Shape extents = call.constant(1).integers();
   const Shape block = call.constant(2).integers();
@@ -90,76 +99,42 @@ Outputs columns_to_image(Call& call) {
   require(call[0]->rank() == 3 && block.size() == axes && strides.size() == axes &&
               dilations.size() == axes && pads.size() == 2 * axes,
           "its block, strides, dilations and pads do not fit the image {}", to_string(extents));
-  std::vector<Sweep> window;
+  require(count_elements(extents) != 0 && call[0]->count() != 0, "its image is empty");
+  Sweeps window;
+  Shape stops;
   for (std::size_t axis = 0; axis < axes; ++axis) {
     window.push_back({block[axis], strides[axis], dilations[axis], pads[axis], pads[axes + axis]});
     check_window({window.back(), Sweep{}});
+    stops.push_back(count_outputs(window.back(), extents[axis]));
   }
-  const std::int64_t area = count_elements(extents);
-  const Shape stops = output_extents(window, extents);
-  const std::int64_t batch = call[0]->shape()[0];
-  const Value columns = reshape(call[0], {batch, -1, count_elements(block), count_elements(stops)});
-  require(columns->shape()[3] == call[0]->shape()[2], "its input {} does not have {} blocks",
-          to_string(call[0]->shape()), columns->shape()[3]);
-  const std::vector<std::int32_t> table = tap_positions(window, extents, stops);
-  const std::int64_t planes = batch * columns->shape()[1];
-  const Value zeros = broadcast_to(scalar(columns, 0), {area + 1, planes});
-  const Value places = call.graph().add_constant(Tensor::of({std::ssize(table), 1}, table));
-  const Value updates = reshape(transpose(columns, AxisList{3, 2, 0, 1}), {-1, planes});
-  Shape shape = extents;
-  shape.insert(shape.begin(), {batch, columns->shape()[1]});
-  return reshape(swap_last_axes(slice(scatter_nd(zeros, places, updates, &fn::kAdd), 0, 0, area)),
-                 shape);
+  require(count_elements(stops) == call[0]->shape()[2], "its input {} does not have {} blocks",
+          to_string(call[0]->shape()), count_elements(stops));
+
+  // Puts each axis's stops beside its taps, and then joins them one axis at a time.
+  Shape shape{-1};
+  shape.insert(shape.end(), block.begin(), block.end());
+  shape.insert(shape.end(), stops.begin(), stops.end());
+  AxisOrder order{0};
+  for (std::size_t axis = 1; axis <= axes; ++axis) order.insert(order.end(), {axes + axis, axis});
+  Value x = transpose(reshape(call[0], shape), order);
+  for (std::size_t axis = axes; axis-- > 0;) {
+    const std::int64_t inner = count_between(extents, axis + 1, axes);
+    x = overlap_add(reshape(x, {-1, stops[axis], block[axis], inner}), window[axis], extents[axis]);
+  }
+  shape = extents;
+  shape.insert(shape.begin(), {call[0]->shape()[0], -1});
+  return reshape(x, shape);
 }
 
 constexpr Operator kPatchesOperators[] = {
     {"Col2Im", columns_to_image},
     {"GlobalLpPool", norm_pool<true>},
-    {"LpPool", norm_pool<false>, "1-D and 2-D"},
-    {"MaxPool", max_pool, "1-D and 2-D"},
-    {"MaxUnpool", max_unpool, "1-D and 2-D; an output_shape only if it is the usual one"},
+    {"LpPool", norm_pool<false>},
+    {"MaxPool", max_pool},
+    {"MaxUnpool", max_unpool, "an output_shape only if it is the usual one"},
 };
 
 }  // namespace
-
-std::vector<std::int32_t> tap_positions(std::span<const Sweep> window, const Shape& extents,
-                                        const Shape& stops) {
-  Shape shape = stops;
-  for (const Sweep& sweep : window) shape.push_back(sweep.taps);
-  const std::int64_t area = count_elements(extents);
-  require(count_elements(shape) <= limits::kTableElements && area < INT32_MAX,
-          "its windows are too many");
-  std::vector<std::int32_t> table(static_cast<std::size_t>(count_elements(shape)));
-  Shape at(shape.size());
-  for (std::int32_t& entry : table) {
-    std::int64_t position = 0;
-    bool is_inside = true;
-    for (std::size_t axis = 0; is_inside && axis < window.size(); ++axis) {
-      const Sweep& sweep = window[axis];
-      const std::int64_t along =
-          at[axis] * sweep.stride + at[window.size() + axis] * sweep.dilation - sweep.before;
-      is_inside = along >= 0 && along < extents[axis];
-      position = position * extents[axis] + along;
-    }
-    entry = static_cast<std::int32_t>(is_inside ? position : area);
-    for (std::size_t axis = at.size(); axis-- > 0;) {
-      at[axis] = (at[axis] + 1) % shape[axis];
-      if (at[axis] != 0) break;
-    }
-  }
-  return table;
-}
-
-Shape output_extents(std::span<const Sweep> window, const Shape& extents) {
-  Shape stops;
-  for (std::size_t axis = 0; axis < window.size(); ++axis) {
-    const Sweep& sweep = window[axis];
-    const std::int64_t room = extents[axis] + sweep.before + sweep.after - sweep.span();
-    require(room >= 0, "its window is larger than the padded image {}", to_string(extents));
-    stops.push_back(room / sweep.stride + 1);
-  }
-  return stops;
-}
 
 std::span<const Operator> patch_operators() { return kPatchesOperators; }
 

@@ -122,11 +122,19 @@ Outputs dequantize_linear(Call& call) {
   return multiply(subtract(cast(call[0], Type::kFloat32), loose->zero_points), loose->scales);
 }
 
+// Applies `layer` to `x`, whose channels come last if the call has ONNX Runtime's attribute for
+// that.
+template <typename Layer>
+Value in_either_layout(Call& call, Value x, Layer layer) {
+  return call.flag("channels_last") ? move_channels_last(layer(move_channels_first(x))) : layer(x);
+}
+
 Outputs linear_conv(Call& call) {
-  const Value x = real_input(call, 0);
-  const Value weights = real_input(call, 3, 0);
-  return quantized_like_input(
-      call, convolution(call, x, weights, real_bias(call, call.optional(8), 1, 4)), 6);
+  return in_either_layout(call, real_input(call, 0), [&](Value x) {
+    const Value weights = real_input(call, 3, 0);
+    return quantized_like_input(
+        call, convolution(call, x, weights, real_bias(call, call.optional(8), 1, 4)), 6);
+  });
 }
 
 Outputs linear_matmul(Call& call) {
@@ -162,9 +170,16 @@ Value leaky_relu(Call& call, Value x) {
 }
 
 template <bool kIsGlobal>
-Value average_pool(Call& call, Value x) {
-  require(!call.flag("channels_last"), "channels_last is not supported");
-  return kIsGlobal ? global_pooling(fn::kMean, x) : pooling(call, fn::kMean, x, true);
+Outputs average_pool(Call& call) {
+  return in_either_layout(call, real_input(call, 0), [&](Value x) {
+    return quantized_like_input(
+        call, kIsGlobal ? global_pooling(fn::kMean, x) : pooling(call, fn::kMean, x, true), 3);
+  });
+}
+
+Outputs quantized_where(Call& call) {
+  const Value if_true = real_input(call, 1);
+  return quantized(call, select(call[0], if_true, real_input(call, 4)), 7, call[1]->element());
 }
 
 Value normalized(Call& call, Value x) {
@@ -184,20 +199,21 @@ Outputs quantized_concatenation(Call& call) {
 constexpr Operator kQuantizedOperators[] = {
     {"DequantizeLinear", dequantize_linear,
      "int8, uint8 and int32; scales in blocks or from a run are computed in float32"},
-    {"QLinearConv", linear_conv, "1-D and 2-D"},
+    {"QLinearConv", linear_conv},
     {"QLinearMatMul", linear_matmul},
     {"QuantizeLinear", quantize_linear, "int8 and uint8; otherwise as DequantizeLinear"},
     {"com.microsoft.DequantizeLinear", dequantize_linear, "as DequantizeLinear"},
     {"com.microsoft.QGemm", quantized_gemm, "alpha is 1"},
     {"com.microsoft.QLinearAdd", quantized_binary<fn::kAdd>},
-    {"com.microsoft.QLinearAveragePool", quantized_unary<average_pool<false>>, "channels first"},
+    {"com.microsoft.QLinearAveragePool", average_pool<false>},
     {"com.microsoft.QLinearConcat", quantized_concatenation},
-    {"com.microsoft.QLinearGlobalAveragePool", quantized_unary<average_pool<true>>,
-     "channels first"},
+    {"com.microsoft.QLinearConv", linear_conv},
+    {"com.microsoft.QLinearGlobalAveragePool", average_pool<true>},
     {"com.microsoft.QLinearLeakyRelu", quantized_unary<leaky_relu>},
     {"com.microsoft.QLinearMul", quantized_binary<fn::kMul>},
     {"com.microsoft.QLinearSigmoid", quantized_unary<sigmoid>},
     {"com.microsoft.QLinearSoftmax", quantized_unary<normalized>, "one axis"},
+    {"com.microsoft.QLinearWhere", quantized_where, "computed in float32"},
     {"com.microsoft.QuantizeLinear", quantize_linear, "as QuantizeLinear"},
 };
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "compiler/import/onnx/images.h"
+#include "compiler/import/onnx/resize_filter.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
@@ -184,6 +186,31 @@ Value resize_nearest(Value x, const std::vector<Axis>& axes, const std::string& 
   return x;
 }
 
+// Resizes `x` one axis at a time with `filter`. An 8-bit tensor is rounded once, at the end.
+Value resize_filtered(Value x, const std::vector<Axis>& axes, const std::string& rule,
+                      ResizeFilter filter, bool antialiases) {
+  const Type type = x->element();
+  require(type == Type::kFloat32 || type == Type::kInt8 || type == Type::kUint8,
+          "it is not supported on {}", to_string(type));
+  x = cast(x, Type::kFloat32);
+  // The axis that shrinks most goes first, so that the others have less to do.
+  AxisOrder order(axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t at) { return axes[at].scale; });
+  for (const std::size_t at : order) {
+    if (!axes[at].changes()) continue;
+    std::vector<float> sources;
+    for (std::int64_t i = 0; i < axes[at].output; ++i)
+      sources.push_back(source_of(i, axes[at], rule));
+    filter.scale = antialiases && !sources.empty() ? std::min(axes[at].scale, 1.0F) : 1;
+    x = filter_axis(x, at, sources, filter);
+  }
+  if (type == Type::kFloat32) return x;
+  const Value rounded = quantize(
+      x, scalar(x, 1), scalar(*x->graph, Type::kInt32, type == Type::kUint8 ? INT8_MIN : 0));
+  return type == Type::kUint8 ? as_unsigned(rounded) : rounded;
+}
+
 // Sets to `value` every element of the resized `x` whose source position is outside the input.
 Value extrapolate(Value x, const std::vector<Axis>& axes, const std::string& rule, float value) {
   for (std::size_t at = 0; at < axes.size(); ++at) {
@@ -202,14 +229,12 @@ Value extrapolate(Value x, const std::vector<Axis>& axes, const std::string& rul
 }
 
 Outputs resize_any(Call& call) {
-  // These two attributes affect only cubic resizing. Linear resizing gives the edge's value whether
-  // or not `exclude_outside` is set.
-  call.ignore("cubic_coeff_a");
-  call.ignore("exclude_outside");
   const std::string mode = call.text("mode", "nearest");
-  require(mode == "nearest" || mode == "linear" || mode == "bilinear",
-          "mode '{}' is not supported; 'nearest' and 'linear' are", mode);
-  require(!call.flag("antialias"), "antialiasing is not supported");
+  require(mode == "nearest" || mode == "linear" || mode == "bilinear" || mode == "cubic",
+          "mode '{}' is not supported", mode);
+  const ResizeFilter filter{mode == "cubic", call.real("cubic_coeff_a", -0.75F),
+                            call.flag("exclude_outside")};
+  const bool antialiases = call.flag("antialias");
   const bool is_old = call.opset() < 11;
   const std::string rule =
       is_old ? "asymmetric" : call.text("coordinate_transformation_mode", "half_pixel");
@@ -217,13 +242,17 @@ Outputs resize_any(Call& call) {
   const float outside = call.real("extrapolation_value", 0);
   const bool crops = rule == "tf_crop_and_resize";
   const std::vector<Axis> axes = axes_of(call, crops);
+  const bool widens =
+      antialiases && std::ranges::any_of(axes, [](const Axis& axis) { return axis.scale < 1; });
   const Value result = mode == "nearest" ? resize_nearest(call[0], axes, rule, rounding)
-                                         : resize_linear(call[0], axes, rule);
+                       : filter.is_cubic || widens
+                           ? resize_filtered(call[0], axes, rule, filter, antialiases)
+                           : resize_linear(call[0], axes, rule);
   return crops ? extrapolate(result, axes, rule, outside) : result;
 }
 
 constexpr Operator kResizeOperators[] = {
-    {"Resize", resize_any, "nearest; linear on float32, int8 and uint8; no antialiasing"},
+    {"Resize", resize_any, "linear and cubic only on float32, int8 and uint8"},
     {"Upsample", resize_any, "as Resize"},
 };
 

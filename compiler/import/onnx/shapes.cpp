@@ -201,7 +201,7 @@ constexpr Operator kShapeOperators[] = {
     {"Dropout", dropout, "not in training mode"},
     {"Expand", expand},
     {"Flatten", flatten},
-    {"Identity", [](Call& c) -> Outputs { return c[0]; }},
+    {"Identity", [](Call& c) -> Outputs { return c[0]; }, "", true},
     {"Range", range, "constant operands"},
     {"Reshape", reshape},
     {"Shape", shape},

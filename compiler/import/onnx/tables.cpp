@@ -86,24 +86,28 @@ Outputs affine_grid(Call& call) {
           to_string(size));
   const Shape grid(size.begin() + 2, size.end());
   const bool aligns_corners = call.flag("align_corners");
-  // Builds the homogeneous coordinates of each grid point: (x, y, 1) or (x, y, z, 1), where x runs
-  // along the last axis.
-  Values coordinates;
+  const auto axes = std::ssize(grid);
+  require(call[0]->shape() == Shape{size[0], axes, axes + 1},
+          "its matrices {} do not fit the size {}", to_string(call[0]->shape()), to_string(size));
+  Shape each_point(grid.size() + 2, 1);
+  each_point.front() = size[0];
+  each_point.back() = axes;
+  const auto column = [&](std::int64_t at) {
+    return reshape(slice(call[0], 2, at, 1), each_point);
+  };
+  // The matrices' first column multiplies the coordinate along the last axis.
+  Value points = column(axes);
   for (std::size_t axis = grid.size(); axis-- > 0;) {
     const std::int64_t extent = grid[axis];
     const double step =
         2 / static_cast<double>(std::max<std::int64_t>(aligns_corners ? extent - 1 : extent, 1));
-    Shape along(grid.size() - axis, 1);
+    Shape along(grid.size() - axis + 1, 1);
     along[0] = extent;
     const Value line = ramp(call.graph(), extent, aligns_corners ? -1 : step / 2 - 1, step);
-    coordinates.push_back(broadcast_to(reshape(line, along), grid));
+    points = add(
+        points, multiply(reshape(line, along), column(axes - 1 - static_cast<std::int64_t>(axis))));
   }
-  coordinates.push_back(broadcast_to(scalar(call[0], 1), grid));
-  const Value points = reshape(stack(coordinates, -1), {-1, std::ssize(coordinates)});
-  Shape shape = grid;
-  shape.insert(shape.begin(), size[0]);
-  shape.push_back(std::ssize(grid));
-  return reshape(matmul(points, call[0], nullptr, {.b_is_transposed = true}), shape);
+  return points;
 }
 
 constexpr Operator kTablesOperators[] = {

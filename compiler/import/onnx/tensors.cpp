@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <fstream>
 
+#include "compiler/import/external_data.h"
 #include "host/error.h"
 
 namespace ingot::onnx {
@@ -45,22 +45,6 @@ std::uint64_t parse_size(const std::string& text) {
   return size;
 }
 
-// Resolves the `location` of external data, and throws unless it is a file inside `folder`. This
-// stops a model from making the compiler copy the user's other files into the plan.
-fs::path locate_inside(const fs::path& folder, const std::string& location) {
-  std::error_code error;
-  const fs::path root = fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
-  const fs::path path = fs::weakly_canonical(root / location, error);
-  const fs::path relative = path.lexically_relative(root);
-  require(
-      !error && !fs::path(location).is_absolute() && !relative.empty() && *relative.begin() != "..",
-      "its external data '{}' is outside the model's folder; if it is a link, copy the file there",
-      location);
-  require(fs::is_regular_file(path, error),
-          "its external data '{}' is missing; it must lie beside the model", location);
-  return path;
-}
-
 Bytes read_external(const ::onnx::TensorProto& proto, const fs::path& folder, std::uint64_t size) {
   std::string location;
   std::uint64_t offset = 0;
@@ -71,18 +55,7 @@ Bytes read_external(const ::onnx::TensorProto& proto, const fs::path& folder, st
       require(parse_size(entry.value()) == size,
               "its external data has {} bytes, and its shape needs {}", entry.value(), size);
   }
-  const fs::path path = locate_inside(folder, location);
-  std::error_code error;
-  const std::uint64_t available = fs::file_size(path, error);
-  require(!error && offset <= available && size <= available - offset,
-          "its external data '{}' is too short: it has {} bytes, and {} are needed from offset {}",
-          location, available, size, offset);
-  Bytes bytes(size);
-  std::ifstream file(path, std::ios::binary);
-  file.seekg(static_cast<std::streamoff>(offset));
-  file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size));
-  require(file.good(), "its external data '{}' cannot be read", location);
-  return bytes;
+  return read_external_data(folder, location, offset, size);
 }
 
 }  // namespace

@@ -6,15 +6,9 @@
 namespace ingot::onnx {
 namespace {
 
-struct Group {
-  std::string_view operators;  // Operator names, separated by spaces.
-  std::string_view reason;
-};
-
-constexpr Group kGroups[] = {
+constexpr Unsupported kGroups[] = {
     {"Compress ImageDecoder NonMaxSuppression NonZero Unique",
-     "its output size depends on the data; cut the graph before it with --output, or export the "
-     "model without its post-processing"},
+     "its output size depends on the data"},
     {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ai.onnx.preview.training.Adagrad "
      "ai.onnx.preview.training.Adam ai.onnx.preview.training.Gradient "
      "ai.onnx.preview.training.Momentum",
@@ -23,22 +17,17 @@ constexpr Group kGroups[] = {
      "a plan draws no random numbers; make them an input of the model"},
     {"RegexFullMatch StringConcat StringNormalizer StringSplit TfIdfVectorizer",
      "text is not supported; export the model from its features on"},
-    {"Optional OptionalGetElement OptionalHasElement SequenceAt SequenceConstruct SequenceErase "
-     "SequenceInsert SequenceLength SequenceMap SplitToSequence",
-     "sequences and optional values are not supported; use tensors"},
-    {"DFT STFT",
-     "Fourier transforms are not supported; make the spectrum an input, or write the transform as "
-     "a "
-     "convolution"},
+    {"DFT STFT", "Fourier transforms are not supported; make the spectrum an input"},
 };
 
 }  // namespace
 
 std::string_view why_unsupported(std::string_view op) {
-  for (const Group& group : kGroups) {
-    if (lists_word(group.operators, op)) return group.reason;
+  if (op.starts_with("com.microsoft.nchwc.")) {
+    return "ONNX Runtime arranged its weights for the CPU that saved the model; compile the "
+           "original, or save it with the optimisation level ORT_ENABLE_EXTENDED";
   }
-  return "the operator is not supported";
+  return reason_in(kGroups, op);
 }
 
 }  // namespace ingot::onnx

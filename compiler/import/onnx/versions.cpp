@@ -24,9 +24,10 @@ struct Versions {
 };
 
 // LayerNormalization and ThresholdedRelu are listed from opset 1, because ONNX Runtime defines them
-// from there with the meaning that ONNX later standardised.
+// from there with the meaning that ONNX later standardised. Only ONNX Runtime has
+// SimplifiedLayerNormalization.
 constexpr Versions kStandardVersions[] = {
-    {1, 1, "Not"},
+    {1, 1, "Not SimplifiedLayerNormalization"},
     {1, 7, "And Or Xor"},
     {1, 10, "Upsample"},
     {1, 13,
@@ -64,11 +65,15 @@ constexpr Versions kStandardVersions[] = {
     {10, 19, "Resize"},
     {10, 20, "IsInf"},
     {10, 21, "QLinearMatMul"},
+    {10, 22, "RoiAlign"},
     {10, 28, "DequantizeLinear Mod QuantizeLinear ReverseSequence"},
-    {11, 11, "ConcatFromSequence DynamicQuantizeLinear SequenceEmpty"},
+    {11, 11,
+     "ConcatFromSequence DynamicQuantizeLinear SequenceAt SequenceConstruct SequenceEmpty "
+     "SequenceErase SequenceInsert SequenceLength"},
     {11, 13, "GatherElements"},
     {11, 14, "CumSum"},
     {11, 22, "Round"},
+    {11, 24, "SplitToSequence"},
     {11, 27, "Range"},
     {11, 28, "BitShift"},
     {11, 29, "GatherND ScatterElements ScatterND"},
@@ -77,11 +82,14 @@ constexpr Versions kStandardVersions[] = {
     {14, 14, "Trilu"},
     {14, 22, "HardSwish"},
     {15, 25, "CastLike"},
-    {17, 17, "BlackmanWindow HannWindow MelWeightMatrix"},
+    {15, 28, "Optional OptionalGetElement OptionalHasElement"},
+    {16, 22, "GridSample"},
+    {17, 17, "BlackmanWindow HannWindow MelWeightMatrix SequenceMap"},
     {17, 29, "HammingWindow"},
     {18, 18, "BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CenterCropPad Col2Im"},
     {18, 21, "GroupNormalization"},
     {18, 22, "Mish"},
+    {19, 22, "DeformConv"},
     {20, 20, "AffineGrid Gelu"},
     {23, 23, "RMSNormalization RotaryEmbedding"},
     {23, 25, "Attention"},
@@ -89,7 +97,7 @@ constexpr Versions kStandardVersions[] = {
     {26, 26, "BitCast CumProd"},
     {27, 29, "CausalConvWithState LinearAttention"},
     {28, 28, "SwiGLU"},
-    {29, 29, "GeGLU"},
+    {29, 29, "DequantizePacked Expm1 GeGLU GroupedMatMul Log1p LogCumSumExp Pack Unpack"},
 };
 
 constexpr Versions kMlVersions[] = {
@@ -101,12 +109,8 @@ constexpr Versions kMlVersions[] = {
     {5, 5, "TreeEnsemble"},
 };
 
-constexpr Versions kMicrosoftVersions[] = {
-    {1, 1,
-     "DequantizeLinear QGemm QLinearAdd QLinearAveragePool QLinearConcat "
-     "QLinearGlobalAveragePool QLinearLeakyRelu QLinearMul QLinearSigmoid QLinearSoftmax "
-     "QuantizeLinear"},
-};
+// Each of ONNX Runtime's own operators has only version 1, so an empty list stands for all of them.
+constexpr Versions kMicrosoftVersions[] = {{1, 1, ""}};
 
 struct Domain {
   std::string_view prefix;
@@ -117,7 +121,7 @@ struct Domain {
 // The default domain must come last, because its empty prefix matches every operator name.
 constexpr Domain kDomains[] = {{"ai.onnx.ml.", 5, kMlVersions},
                                {"com.microsoft.", 1, kMicrosoftVersions},
-                               {"", 29, kStandardVersions}};
+                               {"", kNewestOpset, kStandardVersions}};
 
 }  // namespace
 
@@ -127,7 +131,7 @@ void check_version(const NodeDefinition& node) {
   const Domain& domain = *std::ranges::find_if(
       kDomains, [&](const Domain& candidate) { return op.starts_with(candidate.prefix); });
   const auto known = std::ranges::find_if(domain.versions, [&](const Versions& row) {
-    return lists_word(row.operators, op.substr(domain.prefix.size()));
+    return row.operators.empty() || lists_word(row.operators, op.substr(domain.prefix.size()));
   });
   require(known != domain.versions.end(), "Ingot knows no version of the operator");
   require(node.opset >= known->first,

@@ -5,6 +5,9 @@
 
 namespace ingot::onnx {
 
+// The newest opset of the default domain that the importer knows.
+inline constexpr std::int64_t kNewestOpset = 29;
+
 // Throws unless the node's opset selects a version of its operator that Ingot knows.
 void check_version(const NodeDefinition& node);
 

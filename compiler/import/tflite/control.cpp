@@ -1,4 +1,4 @@
-// Imports the TFLite operators that call subgraphs (IF, WHILE and CALL_ONCE) or use resource
+// Imports the TFLite operators that call subgraphs, such as IF and WHILE, or use resource
 // variables.
 #include <algorithm>
 
@@ -23,12 +23,8 @@ std::optional<bool> truth_of(const Values& condition) {
 Outputs branch(const Call& call) {
   const auto options = call.options<IfOptions>();
   const std::optional<bool> is_true = truth_of({call[0]});
-  if (!is_true) {
-    fail(
-        "its condition '{}' depends on the data; if it follows from an input that you can fix, "
-        "pin that with --constant NAME=VALUE",
-        call[0]->name);
-  }
+  if (!is_true)
+    fail("its condition '{}' depends on the data; {}", call[0]->name, advise_pinning(call[0]));
   return call.interpreter()
       .run_subgraph(*is_true ? options.then_subgraph : options.else_subgraph,
                     call.declared_inputs(1))
@@ -45,9 +41,8 @@ Outputs loop(const Call& call) {
     if (!condition) break;
     const std::optional<bool> goes_on = truth_of(*condition);
     if (!goes_on) {
-      fail(
-          "it cannot be unrolled, because its trip count depends on the data; if that follows "
-          "from an input that you can fix, pin it with --constant NAME=VALUE");
+      fail("it cannot be unrolled, because its trip count depends on the data; {}",
+           advise_pinning(condition->front()));
     }
     if (!*goes_on) {
       std::ranges::transform(*carried, carried->begin(), join_parts);
@@ -57,6 +52,25 @@ Outputs loop(const Call& call) {
     carried = interpreter.run_subgraph(options.body_subgraph, *carried);
   }
   return Values(call.output_count());
+}
+
+// Imports STABLEHLO_COMPOSITE as its decomposition, the subgraph that defines it in plain
+// operators.
+Outputs composite(const Call& call) {
+  return call.interpreter()
+      .run_subgraph(call.options<StablehloCompositeOptions>().subgraph, call.declared_inputs(0))
+      .value_or(Values(call.output_count()));
+}
+
+// Imports STABLEHLO_CASE. An index that is out of range selects the last branch.
+Outputs numbered_branch(const Call& call) {
+  const Indices branches = call.options<StablehloCaseOptions>().subgraphs;
+  require(!branches.empty(), "it has no branches");
+  const std::size_t chosen =
+      std::min(static_cast<std::size_t>(call.integer(0)), branches.size() - 1);
+  return call.interpreter()
+      .run_subgraph(branches[chosen], call.declared_inputs(1))
+      .value_or(Values(call.output_count()));
 }
 
 Outputs call_once(const Call& call) {
@@ -87,6 +101,8 @@ constexpr Operator kControlOperators[] = {
     {"CALL_ONCE", call_once, "what it assigns is the initial state", true},
     {"IF", branch, "the condition must be known at compile time", true},
     {"READ_VARIABLE", read_variable},
+    {"STABLEHLO_CASE", numbered_branch, "the index must be known at compile time"},
+    {"STABLEHLO_COMPOSITE", composite},
     {"VAR_HANDLE", variable_handle},
     {"WHILE", loop, "unrolled: the trip count must be known at compile time, and at most 10,000",
      true},

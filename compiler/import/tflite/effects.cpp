@@ -1,4 +1,4 @@
-// Finds the side effects of TFLite operators, following IF and WHILE into their subgraphs.
+// Finds the side effects of TFLite operators, following calls into their subgraphs.
 #include "compiler/import/tflite/effects.h"
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 namespace ingot::tflite {
 namespace {
 
-// Returns the subgraphs that an IF or WHILE operator may call. CALL_ONCE is excluded, because its
+// Returns the subgraphs that an operator may call. CALL_ONCE is excluded, because its
 // subgraph is not part of every run.
 Indices callees_of(const File& file, const OperatorDefinition& definition) {
   if (file.builtin(definition) == Builtin::IF) {
@@ -18,7 +18,9 @@ Indices callees_of(const File& file, const OperatorDefinition& definition) {
     const auto options = options_of<WhileOptions>(definition);
     return {options.condition_subgraph, options.body_subgraph};
   }
-  return {};
+  if (file.builtin(definition) == Builtin::STABLEHLO_COMPOSITE)
+    return {options_of<StablehloCompositeOptions>(definition).subgraph};
+  return options_of<StablehloCaseOptions>(definition).subgraphs;
 }
 
 // Returns the subgraphs in `pending` and every subgraph that they may call, directly or indirectly.
@@ -77,7 +79,10 @@ Definitions operators_needed_for(const File& file, const Indices& outputs) {
   const auto is_shared = [&](std::int32_t tensor) { return users[tensor] > 1; };
 
   std::set<std::int32_t> needed(outputs.begin(), outputs.end());
-  const auto is_needed = [&](std::int32_t i) { return needed.contains(i) || file.is_variable(i); };
+  const Indices given = file.inputs();
+  const auto is_needed = [&](std::int32_t i) {
+    return (needed.contains(i) && std::ranges::count(given, i) == 0) || file.is_variable(i);
+  };
   Definitions operators;
   for (auto definition = all.rbegin(); definition != all.rend(); ++definition) {
     const Indices results = list_of<std::int32_t>((*definition)->outputs());

@@ -1,4 +1,7 @@
 // Imports TFLite's elementwise arithmetic, comparison, cast and select operators.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
 
@@ -106,6 +109,60 @@ Outputs dequantize(const Call& call) {
                                               : ingot::dequantize(call[0]);
 }
 
+// Imports ATAN2 as the angle in the first quadrant, mirrored by the sign bits of y and x.
+Outputs angle(const Call& call) {
+  const Value y = unquantized(call[0]);
+  const Value x = unquantized(call[1]);
+  const auto is_negative = [](Value v) {
+    return elementwise(fn::kLess, {bit_cast(v, Type::kInt32), scalar(*v->graph, Type::kInt32, 0)});
+  };
+  const Value rise = elementwise(fn::kAbs, {y});
+  const Value run = elementwise(fn::kAbs, {x});
+  // Two zeros or two infinities have no quotient, and count as the slopes 0 and 1.
+  const Value slope = select(elementwise(fn::kEqual, {rise, run}), elementwise(fn::kSign, {rise}),
+                             divide(rise, run));
+  const Value acute = elementwise(fn::kAtan, {slope});
+  const Value upper = select(is_negative(x), subtract(scalar(x, std::numbers::pi), acute), acute);
+  return select(is_negative(y), negate(upper), upper);
+}
+
+// Imports FAKE_QUANT, which rounds to the levels of a range that is first moved to hold zero
+// exactly.
+Outputs fake_quantize(const Call& call) {
+  const auto options = call.options<FakeQuantOptions>();
+  require(options.bits >= 2 && options.bits <= 16 && options.min < options.max &&
+              std::isfinite(options.max - options.min),
+          "it has {} bits for the range from {} to {}", options.bits, options.min, options.max);
+  const float levels = static_cast<float>((1 << options.bits) - (options.narrow_range ? 2 : 1));
+  const float step = (options.max - options.min) / levels;
+  const float zero_point = std::clamp(std::round(-options.min / step), 0.0F, levels);
+  const Activation range{-zero_point * step, (levels - zero_point) * step};
+  const Value x = unquantized(call[0]);
+  const Value steps =
+      multiply(subtract(clamp(x, range), scalar(x, range.min)), scalar(x, 1 / step));
+  return add(multiply(elementwise(fn::kFloor, {add(steps, scalar(x, 0.5))}), scalar(x, step)),
+             scalar(x, range.min));
+}
+
+// Imports BITCAST. Between types of different sizes, a last axis holds the parts of one element.
+Outputs reinterpret(const Call& call) {
+  const Value x = call.declared(0);
+  const Type type = call.declared_outputs()[0].element;
+  if (element_bytes(type) == element_bytes(x->element())) return bit_cast(x, type);
+  require(x->is_constant(), "between types of different sizes, it takes only a constant");
+  Shape shape = x->shape();
+  if (element_bytes(type) < element_bytes(x->element())) {
+    shape.push_back(static_cast<std::int64_t>(element_bytes(x->element()) / element_bytes(type)));
+  } else if (!shape.empty()) {
+    shape.pop_back();
+  }
+  return call.graph().add_constant({type, shape, *x->data});
+}
+
+Outputs bitwise_and(const Call& call) {
+  return call[0]->element() == Type::kBool ? binary<fn::kAnd>(call) : binary<fn::kBitAnd>(call);
+}
+
 Outputs choose(const Call& call) { return select(call[0], call[1], call[2]); }
 
 // Imports SELECT, in which a 1-D condition selects whole slices along the first axis.
@@ -119,13 +176,17 @@ Outputs choose_rows(const Call& call) {
 constexpr Operator kElementwiseOperators[] = {
     {"ADD", arithmetic<fn::kAdd, AddOptions>},
     {"ADD_N", add_all, "quantised inputs share one scale and zero point"},
+    {"ATAN2", angle, "float32"},
+    {"BITCAST", reinterpret, "between types of one size, or of a constant"},
     {"BITWISE_XOR", binary<fn::kBitXor>, "not quantised"},
     {"CAST", convert},
     {"CEIL", unary<fn::kCeil>, "not quantised"},
     {"COS", unary<fn::kCos>, "not quantised"},
+    {"DENSIFY", [](const Call& c) -> Outputs { return c[0]; }, "the plan stores the zeros too"},
     {"DEQUANTIZE", dequantize},
     {"DIV", arithmetic<fn::kDiv, DivOptions>, "a quantised division by zero saturates"},
     {"EQUAL", comparison<fn::kEqual>},
+    {"FAKE_QUANT", fake_quantize},
     {"FLOOR", unary<fn::kFloor>, "not quantised"},
     {"FLOOR_DIV", floor_divide, "not quantised"},
     {"FLOOR_MOD", binary<fn::kMod>, "not quantised"},
@@ -155,6 +216,12 @@ constexpr Operator kElementwiseOperators[] = {
     {"SQRT", unary<fn::kSqrt>, "not quantised"},
     {"SQUARE", [](const Call& c) -> Outputs { return square(unquantized(c[0])); }, "not quantised"},
     {"SQUARED_DIFFERENCE", squared_difference},
+    {"STABLEHLO_ADD", binary<fn::kAdd>, "not quantised"},
+    {"STABLEHLO_AND", bitwise_and},
+    {"STABLEHLO_MAXIMUM", binary<fn::kMax>, "not quantised"},
+    {"STABLEHLO_MINIMUM", binary<fn::kMin>, "not quantised"},
+    {"STABLEHLO_MULTIPLY", binary<fn::kMul>, "not quantised"},
+    {"STABLEHLO_SHIFT_LEFT", binary<fn::kShiftLeft>},
     {"SUB", arithmetic<fn::kSub, SubOptions>},
 };
 

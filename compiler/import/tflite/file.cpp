@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/import/external_data.h"
+#include "compiler/import/tflite/sparse.h"
 #include "host/error.h"
 
 namespace ingot::tflite {
@@ -86,16 +88,21 @@ const Signature* choose_signature(const Model& model, const std::string& wanted)
        names);
 }
 
-}  // namespace
-
-File::File(const Bytes& bytes, const std::string& signature)
-    : bytes_(bytes), model_(GetModel(bytes.data())) {
+const Model& verified(const Bytes& bytes) {
   const std::size_t size = std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), size,
                                  {.max_tables = 1 << 24});
   require(VerifyModelBuffer(verifier), "it begins as a TFLite model, but is truncated or damaged");
-  require(model_->version() == 3, "TFLite's schema version {} is not supported; version 3 is",
-          model_->version());
+  const Model& model = *GetModel(bytes.data());
+  require(model.version() == 3, "TFLite's schema version {} is not supported; version 3 is",
+          model.version());
+  return model;
+}
+
+}  // namespace
+
+File::File(const Bytes& bytes, std::filesystem::path folder, const std::string& signature)
+    : bytes_(bytes), folder_(std::move(folder)), model_(&verified(bytes)) {
   signature_ = choose_signature(*model_, signature);
   const std::uint32_t number = signature_ != nullptr ? signature_->subgraph() : 0;
   subgraph_ = &entry(model_->subgraphs(), number, "subgraph");
@@ -107,6 +114,26 @@ File File::subgraph(std::int32_t number) const {
   other.subgraph_ = &entry(model_->subgraphs(), number, "subgraph");
   other.number_ = number;
   return other;
+}
+
+std::vector<std::string> File::signatures_of(const Bytes& bytes) {
+  std::vector<std::string> keys;
+  const auto* signatures = verified(bytes).signatures();
+  for (flatbuffers::uoffset_t i = 0; i < flatbuffers::VectorLength(signatures); ++i)
+    keys.push_back(flatbuffers::GetString(signatures->Get(i)->key()));
+  return keys;
+}
+
+Indices File::inputs() const {
+  const auto replaced = replaced_inputs_.find(number_);
+  return replaced != replaced_inputs_.end() ? replaced->second
+                                            : list_of<std::int32_t>(subgraph_->inputs());
+}
+
+std::vector<DeclaredInput> File::declared_inputs() const {
+  std::vector<DeclaredInput> declared;
+  for (const std::int32_t tensor : inputs()) declared.push_back(declaration(tensor));
+  return declared;
 }
 
 Definitions File::operators() const {
@@ -166,10 +193,20 @@ DeclaredInput File::declaration(std::int32_t tensor) const {
   return {name(tensor), alias(tensor), given.element, given.quantization, dimensions};
 }
 
+Bytes File::external_bytes(std::uint32_t id) const {
+  for (flatbuffers::uoffset_t i = 0; i < flatbuffers::VectorLength(model_->external_buffers());
+       ++i) {
+    const ExternalBuffer& buffer = *model_->external_buffers()->Get(i);
+    if (buffer.id() != id) continue;
+    const ExternalFile& file = entry(model_->external_files(), buffer.file(), "file of weights");
+    return read_external_data(folder_, flatbuffers::GetString(file.path()), buffer.offset(),
+                              buffer.size());
+  }
+  fail("the file has no external buffer {}", id);
+}
+
 std::optional<Tensor> File::data(std::int32_t tensor) const {
   const TensorDefinition& given = definition(tensor);
-  require(given.sparsity() == nullptr, "the tensor '{}' is sparse, which is not supported",
-          name(tensor));
   const BufferDefinition& buffer = entry(model_->buffers(), given.buffer(), "buffer");
   std::span<const std::byte> bytes;
   if (buffer.offset() > 1) {
@@ -180,8 +217,15 @@ std::optional<Tensor> File::data(std::int32_t tensor) const {
     bytes = std::as_bytes(std::span(buffer.data()->data(), buffer.data()->size()));
   }
   TensorType declared = type(tensor);
-  if (bytes.empty() && declared.count() != 0) return std::nullopt;
-  return Tensor{declared.element, std::move(declared.shape), to_bytes(bytes)};
+  if (bytes.empty() && declared.count() != 0 && !is_external(tensor) && given.sparsity() == nullptr)
+    return std::nullopt;
+  try {
+    Bytes stored = is_external(tensor) ? external_bytes(given.external_buffer()) : to_bytes(bytes);
+    if (given.sparsity() != nullptr) stored = densify(*given.sparsity(), declared, stored);
+    return Tensor{declared.element, std::move(declared.shape), std::move(stored)};
+  } catch (const Error& error) {
+    fail("the tensor '{}': {}", name(tensor), error.what());
+  }
 }
 
 Builtin File::builtin(const OperatorDefinition& definition) const {

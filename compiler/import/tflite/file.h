@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <filesystem>
+#include <map>
 #include "compiler/import/inputs.h"
 #include "compiler/import/tflite/tflite_generated.h"
 
@@ -30,10 +32,12 @@ using Definitions = std::vector<const OperatorDefinition*>;
 template <typename Table>
 typename Table::NativeTableType options_of(const OperatorDefinition& definition) {
   typename Table::NativeTableType unpacked;
-  if (definition.options_type() == OptionsTraits<Table>::enum_value &&
-      definition.options() != nullptr) {
-    static_cast<const Table*>(definition.options())->UnPackTo(&unpacked);
-  }
+  constexpr bool kIsLater = OptionsTraits<Table>::enum_value == Options::NONE;
+  const void* table = kIsLater ? definition.later_options() : definition.options();
+  const bool is_wanted =
+      kIsLater ? definition.later_options_type() == LaterOptionsTraits<Table>::enum_value
+               : definition.options_type() == OptionsTraits<Table>::enum_value;
+  if (is_wanted && table != nullptr) static_cast<const Table*>(table)->UnPackTo(&unpacked);
   return unpacked;
 }
 
@@ -43,12 +47,19 @@ class File {
  public:
   // Verifies `bytes` and selects the subgraph of `signature`. An empty name selects
   // `serving_default` or the only signature, or the first subgraph if the file has no signatures.
-  File(const Bytes& bytes, const std::string& signature);
+  // External weights are looked for in `folder`.
+  File(const Bytes& bytes, std::filesystem::path folder, const std::string& signature);
+
+  static std::vector<std::string> signatures_of(const Bytes& bytes);
+  std::size_t size() const { return bytes_.size(); }
+  // Makes `tensors` the inputs of the selected subgraph, in place of its own.
+  void replace_inputs(Indices tensors) { replaced_inputs_[number_] = std::move(tensors); }
 
   File subgraph(std::int32_t number) const;
   std::int32_t number() const { return number_; }
 
-  Indices inputs() const { return list_of<std::int32_t>(subgraph_->inputs()); }
+  Indices inputs() const;
+  std::vector<DeclaredInput> declared_inputs() const;
   Indices outputs() const { return list_of<std::int32_t>(subgraph_->outputs()); }
   Definitions operators() const;
 
@@ -61,6 +72,7 @@ class File {
   TensorType type(std::int32_t tensor) const;
   // Returns whether `tensor` is a variable tensor, which keeps its contents between runs.
   bool is_variable(std::int32_t tensor) const { return definition(tensor).is_variable(); }
+  bool is_external(std::int32_t tensor) const { return definition(tensor).external_buffer() != 0; }
   DeclaredInput declaration(std::int32_t tensor) const;
   // Returns the constant contents of `tensor`, or nothing if the file stores no data for it.
   std::optional<Tensor> data(std::int32_t tensor) const;
@@ -72,12 +84,15 @@ class File {
 
  private:
   const TensorDefinition& definition(std::int32_t tensor) const;
+  Bytes external_bytes(std::uint32_t id) const;
 
   const Bytes& bytes_;
+  std::filesystem::path folder_;
   const Model* model_;
   const Signature* signature_ = nullptr;
   const Subgraph* subgraph_ = nullptr;
   std::int32_t number_ = 0;
+  std::map<std::int32_t, Indices> replaced_inputs_;
 };
 
 }  // namespace ingot::tflite

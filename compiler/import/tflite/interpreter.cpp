@@ -2,8 +2,11 @@
 // that one error reports them all.
 #include "compiler/import/tflite/interpreter.h"
 
+#include <algorithm>
 #include "compiler/import/tflite/operators.h"
+#include "compiler/import/tflite/unsupported.h"
 #include "compiler/import/tflite/versions.h"
+#include "compiler/import/word_list.h"
 
 namespace ingot::tflite {
 namespace {
@@ -24,11 +27,28 @@ std::string name_of(const File& file, const OperatorDefinition& definition) {
   return inputs.empty() || inputs.back() < 0 ? "" : file.name(inputs.back());
 }
 
+bool is_layer(Builtin code) {
+  return lists_word(
+      "BATCH_MATMUL BIDIRECTIONAL_SEQUENCE_LSTM CONV_2D CONV_3D CONV_3D_TRANSPOSE "
+      "DEPTHWISE_CONV_2D "
+      "FULLY_CONNECTED LSTM RNN SVDF TRANSPOSE_CONV UNIDIRECTIONAL_SEQUENCE_LSTM",
+      EnumNameBuiltin(code));
+}
+
 }  // namespace
 
-Values Interpreter::run_model(const Values& inputs, const Indices& outputs) {
+Values Interpreter::run_model(const Indices& outputs) {
+  // If the inputs have problems, the operators are still checked, so that one error has both.
+  Values inputs(file_.inputs().size());
+  try {
+    inputs = declare_inputs(file_.declared_inputs(), options_, graph_);
+  } catch (const Error& error) {
+    input_problems_ = error.what();
+  }
+  for (const std::int32_t tensor : file_.inputs()) log_.inputs.push_back(file_.name(tensor));
+  for (const std::int32_t tensor : outputs) log_.outputs.push_back(file_.name(tensor));
   const std::optional<Values> results = run(routine_for(file_.number(), outputs), inputs);
-  refusals_.throw_if_any();
+  throw_if_refused(input_problems_, refusals_, log_);
   variables_.end_run();
   return results.value_or(Values());
 }
@@ -63,6 +83,8 @@ std::optional<Values> Interpreter::run(Routine& routine, const Values& inputs) {
           parameters.size(), inputs.size());
   routine.values.clear();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    routine.values[parameters[i]] = nullptr;
+    if (inputs[i] == nullptr) continue;
     const TensorType type = file.type(parameters[i]);
     require(!file.is_variable(parameters[i]), "the input '{}' is also a variable tensor",
             file.name(parameters[i]));
@@ -79,13 +101,23 @@ std::optional<Values> Interpreter::run(Routine& routine, const Values& inputs) {
     const Indices results = list_of<std::int32_t>(definition->outputs());
     const std::string name = name_of(file, *definition);
     Values values(results.size());
+    const std::int64_t refused_so_far = refused_;
     graph_.set_name(name);
     if (!refusals_.attempt(file.operator_name(*definition), name,
                            [&] { values = import_operator(routine, *definition); }))
       ++refused_;
-    for (std::size_t i = 0; i < results.size(); ++i)
-      routine.values[results[i]] =
-          values[i] != nullptr ? values[i] : stand_in_for(file, results[i]);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      // A result that --input has made an input keeps the input's value.
+      if (std::ranges::count(parameters, results[i]) == 0)
+        routine.values[results[i]] =
+            values[i] != nullptr ? values[i] : stand_in_for(file, results[i]);
+    }
+    using enum ImportLog::Outcome;
+    if (depth_ == 1)
+      record(routine, *definition,
+             refused_ != refused_so_far                 ? kRefused
+             : std::ranges::count(values, nullptr) != 0 ? kUnchecked
+                                                        : kImported);
   }
   --depth_;
   routine.is_running = false;
@@ -100,9 +132,7 @@ Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& 
   const File& file = routine.file;
   const Indices results = list_of<std::int32_t>(definition.outputs());
   const auto entry = all_operators().find(file.operator_name(definition));
-  require(entry != all_operators().end(),
-          "the operator is not supported; if it is post-processing, cut the graph before it with "
-          "--output");
+  if (entry == all_operators().end()) fail("{}", why_unsupported(file.operator_name(definition)));
   check_version(entry->first, file.version(definition));
   require(!results.empty() || entry->second.may_lack_outputs, "it has no outputs");
   Values inputs;
@@ -117,11 +147,32 @@ Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& 
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i] == nullptr) continue;
     values[i] = as_declared(values[i], call.declared_outputs()[i]);
-    if (depth_ == 1) graph_.set_source(values[i], {file.name(results[i]), values[i]->shape()});
     if (file.is_variable(results[i]))
       variables_.assign(variables_.of_tensor(file, results[i]), values[i]);
   }
   return values;
+}
+
+void Interpreter::record(const Routine& routine, const OperatorDefinition& definition,
+                         ImportLog::Outcome outcome) {
+  const File& file = routine.file;
+  ImportLog::Entry& entry = log_.nodes.emplace_back(
+      ImportLog::Entry{.outcome = outcome, .is_layer = is_layer(file.builtin(definition))});
+  const auto varies = [&](std::int32_t tensor) {
+    const auto known = routine.values.find(tensor);
+    return known != routine.values.end() &&
+           (known->second == nullptr || !known->second->is_constant());
+  };
+  for (const std::int32_t tensor : list_of<std::int32_t>(definition.inputs())) {
+    if (varies(tensor)) entry.inputs.push_back(file.name(tensor));
+  }
+  for (const std::int32_t tensor : list_of<std::int32_t>(definition.outputs())) {
+    if (varies(tensor)) entry.outputs.push_back(file.name(tensor));
+    const Value value = routine.values.at(tensor);
+    if (outcome != ImportLog::Outcome::kImported || value == nullptr) continue;
+    graph_.set_source(value, {file.name(tensor), value->shape()});
+    if (options_.on_tensor) options_.on_tensor(file.name(tensor), value->type);
+  }
 }
 
 Value Interpreter::value_of(Routine& routine, std::int32_t tensor) {
@@ -133,20 +184,22 @@ Value Interpreter::value_of(Routine& routine, std::int32_t tensor) {
   }
   std::optional<Tensor> data = file.data(tensor);
   if (!data) fail("the model defines no tensor '{}' before its use", file.name(tensor));
+  if (file.is_external(tensor)) graph_.allowance().grant_for(data->bytes.size());
   const Value constant = graph_.add_constant(*std::move(data), file.type(tensor).quantization);
   return routine.constants[tensor] = constant;
 }
 
-// Returns a placeholder input for the output `tensor` of a refused operator, so that later
-// operators can still be checked. Only float32 and quantised tensors that are not scalars get one,
+// Returns a stand-in for the output `tensor` of a refused operator, so that later
+// operators can still be checked. Only float and quantised tensors that are not scalars get one,
 // and the rest give null. Later operators might have needed a plain integer tensor to be a
 // constant.
 Value Interpreter::stand_in_for(const File& file, std::int32_t tensor) {
   Value value = nullptr;
-  Refusals().attempt("", "", [&] {
+  if (!input_problems_.empty()) return nullptr;  // The declared shapes may not be the true ones.
+  succeeds([&] {
     const TensorType type = file.type(tensor);
-    if (!type.shape.empty() && (type.element == Type::kFloat32 || type.quantization))
-      value = graph_.add_input(file.name(tensor), type);
+    if (!type.shape.empty() && (is_float(type.element) || type.quantization))
+      value = graph_.add_stand_in(type);
   });
   return value;
 }

@@ -4,9 +4,10 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 
+#include <optional>
+#include "compiler/import/cuts.h"
 #include "compiler/import/tflite/variables.h"
 #include "compiler/ir/refusals.h"
 
@@ -14,12 +15,12 @@ namespace ingot::tflite {
 
 class Interpreter {
  public:
-  Interpreter(const File& file, Graph& graph)
-      : file_(file), graph_(graph), variables_(file, graph) {}
+  Interpreter(const File& file, const ImportOptions& options, Graph& graph)
+      : file_(file), options_(options), graph_(graph), variables_(file, graph) {}
 
   // Imports the main subgraph and returns the values of its tensors `outputs`. If any operators
   // were refused, throws one error that lists them all.
-  Values run_model(const Values& inputs, const Indices& outputs);
+  Values run_model(const Indices& outputs);
   // Imports subgraph `number` with `inputs` and returns its outputs. Returns nothing if one of its
   // operators was refused, in which case the refusal has been recorded.
   std::optional<Values> run_subgraph(std::int32_t number, const Values& inputs);
@@ -49,15 +50,22 @@ class Interpreter {
   // Imports one operator and returns its outputs. An output is null if an earlier refusal means
   // that it cannot be computed.
   Values import_operator(Routine& routine, const OperatorDefinition& definition);
+  // Logs an operator of the main subgraph, and records which of the model's tensors its results
+  // are.
+  void record(const Routine& routine, const OperatorDefinition& definition,
+              ImportLog::Outcome outcome);
   Value value_of(Routine& routine, std::int32_t tensor);
   Value stand_in_for(const File& file, std::int32_t tensor);
 
   const File& file_;
+  const ImportOptions& options_;
   Graph& graph_;
   Variables variables_;
   std::map<std::int32_t, Routine> routines_;
   std::set<std::int32_t> initializers_;
+  std::string input_problems_;
   Refusals refusals_;
+  ImportLog log_;
   std::int64_t refused_ = 0;
   std::int64_t depth_ = 0;
   std::int64_t operators_called_ = 0;

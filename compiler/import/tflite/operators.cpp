@@ -26,6 +26,14 @@ Values Call::declared_inputs(std::size_t first) const {
   return all;
 }
 
+Shape Call::integers(std::size_t index) const {
+  const Value input = (*this)[index];
+  if (!input->is_constant())
+    fail("its input '{}' must be known at compile time; {}", file_.name(tensor(index)),
+         advise_pinning(input));
+  return input->tensor().integers();
+}
+
 std::int32_t Call::tensor(std::size_t index) const {
   return definition_.inputs()->Get(static_cast<flatbuffers::uoffset_t>(index));
 }
@@ -56,9 +64,11 @@ Scale Call::intermediate(std::size_t index) const {
 const std::map<std::string_view, Operator>& all_operators() {
   static const auto kByName = [] {
     std::map<std::string_view, Operator> by_name;
-    for (const auto table : {elementwise_operators(), shape_operators(), algebra_operators(),
-                             activation_operators(), image_operators(), index_operators(),
-                             recurrent_operators(), lstm_operators(), control_operators()}) {
+    for (const auto table :
+         {elementwise_operators(), shape_operators(), algebra_operators(), activation_operators(),
+          image_operators(), index_operators(), recurrent_operators(), lstm_operators(),
+          control_operators(), volume_operators(), segment_operators(), stablehlo_operators(),
+          mediapipe_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;

@@ -32,7 +32,7 @@ class Call {
   // Returns all the inputs. Throws if there are none, or if any is omitted.
   Values inputs() const;
   // Returns the integers in input `index`. Throws unless that input is a compile-time constant.
-  Shape integers(std::size_t index) const { return (*this)[index]->tensor().integers(); }
+  Shape integers(std::size_t index) const;
   std::int64_t integer(std::size_t index) const {
     require((*this)[index]->count() == 1, "its input {} must be one number", index);
     return integers(index)[0];
@@ -44,6 +44,8 @@ class Call {
   void update(std::size_t index, Value next) const;
 
   Interpreter& interpreter() const { return interpreter_; }
+  const File& file() const { return file_; }
+  const OperatorDefinition& definition() const { return definition_; }
   Graph& graph() const;
   // Returns the declared type of the first output, with quantised uint8 presented as int8. Its
   // shape may be for a different batch size from the one being compiled.
@@ -106,6 +108,10 @@ std::span<const Operator> index_operators();
 std::span<const Operator> recurrent_operators();
 std::span<const Operator> lstm_operators();
 std::span<const Operator> control_operators();
+std::span<const Operator> volume_operators();
+std::span<const Operator> segment_operators();
+std::span<const Operator> stablehlo_operators();
+std::span<const Operator> mediapipe_operators();
 
 // Returns the operators of all the tables above, keyed by name.
 const std::map<std::string_view, Operator>& all_operators();

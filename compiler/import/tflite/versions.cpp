@@ -19,13 +19,13 @@ struct LatestVersion {
 // An operator that is not listed here has only version 1.
 constexpr LatestVersion kLatestVersions[] = {
     {2,
-     "COS DEPTH_TO_SPACE DIV EXP FLOOR_MOD L2_NORMALIZATION LEAKY_RELU LESS_EQUAL LOG "
+     "COS DEPTH_TO_SPACE DIV EXP FAKE_QUANT FLOOR_MOD L2_NORMALIZATION LEAKY_RELU LESS_EQUAL LOG "
      "LOG_SOFTMAX RANGE REDUCE_PROD SELECT_V2 SIGN SIN SPACE_TO_DEPTH SQRT SQUARED_DIFFERENCE "
-     "SQUEEZE SUM"},
+     "SQUEEZE SUM Landmarks2TransformMatrix TransformLandmarks TransformTensorBilinear"},
     {3,
      "ARG_MAX ARG_MIN AVERAGE_POOL_2D BIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_RNN "
      "FLOOR_DIV GELU GREATER GREATER_EQUAL LESS LOGISTIC MAX_POOL_2D MEAN MIRROR_PAD "
-     "REDUCE_MAX REDUCE_MIN RELU RELU6 RNN RSQRT SPLIT_V TANH TILE TOPK_V2 "
+     "REDUCE_MAX REDUCE_MIN RELU RELU6 RNN RSQRT SPARSE_TO_DENSE SPLIT_V TANH TILE TOPK_V2 "
      "UNIDIRECTIONAL_SEQUENCE_RNN"},
     {4,
      "BATCH_TO_SPACE_ND LSTM MAXIMUM MINIMUM NOT_EQUAL RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR "
@@ -43,6 +43,7 @@ constexpr LatestVersion kLatestVersions[] = {
 
 void check_version(std::string_view name, std::int32_t version) {
   if (version <= 1) return;
+  name.remove_prefix(name.rfind(' ') + 1);  // Drops "custom operator ".
   const auto* listed = std::ranges::find_if(
       kLatestVersions, [&](const LatestVersion& row) { return lists_word(row.operators, name); });
   const std::int32_t latest = listed != std::end(kLatestVersions) ? listed->version : 1;

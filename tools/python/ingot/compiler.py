@@ -101,6 +101,7 @@ def compile(
     signature: str = "",
     shapes: Mapping[str, Sequence[int]] | None = None,
     constants: Mapping[str, ArrayLike] | None = None,
+    inputs: Sequence[str] = (),
     outputs: Sequence[str] = (),
     states: Mapping[str, str] | None = None,
     cameras: Mapping[str, Camera] | None = None,
@@ -133,6 +134,7 @@ def compile(
     options.model.signature = signature
     options.model.shapes = {name: [int(n) for n in shape] for name, shape in (shapes or {}).items()}
     options.model.constants = {name: to_constant(x) for name, x in (constants or {}).items()}
+    options.model.inputs = [inputs] if isinstance(inputs, str) else list(inputs)
     options.model.outputs = [outputs] if isinstance(outputs, str) else list(outputs)
     options.model.states = {fed: output for output, fed in (states or {}).items()}
     options.model.float32 = float32

@@ -16,6 +16,7 @@ class ImportOptions:
     signature: str
     shapes: dict[str, list[int]]
     constants: dict[str, str | Tensor]
+    inputs: list[str]
     outputs: list[str]
     states: dict[str, str]
     float32: bool

@@ -1,0 +1,31 @@
+// Lists groups of TFLite operators that Ingot does not support, with the advice to give for each.
+#include "compiler/import/tflite/unsupported.h"
+
+#include "compiler/import/word_list.h"
+
+namespace ingot::tflite {
+namespace {
+
+constexpr Unsupported kUnsupportedGroups[] = {
+    {"NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 TFLite_Detection_PostProcess UNIQUE WHERE",
+     "the number of its results depends on the data"},
+    {"MULTINOMIAL RANDOM_STANDARD_NORMAL RANDOM_UNIFORM STABLEHLO_RNG_BIT_GENERATOR",
+     "a plan draws no random numbers; make them an input of the model"},
+    {"HASHTABLE HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE SKIP_GRAM",
+     "text is not supported; convert the model from its features on"},
+    {"AudioSpectrogram COMPLEX_ABS IMAG Mfcc REAL RFFT2D",
+     "Fourier transforms are not supported; make the spectrum an input"},
+    {"edgetpu-custom-op ethos-u",
+     "the model was compiled for an accelerator; take the file from before that step"},
+};
+
+}  // namespace
+
+std::string_view why_unsupported(std::string_view name) {
+  name.remove_prefix(name.rfind(' ') + 1);  // Drops "custom operator ".
+  if (name.starts_with("Flex"))
+    return "it needs TensorFlow itself; convert the model with TFLITE_BUILTINS alone";
+  return reason_in(kUnsupportedGroups, name);
+}
+
+}  // namespace ingot::tflite
