@@ -8,7 +8,7 @@ file(GLOB tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */variants.h)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 ingot_add_schemas(ingot_kernel_schemas ${schemas})
 
-set(small conv/conv.cpp conv/product_i8.cpp depthwise/depthwise.cpp layout/walk.cpp layout/window.cpp
+set(small coded/coded.cpp conv/conv.cpp conv/product_i8.cpp depthwise/depthwise.cpp layout/walk.cpp layout/window.cpp
           matmul/grid.cpp matmul/matmul.cpp matmul/product_i8.cpp pool/pool.cpp softmax/int8.cpp softmax/softmax.cpp)
 list(REMOVE_ITEM sources catalog/catalog.cpp)
 foreach(source IN LISTS sources)

@@ -4,7 +4,7 @@
 // An `entries.def` defines INGOT_FAMILY, and then lists its kernels in groups:
 //
 //   INGOT_GROUP(TopK, kPortableOnly)
-//   INGOT_KERNEL(topk_f32, top_k, (f32), i64, kBoth, TopK<float>)
+//   INGOT_KERNEL(topk_f32, top_k, (f32), i64, kCommon, TopK<float>)
 //
 // The arguments of INGOT_GROUP are the kernels' parameter table and their table of variants. Any
 // other fields of `Group` may follow as designated initialisers.
@@ -33,11 +33,11 @@ constexpr ParamsId params_id() {
   return &kParamsTag<Params>;
 }
 
-// Says which of the sets `--kernels int8` and `--kernels float32` include a kernel. Kernels for the
-// layers of a quantised model are kInt8, and those for a float model are kFloat32. Any model may
-// move data, compute on indices and masks, or do some float arithmetic on its inputs and outputs,
-// so the kernels for those tasks are kBoth.
-enum class Sets : std::uint8_t { kInt8, kFloat32, kBoth };
+// Says which of the sets that `--kernels` names include a kernel. Kernels for the layers of an int8
+// model are kInt8, and likewise kInt16 and kFloat32. Those that read int4 weights, or narrow
+// weights in a float model, are kCoded. Any model may move data, compute on indices and masks, or
+// do some float arithmetic on its inputs and outputs, so the kernels for those tasks are kCommon.
+enum class Sets : std::uint8_t { kInt8, kInt16, kFloat32, kCoded, kCommon };
 
 // The properties shared by the kernels that follow one INGOT_GROUP line.
 struct Group {
@@ -67,7 +67,7 @@ struct Entry {
   // has no such input.
   std::array<std::optional<Type>, 3> inputs;
   std::optional<Type> result;
-  Sets sets = Sets::kBoth;
+  Sets sets = Sets::kCommon;
   Group group;
 };
 

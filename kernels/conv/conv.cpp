@@ -76,13 +76,6 @@ struct FloatConv : Conv<convolve_floats> {
   }
 };
 
-inline void convolve_any_int8(const Call& call, const Tile& tile) {
-  if constexpr (mcu::kHasVariant) {
-    if (call.isa == mcu::kIsa && convolve_int8_on_mcu(call, tile)) return;
-  }
-  convolve_int8(call, tile);
-}
-
 struct Int8Conv : Conv<convolve_any_int8> {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Conv>(params);

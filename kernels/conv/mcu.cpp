@@ -1,6 +1,6 @@
 // Int8 convolution on a microcontroller. It copies a few patches at a time into the strip, and
 // multiplies them by the weights as a matrix product.
-#include "kernels/matmul/mcu.h"
+#include "kernels/conv/mcu.h"
 
 #include "kernels/conv/product.h"
 #include "kernels/entry/requantize_params.h"
@@ -11,44 +11,10 @@ namespace ingot::kernels::conv {
 
 namespace {
 
-// Where a group's inputs are, and how they are laid out in a patch.
-struct Patch {
-  const std::int8_t* image;
-  std::uint32_t inputs;
-  std::uint32_t channels_in_image;
-  std::int8_t padding;
-};
-
 void convolve(const matmul::McuProduct& product, const matmul::PairJob& job,
               const fb::Window& window, const Patch& patch, Range pixels) {
-  constexpr std::uint32_t kRows = matmul::kMcuInt8.staged_rows;
-  const std::uint32_t inputs = patch.inputs;
-  const std::uint32_t line = window.columns().taps() * inputs;
-  Range rows;  // The rows of the strip that were staged last.
-  for_each_stretch(window, patch.channels_in_image, pixels, [&](const Stretch& s) {
-    const bool has_padding = s.taps() * inputs != product.depth;
-    // If the taps of a window's row are adjacent in memory, they are copied as a single run.
-    const std::uint32_t together = s.column_step == inputs ? s.tap_columns.size() : 1;
-    const std::uint32_t apart = s.taps() == 0 ? 0 : together == 1 ? s.tap_columns.size() : 1;
-    const std::uint32_t first = s.tap_rows.begin * line + s.tap_columns.begin * inputs;
-    matmul::McuProduct::Runs runs{nullptr,    s.pixel_step, together * inputs, 0, s.tap_rows.size(),
-                                  s.row_step, line};
-    std::size_t corner = s.origin;
-    for (std::uint32_t pixel = s.pixels.begin; pixel != s.pixels.end;) {
-      rows = {rows.end, std::min(kRows, rows.end + s.pixels.end - pixel)};
-      if (has_padding) product.fill(rows, patch.padding);
-      for (std::uint32_t x = 0; x < apart; ++x) {
-        runs.inputs = patch.image + corner + x * s.column_step;
-        runs.first = first + x * inputs;
-        product.stage(rows, runs);
-      }
-      pixel += rows.size();
-      corner += rows.size() * s.pixel_step;
-      if (rows.end != kRows && pixel != pixels.end) continue;
-      product.multiply_strip(job, rows.end,
-                             (pixel - rows.end) * product.output.stride + product.channels.begin);
-      rows.end = 0;
-    }
+  for_each_strip(product, window, patch, pixels, [&](std::uint32_t rows, std::size_t first_result) {
+    product.multiply_strip(job, rows, first_result);
   });
 }
 

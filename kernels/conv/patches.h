@@ -17,6 +17,12 @@ class Patches {
         inputs_(p.inputs()),
         channels_(p.inputs() * p.groups()),
         depth_(window_.rows().taps() * window_.columns().taps() * inputs_) {}
+  // `inputs` is the number of channels in one group.
+  Patches(const fb::Window& window, std::uint32_t inputs, std::uint32_t groups)
+      : window_(window),
+        inputs_(inputs),
+        channels_(inputs * groups),
+        depth_(window.rows().taps() * window.columns().taps() * inputs) {}
 
   // Returns the number of elements in one patch.
   std::uint32_t depth() const { return depth_; }
@@ -57,5 +63,13 @@ class Patches {
   std::uint32_t channels_;
   std::uint32_t depth_;
 };
+
+// Returns whether each patch is just its own pixel, as in a matrix product.
+inline bool takes_plain_rows(const fb::Window& window) {
+  const auto is_plain = [](const fb::Sweep& s) {
+    return s.taps() == 1 && s.stride() == 1 && s.before() == 0 && s.input() == s.output();
+  };
+  return is_plain(window.rows()) && is_plain(window.columns());
+}
 
 }  // namespace ingot::kernels::conv

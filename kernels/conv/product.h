@@ -4,6 +4,7 @@
 
 #include "kernels/conv/patches.h"
 #include "kernels/conv/variants.h"
+#include "kernels/mcu/isa.h"
 
 namespace ingot::kernels::conv {
 
@@ -30,5 +31,12 @@ void convolve_int8(const Call& call, const Tile& tile);
 // The variant for a microcontroller. It returns false, having written nothing, if it cannot take
 // the tile.
 bool convolve_int8_on_mcu(const Call& call, const Tile& tile);
+
+inline void convolve_any_int8(const Call& call, const Tile& tile) {
+  if constexpr (mcu::kHasVariant) {
+    if (call.isa == mcu::kIsa && convolve_int8_on_mcu(call, tile)) return;
+  }
+  convolve_int8(call, tile);
+}
 
 }  // namespace ingot::kernels::conv

@@ -41,6 +41,25 @@ template <typename AnyFilter>
   }
 }
 
+template <typename AnyFilter, typename Loops>
+[[gnu::noinline]] void apply(const AnyFilter& filter, const fb::Window& window, Range pixels,
+                             const Loops* loops) {
+  if (loops != nullptr) return loops->filter(filter, window, pixels);
+  for_each_stretch(window, filter.outputs / filter.multiplier, pixels,
+                   [&](const Stretch& s) { filter_portable(filter, s); });
+}
+
+[[gnu::always_inline]] inline void filter_int8(const Int8Filter& filter, const fb::Window& window,
+                                               Range pixels, Isa isa) {
+  if constexpr (mcu::kHasVariant) {
+    if (isa == mcu::kIsa) return filter_on_mcu(filter, window, pixels);
+  }
+  const Int8Loops* loops = int8_loops_for(isa_for_width(isa, filter.outputs));
+  const Problem problem{window.rows().taps() * filter.width};
+  apply(filter, window, pixels,
+        loops != nullptr && variant_takes(kInt8Variants, isa, problem) ? loops : nullptr);
+}
+
 template <typename T, typename Sum>
 struct Depthwise {
   static bool measure(std::span<const std::byte> params, Footprint& footprint) {
@@ -73,26 +92,15 @@ struct Depthwise {
     return {call.in<T>(0), call.in<T>(1), call.in<Sum>(2), call.out<T>(), outputs,
             multiplier,    width};
   }
-
-  template <typename AnyFilter, typename Loops>
-  [[gnu::noinline]] static Status apply(const fb::Depthwise& p, Range pixels,
-                                        const AnyFilter& filter, const Loops* loops) {
-    if (loops != nullptr) {
-      loops->filter(filter, *p.window(), pixels);
-    } else {
-      for_each_stretch(*p.window(), p.channels(), pixels,
-                       [&](const Stretch& s) { filter_portable(filter, s); });
-    }
-    return {};
-  }
 };
 
 struct FloatDepthwise : Depthwise<float, float> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Depthwise>(call);
     const FloatFilter filter{operands_of(call, p), p.min(), p.max()};
-    return apply(p, tiling(*p.window(), filter.outputs).items_of(tiles), filter,
-                 float_loops_for(isa_for_width(call.isa, filter.outputs)));
+    filter_with_best(filter, *p.window(), tiling(*p.window(), filter.outputs).items_of(tiles),
+                     call.isa);
+    return {};
   }
 };
 
@@ -107,22 +115,21 @@ struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
     const std::int8_t weight_zero_point = p.weight_zero_point();
     const Int8Filter filter{operands_of(call, p), input_zero_point, weight_zero_point,
                             requantizer_of(requantization, call, 3)};
-    const Range pixels = tiling(window, filter.outputs).items_of(tiles);
-    if constexpr (mcu::kHasVariant) {
-      if (call.isa == mcu::kIsa) {
-        filter_on_mcu(filter, window, pixels);
-        return {};
-      }
-    }
-    const Int8Loops* loops = int8_loops_for(isa_for_width(call.isa, filter.outputs));
-    const Problem problem{window.rows().taps() * filter.width};
-    return apply(
-        p, pixels, filter,
-        loops != nullptr && variant_takes(kInt8Variants, call.isa, problem) ? loops : nullptr);
+    filter_int8(filter, window, tiling(window, filter.outputs).items_of(tiles), call.isa);
+    return {};
   }
 };
 
 }  // namespace
+
+void filter_with_best(const FloatFilter& filter, const fb::Window& window, Range pixels, Isa isa) {
+  apply(filter, window, pixels, float_loops_for(isa_for_width(isa, filter.outputs)));
+}
+
+void filter_with_best(const Int8Filter& filter, const fb::Window& window, Range pixels, Isa isa) {
+  filter_int8(filter, window, pixels, isa);
+}
+
 }  // namespace ingot::kernels::depthwise
 
 #include "kernels/depthwise/entries.def"

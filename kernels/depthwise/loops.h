@@ -46,6 +46,10 @@ struct Int8Loops {
 };
 INGOT_VARIANTS(Int8Loops, int8_loops_for)
 
+// These compute `pixels` with the best variant for `isa`, for a kernel that prepares the weights.
+void filter_with_best(const FloatFilter& filter, const fb::Window& window, Range pixels, Isa isa);
+void filter_with_best(const Int8Filter& filter, const fb::Window& window, Range pixels, Isa isa);
+
 // The variant for a microcontroller.
 void filter_on_mcu(const Int8Filter& filter, const fb::Window& window, Range pixels);
 // DSP only: computes a first part of `pixels` for a 3 x 3 window, if the filter and the image allow

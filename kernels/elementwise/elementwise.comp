@@ -152,9 +152,10 @@ Value quantize(bool halves_go_to_even) {
   const float nearest = halves_go_to_even ? roundEven(steps) : whole + trunc(2 * (steps - whole));
   // The choice is made between integers and then converted, because SPIRV-Tools does not fold a
   // choice between floats that depends on a specialisation constant.
-  const float lowest = float((kType & kSigned) != 0 ? -128 : 0);
+  const int levels = kType % 16 == 1 ? 256 : 65536;
+  const float lowest = float((kType & kSigned) != 0 ? -levels / 2 : 0);
   const float shifted = nearest + float(int(load(2, at.z)));
-  return widen(int(is_nan(steps) ? lowest : clamp(shifted, lowest, lowest + 255)));
+  return widen(int(is_nan(steps) ? lowest : clamp(shifted, lowest, lowest + float(levels - 1))));
 }
 Value f_quantize_even() { return quantize(true); }
 Value f_quantize_away() { return quantize(false); }

@@ -33,8 +33,14 @@ struct Quantized {
   std::array<Requantizer, 3> factors;
 };
 
-// The conversions that every layer of a dynamically quantised model needs.
-enum class Conversion : std::uint8_t { kQuantizeEven, kDequantize, kInt32ToFloat };
+// The conversions that stand between the layers of a quantised model.
+enum class Conversion : std::uint8_t {
+  kQuantizeEven,
+  kDequantize,
+  kInt32ToFloat,
+  kQuantizeEven16,
+  kDequantize16
+};
 
 struct Loops {
   // An array with one row function for each of `VectorFunctions`, in order.
@@ -42,7 +48,7 @@ struct Loops {
   std::array<RowFunction, 4> quantized_rows;
   // A row function for each `Conversion`. Only the first input may vary along the row. Each returns
   // false, having written nothing, if it cannot take the row.
-  std::array<RowFunction, 3> conversion_rows;
+  std::array<RowFunction, 5> conversion_rows;
   // Maps a prefix of the `count` input bytes through `table`, and returns the prefix's length,
   // which depends on the instruction set. The caller maps the remaining bytes.
   std::uint32_t (*look_up)(const std::uint8_t* table, const std::uint8_t* input,

@@ -193,7 +193,7 @@ Q quantize(float x, float scale, std::int32_t zero_point) {
   constexpr Q kHighest = std::numeric_limits<Q>::max();
 #if defined(INGOT_MCU) && !(defined(__ARM_FP) && __ARM_ARCH >= 8)
   // This core would call the C library to round. Only a corrupt plan has a larger zero point.
-  if (zero_point >= -256 && zero_point <= 256) {
+  if (sizeof(Q) == 1 && zero_point >= -256 && zero_point <= 256) {
     return static_cast<Q>(
         mcu::clamp(round_by_bits<kHalfToEven>(x / scale) + zero_point, kLowest, kHighest));
   }

@@ -63,7 +63,8 @@ template <QuantizedFunction kFunction>
   return true;
 }
 
-template <Conversion kConversion>
+// `Integer` is the type on the side that is not float.
+template <Conversion kConversion, typename Integer>
 [[gnu::flatten]] bool conversion_row(const Row& shared) {
   const Row row = shared;
   constexpr bool kHasScale = kConversion != Conversion::kInt32ToFloat;
@@ -71,19 +72,21 @@ template <Conversion kConversion>
   const F32 scale = kHasScale ? *reinterpret_cast<const float*>(row.inputs[1]) : 1.0F;
   const std::int32_t zero_point =
       kHasScale ? *reinterpret_cast<const std::int32_t*>(row.inputs[2]) : 0;
-  if (zero_point < INT8_MIN || zero_point > INT8_MAX) return false;
+  if (zero_point != static_cast<Integer>(zero_point)) return false;
   for_each_vector(row.count, [&](std::uint32_t at, std::uint32_t lanes) {
     if constexpr (kConversion == Conversion::kQuantizeEven) {
       // The comparison sends a NaN to the lowest value, and adding 1.5 * 2^23 rounds to even.
       const F32 steps = load(reinterpret_cast<const float*>(row.inputs[0]) + at, lanes) / scale;
-      const F32 bounded = select(F32(-512.0F) < steps, at_most(steps, F32(512.0F)), F32(-512.0F));
+      using Limits = std::numeric_limits<Integer>;
+
+      const F32 bounded =
+          select(F32(-0x1p17F) < steps, at_most(steps, F32(0x1p17F)), F32(-0x1p17F));
       const I32 shifted = bits_of(bounded + 0x1.8p23F) + (zero_point - 0x4B40'0000);
-      store(reinterpret_cast<std::int8_t*>(row.output) + at,
-            at_most(at_least(shifted, I32(INT8_MIN)), I32(INT8_MAX)), lanes);
+      store(reinterpret_cast<Integer*>(row.output) + at,
+            at_most(at_least(shifted, I32(Limits::min())), I32(Limits::max())), lanes);
     } else {
-      using Input = std::conditional_t<kHasScale, std::int8_t, std::int32_t>;
       const F32 whole =
-          to_float(load(reinterpret_cast<const Input*>(row.inputs[0]) + at, lanes) - zero_point);
+          to_float(load(reinterpret_cast<const Integer*>(row.inputs[0]) + at, lanes) - zero_point);
       store(reinterpret_cast<float*>(row.output) + at, kHasScale ? whole * scale : whole, lanes);
     }
   });
@@ -96,8 +99,11 @@ constinit const Loops kLoops{
     kFloatRows.data(),
     {quantized_row<QuantizedFunction::kAdd>, quantized_row<QuantizedFunction::kSub>,
      quantized_row<QuantizedFunction::kMul>, quantized_row<QuantizedFunction::kPrelu>},
-    {conversion_row<Conversion::kQuantizeEven>, conversion_row<Conversion::kDequantize>,
-     conversion_row<Conversion::kInt32ToFloat>},
+    {conversion_row<Conversion::kQuantizeEven, std::int8_t>,
+     conversion_row<Conversion::kDequantize, std::int8_t>,
+     conversion_row<Conversion::kInt32ToFloat, std::int32_t>,
+     conversion_row<Conversion::kQuantizeEven, std::int16_t>,
+     conversion_row<Conversion::kDequantize, std::int16_t>},
     look_up};
 
 }  // namespace ingot::kernels::elementwise::INGOT_ISA

@@ -28,6 +28,7 @@ enum class Obstacle : std::uint8_t {
   kFewChannels,
   kLastBand,
   kLstmExtras,
+  kRounding,
 };
 
 // The memory layout in which a variant reads its weights; see kernels/layout/packing.fbs. The
@@ -79,6 +80,16 @@ struct Variant {
 // need more features must come first.
 template <typename Problem, std::size_t kRows>
 using Variants = std::array<Variant<Problem>, kRows>;
+
+// Returns a table whose one rule holds for every application CPU and every microcontroller.
+template <typename Problem>
+constexpr Variants<Problem, 3> on_every_processor(
+    decltype(Variant<Problem>::find_obstacle) find_obstacle,
+    decltype(Variant<Problem>::wanted_scratch) wanted_scratch = nullptr) {
+  return {{{feature::kSse2, {}, find_obstacle, wanted_scratch},
+           {feature::kNeon, {}, find_obstacle, wanted_scratch},
+           {feature::kMcu, {}, find_obstacle, wanted_scratch}}};
+}
 
 // Returns the index of the first row of `table` that a processor with `features` can run, or
 // `kRows` if there is none.

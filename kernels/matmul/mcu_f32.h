@@ -20,6 +20,7 @@ class McuFloatSums {
   // The same for the first column alone, whose weights are contiguous.
   void add_column(const float* inputs, std::size_t distance, const float* weights,
                   std::uint32_t count);
+  const float* row(std::size_t index) const { return &sums_[index * kMcuFloatWidth]; }
   float at(std::size_t row, std::size_t column) const {
     return sums_[row * kMcuFloatWidth + column];
   }

@@ -30,6 +30,12 @@ inline I32 load(const std::int32_t* p) {
   return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(p));
 }
 inline I32 load(const std::int8_t* p) { return _mm256_cvtepi8_epi32(_mm_loadu_si64(p)); }
+inline I32 load(const std::int16_t* p) {
+  return _mm256_cvtepi16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));
+}
+inline F32 load_halves(const std::int8_t* p) {
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));
+}
 inline F32 load_first(const float* p, std::uint32_t count) {
   const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
   return _mm256_maskload_ps(p, _mm256_cmpgt_epi32(I32(static_cast<std::int32_t>(count)).v, lanes));
@@ -45,6 +51,9 @@ inline void store(std::int32_t* p, I32 x) {
 inline void store(std::int8_t* p, I32 x) {
   const __m128i halves = _mm_packs_epi32(low_half(x), high_half(x));
   _mm_storeu_si64(p, _mm_packs_epi16(halves, halves));
+}
+inline void store(std::int16_t* p, I32 x) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(p), _mm_packs_epi32(low_half(x), high_half(x)));
 }
 inline void store(std::int64_t* p, I32 x) {
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(p), _mm256_cvtepu32_epi64(low_half(x)));
@@ -86,6 +95,11 @@ inline bool is_any(I32 mask) { return _mm256_movemask_epi8(mask.v) != 0; }
 inline I32 at_least(I32 x, I32 low) { return _mm256_max_epi32(x.v, low.v); }
 inline I32 at_most(I32 x, I32 high) { return _mm256_min_epi32(x.v, high.v); }
 
+inline std::int32_t add_lanes(I32 x) {
+  __m128i sum = _mm_add_epi32(low_half(x), high_half(x));
+  sum = _mm_add_epi32(sum, _mm_unpackhi_epi64(sum, sum));
+  return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_srli_epi64(sum, 32)));
+}
 inline I32 odd_lanes(I32 x) { return _mm256_shuffle_epi32(x.v, 0b11'11'01'01); }
 inline I32 load_pairs(const std::int8_t* p) {
   return _mm256_cvtepi8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p)));

@@ -34,6 +34,8 @@ inline __mmask16 first(std::uint32_t count) { return static_cast<__mmask16>((1U 
 inline F32 load(const float* p) { return _mm512_loadu_ps(p); }
 inline I32 load(const std::int32_t* p) { return _mm512_loadu_si512(p); }
 inline I32 load(const std::int8_t* p) { return _mm512_cvtepi8_epi32(_mm_loadu_epi8(p)); }
+inline I32 load(const std::int16_t* p) { return _mm512_cvtepi16_epi32(_mm256_loadu_epi16(p)); }
+inline F32 load_halves(const std::int8_t* p) { return _mm512_cvtph_ps(_mm256_loadu_epi8(p)); }
 inline F32 load_first(const float* p, std::uint32_t count) {
   return _mm512_maskz_loadu_ps(first(count), p);
 }
@@ -50,6 +52,7 @@ inline I32 gather(const std::int32_t* table, I32 indices) {
 inline void store(float* p, F32 x) { _mm512_storeu_ps(p, x.v); }
 inline void store(std::int32_t* p, I32 x) { _mm512_storeu_si512(p, x.v); }
 inline void store(std::int8_t* p, I32 x) { _mm_storeu_epi8(p, _mm512_cvtepi32_epi8(x.v)); }
+inline void store(std::int16_t* p, I32 x) { _mm256_storeu_epi16(p, _mm512_cvtepi32_epi16(x.v)); }
 inline void store(std::int64_t* p, I32 x) {
   _mm512_storeu_si512(p, _mm512_cvtepu32_epi64(_mm512_castsi512_si256(x.v)));
   _mm512_storeu_si512(p + 8, _mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64(x.v, 1)));
@@ -81,6 +84,7 @@ inline F32 at_least(F32 x, F32 low) { return _mm512_max_ps(low.v, x.v); }
 inline F32 at_most(F32 x, F32 high) { return _mm512_min_ps(high.v, x.v); }
 inline F32 times_two_to_the(F32 x, F32 power) { return _mm512_scalef_ps(x.v, power.v); }
 inline F32 select(Mask mask, F32 a, F32 b) { return _mm512_mask_blend_ps(mask.bits, b.v, a.v); }
+inline std::int32_t add_lanes(I32 x) { return _mm512_reduce_add_epi32(x.v); }
 inline float sum_of_lanes(F32 x) { return _mm512_reduce_add_ps(x.v); }
 inline float largest_lane(F32 x) { return _mm512_reduce_max_ps(x.v); }
 

@@ -88,6 +88,24 @@ float sum_of_lanes(Vector x) {
   return lanes[0];
 }
 
+// Returns the sum of the lanes of `x`, which must not overflow.
+template <typename Vector>
+std::int32_t add_lanes(Vector x) {
+  std::int32_t sum = 0;
+  for (const std::int32_t lane : lanes_of(x)) sum += lane;
+  return sum;
+}
+
+// Loads one finite float16 for each lane from the bytes at `p`, which is aligned for them.
+template <typename Byte>
+F32 load_halves(const Byte* p) {
+  const I32 bits = load(reinterpret_cast<const std::int16_t*>(p));
+  const I32 size = bits & 0x7FFF;
+  const F32 normal = from_bits((size << 13) + (112 << 23));
+  return from_bits(bits_of(select(size < 0x400, to_float(size) * 0x1p-24F, normal)) |
+                   (bits & INT32_MIN));
+}
+
 // Returns the largest lane of `x`. If a lane is NaN, the result may or may not be NaN.
 template <typename Vector>
 float largest_lane(Vector x) {

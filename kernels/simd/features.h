@@ -11,7 +11,7 @@ using Features = std::uint32_t;
 
 namespace feature {
 inline constexpr Features kSse2 = 1 << 0;
-inline constexpr Features kAvx2 = 1 << 1;    // AVX2 with FMA.
+inline constexpr Features kAvx2 = 1 << 1;    // AVX2 with FMA and F16C.
 inline constexpr Features kAvx512 = 1 << 2;  // AVX-512 F, BW, DQ and VL.
 inline constexpr Features kNeon = 1 << 3;
 inline constexpr Features kNeonDot = 1 << 4;

@@ -33,6 +33,7 @@ inline I32 load(const std::int32_t* p) { return vld1q_s32(p); }
 inline I32 load(const std::int8_t* p) {
   return vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(four_bytes(p))))));
 }
+inline I32 load(const std::int16_t* p) { return vmovl_s16(vld1_s16(p)); }
 inline F32 load_first(const float* p, std::uint32_t count) {
   return float32x4_t{p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, 0};
 }
@@ -48,6 +49,7 @@ inline void store(std::int8_t* p, I32 x) {
       vget_lane_s32(vreinterpret_s32_s8(vmovn_s16(vcombine_s16(halves, halves))), 0);
   std::memcpy(p, &word, sizeof word);
 }
+inline void store(std::int16_t* p, I32 x) { vst1_s16(p, vmovn_s32(x.v)); }
 inline void store(std::int64_t* p, I32 x) {
   vst1q_s64(p, vmovl_s32(vget_low_s32(x.v)));
   vst1q_s64(p + 2, vmovl_s32(vget_high_s32(x.v)));
@@ -150,6 +152,10 @@ inline int16x8_t add_high(int16x8_t sums, int8x16_t a, int8x16_t b) {
 }
 inline I32 add_high(I32 sums, int16x8_t a, int16x8_t b) { return vmlal_high_s16(sums.v, a, b); }
 inline float sum_of_lanes(F32 x) { return vaddvq_f32(x.v); }
+inline std::int32_t add_lanes(I32 x) { return vaddvq_s32(x.v); }
+inline F32 load_halves(const std::int8_t* p) {
+  return vcvt_f32_f16(vreinterpret_f16_s8(vld1_s8(p)));
+}
 inline F32 operator/(F32 a, F32 b) { return vdivq_f32(a.v, b.v); }
 inline F32 square_root(F32 x) { return vsqrtq_f32(x.v); }
 // Adds adjacent lanes, and returns {a0 + a1, a2 + a3, b0 + b1, b2 + b3}.

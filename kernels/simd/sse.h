@@ -34,6 +34,9 @@ inline I32 load(const std::int8_t* p) {
   const __m128i pairs = _mm_unpacklo_epi8(_mm_loadu_si32(p), _mm_loadu_si32(p));
   return _mm_srai_epi32(_mm_unpacklo_epi16(pairs, pairs), 24);
 }
+inline I32 load(const std::int16_t* p) {
+  return _mm_srai_epi32(_mm_unpacklo_epi16(_mm_setzero_si128(), _mm_loadu_si64(p)), 16);
+}
 // Loads the first `count` lanes and zeroes the rest. `count` must be from 1 to kLanes - 1.
 inline F32 load_first(const float* p, std::uint32_t count) {
   return _mm_setr_ps(p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, 0);
@@ -51,6 +54,7 @@ inline void store(std::int8_t* p, I32 x) {
   const __m128i halves = _mm_packs_epi32(x.v, x.v);
   _mm_storeu_si32(p, _mm_packs_epi16(halves, halves));
 }
+inline void store(std::int16_t* p, I32 x) { _mm_storeu_si64(p, _mm_packs_epi32(x.v, x.v)); }
 // Widens each lane to int64 and stores it. No lane may be negative.
 inline void store(std::int64_t* p, I32 x) {
   _mm_storeu_si128(reinterpret_cast<__m128i*>(p), _mm_unpacklo_epi32(x.v, _mm_setzero_si128()));

@@ -32,7 +32,7 @@
 #define INGOT_SIMD_BEGIN INGOT_TARGET("sse2")
 #elif defined(INGOT_ISA_avx2)
 #include <immintrin.h>
-#define INGOT_SIMD_BEGIN INGOT_TARGET("avx2,fma")
+#define INGOT_SIMD_BEGIN INGOT_TARGET("avx2,fma,f16c")
 #elif defined(INGOT_ISA_avx512)
 // GCC 12's AVX-512 intrinsics use deliberately undefined values, which trigger this warning.
 #pragma GCC diagnostic push

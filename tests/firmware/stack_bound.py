@@ -93,10 +93,17 @@ def deepest_in(family):
     return max(deepest(name, frozenset(targets)) for name in family)
 
 
-kernel, kernel_path = max(map(deepest_in, families.values()))
-frames["a kernel"] = kernel
-run, path = deepest("_ZN5ingot6Runner3runEv", frozenset(["a kernel"]))
-stated = re.search(r"any plan needs at most ([\d,]+) bytes", Path(manual).read_text())[1]
-print(*path, *kernel_path, sep="\n")
-print(f"a run needs at most {run} bytes of stack, and the manual says {stated}")
-sys.exit(not kernel < run <= int(stated.replace(",", "")))
+def is_within(pattern, counted):
+    """Returns whether a run of the families `counted` keeps to the manual's bound at `pattern`."""
+    kernel, kernel_path = max(deepest_in(families[name]) for name in counted)
+    frames["a kernel"] = kernel
+    deepest.cache_clear()
+    run, path = deepest("_ZN5ingot6Runner3runEv", frozenset(["a kernel"]))
+    stated = re.search(pattern, Path(manual).read_text())[1]
+    print(*path, *kernel_path, sep="\n")
+    print(f"a run needs at most {run} bytes of stack, and the manual says {stated}")
+    return kernel < run <= int(stated.replace(",", ""))
+
+
+usual = is_within(r"a run needs at most ([\d,]+) bytes", families.keys() - {"coded"})
+sys.exit(not (is_within(r"kernels needs at most ([\d,]+)", families.keys()) and usual))

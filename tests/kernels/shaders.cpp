@@ -28,7 +28,8 @@ bool has_shader(const KernelCase& test) {
       "winograd2_in", "winograd2_out", "winograd4_in", "winograd4_out"};
   for (const Kernel* kernel :
        {&kernels::elementwise_rem_f32, &kernels::elementwise_mod_f32, &kernels::elementwise_pow_i32,
-        &kernels::elementwise_pow_i64, &kernels::elementwise_qdiv_i8}) {
+        &kernels::elementwise_pow_i64, &kernels::elementwise_qdiv_i8, &kernels::int16_conv_f32,
+        &kernels::int16_depthwise_f32}) {
     if (entry.kernel == kernel) return false;
   }
   const bool has_layer_norm =
@@ -41,8 +42,8 @@ bool has_shader(const KernelCase& test) {
 // of each kernel and then every tenth.
 bool is_due(const Kernel& kernel) {
   static std::map<const Kernel*, unsigned> seen;
-  static const std::set<std::string_view> kSampled{"conv", "depthwise", "matmul",
-                                                   "pool", "recurrent", "resize"};
+  static const std::set<std::string_view> kSampled{"coded", "conv",      "depthwise", "matmul",
+                                                   "pool",  "recurrent", "resize"};
   const unsigned turn = seen[&kernel]++;
   const Entry& entry = entry_of(kernel);
   const bool quantizes = entry.function == "quantize_even" || entry.function == "quantize_away";
@@ -75,6 +76,11 @@ struct OneStep {
     words = builder.reserve(marks ? round_up(bytes, 4) + 64 : bytes,
                             marks || dice.flip() ? fb::Region::Arena : fb::Region::State);
     output = {words.offset(), bytes, words.region()};
+    // A shader must also be right where its kernel allows the output to overwrite an input.
+    const auto* shared = std::ranges::find(footprint.inputs, true, &Extent::may_be_output);
+    if (!marks && shared != footprint.inputs.end() && shared->bytes() == bytes &&
+        (entry_of(test.kernel).family != "elementwise" || dice.flip()))
+      inputs.at(static_cast<std::size_t>(shared - footprint.inputs.begin())) = output;
     builder.add_step(test.kernel, test.params, inputs, output);
     if (!marks) return;
     // With these words as its input and output, a whole run uploads their junk first and downloads
@@ -106,10 +112,10 @@ VulkanOptions take_turns() {
 
 Outcome run_shader(const KernelCase& test, const OneStep& step, const Bytes& plan) {
   Rig rig(plan);
+  rig.write(step.words, Bytes(step.words.bytes(), kJunk));
   for (std::size_t i = 0; i < step.inputs.size(); ++i) {
     if (step.inputs[i].region() > fb::Region::Constants) rig.write(step.inputs[i], test.inputs[i]);
   }
-  rig.write(step.words, Bytes(step.words.bytes(), kJunk));
   const Status status = rig.runner().run();
   REQUIRE_MESSAGE(rig.backend().in_use(), std::string(rig.backend().reason()));
   // When a step fails, the backend hands it to the CPU, which reports the error.

@@ -10,6 +10,7 @@
 
 #include "format/schema.h"
 #include "host/os/file.h"
+#include "kernels/catalog/catalog.h"
 
 namespace {
 
@@ -62,7 +63,9 @@ int main(int argc, char** argv) {
     const std::size_t size = print.run_bytes() != 0
                                  ? print.run_bytes()
                                  : at(plan->root().steps(), step).output()->bytes();
-    float_count = print.check() == fb::Check::Floats ? size / sizeof(float) : 0;
+    const bool is_probed =
+        print.check() == fb::Check::Unchecked && entry_of(*real).result == Type::kFloat32;
+    float_count = print.check() == fb::Check::Floats || is_probed ? size / sizeof(float) : 0;
     Kernel faulty = *real;
     faulty.run = run_faulty;
     const Status status = test_with(bytes, faulty);
