@@ -23,6 +23,7 @@
 #include "compiler/program/lower.h"
 #include "compiler/program/print.h"
 #include "compiler/self_test/self_test.h"
+#include "compiler/weight_notes.h"
 #include "format/versions.h"
 #include "format/write.h"
 #include "host/describe.h"
@@ -62,6 +63,10 @@ void end_pass(const CompileOptions& options, std::string_view pass, const Graph&
     check_graph(graph, pass);
 }
 
+bool rounds_weights(const CompileOptions& options) {
+  return options.weights != WeightType::kAsInModel && options.weights != WeightType::kFloat32;
+}
+
 void check_options(const CompileOptions& options) {
   find_target(options.target);
   for (const std::string& stage : options.print_after) {
@@ -87,6 +92,15 @@ std::uint32_t choose_winograd_tile(const CompileOptions& options, const Target& 
   const bool is_wanted =
       options.winograd && target.has_caches() && !options.vulkan && !options.memory.ram_bytes;
   return is_wanted && has_kernels ? options.winograd_tile : 0;
+}
+
+Compiled import_and_compile(Bytes model, const std::filesystem::path& folder,
+                            const CompileOptions& options) {
+  begin_stage(options, "importing");
+  Graph graph(evaluate);
+  if (options.format) graph.limit_format(*options.format);
+  const RowFacts rows = import_model(std::move(model), folder, options.import, graph);
+  return compile(graph, options, rows);
 }
 
 void check_format(const fb::PlanT& plan, std::uint32_t format) {
@@ -120,26 +134,32 @@ Compiled compile(const std::filesystem::path& model, const CompileOptions& optio
 }
 
 Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options) {
-  begin_stage(options, "importing");
-  Graph graph(evaluate);
-  if (options.format) graph.limit_format(*options.format);
-  const RowFacts rows = import_model(std::move(model), folder, options.import, graph);
-  return compile(graph, options, rows);
+  if (!rounds_weights(options)) return import_and_compile(std::move(model), folder, options);
+  Compiled compiled = import_and_compile(model, folder, options);
+  begin_stage(options, "measuring the error");
+  const CompileOptions exact{
+      .import = options.import, .self_test = false, .winograd = false, .outline = false};
+  compiled.notes.push_back(describe_rounding_error(
+      compiled.plan, import_and_compile(std::move(model), folder, exact).plan));
+  return compiled;
 }
 
 Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& rows) {
   check_options(options);
   const Target& target = find_target(options.target);
   begin_stage(options, "optimising");
+  graph.stored_weights().wanted = options.weights;
   end_pass(options, "import", graph);
   optimize(graph, target, options.vulkan.has_value(),
            [&](const Pass& pass) { end_pass(options, pass.name, graph); });
-  const LowerOptions lowering{options.threads, choose_winograd_tile(options, target)};
+  const LowerOptions lowering{options.threads, choose_winograd_tile(options, target), true,
+                              options.vulkan.has_value()};
   begin_stage(options, "scheduling");
   const std::vector<Suggestion> suggestions =
       options.self_test ? suggest_inputs(graph) : std::vector<Suggestion>();
   Program lowered = lower(graph, target, lowering);
   print_after(options, "lower", lowered);
+  const std::optional<std::string> growth = describe_growth(graph, lowered);
   graph.clear();
   Schedule scheduled =
       schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
@@ -155,6 +175,7 @@ Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& ro
   const auto note = [&](const std::vector<std::string>& notes) {
     result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   };
+  if (growth) note({*growth});
   plan.outline = outline_of(program, rows, options.outline);
   // The plan now holds its own copy of the packed weights, so the program's copy can be freed.
   for (Buffer& buffer : program.buffers) {

@@ -11,6 +11,7 @@
 
 #include "compiler/import/options.h"
 #include "compiler/import/row_facts.h"
+#include "compiler/ir/stored_weights.h"
 #include "compiler/memory/options.h"
 #include "compiler/program/vulkan_options.h"
 #include "host/tensor.h"
@@ -38,6 +39,8 @@ struct CompileOptions {
   // The side of the square tile of outputs that Winograd's method computes together: 2 or 4. With
   // 4, a huge or non-finite input also corrupts nearby outputs whose window does not contain it.
   std::uint32_t winograd_tile = 2;
+  // The type in which to store the weights of float layers.
+  WeightType weights = WeightType::kAsInModel;
   // If this is set, the plan may use only the features and kernels that the earliest firmware for
   // this plan format version supports.
   std::optional<std::uint32_t> format;

@@ -75,7 +75,7 @@ Value joined(const Function& function, Value a, Value b) {
 }  // namespace
 
 Value sample(Value x, const Values& coordinates, const Sampling& how) {
-  const Shape extents = x->shape();
+  const Shape& extents = x->shape();
   require(x->element() == Type::kFloat32 && x->count() != 0 &&
               x->rank() == coordinates.size() + 2 && coordinates.size() <= 3,
           "it cannot sample {} {} along {} axes", to_string(x->element()), to_string(extents),

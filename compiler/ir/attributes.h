@@ -40,9 +40,11 @@ struct Activation {
 };
 
 // The integer parameters of a quantised operation: the zero points to subtract from its one or two
-// operands, and the requantisation that turns its int32 accumulators into int8.
+// operands, and the requantisation that turns its accumulators into int8 or int16.
 struct IntegerArithmetic {
-  enum class Rounding : std::uint8_t { kTwice, kHalfEven };  // See kernels/math/requantize.fbs.
+  // See kernels/math/requantize.fbs. kOnce is how TensorFlow Lite scales the 64-bit sums of int16
+  // layers.
+  enum class Rounding : std::uint8_t { kTwice, kHalfEven, kOnce };
 
   std::int32_t input_zero_point = 0;
   std::int32_t weight_zero_point = 0;

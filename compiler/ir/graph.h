@@ -19,6 +19,7 @@
 #include "compiler/ir/limits.h"
 #include "compiler/ir/op.h"
 #include "compiler/ir/source.h"
+#include "compiler/ir/stored_weights.h"
 #include "compiler/ir/tensor_type.h"
 
 namespace ingot {
@@ -110,6 +111,8 @@ class Graph {
   Graph& operator=(const Graph&) = delete;
 
   limits::Allowance& allowance() { return allowance_; }
+  StoredWeights& stored_weights() { return stored_weights_; }
+  const StoredWeights& stored_weights() const { return stored_weights_; }
 
   // Builders use only kernels that all firmware of this plan format has, where they have a choice.
   void limit_format(std::uint32_t newest) { newest_format_ = newest; }
@@ -172,6 +175,7 @@ class Graph {
 
   Evaluator evaluator_;
   limits::Allowance allowance_;
+  StoredWeights stored_weights_;
   std::uint32_t newest_format_ = UINT32_MAX;
   std::string name_;
   std::deque<Node> nodes_;

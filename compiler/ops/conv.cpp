@@ -14,6 +14,7 @@
 #include "compiler/ir/view.h"
 #include "compiler/ops/integer_result.h"
 #include "compiler/ops/matmul.h"
+#include "compiler/ops/product.h"
 #include "compiler/ops/window.h"
 #include "compiler/ops/winograd.h"
 #include "compiler/program/lowering.h"
@@ -34,10 +35,8 @@ namespace {
 Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
   check_image(x);
   check_image(weights);
-  const Type type = conv.integer ? Type::kInt8 : Type::kFloat32;
-  require(x->element() == type && weights->element() == type,
-          "a convolution of {} with {} is not supported", to_string(x->element()),
-          to_string(weights->element()));
+  require(can_multiply(x, weights, conv.integer), "a convolution of {} with {} is not supported",
+          to_string(x->element()), to_string(weights->element()));
   const std::int64_t channels = x->shape()[3];
   const std::int64_t outputs = weights->shape()[0];
   require(conv.groups >= 1 && channels % conv.groups == 0 && outputs % conv.groups == 0 &&
@@ -57,9 +56,9 @@ Values operands_of(Value x, Value weights, Value bias, op::Conv& conv) {
       "training or the export");
 
   Values inputs{x, weights};
-  check_bias_and_scales(bias, conv.integer, outputs);
-  if (bias != nullptr) inputs.push_back(reshape(bias, {outputs}));
-  if (conv.integer) {
+  bias = checked_bias(bias, x->element(), conv.integer, outputs);
+  if (bias != nullptr) inputs.push_back(bias);
+  if (conv.integer && weights->element() == Type::kInt8) {
     require(weights->is_constant() && (bias == nullptr || bias->is_constant()),
             "the weights and bias of a quantised convolution must be constants");
   }
@@ -143,10 +142,13 @@ void lower_dense(Lowering& to, const Node& node, const op::Conv& op) {
                                   : to.variant_in(kernels::conv::kFloatVariants);
   Bytes padded;
   const std::uint32_t group = 1U << variant.packing.depth_log2;
-  // A microcontroller's variant can do without the padding, and only copies its patches slower.
+  // A microcontroller's variant can do without the padding, and only copies its patches slower. So
+  // there the padding may add a third to the weights, or 512 bytes.
   const std::int64_t taps = params.window.columns().taps();
+  const std::int64_t added =
+      weights->count() / taps * (padded_taps(taps, params.inputs, group) - taps);
   const bool is_worth_it =
-      !to.target().is_bare_metal() || 3 * padded_taps(taps, params.inputs, group) <= 4 * taps;
+      !to.target().is_bare_metal() || added <= std::max<std::int64_t>(weights->count() / 3, 512);
   if (op.integer && variant.packing.pads_filter_rows && is_worth_it) {
     padded = widen_filters(filters, op.integer->weight_zero_point, group, params);
     filters.bytes = padded;
@@ -221,11 +223,15 @@ bool op::Conv::has_valid_type(const Node& node) const {
   for (const std::size_t axis : {1U, 2U}) {
     if (!is_transposed) shape[axis] = count_outputs(window.at(axis - 1), image[axis]);
   }
-  return node.has_type(integer ? Type::kInt8 : Type::kFloat32, shape);
+  return can_multiply(node.inputs[0], node.inputs[1], integer) &&
+         node.has_type(node.inputs[0]->element(), shape);
 }
 
 void op::Conv::lower(Lowering& to, const Node& node) const {
   expect(!is_transposed);
+  if (lower_narrow_product(to, Product::of_conv(node, window_for(to, node, *this), groups),
+                           integer))
+    return;
   if (suits_winograd(node, *this, to.options().winograd_tile))
     return lower_winograd(to, node, *this);
   const Value weights = node.inputs[1];
@@ -248,7 +254,7 @@ std::optional<InputAxes> op::Conv::parallel_axes(const ResultAxis& result) const
 }
 
 Value op::Conv::to_integer(const Node& node, const IntegerResult& result) const {
-  const Value weights = int8_behind(node.inputs[1], true);
+  const Value weights = result.weights_behind(node.inputs[1]);
   return weights != nullptr && weights->is_constant() ? result.product(node, *this) : nullptr;
 }
 

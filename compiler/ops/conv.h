@@ -1,5 +1,5 @@
-// Two-dimensional convolution of channels-last images, in float32 and int8. conv_shader.cpp chooses
-// its shaders.
+// Two-dimensional convolution of channels-last images, in float32, int8 and int16. conv_shader.cpp
+// chooses its shaders.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ struct Conv {
   Window window;
   std::int64_t groups = 1;
   Activation activation;
-  std::optional<IntegerArithmetic> integer;  // Set for an int8 convolution.
+  std::optional<IntegerArithmetic> integer;  // Set for an int8 or int16 convolution.
   // Whether this is a transposed convolution, in which `window` moves over the result and each
   // input pixel is spread over the window's taps. Such a node cannot be lowered, so the pass
   // `expand_transposed_convolutions` replaces it.

@@ -66,6 +66,14 @@ Value apply_function(const Function& function, Values inputs, Type result) {
                       whole);
 }
 
+// Tells the graph that a constant which is about to be widened may be a layer's weights.
+void note_narrow_weights(Value x) {
+  if (!x->is_constant() || x->rank() < 2) return;
+  StoredWeights& stored = x->graph->stored_weights();
+  if (x->element() == Type::kFloat16) stored.has_float16 = true;
+  if (element_bytes(x->element()) == 1) stored.blocks.insert(StoredWeights::kWholeChannel);
+}
+
 void require_same_type(Value a, Value b) {
   require(a->element() == b->element(), "its operands have different types, {} and {}",
           to_string(a->element()), to_string(b->element()));
@@ -217,6 +225,13 @@ Value cast(Value x, Type type) {
   return apply_function(fn::kCast, {x}, type);
 }
 
+Value widen_weights(Value x) {
+  note_narrow_weights(x);
+  return cast(x, Type::kFloat32);
+}
+
+Value pretend_half(Value x) { return apply_function(fn::kReversibleCast, {x}, Type::kFloat16); }
+
 Value whole_numbers_to_int32(Value x) {
   return apply_function(fn::kReversibleCast, {x}, Type::kInt32);
 }
@@ -243,10 +258,12 @@ Value quantize(Value x, Value scale, Value zero_point) {
 }
 
 Value dequantize(Value x, Value scale, Value zero_point) {
+  note_narrow_weights(x);
   return apply_function(fn::kDequantize, {x, scale, zero_point}, Type::kFloat32);
 }
 
 Value dequantize(Value x) {
+  note_narrow_weights(x);
   return apply_function(fn::kDequantize, with_parameters(x, quantization_of(x->type)),
                         Type::kFloat32);
 }
@@ -284,8 +301,8 @@ Value op::Elementwise::to_integer(const Node& node, const IntegerResult& result)
   if (function != fn::kAdd && function != fn::kSub && function != fn::kMul &&
       function != fn::kPrelu)
     return nullptr;
-  const Value a = int8_behind(node.inputs[0]);
-  const Value b = int8_behind(node.inputs[1]);
+  const Value a = result.behind(node.inputs[0]);
+  const Value b = result.behind(node.inputs[1]);
   if (a == nullptr || b == nullptr) {
     if (function != fn::kAdd) return nullptr;
     const Value first = biased_product(node, 0, result);

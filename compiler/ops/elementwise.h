@@ -48,6 +48,11 @@ Value clamp(Value x, Activation bounds);
 Value select(Value condition, Value if_true, Value if_false);
 
 Value cast(Value x, Type type);
+// Casts `x` to float32. If it is a narrow constant, layers that take it as weights may store it
+// narrow.
+Value widen_weights(Value x);
+// Casts the float32 `x` to float16, such that a later cast back to float32 gives `x` itself.
+Value pretend_half(Value x);
 // Casts a float32 `x` that is known to hold whole numbers. A later cast back to float32 is free.
 Value whole_numbers_to_int32(Value x);
 

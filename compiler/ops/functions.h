@@ -80,6 +80,10 @@ inline constexpr Function kSquaredDifference{"squared_difference"};
 inline constexpr Function kRescale{"rescale", Precision::kExact};     // (x, multiplier, shift)
 inline constexpr Function kOverRoot{"over_root", Precision::kExact};  // (x, square, shift)
 
+// These, `kSigmoid` and `kTanh` are the functions of `op::Interpolate`.
+inline constexpr Function kTable{"table"};
+inline constexpr Function kSoftmax{"softmax"};
+
 // The fused gate arithmetic of LSTM and GRU layers, for `op::Gates`.
 inline constexpr Function kLstmCell{"lstm_cell"};
 inline constexpr Function kLstmHidden{"lstm_hidden"};

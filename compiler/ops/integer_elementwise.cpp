@@ -11,6 +11,7 @@
 #include "compiler/ops/broadcast.h"
 #include "compiler/ops/elementwise.h"
 #include "compiler/ops/functions.h"
+#include "compiler/ops/int16_layers.h"
 #include "compiler/ops/lookup.h"
 #include "compiler/ops/transpose.h"
 #include "compiler/program/fixed_point.h"
@@ -24,10 +25,13 @@
 namespace ingot {
 
 Value integer_elementwise(Value a, Value b, op::IntegerElementwise options) {
-  require_int8(a);
-  require_int8(b);
+  require_quantized(a);
+  require(a->element() == b->element(), "its operands have different types, {} and {}",
+          to_string(a->element()), to_string(b->element()));
+  require(a->element() == Type::kInt8 || options.function != fn::kDiv,
+          "it is not supported on quantised int16");
   return a->graph->add(std::move(options), {a, b},
-                       {Type::kInt8, broadcast_shapes(a->shape(), b->shape())});
+                       {a->element(), broadcast_shapes(a->shape(), b->shape())});
 }
 
 Value subtract_zero_point(Value x) {
@@ -56,10 +60,11 @@ Value requantize(Value sums, double factor, const TensorType& result) {
 Attributes op::IntegerElementwise::attributes() const { return {function, activation, integer}; }
 
 bool op::IntegerElementwise::has_valid_type(const Node& node) const {
-  return node.has_type(Type::kInt8, broadcast_inputs(node));
+  return node.has_type(node.inputs[0]->element(), broadcast_inputs(node));
 }
 
 void op::IntegerElementwise::lower(Lowering& to, const Node& node) const {
+  if (node.element() == Type::kInt16) return lower_int16(to, node, *this);
   Factors factors = factors_of(integer);
   const fb::QuantizedElementwiseT params{
       .a_zero_point = static_cast<std::int8_t>(integer.input_zero_point),

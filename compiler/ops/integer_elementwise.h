@@ -9,7 +9,7 @@
 namespace ingot {
 namespace op {
 
-// Applies `function` to two quantised int8 inputs, which broadcast, and gives int8.
+// Applies `function` to two int8 or two int16 inputs, which broadcast, and gives that type.
 // `integer.scales` holds the three factors that kernels/elementwise/quantized.fbs defines, and
 // `integer.weight_zero_point` is the zero point of the second input.
 struct IntegerElementwise {
@@ -28,7 +28,7 @@ struct IntegerElementwise {
 
 }  // namespace op
 
-// Builds an `op::IntegerElementwise` on the int8 tensors `a` and `b`. `options.function` is
+// Builds an `op::IntegerElementwise` on the quantised tensors `a` and `b`. `options.function` is
 // fn::kAdd, kSub, kMul, kDiv, kPrelu or kSquaredDifference.
 Value integer_elementwise(Value a, Value b, op::IntegerElementwise options);
 

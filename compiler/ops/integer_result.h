@@ -9,27 +9,36 @@
 
 namespace ingot {
 
-// If `real` is the dequantisation of an int8 tensor, returns that tensor, and otherwise null.
-// Per-channel scales are accepted only if `is_weights` is set.
-Value int8_behind(Value real, bool is_weights = false);
+// If `real` is the dequantisation of an int8 tensor with one scale, returns that tensor, and
+// otherwise null.
+Value int8_behind(Value real);
 
 // Returns the values of `real`, which is a constant or a dequantised constant, as doubles without
 // rounding them to float32. Returns an empty list if `real` is neither.
 std::vector<double> real_numbers_of(Value real);
 
-// Describes the int8 result that `to_integer` must produce: the node's float result, quantised to
-// `output` with ties to even, and then clamped to `bounds`.
+// Describes the int8 or int16 result that `to_integer` must produce: the node's float result,
+// quantised to `output` with ties to even, and then clamped to `bounds`.
 struct IntegerResult {
   Scale output;
   Activation bounds{INT8_MIN, INT8_MAX};
   // For a matmul or convolution: a real number to add to each output channel before quantising. It
   // is empty if there is nothing to add.
   std::vector<double> addend = {};
+  Type type = Type::kInt8;
+
+  // If `real` is the dequantisation of a tensor of `type` with one scale, returns that tensor.
+  Value behind(Value real) const;
+  // The same for the weights of a product with such results, which may have several scales.
+  Value weights_behind(Value real) const;
+  // Returns the result for `real`, which `behind` accepts.
+  Value requantized(Value real) const;
 
   // Returns this description with `bounds` narrowed by `real`, a clamp on the float result.
   // Quantisation preserves order, so the clamp can be applied after it instead of before.
   IntegerResult within(Activation real) const;
-  // Clamps the int8 `x` to `bounds` with a table look-up, for operations with no fused activation.
+  // Clamps the integers `x` to `bounds` in a step of its own, for operations with no fused
+  // activation.
   Value clamped(Value x) const;
   // Returns the scale of `x` divided by the output's scale, which is the requantisation factor.
   float ratio(Value x) const { return scale_of(x->type).scale / output.scale; }
@@ -44,10 +53,10 @@ struct IntegerResult {
     if (!op.integer) return nullptr;
     op.activation = bounds;
     real.graph->set_name(real.name);
-    return real.graph->add(op, inputs, {Type::kInt8, real.shape()});
+    return real.graph->add(op, inputs, {type, real.shape()});
   }
   // Returns the integer parameters for the float product `real`, or nothing if it cannot run in
-  // int8. Sets `inputs` to the int8 input and weights, followed by an int32 bias if one is needed.
+  // integers. Sets `inputs` to the integer input and weights, followed by a bias if one is needed.
   std::optional<IntegerArithmetic> product_arithmetic(const Node& real, Values& inputs) const;
 };
 

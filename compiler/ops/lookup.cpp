@@ -14,6 +14,7 @@
 #include "compiler/ir/parallel_axes.h"
 #include "compiler/ir/view.h"
 #include "compiler/ops/gather.h"
+#include "compiler/ops/int16_maps.h"
 #include "compiler/ops/transpose.h"
 #include "compiler/program/lowering.h"
 #include "compiler/program/recipe.h"
@@ -33,7 +34,9 @@ TensorType shifted(TensorType type, Type element, std::int32_t offset) {
 }
 
 Value shift(Value x, Type element, std::int32_t offset) {
-  return with_quantization(look_up(x, element, [&](std::int32_t q) { return q + offset; }),
+  return with_quantization(element_bytes(element) == 2
+                               ? rescale(x, element, {.output_zero_point = offset})
+                               : look_up(x, element, [&](std::int32_t q) { return q + offset; }),
                            shifted(x->type, element, offset).quantization);
 }
 
@@ -42,6 +45,10 @@ Value shift(Value x, Type element, std::int32_t offset) {
 void require_int8(Value x) {
   require(x->element() == Type::kInt8, "it is not supported on quantised {}",
           to_string(x->element()));
+}
+
+void require_quantized(Value x) {
+  if (x->element() != Type::kInt16) require_int8(x);
 }
 
 Value look_up(Value x, Type result, const std::function<std::int64_t(std::int32_t)>& function) {
@@ -71,12 +78,19 @@ Value look_up_wide(Value x, const std::function<std::int32_t(std::int32_t)>& fun
 }
 
 TensorType as_signed(TensorType type) {
+  if (type.element == Type::kUint16) return shifted(std::move(type), Type::kInt16, -32768);
   return type.element == Type::kUint8 ? shifted(std::move(type), Type::kInt8, -128) : type;
 }
 
-Value as_signed(Value x) { return x->element() == Type::kUint8 ? shift(x, Type::kInt8, -128) : x; }
+Value as_signed(Value x) {
+  if (x->element() == Type::kUint16) return shift(x, Type::kInt16, -32768);
+  return x->element() == Type::kUint8 ? shift(x, Type::kInt8, -128) : x;
+}
 
-Value as_unsigned(Value x) { return x->element() == Type::kInt8 ? shift(x, Type::kUint8, 128) : x; }
+Value as_unsigned(Value x) {
+  if (x->element() == Type::kInt16) return shift(x, Type::kUint16, 32768);
+  return x->element() == Type::kInt8 ? shift(x, Type::kUint8, 128) : x;
+}
 
 bool op::Lookup::has_valid_type(const Node& node) const {
   const Value x = node.inputs[0];

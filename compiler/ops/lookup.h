@@ -36,15 +36,17 @@ Value look_up(Value x, Type result, const std::function<std::int64_t(std::int32_
 // table of 256 entries.
 Value look_up_wide(Value x, const std::function<std::int32_t(std::int32_t)>& function);
 
-// `as_signed` converts uint8 to int8 by subtracting 128, and `as_unsigned` converts back. The zero
-// points shift too, so the result represents the same real numbers. Other types are unchanged.
+// `as_signed` converts uint8 to int8 by subtracting 128, and likewise uint16 to int16.
+// `as_unsigned` converts back. The zero points shift too, so the result represents the same real
+// numbers. Other types are unchanged.
 TensorType as_signed(TensorType type);
 
 Value as_signed(Value x);
 
 Value as_unsigned(Value x);
 
-// Throws unless `x` is int8, which is the only type that the quantised kernels take.
+// The first throws unless `x` is int8, and the second unless it is int8 or int16.
 void require_int8(Value x);
+void require_quantized(Value x);
 
 }  // namespace ingot

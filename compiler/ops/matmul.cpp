@@ -8,9 +8,12 @@
 #include "compiler/ir/parallel_axes.h"
 #include "compiler/ir/shapes.h"
 #include "compiler/ir/view.h"
+#include "compiler/ops/conv.h"
 #include "compiler/ops/elementwise.h"
 #include "compiler/ops/integer_result.h"
+#include "compiler/ops/product.h"
 #include "compiler/ops/slice.h"
+#include "compiler/ops/transpose.h"
 #include "compiler/program/kernels.h"
 #include "compiler/program/lowering.h"
 #include "compiler/program/requantization.h"
@@ -44,11 +47,42 @@ fb::MatmulT shape_params(const Node& node) {
   return params;
 }
 
+// The int16 kernels have no batch, so each matrix of `b` becomes a group of a convolution. `shape`
+// is that of the result.
+Value multiply_in_groups(Value a, Value b, Value bias, op::Matmul options, const Shape& shape) {
+  const Shape batch(shape.begin(), shape.end() - 2);
+  const std::int64_t groups = count_elements(batch_of(b)) == 1 ? 1 : count_elements(batch);
+  const std::int64_t k = a->shape().back();
+  const auto in_groups = [&](Value x) {
+    Shape whole = batch;
+    whole.insert(whole.end(), x->shape().end() - 2, x->shape().end());
+    return reshape(groups == 1 ? x : broadcast_to(x, whole), {groups, -1, k});
+  };
+  const auto for_each_group = [&](Value x) {
+    return reshape(broadcast_to(x, {groups, x->count()}), {-1});
+  };
+  Value filters =
+      reshape(in_groups(options.b_is_transposed ? b : swap_last_axes(b)), {-1, 1, 1, k});
+  if (!filters->is_constant()) filters = cast(filters, Type::kInt16);
+  if (options.integer && options.integer->scales.size() > 1) {
+    std::vector<double>& repeated = options.integer->scales;
+    const std::vector<double> scales = repeated;
+    for (std::int64_t group = 1; group < groups; ++group)
+      std::ranges::copy(scales, std::back_inserter(repeated));
+  }
+  const AxisOrder swapped{1, 0, 2};
+  const Value sums =
+      convolve(reshape(transpose(in_groups(a), swapped), {1, 1, -1, groups * k}), filters,
+               bias != nullptr ? for_each_group(bias) : nullptr,
+               {.groups = groups, .activation = options.activation, .integer = options.integer});
+  return reshape(transpose(reshape(sums, {-1, groups, shape.back()}), swapped), shape);
+}
+
 }  // namespace
 
 Value matmul(Value a, Value b, Value bias, op::Matmul options) {
-  const Type type = options.integer ? Type::kInt8 : Type::kFloat32;
-  require(a->element() == type && b->element() == type, "a product of {} and {} is not supported",
+  const Type type = a->element();
+  require(can_multiply(a, b, options.integer), "a product of {} and {} is not supported",
           to_string(a->element()), to_string(b->element()));
   require(a->rank() >= 1 && b->rank() >= 1, "it multiplies a scalar as a matrix");
   if (a->rank() == 1) {
@@ -69,9 +103,11 @@ Value matmul(Value a, Value b, Value bias, op::Matmul options) {
   shape.insert(shape.end(), {a->shape()[a->rank() - 2], n});
 
   Values inputs{a, b};
-  check_bias_and_scales(bias, options.integer, n);
-  if (bias != nullptr) inputs.push_back(reshape(bias, {n}));
+  bias = checked_bias(bias, type, options.integer, n);
+  if (bias != nullptr) inputs.push_back(bias);
   require(k != 0 || !options.integer, "it multiplies empty matrices");
+  if (type == Type::kInt16 && (b->rank() > 2 || !b->is_constant()) && count_elements(shape) != 0)
+    return multiply_in_groups(a, b, bias, options, shape);
   if (k == 0)
     return broadcast_to(clamp(bias != nullptr ? inputs[2] : scalar(a, 0), options.activation),
                         shape);
@@ -83,16 +119,25 @@ Value wide_matmul(Value a, Value b, Value bias, bool b_is_transposed) {
   return matmul(a, b, bias, {.b_is_transposed = b_is_transposed, .integer = IntegerArithmetic{}});
 }
 
-void check_bias_and_scales(Value bias, const std::optional<IntegerArithmetic>& integer,
-                           std::int64_t outputs) {
-  if (bias != nullptr) {
-    require(
-        bias->count() == outputs && bias->element() == (integer ? Type::kInt32 : Type::kFloat32),
-        "a {} bias of shape {} does not fit {} channels of {}", to_string(bias->element()),
-        to_string(bias->shape()), outputs, integer ? "int8" : "float32");
-  }
+bool can_multiply(Value x, Value weights, const std::optional<IntegerArithmetic>& integer) {
+  if (integer && x->element() == Type::kInt16)
+    return !integer->scales.empty() &&
+           (weights->element() == Type::kInt8 || weights->element() == Type::kInt16);
+  return x->element() == (integer ? Type::kInt8 : Type::kFloat32) &&
+         weights->element() == x->element();
+}
+
+Value checked_bias(Value bias, Type type, const std::optional<IntegerArithmetic>& integer,
+                   std::int64_t outputs) {
   const std::int64_t scales = integer ? std::ssize(integer->scales) : 0;
   require(scales <= 1 || scales == outputs, "{} scales do not fit {} channels", scales, outputs);
+  if (bias == nullptr) return nullptr;
+  if (type == Type::kInt16 && bias->element() == Type::kInt32) bias = cast(bias, Type::kInt64);
+  const Type wanted = type == Type::kInt16 ? Type::kInt64 : integer ? Type::kInt32 : Type::kFloat32;
+  require(bias->count() == outputs && bias->element() == wanted,
+          "a {} bias of shape {} does not fit {} channels of {}", to_string(bias->element()),
+          to_string(bias->shape()), outputs, to_string(type));
+  return reshape(bias, {outputs});
 }
 
 Attributes op::Matmul::attributes() const {
@@ -108,11 +153,16 @@ bool op::Matmul::has_valid_type(const Node& node) const {
   Shape shape = broadcast_shapes(batch_of(a), batch_of(b));
   shape.insert(shape.end(),
                {a->shape()[a->rank() - 2], b->shape()[b->rank() - (b_is_transposed ? 2 : 1)]});
+  if (node.element() == Type::kInt16)
+    return node.shape() == shape && b->is_constant() && b->rank() == 2;
   return node.shape() == shape && has_kernel_for<fb::Matmul>(Signature::of(node));
 }
 
 void op::Matmul::lower(Lowering& to, const Node& node) const {
   const Value b = node.inputs[1];
+  if (count_elements(batch_of(b)) == 1 &&
+      lower_narrow_product(to, Product::of_matmul(node), integer))
+    return;
   const Value bias = node.inputs.size() > 2 ? node.inputs[2] : nullptr;
   const auto variant = integer ? to.variant_in(kernels::matmul::kInt8Variants)
                                : to.variant_in(kernels::matmul::kFloatVariants);

@@ -1,4 +1,4 @@
-// The matrix product, in float32 and int8. product_shader.cpp chooses its shaders.
+// The matrix product, in float32, int8 and int16. product_shader.cpp chooses its shaders.
 #pragma once
 
 #include <optional>
@@ -16,7 +16,7 @@ namespace op {
 struct Matmul {
   bool b_is_transposed = false;
   Activation activation;
-  std::optional<IntegerArithmetic> integer;  // Set for an int8 product.
+  std::optional<IntegerArithmetic> integer;  // Set for an int8 or int16 product.
 
   static constexpr std::string_view kName = "matmul";
   Attributes attributes() const;
@@ -37,9 +37,11 @@ Value matmul(Value a, Value b, Value bias = nullptr, op::Matmul options = {});
 // Multiplies int8 operands whose zero points are zero, and returns the raw int32 accumulators.
 Value wide_matmul(Value a, Value b, Value bias = nullptr, bool b_is_transposed = false);
 
-// Throws unless `bias`, which may be null, and the scales in `integer` fit a matmul or convolution
-// with `outputs` output channels.
-void check_bias_and_scales(Value bias, const std::optional<IntegerArithmetic>& integer,
-                           std::int64_t outputs);
+// Returns whether a matmul or convolution with the arithmetic `integer` takes these types.
+bool can_multiply(Value x, Value weights, const std::optional<IntegerArithmetic>& integer);
+// Returns `bias`, which may be null, as the vector that a product of `type` with `outputs` output
+// channels takes. Throws unless it and the scales in `integer` fit that product.
+Value checked_bias(Value bias, Type type, const std::optional<IntegerArithmetic>& integer,
+                   std::int64_t outputs);
 
 }  // namespace ingot

@@ -20,6 +20,7 @@
 #include "compiler/ops/forest.h"
 #include "compiler/ops/gates.h"
 #include "compiler/ops/gather.h"
+#include "compiler/ops/int16_maps.h"
 #include "compiler/ops/integer_elementwise.h"
 #include "compiler/ops/integer_gates.h"
 #include "compiler/ops/integer_log_softmax.h"

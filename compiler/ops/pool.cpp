@@ -9,6 +9,7 @@
 #include "compiler/ir/parallel_axes.h"
 #include "compiler/ops/accumulate.h"
 #include "compiler/ops/functions.h"
+#include "compiler/ops/int16_layers.h"
 #include "compiler/ops/integer_result.h"
 #include "compiler/ops/window.h"
 #include "compiler/ops/window_shader.h"
@@ -54,8 +55,9 @@ std::string_view function_for(fb::Fold fold) {
 Value pool(Value x, op::Pool pool, bool rounds_up) {
   check_image(x);
   check_window(pool.window);
-  const bool takes_int8 = pool.function == fn::kMax || pool.integer;
-  require(x->element() == Type::kFloat32 || (x->element() == Type::kInt8 && takes_int8),
+  const bool is_quantized = x->element() == Type::kInt8 || x->element() == Type::kInt16;
+  require(x->element() == Type::kFloat32 ||
+              (is_quantized && (pool.function == fn::kMax || pool.integer)),
           "pooling is not supported on {}", to_string(x->element()));
   Shape shape = x->shape();
   shape[1] = count_outputs(pool.window[0], shape[1], rounds_up);
@@ -75,6 +77,7 @@ bool op::Pool::has_valid_type(const Node& node) const {
 }
 
 void op::Pool::lower(Lowering& to, const Node& node) const {
+  if (node.element() == Type::kInt16) return lower_int16(to, node, *this);
   fb::PoolT params{.window = window_of(node, window),
                    .channels = narrow(node.shape()[3]),
                    .counts_padding = counts_padding};
@@ -116,11 +119,19 @@ std::optional<InputAxes> op::Pool::parallel_axes(const ResultAxis& result) const
 }
 
 Value op::Pool::to_integer(const Node& node, const IntegerResult& result) const {
-  const Value x = int8_behind(node.inputs[0]);
+  const Value x = result.behind(node.inputs[0]);
   if (x == nullptr) return nullptr;
+  // The int16 kernel has one divisor for all its windows.
+  for (const std::size_t axis : {1U, 2U}) {
+    const Sweep& s = window.at(axis - 1);
+    const std::int64_t past =
+        (node.shape()[axis] - 1) * s.stride + s.span() - s.before - x->shape()[axis];
+    const bool is_cut = counts_padding ? past > s.after : s.before != 0 || past > 0;
+    if (result.type == Type::kInt16 && is_cut) return nullptr;
+  }
   const Pool quantized{function, window, counts_padding, result.bounds,
                        result.arithmetic(x, {result.ratio(x)})};
-  return node.graph->add(quantized, {x}, {Type::kInt8, node.shape()});
+  return node.graph->add(quantized, {x}, {result.type, node.shape()});
 }
 
 // The default would follow the input's values through a max pooling. A maximum is not a typical

@@ -15,6 +15,7 @@
 #include "compiler/ops/accumulate.h"
 #include "compiler/ops/elementwise.h"
 #include "compiler/ops/functions.h"
+#include "compiler/ops/int16_layers.h"
 #include "compiler/ops/integer_result.h"
 #include "compiler/ops/lookup.h"
 #include "compiler/ops/slice.h"
@@ -35,7 +36,8 @@ namespace {
 
 Value reduce_range(const Function& function, Value x, std::size_t first, std::size_t end,
                    Type result, bool last_of_ties = false) {
-  require_kernel_for<fb::Reduce>({{x->element()}, result}, function.name);
+  if (result != Type::kInt16)
+    require_kernel_for<fb::Reduce>({{x->element()}, result}, function.name);
   Shape shape = x->shape();
   for (std::size_t axis = first; axis < end; ++axis) shape[axis] = 1;
   return x->graph->add(op::Reduce{function, first, end, last_of_ties}, {x}, {result, shape});
@@ -44,6 +46,7 @@ Value reduce_range(const Function& function, Value x, std::size_t first, std::si
 // Returns `x` in a type that has a kernel for `function`. Bytes are compared as int8, which keeps
 // their order, since a wider type would take four times the RAM.
 Value for_reduction(const Function& function, Value x) {
+  if (function == fn::kMax && x->element() == Type::kInt16 && x->graph->allows_format(2)) return x;
   const bool compares = function.precision == Precision::kExact;
   if (!compares || element_bytes(x->element()) != 1 || !x->graph->allows_format(2))
     return widened(x);
@@ -124,7 +127,7 @@ Value find_extreme(const Function& function, Value x, std::int64_t axis, bool ke
 
 Value integer_reduce(const Function& function, Value x, const AxisList& axes, bool keeps_axes,
                      IntegerArithmetic integer) {
-  require_int8(x);
+  require_quantized(x);
   require(x->count() != 0, "it takes the {} of no elements", function.name);
   // With no axes to reduce, each element is a sum of one term, and must still be requantised.
   if (axes.empty())
@@ -149,7 +152,7 @@ Value integer_reduce(const Function& function, Value x, const AxisList& axes, bo
   if (function == fn::kMean) integer.divisor = count_between(lines->shape(), first, end);
 
   const op::Reduce op{fn::kSum, first, end, false, std::move(integer)};
-  const Value result = reshape(x->graph->add(op, {lines}, {Type::kInt8, sums}), shape);
+  const Value result = reshape(x->graph->add(op, {lines}, {x->element(), sums}), shape);
   return keeps_axes ? result : squeeze(result, axes);
 }
 
@@ -160,10 +163,12 @@ Attributes op::Reduce::attributes() const {
 bool op::Reduce::has_valid_type(const Node& node) const {
   Shape shape = node.inputs[0]->shape();
   for (std::size_t axis = first; axis < end; ++axis) shape.at(axis) = 1;
-  return node.shape() == shape && has_kernel_for<fb::Reduce>(Signature::of(node), function.name);
+  return node.shape() == shape && (node.element() == Type::kInt16 ||
+                                   has_kernel_for<fb::Reduce>(Signature::of(node), function.name));
 }
 
 void op::Reduce::lower(Lowering& to, const Node& node) const {
+  if (node.element() == Type::kInt16) return lower_int16(to, node, *this);
   auto params = lines_of<fb::ReduceT>(node.inputs[0]->shape(), first, end);
   params.last_of_ties = last_of_ties;
   Operands inputs{to.access(node.inputs[0])};
@@ -195,14 +200,14 @@ Value op::Reduce::before_transpose(const Transposed& input) const {
 }
 
 Value op::Reduce::to_integer(const Node& node, const IntegerResult& result) const {
-  const Value x = int8_behind(node.inputs[0]);
+  const Value x = result.behind(node.inputs[0]);
   const bool picks = function == fn::kMin || function == fn::kMax;
   if (x == nullptr || (!picks && function != fn::kMean && function != fn::kSum)) return nullptr;
   AxisList axes;
   for (std::size_t axis = first; axis < end; ++axis)
     axes.push_back(static_cast<std::int64_t>(axis));
-  if (picks)
-    return reduce(function, tabulate(node.inputs[0], result.output, result.bounds), axes, true);
+  if (picks) return reduce(function, result.requantized(node.inputs[0]), axes, true);
+  if (result.type == Type::kInt16 && x->count() > node.count() << 16) return nullptr;
   return result.clamped(
       integer_reduce(function, x, axes, true, result.arithmetic(x, {result.ratio(x)})));
 }

@@ -39,8 +39,8 @@ Value reduce(const Function& function, Value x, const AxisList& axes, bool keeps
 Value find_extreme(const Function& function, Value x, std::int64_t axis, bool keeps_axis,
                    bool last_of_ties = false);
 
-// Reduces the int8 `x` over `axes` with fn::kSum or fn::kMean, and requantises the int32 sums to
-// int8 as `integer` says.
+// Reduces the int8 or int16 `x` over `axes` with fn::kSum or fn::kMean, and requantises the int32
+// sums to that type as `integer` says.
 Value integer_reduce(const Function& function, Value x, const AxisList& axes, bool keeps_axes,
                      IntegerArithmetic integer);
 

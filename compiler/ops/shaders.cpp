@@ -11,12 +11,19 @@ namespace ingot::spirv {
   X(Accumulate) \
   X(Bags) \
   X(Bucketize) \
+  X(Coded) \
   X(Conv) \
   X(Copy) \
   X(Depthwise) \
   X(Elementwise) \
   X(Forest) \
   X(Gather) \
+  X(Int16Binary) \
+  X(Int16Conv) \
+  X(Int16Curve) \
+  X(Int16Pool) \
+  X(Int16Rescale) \
+  X(Int16Softmax) \
   X(IntegerLstm) \
   X(Lookup) \
   X(Matmul) \

@@ -7,6 +7,7 @@
 #include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
+#include "compiler/program/wide_requantization.h"
 
 namespace ingot {
 namespace {
@@ -31,16 +32,16 @@ std::optional<Quantization> moved_scales(Value node, Quantization quantization) 
   return std::nullopt;
 }
 
-// Returns an int8 scalar that represents the uniform constant `real` exactly under `quantization`,
-// or null if there is none.
-Value exact_integer(Value real, const Quantization& quantization) {
+// Returns a scalar of `type` that represents the uniform constant `real` exactly under
+// `quantization`, or null if there is none.
+Value exact_integer(Value real, Type type, const Quantization& quantization) {
   const std::optional<double> number = uniform_value(real);
   if (!number) return nullptr;
   const float steps = std::rint(static_cast<float>(*number) / quantization.scales[0]);
   const double integer = double{steps} + quantization.zero_points[0];
-  const bool fits =
-      steps * quantization.scales[0] == *number && integer >= INT8_MIN && integer <= INT8_MAX;
-  return fits ? scalar(*real->graph, Type::kInt8, integer) : nullptr;
+  const bool fits = steps * quantization.scales[0] == *number &&
+                    bound_in(type, static_cast<float>(integer)) == integer;
+  return fits ? scalar(*real->graph, type, integer) : nullptr;
 }
 
 Value delay(Value node) {
@@ -48,7 +49,7 @@ Value delay(Value node) {
   if (picked == 0 || !node->inputs[0]->is<op::Dequantize>()) return nullptr;
   const TensorType& source = node->inputs[0]->inputs[0]->type;
   const std::optional<Quantization> quantization = moved_scales(node, quantization_of(source));
-  if (!quantization || (source.element != Type::kInt8 && node->is<op::Pool>())) return nullptr;
+  if (!quantization || (source.element == Type::kInt32 && node->is<op::Pool>())) return nullptr;
 
   Values inputs = node->inputs;
   for (Value& input : std::span(inputs).first(picked)) {
@@ -56,7 +57,7 @@ Value delay(Value node) {
       input = input->inputs[0];
       if (input->type.quantization != source.quantization) return nullptr;
     } else {
-      input = node->is<op::Pad>() ? exact_integer(input, *quantization) : nullptr;
+      input = node->is<op::Pad>() ? exact_integer(input, source.element, *quantization) : nullptr;
     }
     if (input == nullptr || input->element() != source.element) return nullptr;
   }

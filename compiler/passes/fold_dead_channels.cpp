@@ -17,7 +17,7 @@ constexpr std::size_t kLanes = 8;
 
 const op::Conv* as_integer_conv(Value node) {
   const auto* conv = node->as<op::Conv>();
-  const bool is_fixed = conv != nullptr && conv->integer && !conv->is_transposed &&
+  const bool is_fixed = conv != nullptr && node->element() == Type::kInt8 && !conv->is_transposed &&
                         node->inputs.size() == 3 && node->inputs[1]->is_constant() &&
                         node->inputs[2]->is_constant();
   return is_fixed ? conv : nullptr;

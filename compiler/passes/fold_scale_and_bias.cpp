@@ -6,6 +6,7 @@
 #include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
+#include "compiler/program/weight_codes.h"
 
 namespace ingot {
 namespace {
@@ -41,7 +42,9 @@ Value fold(Value node, std::size_t side) {
   const bool has_bias = inputs.size() > 2;
   if (has_bias && !inputs[2]->is_constant()) return nullptr;
   if (function == fn::kMul || function == fn::kDiv) {
-    if (!inputs[1]->is_constant()) return nullptr;
+    // Scaled weights would no longer fit the narrow type that the file has them in.
+    const std::optional<Filters> filters = Filters::of(*product);
+    if (!inputs[1]->is_constant() || (filters && find_exact_codes(*filters))) return nullptr;
     Shape along_channels(*axis, 1);
     along_channels[0] = operand->count();
     inputs[1] = elementwise(function, {inputs[1], reshape(operand, along_channels)});

@@ -45,6 +45,8 @@ Value halve_table(Value node, const std::set<const Bytes*>& whole) {
 }  // namespace
 
 void halve_tables(Graph& graph) {
+  // `code_tables` follows --weights.
+  if (graph.stored_weights().wanted != WeightType::kAsInModel) return;
   const std::set<const Bytes*> whole = find_whole_constants(graph);
   graph.rewrite([&](Value node) { return halve_table(node, whole); });
 }

@@ -11,6 +11,8 @@ void multiply_pointwise(Graph& graph) {
   graph.rewrite([&](Value node) -> Value {
     const auto* conv = node->as<op::Conv>();
     if (conv == nullptr || conv->groups != 1) return nullptr;
+    // Such a product has the int16 kernel's only form already.
+    if (node->element() == Type::kInt16 && !node->inputs[1]->is_constant()) return nullptr;
     const Value x = node->inputs[0];
     bool is_pointwise = true;
     bool covers_image = true;

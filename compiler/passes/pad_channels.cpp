@@ -14,7 +14,7 @@ void pad_channels(Graph& graph) {
   constexpr std::int64_t kGroup = 4;
   graph.rewrite([&](Value node) -> Value {
     const auto* conv = node->as<op::Conv>();
-    if (conv == nullptr || !conv->integer) return nullptr;
+    if (conv == nullptr || !conv->integer || node->element() != Type::kInt8) return nullptr;
     const std::int64_t channels = node->inputs[1]->shape()[3];
     const std::int64_t padded = round_up(channels, kGroup);
     const std::int64_t taps = conv->window[1].taps;

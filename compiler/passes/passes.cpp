@@ -13,6 +13,7 @@ std::span<const Pass> all_passes() {
       {kSimplify, "halve_tables", halve_tables},
       {kQuantize, "delay_dequantization", delay_dequantization},
       {kQuantize, "use_integer_kernels", use_integer_kernels},
+      {kQuantize, "code_tables", code_tables},
       {kFuse, "sink_transposes", sink_transposes},
       {kFuse, "absorb_transposes", absorb_transposes},
       {kFuse, "fold_padding", fold_padding},

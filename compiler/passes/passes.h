@@ -58,6 +58,9 @@ void delay_dequantization(Graph& graph);
 // `op::Dequantize` that is left becomes ordinary elementwise arithmetic.
 void use_integer_kernels(Graph& graph);
 
+// Stores an embedding table as the integers that its file had, or as --weights asks.
+void code_tables(Graph& graph);
+
 // Moves transposes towards the outputs until they cancel. Importers wrap each channels-first
 // operator in two transposes, so this pass is what makes a whole network channels-last.
 void sink_transposes(Graph& graph);

@@ -36,9 +36,9 @@ Value without_repeats(Value x) {
 
 void shrink_repeated_constants(Graph& graph) {
   graph.rewrite([&](Value node) -> Value {
-    // These readers need no more RAM for the repeats. An elementwise function broadcasts by itself, a
-    // concatenation and a scatter write them straight into their result, and a recurrent layer has a
-    // tensor of that size in each later time step.
+    // These readers need no more RAM for the repeats. An elementwise function broadcasts by itself,
+    // a concatenation and a scatter write them straight into their result, and a recurrent layer
+    // has a tensor of that size in each later time step.
     const bool broadcasts = node->is<op::Elementwise>();
     const bool takes_any = broadcasts || node->is<op::Concat>() || node->is<op::Gates>();
     const std::size_t count = takes_any ? node->inputs.size() : node->is<op::Scatter>() ? 1 : 0;

@@ -15,6 +15,9 @@ struct FixedPoint {
   std::int32_t multiplier = 0;
   std::int32_t shift = 0;
 
+  static constexpr FixedPoint one() { return {1 << 30, 1}; }
+  bool operator==(const FixedPoint&) const = default;
+
   static FixedPoint of(double factor) {
     require(factor >= 0 && factor < 0x1p30, "its scales give the factor {}, which is out of range",
             factor);

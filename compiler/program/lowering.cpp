@@ -48,10 +48,16 @@ Access Lowering::add_constant(Type type, Bytes bytes) {
   return program_.add_buffer({type, size, std::make_shared<const Bytes>(std::move(bytes))});
 }
 
+Access Lowering::shared_constant(const Tensor& tensor) {
+  Shape recipe = tensor.integers();
+  recipe.push_back(static_cast<std::int64_t>(tensor.type));
+  return derive<Access>(nullptr, std::move(recipe),
+                        [&] { return add_constant(tensor.type, tensor.bytes); });
+}
+
 Access Lowering::derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make) {
-  const auto [entry, is_new] = derived_.try_emplace({source, std::move(recipe)});
-  if (is_new) entry->second = add_constant(source->element(), make());
-  return entry->second;
+  return derive<Access>(source, std::move(recipe),
+                        [&] { return add_constant(source->element(), make()); });
 }
 
 void Lowering::add_scratch(Step& step, Rows* rows, std::uint32_t items,

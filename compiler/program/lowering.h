@@ -5,6 +5,8 @@
 #include <functional>
 #include <map>
 
+#include <any>
+#include <typeindex>
 #include "compiler/ir/graph.h"
 #include "compiler/program/program.h"
 #include "format/write.h"
@@ -47,9 +49,18 @@ class Lowering {
   Access add_constant(const std::vector<T>& values) {
     return add_constant(type_of<T>(), to_bytes(values));
   }
-  // Returns the constant that `make` derives from `source`, such as packed weights. The result is
-  // cached by `source` and `recipe`, so `make` must depend on nothing else. The cache lets the
-  // steps of an unrolled loop share one copy.
+  // Adds a small constant, of which all the steps that ask for the same values share one copy.
+  Access shared_constant(const Tensor& tensor);
+  // Returns what `make` derives from `source`, such as packed weights. The result is cached by its
+  // type, `source` and `recipe`, so `make` must depend on nothing else. The cache lets the steps of
+  // an unrolled loop share one copy.
+  template <typename T, typename Make>
+  const T& derive(Value source, Shape recipe, Make make) {
+    std::any& known = derived_[{source, std::move(recipe), typeid(T)}];
+    if (!known.has_value()) known = T(make());
+    return std::any_cast<const T&>(known);
+  }
+  // The same for a constant with the element type of `source`.
   Access derive_constant(Value source, Shape recipe, const std::function<Bytes()>& make);
   // Gives `step` a scratch buffer with a slice for each thread. The step processes `items` items,
   // such as pixels, and `bytes_for` returns the scratch that one thread needs for a number of
@@ -67,7 +78,7 @@ class Lowering {
   LowerOptions options_;
   Program program_;
   std::map<Value, Access> accesses_;
-  std::map<std::pair<Value, Shape>, Access> derived_;
+  std::map<std::tuple<Value, Shape, std::type_index>, std::any> derived_;
 };
 
 // Builds a `Step::edges` for a step that compares its first `inputs` inputs with `values`. A long

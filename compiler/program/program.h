@@ -102,6 +102,9 @@ struct LowerOptions {
   std::uint32_t threads = 1;
   // The side of an output tile in Winograd's method: 2 or 4. Zero disables the method.
   std::uint32_t winograd_tile = 0;
+  // Whether weights may be stored in fewer bits than their layer computes in.
+  bool codes_weights = false;
+  bool for_shaders = false;
 };
 
 struct ProgramPort {

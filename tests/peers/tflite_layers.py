@@ -14,6 +14,7 @@ import numpy as np
 import tflite_arithmetic
 import tflite_control
 import tflite_images
+import tflite_int16
 import tflite_movement
 import tflite_recurrent
 from compare import ROOT, parse_arguments, run_cases
@@ -21,7 +22,14 @@ from tflite_model import Model
 from tflite_reference import compare_every_tensor
 
 OPTIONS = parse_arguments(__doc__)
-SUBJECTS = tflite_arithmetic, tflite_control, tflite_images, tflite_movement, tflite_recurrent
+SUBJECTS = (
+    tflite_arithmetic,
+    tflite_control,
+    tflite_images,
+    tflite_int16,
+    tflite_movement,
+    tflite_recurrent,
+)
 
 
 def draw(build, name, dtype, agreed, random):

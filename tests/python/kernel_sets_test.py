@@ -1,4 +1,4 @@
-"""Tests that `--kernels int8` and `--kernels float32` link all that models of that type need."""
+"""Tests that each set of `--kernels` links all that models of its type need."""
 
 import re
 from pathlib import Path
@@ -33,12 +33,17 @@ class KernelSets(UserTest):
                 self.assertEqual(needed - table, set())
 
     def test_every_kernel_is_in_one_of_them(self):
-        self.assertEqual(self.table("all") - self.table("int8", "float32"), set())
+        self.assertEqual(self.table("all") - self.table("int8", "float32", "int16", "coded"), set())
 
     def test_neither_has_the_layers_of_the_other(self):
         int8, float32 = self.table("int8"), self.table("float32")
         self.assertLessEqual({"conv_i8", "matmul_i8", "recurrent_lstm_cell_i16"}, int8 - float32)
         self.assertLessEqual({"conv_f32", "matmul_f32", "forest_f32"}, float32 - int8)
+
+    def test_only_their_own_sets_link_the_kernels_for_narrow_numbers(self):
+        self.assertEqual(
+            [k for k in self.table("int8", "float32") if re.match("int16|coded", k)], []
+        )
 
     def test_int8_models(self):
         label = build({"x": ("int8", (1, 9))}, [("ArgMax", ["x"], "y", {"axis": 1})])

@@ -191,6 +191,21 @@ def onnx_cases():
             [INTEGERS[:1], None, weights(99, 32), weights(100, 32), None, weights(32), weights(32)],
             {},
         ),
+        (
+            MS + "DynamicQuantizeLSTM",
+            [
+                real(1, 64, 128),
+                *[Fixed(octets(I8, 1, 128, 512)) for _ in "WR"],
+                *[None] * 5,
+                *[Fixed([0.01], F32), Fixed([0], I8)] * 2,
+            ],
+            {"hidden_size": 128, "outputs": 3},
+        ),
+        (
+            MS + "MatMulNBits",
+            [real(20, 256), Fixed(octets(U8, 256, 8, 16)), weights(2048)],
+            {"K": 256, "N": 256, "block_size": 32},
+        ),
         (MS + "FusedConv", [IMAGE, weights(8, 8, 3, 3)], {"activation": "Relu"}),
         (MS + "MatMulIntegerToFloat", [octets(U8, 100, 32), LAYER, SCALE, SCALE, octets(U8)], {}),
         (MS + "MultiHeadAttention", [real(1, 100, 64)] * 3, {"num_heads": 1}),
@@ -223,8 +238,6 @@ WITHOUT_STEPS = (
     "Scan SequenceAt SequenceConstruct SequenceEmpty SequenceErase SequenceInsert "
     "SequenceLength SequenceMap Shape Size SplitToSequence"
 )
-# The manual says that this operator's weights become float32. The corpus bounds `ai.onnx.ml`.
-WIDENS = MS + "DynamicQuantizeLSTM"
 
 
 def tflite_cases():
@@ -283,7 +296,7 @@ class Proportion(unittest.TestCase):
         self.assertLessEqual(plan.ram_bytes / ports, MORE_RAM.get(name, RAM_FOR_EACH_BYTE), "RAM")
 
     def test_onnx(self):
-        audited = {*WITHOUT_STEPS.split(), WIDENS}
+        audited = set(WITHOUT_STEPS.split())  # The corpus bounds `ai.onnx.ml`.
         for name, operands, options in onnx_cases():
             attributes = {"opset": 29} | options
             stored, clashing = attributes.pop("stored", None), attributes.pop("attributes", {})

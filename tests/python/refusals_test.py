@@ -115,16 +115,10 @@ class Refusals(UserTest):
             self.refusal(build({"x": ("float32", (4,))}, nodes)),
         )
 
-    def test_nodes_after_a_refused_float16_one_are_checked_too(self):
-        nodes = [
-            ("MatMul", ["x", "x"], "a"),
-            ("Neg", ["a"], "b"),
-            ("Conv", ["b", "x"], "c"),
-            ("Det", ["c"], "y"),
-        ]
+    def test_float16_is_no_cause_of_a_refusal(self):
+        nodes = [("MatMul", ["x", "x"], "a"), ("Conv", ["a", "x"], "c"), ("Det", ["c"], "y")]
         message = self.refusal(build({"x": ("float16", (1, 4, 4))}, nodes))
-        for op in "MatMul", "Conv", "Det":
-            self.assertIn(f"\n  {op} 'make", message)
+        self.assertIn("1 node is not supported\n  Det 'make y'", message)
 
     def test_a_free_dimension_does_not_hide_an_unsupported_operator(self):
         message = self.refusal(

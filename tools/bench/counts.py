@@ -33,9 +33,8 @@ def read_table(path: Path) -> list[Row]:
 
 
 def peer_rows(core: str) -> dict[str, Row]:
-    """Returns the peer's counts for the models that Ingot takes, which have no int16."""
     rows = read_table(SHARED / "counts/peer.tsv")
-    return {r["model"]: r for r in rows if r["core"] == core and not r["model"].startswith("i16")}
+    return {r["model"]: r for r in rows if r["core"] == core}
 
 
 class Harness:
@@ -49,7 +48,7 @@ class Harness:
 
     def stage(self, name: str) -> Path:
         """Puts a model into the folder, with the raw bytes of its inputs beside it."""
-        case = SHARED / "corpus" / name
+        case = SHARED / ("cases" if name.startswith("numbers-") else "corpus") / name
         if case.is_dir():
             source = next(case.glob("model.*"))
             arrays = [path.read_bytes() for path in sorted(case.glob("0/input_*.npy"))]

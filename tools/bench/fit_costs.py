@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from counts import HARNESS, ROOT, Harness, peer_rows
+from counts import HARNESS, ROOT, SHARED, Harness, peer_rows
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
@@ -43,12 +43,14 @@ def fit(core: str, present: Vector) -> Vector:
         if core == "m3":
             link_for_m3(Path(folder))
         sets = {name: row["set"] for name, row in peer_rows(harness.core).items()}
+        for case in sorted(SHARED.glob("cases/numbers-*")):
+            harness.models[case.name], sets[case.name] = harness.stage(case.name), "numbers"
         models = [name for name in sets if sets[name] != "layers"]
         for side, names in ("ingot", list(sets)), ("ingot-min", models):
             for name, row in harness.count(names, side).items():
                 weights.append(3.0 if name in models else 1.0)
                 rows.append(weights[-1] * units_of(row["plan"]) / row["instructions"])
-    pull = 0.03
+    pull = 0.08
     scale = np.where(present > 0, present, 1)
     system = np.vstack([np.array(rows) * scale, pull * np.eye(len(scale))])
     return np.asarray(scale * nnls(system, np.append(weights, pull * present / scale))[0])

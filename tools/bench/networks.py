@@ -23,7 +23,10 @@ def save_onnx(
     weights = [numpy_helper.from_array(x, name) for name, x in constants.items()]
     output = onnx.ValueInfoProto(name=nodes[-1].output[0])
     graph = helper.make_graph(nodes, "case", ports, [output], weights)
-    model = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 19)])
+    opsets = [
+        helper.make_opsetid(own, 1 if own else 19) for own in {"", *(n.domain for n in nodes)}
+    ]
+    model = helper.make_model(graph, ir_version=9, opset_imports=opsets)
     onnx.save(onnx.shape_inference.infer_shapes(model), path)
 
 

@@ -75,6 +75,7 @@ CASES: list[tuple[str, Callable[[int], onnx.ModelProto], list[str]]] = [
 def measure(model: onnx.ModelProto, flags: list[str], folder: Path) -> str:
     file, plan = folder / "model.onnx", folder / "model.plan"
     onnx.save(model, file)
+    plan.unlink(missing_ok=True)  # The compiler reads a file before it replaces it.
     command = [str(word) for word in (INGOT, "compile", file, "-o", plan, *flags)]
     printed = subprocess.check_output([sys.executable, "-c", MEASURE, *command])
     seconds, peak = map(float, printed.split())

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -43,6 +44,22 @@ def bucketize(boundaries: int, folder: Path) -> Case:
         helper.make_node("ReduceSum", ["ones", "axes"], ["y"], keepdims=0),
     ]
     save_onnx(case.model, nodes, {"x": feeds[0][0]}, {"edges": edges, "axes": np.array([1])})
+    return case
+
+
+def int4_row(size: int, folder: Path) -> Case:
+    """Makes a case of one row times a square matrix of int4, with a scale for every 32 weights."""
+    random = np.random.default_rng(0)
+    case = Case(folder / "model.onnx", [[random.standard_normal((1, size), np.float32)]])
+    constants: dict[str, Array] = {
+        "codes": random.integers(0, 256, (size, size // 32, 16), np.uint8),
+        "scales": random.uniform(0.002, 0.004, size * size // 32).astype(np.float32),
+    }
+    sizes: dict[str, Any] = {"K": size, "N": size, "bits": 4, "block_size": 32, "accuracy_level": 1}
+    node = helper.make_node(
+        "MatMulNBits", ["x", *constants], ["y"], domain="com.microsoft", **sizes
+    )
+    save_onnx(case.model, [node], {"x": case.feeds[0][0]}, constants)
     return case
 
 
@@ -103,6 +120,7 @@ OPERATORS: dict[str, Maker] = {
     "matmul 256³": partial(matmul, 256, 256, 256),
     "matmul 1024³": partial(matmul, 1024, 1024, 1024),
     "matmul 1 x 1024 x 1024": partial(matmul, 1, 1024, 1024),
+    "matmul 1 x 2048 x 2048, int4": partial(int4_row, 2048),
     "matmul 67 x 45 x 131": partial(matmul, 67, 45, 131),
     "gather, rows of 64": partial(gather, 100_000, 64, 4096),
     "gather, single elements": partial(gather, 100_000, 1, 4096),

@@ -89,6 +89,10 @@ inline void add_compile(CLI::App& parent) {
       "Winograd's outputs a side (default 2). 4 is faster, but its weights are larger and one NaN "
       "or huge input spoils all 4x4 outputs around it")
       ->excludes(no_winograd);
+  add_choice(
+      app, "--weights", {"float32", "float16", "int8", "int4"},
+      [&](std::size_t i) { options.weights = static_cast<WeightType>(i + 1); },
+      "Store the weights of float layers in this type (default: as the model has them)");
   app.add_option("--format", options.format,
                  "Use only the format and the kernels that all firmware of this format has")
       ->type_name("N")

@@ -16,6 +16,7 @@ ALL: list[str] = []
 SMALL = ["core-*", "tiny-*-int8", "sequence-micro-wake-word-int8"]
 FAULTS = ["--corpus", "../shared/cases", "fault-*"]
 IMPORTS = ["--corpus", "../shared/cases", "import-*"]
+NUMBERS = ["--corpus", "../shared/cases", "numbers-*"]
 # The options of `ingot compile`, those of `ingot run`, and the cases.
 RUNS = [
     ("--vulkan", "--backend vulkan", ALL),
@@ -49,6 +50,14 @@ RUNS = [
     ("", "", IMPORTS),  # With no options, the checker also holds the cases to their limits.
     ("--vulkan", "--backend vulkan", IMPORTS),
     ("--target cortex-m4", "--board mps2-an386", IMPORTS),
+    ("", "", NUMBERS),
+    ("--target host", "--isa portable", NUMBERS),
+    ("--ram min --threads 2", "--backend cpu", NUMBERS),
+    ("--vulkan", "--backend vulkan", NUMBERS),
+    ("--target aarch64", "--board linux-aarch64", NUMBERS),
+    ("--target armv7", "--board linux-armv7", NUMBERS),
+    ("--target cortex-m4", "--board mps2-an386", NUMBERS),
+    ("--target cortex-m55", "--board mps3-an547", NUMBERS),
 ]
 
 

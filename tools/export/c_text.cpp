@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <map>
 #include "host/error.h"
 #include "host/print.h"
 #include "kernels/catalog/catalog.h"
@@ -35,13 +36,18 @@ std::string describe_port(const std::string& prefix, const TensorInfo& port) {
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
   KernelNames names = kernels_of(plan);
   for (const std::string& set : sets) {
+    static const std::map<std::string_view, Sets> kSets{{"int8", Sets::kInt8},
+                                                        {"int16", Sets::kInt16},
+                                                        {"float32", Sets::kFloat32},
+                                                        {"coded", Sets::kCoded}};
+    const auto named = kSets.find(set);
     const auto is_member = [&](const Entry& entry) {
       return set == "all" || set == entry.family || set == entry.kernel->name ||
-             (set == "int8" && entry.sets != Sets::kFloat32) ||
-             (set == "float32" && entry.sets != Sets::kInt8);
+             (named != kSets.end() && (entry.sets == named->second || entry.sets == Sets::kCommon));
     };
     require(std::ranges::any_of(all_entries(), is_member),
-            "there are no kernels '{}'; give all, int8, float32, a family such as conv, or an "
+            "there are no kernels '{}'; give all, int8, int16, float32, coded, a family such as "
+            "conv, or an "
             "entry such as conv_i8",
             set);
     for (const Entry& entry : all_entries()) {

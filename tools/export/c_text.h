@@ -12,7 +12,8 @@ namespace ingot::tools {
 using KernelNames = std::set<std::string_view>;
 
 // Returns the names of the kernels that the plan uses, plus the kernels in each of `sets`. A set is
-// "all", "int8", "float32", the name of a kernel family or the name of one kernel.
+// "all", "int8", "int16", "float32", "coded", the name of a kernel family or the name of one
+// kernel.
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets);
 
 std::string identifier_from(std::string_view name);

@@ -54,8 +54,9 @@ std::string describe_duties(const Plan& plan) {
   }
   if (const std::vector<std::string_view> later = later_kernels(plan); !later.empty()) {
     text += fmt::format(
-        "It needs newer firmware than the first of format 1, for {}. --format 1 avoids that.\n",
-        fmt::join(later, " and "));
+        "It needs newer firmware than the first of format 1, for {}. For older firmware, try "
+        "--format 1.\n",
+        fmt::join(later, ", "));
   }
   return text;
 }

@@ -108,7 +108,8 @@ def is_for_host(command: list[str]) -> bool:
 def precompile(folder: Path) -> Path:
     header, result = folder / "common.h", folder / "common.pch"
     header.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS.split()))
-    flags = "-std=c++20 -DNDEBUG -DFMT_SHARED -w -fpch-instantiate-templates -xc++-header"
+    flags = "-std=c++20 -DNDEBUG -DFMT_SHARED -DFLATBUFFERS_LOCALE_INDEPENDENT=0 -w"
+    flags += " -fpch-instantiate-templates -xc++-header"
     subprocess.check_call(["clang++-19", *flags.split(), header, "-o", result])
     return result
 

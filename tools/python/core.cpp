@@ -125,6 +125,8 @@ void bind_compiler(nb::module_& module) {
       .def_rw("test_inputs", &CompileOptions::test_inputs)
       .def_rw("threads", &CompileOptions::threads)
       .def_rw("winograd", &CompileOptions::winograd)
+      .def("set_weights", [](CompileOptions& options,
+                             int type) { options.weights = static_cast<WeightType>(type); })
       .def_rw("winograd_tile", &CompileOptions::winograd_tile)
       .def_rw("format", &CompileOptions::format)
       .def_rw("outline", &CompileOptions::outline)

@@ -21,6 +21,7 @@ std::string_view sentence_for(Obstacle obstacle) {
     case Obstacle::kLargeWindow: return "its window is too large";
     case Obstacle::kFewChannels: return "it has fewer than four channels";
     case Obstacle::kLstmExtras: return "it has peepholes or a layer normalisation";
+    case Obstacle::kRounding: return "it rounds as ONNX does";
     case Obstacle::kLastBand: return "it takes a maximum, or is the last band of a sum";
   }
   return "";

@@ -32,15 +32,19 @@ class UnitCounter {
     add(kStep, 1);
     const bool is_known = tries<fb::Matmul>() || tries<fb::Conv>() || tries<fb::Depthwise>() ||
                           tries<fb::Pool>() || tries<fb::Copy>() || tries<fb::Elementwise>() ||
-                          tries<fb::QuantizedElementwise>() || tries<fb::QuantizedSoftmax>();
+                          tries<fb::QuantizedElementwise>() || tries<fb::QuantizedSoftmax>() ||
+                          tries<fb::Int16Conv>() || tries<fb::Int16Pool>() ||
+                          tries<fb::Int16Binary>() || tries<fb::Coded>();
     if (is_known) return units_;
     add(is<fb::IntegerLstm>() ? (entry_.result == Type::kInt8 ? kLstmHidden : kLstmCell)
         : is<fb::Lookup>()    ? kLookUp
-        : is<fb::Softmax>() || is<fb::Recurrent>() ? kFloatFunction
-        : is<fb::Resize>()                         ? kResized
-        : is<fb::Accumulate>()                     ? kPoolTap
-        : is_float_                                ? kFloatElement
-                                                   : kElement,
+        : is<fb::Softmax>() || is<fb::Recurrent>()         ? kFloatFunction
+        : is<fb::Int16Curve>()                             ? kInterpolated
+        : is<fb::Int16Rescale>() || is<fb::Int16Softmax>() ? kInt16Function
+        : is<fb::Resize>()                                 ? kResized
+        : is<fb::Accumulate>()                             ? kPoolTap
+        : is_float_                                        ? kFloatElement
+                                                           : kElement,
         is<fb::IntegerLstm>() || is<fb::Resize>() ? results_ : work_);
     return units_;
   }
@@ -127,9 +131,11 @@ class UnitCounter {
     add_results(p, kResult);
   }
 
-  void count(const fb::Depthwise& p) {
+  void count(const fb::Depthwise& p) { add_depthwise(p, p.channels(), p.multiplier()); }
+
+  void add_depthwise(const auto& p, std::uint32_t channels, std::uint32_t multiplier) {
     const fb::Window& window = *p.window();
-    const std::uint32_t outputs = p.channels() * p.multiplier();
+    const std::uint32_t outputs = channels * multiplier;
     if (is_float_) {
       add(kFloatDepthwiseTap, visit_stretches(window) * outputs);
       return add(kFloatResult, results_);
@@ -144,7 +150,7 @@ class UnitCounter {
                  results_ / std::max(window.rows().output(), window.columns().output()));
     }
     const std::uint32_t width = has(feature::kHelium) ? 8 : has(feature::kDsp) ? 4 : 1;
-    const std::uint32_t whole = p.multiplier() == 1 ? outputs / width * width : 0;
+    const std::uint32_t whole = multiplier == 1 ? outputs / width * width : 0;
     const double taps = visit_stretches(window, 2);
     add(kDepthwiseTap, taps * whole);
     add(kOddDepthwiseTap,
@@ -198,6 +204,58 @@ class UnitCounter {
   void count(const fb::QuantizedSoftmax& p) {
     add(kSoftmaxLine, p.lines());
     add(kSoftmaxElement, work_);
+  }
+
+  void count(const fb::Int16Conv& p) {
+    const bool is_depthwise = entry_.function == "depthwise";
+    const fb::Window& window = *p.window();
+    const double patches = results_ / p.outputs();
+    if (entry_.inputs[1] == Type::kInt16) {
+      add(kWideProduct, work_);
+      return add(kInt16Function, 2 * results_);
+    }
+    add(is_depthwise                    ? kInt16Tap
+        : pixels_to_compute(window) < 3 ? kInt16RowProduct
+                                        : kInt16Product,
+        work_);
+    add(is_float_ ? kQuantizedInput : kInt16Input, work_ / p.outputs());
+    add(kInt16Run, patches / (is_depthwise ? p.groups() : 1) * window.rows().taps());
+    if (is_float_) return add(kFloatResult, results_);
+    const bool is_fast =
+        p.has_narrow_sums() && p.requantization()->rounding() != fb::WideRounding::Twice;
+    add(is_fast ? kInt16Result : kInt16Function, results_);
+  }
+
+  void count(const fb::Int16Pool& /*p*/) {
+    add(kInt16Tap, work_);
+    add(kInt16Function, results_);
+  }
+
+  void count(const fb::Int16Binary& p) {
+    add(kElementwiseRow, work_ / span_of(p.axes()).back().count());
+    const bool is_tuned = find_obstacle(entry_, features_, params_, 0) == Obstacle::kNone;
+    add(!is_tuned                  ? kInt16Function
+        : entry_.function == "mul" ? kMultiplied
+                                   : kAdded,
+        is_tuned ? 2 * work_ : work_);
+  }
+
+  void count(const fb::Coded& p) {
+    const fb::Conv& c = *p.conv();
+    const bool is_depthwise = entry_.function == "depthwise";
+    const double weights = work_ / pixels_to_compute(*c.window());
+    if (is_float_) {
+      if (!p.by_rows()) add(kDecoded, weights);
+      add(is_depthwise  ? kFloatDepthwiseTap
+          : p.by_rows() ? kCodedRowProduct
+                        : kCodedProduct,
+          work_);
+      return add(kFloatResult, results_);
+    }
+    add(kUnpacked, weights);
+    if (is_depthwise) return add_depthwise(c, c.groups(), c.outputs());
+    add(kInt4Product, work_);
+    count(c);
   }
 
   const Entry& entry_;

@@ -136,7 +136,8 @@ Outputs running_log_sum_exp(Call& call) {
     // Equal operands may be infinite, and their difference would then be NaN.
     const Value gap = select(elementwise(fn::kEqual, {a, b}), scalar(x, 0),
                              elementwise(fn::kAbs, {subtract(a, b)}));
-    const Value excess = elementwise(fn::kLog, {add(elementwise(fn::kExp, {negate(gap)}), scalar(x, 1))});
+    const Value excess =
+        elementwise(fn::kLog, {add(elementwise(fn::kExp, {negate(gap)}), scalar(x, 1))});
     x = concat({slice(x, axis, 0, distance), add(elementwise(fn::kMax, {a, b}), excess)},
                static_cast<std::int64_t>(axis));
   }

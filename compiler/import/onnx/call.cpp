@@ -89,14 +89,14 @@ const std::map<std::string_view, Operator>& all_operators() {
   static const auto kByName = [] {
     std::map<std::string_view, Operator> by_name;
     for (const auto table :
-         {elementwise_operators(), shape_operators(),          algebra_operators(),
-          einsum_operators(),      normalization_operators(),  image_operators(),
-          resize_operators(),      quantized_operators(),      integer_operators(),
-          indexing_operators(),    patch_operators(),          table_operators(),
-          attention_operators(),   recurrent_operators(),      control_operators(),
-          ml_operators(),          linear_operators(),         tree_operators(),
-          sequence_operators(),    sampling_operators(),       packing_operators(),
-          fused_operators(),       fused_attention_operators()}) {
+         {elementwise_operators(), shape_operators(),           algebra_operators(),
+          einsum_operators(),      normalization_operators(),   image_operators(),
+          resize_operators(),      quantized_operators(),       integer_operators(),
+          indexing_operators(),    patch_operators(),           table_operators(),
+          attention_operators(),   recurrent_operators(),       control_operators(),
+          ml_operators(),          linear_operators(),          tree_operators(),
+          sequence_operators(),    sampling_operators(),        packing_operators(),
+          fused_operators(),       fused_attention_operators(), nbits_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;

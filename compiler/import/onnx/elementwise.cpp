@@ -99,7 +99,7 @@ Outputs cast_to(Call& call, Type type) {
   call.ignore("saturate");
   call.ignore("round_mode");
   require(type != Type::kFloat64 || call[0]->is_constant(), "{}", kFloat64Advice);
-  return cast(call[0], type);
+  return type == Type::kFloat32 ? widen_weights(call[0]) : cast(call[0], type);
 }
 
 Outputs selu(Call& call) {

@@ -7,6 +7,7 @@
 
 #include "compiler/import/cuts.h"
 #include "compiler/import/onnx/float64.h"
+#include "compiler/import/onnx/halves.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/order.h"
 #include "compiler/import/onnx/sequences.h"
@@ -51,6 +52,17 @@ bool is_layer(std::string_view op) {
              op.substr(op.rfind('.') + 1));
 }
 
+// Returns the bytes of the tensors and lists of floats among the node's attributes.
+std::size_t attribute_bytes(const NodeDefinition& node) {
+  std::size_t bytes = 0;
+  for (const auto& [name, attribute] : node.attributes) {
+    if (const auto* tensor = std::get_if<Tensor>(&attribute)) bytes += tensor->bytes.size();
+    if (const auto* floats = std::get_if<std::vector<float>>(&attribute))
+      bytes += sizeof(float) * floats->size();
+  }
+  return bytes;
+}
+
 class Importer final : public Context {
  public:
   Importer(Model model, const ImportOptions& options, Graph& graph)
@@ -83,7 +95,13 @@ class Importer final : public Context {
               "its output '{}' is a sequence; join its tensors in the model, or take earlier ones "
               "with --output",
               name);
-      graph_.add_output(name, value_of(name), {}, model_.labels[name]);
+      require(!model_.int4_initializers.contains(name), "its output '{}' has 4 bits", name);
+      Value value = value_of(name);
+      const auto declared = model_.declared.find(name);
+      if (value->is_constant() && value->element() == Type::kFloat32 &&
+          declared != model_.declared.end() && declared->second.type == Type::kFloat16)
+        value = cast(value, Type::kFloat16);  // See `narrow_to_halves`.
+      graph_.add_output(name, value, {}, model_.labels[name]);
     }
   }
 
@@ -166,7 +184,11 @@ class Importer final : public Context {
             "the model defines no tensor '{}' before its use", name);
     if (const auto* unreadable = std::get_if<Unreadable>(&initializer->second))
       fail("the tensor '{}': {}", name, unreadable->reason);
-    return values_[name] = graph_.add_constant(std::get<Tensor>(std::move(initializer->second)));
+    const Value constant = graph_.add_constant(std::get<Tensor>(std::move(initializer->second)));
+    const bool has_4_bits = model_.int4_initializers.contains(name);
+    graph_.stored_weights().file_bytes += constant->type.bytes() / (has_4_bits ? 2 : 1);
+    if (has_4_bits) graph_.stored_weights().has_int4 = true;
+    return values_[name] = constant;
   }
 
   // Returns the string labels of the first input of `node`, or an empty list if that input is not a
@@ -184,8 +206,10 @@ class Importer final : public Context {
   }
 
   Outputs apply(const NodeDefinition& node, Values inputs) override {
+    const bool gives_halves = widen_halves(node.op, inputs);
     Call call(node, std::move(inputs), graph_, *this);
     Outputs outputs = operator_of(node).import(call);
+    if (gives_halves) narrow_to_halves(node.op, outputs.values);
     call.check_all_attributes_taken();
     return outputs;
   }
@@ -195,6 +219,9 @@ class Importer final : public Context {
     Values inputs;
     for (const std::string& name : node.inputs) {
       inputs.push_back(name.empty() ? nullptr : value_of(name));
+      require(!model_.int4_initializers.contains(name) || node.op.ends_with("DequantizeLinear") ||
+                  node.op == "Cast",
+              "only DequantizeLinear and Cast can read the 4-bit tensor '{}'", name);
       require(takes_sequences || !is_sequence(inputs.back()),
               "it reads a sequence where it needs a tensor");
     }
@@ -213,6 +240,7 @@ class Importer final : public Context {
     if (node.op == "Constant" && !constants_.insert(&node).second) return Outcome::kImported;
     if (lacks_operand(node)) return Outcome::kUnchecked;
     graph_.set_name(node.name);
+    graph_.stored_weights().file_bytes += attribute_bytes(node);
     Values inputs = inputs_of(node);
     std::vector<std::string> labels = labels_through(node);
     Values results = inputs;
@@ -232,15 +260,11 @@ class Importer final : public Context {
   }
 
   // Gives the outputs of a node that was not imported stand-ins, so that later nodes can still be
-  // checked. The shapes come from the file's declarations. If the node was refused only for its
-  // float16 operands, they come from importing it with float32 ones. An int32 or int64 output gets
+  // checked. The shapes come from the file's declarations. An int32 or int64 output gets
   // no stand-in, because later nodes might have needed it to be a constant.
   void stand_in_for(const NodeDefinition& node) {
-    const Values widened_results = import_in_float32(node);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
-      std::optional<TensorType> type = declared_type(node.outputs[i]);
-      if (!type && i < widened_results.size() && is_float(widened_results[i]->element()))
-        type = {Type::kFloat16, widened_results[i]->shape()};
+      const std::optional<TensorType> type = declared_type(node.outputs[i]);
       Value& value = values_[node.outputs[i]] = nullptr;
       if (type && type->element != Type::kInt32 && type->element != Type::kInt64)
         succeeds([&] { value = graph_.add_stand_in(*type); });
@@ -249,27 +273,15 @@ class Importer final : public Context {
 
   std::optional<TensorType> declared_type(const std::string& name) const {
     const auto declared = model_.declared.find(name);
-    if (declared == model_.declared.end() || !declared->second.dimensions) return std::nullopt;
+    if (declared == model_.declared.end()) return std::nullopt;
+    const auto& dimensions = declared->second.dimensions;
+    if (!dimensions) return std::nullopt;
     TensorType type{declared->second.type};
-    for (const Dimension& dimension : *declared->second.dimensions) {
+    for (const Dimension& dimension : *dimensions) {
       if (!dimension.extent) return std::nullopt;
       type.shape.push_back(*dimension.extent);
     }
     return type;
-  }
-
-  // Returns the results of `node` with its float16 operands widened, or none if that fails too.
-  Values import_in_float32(const NodeDefinition& node) {
-    Values results;
-    const auto is_half = [](Value x) { return x != nullptr && x->element() == Type::kFloat16; };
-    succeeds([&] {
-      Values inputs = lacks_operand(node) ? Values() : inputs_of(node);
-      if (std::ranges::none_of(inputs, is_half)) return;
-      for (Value& x : inputs)
-        x = is_half(x) ? graph_.add_stand_in({Type::kFloat32, x->shape()}) : x;
-      results = apply(node, std::move(inputs)).values;
-    });
-    return results;
   }
 
   Model model_;

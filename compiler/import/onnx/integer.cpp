@@ -175,16 +175,15 @@ Outputs dynamic_lstm(Call& call) {
     const Value zero_points = cast(reshape(call[7 + 2 * i], each), Type::kInt32);
     inputs[i] = swap_last_axes(dequantize(call[i], reshape(call[6 + 2 * i], each), zero_points));
   }
+  call.graph().stored_weights().quantizes_inputs = true;
   return call.as("LSTM", inputs);
 }
 
 constexpr Operator kIntegerOperators[] = {
-    {"ConvInteger", integer_convolution,
-     "1-D and 2-D; a depthwise filter's weights become float32"},
+    {"ConvInteger", integer_convolution, "1-D and 2-D; a depthwise filter is computed in float32"},
     {"DynamicQuantizeLinear", dynamic_quantization},
     {"MatMulInteger", integer_matmul, "no vectors"},
-    {"com.microsoft.DynamicQuantizeLSTM", dynamic_lstm,
-     "computed in float32, with float32 weights"},
+    {"com.microsoft.DynamicQuantizeLSTM", dynamic_lstm, "its gates are computed in float32"},
     {"com.microsoft.DynamicQuantizeMatMul", dynamic_matmul, "no vectors"},
     {"com.microsoft.MatMulIntegerToFloat", matmul_to_float, "no vectors"},
 };

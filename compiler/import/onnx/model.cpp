@@ -125,6 +125,9 @@ class Reader {
         Shape positions(static_cast<std::size_t>(proto.string_data_size()));
         std::iota(positions.begin(), positions.end(), 0);
         slot = Tensor::of({proto.dims().begin(), proto.dims().end()}, positions);
+      } else if (is_int4(proto)) {
+        slot = read_int4_tensor(proto, folder_);
+        model_.int4_initializers.insert(name);
       } else {
         slot = read_tensor(proto, folder_);
       }

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include <set>
 #include "compiler/import/inputs.h"
 #include "host/tensor.h"
 
@@ -54,6 +55,8 @@ struct Model {
   std::vector<DeclaredInput> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, std::variant<Unreadable, Tensor>> initializers;
+  // Those of the initialisers that have 4 bits in the file.
+  std::set<std::string> int4_initializers;
   // The strings of each string tensor, by tensor name. The tensor's entry in `initializers` holds
   // indices into its list of strings.
   std::map<std::string, std::vector<std::string>> labels;

@@ -141,6 +141,7 @@ std::span<const Operator> tree_operators();
 std::span<const Operator> sequence_operators();
 std::span<const Operator> sampling_operators();
 std::span<const Operator> packing_operators();
+std::span<const Operator> nbits_operators();
 std::span<const Operator> fused_operators();
 std::span<const Operator> fused_attention_operators();
 

@@ -163,6 +163,7 @@ Outputs dequantize_blocks(Call& call) {
       codes = add(codes, multiply(regroup_bits(bytes(head, 4), 8, 1, 32), scalar(pairs, 16)));
     if (head == 2) codes = subtract(codes, integer_like(codes, 1 << (bits - 1)));
   }
+  if (codes->is_constant()) call.graph().stored_weights().blocks.insert(32);
   Value values = multiply(cast(codes, Type::kFloat32), half(0));
   if (head == 4 && bits != 8) values = add(values, half(2));
   return cast(reshape(values, shape), type_from_code(call.integer("output_dtype", 1)));
@@ -170,7 +171,7 @@ Outputs dequantize_blocks(Call& call) {
 
 constexpr Operator kPackingOperators[] = {
     {"DequantizePacked", dequantize_blocks,
-     "GGUF's q4_0, q4_1, q5_0, q5_1, q8_0 and q8_1; constant weights become float32"},
+     "GGUF's q4_0, q4_1, q5_0, q5_1, q8_0 and q8_1; weights of q4_1 and q5_1 become float32"},
     {"Pack", pack_codes},
     {"Unpack", unpack_codes, "a constant count"},
 };

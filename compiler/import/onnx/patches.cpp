@@ -78,7 +78,7 @@ Value sum_shifted_rows(Value x, std::int64_t shift) {
 // returns [outer, extent, inner].
 Value overlap_add(Value x, const Sweep& sweep, std::int64_t extent) {
   x = dilate(x, 2, sweep.dilation, scalar(x, 0));
-  const Shape s = x->shape();
+  const Shape& s = x->shape();
   const std::int64_t pieces = divide_up(s[2], sweep.stride);
   if (pieces < s[1]) {
     // The windows' first pieces of one stride do not overlap and make one row, and so on.

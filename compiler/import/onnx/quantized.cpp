@@ -7,6 +7,7 @@
 #include "compiler/import/onnx/images.h"
 #include "compiler/import/onnx/tensors.h"
 #include "compiler/ops/ops.h"
+#include "compiler/program/wide_requantization.h"
 
 namespace ingot::onnx {
 namespace {
@@ -52,7 +53,7 @@ Value quantized(const Call& call, Value x, std::size_t first, Type type, std::in
   const TensorType held =
       as_signed(TensorType{type, {}, parameters_at(call, first, x->rank(), axis)});
   const Value result = quantize(x, held.element, quantization_of(held), fn::kQuantizeEven);
-  return type == Type::kUint8 ? as_unsigned(result) : result;
+  return type != held.element ? as_unsigned(result) : result;
 }
 
 Value quantized_like_input(const Call& call, Value x, std::size_t first) {
@@ -100,7 +101,8 @@ std::optional<LooseScales> loose_scales(Call& call) {
 Outputs quantize_linear(Call& call) {
   call.ignore("saturate");  // This attribute affects only 8-bit floats.
   const std::int64_t precision = call.integer("precision", 0);
-  require(precision == 0 || type_from_code(precision) == Type::kFloat32,
+  require(precision == 0 || type_from_code(precision) == Type::kFloat32 ||
+              type_from_code(precision) == Type::kFloat16,
           "it divides in another precision than float32");
   const std::int64_t type = call.integer("output_dtype", 0);
   const Type result = call.optional(2) != nullptr ? call[2]->element()
@@ -108,18 +110,31 @@ Outputs quantize_linear(Call& call) {
                                                   : Type::kUint8;
   const std::optional<LooseScales> loose = loose_scales(call);
   if (!loose) return quantized(call, call[0], 1, result, call.integer("axis", 1));
-  require(result == Type::kInt8 || result == Type::kUint8, "it quantises to {}", to_string(result));
+  require(element_bytes(result) <= 2 && !is_float(result) && result != Type::kBool,
+          "it quantises to {}", to_string(result));
   const Value steps = elementwise(fn::kRound, {divide(call[0], loose->scales)});
-  const Activation range = result == Type::kInt8 ? Activation{-128, 127} : Activation{0, 255};
+  const Activation range{static_cast<float>(bound_in(result, -0x1p16F)),
+                         static_cast<float>(bound_in(result, 0x1p16F))};
   return cast(clamp(add(steps, loose->zero_points), range), result);
 }
 
 Outputs dequantize_linear(Call& call) {
   const std::int64_t type = call.integer("output_dtype", 0);
-  require(type == 0 || type_from_code(type) == Type::kFloat32, "its result is not float32");
+  require(
+      type == 0 || type_from_code(type) == Type::kFloat32 || type_from_code(type) == Type::kFloat16,
+      "its result is neither float32 nor float16");
   const std::optional<LooseScales> loose = loose_scales(call);
-  if (!loose) return real_input(call, 0, call.integer("axis", 1));
-  return multiply(subtract(cast(call[0], Type::kFloat32), loose->zero_points), loose->scales);
+  if (call[0]->is_constant() && call[0]->rank() >= 2) {
+    call.graph().stored_weights().blocks.insert(
+        std::max<std::int64_t>(call.integer("block_size", 0), 0));
+    call.graph().stored_weights().keeps_inputs_float = true;
+  }
+  const Value real =
+      loose ? multiply(subtract(cast(call[0], Type::kFloat32), loose->zero_points), loose->scales)
+            : real_input(call, 0, call.integer("axis", 1));
+  return type != 0 && type_from_code(type) == Type::kFloat16 && !real->is_constant()
+             ? pretend_half(real)
+             : real;
 }
 
 // Applies `layer` to `x`, whose channels come last if the call has ONNX Runtime's attribute for
@@ -198,10 +213,11 @@ Outputs quantized_concatenation(Call& call) {
 
 constexpr Operator kQuantizedOperators[] = {
     {"DequantizeLinear", dequantize_linear,
-     "int8, uint8 and int32; scales in blocks or from a run are computed in float32"},
+     "4-bit initialisers, 8 and 16 bits, and int32; scales in blocks or from a run are computed in "
+     "float32"},
     {"QLinearConv", linear_conv},
     {"QLinearMatMul", linear_matmul},
-    {"QuantizeLinear", quantize_linear, "int8 and uint8; otherwise as DequantizeLinear"},
+    {"QuantizeLinear", quantize_linear, "8 and 16 bits; otherwise as DequantizeLinear"},
     {"com.microsoft.DequantizeLinear", dequantize_linear, "as DequantizeLinear"},
     {"com.microsoft.QGemm", quantized_gemm, "alpha is 1"},
     {"com.microsoft.QLinearAdd", quantized_binary<fn::kAdd>},

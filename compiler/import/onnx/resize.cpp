@@ -200,6 +200,7 @@ Value resize_filtered(Value x, const std::vector<Axis>& axes, const std::string&
   for (const std::size_t at : order) {
     if (!axes[at].changes()) continue;
     std::vector<float> sources;
+    sources.reserve(static_cast<std::size_t>(axes[at].output));
     for (std::int64_t i = 0; i < axes[at].output; ++i)
       sources.push_back(source_of(i, axes[at], rule));
     filter.scale = antialiases && !sources.empty() ? std::min(axes[at].scale, 1.0F) : 1;

@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "compiler/import/external_data.h"
+#include "compiler/import/nibbles.h"
 #include "host/error.h"
 
 namespace ingot::onnx {
@@ -58,6 +59,16 @@ Bytes read_external(const ::onnx::TensorProto& proto, const fs::path& folder, st
   return read_external_data(folder, location, offset, size);
 }
 
+Bytes read_bytes(const ::onnx::TensorProto& proto, Type type, const fs::path& folder,
+                 std::uint64_t size) {
+  if (proto.data_location() == ::onnx::TensorProto::EXTERNAL)
+    return read_external(proto, folder, size);
+  return proto.has_raw_data() ? to_bytes(proto.raw_data()) : read_typed_field(proto, type);
+}
+
+constexpr int kUint4Code = 21;
+constexpr int kInt4Code = 22;
+
 }  // namespace
 
 Type type_from_code(std::int64_t code) {
@@ -77,6 +88,8 @@ Type type_from_code(std::int64_t code) {
     case 8: fail("the type string is not supported");
     case 14:
     case 15: fail("complex types are not supported");
+    case kUint4Code:
+    case kInt4Code: fail("only initialisers that are dequantised may have 4 bits");
     case 16: fail("the type bfloat16 is not supported");
     default:
       fail("ONNX's type {} is not supported; floats under 16 bits and integers under 8 are not",
@@ -88,15 +101,23 @@ Tensor read_tensor(const ::onnx::TensorProto& proto, const fs::path& folder) {
   Tensor tensor{type_from_code(proto.data_type()), {proto.dims().begin(), proto.dims().end()}};
   const std::uint64_t size =
       static_cast<std::uint64_t>(count_elements(tensor.shape)) * element_bytes(tensor.type);
-  if (proto.data_location() == ::onnx::TensorProto::EXTERNAL) {
-    tensor.bytes = read_external(proto, folder, size);
-  } else {
-    tensor.bytes =
-        proto.has_raw_data() ? to_bytes(proto.raw_data()) : read_typed_field(proto, tensor.type);
-  }
+  tensor.bytes = read_bytes(proto, tensor.type, folder, size);
   require(tensor.bytes.size() == size, "it has {} bytes of data, and its shape {} needs {}",
           tensor.bytes.size(), to_string(tensor.shape), size);
   return tensor;
+}
+
+bool is_int4(const ::onnx::TensorProto& proto) {
+  return proto.data_type() == kUint4Code || proto.data_type() == kInt4Code;
+}
+
+Tensor read_int4_tensor(const ::onnx::TensorProto& proto, const fs::path& folder) {
+  const bool is_signed = proto.data_type() == kInt4Code;
+  const Shape shape(proto.dims().begin(), proto.dims().end());
+  const Bytes pairs = read_bytes(proto, Type::kUint8, folder,
+                                 static_cast<std::uint64_t>(count_elements(shape) + 1) / 2);
+  return {is_signed ? Type::kInt8 : Type::kUint8, shape,
+          unpack_nibbles(pairs, count_elements(shape), is_signed)};
 }
 
 Tensor parse_tensor(std::span<const std::byte> file, const fs::path& folder) {

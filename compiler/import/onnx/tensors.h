@@ -19,6 +19,10 @@ Type type_from_code(std::int64_t code);
 // `folder`.
 Tensor read_tensor(const ::onnx::TensorProto& proto, const std::filesystem::path& folder);
 
+// A tensor of 4-bit integers is read as int8 or uint8.
+bool is_int4(const ::onnx::TensorProto& proto);
+Tensor read_int4_tensor(const ::onnx::TensorProto& proto, const std::filesystem::path& folder);
+
 // Reads a tensor from a serialised TensorProto, the format of ONNX's test data files.
 Tensor parse_tensor(std::span<const std::byte> file, const std::filesystem::path& folder);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "compiler/import/tflite/int16.h"
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
 
@@ -19,6 +20,19 @@ float scale_ratio(const Call& call, float factor = 1) {
 
 template <const Function& kFunction, double (*kExactly)(double)>
 Outputs curve(const Call& call) {
+  if (is_quantized(call) && call[0]->element() == Type::kInt16) {
+    if (kFunction == fn::kSigmoid || kFunction == fn::kTanh) {
+      require(std::abs(scale_of(call.output()).scale * 0x1p15F - 1) < 1e-3F &&
+                  scale_of(call.output()).zero_point == 0,
+              "its int16 output must be in 32768ths from -1");
+      return squash_int16(kFunction, call[0], symmetric_scale(call[0]));
+    }
+    if (kFunction == fn::kLog) {
+      const Scale out = scale_of(call.output());
+      return tabulate_int16(call[0], out,
+                            [&](double x) { return x > 0 ? std::log(x) : INT16_MIN * out.scale; });
+    }
+  }
   return is_quantized(call) ? tabulate(call, kExactly) : elementwise(kFunction, {call[0]});
 }
 
@@ -43,6 +57,8 @@ Outputs magnitude(const Call& call) {
   if (!is_quantized(call)) return elementwise(fn::kAbs, {call[0]});
   const Scale in = scale_of(call[0]->type);
   const Scale out = scale_of(call.output());
+  if (call[0]->element() == Type::kInt16)
+    return rescale(call, in.scale / out.scale, -in.scale / out.scale);
   return look_up(call[0], call.output().element, [&](std::int32_t q) {
     return std::int64_t{scale_by(std::abs(q - in.zero_point), in.scale / out.scale)} +
            out.zero_point;
@@ -75,7 +91,7 @@ Outputs gelu(const Call& call) {
 }
 
 Outputs quantize(const Call& call) {
-  const Scale out = scale_of(call.output());
+  const Scale out = output_scale(call);
   if (!is_quantized(call)) {
     return ingot::quantize(call[0], call.output().element, quantization_of(call.output()),
                            fn::kQuantizeAway);
@@ -93,7 +109,7 @@ constexpr Operator kActivationsOperators[] = {
     {"LEAKY_RELU", leaky_relu},
     {"LOG", curve<fn::kLog, logarithm>},
     {"LOGISTIC", curve<fn::kSigmoid, sigmoid>},
-    {"QUANTIZE", quantize, "to int8 and uint8"},
+    {"QUANTIZE", quantize, "to int8, uint8 and int16, and from those also to int32"},
     {"RELU", [](const Call& c) { return rectify(c, {.min = 0}); }},
     {"RELU6", [](const Call& c) { return rectify(c, {0, 6}); }},
     {"RELU_0_TO_1", [](const Call& c) { return rectify(c, {0, 1}); }},

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "compiler/import/tflite/int16.h"
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
 
@@ -14,6 +15,7 @@ Value product(const Call& call, Value a, Value bias, op::Matmul options) {
   if (a->type.quantization) {
     options.integer = integer_product(a->type, b->type, call.output(),
                                       b->rank() - (options.b_is_transposed ? 2 : 1), true);
+    options.integer->rounding = rounding_of(a, bias);
   }
   return matmul(a, b, bias, options);
 }
@@ -75,16 +77,18 @@ Outputs running_sum(const Call& call) {
   return total_in_output(call, sums, x->shape()[resolve_axis(axis, x->rank())]);
 }
 
-// Throws unless the output is int8 with the `expected` scale and zero point, which some kernels
+// Throws unless the output is `type` with the `expected` scale and zero point, which some kernels
 // have built in. `words` describes that quantisation in the error message.
-void require_output(const Call& call, Scale expected, std::string_view words) {
+void require_output(const Call& call, Scale expected, std::string_view words,
+                    Type type = Type::kInt8) {
   const Scale out = scale_of(call.output());
-  require(call.output().element == Type::kInt8 && out.zero_point == expected.zero_point &&
+  require(call.output().element == type && out.zero_point == expected.zero_point &&
               std::abs(out.scale / expected.scale - 1) < 1e-3F,
           "its quantised output must be in {}", words);
 }
 
 Outputs quantized_l2_normalization(const Call& call) {
+  require_int8(call[0]);
   require_output(call, {1.0F / 128, 0}, "128ths from -1");
   require(call.options<L2NormOptions>().activation == FusedActivation::NONE,
           "a fused activation is not supported on a quantised input");
@@ -116,6 +120,13 @@ Outputs arg_extreme(const Call& call) {
 Outputs softmax(const Call& call) {
   const float beta = call.options<SoftmaxOptions>().beta;
   const Value x = call[0];
+  if (x->type.quantization && call.output().element == Type::kInt16) {
+    const bool is_narrow = x->element() == Type::kInt8;
+    require_output(call, is_narrow ? Scale{0x1p-16F, INT16_MIN} : Scale{0x1p-15F, 0},
+                   is_narrow ? "65536ths from zero" : "32768ths from -1", Type::kInt16);
+    const float scale = scale_of(x->type).scale;
+    return softmax_to_int16(x, is_narrow ? double{beta} * scale : double{beta * scale});
+  }
   if (x->type.quantization) {
     require_output(call, {1.0F / 256, INT8_MIN}, "256ths from zero");
     return integer_softmax(x, -1, softmax_powers(double{beta} * scale_of(x->type).scale),
@@ -184,7 +195,8 @@ constexpr Operator kAlgebraOperators[] = {
     {"REDUCE_MAX", reduction<fn::kMax>, "a quantised output has the input's scale and zero point"},
     {"REDUCE_MIN", reduction<fn::kMin>, "as REDUCE_MAX"},
     {"REDUCE_PROD", reduction<fn::kProd>, "not quantised"},
-    {"SOFTMAX", softmax, "a quantised output has 8 bits, in 256ths from zero"},
+    {"SOFTMAX", softmax,
+     "a quantised output has the scale and zero point that TensorFlow Lite requires"},
     {"SUM", total<fn::kSum>},
 };
 

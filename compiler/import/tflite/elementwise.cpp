@@ -18,9 +18,37 @@ Outputs binary(const Call& call) {
   return elementwise(kFunction, {unquantized(call[0]), unquantized(call[1])});
 }
 
+float scale_exponent(const TensorType& type) { return std::log2(scale_of(type).scale); }
+
+bool has_scales_of_two(const Call& call) {
+  return std::ranges::all_of(
+      std::array{call[0]->type, call[1]->type, call.output()}, [](const TensorType& type) {
+        return type.element == Type::kInt16 && type.quantization &&
+               std::abs(scale_exponent(type) - std::round(scale_exponent(type))) < 1e-3F;
+      });
+}
+
+// If all the scales of an int16 sum are powers of two, TensorFlow Lite rounds each term on its own.
+Value shifted_sum(const Call& call, const Function& function, Activation bounds) {
+  const auto term = [&](Value x) {
+    const auto shift = static_cast<std::int32_t>(std::lround(scale_exponent(x->type)) -
+                                                 std::lround(scale_exponent(call.output())));
+    symmetric_scale(x);
+    require(shift <= 0,
+            "its scales are powers of two, and its output's is smaller than an input's");
+    return shift == 0 ? x : ingot::rescale(x, Type::kInt16, {.factor = {INT32_MAX, shift}});
+  };
+  return integer_elementwise(term(call[0]), term(call[1]),
+                             {function, bounds, {.scales = {0.5, 0.5, 0x1p-14}}});
+}
+
 template <const Function& kFunction, typename Table>
 Outputs arithmetic(const Call& call) {
   const FusedActivation activation = call.options<Table>().activation;
+  if constexpr (requires(typename Table::NativeTableType options) { options.pot_scale_int16; }) {
+    if (call.options<Table>().pot_scale_int16 && has_scales_of_two(call))
+      return shifted_sum(call, kFunction, bounds_of(activation, call.output()));
+  }
   if (call[0]->type.quantization)
     return integer_binary(call, kFunction, bounds_of(activation, call.output()));
   return activate(call, binary<kFunction>(call).values[0], activation);
@@ -105,8 +133,10 @@ Outputs convert(const Call& call) {
 }
 
 Outputs dequantize(const Call& call) {
-  return call[0]->element() == Type::kFloat16 ? cast(call[0], Type::kFloat32)
-                                              : ingot::dequantize(call[0]);
+  if (call[0]->element() == Type::kFloat16) return widen_weights(call[0]);
+  if (call[0]->is_constant() && call[0]->rank() >= 2)
+    call.graph().stored_weights().keeps_inputs_float = true;
+  return ingot::dequantize(call[0]);
 }
 
 // Imports ATAN2 as the angle in the first quadrant, mirrored by the sign bits of y and x.

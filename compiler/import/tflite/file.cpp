@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "compiler/import/external_data.h"
+#include "compiler/import/nibbles.h"
 #include "compiler/import/tflite/sparse.h"
 #include "host/error.h"
 
@@ -24,6 +25,7 @@ Type element_of(ElementType type) {
     case ElementType::FLOAT32: return Type::kFloat32;
     case ElementType::FLOAT16: return Type::kFloat16;
     case ElementType::FLOAT64: return Type::kFloat64;
+    case ElementType::INT4:
     case ElementType::INT8: return Type::kInt8;
     case ElementType::UINT8: return Type::kUint8;
     case ElementType::INT16: return Type::kInt16;
@@ -119,6 +121,7 @@ File File::subgraph(std::int32_t number) const {
 std::vector<std::string> File::signatures_of(const Bytes& bytes) {
   std::vector<std::string> keys;
   const auto* signatures = verified(bytes).signatures();
+  keys.reserve(flatbuffers::VectorLength(signatures));
   for (flatbuffers::uoffset_t i = 0; i < flatbuffers::VectorLength(signatures); ++i)
     keys.push_back(flatbuffers::GetString(signatures->Get(i)->key()));
   return keys;
@@ -174,12 +177,22 @@ std::int32_t File::find(const std::string& name_or_alias) const {
 TensorType File::type(std::int32_t tensor) const {
   const TensorDefinition& given = definition(tensor);
   try {
+    require(!is_int4(tensor) || stored_bytes(tensor) != 0, "only weights may be INT4");
     TensorType type{element_of(given.type()), list_of<std::int64_t>(given.shape())};
     type.quantization = quantization_of(given.quantization(), type.element, type.shape);
     return type;
   } catch (const Error& error) {
     fail("the tensor '{}': {}", name(tensor), error.what());
   }
+}
+
+Scale File::scale_of_int32(std::int32_t tensor) const {
+  const QuantizationDefinition* given = definition(tensor).quantization();
+  const std::vector<float> scales =
+      given != nullptr ? list_of<float>(given->scale()) : std::vector<float>();
+  require(scales.size() == 1 && scales[0] > 0, "its int32 output must have one scale");
+  const Shape zero_points = list_of<std::int64_t>(given->zero_point());
+  return {scales[0], zero_points.empty() ? 0 : static_cast<std::int32_t>(zero_points[0])};
 }
 
 DeclaredInput File::declaration(std::int32_t tensor) const {
@@ -193,16 +206,27 @@ DeclaredInput File::declaration(std::int32_t tensor) const {
   return {name(tensor), alias(tensor), given.element, given.quantization, dimensions};
 }
 
-Bytes File::external_bytes(std::uint32_t id) const {
+const ExternalBuffer& File::external_buffer(std::uint32_t id) const {
   for (flatbuffers::uoffset_t i = 0; i < flatbuffers::VectorLength(model_->external_buffers());
        ++i) {
-    const ExternalBuffer& buffer = *model_->external_buffers()->Get(i);
-    if (buffer.id() != id) continue;
-    const ExternalFile& file = entry(model_->external_files(), buffer.file(), "file of weights");
-    return read_external_data(folder_, flatbuffers::GetString(file.path()), buffer.offset(),
-                              buffer.size());
+    if (model_->external_buffers()->Get(i)->id() == id) return *model_->external_buffers()->Get(i);
   }
   fail("the file has no external buffer {}", id);
+}
+
+Bytes File::external_bytes(std::uint32_t id) const {
+  const ExternalBuffer& buffer = external_buffer(id);
+  const ExternalFile& file = entry(model_->external_files(), buffer.file(), "file of weights");
+  return read_external_data(folder_, flatbuffers::GetString(file.path()), buffer.offset(),
+                            buffer.size());
+}
+
+std::uint64_t File::stored_bytes(std::int32_t tensor) const {
+  const TensorDefinition& given = definition(tensor);
+  const BufferDefinition& buffer = entry(model_->buffers(), given.buffer(), "buffer");
+  return is_external(tensor)   ? external_buffer(given.external_buffer()).size()
+         : buffer.offset() > 1 ? buffer.size()
+                               : flatbuffers::VectorLength(buffer.data());
 }
 
 std::optional<Tensor> File::data(std::int32_t tensor) const {
@@ -221,6 +245,7 @@ std::optional<Tensor> File::data(std::int32_t tensor) const {
     return std::nullopt;
   try {
     Bytes stored = is_external(tensor) ? external_bytes(given.external_buffer()) : to_bytes(bytes);
+    if (is_int4(tensor)) stored = unpack_nibbles(stored, declared.count(), true);
     if (given.sparsity() != nullptr) stored = densify(*given.sparsity(), declared, stored);
     return Tensor{declared.element, std::move(declared.shape), std::move(stored)};
   } catch (const Error& error) {

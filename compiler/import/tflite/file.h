@@ -73,6 +73,12 @@ class File {
   // Returns whether `tensor` is a variable tensor, which keeps its contents between runs.
   bool is_variable(std::int32_t tensor) const { return definition(tensor).is_variable(); }
   bool is_external(std::int32_t tensor) const { return definition(tensor).external_buffer() != 0; }
+  // `type` leaves out the quantisation of an int32 tensor, which matters only as the result of
+  // QUANTIZE.
+  Scale scale_of_int32(std::int32_t tensor) const;
+  // An int4 constant is presented as int8.
+  bool is_int4(std::int32_t tensor) const { return definition(tensor).type() == ElementType::INT4; }
+  std::uint64_t stored_bytes(std::int32_t tensor) const;
   DeclaredInput declaration(std::int32_t tensor) const;
   // Returns the constant contents of `tensor`, or nothing if the file stores no data for it.
   std::optional<Tensor> data(std::int32_t tensor) const;
@@ -84,6 +90,7 @@ class File {
 
  private:
   const TensorDefinition& definition(std::int32_t tensor) const;
+  const ExternalBuffer& external_buffer(std::uint32_t id) const;
   Bytes external_bytes(std::uint32_t id) const;
 
   const Bytes& bytes_;

@@ -35,21 +35,23 @@ Window window_of(const Options& options, const Shape& image, std::int64_t rows,
 // Builds the parameters of a convolution. `image` is the shape that the window slides over, which
 // is the input's shape, or the output's for a transposed convolution.
 template <typename Options>
-op::Conv conv_of(const Call& call, const Options& options, Value x, Value weights,
+op::Conv conv_of(const Call& call, const Options& options, Value x, Value weights, Value bias,
                  const Shape& image) {
   const Shape& filters = image_shape(weights);
   op::Conv conv{window_of(options, image, filters[1], filters[2]), image_shape(x)[3] / filters[3],
                 bounds_of(options.activation, call.output())};
-  if (x->type.quantization)
+  if (x->type.quantization) {
     conv.integer = integer_product(x->type, weights->type, call.output(), 0, call.is_unsigned());
+    conv.integer->rounding = rounding_of(x, bias);
+  }
   return conv;
 }
 
 Outputs convolution(const Call& call) {
   const Value weights = weights_for(call, 1, call[0]->element());
-  return convolve(
-      call[0], weights, call.optional(2),
-      conv_of(call, call.options<Conv2DOptions>(), call[0], weights, image_shape(call[0])));
+  return convolve(call[0], weights, call.optional(2),
+                  conv_of(call, call.options<Conv2DOptions>(), call[0], weights, call.optional(2),
+                          image_shape(call[0])));
 }
 
 Outputs depthwise_convolution(const Call& call) {
@@ -58,7 +60,7 @@ Outputs depthwise_convolution(const Call& call) {
   const Value weights = transpose(weights_for(call, 1, call[0]->element()), AxisOrder{3, 1, 2, 0});
   return convolve(call[0], weights, call.optional(2),
                   conv_of(call, call.options<DepthwiseConv2DOptions>(), call[0], weights,
-                          image_shape(call[0])));
+                          call.optional(2), image_shape(call[0])));
 }
 
 Outputs transposed_convolution(const Call& call) {
@@ -67,10 +69,10 @@ Outputs transposed_convolution(const Call& call) {
               std::min(shape[1], shape[2]) >= 1,
           "{} is no shape for its output", to_string(shape));
   const Value weights = weights_for(call, 1, call[2]->element());
-  return convolve_transposed(
-      call[2], weights, call.optional(3),
-      conv_of(call, call.options<TransposeConvOptions>(), call[2], weights, shape), shape[1],
-      shape[2]);
+  return convolve_transposed(call[2], weights, call.optional(3),
+                             conv_of(call, call.options<TransposeConvOptions>(), call[2], weights,
+                                     call.optional(3), shape),
+                             shape[1], shape[2]);
 }
 
 Window pool_window(const Call& call) {
@@ -187,6 +189,30 @@ Outputs resize_nearest(const Call& call) {
   return pick(wider, 1, ResizeAxis(call, options, 1).nearest());
 }
 
+// Blends int16 pixels with weights of 10 fraction bits, and rounds halves away from zero.
+Value blend_int16(Value x, const ResizeAxis& rows, const ResizeAxis& columns) {
+  const auto blend = [](Value wide, std::size_t axis, const ResizeAxis& along) {
+    Shape lows;
+    Shape highs;
+    std::vector<double> weights;
+    for (const auto& [low, high, weight] : along.linear_in_fixed_point()) {
+      lows.push_back(low);
+      highs.push_back(high);
+      weights.push_back(1024 * weight);
+    }
+    Shape shape(4 - axis, 1);
+    shape[0] = along.output;
+    const Value shares =
+        wide->graph->add_constant(Tensor::from_numbers(wide->element(), shape, weights));
+    return add(multiply(pick(wide, axis, lows), subtract(scalar(wide, 1024), shares)),
+               multiply(pick(wide, axis, highs), shares));
+  };
+  const Value sums = blend(cast(blend(cast(x, Type::kInt32), 2, columns), Type::kInt64), 1, rows);
+  const Value lowered = add(sums, elementwise(fn::kShiftRight, {sums, scalar(sums, 63)}));
+  return cast(elementwise(fn::kShiftRight, {add(lowered, scalar(sums, 1 << 19)), scalar(sums, 20)}),
+              Type::kInt16);
+}
+
 Outputs resize_bilinear(const Call& call) {
   using enum op::Resize::Rounding;
   const auto options = call.options<ResizeBilinearOptions>();
@@ -194,6 +220,7 @@ Outputs resize_bilinear(const Call& call) {
           "it has both align_corners and half_pixel_centers");
   const ResizeAxis rows(call, options, 1);
   const ResizeAxis columns(call, options, 2);
+  if (call[0]->element() == Type::kInt16) return blend_int16(call[0], rows, columns);
   if (call.is_unsigned())
     return resize(call[0], {rows.linear(), columns.linear(), {{kHalfUp, INT8_MIN, INT8_MIN}}});
   if (call[0]->element() == Type::kInt8)

@@ -75,8 +75,9 @@ Outputs update_slice(const Call& call) {
   const Shape grid(update->shape().begin(), update->shape().begin() + std::ssize(room));
   Values offsets;
   for (std::size_t axis = 0; axis < grid.size(); ++axis)
-    offsets.push_back(broadcast_to(
-        unfolded(positions_along(call.graph(), grid, axis), count_elements(grid) * std::ssize(grid)), grid));
+    offsets.push_back(broadcast_to(unfolded(positions_along(call.graph(), grid, axis),
+                                            count_elements(grid) * std::ssize(grid)),
+                                   grid));
   return scatter_nd(x, add(stack(offsets, -1), slice(starts, 0, 0, std::ssize(grid))), update);
 }
 

@@ -12,7 +12,8 @@ namespace ingot::tflite {
 namespace {
 
 Value as_declared(Value value, const TensorType& type) {
-  if (type.element == Type::kUint8) value = as_unsigned(value);
+  if (type.element == Type::kUint8 || (type.element == Type::kUint16 && type.quantization))
+    value = as_unsigned(value);
   require(value->element() == type.element, "it is not supported from these inputs to {}",
           to_string(type.element));
   return with_quantization(value, type.quantization);
@@ -186,6 +187,12 @@ Value Interpreter::value_of(Routine& routine, std::int32_t tensor) {
   if (!data) fail("the model defines no tensor '{}' before its use", file.name(tensor));
   if (file.is_external(tensor)) graph_.allowance().grant_for(data->bytes.size());
   const Value constant = graph_.add_constant(*std::move(data), file.type(tensor).quantization);
+  StoredWeights& stored = graph_.stored_weights();
+  constexpr std::size_t kScaleBytes = sizeof(float) + sizeof(std::int64_t);  // With its zero point.
+  const std::optional<Quantization>& quantization = constant->type.quantization;
+  stored.file_bytes +=
+      file.stored_bytes(tensor) + (quantization ? kScaleBytes * quantization->scales.size() : 0);
+  stored.has_int4 = stored.has_int4 || file.is_int4(tensor);
   return routine.constants[tensor] = constant;
 }
 

@@ -52,8 +52,9 @@ Value run(const Call& call, const Options& options, const Places& at, LstmLayer 
   layer.cell_clip = options.cell_clip;
   layer.projection_clip = options.projection_clip;
   read_operands(call, at, layer);
-  const Value all =
-      layer.input->type.quantization ? run_in_integers(call, layer) : run_in_float(layer);
+  const Value all = !layer.input->type.quantization          ? run_in_float(layer)
+                    : layer.input->element() == Type::kInt16 ? run_in_int16(layer)
+                                                             : run_in_integers(call, layer);
   call.update(at.states, layer.state.hidden);
   call.update(at.states + 1, layer.state.cell);
   return all;
@@ -108,8 +109,8 @@ constexpr Operator kLstmOperators[] = {
     {"LSTM", lstm_step,
      "as UNIDIRECTIONAL_SEQUENCE_LSTM; the basic form is float32, with tanh and no clips"},
     {"UNIDIRECTIONAL_SEQUENCE_LSTM", one_way_lstm,
-     "float32, or int8 with int16 gates and tanh; no diagonal recurrent weights; with int8, no "
-     "peepholes beside a projection to another width"},
+     "no diagonal recurrent weights; with int8, int16 gates and tanh, and no peepholes beside a "
+     "projection to another width; with int16, only the plain form"},
 };
 
 }  // namespace

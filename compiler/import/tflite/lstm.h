@@ -46,6 +46,7 @@ Value join_gates(const LstmLayer& layer, Value LstmLayer::Gate::* part,
 // Each of these functions unrolls `layer` over time and returns the sequence of hidden states. The
 // final states are left in `layer.state`.
 Value run_in_float(LstmLayer& layer);
+Value run_in_int16(LstmLayer& layer);
 Value run_in_integers(const Call& call, LstmLayer& layer);
 
 }  // namespace ingot::tflite

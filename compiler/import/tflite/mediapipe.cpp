@@ -156,6 +156,7 @@ Outputs crop_around_landmarks(const Call& call) {
 
   std::vector<std::int32_t> subset;
   const flexbuffers::TypedVector listed = options["subset_idxs"].AsTypedVector();
+  subset.reserve(listed.size());
   for (std::size_t i = 0; i < listed.size(); ++i) subset.push_back(listed[i].AsInt32());
   require(!subset.empty() && std::ranges::min(subset) >= 0 &&
               std::ranges::max(subset) < points->shape()[0],

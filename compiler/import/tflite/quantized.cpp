@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kernels/elementwise/quantized.h"
+#include "kernels/int16/loops.h"
 
 namespace ingot::tflite {
 
@@ -30,6 +31,7 @@ Value weights_for(const Call& call, std::size_t index, Type type) {
   const Value weights = call.declared(index);
   const std::optional<Quantization>& quantization = weights->type.quantization;
   if (type != Type::kFloat32 || !quantization) return call[index];
+  call.graph().stored_weights().quantizes_inputs = true;
   // Old converters labelled the symmetric int8 weights of a float layer as uint8, so uint8 weights
   // whose zero points are all 0 are reinterpreted as int8.
   const bool is_symmetric =
@@ -80,6 +82,12 @@ IntegerArithmetic integer_product(const TensorType& input, const TensorType& wei
   return product;
 }
 
+IntegerArithmetic::Rounding rounding_of(Value x, Value bias) {
+  const bool has_wide_sums =
+      x->element() == Type::kInt16 && (bias == nullptr || bias->element() == Type::kInt64);
+  return has_wide_sums ? IntegerArithmetic::Rounding::kOnce : IntegerArithmetic::Rounding::kTwice;
+}
+
 Value integer_sums(Value x, Value weights, Value bias) {
   return wide_matmul(x, weights, bias_for_zero_point(weights, scale_of(x->type).zero_point, bias),
                      true);
@@ -96,6 +104,7 @@ Value bias_for_zero_point(Value weights, std::int32_t zero_point, Value bias) {
 // total 19 fraction bits before requantising, so the result is rounded only once. Fewer bits are
 // used here if the total could overflow.
 Value total_in_output(const Call& call, Value total, std::int64_t terms) {
+  require_int8(call[0]);
   const int bits = std::min(19, std::countl_zero(static_cast<std::uint64_t>(255 * terms)) - 33);
   require(bits >= 0, "its sums of {} terms may overflow", terms);
   const double factor = double{scale_of(call[0]->type).scale} / scale_of(call.output()).scale;
@@ -108,22 +117,28 @@ Value integer_binary(const Call& call, const Function& function, Activation boun
   const Scale a = scale_of(call[0]->type);
   const Scale b = scale_of(call[1]->type);
   const Scale out = scale_of(call.output());
+  const bool is_int16 = call[0]->element() == Type::kInt16;
+  require(!is_int16 || (a.zero_point == 0 && b.zero_point == 0),
+          "its int16 inputs must have the zero point 0");
+  const int square_bits = is_int16 ? 0 : kernels::elementwise::kSquareHeadroomBits;
+  const int sum_bits =
+      is_int16 ? kernels::int16::kHeadroomBits : kernels::elementwise::kSumHeadroomBits;
   std::vector<double> factors{a.scale / out.scale, 0, a.scale * b.scale / out.scale};
   const double common = 2 * std::max(a.scale, b.scale);
   if (function == fn::kDiv) factors[2] = a.scale / (b.scale * out.scale);
   if (function == fn::kSquaredDifference) {
-    factors = {
-        a.scale / common, b.scale / common,
-        std::ldexp(common * common, -2 * kernels::elementwise::kSquareHeadroomBits) / out.scale};
-    require(factors[2] < 1, "its output's scale is too small for its inputs'");
+    factors = {a.scale / common, b.scale / common,
+               std::ldexp(common * common, -2 * square_bits) / out.scale};
+    require(is_int16 || factors[2] < 1, "its output's scale is too small for its inputs'");
   }
   if (function == fn::kAdd || function == fn::kSub) {
-    factors = {a.scale / common, b.scale / common,
-               std::ldexp(common, -kernels::elementwise::kSumHeadroomBits) / out.scale};
+    factors = {a.scale / common, b.scale / common, std::ldexp(common, -sum_bits) / out.scale};
     require(factors[2] < 0.5, "its output's scale is too small for its inputs'");
   }
+  // The slopes of an int16 PRELU are int8.
+  const Value second = is_int16 && function == fn::kPrelu ? cast(call[1], Type::kInt16) : call[1];
   return integer_elementwise(
-      call[0], call[1], {function, bounds, {a.zero_point, b.zero_point, out.zero_point, factors}});
+      call[0], second, {function, bounds, {a.zero_point, b.zero_point, out.zero_point, factors}});
 }
 
 }  // namespace ingot::tflite

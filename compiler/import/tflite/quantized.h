@@ -35,6 +35,10 @@ IntegerArithmetic integer_product(const TensorType& input, const TensorType& wei
                                   const TensorType& output, std::size_t channel_axis,
                                   bool multiplies_in_float);
 
+// Returns how a layer rounds its sums. With the int16 input `x`, the type of `bias`, which may be
+// null, decides whether they have 32 or 64 bits.
+IntegerArithmetic::Rounding rounding_of(Value x, Value bias);
+
 // Returns the int32 accumulators of (`x` - its zero point) times the transposed `weights`, plus
 // `bias`. The weights have the shape [outputs, inputs] and a zero point of 0.
 Value integer_sums(Value x, Value weights, Value bias = nullptr);

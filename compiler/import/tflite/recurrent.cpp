@@ -91,11 +91,21 @@ Outputs svdf(const Call& call) {
       options.activation == FusedActivation::RELU || options.activation == FusedActivation::NONE,
       "the fused activation {} is not supported on int8",
       EnumNameFusedActivation(options.activation));
-  const double kept = scale_of(state->type).scale;
-  const Value responses =
-      requantize(integer_sums(x, features),
-                 double{scale_of(x->type).scale} * symmetric_scale(features) / kept, state->type);
-  const double factor = kept * symmetric_scale(over_time) / scale_of(call.output()).scale;
+  require_int8(x);
+  const auto [kept, kept_zero_point] = scale_of(state->type);
+  const Scale out = scale_of(call.output());
+  const double to_state = double{scale_of(x->type).scale} * symmetric_scale(features) / kept;
+  const double factor = double{kept} * symmetric_scale(over_time) / out.scale;
+  if (state->element() == Type::kInt16 && kept_zero_point == 0 && call.graph().allows_format(2)) {
+    // Each unit is a group of a convolution, which weighs the memory of its filters.
+    const Value all = remember(ingot::rescale(integer_sums(x, features), Type::kInt16,
+                                              {.factor = FixedPoint::of(to_state)}));
+    const Value sums = convolve(
+        reshape(all, {1, 1, batch, -1}), reshape(over_time, {units, 1, 1, -1}), bias,
+        {.groups = units, .integer = {{.output_zero_point = out.zero_point, .scales = {factor}}}});
+    return ingot::rescale(reshape(sums, {batch, units}), call.output().element, {});
+  }
+  const Value responses = requantize(integer_sums(x, features), to_state, state->type);
   const Value kept_steps =
       subtract_zero_point(with_quantization(remember(responses), state->type.quantization));
   return requantize(weigh(kept_steps, subtract_zero_point(over_time)), factor, call.output());

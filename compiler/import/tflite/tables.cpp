@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/import/tflite/int16.h"
 #include "compiler/program/fixed_point.h"
 #include "kernels/math/fixed_math.h"
 
@@ -13,6 +14,11 @@ namespace {
 // Rounds `x` to the nearest integer, with halves away from zero, and clamps it to one million in
 // magnitude. NaN gives the lowest value.
 std::int64_t rounded(float x) { return std::lround(x > -1e6F ? std::min(x, 1e6F) : -1e6F); }
+
+FixedPoint signed_factor(double factor) {
+  const FixedPoint fixed = FixedPoint::of(std::abs(factor));
+  return {factor < 0 ? -fixed.multiplier : fixed.multiplier, fixed.shift};
+}
 
 // Converts `factor` to fixed point with a multiplier of 15 fraction bits, as hard swish needs.
 FixedPoint short_factor(float factor) {
@@ -38,11 +44,18 @@ std::vector<std::int32_t> exponents_within_reach(double factor) {
 }  // namespace
 
 std::int32_t scale_by(std::int32_t x, double factor) {
-  const FixedPoint fixed = FixedPoint::of(std::abs(factor));
-  return scale_rounding_twice(x, factor < 0 ? -fixed.multiplier : fixed.multiplier, fixed.shift);
+  const FixedPoint fixed = signed_factor(factor);
+  return scale_rounding_twice(x, fixed.multiplier, fixed.shift);
+}
+
+Scale output_scale(const Call& call) {
+  if (call.output().element != Type::kInt32) return scale_of(call.output());
+  return call.file().scale_of_int32(call.definition().outputs()->Get(0));
 }
 
 Value tabulate(const Call& call, double (*function)(double)) {
+  if (call.output().element == Type::kInt16)
+    return tabulate_int16(call[0], scale_of(call.output()), function);
   const Scale in = scale_of(call[0]->type);
   const Scale out = scale_of(call.output());
   return look_up(call[0], call.output().element, [&](std::int32_t q) {
@@ -53,7 +66,19 @@ Value tabulate(const Call& call, double (*function)(double)) {
 
 Value rescale(const Call& call, double positive, double negative, Activation bounds) {
   const Scale in = scale_of(call[0]->type);
-  const Scale out = scale_of(call.output());
+  const Scale out = output_scale(call);
+  if (element_bytes(call[0]->element()) != 1 || element_bytes(call.output().element) != 1) {
+    const op::Rescale how{.input_zero_point = in.zero_point,
+                          .output_zero_point = out.zero_point,
+                          .factor = signed_factor(positive),
+                          .negative_factor = signed_factor(negative),
+                          .bounds = bounds};
+    // No kernel goes from int8 to int32, but int16 holds every int8.
+    const bool needs_two =
+        call[0]->element() == Type::kInt8 && call.output().element == Type::kInt32;
+    return ingot::rescale(needs_two ? ingot::rescale(call[0], Type::kInt16, {}) : call[0],
+                          call.output().element, how);
+  }
   return look_up(call[0], call.output().element, [&](std::int32_t q) {
     const std::int32_t x = q - in.zero_point;
     const std::int64_t y = std::int64_t{scale_by(x, x >= 0 ? positive : negative)} + out.zero_point;
@@ -84,6 +109,12 @@ Value quantized_hard_swish(const Call& call) {
 // The reference kernel fails on a negative input. This table gives the lowest output value instead,
 // which is also what quantising NaN gives.
 Value quantized_reciprocal_root(const Call& call) {
+  if (call.output().element == Type::kInt16) {
+    const Scale out = scale_of(call.output());
+    return tabulate_int16(call[0], out, [&](double x) -> double {
+      return x > 0 ? 1 / std::sqrt(static_cast<float>(x)) : INT16_MAX * out.scale;
+    });
+  }
   constexpr int kFractionBits = 20;
   const Scale in = scale_of(call[0]->type);
   const Scale out = scale_of(call.output());

@@ -12,8 +12,12 @@ namespace ingot::tflite {
 // Multiplies `x` by `factor` in fixed point, rounding twice as the reference kernels do.
 std::int32_t scale_by(std::int32_t x, double factor);
 
+// Returns the scale and zero point of the call's output, also if that is int32.
+Scale output_scale(const Call& call);
+
 // Each of the next four functions maps the call's quantised first input through a look-up table,
-// and gives a result with the quantisation of the call's output.
+// and gives a result with the quantisation of the call's output. For int16 they compute or
+// interpolate.
 
 // Builds a table that dequantises the input, applies `function` and quantises the result, rounding
 // each stage to float32.

@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 from .bin import _core
 from .plan import Note, Plan, to_tensor
 
+# In the order of `WeightType` in the compiler.
+WEIGHT_TYPES = None, "float32", "float16", "int8", "int4"
+
 
 @runtime_checkable
 class Message(Protocol):
@@ -110,6 +113,7 @@ def compile(
     threads: int = 1,
     metadata: Mapping[str, str] | None = None,
     float32: bool = False,
+    weights: str | None = None,
     winograd: bool = True,
     winograd_tile: int = 2,
     format: int | None = None,
@@ -127,6 +131,9 @@ def compile(
     options = _core.CompileOptions()
     options.target, options.threads, options.winograd = target, threads, winograd
     options.winograd_tile, options.format = winograd_tile, format
+    if weights not in WEIGHT_TYPES:
+        raise ValueError(f"weights must be one of {WEIGHT_TYPES}, not {weights!r}")
+    options.set_weights(WEIGHT_TYPES.index(weights))
     options.outline, options.self_test = not strip, self_test
     options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
     options.metadata = dict(metadata or {})
