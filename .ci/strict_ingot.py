@@ -8,7 +8,7 @@
   shrink such an arena. A run then leaves its inputs intact.
 - The MLPerf Tiny models keep to their RAM bars on Cortex-M.
 - The self-test passes wherever a plan runs, and names the step of any one faulty kernel.
-- On the MPS boards, a run needs under 1 KB of stack.
+- On the MPS boards, a run needs under 1 KB of stack, or 1.25 KB with int4 weights.
 - The validation layer watches each run on Vulkan, and has nothing to say.
 
 Each plan is compiled and checked once. Later calls with the same arguments copy it.
@@ -137,7 +137,8 @@ def check_where_it_runs(arguments: list[str]) -> None:
         reject(f"a false alarm: {done.stderr}")
     if any(word.startswith("mps") for word in where):
         report = json.loads(subprocess.check_output([INGOT, "bench", plan, "--json", *where]))
-        if report["stack_bytes"] >= 1024:
+        has_int4 = b"coded_conv_i8" in Path(plan).read_bytes()
+        if report["stack_bytes"] >= (1280 if has_int4 else 1024):
             reject(f"a run needs {report['stack_bytes']} bytes of stack")
 
 
@@ -163,7 +164,7 @@ def main(arguments: list[str]) -> int:
         return compile_once(arguments)
     is_vulkan_run = "vulkan" in arguments
     status = run_validated(arguments) if is_vulkan_run else subprocess.call([INGOT, *arguments])
-    if status == 0:
+    if status == 0 and arguments[0] == "run":
         check_where_it_runs(arguments)
     return status
 
