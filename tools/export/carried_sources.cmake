@@ -55,4 +55,6 @@ ingot_carried_sources:
 ]])
 set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${carried}")
 add_library(ingot_carried_sources OBJECT ${source})
+# ccache does not see the files that the assembler includes, and would return a stale object.
+set_target_properties(ingot_carried_sources PROPERTIES CXX_COMPILER_LAUNCHER "")
 add_dependencies(ingot_carried_sources ingot_kernel_schemas ingot_plan_schema)
