@@ -123,6 +123,13 @@ struct Converting : Map<kFunction> {
   }
 };
 
+struct SelectWords : Map<choose<std::uint32_t>> {
+  static Status run(const Call& call, Range tiles) {
+    const Loops* loops = loops_for(call.isa);
+    return run_plain(call, tiles, kWidths, loops != nullptr ? loops->select_row : portable_row);
+  }
+};
+
 // The kernel `Base`, which on a microcontroller computes its rows with `kMcuRow`.
 template <typename Base, RowFunction kMcuRow = Base::mcu_row>
 struct WithMcu : Base {

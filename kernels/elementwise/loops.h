@@ -49,6 +49,8 @@ struct Loops {
   // A row function for each `Conversion`. Only the first input may vary along the row. Each returns
   // false, having written nothing, if it cannot take the row.
   std::array<RowFunction, 5> conversion_rows;
+  // Chooses between two inputs of 32 bits by a bool.
+  RowFunction select_row;
   // Maps a prefix of the `count` input bytes through `table`, and returns the prefix's length,
   // which depends on the instruction set. The caller maps the remaining bytes.
   std::uint32_t (*look_up)(const std::uint8_t* table, const std::uint8_t* input,

@@ -93,6 +93,22 @@ template <Conversion kConversion, typename Integer>
   return true;
 }
 
+[[gnu::flatten]] bool select_row(const Row& shared) {
+  const Row row = shared;
+  for_each_vector(row.count, [&](std::uint32_t at, std::uint32_t lanes) {
+    const auto input = [&](std::size_t i, const auto* elements) {
+      return row.strides[i] != 0 ? load(elements + at, lanes) : I32(*elements);
+    };
+    const I32 flags = input(0, reinterpret_cast<const std::int8_t*>(row.inputs[0]));
+    store(reinterpret_cast<std::int32_t*>(row.output) + at,
+          select(I32(0) < (flags & 0xFF),
+                 input(1, reinterpret_cast<const std::int32_t*>(row.inputs[1])),
+                 input(2, reinterpret_cast<const std::int32_t*>(row.inputs[2]))),
+          lanes);
+  });
+  return true;
+}
+
 }  // namespace
 
 constinit const Loops kLoops{
@@ -104,6 +120,7 @@ constinit const Loops kLoops{
      conversion_row<Conversion::kInt32ToFloat, std::int32_t>,
      conversion_row<Conversion::kQuantizeEven, std::int16_t>,
      conversion_row<Conversion::kDequantize, std::int16_t>},
+    select_row,
     look_up};
 
 }  // namespace ingot::kernels::elementwise::INGOT_ISA

@@ -63,15 +63,29 @@ F polynomial(F x, float first, Rest... rest) {
 inline constexpr float kLn2High = 0x1.63p-1F;
 inline constexpr float kLn2Low = -2.12194440e-4F;
 
+// Returns exp(x - n * ln 2), where `n` must leave an exponent small enough for a Taylor series.
+template <typename F>
+F reduced_exponential(F x, F n) {
+  const F r = multiply_add(n, F(-kLn2Low), multiply_add(n, F(-kLn2High), x));
+  return polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720,
+                    1.0F / 5040);
+}
+
+// A quicker `exponential` for x <= 0, which gives zero where the result would be below 2^-126.5.
+template <typename F>
+F decaying_exponential(F x) {
+  constexpr float kBiased = kRounder + 127;
+  x = at_least(x, F(-88.0F));
+  const F shifted = multiply_add(x, F(1.44269504F), F(kBiased));
+  return reduced_exponential(x, shifted - kBiased) * from_bits(bits_of(shifted) << 23);
+}
+
 template <typename F>
 F exponential(F x) {
   x = at_most(at_least(x, F(-104.0F)), F(89.0F));  // Outside these bounds, exp is 0 or infinite.
-  // Reduce the range: x = n * ln 2 + r, where r is small enough for a Taylor series.
   const F shifted = multiply_add(x, F(1.44269504F), F(kRounder));
   const F n = shifted - kRounder;
-  const F r = multiply_add(n, F(-kLn2Low), multiply_add(n, F(-kLn2High), x));
-  const F series =
-      polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+  const F series = reduced_exponential(x, n);
   if constexpr (requires { times_two_to_the(series, n); }) return times_two_to_the(series, n);
   // 2^n may not be representable even when the result is, so multiply by two factors of about
   // 2^(n/2).
@@ -110,18 +124,15 @@ F hyperbolic_tangent(F x) {
   return with_sign_of(select(a < F(0.35F), near_zero, elsewhere), x);
 }
 
+// The rational function is a minimax fit of erf(a) / a up to 3.92, beyond which erf rounds to 1.
 template <typename F>
 F error_function(F x) {
   const F a = absolute(x);
-  const F near_zero =
-      a * 1.12837917F *
-      polynomial(a * a, 1.0F, -1.0F / 3, 1.0F / 10, -1.0F / 42, 1.0F / 216, -1.0F / 1320);
-  // Abramowitz and Stegun, Handbook of Mathematical Functions, formula 7.1.26.
-  const F t = F(1.0F) / multiply_add(a, F(0.3275911F), F(1.0F));
-  const F tail =
-      t * polynomial(t, 0.254829592F, -0.284496736F, 1.421413741F, -1.453152027F, 1.061405429F);
-  return with_sign_of(select(a < F(0.5F), near_zero, F(1.0F) - tail * exponential(F(0.0F) - a * a)),
-                      x);
+  const F above = polynomial(a * a, 1.1283791F, 0.19040775F, 0.052748896F, 3.7656734e-03F,
+                             2.8488424e-04F, 2.0500804e-06F);
+  const F below = polynomial(a * a, 1.0F, 0.5020772F, 0.11410964F, 0.014969328F, 1.1625497e-03F,
+                             3.8091723e-05F);
+  return with_sign_of(select(F(3.92F) < a, F(1.0F), at_most(a * above / below, F(1.0F))), x);
 }
 
 }  // namespace ingot::simd

@@ -10,13 +10,6 @@ namespace {
 
 using namespace simd::INGOT_ISA;
 
-// Returns exp(x). Very negative inputs, such as masked elements, give zero without being evaluated,
-// because reaching zero by underflow takes about a hundred cycles on some CPUs.
-F32 power_of(F32 x) {
-  const auto vanishes = x < F32(-104.0F);
-  return select(vanishes, F32(0.0F), simd::exponential(select(vanishes, F32(0.0F), x)));
-}
-
 // Computes the softmax of one or several lines. If `kOneLine`, the SIMD lanes are consecutive
 // elements of a single line. Otherwise each lane is a different line, starting from `first_line`.
 template <bool kOneLine>
@@ -34,18 +27,31 @@ template <bool kOneLine>
     return select(first_lanes(lanes(at)), load(x + at, lanes(at)), -simd::kInfinity);
   };
 
+  // Two vectors at a time keep the processor busy, because each is one long chain of operations.
+  const std::uint32_t paired = kOneLine ? size - size % (2 * kLanes) : 0;
   F32 largest = input(0);
-  for (std::uint32_t at = step; at < size; at += step) largest = at_least(largest, input(at));
+  for (std::uint32_t at = 0; at < paired; at += 2 * kLanes)
+    largest = at_least(largest, at_least(load(x + at), load(x + at + kLanes)));
+  for (std::uint32_t at = paired; at < size; at += step) largest = at_least(largest, input(at));
   if constexpr (kOneLine) largest = largest_lane(largest);
   F32 sum = 0.0F;
-  for (std::uint32_t at = 0; at < size; at += step) {
-    const F32 power = power_of(input(at) - largest);
+  for (std::uint32_t at = 0; at < paired; at += 2 * kLanes) {
+    const F32 first = simd::decaying_exponential(load(x + at) - largest);
+    const F32 second = simd::decaying_exponential(load(x + at + kLanes) - largest);
+    store(y + at, first);
+    store(y + at + kLanes, second);
+    sum = sum + (first + second);
+  }
+  for (std::uint32_t at = paired; at < size; at += step) {
+    const F32 power = simd::decaying_exponential(input(at) - largest);
     store(y + at, power, lanes(at));
     sum = sum + power;
   }
   if constexpr (kOneLine) sum = sum_of_lanes(sum);
   const F32 factor = group.log ? simd::logarithm(sum) : F32(1.0F) / sum;
-  for (std::uint32_t at = 0; at < size; at += step) {
+  const std::uint32_t scaled = group.log ? 0 : paired;
+  for (std::uint32_t at = 0; at < scaled; at += kLanes) store(y + at, load(y + at) * factor);
+  for (std::uint32_t at = scaled; at < size; at += step) {
     store(y + at, group.log ? input(at) - largest - factor : load(y + at, lanes(at)) * factor,
           lanes(at));
   }
