@@ -55,6 +55,11 @@ const char* sentence_of(Code code) {
              "CCR.UNALIGN_TRP";
     case Code::kSelfTestIncomplete: return "steps are unchecked; compile the plan again";
     case Code::kStateDiverged: return "the state was lost or changed between runs";
+    case Code::kJump: break;
+    case Code::kTooManyTurns: return "a loop did not end within its bound";
+    case Code::kLengthOutOfRange: return "a length does not fit the model";
+    case Code::kNoSuchLength: return "the plan has no such length";
+    case Code::kNoSuchEntryPoint: return "the plan has no such entry point";
   }
   return "unknown status";
 }

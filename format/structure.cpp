@@ -57,6 +57,10 @@ const void* Verifier::root() {
   return follow(at) ? start_ + at : nullptr;
 }
 
+const void* Verifier::table_at(std::uint32_t at) const {
+  return holds(at, kOffsetBytes, kOffsetBytes) ? start_ + at : nullptr;
+}
+
 bool Verifier::has_fields(const void* table, std::span<const Field> fields) {
   const auto at = static_cast<std::uint32_t>(static_cast<const std::uint8_t*>(table) - start_);
   const std::uint32_t vtable = at - ReadScalar<std::uint32_t>(table);

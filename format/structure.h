@@ -34,6 +34,8 @@ class Verifier {
 
   // Returns the root table, or null if the root offset is out of bounds or misaligned.
   const void* root();
+  // The same for the table that starts at byte `at`.
+  const void* table_at(std::uint32_t at) const;
   // Returns whether `table` is well formed, along with the strings and vectors that it refers to.
   // For a child table only the offset is checked; the caller must check the child's own fields.
   bool has_fields(const void* table, std::span<const Field> fields);

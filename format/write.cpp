@@ -33,15 +33,19 @@ auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>&
       const auto name = builder.CreateSharedString(step->name);
       const auto inputs = builder.CreateVectorOfStructs(step->inputs);
       const auto dispatch = step->dispatch ? fb::Dispatch::Pack(builder, step->dispatch.get()) : 0;
-      entry->second = fb::CreateStep(builder, name, step->kernel, &step->params, inputs,
-                                     &step->output, step->scratch.get(), dispatch, step->threads);
+      entry->second =
+          fb::CreateStep(builder, name, step->kernel, &step->params, inputs, &step->output,
+                         step->scratch.get(), dispatch, step->threads, step->to_end);
     }
     tables.push_back(entry->second);
   }
   return builder.CreateVector(tables);
 }
 
-flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan) {
+// Serialises `plan`. `others` are its further entry points, which share its constants.
+flatbuffers::Offset<fb::Plan> pack_plan(
+    Builder& builder, const fb::PlanT& plan, std::span<const fb::PlanT> others,
+    flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> constants = 0) {
   // Each part is built in a separate statement, because C++ leaves the evaluation order of
   // arguments unspecified, and that order would affect the plan's bytes.
   const auto target = builder.CreateString(plan.target);
@@ -49,15 +53,26 @@ flatbuffers::Offset<fb::Plan> pack_plan(Builder& builder, const fb::PlanT& plan)
   const auto outputs = pack_all(builder, plan.outputs);
   const auto kernels = builder.CreateVectorOfStrings(plan.kernels);
   const auto steps = pack_steps(builder, plan.steps);
-  builder.PreAlign(plan.constants.size(), 64);  // ForceVectorAlignment allows at most 32.
-  const auto constants = builder.CreateVector(plan.constants);
+  if (constants.IsNull()) {
+    builder.PreAlign(plan.constants.size(), 64);  // ForceVectorAlignment allows at most 32.
+    constants = builder.CreateVector(plan.constants);
+  }
   const auto shaders = plan.shaders.empty() ? 0 : pack_all(builder, plan.shaders);
   const auto test = plan.self_test ? fb::SelfTest::Pack(builder, plan.self_test.get()) : 0;
   const auto metadata = plan.metadata.empty() ? 0 : pack_all(builder, plan.metadata);
   const auto outline = plan.outline.empty() ? 0 : builder.CreateVector(plan.outline);
+  std::vector<flatbuffers::Offset<fb::EntryPoint>> rows;
+  for (std::size_t i = 0; i < plan.entry_points.size(); ++i) {
+    fb::EntryPointT row = *plan.entry_points[i];
+    if (i != 0 && i <= others.size())
+      row.from_end = pack_plan(builder, others[i - 1], {}, constants).o;
+    rows.push_back(fb::EntryPoint::Pack(builder, &row));
+  }
+  const auto entry_points = rows.empty() ? 0 : builder.CreateVector(rows);
   return fb::CreatePlan(builder, target, plan.arena_bytes, plan.state_bytes, inputs, outputs,
                         kernels, steps, constants, plan.for_vulkan, shaders, test, metadata,
-                        plan.initial_state.get(), plan.external_bytes, outline);
+                        plan.initial_state.get(), plan.external_bytes, outline, plan.input_lengths,
+                        plan.output_lengths, entry_points);
 }
 
 // An allocator that makes the FlatBuffer builder work directly in the vector that `serialize_plan`
@@ -84,13 +99,13 @@ class InBytes final : public flatbuffers::Allocator {
 
 }  // namespace
 
-std::vector<std::byte> serialize_plan(const fb::PlanT& plan) {
+std::vector<std::byte> serialize_plan(const fb::PlanT& plan, std::span<const fb::PlanT> others) {
   std::size_t estimate =
       plan.constants.size() + plan.outline.size() + 512 * (plan.steps.size() + 8);
   for (const auto& shader : plan.shaders) estimate += 4 * shader->code.size();
   InBytes memory;
   Builder builder(estimate, &memory);
-  builder.Finish(pack_plan(builder, plan));
+  builder.Finish(pack_plan(builder, plan, others));
   const auto root_offset = flatbuffers::ReadScalar<std::uint32_t>(builder.GetBufferPointer());
 
   std::vector<std::byte> bytes = std::move(memory.bytes);
@@ -104,6 +119,8 @@ std::vector<std::byte> serialize_plan(const fb::PlanT& plan) {
   seal(bytes);
   return bytes;
 }
+
+std::vector<std::byte> serialize_plan(const fb::PlanT& plan) { return serialize_plan(plan, {}); }
 
 void seal(std::span<std::byte> plan) {
   const std::uint32_t checksum = plan_checksum(plan);

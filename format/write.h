@@ -21,6 +21,9 @@ std::vector<std::byte> serialize_params(const Params& params) {
 
 // Returns the bytes of the complete plan, including its header and checksum.
 std::vector<std::byte> serialize_plan(const fb::PlanT& plan);
+// The same for a plan with several `entry_points`. `others` are all but the first of them, and take
+// their constants from `plan`.
+std::vector<std::byte> serialize_plan(const fb::PlanT& plan, std::span<const fb::PlanT> others);
 
 // Computes the checksum of `plan` and writes it into the plan's header.
 void seal(std::span<std::byte> plan);

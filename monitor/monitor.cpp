@@ -7,6 +7,7 @@
 
 #include "base/copy_bytes.h"
 #include "format/header.h"
+#include "format/schema.h"
 #include "runtime/verify.h"
 
 namespace ingot::monitor {
@@ -26,7 +27,7 @@ bool lies_within(std::size_t size, std::size_t offset, std::size_t count) {
 
 Reply write_input(Runner& runner, const Request& request) {
   const RequestHead& head = request.head;
-  if (head.index >= runner.plan().input_count() ||
+  if (head.index >= runner.plan().root().inputs()->size() ||
       !lies_within(runner.input_bytes(head.index).size(), head.offset, request.data.size())) {
     return out_of_range();
   }
@@ -41,7 +42,7 @@ Reply read_part(std::span<const std::byte> bytes, const RequestHead& request) {
 }
 
 Reply read_output(const Runner& runner, const RequestHead& request) {
-  if (request.index >= runner.plan().output_count()) return out_of_range();
+  if (request.index >= runner.plan().root().outputs()->size()) return out_of_range();
   return read_part(runner.output_bytes(request.index), request);
 }
 
@@ -109,6 +110,7 @@ Reply Monitor::handle(const Request& request, TextSink& console) {
     case Command::kReadProfile: return read_profile(request.head.index);
     case Command::kReadOutput: return read_output(runner, request.head);
     case Command::kReadStep: return read_step(runner, request.head);
+    case Command::kSelect: return select(runner, request);
     case Command::kReset: runner.reset(); return {};
     case Command::kSelfTest: return conclude(runner.plan(), test(runner, &console));
     case Command::kCommit: {
@@ -184,9 +186,7 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
   threads_ = options.threads != nullptr ? static_cast<std::uint8_t>(options.threads->count()) : 1;
 
   settings_ = settings;
-  if (settings_.backend != Backend::kCpu && board_.gpu != nullptr && plan->is_for_vulkan())
-    options.accelerator =
-        board_.gpu->open(*plan, /*allow_software=*/settings_.backend == Backend::kVulkan, device);
+  options.accelerator = open_gpu(*plan, device);
   const Result<Runner> runner = Runner::create(*plan, options);
   const Reply reply =
       conclude(*plan, runner.error(), static_cast<std::int64_t>(board_.clock.now() - start));
@@ -196,6 +196,21 @@ Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
     unload();
   }
   return reply;
+}
+
+Accelerator* Monitor::open_gpu(const Plan& plan, std::string_view device) const {
+  if (settings_.backend == Backend::kCpu || board_.gpu == nullptr || !plan.is_for_vulkan())
+    return nullptr;
+  return board_.gpu->open(plan, /*allow_software=*/settings_.backend == Backend::kVulkan, device);
+}
+
+Reply Monitor::select(Runner& runner, const Request& request) {
+  const Result<Plan> entry = runner.plan().entry_point(request.head.index);
+  // The first switch brings the state back from the GPU, which can then be closed.
+  if (const Status status = entry ? runner.select(*entry) : entry.error(); !status)
+    return report(status);
+  if (board_.gpu != nullptr) board_.gpu->close();
+  return conclude(*entry, runner.select(*entry, open_gpu(*entry, text_of(request.data))));
 }
 
 void Monitor::unload() {
@@ -223,6 +238,7 @@ Reply Monitor::run(Runner& runner, const RequestHead& request) {
   if (stack != nullptr)
     run_stack_bytes_ = static_cast<std::uint32_t>(stack->high_water_bytes() - depth);
   Reply reply = conclude(runner.plan(), status, static_cast<std::int64_t>(ticks));
+  if (reply.head.outcome == Outcome::kOk) reply.head.step = status.step;
   if (stack != nullptr && reply.head.outcome == Outcome::kOk)
     reply.data = bytes_of(run_stack_bytes_);
   return reply;

@@ -42,6 +42,8 @@ class Monitor {
   Reply load(const Request& request);
   Reply load(std::span<const std::byte> bytes, const Settings& settings,
              std::string_view device = {});
+  Accelerator* open_gpu(const Plan& plan, std::string_view device) const;
+  Reply select(Runner& runner, const Request& request);
   void unload();
 
   Reply describe_settings(const Runner& runner);

@@ -41,12 +41,14 @@ enum class Command : std::uint8_t {
   kLoad,
   // Returns the `Settings` in use, followed by the GPU's name or the reason why no GPU is in use.
   kDescribe,
-  // Writes the request's data to input `index`, at byte `offset`.
+  // Writes the request's data to input `index`, at byte `offset`. The ports of the lengths come
+  // after the model's inputs, and likewise for kReadOutput.
   kWriteInput,
   // Fills the inputs with the self-test's input data.
   kWriteTestInputs,
   // Runs `count` steps, starting at step `offset`. `value` returns the time taken, in ticks. If the
-  // board measures its stack, the reply's data is the number of stack bytes used.
+  // board measures its stack, the reply's data is the number of stack bytes used. If a branch or a
+  // loop leads out of those steps, `step` is the next.
   kRun,
   // Returns `count` bytes of output `index`, starting at byte `offset`.
   kReadOutput,
@@ -74,8 +76,10 @@ enum class Command : std::uint8_t {
   // Starts sending a new plan of `count` bytes to RAM instead of the plan store. `offset` is the
   // number of bytes that the plan's memory regions need.
   kBeginPlanInRam,
+  // Switches to entry point `index` and keeps the state. The request's data may name a GPU.
+  kSelect,
 };
-inline constexpr Command kLastCommand = Command::kBeginPlanInRam;
+inline constexpr Command kLastCommand = Command::kSelect;
 
 // The result of a request. With any outcome other than kOk, the reply's data is an error message.
 enum class Outcome : std::uint8_t {

@@ -27,8 +27,8 @@ Status Runner::bind_constant_input(std::size_t index, Type type, std::span<const
 }
 
 Status Runner::bind_output(std::size_t index, Type type, std::span<std::byte> bytes) {
-  return bind(index < plan_.output_count() ? plan_.input_count() + index : SIZE_MAX, type, bytes,
-              bytes.data());
+  return bind(index < plan_.output_count() ? plan_.root().inputs()->size() + index : SIZE_MAX, type,
+              bytes, bytes.data());
 }
 
 Status Runner::bind(std::size_t port, Type type, std::span<const std::byte> bytes,
@@ -77,7 +77,7 @@ Status Runner::check_writable(std::size_t input) const {
 Status Runner::check_bindings() const {
   const fb::Plan& root = plan_.root();
   if (root.external_bytes() == 0 || bindings_ == nullptr) return {};
-  const std::size_t inputs = plan_.input_count();
+  const std::size_t inputs = root.inputs()->size();
   const std::size_t ports = count_ports(root);
   const auto bytes_of = [&](std::size_t port) -> std::span<const std::byte> {
     const fb::Operand& data = *port_at(root, port).data();

@@ -38,7 +38,7 @@ std::uint32_t digest_bytes(std::span<const std::byte> bytes, StridedBytes runs) 
 
 std::uint32_t digest_outputs(const Runner& runner) {
   std::uint32_t hash = 0;
-  for (std::size_t i = 0; i < runner.plan().output_count(); ++i)
+  for (std::size_t i = 0; i < runner.plan().root().outputs()->size(); ++i)
     hash = crc32(runner.output_bytes(i), hash);
   return hash;
 }

@@ -4,8 +4,11 @@
 #include <algorithm>
 
 #include "format/header.h"
+#include "format/ports.h"
 #include "format/schema.h"
+#include "kernels/entry/entry.h"
 #include "runtime/memory_type.h"
+#include "runtime/repeats.h"
 #include "runtime/verify.h"
 
 namespace ingot {
@@ -23,12 +26,13 @@ TensorInfo info_of(const fb::Port& port) {
           .bytes = port.data()->bytes(),
           .scale = port.scale(),
           .zero_point = port.zero_point(),
-          .is_external = port.data()->region() == fb::Region::External};
+          .is_external = port.data()->region() == fb::Region::External,
+          .lengths = span_of(port.lengths())};
 }
 
-std::optional<std::size_t> find_port(const Ports* ports, std::string_view name) {
+std::optional<std::size_t> find_port(const Ports* ports, std::size_t count, std::string_view name) {
   std::optional<std::size_t> by_alias;
-  for (std::size_t i = 0; i < ports->size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const fb::Port& port = at(ports, i);
     if (view_of(port.name()) == name) return i;
     if (!by_alias && port.alias() != nullptr && view_of(port.alias()) == name) by_alias = i;
@@ -45,9 +49,10 @@ Result<Plan> Plan::open(std::span<const std::byte> bytes, KernelTable kernels,
   if (!allows_unaligned_access(bytes.first(std::min(bytes.size(), sizeof(Header)))))
     return unaligned_access_faults(bytes);
   if (const Status status = verify_container(bytes); !status) return status;
-  if (!allows_unaligned_access(bytes.first(read_header(bytes.data()).plan_bytes)))
+  const Header header = read_header(bytes.data());
+  if (!allows_unaligned_access(bytes.first(header.plan_bytes)))
     return unaligned_access_faults(bytes);
-  const Plan plan(bytes.data(), kernels);
+  const Plan plan(bytes.data(), header.root_offset, kernels);
   if (const Status status = verify_contents(plan, limits); !status) return status;
   return plan;
 }
@@ -75,7 +80,8 @@ std::string_view Plan::kernel_name(std::span<const std::byte> bytes, std::size_t
                                          : std::string_view();
 }
 
-Plan::Plan(const std::byte* bytes, KernelTable kernels) : bytes_(bytes), kernels_(kernels) {
+Plan::Plan(const std::byte* bytes, std::uint32_t root_offset, KernelTable kernels)
+    : bytes_(bytes), kernels_(kernels), root_offset_(root_offset) {
   const auto* names = root().kernels();
   for (std::size_t i = 0; i < std::min<std::size_t>(names->size(), positions_.size()); ++i) {
     const auto found = std::ranges::find(kernels, view_of(&at(names, i)), &Kernel::name);
@@ -84,7 +90,9 @@ Plan::Plan(const std::byte* bytes, KernelTable kernels) : bytes_(bytes), kernels
   }
 }
 
-const fb::Plan& Plan::root() const { return *fb::GetPlan(bytes_); }
+const fb::Plan& Plan::root() const {
+  return *reinterpret_cast<const fb::Plan*>(bytes_ + root_offset_);
+}
 
 const Kernel* Plan::kernel(std::size_t index) const {
   if (index < positions_.size() && positions_[index] != kUnknownPosition)
@@ -97,15 +105,15 @@ std::string_view Plan::target() const { return view_of(root().target()); }
 std::size_t Plan::arena_bytes() const { return root().arena_bytes(); }
 std::size_t Plan::state_bytes() const { return root().state_bytes(); }
 std::size_t Plan::external_bytes() const { return root().external_bytes(); }
-std::size_t Plan::binding_count() const {
-  return external_bytes() != 0 ? input_count() + output_count() : 0;
-}
+std::size_t Plan::binding_count() const { return external_bytes() != 0 ? count_ports(root()) : 0; }
 bool Plan::is_for_vulkan() const { return root().for_vulkan(); }
 bool Plan::has_shaders() const { return flatbuffers::VectorLength(root().shaders()) != 0; }
 bool Plan::has_self_test() const { return root().self_test() != nullptr; }
 
-std::size_t Plan::input_count() const { return root().inputs()->size(); }
-std::size_t Plan::output_count() const { return root().outputs()->size(); }
+std::size_t Plan::input_count() const { return root().inputs()->size() - root().input_lengths(); }
+std::size_t Plan::output_count() const {
+  return root().outputs()->size() - root().output_lengths();
+}
 std::size_t Plan::step_count() const { return root().steps()->size(); }
 std::size_t Plan::metadata_count() const { return flatbuffers::VectorLength(root().metadata()); }
 
@@ -126,7 +134,12 @@ std::uint64_t Plan::step_work(std::size_t index) const {
 
 std::uint64_t Plan::work() const {
   Count total;
-  for (std::size_t i = 0; i < step_count(); ++i) total = total + step_work(i);
+  for (const fb::Step* step : *root().steps()) {
+    Footprint footprint;
+    kernel(step->kernel())->measure(constant_bytes(root(), *step->params()), footprint);
+    total = total + footprint.work;
+    if (footprint.jump.rules != nullptr && footprint.jump.rules->measure_work(*this, total)) break;
+  }
   return total.value();
 }
 
@@ -152,11 +165,11 @@ std::string_view Plan::label(std::size_t output, std::int64_t number) const {
 }
 
 std::optional<std::size_t> Plan::find_input(std::string_view name) const {
-  return find_port(root().inputs(), name);
+  return find_port(root().inputs(), input_count(), name);
 }
 
 std::optional<std::size_t> Plan::find_output(std::string_view name) const {
-  return find_port(root().outputs(), name);
+  return find_port(root().outputs(), output_count(), name);
 }
 
 std::optional<std::string_view> Plan::find_metadata(std::string_view key) const {

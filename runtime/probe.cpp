@@ -2,6 +2,7 @@
 #include "runtime/probe.h"
 
 #include "base/copy_bytes.h"
+#include "kernels/control/cursor.h"
 #include "runtime/test_input.h"
 
 namespace ingot {
@@ -26,12 +27,14 @@ Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& prob
   std::uint32_t hash = 0;
   bool are_sums_near = true;
   for (std::uint32_t turn = 0; turn < probe.turns(); ++turn) {
+    rewind_bands(runner);
     for (const fb::Fill& fill : fills.subspan(probe.first_fill(), probe.fill_count())) {
       if (!make_fill(runner, step, fill, std::as_bytes(span_of(test.values())), random))
         return kMalformedProbe;
     }
-    if (const Status status = run_step(runner, probe.step()); !status) return status;
-    const std::span<const std::byte> result = runner.read(*step.output());
+    std::uint32_t next = probe.step();
+    if (const Status status = run_step(runner, next); !status) return status;
+    const std::span<const std::byte> result = runner.step_bytes(probe.step());
     if (probe.tolerance() == 0) {
       hash = chain_hash(hash, digest_bytes(result, {print.run_bytes(), print.stride_bytes()}));
       continue;
@@ -74,10 +77,17 @@ bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
   return true;
 }
 
+void rewind_bands(Runner& runner) {
+  const std::span<std::byte> cursor = runner.write(cursor_operand());
+  std::fill_n(cursor.data(), cursor.size(), std::byte{0});
+}
+
 // The `sync_state` call is needed for a plan with a single step: running that step is a whole run,
 // after which an accelerator may keep the state in its own memory.
-Status run_step(Runner& runner, std::uint32_t index) {
-  Status status = runner.run_steps({index, index + 1});
+Status run_step(Runner& runner, std::uint32_t& next) {
+  const std::uint32_t index = next++;
+  Status status = runner.run_steps({index, next});
+  if (status && status.step != Status::kNoStep) next = status.step;
   if (status) status = runner.sync_state();
   status.step = status ? Status::kNoStep : index;
   return status;

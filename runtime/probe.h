@@ -70,11 +70,15 @@ class Coverage {
   std::span<const fb::Probe> probes_;
 };
 
-// Runs step `index` alone, and makes sure that its result is in the runner's memory.
-Status run_step(Runner& runner, std::uint32_t index);
+// Runs step `next` alone, makes sure that its result is in the runner's memory, and sets `next` to
+// the step that a run would take after it.
+Status run_step(Runner& runner, std::uint32_t& next);
 
 // Runs the probes of `test` in order, and stops at the first failure. A failure always has
 // `Status::step` set.
 Status run_probes(Runner& runner, const fb::SelfTest& test);
+
+// Makes each step of a repeat of bands run with the operands of its first turn.
+void rewind_bands(Runner& runner);
 
 }  // namespace ingot

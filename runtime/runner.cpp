@@ -8,6 +8,7 @@
 #include "base/rounding.h"
 #include "format/schema.h"
 #include "format/structure.h"
+#include "kernels/control/cursor.h"
 #include "runtime/addresses.h"
 #include "runtime/memory_type.h"
 
@@ -32,6 +33,7 @@ struct StepOperands {
   const fb::Operand& output;
   const fb::Operand* scratch;
   std::span<const fb::Operand> inputs;
+  std::uint32_t to_end;
 };
 
 // Reads the fields together, so that they share the search for the table's offsets.
@@ -40,7 +42,15 @@ struct StepOperands {
   return {required(step.params()),
           required(step.output()),
           step.scratch(),
-          {reinterpret_cast<const fb::Operand*>(inputs.Data()), inputs.size()}};
+          {reinterpret_cast<const fb::Operand*>(inputs.Data()), inputs.size()},
+          step.to_end()};
+}
+
+// Returns a step and the number of its kernel, with no call for either.
+[[gnu::flatten]] std::pair<const fb::Step&, std::uint32_t> step_at(
+    const flatbuffers::Vector<flatbuffers::Offset<fb::Step>>& steps, std::uint32_t index) {
+  const fb::Step& step = at(&steps, index);
+  return {step, step.kernel()};
 }
 
 Status too_small(Code code, std::size_t needed) {
@@ -124,7 +134,16 @@ std::span<const std::byte> Runner::output_bytes(std::size_t index, Type type) co
 }
 
 std::span<const std::byte> Runner::step_bytes(std::size_t step) const {
-  return read(*at(plan_.root().steps(), step).output());
+  const fb::Plan& root = plan_.root();
+  const fb::Step& own = at(root.steps(), step);
+  const fb::Band* band =
+      own.to_end() == 0
+          ? nullptr
+          : band_at(cursor_.data(), bands_ending_at(root, step + own.to_end()), own.to_end());
+  if (band == nullptr) return read(*own.output());
+  Footprint footprint;
+  plan_.kernel(own.kernel())->measure(params_of_band(root, *band), footprint);
+  return read(shifted(*own.output(), band->output_shift(), footprint.output));
 }
 
 Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte> bytes) {
@@ -133,10 +152,10 @@ Status Runner::set_input(std::size_t index, Type type, std::span<const std::byte
   }
   const TensorInfo info = plan_.input(index);
   if (type != info.type) return {.code = Code::kWrongInputType};
-  if (bytes.size() != info.bytes) {
-    return {.code = Code::kWrongInputSize,
-            .value = static_cast<std::int64_t>(info.bytes / element_bytes(type))};
-  }
+  std::size_t count = 1;
+  for (std::size_t axis = 0; axis < info.shape.size(); ++axis) count *= input_extent(index, axis);
+  if (bytes.size() != count * element_bytes(type))
+    return {.code = Code::kWrongInputSize, .value = static_cast<std::int64_t>(count)};
   if (const Status status = check_writable(index); !status) return status;
   // Use memmove, because `bytes` may be an output of the previous run that overlaps this input in
   // the arena.
@@ -159,21 +178,29 @@ Status Runner::run_steps(Range steps) {
   const auto passes = [&status](auto action) {
     return static_cast<bool>(*new (&status) Status(action()));
   };
+  const std::uint32_t first = steps.begin;
   for (const auto& all = required(plan_.root().steps()); status && steps.begin < steps.end;
        ++steps.begin) {
     if (accelerator_ != nullptr) {
       steps.begin = accelerator_->run(*this, steps);
       if (steps.begin == steps.end || !passes([&] { return sync_state(); })) break;
     }
-    const fb::Step& step = at(&all, steps.begin);
-    const Kernel& kernel = *plan_.kernel(step.kernel());
-    prepare_call(call, step, constants);
-    const bool is_shared = threads_ != nullptr && step.threads() > 1;
-    if (!passes([&] {
-          return is_shared ? threads_->share_(*threads_, kernel, call, step.threads())
-                           : kernel.run_all(call);
-        }))
-      status.step = steps.begin;
+    const auto [step, number] = step_at(all, steps.begin);
+    const Kernel& kernel = *plan_.kernel(number);
+    const std::uint32_t to_end = prepare_call(call, step, constants, steps.begin);
+    const std::uint32_t threads = threads_ != nullptr ? step.threads() : 1;
+    const bool is_ok = passes([&] {
+      return threads > 1 ? threads_->share_(*threads_, kernel, call, threads)
+                         : kernel.run_all(call);
+    });
+    if (is_ok && to_end == 0) continue;
+    status.step = steps.begin;
+    if (!is_ok && status.code != Code::kJump) break;
+    steps.begin += to_end != 0 ? to_end - 1 : static_cast<std::uint32_t>(status.value);
+    status = {};
+    if (steps.begin + 1 >= first && steps.begin < steps.end) continue;
+    status.step = steps.begin + 1;
+    break;
   }
   return status;
 }
@@ -187,7 +214,8 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
        has_worked = true) {
     const Kernel& kernel = *plan_.step(progress.step_).kernel;
     Call call{.isa = isa_};
-    prepare_call(call, at(plan_.root().steps(), progress.step_), constants_of(plan_.root()));
+    const fb::Step& step = at(plan_.root().steps(), progress.step_);
+    prepare_call(call, step, constants_of(plan_.root()), progress.step_);
     Range& left = progress.tiles_;
     if (left.size() == 0) {
       left = {0, kernel.count_tiles(call)};
@@ -198,14 +226,17 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
     if (affordable == 0 && has_worked) return {};
     const auto count = static_cast<std::uint32_t>(
         std::min<std::uint64_t>(std::max<std::uint64_t>(affordable, 1), left.size()));
-    if (Status status = kernel.run(call, {left.begin, left.begin + count}); !status) {
+    if (Status status = kernel.run(call, {left.begin, left.begin + count});
+        status.code == Code::kJump) {
+      if (step.to_end() == 0) progress.step_ += static_cast<std::uint32_t>(status.value);
+    } else if (!status) {
       status.step = progress.step_;
       progress.is_done_ = true;
       return status;
     }
     left.begin += count;
     max_work -= std::min(max_work, count * progress.work_per_tile_);
-    if (left.size() == 0) ++progress.step_;
+    if (left.size() == 0) progress.step_ += std::max<std::uint32_t>(step.to_end(), 1);
   }
   progress.is_done_ = true;
   return {};
@@ -214,13 +245,14 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
 // This function has to be fast, because a plan that runs its layers in bands (a few rows at a time)
 // has hundreds of short steps. So operands in the arena or the constants bypass `read` and `write`.
 // The function is not inlined, so that its stack frame is released before the kernel runs.
-[[gnu::noinline]] void Runner::prepare_call(Call& call, const fb::Step& step,
-                                            const std::byte* constants) {
+[[gnu::noinline]] std::uint32_t Runner::prepare_call(Call& call, const fb::Step& step,
+                                                     const std::byte* constants,
+                                                     std::uint32_t index) {
   const auto target = [&](const fb::Operand& operand) {
     return operand.region() == fb::Region::Arena ? arena_ + operand.offset()
                                                  : write(operand).data();
   };
-  const auto [params, output, scratch, inputs] = operands_of(step);
+  const auto [params, output, scratch, inputs, to_end] = operands_of(step);
   call.params = constants + params.offset();
   call.output = target(output);
   call.scratch =
@@ -234,6 +266,16 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
               : region == fb::Region::Arena   ? arena_ + input.offset()
                                               : read(input).data();
   }
+  const fb::Band* band =
+      to_end == 0 ? nullptr
+                  : band_at(cursor_.data(), bands_ending_at(plan_.root(), index + to_end), to_end);
+  if (band != nullptr) {
+    call.params = constants + band->params();
+    call.output += band->output_shift();
+    first += band->input_shift();
+    call.inputs[band->other_input()] += band->other_shift();
+  }
+  return to_end;
 }
 
 void Runner::reset() {
@@ -250,6 +292,7 @@ std::span<const std::byte> Runner::read(const fb::Operand& operand) const {
     case fb::Region::Arena: return {arena_ + operand.offset(), operand.bytes()};
     case fb::Region::State: return {state_ + operand.offset(), operand.bytes()};
     case fb::Region::External: return bytes_at(locate(operand).readable_, operand);
+    case fb::Region::Cursor: return {cursor_.data() + operand.offset(), operand.bytes()};
     case fb::Region::None: break;
   }
   return {};
@@ -257,9 +300,9 @@ std::span<const std::byte> Runner::read(const fb::Operand& operand) const {
 
 std::span<std::byte> Runner::write(const fb::Operand& operand) {
   if (operand.region() == fb::Region::External) return bytes_at(locate(operand).writable_, operand);
-  expect(operand.region() == fb::Region::Arena || operand.region() == fb::Region::State);
-  return {(operand.region() == fb::Region::Arena ? arena_ : state_) + operand.offset(),
-          operand.bytes()};
+  expect(operand.region() > fb::Region::Constants);
+  const std::span<const std::byte> bytes = read(operand);
+  return {const_cast<std::byte*>(bytes.data()), bytes.size()};
 }
 
 }  // namespace ingot

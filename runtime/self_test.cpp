@@ -6,6 +6,7 @@
 #include "base/copy_bytes.h"
 #include "format/header.h"
 #include "format/schema.h"
+#include "runtime/bounds.h"
 #include "runtime/fingerprint.h"
 #include "runtime/probe.h"
 #include "runtime/test_input.h"
@@ -16,6 +17,18 @@ namespace {
 class Silence final : public TextSink {
   void write(std::string_view /*text*/) override {}
 };
+
+bool has_sound_fingerprints(const fb::SelfTest& test) {
+  for (const auto* prints : {test.steps(), test.outputs(), test.second_run()}) {
+    for (std::size_t i = 0; i < flatbuffers::VectorLength(prints); ++i) {
+      const fb::Fingerprint& print = at(prints, i);
+      if (print.check() > fb::Check::MAX || print.run_bytes() > print.stride_bytes() ||
+          print.stride_bytes() > kMaxRegionBytes)
+        return false;
+    }
+  }
+  return true;
+}
 
 bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes) {
   const StridedBytes runs{expected.run_bytes(), expected.stride_bytes()};
@@ -34,7 +47,10 @@ Status write_inputs(Runner& runner, const fb::SelfTest& test, std::uint32_t run)
     const fb::TestInput& input = at(test.inputs(), i);
     const fb::Port& port = at(runner.plan().root().inputs(), i);
     const std::span<std::byte> bytes = runner.write(*port.data());
-    if (input.data() != nullptr && (run == 0 || input.spread() == 0)) {
+    if (input.data() != nullptr && (run == 0 || (input.low() == 0 && input.spread() == 0))) {
+      if (!Bounds(runner.plan().root()).constant(*input.data(), 1) ||
+          input.data()->bytes() != bytes.size())
+        return {.code = Code::kPlanMalformed};
       copy_bytes(runner.read(*input.data()), bytes.data());
     } else {
       fill_random(bytes, static_cast<Type>(port.type()),
@@ -59,17 +75,24 @@ class Tests {
 
   // Runs step `index` of the step-by-step run, and checks its result. Probes would overwrite the
   // tensors of that run, so they all run before step 0. A probe's failure is held back until
-  // `index` reaches the step that it tested.
+  // `index` reaches the step that it tested. A step in a loop is checked in its first turn.
   Status step(std::uint32_t index) {
     if (index == 0) {
       if (restart()) probes_ = run_probes(runner_, test_);
       if (const Status status = restart(); !status) return status;
     }
     if (probes_.step == index) return probes_;
-    if (const Status status = run_step(runner_, index); !status) return status;
-    if (!step_matches(index)) return {.code = Code::kStepDiverged, .step = index};
-    if (index + 1 == root_.steps()->size()) stepwise_outputs_ = digest_outputs(runner_);
-    return {};
+    if (const Status status = run_until(index); !status) return status;
+    const bool is_reached = next_ == index;
+    if (const Status status = is_reached ? run_step(runner_, next_) : Status(); !status)
+      return status;
+    if (is_reached ? !step_matches(index)
+                   : at(test_.steps(), index).check() != fb::Check::Unchecked)
+      return {.code = Code::kStepDiverged, .step = index};
+    if (index + 1 != root_.steps()->size()) return {};
+    const Status status = run_until(index + 1);
+    stepwise_outputs_ = digest_outputs(runner_);
+    return status;
   }
 
   // Checks output `index` of an ordinary run. If an accelerator computed a wrong output, this also
@@ -85,7 +108,8 @@ class Tests {
   // Checks that the model's state is carried correctly into the second and later runs. Besides
   // comparing fingerprints, it checks that the second run differs from a run on the same inputs
   // straight after a reset, since a lost state would make the two identical. That comparison works
-  // even where sensitivity to rounding leaves the fingerprints unchecked.
+  // even where sensitivity to rounding leaves the fingerprints unchecked. Bounded inputs are at
+  // their shortest in these runs.
   Status later_runs() {
     const Result<std::uint32_t> second = run_again(1);
     if (!second) return second.error();
@@ -111,7 +135,8 @@ class Tests {
       const Result<std::uint32_t> alone = run_again(1);
       is_right = is_right && alone && *alone != *second;
     }
-    return {.code = is_right && hash == test_.stream_hash() ? Code::kOk : Code::kStateDiverged};
+    if (is_right && hash == test_.stream_hash()) return {};
+    return {.code = root_.state_bytes() != 0 ? Code::kStateDiverged : Code::kOutputDiverged};
   }
 
   // Repeats the ordinary run on the accelerator, because steps that are correct one at a time may
@@ -148,6 +173,15 @@ class Tests {
     for (const fb::Port* port : *root_.outputs()) spoil(*port->data());
     runner_.reset();
     return write_inputs(runner_, test_, 0);
+  }
+
+  // Runs on until step `index` is next, or can no longer come. That finishes the loops before it.
+  Status run_until(std::uint32_t index) {
+    const std::uint32_t reach =
+        index + (index < root_.steps()->size() ? at(root_.steps(), index).to_end() : 0U);
+    Status status;
+    while (status && next_ != index && next_ <= reach) status = run_step(runner_, next_);
+    return status;
   }
 
   bool step_matches(std::uint32_t index) const {
@@ -194,6 +228,7 @@ class Tests {
   const fb::Plan& root_;
   const fb::SelfTest& test_;
   Status probes_;
+  std::uint32_t next_ = 0;  // The step that the step-by-step run takes next.
   std::uint32_t stepwise_outputs_ = 0;
   bool is_as_stepwise_ = false;
 };
@@ -237,14 +272,10 @@ class Report {
   Status first_failure_;
 };
 
-}  // namespace
-
-Status write_test_inputs(Runner& runner) {
-  const fb::SelfTest* test = runner.plan().root().self_test();
-  return test != nullptr ? write_inputs(runner, *test, 0) : Status{.code = Code::kNoSelfTest};
-}
-
-Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extra_tests) {
+// Tests the runner's entry point. `of_others` is the result for the plan's other entry points, or
+// null if the report should have no line for them.
+Status test_entry_point(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extra_tests,
+                        const Status* of_others) {
   Silence silence;
   TextSink& sink = tap != nullptr ? *tap : silence;
   const Plan& plan = runner.plan();
@@ -258,9 +289,10 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
   const Accelerator* accelerator = runner.accelerator();
   const bool has_second_run = test->second_run() != nullptr;
   const std::uint32_t step_count = test->steps()->size();
+  const std::uint32_t output_count = test->outputs()->size();
   sink << "1.."
-       << 1 + step_count + plan.output_count() + (has_second_run ? 1 : 0) +
-              (accelerator != nullptr ? 1 : 0) + extra_tests.size()
+       << 1 + step_count + output_count + (has_second_run ? 1 : 0) +
+              (of_others != nullptr ? 1 : 0) + (accelerator != nullptr ? 1 : 0) + extra_tests.size()
        << "\n";
 
   Tests tests(runner, *test);
@@ -268,6 +300,8 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
   report.add([&] { return tests.checksum(); }, [&] { sink << "plan checksum"; });
   // Stop if the checksum is wrong, because the remaining tests cannot safely read a damaged plan.
   if (!report.first_failure()) return bail_out(Code::kPlanDamaged);
+
+  if (!has_sound_fingerprints(*test)) return bail_out(Code::kPlanMalformed);
 
   std::uint32_t checked_steps = 0;
   Coverage coverage(*test);
@@ -281,15 +315,22 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
                       << (!is_checked && report.first_failure() ? ") # SKIP unchecked" : ")");
                });
   }
-  for (std::uint32_t i = 0; i < plan.output_count(); ++i) {
+  for (std::uint32_t i = 0; i < output_count; ++i) {
     report.add([&] { return tests.output(i); },
                [&] {
                  sink << "output " << i << " "
                       << Quoted{view_of(at(plan.root().outputs(), i).name())};
                });
   }
-  if (has_second_run)
-    report.add([&] { return tests.later_runs(); }, [&] { sink << "the state, over later runs"; });
+  if (has_second_run) {
+    report.add(
+        [&] { return tests.later_runs(); },
+        [&] {
+          sink << (plan.state_bytes() != 0 ? "the state, over later runs" : "the shortest inputs");
+        });
+  }
+  if (of_others != nullptr)
+    report.add([&] { return *of_others; }, [&] { sink << "the other entry points"; });
   if (accelerator != nullptr) {
     report.add([&] { return tests.repeats(); },
                [&] { accelerator->describe(sink << Tests::kRepeats << " more runs on "); });
@@ -302,6 +343,36 @@ Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extr
   if (verdict && checked_steps != step_count) verdict = bail_out(Code::kSelfTestIncomplete);
   sink << "# checked " << checked_steps << " of " << step_count << " steps\n";
   return verdict;
+}
+
+// Tests on the CPU each entry point but the runner's own. A failure names no step, because the
+// caller would look for it in the wrong entry point.
+[[gnu::noinline]] Status test_other_entry_points(Runner& runner) {
+  const Plan& own = runner.plan();
+  if (plan_checksum(own.bytes()) != read_header(own.bytes().data()).checksum) return {};
+  runner.reset();
+  for (std::size_t i = 0; i < own.entry_point_count(); ++i) {
+    const Result<Plan> entry = own.entry_point(i);
+    if (entry && &entry->root() == &own.root()) continue;
+    Runner other = runner;
+    Status status = entry ? other.select(*entry) : entry.error();
+    if (status) status = test_entry_point(other, nullptr, {}, nullptr);
+    if (!status) return {.code = status.code, .value = status.value};
+  }
+  return {};
+}
+
+}  // namespace
+
+Status write_test_inputs(Runner& runner) {
+  const fb::SelfTest* test = runner.plan().root().self_test();
+  return test != nullptr ? write_inputs(runner, *test, 0) : Status{.code = Code::kNoSelfTest};
+}
+
+Status self_test(Runner& runner, TextSink* tap, std::span<ExtraTest* const> extra_tests) {
+  const bool has_others = runner.plan().entry_point_count() > 1;
+  const Status of_others = has_others ? test_other_entry_points(runner) : Status();
+  return test_entry_point(runner, tap, extra_tests, has_others ? &of_others : nullptr);
 }
 
 }  // namespace ingot

@@ -23,6 +23,7 @@ const char* label_of_value(Status status) {
     case Code::kWrongInputSize: return "elements expected: ";
     case Code::kIndexOutOfRange: return "the index is ";
     case Code::kBadOffset: return "the offset is ";
+    case Code::kTooManyTurns: return "--max-turns is ";
     case Code::kTooFewBindings: return "needed: ";
     case Code::kInputNotBound:
     case Code::kInputIsReadOnly: return "input ";
@@ -92,6 +93,12 @@ void describe(TextSink& sink, Status status, const Plan* plan) {
     sink << ": ";
   }
   sink << to_string(status.code);
+  if (status.code == Code::kLengthOutOfRange) {
+    const std::int64_t length = status.value >> 32;
+    const auto bound = static_cast<std::int32_t>(status.value);
+    sink << " (it is " << length
+         << (length < bound ? ", and must be at least " : ", and must be at most ") << bound << ")";
+  }
   if (const std::string_view label = label_of_value(status); !label.empty()) {
     sink << " (" << label << status.value << ")";
   }

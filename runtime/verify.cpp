@@ -6,59 +6,15 @@
 
 #include "format/header.h"
 #include "format/ports.h"
+#include "runtime/bounds.h"
+#include "runtime/repeats.h"
 
 namespace ingot {
 namespace {
 
-// The alignment that a step's parameter block must have. The block is a FlatBuffer, whose widest
-// scalar has 8 bytes.
-constexpr std::size_t kParamsAlignment = 8;
-
 bool is_aligned(const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % kAlignment == 0;
 }
-
-class Bounds {
- public:
-  explicit Bounds(const fb::Plan& root)
-      : root_(root),
-        bytes_{0, root.constants()->size(), root.arena_bytes(), root.state_bytes(),
-               root.external_bytes()} {}
-
-  bool readable(const fb::Operand& operand, std::size_t alignment) const {
-    if (operand.region() == fb::Region::None || operand.region() > fb::Region::MAX) return false;
-    const std::uint32_t limit = bytes_[static_cast<std::size_t>(operand.region())];
-    return operand.bytes() <= limit && operand.offset() <= limit - operand.bytes() &&
-           (operand.offset() & (alignment - 1)) == 0 &&
-           (operand.region() != fb::Region::External || is_in_port(operand, alignment));
-  }
-  bool writable(const fb::Operand& operand, std::size_t alignment) const {
-    return readable(operand, alignment) && operand.region() != fb::Region::Constants &&
-           (operand.region() != fb::Region::External ||
-            find_external(root_, operand) >= root_.inputs()->size());
-  }
-  bool constant(const fb::Operand& operand, std::size_t alignment) const {
-    return readable(operand, alignment) && operand.region() == fb::Region::Constants;
-  }
-  bool holds(const fb::Operand& operand, const Extent& extent) const {
-    return extent.bytes() != 0 && extent.bytes() <= operand.bytes() &&
-           readable(operand, extent.element_bytes);
-  }
-
- private:
-  // Returns true if the external `operand` is inside one input or output whose elements are at
-  // least `alignment` bytes wide. The caller's buffer is guaranteed to be aligned only to its
-  // element size.
-  bool is_in_port(const fb::Operand& operand, std::size_t alignment) const {
-    const std::size_t index = find_external(root_, operand);
-    if (index == count_ports(root_)) return false;
-    const std::uint8_t type = port_at(root_, index).type();
-    return type < kTypeCount && alignment <= element_bytes(static_cast<Type>(type));
-  }
-
-  const fb::Plan& root_;
-  std::array<std::uint32_t, 5> bytes_;
-};
 
 bool is_sound(const fb::Port& port, const Bounds& bounds) {
   if (port.type() >= kTypeCount || port.shape()->size() > kMaxRank) return false;
@@ -68,29 +24,8 @@ bool is_sound(const fb::Port& port, const Bounds& bounds) {
   return bytes.value() == port.data()->bytes() && bounds.readable(*port.data(), size);
 }
 
-bool operands_fit(const fb::Step& step, const Footprint& footprint, const Bounds& bounds) {
-  const fb::Operand& output = *step.output();
-  const fb::Operand* scratch = step.scratch();
-  if (!bounds.holds(output, footprint.output) || !bounds.writable(output, 1)) return false;
-  if (scratch != nullptr && (!bounds.writable(*scratch, kAlignment) || overlap(*scratch, output))) {
-    return false;
-  }
-  if (step.inputs()->size() > kMaxInputs) return false;
-  for (std::size_t i = 0; i < kMaxInputs; ++i) {
-    const Extent& extent = footprint.inputs[i];
-    const bool present =
-        i < step.inputs()->size() && at(step.inputs(), i).region() != fb::Region::None;
-    if (present != extent.used()) return false;
-    if (!present) continue;
-    const fb::Operand& input = at(step.inputs(), i);
-    const bool in_place = extent.may_be_output && input.offset() == output.offset();
-    if (!bounds.holds(input, extent) || (overlap(input, output) && !in_place)) return false;
-    if (scratch != nullptr && overlap(*scratch, input)) return false;
-  }
-  return true;
-}
-
-Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds, Count& work) {
+Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds, Count& work,
+                 const RepeatRules*& rules) {
   const fb::Plan& root = plan.root();
   if (step.kernel() >= root.kernels()->size()) return Code::kPlanMalformed;
   if (const fb::Dispatch* dispatch = step.dispatch()) {
@@ -105,34 +40,17 @@ Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds, C
     return Code::kBadParameters;
   }
   work = work + footprint.work;
-  return operands_fit(step, footprint, bounds) ? Code::kOk : Code::kBadOperand;
+  if (footprint.jump.rules != nullptr) rules = footprint.jump.rules;
+  return operands_fit(span_of(step.inputs()), *step.output(), step.scratch(), footprint, bounds)
+             ? Code::kOk
+             : Code::kBadOperand;
 }
 
-bool is_sound(const fb::Fingerprint* print) {
-  return print->check() <= fb::Check::MAX && print->run_bytes() <= print->stride_bytes() &&
-         print->stride_bytes() <= kMaxRegionBytes;
-}
-
-bool is_sound(const fb::SelfTest& test, const fb::Plan& root, const Bounds& bounds) {
-  if (test.inputs()->size() != root.inputs()->size() ||
-      test.steps()->size() != root.steps()->size() ||
-      test.outputs()->size() != root.outputs()->size()) {
-    return false;
-  }
-  for (std::size_t i = 0; i < test.inputs()->size(); ++i) {
-    const fb::Operand* data = at(test.inputs(), i).data();
-    if (data != nullptr &&
-        (!bounds.constant(*data, 1) || data->bytes() != at(root.inputs(), i).data()->bytes())) {
-      return false;
-    }
-  }
-  for (const auto* prints : {test.steps(), test.outputs(), test.second_run()}) {
-    if (prints == nullptr) continue;
-    for (const fb::Fingerprint* print : *prints) {
-      if (!is_sound(print)) return false;
-    }
-  }
-  return true;
+// The self-test checks the rest of its table as it runs, so that other firmware links less.
+bool has_all_entries(const fb::SelfTest& test, const fb::Plan& root) {
+  return test.inputs()->size() == root.inputs()->size() &&
+         test.steps()->size() == root.steps()->size() &&
+         test.outputs()->size() == root.outputs()->size();
 }
 
 }  // namespace
@@ -160,11 +78,33 @@ Status verify_container(std::span<const std::byte> bytes) {
   return {};
 }
 
+bool operands_fit(std::span<const fb::Operand> inputs, const fb::Operand& output,
+                  const fb::Operand* scratch, const Footprint& footprint, const Bounds& bounds) {
+  if (!bounds.holds(output, footprint.output) || !bounds.writable(output, 1)) return false;
+  if (scratch != nullptr && (!bounds.writable(*scratch, kAlignment) || overlap(*scratch, output))) {
+    return false;
+  }
+  if (inputs.size() > kMaxInputs) return false;
+  for (std::size_t i = 0; i < kMaxInputs; ++i) {
+    const Extent& extent = footprint.inputs[i];
+    const bool present = i < inputs.size() && inputs[i].region() != fb::Region::None;
+    if (present != extent.used()) return false;
+    if (!present) continue;
+    const fb::Operand& input = inputs[i];
+    const bool in_place = extent.may_be_output && input.offset() == output.offset();
+    if (!bounds.holds(input, extent) || (overlap(input, output) && !in_place)) return false;
+    if (scratch != nullptr && overlap(*scratch, input)) return false;
+  }
+  return true;
+}
+
 Status verify_contents(const Plan& plan, const PlanLimits& limits) {
   constexpr Status kMalformed{.code = Code::kPlanMalformed};
   const fb::Plan& root = plan.root();
   if ((root.constants()->size() != 0 && !is_aligned(root.constants()->data())) ||
-      std::max({root.arena_bytes(), root.state_bytes(), root.external_bytes()}) > kMaxRegionBytes) {
+      std::max({root.arena_bytes(), root.state_bytes(), root.external_bytes()}) > kMaxRegionBytes ||
+      root.input_lengths() > root.inputs()->size() ||
+      root.output_lengths() > root.outputs()->size()) {
     return kMalformed;
   }
   const Bounds bounds(root);
@@ -185,11 +125,15 @@ Status verify_contents(const Plan& plan, const PlanLimits& limits) {
     external_end = data.offset() + data.bytes();
   }
   Count work;
+  const RepeatRules* rules = nullptr;
+  bool has_bands = false;
   for (std::uint32_t i = 0; i < root.steps()->size(); ++i) {
-    const Code code = verify_step(plan, at(root.steps(), i), bounds, work);
+    const Code code = verify_step(plan, at(root.steps(), i), bounds, work, rules);
+    has_bands |= at(root.steps(), i).to_end() != 0;
     if (code != Code::kOk) return {.code = code, .step = i};
   }
-  if (root.self_test() != nullptr && !is_sound(*root.self_test(), root, bounds)) return kMalformed;
+  if (rules != nullptr ? !rules->measure_work(plan, work) : has_bands) return kMalformed;
+  if (root.self_test() != nullptr && !has_all_entries(*root.self_test(), root)) return kMalformed;
   if (work.value() > limits.max_work) {
     return {.code = Code::kTooMuchWork,
             .value = static_cast<std::int64_t>(std::min<std::uint64_t>(work.value(), INT64_MAX))};

@@ -118,3 +118,14 @@ void program(const std::byte* address, const Flash::Block& block) {
 }
 
 }  // namespace ingot::platform::port
+
+// Software subtraction, as the addition of the negated operand, which has the same bits. libgcc has
+// a second copy of each addition for it, and the monitor's code area has no room for those 2.6 KB.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+float __aeabi_fadd(float a, float b);
+double __aeabi_dadd(double a, double b);
+float __aeabi_fsub(float a, float b) { return __aeabi_fadd(a, -b); }
+double __aeabi_dsub(double a, double b) { return __aeabi_dadd(a, -b); }
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -123,3 +123,39 @@ INGOT_SYMBOL const char* ingot_plan_find_metadata(const ingot_plan* plan, const 
   const auto value = as<Plan>(plan).find_metadata(key);
   return value ? to_c(*value) : nullptr;
 }
+
+INGOT_SYMBOL size_t ingot_plan_length_count(const ingot_plan* plan) {
+  return as<Plan>(plan).length_count();
+}
+INGOT_SYMBOL ingot_length_info ingot_plan_length(const ingot_plan* plan, size_t index) {
+  const LengthInfo info =
+      index < ingot_plan_length_count(plan) ? as<Plan>(plan).length(index) : LengthInfo();
+  return {to_c(info.name), info.least, info.most};
+}
+INGOT_SYMBOL size_t ingot_plan_find_length(const ingot_plan* plan, const char* name) {
+  return as<Plan>(plan).find_length(name).value_or(INGOT_NOT_FOUND);
+}
+INGOT_SYMBOL size_t ingot_plan_input_length(const ingot_plan* plan, size_t input, size_t axis) {
+  if (input >= ingot_plan_input_count(plan)) return INGOT_NOT_FOUND;
+  const std::span<const std::uint8_t> lengths = as<Plan>(plan).input(input).lengths;
+  return axis < lengths.size() && lengths[axis] != 0 ? lengths[axis] - 1U : INGOT_NOT_FOUND;
+}
+
+INGOT_SYMBOL size_t ingot_plan_entry_point_count(const ingot_plan* plan) {
+  return as<Plan>(plan).entry_point_count();
+}
+INGOT_SYMBOL const char* ingot_plan_entry_point_name(const ingot_plan* plan, size_t index) {
+  return to_c(as<Plan>(plan).entry_point_name(index));
+}
+INGOT_SYMBOL size_t ingot_plan_find_entry_point(const ingot_plan* plan, const char* name) {
+  return as<Plan>(plan).find_entry_point(name).value_or(INGOT_NOT_FOUND);
+}
+INGOT_SYMBOL ingot_status ingot_plan_open_entry_point(ingot_plan* entry_point,
+                                                      const ingot_plan* plan, size_t index,
+                                                      const ingot_plan_limits* limits) {
+  PlanLimits own;
+  if (limits != nullptr && limits->max_work != 0) own.max_work = limits->max_work;
+  const Result<Plan> opened = as<Plan>(plan).entry_point(index, own);
+  if (opened) construct<Plan>(entry_point, *opened);
+  return to_c(opened.error());
+}

@@ -88,6 +88,25 @@ INGOT_SYMBOL ingot_status ingot_runner_bind_output(ingot_runner* runner, size_t 
   return to_c(as<Runner>(runner).bind_output(index, from_c<Type>(type), bytes(data, size)));
 }
 
+INGOT_SYMBOL ingot_status ingot_runner_set_length(ingot_runner* runner, size_t index,
+                                                  uint32_t length) {
+  return to_c(as<Runner>(runner).set_length(index, length));
+}
+INGOT_SYMBOL uint32_t ingot_runner_input_extent(const ingot_runner* runner, size_t index,
+                                                size_t axis) {
+  return as<Runner>(runner).input_extent(index, axis);
+}
+INGOT_SYMBOL uint32_t ingot_runner_output_extent(const ingot_runner* runner, size_t index,
+                                                 size_t axis) {
+  return as<Runner>(runner).output_extent(index, axis);
+}
+
+INGOT_SYMBOL ingot_status ingot_runner_select(ingot_runner* runner, const ingot_plan* entry_point,
+                                              ingot_accelerator* accelerator) {
+  return to_c(as<Runner>(runner).select(as<Plan>(entry_point),
+                                        reinterpret_cast<Accelerator*>(accelerator)));
+}
+
 INGOT_SYMBOL ingot_status ingot_runner_run(ingot_runner* runner) {
   return to_c(as<Runner>(runner).run());
 }

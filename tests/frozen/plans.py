@@ -26,7 +26,7 @@ def split(folder):
 def join(folder, file):
     chosen, frozen = (
         [],
-        b"".join(path.read_bytes() for path in Path(__file__).parent.glob("*/*.plans")),
+        b"".join(path.read_bytes() for path in Path(__file__).parent.glob("*/*.plan*")),
     )
     for name, paths in groupby(
         sorted(Path(folder).iterdir()), lambda path: path.name.split(".")[0]

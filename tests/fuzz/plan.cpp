@@ -19,6 +19,7 @@ namespace ingot::fuzz {
 namespace {
 
 constexpr std::uint64_t kMostWork = 200'000;
+constexpr std::size_t kMostEntryPoints = 4;
 constexpr std::size_t kMostRegionBytes = 1 << 18;
 
 // An aligned heap allocation of exactly the requested size, so that AddressSanitizer detects any
@@ -82,7 +83,13 @@ void run_plan(std::span<const std::byte> data) {
   const auto chosen = kIsas[header.checksum % kIsas.size()];
   const Isa isa = is_available(chosen) ? chosen : best_isa();
 
-  const Result<Plan> plan = Plan::open(file.bytes(), kernels::all(), {.max_work = kMostWork});
+  const Result<Plan> first = Plan::open(file.bytes(), kernels::all(), {.max_work = kMostWork});
+  if (!first || first->entry_point_count() > kMostEntryPoints) return;
+  // The self-test runs every entry point, so each must keep to the limit.
+  for (std::size_t i = 1; i < first->entry_point_count(); ++i) {
+    if (first->entry_point(i, {.max_work = kMostWork}).error().code == Code::kTooMuchWork) return;
+  }
+  const Result<Plan> plan = first->entry_point(header.checksum / 16 % first->entry_point_count());
   if (!plan) return;
   delete plan->root().UnPack();  // Unpacking reads every field of the verified plan.
   if (std::max({plan->arena_bytes(), plan->state_bytes(), plan->external_bytes()}) >
@@ -99,6 +106,12 @@ void run_plan(std::span<const std::byte> data) {
   TextBuffer report(text);
   describe(report, self_test(*runner, &report));
   describe(report, write_test_inputs(*runner));
+  for (std::size_t i = 0; i < plan->length_count(); ++i)
+    describe(report, runner->set_length(i, plan->length(i).least));
+  for (Progress progress; !progress.is_done();)
+    describe(report, runner->resume(progress, kMostWork / 8));
+  for (std::size_t axis = 0; axis < kMaxRank; ++axis)
+    report << runner->input_extent(0, axis) << runner->output_extent(0, axis);
   for (std::uint32_t i = 0; i < plan->step_count(); ++i) {
     run_alone(*runner, at(plan->root().steps(), i), isa);
     describe(report, runner->run_steps({i, i + 1}));

@@ -32,6 +32,7 @@ bool has_shader(const KernelCase& test) {
         &kernels::int16_depthwise_f32}) {
     if (entry.kernel == kernel) return false;
   }
+  if (entry.family == "control" || entry.family == "detect") return false;
   const bool has_layer_norm =
       entry.family == "recurrent" && test.inputs.size() > 4 && !test.inputs[4].empty();
   return !kWithout.contains(entry.function) && !has_layer_norm;

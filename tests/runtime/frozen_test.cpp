@@ -84,6 +84,13 @@ TEST_CASE("every kernel computes what it did when its plan was frozen") {
       rest = rest.subspan((plan->bytes().size() + kAlignment - 1) / kAlignment * kAlignment);
     }
   }
+  // The ends of a repeat work only within a whole plan.
+  for (const fs::path& path : frozen(".plan")) {
+    const Aligned file(contents_of(path));
+    const Result<Plan> plan = Plan::open(file.bytes, kernels::all());
+    for (std::size_t i = 0; plan && i < plan->step_count(); ++i)
+      entries.insert(plan->step(i).kernel);
+  }
   // Every kernel must have a frozen plan. A new kernel needs plans in a new file, and
   // docs/guarantees.md says how to make it.
   for (const Kernel* kernel : kernels::all())

@@ -54,6 +54,11 @@ enum class Code : std::uint8_t {
   kUnalignedAccessFaults,  // An address in the memory that would fault.
   kSelfTestIncomplete,
   kStateDiverged,
+  kJump,          // Only from a kernel to the runner: the number of steps to pass over, or back.
+  kTooManyTurns,  // The most turns that the loop may take.
+  kLengthOutOfRange,  // The length times 2^32, plus the bound that it breaks.
+  kNoSuchLength,      // The number of lengths.
+  kNoSuchEntryPoint,  // The number of entry points.
 };
 
 // Returns a message that explains `code`. `ingot::describe` also adds a status's step and value.
@@ -69,6 +74,11 @@ struct [[nodiscard]] Status {
 
   constexpr explicit operator bool() const { return code == Code::kOk; }
 };
+
+// Returns the status for a `length` that is beyond `bound`, which may be its least or its most.
+constexpr Status length_out_of_range(std::int32_t length, std::uint32_t bound) {
+  return {.code = Code::kLengthOutOfRange, .value = length * (std::int64_t{1} << 32) + bound};
+}
 
 // Holds either a value of type `T`, or the `Status` that says why the call failed.
 template <typename T>

@@ -49,6 +49,21 @@ struct Extent {
   std::uint64_t bytes() const { return (elements * element_bytes).value(); }
 };
 
+// How `Plan::open` checks loops and repeats of bands. It reaches this code only through the kernels
+// that end them, so firmware without those kernels does not link it.
+struct RepeatRules;
+extern constinit const RepeatRules kLoopRules;  // NOLINT(bugprone-dynamic-static-initializers)
+extern constinit const RepeatRules kBandRules;  // NOLINT(bugprone-dynamic-static-initializers)
+
+// Describes the steps that a kernel of the control family can skip or repeat.
+struct Jump {
+  // With `rules`, the steps before this one, which run up to `most_turns` times. The kernel counts
+  // the turns in its output, which they may not write. Without, the steps after it.
+  std::uint32_t steps = 0;
+  std::uint32_t most_turns = 0;
+  const RepeatRules* rules = nullptr;
+};
+
 // The memory that a step accesses and the work that it does, as implied by its parameters.
 // `Plan::open` rejects a step if an operand that it uses has an empty extent. So a kernel need not
 // check for zero in any dimension that is a factor of an extent.
@@ -56,6 +71,7 @@ struct Footprint {
   std::array<Extent, kMaxInputs> inputs{};
   Extent output;
   Count work;  // The number of multiply-accumulates, or of elements visited if there are none.
+  Jump jump;
 
   // Returns whether the step writes only some of its output's elements, as a strided copy does.
   bool leaves_gaps() const {

@@ -75,6 +75,11 @@ enum {
   INGOT_UNALIGNED_ACCESS_FAULTS, /* The start address of the unsuitable memory. */
   INGOT_SELF_TEST_INCOMPLETE,
   INGOT_STATE_DIVERGED,
+  INGOT_JUMP,                /* No function returns this. */
+  INGOT_TOO_MANY_TURNS,      /* The most turns that the loop may take. */
+  INGOT_LENGTH_OUT_OF_RANGE, /* The length times 2^32, plus the bound that it breaks. */
+  INGOT_NO_SUCH_LENGTH,      /* The number of lengths. */
+  INGOT_NO_SUCH_ENTRY_POINT, /* The number of entry points. */
 };
 #define INGOT_NO_STEP UINT32_MAX
 
@@ -177,6 +182,12 @@ typedef struct ingot_step_info {
   uint64_t has_shader;
 } ingot_step_info;
 
+typedef struct ingot_length_info {
+  const char* name;
+  uint32_t least;
+  uint32_t most;
+} ingot_length_info;
+
 #define INGOT_NOT_FOUND SIZE_MAX
 
 ingot_status ingot_plan_open(ingot_plan* plan, const void* data, size_t size,
@@ -215,6 +226,19 @@ const char* ingot_plan_label(const ingot_plan* plan, size_t output, int64_t numb
 size_t ingot_plan_find_input(const ingot_plan* plan, const char* name);
 size_t ingot_plan_find_output(const ingot_plan* plan, const char* name);
 const char* ingot_plan_find_metadata(const ingot_plan* plan, const char* key);
+
+/* Lengths, which are the extents of the inputs' bounded axes. `ingot_plan_input_length` returns the
+ * index of an axis's length, or INGOT_NOT_FOUND if the axis is fixed. */
+size_t ingot_plan_length_count(const ingot_plan* plan);
+ingot_length_info ingot_plan_length(const ingot_plan* plan, size_t index);
+size_t ingot_plan_find_length(const ingot_plan* plan, const char* name);
+size_t ingot_plan_input_length(const ingot_plan* plan, size_t input, size_t axis);
+
+size_t ingot_plan_entry_point_count(const ingot_plan* plan);
+const char* ingot_plan_entry_point_name(const ingot_plan* plan, size_t index);
+size_t ingot_plan_find_entry_point(const ingot_plan* plan, const char* name);
+ingot_status ingot_plan_open_entry_point(ingot_plan* entry_point, const ingot_plan* plan,
+                                         size_t index, const ingot_plan_limits* limits);
 
 /* Running a plan on threads that the application provides, as in <ingot/threads.h>. */
 
@@ -277,6 +301,12 @@ ingot_status ingot_runner_bind_constant_input(ingot_runner* runner, size_t index
                                               const void* data, size_t size);
 ingot_status ingot_runner_bind_output(ingot_runner* runner, size_t index, uint32_t type, void* data,
                                       size_t size);
+
+ingot_status ingot_runner_set_length(ingot_runner* runner, size_t index, uint32_t length);
+uint32_t ingot_runner_input_extent(const ingot_runner* runner, size_t index, size_t axis);
+uint32_t ingot_runner_output_extent(const ingot_runner* runner, size_t index, size_t axis);
+ingot_status ingot_runner_select(ingot_runner* runner, const ingot_plan* entry_point,
+                                 ingot_accelerator* accelerator);
 
 ingot_status ingot_runner_run(ingot_runner* runner);
 /* Runs the steps in [begin, end). `end` is clamped to the plan's number of steps. */

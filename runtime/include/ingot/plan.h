@@ -19,7 +19,7 @@ struct Plan;
 }
 
 // The newest version of the plan format that this runtime can open.
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 
 // Describes one input or output tensor of a plan. Its elements are dense and in row-major order.
 struct TensorInfo {
@@ -35,6 +35,17 @@ struct TensorInfo {
   // True if the tensor is stored in a separate buffer that the caller provides, and false if it is
   // stored in the arena.
   bool is_external = false;
+  // Empty unless the tensor has bounded axes, whose extents vary from run to run. `shape` and
+  // `bytes` are then the largest, and a run's elements lie densely at the start. The entry of a
+  // fixed axis is 0. For a bounded axis of an input, it is one more than the index of its length.
+  std::span<const std::uint8_t> lengths;
+};
+
+// Describes a length: the extent of some bounded axes of the inputs, which the caller sets.
+struct LengthInfo {
+  std::string_view name;
+  std::uint32_t least = 0;
+  std::uint32_t most = 0;
 };
 
 struct StepInfo {
@@ -50,7 +61,8 @@ struct MetadataEntry {
 
 struct PlanLimits {
   // `Plan::open` rejects a plan whose total work exceeds this limit. A step's work is its number of
-  // multiply-accumulates or, if it has none, the number of elements that it visits.
+  // multiply-accumulates or, if it has none, the number of elements that it visits. The total has
+  // every branch, and the most turns of every loop.
   std::uint64_t max_work = UINT64_MAX;
 };
 
@@ -72,14 +84,23 @@ class Plan {
   // no such step.
   static std::string_view kernel_name(std::span<const std::byte> bytes, std::size_t step);
 
+  // A plan may have several entry points, which share its weights, its state and its arena. `open`
+  // gives the first. `entry_point` validates any of them, for `Runner::select`. All the functions
+  // below these describe one entry point.
+  std::size_t entry_point_count() const;
+  // Returns an empty name if `index` is out of range, or if the plan has only one entry point.
+  std::string_view entry_point_name(std::size_t index) const;
+  std::optional<std::size_t> find_entry_point(std::string_view name) const;
+  Result<Plan> entry_point(std::size_t index, const PlanLimits& limits = {}) const;
+
   std::span<const std::byte> bytes() const;
   std::string_view target() const;
   std::size_t arena_bytes() const;
   std::size_t state_bytes() const;
   // Returns the total size of the external inputs and outputs, with each padded to kAlignment.
   std::size_t external_bytes() const;
-  // Returns the number of `Binding` objects that a runner needs: one for each input and output if
-  // the plan has any external tensor, and otherwise zero.
+  // Returns the number of `Binding` objects that a runner needs: one for each input, output and
+  // length if the plan has any external tensor, and otherwise zero.
   std::size_t binding_count() const;
   std::uint64_t work() const;
   // Returns the maximum number of threads that a run of this plan can use.
@@ -96,13 +117,15 @@ class Plan {
   std::size_t output_count() const;
   std::size_t step_count() const;
   std::size_t metadata_count() const;
+  std::size_t length_count() const;
 
-  // The five accessors below require `index` to be less than the corresponding count.
+  // The six accessors below require `index` to be less than the corresponding count.
   TensorInfo input(std::size_t index) const;
   TensorInfo output(std::size_t index) const;
   StepInfo step(std::size_t index) const;
   std::uint64_t step_work(std::size_t index) const;
   MetadataEntry metadata(std::size_t index) const;
+  LengthInfo length(std::size_t index) const;
 
   // If a classifier's class labels were strings, its label output holds class numbers instead.
   // `label_count` returns the number of labels of output `output`. `label` returns the string for
@@ -113,6 +136,7 @@ class Plan {
   // These functions return the index of the input or output whose name or alias is `name`.
   std::optional<std::size_t> find_input(std::string_view name) const;
   std::optional<std::size_t> find_output(std::string_view name) const;
+  std::optional<std::size_t> find_length(std::string_view name) const;
   std::optional<std::string_view> find_metadata(std::string_view key) const;
 
   // These two functions are meant for accelerator backends. `root` returns the verified FlatBuffer
@@ -121,13 +145,14 @@ class Plan {
   const Kernel* kernel(std::size_t index) const;
 
  private:
-  Plan(const std::byte* bytes, KernelTable kernels);
+  Plan(const std::byte* bytes, std::uint32_t root_offset, KernelTable kernels);
 
   const std::byte* bytes_;
   KernelTable kernels_;
-  // Caches the position in `kernels_` of each of the plan's first 32 kernels, so that running a
+  std::uint32_t root_offset_;
+  // Caches the position in `kernels_` of each of the plan's first 28 kernels, so that running a
   // step needs no search by name.
-  std::array<std::uint8_t, 32> positions_{};
+  std::array<std::uint8_t, 28> positions_{};
 };
 
 }  // namespace ingot

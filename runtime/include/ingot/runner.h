@@ -139,8 +139,16 @@ class Runner {
   std::span<std::byte> input_bytes(std::size_t index);
   std::span<const std::byte> output_bytes(std::size_t index) const;
 
+  // Sets length `index` of a plan with bounded inputs. A length is stored in the arena like an
+  // input, so set every length before the first run, and whenever the inputs must be written again.
+  Status set_length(std::size_t index, std::uint32_t length);
+  // These functions return an axis's present extent, or 0 if there is no such axis. That of a
+  // bounded output is known after a run.
+  std::uint32_t input_extent(std::size_t index, std::size_t axis) const;
+  std::uint32_t output_extent(std::size_t index, std::size_t axis) const;
+
   // Copies an array or span into input `index`. Fails if the index, the element type or the size is
-  // wrong, or if the input is not writable.
+  // wrong, or if the input is not writable. Set the lengths of a bounded input first.
   template <typename Values>
   Status set_input(std::size_t index, const Values& values) {
     const std::span view(values);
@@ -176,7 +184,8 @@ class Runner {
   // range), if external buffers are unbound or overlap, or if an accelerator has lost the state and
   // `reset` has not been called since. After a failure, the outputs are meaningless.
   Status run();
-  // Runs only the steps in `steps`, a range that must end at or before `Plan::step_count()`.
+  // Runs only the steps in `steps`, a range that must end at or before `Plan::step_count()`. If a
+  // branch or a loop leads out of the range, it succeeds with the next step in `Status::step`.
   Status run_steps(Range steps);
   // Returns the memory to which step `step` writes its output. It holds that step's result only
   // immediately after the step has run, because later steps may reuse the memory.
@@ -185,6 +194,10 @@ class Runner {
   // (multiply-accumulates or elements visited). Each call runs at least one tile, the smallest part
   // of a step. Nothing else may access the arena until the run is done. A failure ends the run.
   Status resume(Progress& progress, std::uint64_t max_work);
+  // Switches to another entry point of the same plan, and keeps the state. The inputs and outputs
+  // are then those of `entry_point`. An accelerator serves only the entry point that it was made
+  // for.
+  Status select(const Plan& entry_point, Accelerator* accelerator = nullptr);
   // Restores the model's state to its initial value, as it was before the first run.
   void reset();
   // Copies the model's state from the accelerator back to `RunnerOptions::state`. Call this before
@@ -214,8 +227,10 @@ class Runner {
     return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
-  // Sets the pointers in `call` to the parameters, inputs, output and scratch memory of `step`.
-  void prepare_call(Call& call, const fb::Step& step, const std::byte* constants);
+  // Sets the pointers in `call` to the parameters, inputs, output and scratch memory of `step`,
+  // which has the index `index`. Returns its `to_end`.
+  std::uint32_t prepare_call(Call& call, const fb::Step& step, const std::byte* constants,
+                             std::uint32_t index);
   // Binds a buffer to `port`, an index into the plan's inputs followed by its outputs.
   Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
   Binding locate(const fb::Operand& external) const;
@@ -229,6 +244,7 @@ class Runner {
   Accelerator* accelerator_;
   Threads* threads_;
   Isa isa_;
+  std::array<std::byte, 3> cursor_{};  // The place in a repeat of bands.
 };
 
 }  // namespace ingot
