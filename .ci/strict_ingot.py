@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Stands in for `ingot` under check-corpus, and checks what outputs alone do not show.
 
-- In a plan for Vulkan, every step has a shader.
+- In a plan for Vulkan, every step has a shader, except those that steer a run or select boxes.
 - A core-bucketize case compiles to one bucketize step, and an embedding bag to one gather.
 - An isolation forest is one forest step, and the other forests shrink to a third.
 - Without --ram, the arena is within 2% of the bytes that are live at once, or else bands
@@ -105,7 +105,7 @@ def check_plan(arguments: list[str], printed: str) -> None:
             reject(sweep.stdout)
     if "--vulkan" in arguments:
         for step in steps:
-            if not step["vulkan"]:
+            if not step["vulkan"] and step["kernel"] not in ("control", "detect"):
                 reject(f"step '{step['name']}' ({step['entry']}) has no shader")
 
 

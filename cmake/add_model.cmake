@@ -1,10 +1,10 @@
-# ingot_add_model(<target> MODEL <file> [NAME <identifier>] [TARGET <ingot target>]
+# ingot_add_model(<target> MODEL <file>... [NAME <identifier>] [TARGET <ingot target>]
 #                 [KERNELS <set>...] [OPTIONS <argument of ingot compile>...] [DEPENDS <file>...])
 #
 # Compiles the model when <target> is built, and gives that the header "<identifier>.h" with the
-# plan, its sizes and its kernel table. NAME defaults to the model's, and TARGET to the processor
-# that is built for. It needs a host `ingot`: INGOT_COMMAND, or one on the PATH. Failing those, a
-# source tree builds one.
+# plan, its sizes and its kernel table. Several models become entry points. NAME defaults to the
+# first model's, and TARGET to the processor that is built for. It needs a host `ingot`:
+# INGOT_COMMAND, or one on the PATH. Failing those, a source tree builds one.
 
 include(${CMAKE_CURRENT_LIST_DIR}/../toolchains/targets.cmake)
 
@@ -39,15 +39,20 @@ function(ingot_find_command)
 endfunction()
 
 function(ingot_add_model target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MODEL;NAME;TARGET" "KERNELS;OPTIONS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;TARGET" "MODEL;KERNELS;OPTIONS;DEPENDS")
   if(NOT arg_MODEL OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "ingot_add_model needs a target and then MODEL <file>; it got: ${ARGV}")
   endif()
   ingot_find_command()
 
-  cmake_path(ABSOLUTE_PATH arg_MODEL)
+  set(models)
+  foreach(model IN LISTS arg_MODEL)
+    cmake_path(ABSOLUTE_PATH model)
+    list(APPEND models ${model})
+  endforeach()
   if(NOT arg_NAME)
-    cmake_path(GET arg_MODEL STEM LAST_ONLY stem)
+    list(GET models 0 first)
+    cmake_path(GET first STEM LAST_ONLY stem)
     string(MAKE_C_IDENTIFIER ${stem} arg_NAME)
   endif()
   if(NOT arg_TARGET)
@@ -62,9 +67,9 @@ function(ingot_add_model target)
   set(plan ${folder}/${arg_NAME}.plan)
   set(header ${folder}/${arg_NAME}.h)
   add_custom_command(OUTPUT ${header} ${plan}
-    COMMAND ${command} compile ${arg_MODEL} -o ${plan} --target ${arg_TARGET} ${arg_OPTIONS}
+    COMMAND ${command} compile ${models} -o ${plan} --target ${arg_TARGET} ${arg_OPTIONS}
     COMMAND ${command} header ${plan} -o ${header} --name ${arg_NAME} --embed ${arg_KERNELS}
-    DEPENDS ${command} ${command_target} ${arg_MODEL} ${arg_DEPENDS}
+    DEPENDS ${command} ${command_target} ${models} ${arg_DEPENDS}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Compiling ${arg_NAME} for ${arg_TARGET}" VERBATIM)
   target_sources(${target} PRIVATE ${header})

@@ -9,19 +9,25 @@
 #include <malloc.h>
 #endif
 
+#include <ingot/runner.h>
 #include <cstdlib>
 #include "compiler/emit/plan/assemble.h"
 #include "compiler/emit/plan/outline.h"
 #include "compiler/emit/spirv/shaders.h"
+#include "compiler/entry_points.h"
 #include "compiler/import.h"
 #include "compiler/ir/check.h"
 #include "compiler/ir/print.h"
+#include "compiler/ir/refusals.h"
 #include "compiler/memory/check.h"
+#include "compiler/memory/fold_bands.h"
+#include "compiler/memory/join_entry_points.h"
 #include "compiler/memory/schedule.h"
 #include "compiler/passes/passes.h"
 #include "compiler/program/evaluate.h"
 #include "compiler/program/lower.h"
 #include "compiler/program/print.h"
+#include "compiler/program/repeats.h"
 #include "compiler/self_test/self_test.h"
 #include "compiler/weight_notes.h"
 #include "format/versions.h"
@@ -94,13 +100,17 @@ std::uint32_t choose_winograd_tile(const CompileOptions& options, const Target& 
   return is_wanted && has_kernels ? options.winograd_tile : 0;
 }
 
-Compiled import_and_compile(Bytes model, const std::filesystem::path& folder,
-                            const CompileOptions& options) {
-  begin_stage(options, "importing");
-  Graph graph(evaluate);
-  if (options.format) graph.limit_format(*options.format);
-  const RowFacts rows = import_model(std::move(model), folder, options.import, graph);
-  return compile(graph, options, rows);
+// A small target keeps loops rolled and holds few time steps at once, to save flash and RAM. With
+// shaders, every turn of a repeat is a submission and every copy of the model has its own shaders.
+ControlPolicy choose_policy(const CompileOptions& options, const Target& target) {
+  ControlPolicy policy{.is_allowed = options.format != 1};
+  if (options.vulkan) policy.steps_for_lengths = 256;
+  if (!target.is_bare_metal() && !options.memory.ram_bytes) return policy;
+  policy.unrolled_steps = 32;
+  policy.unrolled_time_steps = options.memory.ram_bytes ? 8 : 32;
+  policy.bytes_ahead = options.memory.ram_bytes ? 0 : 2048;
+  if (target.is_bare_metal()) policy.steps_for_lengths = 64;
+  return policy;
 }
 
 void check_format(const fb::PlanT& plan, std::uint32_t format) {
@@ -110,6 +120,154 @@ void check_format(const fb::PlanT& plan, std::uint32_t format) {
     require(find_entry(kernel)->group.format <= format,
             "it needs the kernel {}, which firmware of --format {} may lack", kernel, format);
   }
+}
+
+// An entry point whose steps and memory are planned.
+struct Planned {
+  std::string name;
+  Schedule schedule;
+  RowFacts rows;
+  std::vector<Suggestion> suggestions;
+  std::uint64_t most_self_test_work = 0;
+  std::vector<std::string> notes;
+};
+
+Planned plan_graph(Graph& graph, const CompileOptions& options, const RowFacts& rows) {
+  const Target& target = find_target(options.target);
+  begin_stage(options, "optimising");
+  graph.stored_weights().wanted = options.weights;
+  end_pass(options, "import", graph);
+  optimize(graph, target, options.vulkan.has_value(),
+           [&](const Pass& pass) { end_pass(options, pass.name, graph); });
+  const LowerOptions lowering{options.threads, choose_winograd_tile(options, target), true,
+                              options.vulkan.has_value()};
+  begin_stage(options, "scheduling");
+  Planned planned{.rows = rows, .most_self_test_work = graph.allowance().self_test_work};
+  if (options.self_test) planned.suggestions = suggest_inputs(graph);
+  Program lowered = lower(graph, target, lowering);
+  print_after(options, "lower", lowered);
+  if (const std::optional<std::string> growth = describe_growth(graph, lowered))
+    planned.notes = {*growth};
+  graph.clear();
+  planned.schedule =
+      schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
+  Program& program = planned.schedule.program;
+  for (Step& step : program.steps) step.rows.reset();
+  print_after(options, "schedule", program);
+  if (options.memory.ram_bytes && options.format != 1 && !options.vulkan)
+    fold_bands(planned.schedule);
+  link_repeats(program);
+  return planned;
+}
+
+// Adds the self-test and the shaders to `plan`, which is `entry` assembled, and checks it.
+void complete(fb::PlanT& plan, Planned& entry, const CompileOptions& options,
+              const std::vector<Tensor>& test_inputs) {
+  Program& program = entry.schedule.program;
+  const auto note = [&](const std::vector<std::string>& notes) {
+    entry.notes.insert(entry.notes.end(), notes.begin(), notes.end());
+  };
+  if (options.format) check_format(plan, *options.format);
+  plan.outline = outline_of(program, entry.rows, options.outline);
+  // The plan now holds its own copy of the packed weights, so the program's copy can be freed.
+  for (Buffer& buffer : program.buffers) {
+    if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();
+  }
+  begin_stage(options, "making the self-test");
+  if (options.self_test) {
+    check_self_test_work(program, entry.most_self_test_work);
+    try {
+      note(add_self_test(plan, program, entry.suggestions, test_inputs, options.format == 1));
+    } catch (const std::bad_alloc&) {
+      fail("this machine lacks the memory to run it in an arena of {} bytes; give --no-self-test",
+           plan.arena_bytes);
+    }
+  }
+  begin_stage(options, options.vulkan ? "making the shaders" : "checking");
+  if (options.vulkan) note(add_shaders(plan, *options.vulkan));
+  check_overwrites(program, plan);
+  for (const auto& [key, value] : options.metadata) {
+    plan.metadata.push_back(
+        std::make_unique<fb::MetadataT>(fb::MetadataT{.key = key, .value = value}));
+  }
+  program = {};
+}
+
+void share_memory(std::vector<Planned>& entries, const CompileOptions& options) {
+  std::vector<Schedule*> schedules;
+  schedules.reserve(entries.size());
+  for (Planned& entry : entries) schedules.push_back(&entry.schedule);
+  join_entry_points(schedules);
+  const Placement& joint = schedules[0]->placement;
+  const std::size_t bytes = joint.arena_bytes + joint.state_bytes +
+                            Runner::size_bytes(find_target(options.target).pointer_bytes);
+  require(bytes <= options.memory.ram_bytes.value_or(bytes),
+          "each entry point fits in --ram alone, but with the state of all they take {} bytes",
+          bytes);
+}
+
+Compiled emit(std::vector<Planned> entries, const CompileOptions& options) {
+  const Target& target = find_target(options.target);
+  if (entries.size() > 1) share_memory(entries, options);
+  Compiled result;
+  std::vector<std::uint8_t> constants;
+  ConstantPool pool(constants, target);
+  std::vector<fb::PlanT> plans;
+  for (Planned& entry : entries) {
+    begin_stage(options, "assembling");
+    const Placement& placement = entry.schedule.placement;
+    if (plans.empty() || placement.live_bytes > result.live_bytes)
+      std::tie(result.live_bytes, result.fullest_step) =
+          std::tie(placement.live_bytes, placement.fullest_step);
+    fb::PlanT plan = assemble(entry.schedule.program, placement, target, pool,
+                              plans.empty() ? std::vector<std::string>() : plans.back().kernels);
+    plan.constants.swap(constants);
+    complete(plan, entry, options, plans.empty() ? options.test_inputs : std::vector<Tensor>());
+    plan.constants.swap(constants);
+    plans.push_back(std::move(plan));
+    for (const std::string& note : entry.notes)
+      result.notes.push_back(entries.size() > 1 ? fmt::format("in '{}', {}", entry.name, note)
+                                                : note);
+  }
+  for (std::size_t i = 0; entries.size() > 1 && i < entries.size(); ++i) {
+    plans[i].kernels = plans.back().kernels;
+    plans[0].entry_points.push_back(
+        std::make_unique<fb::EntryPointT>(fb::EntryPointT{.name = entries[i].name}));
+  }
+  plans[0].constants = std::move(constants);
+  return_free_memory();
+  result.plan = serialize_plan(plans[0], std::span(plans).subspan(1));
+  open_own_plan(result.plan);
+  return result;
+}
+
+Compiled import_and_compile(std::vector<ModelFile> models, const CompileOptions& options) {
+  const std::vector<EntrySource> sources = list_entry_points(models, options);
+  std::vector<Planned> entries;
+  std::vector<std::string> left_out;
+  for (const EntrySource& source : sources) {
+    ModelFile& model = models[source.model];
+    begin_stage(options, "importing");
+    try {
+      Graph graph(evaluate);
+      if (options.format) graph.limit_format(*options.format);
+      graph.control().policy = choose_policy(options, find_target(options.target));
+      if (sources.size() > 1) graph.share_state(model.name + "/");
+      const RowFacts rows =
+          import_model(sources.size() > 1 ? model.bytes : std::exchange(model.bytes, {}),
+                       model.folder, source.options, graph);
+      entries.push_back(plan_graph(graph, options, rows));
+      entries.back().name = source.name;
+    } catch (const Error& error) {
+      if (sources.size() == 1) throw;
+      require(source.is_optional, "in '{}', {}", source.name, error.what());
+      left_out.push_back(
+          fmt::format("the signature '{0}' is left out; --signature {0} shows why", source.name));
+    }
+  }
+  Compiled compiled = emit(std::move(entries), options);
+  compiled.notes.insert(compiled.notes.end(), left_out.begin(), left_out.end());
+  return compiled;
 }
 
 }  // namespace
@@ -124,85 +282,41 @@ std::vector<std::string> printable_stages() {
 }
 
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options) {
+  return compile(std::vector{model}, options);
+}
+
+Compiled compile(const std::vector<std::filesystem::path>& models, const CompileOptions& options) {
   check_options(options);
-  Bytes bytes = read_file(model);
+  std::vector<ModelFile> files;
+  std::vector<std::string> paths;
+  for (const std::filesystem::path& path : models) {
+    files.push_back({path.stem().string(), read_file(path), path.parent_path()});
+    paths.push_back(path.string());
+  }
   try {
-    return compile(std::move(bytes), model.parent_path(), options);
+    return compile(std::move(files), options);
   } catch (const Error& error) {
-    fail("{} cannot be compiled: {}", model.string(), error.what());
+    fail("{} cannot be compiled: {}", fmt::join(paths, " and "), error.what());
   }
 }
 
-Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options) {
-  if (!rounds_weights(options)) return import_and_compile(std::move(model), folder, options);
-  Compiled compiled = import_and_compile(model, folder, options);
+Compiled compile(std::vector<ModelFile> models, const CompileOptions& options) {
+  check_options(options);
+  if (!rounds_weights(options)) return import_and_compile(std::move(models), options);
+  Compiled compiled = import_and_compile(models, options);
   begin_stage(options, "measuring the error");
   const CompileOptions exact{
       .import = options.import, .self_test = false, .winograd = false, .outline = false};
-  compiled.notes.push_back(describe_rounding_error(
-      compiled.plan, import_and_compile(std::move(model), folder, exact).plan));
+  compiled.notes.push_back(
+      describe_rounding_error(compiled.plan, import_and_compile(std::move(models), exact).plan));
   return compiled;
 }
 
 Compiled compile(Graph& graph, const CompileOptions& options, const RowFacts& rows) {
   check_options(options);
-  const Target& target = find_target(options.target);
-  begin_stage(options, "optimising");
-  graph.stored_weights().wanted = options.weights;
-  end_pass(options, "import", graph);
-  optimize(graph, target, options.vulkan.has_value(),
-           [&](const Pass& pass) { end_pass(options, pass.name, graph); });
-  const LowerOptions lowering{options.threads, choose_winograd_tile(options, target), true,
-                              options.vulkan.has_value()};
-  begin_stage(options, "scheduling");
-  const std::vector<Suggestion> suggestions =
-      options.self_test ? suggest_inputs(graph) : std::vector<Suggestion>();
-  Program lowered = lower(graph, target, lowering);
-  print_after(options, "lower", lowered);
-  const std::optional<std::string> growth = describe_growth(graph, lowered);
-  graph.clear();
-  Schedule scheduled =
-      schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
-  Program& program = scheduled.program;
-  print_after(options, "schedule", program);
-  const Placement& placement = scheduled.placement;
-  for (Step& step : program.steps) step.rows.reset();
-  begin_stage(options, "assembling");
-  fb::PlanT plan = assemble(program, placement, target);
-  if (options.format) check_format(plan, *options.format);
-
-  Compiled result{.live_bytes = placement.live_bytes, .fullest_step = placement.fullest_step};
-  const auto note = [&](const std::vector<std::string>& notes) {
-    result.notes.insert(result.notes.end(), notes.begin(), notes.end());
-  };
-  if (growth) note({*growth});
-  plan.outline = outline_of(program, rows, options.outline);
-  // The plan now holds its own copy of the packed weights, so the program's copy can be freed.
-  for (Buffer& buffer : program.buffers) {
-    if (buffer.constant) buffer.constant = std::make_shared<const Bytes>();
-  }
-  begin_stage(options, "making the self-test");
-  if (options.self_test) {
-    check_self_test_work(program, graph.allowance().self_test_work);
-    try {
-      note(add_self_test(plan, program, suggestions, options.test_inputs, options.format == 1));
-    } catch (const std::bad_alloc&) {
-      fail("this machine lacks the memory to run it in an arena of {} bytes; give --no-self-test",
-           plan.arena_bytes);
-    }
-  }
-  begin_stage(options, options.vulkan ? "making the shaders" : "checking");
-  if (options.vulkan) note(add_shaders(plan, *options.vulkan));
-  check_overwrites(program, plan);
-  for (const auto& [key, value] : options.metadata) {
-    plan.metadata.push_back(
-        std::make_unique<fb::MetadataT>(fb::MetadataT{.key = key, .value = value}));
-  }
-  program = {};
-  return_free_memory();
-  result.plan = serialize_plan(plan);
-  open_own_plan(result.plan);
-  return result;
+  std::vector<Planned> entries;
+  entries.push_back(plan_graph(graph, options, rows));
+  return emit(std::move(entries), options);
 }
 
 }  // namespace ingot

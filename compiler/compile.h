@@ -67,10 +67,18 @@ struct Compiled {
 // "lower", "schedule" and "all".
 std::vector<std::string> printable_stages();
 
+// A model in memory. Its external weight files are looked for in `folder`.
+struct ModelFile {
+  std::string name;  // That of its entry point.
+  Bytes bytes;
+  std::filesystem::path folder;
+};
+
 // Compiles a model file. The same model and options give the same plan, byte for byte, on any host.
 Compiled compile(const std::filesystem::path& model, const CompileOptions& options = {});
-// Compiles a model that is already in memory. Its external weight files are looked for in `folder`.
-Compiled compile(Bytes model, const std::filesystem::path& folder, const CompileOptions& options);
+// These compile several models into the entry points of one plan. `test_inputs` are for the first.
+Compiled compile(const std::vector<std::filesystem::path>& models, const CompileOptions& options);
+Compiled compile(std::vector<ModelFile> models, const CompileOptions& options);
 // Compiles an imported graph, and leaves `graph` empty. `rows` is what `import_model` returned
 // about the model's batch axis, and is recorded in the plan.
 Compiled compile(Graph& graph, const CompileOptions& options = {}, const RowFacts& rows = {});

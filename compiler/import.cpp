@@ -5,6 +5,7 @@
 #include <algorithm>
 #include "compiler/import/batch_axis.h"
 #include "compiler/import/feedback.h"
+#include "compiler/import/lengths.h"
 #include "compiler/import/onnx/importer.h"
 #include "compiler/import/tflite/file.h"
 #include "compiler/import/tflite/importer.h"
@@ -21,13 +22,31 @@ void forget_dropped(const std::vector<DeclaredInput>& before,
     if (std::ranges::count(after, input.name, &DeclaredInput::name) != 0) continue;
     for (const std::string& name : {input.name, input.alias}) {
       options.shapes.erase(name);
+      options.least_shapes.erase(name);
       options.constants.erase(name);
     }
   }
 }
 
-BatchAxis import_tflite(const Bytes& bytes, const std::filesystem::path& folder,
-                        ImportOptions options, Graph& graph) {
+// Applies --state to the imported `graph` and finishes its ports. Returns the facts about its rows.
+RowFacts finish_import(const BatchAxis& batch, const BatchAxis::Import& import,
+                       const ImportOptions& options, Graph& graph) {
+  feed_outputs_back(options, graph);
+  finish_outputs(graph);
+  if (!graph.control().has_lengths && graph.control().repeats_made == 0)
+    return batch.facts_of(graph);
+  Graph straight(evaluate);
+  const auto import_all = [&](const ImportOptions& own, Graph& to) {
+    import(own, to);
+    feed_outputs_back(own, to);
+  };
+  return batch.may_have_rows(graph) && import_straight(options, import_all, straight)
+             ? batch.facts_of(straight)
+             : RowFacts();
+}
+
+RowFacts import_tflite(const Bytes& bytes, const std::filesystem::path& folder,
+                       ImportOptions options, Graph& graph) {
   tflite::File file(bytes, folder, options.signature);
   if (!options.inputs.empty()) {
     std::vector<DeclaredInput> before;
@@ -39,11 +58,11 @@ BatchAxis import_tflite(const Bytes& bytes, const std::filesystem::path& folder,
   const auto import = [&](const ImportOptions& own, Graph& to) { tflite::import(file, own, to); };
   BatchAxis batch(file.declared_inputs(), options, import);
   import(options, graph);
-  return batch;
+  return finish_import(batch, import, options, graph);
 }
 
-BatchAxis import_onnx(Bytes bytes, const std::filesystem::path& folder, ImportOptions options,
-                      Graph& graph) {
+RowFacts import_onnx(Bytes bytes, const std::filesystem::path& folder, ImportOptions options,
+                     Graph& graph) {
   graph.allowance().grant_for(bytes.size());
   onnx::Model model = onnx::read_model(std::move(bytes), folder);
   if (!options.inputs.empty()) {
@@ -51,12 +70,17 @@ BatchAxis import_onnx(Bytes bytes, const std::filesystem::path& folder, ImportOp
     onnx::cut_inputs(model, options);
     forget_dropped(before, model.inputs, options);
   }
-  BatchAxis batch(model.inputs, options, [&](const ImportOptions& own, Graph& trial) {
-    trial.allowance() = graph.allowance();
+  const limits::Allowance allowance = graph.allowance();
+  const auto import = [&](const ImportOptions& own, Graph& trial) {
+    trial.allowance() = allowance;
     onnx::import(model, own, trial);
-  });
-  onnx::import(std::move(model), options, graph);
-  return batch;
+  };
+  const BatchAxis batch(model.inputs, options, import);
+  // The weights are moved into the graph, unless a repeat may make it necessary to import again.
+  const bool is_kept = !options.least_shapes.empty() || !options.dimensions.empty() ||
+                       std::ranges::any_of(model.nodes, onnx::may_repeat);
+  onnx::import(is_kept ? model : std::exchange(model, {}), options, graph);
+  return finish_import(batch, import, options, graph);
 }
 
 // Returns whether `file` is a TFLite model, and not an ONNX one. Throws if it is plainly neither.
@@ -81,11 +105,20 @@ bool is_tflite(const Bytes& file) {
 
 RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
                       Graph& graph) {
-  const BatchAxis batch =
-      is_tflite(file) ? import_tflite(file, folder, keeping_fed_outputs(options), graph)
-                      : import_onnx(std::move(file), folder, keeping_fed_outputs(options), graph);
-  feed_outputs_back(options, graph);
-  return batch.facts_of(graph);
+  graph.control().policy.max_turns = options.max_turns;
+  return is_tflite(file)
+             ? import_tflite(file, folder, keeping_fed_outputs(options), graph)
+             : import_onnx(std::move(file), folder, keeping_fed_outputs(options), graph);
+}
+
+std::vector<std::string> signatures_in(const Bytes& file) {
+  return is_tflite(file) ? tflite::File::signatures_of(file) : std::vector<std::string>();
+}
+
+std::vector<DeclaredInput> declared_inputs(const Bytes& file, const std::filesystem::path& folder,
+                                           const std::string& signature) {
+  return is_tflite(file) ? tflite::File(file, folder, signature).declared_inputs()
+                         : onnx::read_model(file, folder).inputs;
 }
 
 ModelSummary summarize_model(Bytes file, const std::filesystem::path& folder,

@@ -16,6 +16,12 @@ namespace ingot {
 RowFacts import_model(Bytes file, const std::filesystem::path& folder, const ImportOptions& options,
                       Graph& graph);
 
+// Returns the names of a TFLite file's signatures. An ONNX model has none.
+std::vector<std::string> signatures_in(const Bytes& file);
+
+std::vector<DeclaredInput> declared_inputs(const Bytes& file, const std::filesystem::path& folder,
+                                           const std::string& signature);
+
 // Describes a model file, and says what stops `import_model` with these options. Throws only if the
 // file cannot be read as a model at all.
 ModelSummary summarize_model(Bytes file, const std::filesystem::path& folder,

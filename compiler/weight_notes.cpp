@@ -137,7 +137,7 @@ std::string describe_rounding_error(const Bytes& rounded, const Bytes& exact) {
   OwnRunner theirs(exact);
   if (!write_test_inputs(*ours))
     return "the error of --weights is not measured, because the plan has no self-test";
-  for (std::size_t i = 0; i < ours.plan().input_count(); ++i)
+  for (std::size_t i = 0; i < ours.plan().input_count() + ours.plan().length_count(); ++i)
     std::ranges::copy(ours->input_bytes(i), theirs->input_bytes(i).begin());
   if (!ours->run() || !theirs->run())
     return "the error of --weights is not measured, because the model fails on the self-test's "

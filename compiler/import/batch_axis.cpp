@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "compiler/import/row_trace.h"
+#include "compiler/ir/refusals.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot {
@@ -65,6 +66,14 @@ std::int64_t longest_join(const Graph& graph, std::int64_t rows) {
 
 }  // namespace
 
+bool import_straight(ImportOptions options, const BatchAxis::Import& import, Graph& graph) {
+  options.on_tensor = {};
+  options.least_shapes.clear();
+  for (auto& [name, range] : options.dimensions) range.first = range.second;
+  graph.control().policy.is_allowed = false;
+  return succeeds([&] { import(options, graph); });
+}
+
 BatchAxis::BatchAxis(const std::vector<DeclaredInput>& inputs, const ImportOptions& options,
                      const Import& import)
     : axes_(find_free_axes(inputs, options)) {
@@ -96,13 +105,8 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
                            ImportOptions options, const Import& import) {
   for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name] = free.shape;
   for (const FreeAxis& free : axes_) options.shapes[inputs[free.input].name][free.axis] = rows;
-  options.on_tensor = {};
   Graph graph(evaluate);
-  try {
-    import(options, graph);
-  } catch (const Error&) {
-    return false;
-  }
+  if (!import_straight(options, import, graph)) return false;
   std::map<Value, std::size_t> row_axes;
   for (const FreeAxis& free : axes_) {
     const auto port = std::ranges::find(graph.inputs(), inputs[free.input].name, &GraphPort::name);
@@ -117,6 +121,11 @@ bool BatchAxis::try_import(std::int64_t rows, const std::vector<DeclaredInput>& 
   for (const auto& [node, constant] : trace.constant_uses())
     constants_.try_emplace(digest_of(constant), node->name);
   return true;
+}
+
+bool BatchAxis::may_have_rows(const Graph& graph) const {
+  return !axes_.empty() || (!graph.inputs().empty() && graph.inputs()[0].value->rank() != 0 &&
+                            graph.inputs()[0].value->shape()[0] > 1);
 }
 
 RowFacts BatchAxis::facts_of(const Graph& graph) const {

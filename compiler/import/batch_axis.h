@@ -27,6 +27,8 @@ class BatchAxis {
   // Combines the trial's findings with an analysis of the model's real `graph`. Throws if the free
   // first axis is not a batch and the user gave no extent for it.
   RowFacts facts_of(const Graph& graph) const;
+  // Returns false if `facts_of` surely finds nothing, whatever the nodes of `graph` are.
+  bool may_have_rows(const Graph& graph) const;
 
  private:
   bool try_import(std::int64_t rows, const std::vector<DeclaredInput>& inputs,
@@ -44,5 +46,9 @@ class BatchAxis {
   // that applied it.
   std::map<Bytes, std::string> constants_;
 };
+
+// Imports the model with its loops unrolled and its lengths at their most, which is the only kind
+// of graph in which rows can be traced. Returns false if that fails.
+bool import_straight(ImportOptions options, const BatchAxis::Import& import, Graph& graph);
 
 }  // namespace ingot

@@ -39,6 +39,95 @@ void check_names(const std::vector<DeclaredInput>& inputs,
   }
 }
 
+// Returns the largest extent of each dimension that --dim names.
+Symbols given_symbols(const ImportOptions& options) {
+  Symbols symbols;
+  for (const auto& [name, range] : options.dimensions) symbols[name] = range.second;
+  return symbols;
+}
+
+void check_dimension_names(const std::vector<DeclaredInput>& inputs, const ImportOptions& options) {
+  std::set<std::string> names;
+  for (const DeclaredInput& input : inputs) {
+    for (const Dimension& d : input.dimensions.value_or(std::vector<Dimension>()))
+      names.insert(d.symbol);
+  }
+  names.erase("");
+  for (const auto& [name, range] : options.dimensions) {
+    require(names.contains(name), "--dim names '{}', which no input has; {}", name,
+            names.empty() ? "no dimension has a name, so use --shape"
+                          : fmt::format("the names are '{}'", fmt::join(names, "', '")));
+  }
+}
+
+// The lengths of a model's inputs. Axes with the same symbol share one.
+class InputLengths {
+ public:
+  InputLengths(const std::vector<DeclaredInput>& inputs, const ImportOptions& options)
+      : options_(options), ranges_(options.dimensions) {
+    for (const DeclaredInput& input : inputs) {
+      const Shape* least = option_for(input, options.least_shapes);
+      for (std::size_t axis = 0; least != nullptr && axis < least->size(); ++axis) {
+        const std::pair range((*least)[axis], option_for(input, options.shapes)->at(axis));
+        if (range.first == range.second) continue;
+        require(!input.dimensions || axis >= input.dimensions->size() ||
+                    !(*input.dimensions)[axis].extent,
+                "axis {} of input '{}' is fixed, so --shape cannot bound it", axis, input.name);
+        const auto [known, is_new] = ranges_.emplace(name_of(input, axis), range);
+        require(known->second == range, "the options give '{}' two different ranges", known->first);
+      }
+    }
+  }
+
+  // Returns the input `value` with its bounded axes, and records them in its port.
+  Value bound(const DeclaredInput& input, Value value) {
+    Graph& graph = *value->graph;
+    Sizes extents = extents_of(value);
+    std::vector<std::uint8_t> numbers(extents.size());
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      const auto range = ranges_.find(name_of(input, axis));
+      if (range == ranges_.end() || range->second.first == range->second.second) continue;
+      require_format_2(graph, "it has a bounded axis");
+      require(value->is<op::Input>() && !options_.states.contains(input.name),
+              "a bounded axis cannot go with --constant, --camera or --state");
+      require(extents[axis] == range->second.second, "the options give '{}' two different ranges",
+              range->first);
+      auto port = std::ranges::find(ports_, range->first, &GraphPort::name);
+      if (port == ports_.end())
+        port = ports_.insert(port, add_length(graph, range->first, range->second));
+      extents[axis] = Size::unknown(port->value, range->second.first, range->second.second);
+      numbers[axis] = static_cast<std::uint8_t>(port - ports_.begin() + 1);
+    }
+    if (constants_in(extents)) return value;
+    graph.inputs().back().lengths = numbers;
+    return unpacked(value, extents);
+  }
+
+  const std::vector<GraphPort>& ports() const { return ports_; }
+
+ private:
+  static std::string name_of(const DeclaredInput& input, std::size_t axis) {
+    const bool has_symbol = input.dimensions && axis < input.dimensions->size() &&
+                            !(*input.dimensions)[axis].symbol.empty();
+    return has_symbol ? (*input.dimensions)[axis].symbol : fmt::format("{}:{}", input.name, axis);
+  }
+
+  GraphPort add_length(Graph& graph, const std::string& name,
+                       std::pair<std::int64_t, std::int64_t> range) const {
+    require(range.first >= 1 && range.second <= limits::kLength,
+            "the range of '{}' must lie within 1..{}", name, limits::kLength);
+    require(ports_.size() < UINT8_MAX, "a plan may have at most {} lengths", UINT8_MAX);
+    const Value length = graph.add_stand_in({Type::kInt32});
+    checked(graph, Size::unknown(length, -Size::kMost / 2, Size::kMost / 2), range.first,
+            range.second);
+    return {.name = name, .value = length, .range = range};
+  }
+
+  const ImportOptions& options_;
+  std::map<std::string, std::pair<std::int64_t, std::int64_t>> ranges_;
+  std::vector<GraphPort> ports_;
+};
+
 // Returns the shape that the user gave for `input`, either with --shape or by pinning the input to
 // a tensor. Records the extent of each of the input's named dimensions in `symbols`.
 std::optional<Shape> given_shape(const DeclaredInput& input, const ImportOptions& options,
@@ -81,8 +170,10 @@ std::string advice_for(const DeclaredInput& input) {
   std::vector<std::string> example;
   for (const Dimension& d : *input.dimensions)
     example.push_back(d.extent ? std::to_string(*d.extent) : example.empty() ? "1" : "N");
-  return fmt::format("input '{0}' has a free dimension in {1}; fix it with --shape {0}={2}",
-                     input.name, to_string(*input.dimensions), fmt::join(example, "x"));
+  return fmt::format(
+      "input '{0}' has a free dimension in {1}; fix it with --shape {0}={2}, where N may be a "
+      "range such as 1..64",
+      input.name, to_string(*input.dimensions), fmt::join(example, "x"));
 }
 
 template <typename Number>
@@ -137,11 +228,13 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
   check_names(inputs, options.shapes, "--shape");
   check_names(inputs, options.constants, "--constant");
   check_names(inputs, options.cameras, "--camera");
-  Symbols symbols;
+  check_dimension_names(inputs, options);
+  Symbols symbols = given_symbols(options);
   std::vector<std::optional<Shape>> shapes;
   shapes.reserve(inputs.size());
   for (const DeclaredInput& input : inputs) shapes.push_back(given_shape(input, options, symbols));
 
+  InputLengths lengths(inputs, options);
   Values values;
   std::vector<std::string> problems;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -160,6 +253,7 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
                        : camera != nullptr
                            ? add_camera(graph, input.name, input.alias, type, *camera)
                            : graph.add_input(input.name, type, input.alias));
+      values.back() = lengths.bound(input, values.back());
     } catch (const Error& error) {
       problems.push_back(fmt::format("{} '{}': {}",
                                      constant != nullptr ? "the constant for input" : "input",
@@ -167,12 +261,13 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
     }
   }
   require(problems.empty(), "{}", fmt::join(problems, "\n  "));
+  std::ranges::copy(lengths.ports(), std::back_inserter(graph.inputs()));
   return values;
 }
 
 std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
                                      const ImportOptions& options) {
-  Symbols symbols;
+  Symbols symbols = given_symbols(options);
   std::vector<std::optional<Shape>> given;
   given.reserve(inputs.size());
   for (const DeclaredInput& input : inputs) given.push_back(given_shape(input, options, symbols));
@@ -212,7 +307,10 @@ std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
   return axes;
 }
 
-std::string advise_pinning(Value x) {
+namespace {
+
+// Returns the --constant flags that would make `x` a constant, or nothing if there are none.
+std::string pinning_flags(Value x) {
   std::set<Value> sources{x};
   for (Values pending{x}; !pending.empty();) {
     const Value node = pending.back();
@@ -224,14 +322,32 @@ std::string advise_pinning(Value x) {
   for (const GraphPort& port : x->graph->inputs()) {
     const Value input = port.value;
     const bool is_data = input->count() > 64 && (is_float(input->element()) || input->rank() > 2);
-    if (!is_data && sources.erase(input) != 0)
+    if (!is_data && !port.range && sources.erase(input) != 0)
       flags.push_back(fmt::format("--constant {}=VALUE", port.name));
   }
   // Any source that is left is the model's data, its state or the result of a refused node.
   if (flags.size() == x->graph->inputs().size() ||
       std::ranges::any_of(sources, [](Value source) { return source->is<op::Input>(); }))
-    return "export the model with a fixed value there";
-  return fmt::format("if that is fixed, pin it with {}", fmt::join(flags, " "));
+    return {};
+  return fmt::to_string(fmt::join(flags, " "));
+}
+
+}  // namespace
+
+std::string advise_pinning(Value x) {
+  const std::string flags = pinning_flags(x);
+  return flags.empty() ? "export the model with a fixed value there"
+                       : "if that is fixed, pin it with " + flags;
+}
+
+Values build_or_advise_pinning(Value x, const std::function<Values()>& build) {
+  try {
+    return build();
+  } catch (const Error& error) {
+    const std::string flags = pinning_flags(x);
+    if (flags.empty()) throw;
+    fail("{}; or, if its condition or count is fixed, pin that with {}", error.what(), flags);
+  }
 }
 
 }  // namespace ingot

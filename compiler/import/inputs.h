@@ -48,6 +48,10 @@ std::vector<FreeAxis> find_free_axes(const std::vector<DeclaredInput>& inputs,
 // the inputs behind `x`, unless those inputs are the model's data or all that it has.
 std::string advise_pinning(Value x);
 
+// Returns what `build` makes of a branch or a loop that `x` steers. If that fails, and --constant
+// could spare the model this choice, the error says so too.
+Values build_or_advise_pinning(Value x, const std::function<Values()>& build);
+
 // Formats `dimensions` as in "[batch, 3, ?]".
 std::string to_string(const std::vector<Dimension>& dimensions);
 

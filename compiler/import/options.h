@@ -25,6 +25,12 @@ struct ImportOptions {
   std::string signature;
   // Shapes that fix the free dimensions of inputs, by input name.
   std::map<std::string, Shape> shapes;
+  // For the inputs with bounded axes, their least shapes. `shapes` then has their largest.
+  std::map<std::string, Shape> least_shapes;
+  // The least and the most of symbolic dimensions, by name. The two are equal for a fixed one.
+  std::map<std::string, std::pair<std::int64_t, std::int64_t>> dimensions;
+  // The bound on the turns of a loop whose count depends on the data.
+  std::optional<std::int64_t> max_turns;
   // Inputs to replace with constants ("pin"), by name. Each value is either a tensor or text. The
   // text holds one number for all elements, or a comma-separated number for each element.
   std::map<std::string, std::variant<std::string, Tensor>> constants;

@@ -68,6 +68,10 @@ struct Sweep {
   std::int64_t dilation = 1;
   std::int64_t before = 0;
   std::int64_t after = 0;
+  // Set if the padding is "same" with a stride, and so would differ for another extent. It says
+  // where an odd element of padding goes.
+  enum class Same : std::uint8_t { kNo, kExtraAfter, kExtraBefore };
+  Same same = Same::kNo;
 
   std::int64_t span() const { return (taps - 1) * dilation + 1; }
   bool operator==(const Sweep&) const = default;

@@ -12,7 +12,7 @@
 namespace ingot {
 namespace {
 
-constexpr std::size_t kSmallConstantBytes = 64;
+constexpr std::size_t kSmallConstantBytes = 1024;
 
 std::size_t hash_of(const Node& node) {
   std::size_t hash = std::hash<std::string_view>()(node.op->name) + node.op->hash();
@@ -49,13 +49,13 @@ void Graph::add_output(std::string name, Value value, std::string alias,
   outputs_.push_back({std::move(name), std::move(alias), value, std::move(labels)});
 }
 
-Value Graph::add_state(std::string name, TensorType type, Bytes initial) {
+Value Graph::add_state(std::string name, TensorType type, Bytes initial, bool is_shared) {
   require(initial.empty() || initial.size() == type.bytes(),
           "the state '{}' has {} bytes, and its first value {}", name, type.bytes(),
           initial.size());
   if (std::ranges::count(initial, std::byte{0}) == std::ssize(initial)) initial.clear();
   const Value value = append(op::Input{}, {}, std::move(type));
-  states_.push_back({std::move(name), value, value, std::move(initial)});
+  states_.push_back({name, value, value, std::move(initial), is_shared ? file_key_ + name : ""});
   return value;
 }
 
@@ -77,7 +77,7 @@ void Graph::feed_back(std::size_t output, std::size_t input) {
                                     scale_of(port.value->type).zero_point);
     initial = Tensor::from_numbers(port.value->element(), port.value->shape(), zeros).bytes;
   }
-  states_.push_back({port.name, port.value, port.value, std::move(initial)});
+  states_.push_back({port.name, port.value, port.value, std::move(initial), port.name});
   set_next(port.value, outputs_.at(output).value);
   inputs_.erase(inputs_.begin() + static_cast<std::ptrdiff_t>(input));
   outputs_.erase(outputs_.begin() + static_cast<std::ptrdiff_t>(output));
@@ -98,6 +98,9 @@ Value Graph::add(Op op, Values inputs, TensorType type) {
           allowance_.operands);
   if (type.count() == 0) return intern_constant(std::make_shared<const Bytes>(), std::move(type));
   Node node{this, nodes_.size(), name_, std::move(op), std::move(inputs), std::move(type)};
+  for (std::size_t i = 0; control_.has_lengths && i < node.inputs.size(); ++i) {
+    if (const Value rebuilt = node.inputs[i]->op->rebuild_reader(node)) return rebuilt;
+  }
   if (const Value simpler = node.op->simplify(node)) return simpler;
   if (std::ranges::all_of(node.inputs, &Node::is_constant) && node.op->is_worth_folding(node))
     return fold(std::move(node));
@@ -150,7 +153,9 @@ Value Graph::append(Op op, Values inputs, TensorType type, std::shared_ptr<const
 Values Graph::live_nodes() const {
   std::map<Value, Value> next_of;
   for (const GraphState& state : states_) next_of[state.value] = state.next;
-  Values pending;
+  Values pending = control_.checks;
+  for (std::size_t i = 0; shares_state() && i < states_.size(); ++i)
+    pending.push_back(states_[i].value);
   for (const GraphPort& port : inputs_) pending.push_back(port.value);
   for (const GraphPort& port : outputs_) pending.push_back(port.value);
   std::vector<bool> is_live(nodes_.size());
@@ -201,6 +206,7 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
       value = intern_constant(std::move(node->data), std::move(node->type));
     } else if (node->is<op::Input>()) {
       value = append(node->op, {}, std::move(node->type));
+      for (GraphState& state : states_) state.value = state.value == each ? value : state.value;
     } else {
       for (Value& input : node->inputs) input = rebuilt[input->id];
       value = add(std::move(node->op), std::move(node->inputs), std::move(node->type));
@@ -213,10 +219,8 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
   }
   for (GraphPort& port : inputs_) port.value = rebuilt[port.value->id];
   for (GraphPort& port : outputs_) port.value = rebuilt[port.value->id];
-  for (GraphState& state : states_) {
-    state.value = rebuilt[state.value->id];
-    state.next = rebuilt[state.next->id];
-  }
+  for (Value& check : control_.checks) check = rebuilt[check->id];
+  for (GraphState& state : states_) state.next = rebuilt[state.next->id];
 }
 
 bool Graph::has_one_use(Value value) const { return notes_[value->id].uses <= 1; }
@@ -225,6 +229,7 @@ void Graph::clear() {
   inputs_.clear();
   outputs_.clear();
   states_.clear();
+  control_.checks.clear();
   rewrite([](Value /*node*/) { return nullptr; });
 }
 

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include <memory_resource>
+#include "compiler/ir/control_flow.h"
 #include "compiler/ir/limits.h"
 #include "compiler/ir/op.h"
 #include "compiler/ir/source.h"
@@ -88,6 +89,10 @@ struct GraphPort {
   // For an output whose integers represent strings, such as class names: the string for each
   // integer.
   std::vector<std::string> labels;
+  // If some axes are bounded, the `lengths` of `fb::Port`.
+  std::vector<std::uint8_t> lengths;
+  // For a length port, its least and its most. Such ports follow all the others.
+  std::optional<std::pair<std::int64_t, std::int64_t>> range;
 };
 
 // A state tensor, whose value persists from one run to the next.
@@ -96,6 +101,8 @@ struct GraphState {
   Value value;    // The value at the start of a run.
   Value next;     // The value at the end of the run.
   Bytes initial;  // The contents after a reset. Empty means all zeros.
+  // Entry points share the states that have the same key. An empty key matches none.
+  std::string key;
 };
 
 class Graph {
@@ -113,9 +120,19 @@ class Graph {
   limits::Allowance& allowance() { return allowance_; }
   StoredWeights& stored_weights() { return stored_weights_; }
   const StoredWeights& stored_weights() const { return stored_weights_; }
+  ControlFlow& control() { return control_; }
+  const ControlFlow& control() const { return control_; }
+
+  // Makes the graph one of several entry points. Every state is then live even if no output depends
+  // on it. `file` starts the keys of the states that only entry points from the same file share.
+  void share_state(std::string file) { file_key_ = std::move(file); }
+  bool shares_state() const { return !file_key_.empty(); }
 
   // Builders use only kernels that all firmware of this plan format has, where they have a choice.
-  void limit_format(std::uint32_t newest) { newest_format_ = newest; }
+  void limit_format(std::uint32_t newest) {
+    newest_format_ = newest;
+    control_.policy.is_allowed = newest >= 2;
+  }
   bool allows_format(std::uint32_t format) const { return format <= newest_format_; }
 
   // Sets the name that is given to every node added from now on.
@@ -129,7 +146,7 @@ class Graph {
                   std::vector<std::string> labels = {});
   // Adds a state tensor and returns its value at the start of a run. The state never changes unless
   // `set_next` gives it a new value, which must have the same element type and shape.
-  Value add_state(std::string name, TensorType type, Bytes initial = {});
+  Value add_state(std::string name, TensorType type, Bytes initial = {}, bool is_shared = false);
   void set_next(Value state, Value next);
   // Replaces output number `output` and input number `input` with one state tensor, so that each
   // run reads what the previous run wrote. The state starts at zero (the zero point, if quantised).
@@ -145,6 +162,8 @@ class Graph {
   void set_source(Value value, Source source);
   const Source* source_of(Value value) const;
 
+  std::vector<GraphPort>& inputs() { return inputs_; }
+  std::vector<GraphPort>& outputs() { return outputs_; }
   const std::vector<GraphPort>& inputs() const { return inputs_; }
   const std::vector<GraphPort>& outputs() const { return outputs_; }
   const std::vector<GraphState>& states() const { return states_; }
@@ -152,8 +171,8 @@ class Graph {
   std::size_t size() const { return nodes_.size(); }
   // Returns every node, including dead ones.
   const std::deque<Node>& all_nodes() const { return nodes_; }
-  // Returns the graph's inputs and every node that the outputs depend on, either in this run or,
-  // through state, in a later one. The nodes are in topological order.
+  // Returns the graph's inputs and every node that the outputs and the checks depend on, either in
+  // this run or, through state, in a later one. The nodes are in topological order.
   Values live_nodes() const;
 
   // Rebuilds the graph from its live nodes, in order. Each node is added again with its rebuilt
@@ -176,6 +195,8 @@ class Graph {
   Evaluator evaluator_;
   limits::Allowance allowance_;
   StoredWeights stored_weights_;
+  ControlFlow control_;
+  std::string file_key_;
   std::uint32_t newest_format_ = UINT32_MAX;
   std::string name_;
   std::deque<Node> nodes_;

@@ -14,7 +14,11 @@ inline constexpr std::size_t kRank = 32;
 inline constexpr std::size_t kDepth = 64;
 // The maximum number of nodes in a model file, counted after its functions are inlined.
 inline constexpr std::size_t kModelNodes = 1'000'000;
+// The most turns of a loop that is unrolled, and of one that becomes a repeat.
 inline constexpr std::int64_t kLoopTurns = 10'000;
+inline constexpr std::int64_t kRepeatTurns = 1'000'000;
+// The largest extent of a bounded axis.
+inline constexpr std::int64_t kLength = 1 << 24;
 // The maximum number of model nodes that unrolling all loops and calls may visit in total,
 // including nodes that fold to constants.
 inline constexpr std::size_t kUnrolledNodes = 1'000'000;

@@ -71,8 +71,11 @@ class Op::Interface {
   // lowering need not define this.
   virtual void lower(Lowering& /*to*/, const Node& /*node*/) const { expect(false); }
 
-  // `Graph::add` uses the next four functions whenever a node is added.
+  // `Graph::add` uses the next five functions whenever a node is added.
 
+  // Returns the value to use in place of `reader`, a new node that reads this operation's result,
+  // or null. A tensor with bounded axes applies their rules in this way.
+  virtual Value rebuild_reader(const Node& /*reader*/) const { return nullptr; }
   // Returns a cheaper value that equals the node's result, or null. Simplifications are applied
   // unconditionally, so they must never make a plan worse.
   virtual Value simplify(const Node& /*node*/) const { return nullptr; }
@@ -155,6 +158,7 @@ class Op::Holder final : public Interface {
   // clang-format off
   Attributes attributes() const override { INGOT_ASK(attributes, ) }
   void lower(Lowering& to, const Node& node) const override { INGOT_ASK(lower, to, node) }
+  Value rebuild_reader(const Node& reader) const override { INGOT_ASK(rebuild_reader, reader) }
   Value simplify(const Node& node) const override { INGOT_ASK(simplify, node) }
   bool is_worth_folding(const Node& node) const override { INGOT_ASK(is_worth_folding, node) }
   std::size_t hash() const override { INGOT_ASK(hash, ) }

@@ -21,7 +21,7 @@ class Refusals {
   // Runs `work` and returns true if it succeeds. If it throws an `Error`, records the message
   // against the node called `name` and returns false.
   template <typename Work>
-  bool attempt(std::string_view kind, std::string_view name, Work work) {
+  bool attempt(std::string_view kind, std::string_view name, const Work& work) {
     try {
       work();
       return true;
@@ -52,7 +52,7 @@ class Refusals {
 
 // Runs `work`, and returns false if it throws an `Error`.
 template <typename Work>
-bool succeeds(Work work) {
+bool succeeds(const Work& work) {
   return Refusals().attempt("", "", work);
 }
 

@@ -75,7 +75,8 @@ bool Chain::extend() {
   const Program& program = context_.program;
   if (end_ == program.steps.size()) return false;
   const Step& step = program.steps[end_];
-  if (!step.rows || program.buffers[step.output.buffer].replaces) return false;
+  const Buffer& target = program.buffers[step.output.buffer];
+  if (!step.rows || target.replaces || target.is_carried) return false;
   if (step.rows->active && !context_.uses[step.output.buffer].is_written_in_order) return false;
   const RowSpan& output = step.rows->output;
   if (static_cast<std::size_t>(step.rows->accumulation ? output.image_stride : output.row_stride) %

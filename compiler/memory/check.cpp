@@ -14,6 +14,7 @@
 #include "base/rounding.h"
 #include "host/byte_map.h"
 #include "host/error.h"
+#include "kernels/control/cursor.h"
 
 namespace ingot {
 namespace {
@@ -74,6 +75,50 @@ void follow(const Step& step, const fb::StepT& placed, Memory& memory) {
     memory.spoil(placed.output, end, round_up(end, 4));
 }
 
+// Follows each turn of the repeat of bands that step `end` ends, as the plan's own table has it.
+void follow_bands(const FoldedBands& folded, const fb::PlanT& plan, std::size_t end,
+                  Memory& memory) {
+  const auto& table =
+      *flatbuffers::GetRoot<fb::Bands>(&plan.constants[plan.steps[end]->params.offset()]);
+  const auto moved = [](const fb::Operand& operand, std::int32_t shift, const Access& access) {
+    return shifted(operand, shift, Extent::of<std::byte>(access.bytes));
+  };
+  for (std::uint32_t turn = 0; const Step& step : folded.turns) {
+    const fb::Band& band = at(table.bands(), table.order()->Get(turn++));
+    fb::StepT placed = *plan.steps[end - band.to_end()];
+    placed.output = moved(placed.output, band.output_shift(), step.output);
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+      if (const std::optional<Access>& input = step.inputs[i])
+        placed.inputs[i] = moved(placed.inputs[i], shift_of_input(band, i), *input);
+    }
+    follow(step, placed, memory);
+  }
+}
+
+// Follows the steps in `steps`. The body of a loop is followed twice: every later turn finds the
+// same labels as the second.
+void follow_all(const Program& program, const fb::PlanT& plan, Range steps, Memory& memory) {
+  for (std::uint32_t i = steps.begin; i < steps.end; ++i) {
+    const Step& begin = program.steps[i];
+    if (begin.folded) follow_bands(*begin.folded, plan, i, memory);
+    if (begin.to_end == 0) follow(begin, *plan.steps[i], memory);
+    if (begin.role != Step::Role::kBegin) continue;
+    Range body{i + 1, i + 1};
+    while (program.steps[body.end].role != Step::Role::kEnd ||
+           program.steps[body.end].output != begin.output)
+      ++body.end;
+    // If the body is skipped, what it would have written must hold the values from before it.
+    for (std::uint32_t j = body.begin; j < body.end; ++j) {
+      const Step& step = program.steps[j];
+      if (std::ranges::count(begin.kept, step.output.buffer, &Access::buffer) != 0)
+        memory.expect(plan.steps[j]->output, step.output, begin.name);
+    }
+    for (std::uint32_t turn = 0; turn < std::min(begin.most_turns, 2U); ++turn)
+      follow_all(program, plan, {body.begin, body.end + 1}, memory);
+    i = body.end;
+  }
+}
+
 }  // namespace
 
 void check_overwrites(const Program& program, const fb::PlanT& plan) {
@@ -84,15 +129,18 @@ void check_overwrites(const Program& program, const fb::PlanT& plan) {
     const Step& step = program.steps[i];
     for (std::size_t j = 0; j < step.inputs.size(); ++j) {
       const std::optional<Access>& input = step.inputs[j];
-      if (input && program.buffers[input->buffer].home == Buffer::Home::kState &&
-          !program.buffers[input->buffer].replaces)
-        memory.store(plan.steps[i]->inputs[j], *input);
+      if (!input) continue;
+      const Buffer& buffer = program.buffers[input->buffer];
+      if (buffer.home != Buffer::Home::kState || buffer.replaces) continue;
+      const Access whole{input->buffer, 0, buffer.bytes};
+      memory.store(shifted(plan.steps[i]->inputs[j], -static_cast<std::int32_t>(input->offset),
+                           Extent::of<std::byte>(whole.bytes)),
+                   whole);
     }
   }
   for (std::size_t i = 0; i < program.inputs.size(); ++i)
     memory.store(plan.inputs[i]->data, program.inputs[i].data);
-  for (std::size_t i = 0; i < program.steps.size(); ++i)
-    follow(program.steps[i], *plan.steps[i], memory);
+  follow_all(program, plan, {0, static_cast<std::uint32_t>(program.steps.size())}, memory);
 
   // If a run must keep its inputs, check that they are intact. Then mark them as junk, because the
   // caller may write new inputs before reading the outputs.

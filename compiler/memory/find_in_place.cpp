@@ -42,7 +42,7 @@ bool may_overwrite(const Step& step, const Access& bytes) {
         (*input != bytes || !step.footprint.inputs.at(i).may_be_output))
       return false;
   }
-  return bytes.bytes == step.output.bytes;
+  return bytes.bytes == step.output.bytes && std::ranges::count(step.kept, bytes) == 0;
 }
 
 }  // namespace
@@ -62,7 +62,8 @@ Aliases find_in_place(const Program& program, InPlace policy) {
   };
   for (std::size_t i = 0; i < program.steps.size(); ++i) {
     const Step& step = program.steps[i];
-    bool is_settled = step.is_band || !program.buffers[step.output.buffer].is_in_arena();
+    const Buffer& output = program.buffers[step.output.buffer];
+    bool is_settled = step.is_band || !output.is_in_arena() || output.is_carried;
     step.for_each_input([&](const Access& input) {
       if (is_settled || !program.buffers[input.buffer].is_in_arena() || !may_overwrite(step, input))
         return;

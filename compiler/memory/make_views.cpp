@@ -49,10 +49,13 @@ class Viewer {
     from = aliases_.resolve(from);
     // Keep the copy if some bytes of the destination buffer are written twice, as padding does.
     // Also keep a copy to or from the state, because a state's value does not last for the whole
-    // run.
+    // run, and likewise for a value that a repeat carries.
     const Buffer& target = program_.buffers[to.buffer];
-    if (written_bytes_[to.buffer] != target.bytes || target.home == Buffer::Home::kState ||
-        program_.buffers[from.buffer].home == Buffer::Home::kState)
+    const auto changes = [](const Buffer& buffer) {
+      return buffer.home == Buffer::Home::kState || buffer.is_carried;
+    };
+    if (written_bytes_[to.buffer] != target.bytes || changes(target) ||
+        changes(program_.buffers[from.buffer]))
       return false;
     const bool keeps_words = to.offset % word_bytes_ == 0 && to.bytes % word_bytes_ == 0;
     return move(to, from) || (keeps_words && move(from, to));
@@ -112,6 +115,7 @@ void make_views(Program& program, std::size_t word_bytes) {
   const auto resolve = [&](Access& access) { access = viewer.aliases().resolve(access); };
   for (Step& step : program.steps) {
     resolve(step.output);
+    std::ranges::for_each(step.kept, resolve);
     for (std::optional<Access>& input : step.inputs) {
       if (input) resolve(*input);
     }

@@ -34,6 +34,7 @@ std::vector<std::set<std::size_t>> find_prerequisites(const Program& program) {
   std::vector<ByteMap<std::size_t>> writers(program.buffers.size());
   std::vector<Indices> readers(program.buffers.size());
   std::optional<std::size_t> last_to_fail;
+  std::optional<std::size_t> last_end;
   for (std::size_t i = 0; i < program.steps.size(); ++i) {
     const Step& step = program.steps[i];
     const auto follow_writers = [&](const Access& access) {
@@ -48,8 +49,17 @@ std::vector<std::set<std::size_t>> find_prerequisites(const Program& program) {
     // step that can fail. Steps that can fail also keep their order among themselves.
     const std::optional<std::size_t> replaced = program.buffers[step.output.buffer].replaces;
     if (replaced) before[i].insert(readers[*replaced].begin(), readers[*replaced].end());
-    if (last_to_fail && (replaced || step.can_fail)) before[i].insert(*last_to_fail);
-    if (step.can_fail) last_to_fail = i;
+    if (last_to_fail && (replaced || step.may_end_run())) before[i].insert(*last_to_fail);
+    if (step.may_end_run()) last_to_fail = i;
+    if (const std::size_t output = step.output.buffer; program.buffers[output].is_carried)
+      before[i].insert(readers[output].begin(), readers[output].end());
+    // No step crosses either end of a repeat.
+    if (last_end) before[i].insert(*last_end);
+    if (step.role != Step::Role::kPlain) {
+      for (std::size_t earlier = last_end.value_or(0); earlier < i; ++earlier)
+        before[i].insert(earlier);
+      last_end = i;
+    }
     step.for_each_input([&](const Access& input) { readers[input.buffer].push_back(i); });
   }
   return before;

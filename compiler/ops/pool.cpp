@@ -8,6 +8,7 @@
 
 #include "compiler/ir/parallel_axes.h"
 #include "compiler/ops/accumulate.h"
+#include "compiler/ops/bounded.h"
 #include "compiler/ops/functions.h"
 #include "compiler/ops/int16_layers.h"
 #include "compiler/ops/integer_result.h"
@@ -54,6 +55,8 @@ std::string_view function_for(fb::Fold fold) {
 
 Value pool(Value x, op::Pool pool, bool rounds_up) {
   check_image(x);
+  require(!rounds_up || (extents_of(x)[1].is_constant() && extents_of(x)[2].is_constant()),
+          "it rounds its size up along an axis whose length varies, which is not supported");
   check_window(pool.window);
   const bool is_quantized = x->element() == Type::kInt8 || x->element() == Type::kInt16;
   require(x->element() == Type::kFloat32 ||

@@ -93,8 +93,12 @@ void op::Scatter::lower(Lowering& to, const Node& node) const {
                       .wraps = wraps};
   params.count = narrow(node.inputs[2]->count()) / (params.outer * params.inner);
   for (std::size_t i = 0; i < depth; ++i) params.extents.push_back(narrow(shape[axis + i]));
+  Operands inputs = to.inputs_of(node);
+  inputs.resize(3);
   Step& step = to.add_step(node, scatter_kernel(combine, node.element()), serialize_params(params),
-                           to.inputs_of(node), combine.precision);
+                           std::move(inputs), combine.precision);
+  step.is_vetted = node.inputs.size() > 3;
+  if (step.is_vetted) step.kept = {to.access(node.inputs[3])};
   takes_indices(step, std::ranges::min(params.extents));
 }
 

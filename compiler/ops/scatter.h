@@ -11,7 +11,8 @@ namespace op {
 
 // Gives a copy of a table with some entries updated. Inputs: the table, int64 indices, and updates.
 // Each update uses `depth` coordinates to index the table's axes from `axis` onwards. `per_element`
-// and `wraps` mean the same as in `op::Gather`.
+// and `wraps` mean the same as in `op::Gather`. An optional fourth input is a gather with the same
+// indices, which fails first if they are bad.
 struct Scatter {
   std::size_t axis = 0;
   std::size_t depth = 1;

@@ -30,6 +30,8 @@ void pad_to_same(Sweep& sweep, std::int64_t extent, bool extra_first) {
   const std::int64_t total = std::max<std::int64_t>(reach - extent, 0);
   sweep.before = extra_first ? total - total / 2 : total / 2;
   sweep.after = total - sweep.before;
+  if (sweep.stride > 1)
+    sweep.same = extra_first ? Sweep::Same::kExtraBefore : Sweep::Same::kExtraAfter;
 }
 
 std::int64_t count_outputs(const Sweep& sweep, std::int64_t extent, bool rounds_up) {

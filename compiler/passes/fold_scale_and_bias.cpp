@@ -3,6 +3,7 @@
 //   conv(x, w, b) * s + t  ->  conv(x, w * s, b * s + t)
 #include <algorithm>
 
+#include <cmath>
 #include "compiler/ops/ops.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/producer.h"
@@ -27,6 +28,36 @@ Value per_channel(Value constant, Value user, Value product) {
   return fits ? reshape(constant, {channels}) : nullptr;
 }
 
+// Scales the first operand of a product of two activations instead of its result, if that is much
+// smaller, as an attention's queries are. Returns null otherwise.
+Value scale_operand(Value node, Value product, Value factor) {
+  const double number = uniform_value(factor).value_or(0);
+  const double size = std::abs(number);
+  const bool shrinks =
+      node->is(fn::kMul) ? size >= 0x1p-8 && size <= 1 : size >= 1 && size <= 0x1p8;
+  if (!product->is<op::Matmul>() || product->inputs.size() != 2 ||
+      product->inputs[0]->element() != Type::kFloat32 || !shrinks ||
+      product->count() < std::max<std::int64_t>(4 * product->inputs[0]->count(), 1 << 14))
+    return nullptr;
+  const Value scaled = elementwise(node->as<op::Elementwise>()->function,
+                                   {product->inputs[0], scalar(factor, number)});
+  return reshape(node->graph->add(product->op, {scaled, product->inputs[1]}, product->type),
+                 node->shape());
+}
+
+// Makes `addend`, one computed number for each column, the bias of a product that has none. That is
+// how an attention's mask is added. Returns null if `node` is anything else.
+Value add_as_bias(Value node, Value product, Value addend) {
+  const std::int64_t columns = product->shape().back();
+  if (!node->is(fn::kAdd) || !product->is<op::Matmul>() || product->inputs.size() != 2 ||
+      product->inputs[1]->is_constant() || product->inputs[0]->element() != Type::kFloat32 ||
+      node->count() != product->count() || node->count() == columns || addend->rank() == 0 ||
+      addend->shape().back() != columns || addend->count() != columns)
+    return nullptr;
+  const Values inputs{product->inputs[0], product->inputs[1], reshape(addend, {columns})};
+  return reshape(node->graph->add(product->op, inputs, product->type), node->shape());
+}
+
 // Folds the elementwise `node` into the product that is its input number `side`, if the other input
 // is a per-channel constant. Returns null if it cannot.
 Value fold(Value node, std::size_t side) {
@@ -35,16 +66,17 @@ Value fold(Value node, std::size_t side) {
       product != nullptr ? product->op->weight_channel_axis() : std::nullopt;
   if (!axis || *product->op->fused_activation() != Activation{}) return nullptr;
   const Value operand = per_channel(node->inputs[1 - side], node, product);
-  if (operand == nullptr) return nullptr;
+  if (operand == nullptr) return add_as_bias(node, product, node->inputs[1 - side]);
 
   const Function& function = node->as<op::Elementwise>()->function;
   Values inputs = product->inputs;
   const bool has_bias = inputs.size() > 2;
   if (has_bias && !inputs[2]->is_constant()) return nullptr;
   if (function == fn::kMul || function == fn::kDiv) {
+    if (!inputs[1]->is_constant()) return scale_operand(node, product, operand);
     // Scaled weights would no longer fit the narrow type that the file has them in.
     const std::optional<Filters> filters = Filters::of(*product);
-    if (!inputs[1]->is_constant() || (filters && find_exact_codes(*filters))) return nullptr;
+    if (filters && find_exact_codes(*filters)) return nullptr;
     Shape along_channels(*axis, 1);
     along_channels[0] = operand->count();
     inputs[1] = elementwise(function, {inputs[1], reshape(operand, along_channels)});

@@ -25,6 +25,7 @@ std::span<const Pass> all_passes() {
       {kFuse, "fuse_residuals", fuse_residuals},
       {kFuse, "fuse_activations", fuse_activations},
       {kFuse, "shrink_repeated_constants", shrink_repeated_constants},
+      {kFuse, "vet_state_scatters", vet_state_scatters},
       {kTune, "pad_channels", pad_channels,
        [](const Target& target, bool /*for_shaders*/) { return !target.is_bare_metal(); }},
       {kTune, "fuse_chains", fuse_chains,

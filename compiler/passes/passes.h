@@ -98,6 +98,9 @@ void fuse_residuals(Graph& graph);
 // Replaces a large constant that repeats itself along some axes with one copy and a broadcast.
 void shrink_repeated_constants(Graph& graph);
 
+// Checks the indices of a scatter into state beforehand, so that it can run in place.
+void vet_state_scatters(Graph& graph);
+
 // Pads the input channels of an int8 convolution to a multiple of four, if its SIMD variant would
 // otherwise need many more taps.
 void pad_channels(Graph& graph);

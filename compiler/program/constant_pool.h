@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <algorithm>
 #include "format/plan_generated.h"
 #include "host/target.h"
 
@@ -17,6 +18,9 @@ class ConstantPool {
   ConstantPool(std::vector<std::uint8_t>& constants, const Target& target)
       : constants_(constants), target_(target) {}
 
+  void reserve(std::size_t more) {
+    constants_.reserve(std::min<std::size_t>(constants_.size() + more, INT32_MAX));
+  }
   fb::Operand add(std::span<const std::byte> bytes);
 
  private:

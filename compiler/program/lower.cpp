@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "compiler/ir/refusals.h"
 #include "compiler/program/lowering.h"
+#include "compiler/program/repeats.h"
 #include "compiler/program/state.h"
 
 namespace ingot {
@@ -17,9 +17,10 @@ void remove_unread_steps(Program& program, const std::vector<StateUpdate>& updat
   for (const ProgramPort& port : program.outputs) is_read[port.data.buffer] = true;
   for (const StateUpdate& update : updates) is_read[update.next.buffer] = true;
   for (auto step = program.steps.rbegin(); step != program.steps.rend(); ++step) {
-    for (const std::optional<Access>& input : step->inputs) {
-      if (input && is_read[step->output.buffer]) is_read[input->buffer] = true;
-    }
+    const std::size_t output = step->output.buffer;
+    if (step->is_check || program.buffers[output].is_carried) is_read[output] = true;
+    if (is_read[output])
+      step->for_each_input([&](const Access& input) { is_read[input.buffer] = true; });
   }
   std::erase_if(program.steps, [&](const Step& step) { return !is_read[step.output.buffer]; });
 }
@@ -29,8 +30,8 @@ std::vector<ProgramPort> lower_ports(Lowering& lowering, const std::vector<Graph
   for (const GraphPort& port : ports) {
     require(port.value->rank() <= kMaxRank, "'{}' has {} axes; inputs and outputs may have {}",
             port.name, port.value->rank(), kMaxRank);
-    lowered.push_back(
-        {port.name, port.alias, port.value->type, lowering.access(port.value), port.labels});
+    lowered.push_back({port.name, port.alias, port.value->type, lowering.access(port.value),
+                       port.labels, port.lengths, port.range});
   }
   return lowered;
 }
@@ -39,11 +40,8 @@ std::vector<ProgramPort> lower_ports(Lowering& lowering, const std::vector<Graph
 
 Program lower(const Graph& graph, const Target& target, const LowerOptions& options) {
   Lowering lowering(target, options);
-  Refusals refusals;
   const Values nodes = graph.live_nodes();
-  for (const Value node : nodes)
-    refusals.attempt("node", node->name, [&] { lowering.lower(*node); });
-  refusals.throw_if_any();
+  lower_nodes(lowering, graph, nodes);
   Program& program = lowering.program();
   program.inputs = lower_ports(lowering, graph.inputs());
   program.outputs = lower_ports(lowering, graph.outputs());
@@ -54,6 +52,7 @@ Program lower(const Graph& graph, const Target& target, const LowerOptions& opti
     Buffer& buffer = program.buffers[updates.back().state.buffer];
     buffer.home = Buffer::Home::kState;
     buffer.initial = state.initial;
+    buffer.key = state.key;
   }
   remove_unread_steps(program, updates);
   update_state(program, std::move(updates));

@@ -13,13 +13,14 @@
 #include "compiler/ir/source.h"
 #include "compiler/ir/tensor_type.h"
 #include "compiler/program/rows.h"
+#include "kernels/control/control_generated.h"
 #include "runtime/fingerprint.h"
 
 namespace ingot {
 
 struct Buffer {
   // The memory region of a buffer that is not a constant. The caller owns external memory.
-  enum class Home : std::uint8_t { kArena, kState, kExternal };
+  enum class Home : std::uint8_t { kArena, kState, kExternal, kCursor };
 
   Type type;
   std::size_t bytes;
@@ -31,6 +32,11 @@ struct Buffer {
   // For a buffer that holds state at the end of a run: the index of the old state's buffer, whose
   // memory it takes over.
   std::optional<std::size_t> replaces;
+  // For a buffer that holds state at the start of a run: its `GraphState::key`.
+  std::string key;
+  // Whether the buffer holds a repeat's counter or a value that its turns hand on. Several steps
+  // then write it in turn, so it is never stored inside another buffer or cut into bands.
+  bool is_carried = false;
 
   bool is_in_arena() const { return !constant && home == Home::kArena; }
 };
@@ -63,7 +69,12 @@ struct Edges {
   std::size_t inputs = 1;
 };
 
+struct FoldedBands;
+
 struct Step {
+  // The steps between the two ends of a repeat are its body. Repeats nest.
+  enum class Role : std::uint8_t { kPlain, kBegin, kEnd };
+
   std::string name;
   const Kernel* kernel;
   Bytes params;
@@ -89,13 +100,36 @@ struct Step {
   // `result` is null for intermediate data, such as running totals or rows moved in a line buffer.
   std::shared_ptr<const StepResult> result;
   std::size_t result_offset = 0;
+  Role role = Role::kPlain;
+  // For the two ends of a repeat, its most turns.
+  std::uint32_t most_turns = 0;
+  // As `fb::Step::to_end`, for a step in a repeat of bands. The step that ends it has `folded`.
+  std::uint8_t to_end = 0;
+  std::shared_ptr<const FoldedBands> folded;
+  // Bytes that count as read, although the kernel does not read them. The end of a loop keeps alive
+  // in this way what the next turn needs.
+  std::vector<Access> kept;
+  // Whether the step runs even if nothing reads its output.
+  bool is_check = false;
+  // Whether an earlier step fails whenever this one would.
+  bool is_vetted = false;
 
+  bool may_end_run() const { return can_fail && !is_vetted; }
+  // Visits the inputs and `kept`.
   template <typename Visit>
   void for_each_input(Visit visit) const {
     for (const std::optional<Access>& input : inputs) {
       if (input) visit(*input);
     }
+    for (const Access& access : kept) visit(access);
   }
+};
+
+struct FoldedBands {
+  // The step that each turn stands for.
+  std::vector<Step> turns;
+  // The repeat's table, in which each band's `params` is still an index into `turns`.
+  fb::BandsT table;
 };
 
 struct LowerOptions {
@@ -113,6 +147,9 @@ struct ProgramPort {
   TensorType type;
   Access data;
   std::vector<std::string> labels;
+  // As in `GraphPort`.
+  std::vector<std::uint8_t> lengths;
+  std::optional<std::pair<std::int64_t, std::int64_t>> range;
 };
 
 struct Program {
@@ -144,7 +181,11 @@ struct Program {
   bool is_whole(const Access& access) const { return access.bytes == buffers[access.buffer].bytes; }
 };
 
-// Returns a step that copies the bytes of `from` to `to`, which must have the same size.
+// Returns a step that copies the bytes of `from` to `to`, which must have the same size. If `from`
+// has only one element, the step fills `to` with it.
 Step copy_step(std::string name, const Program& program, Access from, Access to);
+
+// Returns, for each step, the most times that a run executes it.
+std::vector<Count> count_turns(const Program& program);
 
 }  // namespace ingot

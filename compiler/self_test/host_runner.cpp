@@ -7,6 +7,7 @@
 
 #include "compiler/self_test/noise.h"
 #include "format/schema.h"
+#include "kernels/control/cursor.h"
 
 namespace ingot {
 namespace {
@@ -67,17 +68,32 @@ Status HostRunner::run(std::uint32_t step, Perturbation* perturbation) {
     return run_perturbed(step, *perturbation);
   if (precision != Precision::kMoves || exact_.isa() == Isa::kPortable)
     return portable_.run_steps({step, step + 1});
+  std::ranges::copy(portable_.read(cursor_operand()), exact_.write(cursor_operand()).begin());
   const Status status = exact_.run_steps({step, step + 1});
+  std::ranges::copy(exact_.read(cursor_operand()), portable_.write(cursor_operand()).begin());
   // Clear the scratch, because what a SIMD kernel leaves in it depends on the host's CPU.
   if (const fb::Operand* scratch = at(exact_.plan().root().steps(), step).scratch())
     std::ranges::fill(exact_.write(*scratch), std::byte{0});
   return status;
 }
 
+HostRunner::Turn HostRunner::find_turn(std::uint32_t index) const {
+  const Step& step = program_.steps[index];
+  if (step.to_end == 0) return {step};
+  const FoldedBands& folded = *program_.steps[index + step.to_end].folded;
+  const std::uint32_t turn = turn_at(portable_.read(cursor_operand()).data());
+  const fb::Band& band = folded.table.bands[folded.table.order.at(turn)];
+  return band.to_end() == step.to_end ? Turn{folded.turns[turn], band} : Turn{step};
+}
+
 Status HostRunner::run_perturbed(std::uint32_t step, Perturbation& perturbation) {
-  const std::vector<std::optional<Access>>& inputs = program_.steps[step].inputs;
   const fb::Step& placed = at(portable_.plan().root().steps(), step);
-  const std::span<std::byte> output = portable_.write(*placed.output());
+  const auto [own, band] = find_turn(step);
+  const std::vector<std::optional<Access>>& inputs = own.inputs;
+  const auto bytes_of = [&](const fb::Operand& operand, std::int32_t shift, const Access& access) {
+    return portable_.write(shifted(operand, shift, Extent::of<std::byte>(access.bytes)));
+  };
+  const std::span<std::byte> output = bytes_of(*placed.output(), band.output_shift(), own.output);
   std::array<std::span<std::byte>, kMaxInputs> to_restore;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const std::optional<Access>& input = inputs[i];
@@ -85,7 +101,8 @@ Status HostRunner::run_perturbed(std::uint32_t step, Perturbation& perturbation)
         program_.buffers[input->buffer].type != Type::kFloat32 ||
         (perturbation.has_moved_earlier_steps && holds_rounded_[input->buffer]))
       continue;
-    const std::span<std::byte> floats = portable_.write(at(placed.inputs(), i));
+    const std::span<std::byte> floats =
+        bytes_of(at(placed.inputs(), i), shift_of_input(band, i), *input);
     if (floats.data() != output.data()) {
       to_restore[i] = floats;
       saved_inputs_[i].assign(floats.begin(), floats.end());

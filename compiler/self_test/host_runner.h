@@ -48,6 +48,13 @@ class HostRunner {
   Status run(std::uint32_t step, Perturbation* perturbation = nullptr);
 
  private:
+  // What a step would do if it ran now, which varies in a repeat of bands.
+  struct Turn {
+    const Step& step;
+    fb::Band band;
+  };
+
+  Turn find_turn(std::uint32_t index) const;
   Runner create(const Plan& plan, Isa isa);
   Status run_perturbed(std::uint32_t step, Perturbation& perturbation);
 

@@ -124,7 +124,7 @@ class Prober {
         if (!probe) probe = find_best(trial, i, all_operands_of(step), 1);
         is_settled_[i] = probe.has_value();
         if (probe) probes_.push_back(std::move(*probe));
-        is_exact = is_settled_[i] && step.precision == Precision::kMoves;
+        is_exact = is_settled_[i] && step.precision == Precision::kMoves && step.to_end == 0;
         // The failed attempts have written to the host's arena, and the device will not repeat
         // those writes. So no buffer's contents are known any more.
         if (!is_settled_[i]) std::ranges::fill(contents, Contents::kUnknown);

@@ -58,6 +58,13 @@ std::vector<Suggestion> suggest_inputs(const Graph& graph) {
   std::vector<Suggestion> suggestions;
   suggestions.reserve(graph.inputs().size());
   for (const GraphPort& port : graph.inputs()) {
+    if (port.range) {
+      // A length is at its longest in the first run, and at its shortest in the later ones.
+      const auto [least, most] = *port.range;
+      suggestions.push_back({{.low = static_cast<std::int32_t>(least)},
+                             to_bytes(std::vector{static_cast<std::int32_t>(most)})});
+      continue;
+    }
     const InputUse use = find_use(nodes, port.value);
     suggestions.push_back(
         {suggest(port.value->element(), use), use.values ? use.values->bytes : Bytes()});

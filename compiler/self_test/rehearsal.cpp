@@ -21,6 +21,9 @@ struct Observation {
   Sketch sketch;
   // The digest of a float result. Only the reference run computes it.
   FloatDigest digest;
+  // A hash of the steps that had run by then, which tells whether two runs took the same way.
+  std::uint32_t path = 0;
+  bool is_reached = true;
 };
 
 // The record of one or more consecutive runs of the plan, starting from its initial state. All of
@@ -52,11 +55,13 @@ class RunRecorder {
     Runner& runner = host_.runner();
     result_.status = run(write_inputs, 0, /*is_observed=*/true);
     result_.has_second_run =
-        result_.status && runner.plan().state_bytes() != 0 && run(write_inputs, 1, true);
+        result_.status && (runner.plan().state_bytes() != 0 || runner.plan().length_count() != 0) &&
+        run(write_inputs, 1, true);
     if (!result_.has_second_run) return std::move(result_);
     for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
       if (writes_state(program_, program_.steps[i])) observe_step(i);
     }
+    if (runner.plan().state_bytes() == 0) return std::move(result_);
     const std::uint32_t second = digest_outputs_and_state(runner);
     stream(write_inputs);
     runner.reset();
@@ -88,12 +93,27 @@ class RunRecorder {
     write_inputs(host_.runner(), number);
     std::optional<Perturbation> perturbation = perturbation_;
     if (perturbation && number != 0) perturbation->dice = Random(perturbation->dice.next());
-    for (std::uint32_t i = 0; i < program_.steps.size(); ++i) {
-      if (number == 0 && !perturbation) sample_inputs(i);
-      if (const Status status = host_.run(i, perturbation ? &*perturbation : nullptr); !status)
-        return status;
-      if (is_observed) observe_step(i);
+    const bool takes_samples = number == 0 && !perturbation;
+    if (takes_samples) {
+      for (const Step& step : program_.steps) result_.samples.emplace_back(step.inputs.size());
     }
+    // Each step is observed the first time that it runs, or else when the run has passed it by.
+    std::size_t seen = 0;
+    const auto pass_by = [&](std::size_t end) {
+      for (; is_observed && seen < end; ++seen)
+        result_.observations.push_back(
+            {.runs = program_.steps[seen].written, .path = path_, .is_reached = false});
+    };
+    for (std::uint32_t i = 0; i < program_.steps.size();) {
+      if (i > seen && i > seen + program_.steps[seen].to_end) pass_by(i);
+      if (takes_samples && seen == i) sample_inputs(i);
+      const Status status = host_.run(i, perturbation ? &*perturbation : nullptr);
+      if (!status) return status;
+      path_ = 1'000'003 * path_ + i;
+      if (is_observed && seen == i) observe_step(static_cast<std::uint32_t>(seen++));
+      i = status.step != Status::kNoStep ? status.step : i + 1;
+    }
+    pass_by(program_.steps.size());
     if (is_observed) observe_outputs();
     return {};
   }
@@ -101,7 +121,7 @@ class RunRecorder {
   void sample_inputs(std::uint32_t index) {
     const Step& step = program_.steps[index];
     const fb::Step& placed = at(host_.runner().plan().root().steps(), index);
-    std::vector<Sample>& samples = result_.samples.emplace_back(step.inputs.size());
+    std::vector<Sample>& samples = result_.samples[index];
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {
       const std::optional<Access>& input = step.inputs[i];
       if (!input || program_.buffers[input->buffer].constant) continue;
@@ -112,6 +132,7 @@ class RunRecorder {
 
   void observe(std::span<const std::byte> bytes, StridedBytes runs, Type type) {
     Observation& seen = result_.observations.emplace_back(runs, type == Type::kFloat32);
+    seen.path = path_;
     if (!perturbation_ || !seen.is_float) seen.hash = digest_bytes(bytes, runs);
     if (!seen.is_float) return;
     seen.sketch = Sketch(bytes, runs);
@@ -134,6 +155,7 @@ class RunRecorder {
   const Program& program_;
   std::optional<Perturbation> perturbation_;
   RunRecord result_;
+  std::uint32_t path_ = 0;
 };
 
 // Returns the number of perturbed runs: usually four, or none if no step rounds. They come in pairs
@@ -193,6 +215,8 @@ class Fingerprinter {
     double distance = 0;
     for (const RunRecord& record : perturbed_) {
       const Observation& other = record.observations[next_];
+      has_forked_ |= other.path != seen.path;
+      if (has_forked_ || !seen.is_reached) continue;
       is_stable &=
           seen.is_float ? seen.sketch.has_same_nonfinite(other.sketch) : seen.hash == other.hash;
       distance = std::max(distance, seen.sketch.distance_to(other.sketch));
@@ -201,8 +225,9 @@ class Fingerprinter {
     fb::FingerprintT print{.check = fb::Check::Unchecked,
                            .run_bytes = seen.runs.run_bytes,
                            .stride_bytes = seen.runs.stride_bytes};
-    if (!is_stable) trust = Trust::kUnknown;
-    if (trust == Trust::kUnknown) return print;
+    if (!is_stable || has_forked_) trust = Trust::kUnknown;
+    if (!seen.is_reached && !has_forked_) trust = Trust::kSameBits;
+    if (trust == Trust::kUnknown || !seen.is_reached) return print;
     if (trust == Trust::kSameBits || !seen.is_float) {
       trust = Trust::kSameBits;
       print.check = fb::Check::Bytes;
@@ -224,15 +249,21 @@ class Fingerprinter {
     return print;
   }
 
+  // Leaves all later results unchecked, because another machine may take another way from here.
+  void fork() { has_forked_ = true; }
+  bool is_next_reached() const { return reference_.observations[next_].is_reached; }
+
  private:
   const RunRecord& reference_;
   const std::vector<RunRecord>& perturbed_;
   std::size_t next_ = 0;
+  bool has_forked_ = false;
 };
 
 struct RunPrints {
   std::vector<fb::FingerprintT> steps;
   std::vector<fb::FingerprintT> outputs;
+  std::size_t skipped_steps = 0;
 };
 
 // Returns the fingerprints of one run's steps and outputs. `trust_in` has an entry for each buffer,
@@ -241,12 +272,22 @@ struct RunPrints {
 RunPrints fingerprint_run(const Program& program, Fingerprinter& prints,
                           std::vector<Trust>& trust_in) {
   RunPrints run;
+  std::vector<const Step*> open;
   for (const Step& step : program.steps) {
     Trust trust = step.precision == Precision::kMoves ? Trust::kSameBits : Trust::kNearby;
-    step.for_each_input(
-        [&](const Access& input) { trust = std::max(trust, trust_in[input.buffer]); });
+    for (const std::optional<Access>& input : step.inputs)
+      trust = std::max(trust, input ? trust_in[input->buffer] : Trust::kSameBits);
+    run.skipped_steps += prints.is_next_reached() ? 0U : 1U;
     run.steps.push_back(prints.next(trust));
     trust_in[step.output.buffer] = std::max(trust_in[step.output.buffer], trust);
+    if (step.role != Step::Role::kPlain && trust == Trust::kUnknown) prints.fork();
+    if (step.role == Step::Role::kBegin) open.push_back(&step);
+    if (step.role != Step::Role::kEnd) continue;
+    // Later turns may spread the least trusted value of a loop to all the others.
+    const std::span<const Step> body(open.back(), step.most_turns > 1 ? &step : open.back());
+    for (const Step& inner : body) trust = std::max(trust, trust_in[inner.output.buffer]);
+    for (const Step& inner : body) trust_in[inner.output.buffer] = trust;
+    open.pop_back();
   }
   for (const ProgramPort& port : program.outputs)
     run.outputs.push_back(prints.next(trust_in[port.data.buffer]));
@@ -278,6 +319,7 @@ Rehearsal rehearse(const Plan& plan, const Program& program, const WriteInputs& 
   result.outputs = std::move(first.outputs);
   result.unchecked_steps = static_cast<std::size_t>(
       std::ranges::count(result.steps, fb::Check::Unchecked, &fb::FingerprintT::check));
+  result.skipped_steps = first.skipped_steps;
   result.has_nonfinite_output = std::ranges::any_of(result.outputs, has_nonfinite);
   if (!reference.has_second_run) return result;
 

@@ -22,7 +22,7 @@ struct Rehearsal {
   // `Status`, it converts to true on success.
   Status status;
   // The next six members become the fields of the same names in `fb::SelfTest`. `second_run` is
-  // empty if the plan has no state, or if the second run fails on this input.
+  // empty if the plan has neither state nor lengths, or if the second run fails on this input.
   std::vector<fb::FingerprintT> steps;
   std::vector<fb::FingerprintT> outputs;
   std::vector<fb::FingerprintT> second_run;
@@ -33,6 +33,8 @@ struct Rehearsal {
   // `samples[step][input]` summarises the values of that input in the reference run.
   std::vector<std::vector<Sample>> samples;
   std::size_t unchecked_steps = 0;
+  // How many of the unchecked steps are in branches that the run did not take.
+  std::size_t skipped_steps = 0;
   // Whether an output contains NaN or an infinity, which would hide errors from the self-test.
   bool has_nonfinite_output = false;
 };

@@ -12,6 +12,7 @@
 #include "format/write.h"
 #include "host/describe.h"
 #include "host/error.h"
+#include "host/lengths.h"
 #include "kernels/catalog/catalog.h"
 
 namespace ingot {
@@ -29,7 +30,7 @@ struct Attempt {
   auto flaws(const Plan& plan) const {
     return std::tuple(
         !rehearsal.status, rehearsal.has_nonfinite_output, hides_state(plan),
-        rehearsal.unchecked_steps,
+        rehearsal.unchecked_steps - rehearsal.skipped_steps,
         std::ranges::count(rehearsal.second_run, fb::Check::Unchecked, &fb::FingerprintT::check));
   }
   bool is_perfect(const Plan& plan) const {
@@ -53,10 +54,11 @@ Attempt try_inputs(const Plan& plan, const Program& program, const std::vector<S
   attempt.rehearsal = rehearse(plan, program, [&](Runner& runner, std::uint32_t run) {
     Random random(seed + run);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (!inputs[i].data.empty() && (run == 0 || inputs[i].range.spread == 0)) {
+      if (!inputs[i].data.empty() &&
+          (run == 0 || (inputs[i].range.low == 0 && inputs[i].range.spread == 0))) {
         std::ranges::copy(inputs[i].data, runner.input_bytes(i).begin());
       } else {
-        fill_random(runner.input_bytes(i), plan.input(i).type, inputs[i].range, random);
+        fill_random(runner.input_bytes(i), program.inputs[i].type.element, inputs[i].range, random);
       }
     }
   });
@@ -66,6 +68,7 @@ Attempt try_inputs(const Plan& plan, const Program& program, const std::vector<S
 Attempt try_seed(const Plan& plan, const Program& program, std::vector<Suggestion> inputs,
                  int narrowing, std::uint32_t seed) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (program.inputs[i].range) continue;
     ValueRange& range = inputs[i].range;
     range = inputs[i].data.empty() ? narrowed(range, plan.input(i).type, narrowing) : ValueRange();
   }
@@ -97,19 +100,34 @@ Attempt search(const Plan& plan, const Program& program, const std::vector<Sugge
   return best;
 }
 
+// Pads the bounded ones among `tensors` to their ports' sizes, and appends their lengths.
+std::vector<Tensor> at_full_size(const Plan& plan, std::vector<Tensor> tensors) {
+  for (const std::uint32_t length : lengths_of(plan, tensors))
+    tensors.push_back(Tensor::of<std::int32_t>({}, {static_cast<std::int32_t>(length)}));
+  for (std::size_t i = 0; i < plan.input_count(); ++i) {
+    const TensorInfo port = plan.input(i);
+    if (port.lengths.empty()) continue;
+    tensors[i].shape.assign(port.shape.begin(), port.shape.end());
+    tensors[i].bytes.resize(port.bytes);
+  }
+  return tensors;
+}
+
 // Rehearses the plan on the user's test data, `tensors`. The runs after the first get random inputs
 // if the model accepts them, because repeating the same input may leave the state unchanged.
-Attempt use_inputs(const Plan& plan, const Program& program, const std::vector<Tensor>& tensors,
+Attempt use_inputs(const Plan& plan, const Program& program, std::vector<Tensor> tensors,
                    std::vector<Suggestion> inputs, ConstantPool constants) {
   require(tensors.size() == plan.input_count(), "the test data has {} inputs, and the plan {}",
           tensors.size(), plan.input_count());
+  if (plan.length_count() != 0) tensors = at_full_size(plan, std::move(tensors));
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const TensorType& type = program.inputs[i].type;
     require(tensors[i].type == type.element && tensors[i].shape == type.shape,
             "the test data for input '{}' is {} {}, but the input is {} {}", program.inputs[i].name,
             to_string(tensors[i].type), to_string(tensors[i].shape), to_string(type.element),
             to_string(type.shape));
-    if (plan.state_bytes() == 0 || !inputs[i].data.empty()) inputs[i].range = {};
+    if (i < plan.input_count() && (plan.state_bytes() == 0 || !inputs[i].data.empty()))
+      inputs[i].range = {};
     inputs[i].data = tensors[i].bytes;
   }
   Attempt attempt = try_inputs(plan, program, inputs, 0);
@@ -138,9 +156,13 @@ std::vector<std::unique_ptr<fb::FingerprintT>> boxed(const std::vector<fb::Finge
 // on an element than on a multiply-accumulate, so each element counts as 16 operations.
 void check_self_test_work(const Program& program, std::uint64_t most) {
   Count work;
-  for (const Step& step : program.steps) {
-    const bool multiplies = entry_of(*step.kernel).group.work_is_products;
-    work = work + step.footprint.work * (multiplies ? 1 : 16);
+  const std::vector<Count> turns = count_turns(program);
+  for (std::size_t i = 0; const Step& step : program.steps) {
+    for (const Step& turn : step.folded ? std::span(step.folded->turns) : std::span(&step, 1)) {
+      const bool multiplies = entry_of(*turn.kernel).group.work_is_products;
+      work = work + turn.footprint.work * (multiplies ? 1 : 16) * turns[i];
+    }
+    ++i;
   }
   require(work.value() <= most,
           "its self-test takes {} operations to make, and a model of this size may take {}; give "

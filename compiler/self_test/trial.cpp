@@ -87,7 +87,7 @@ Trial::Trial(HostRunner& host, std::uint32_t step, std::uint32_t turns)
     return overlap(input, *placed_.output());
   };
   if (std::ranges::any_of(span_of(placed_.inputs()), is_overwritten))
-    overwritten_ = to_bytes(host.runner().step_bytes(step));
+    overwritten_ = to_bytes(host.runner().read(*placed_.output()));
 }
 
 template <typename Visit>
@@ -97,6 +97,7 @@ bool Trial::run_turns(const Recipe& recipe, std::uint32_t seed, Perturbation* pe
   std::ranges::copy(overwritten_, runner.write(*placed_.output()).begin());
   Random random(seed);
   for (std::uint32_t turn = 0; turn < turns_; ++turn) {
+    rewind_bands(runner);
     for (const OperandFill& fill : recipe)
       expect(make_fill(runner, placed_, fill.placed_at(0), fill.values, random));
     if (!host_.run(index_, perturbation)) return false;

@@ -155,7 +155,7 @@ Compiled without_reuse(Graph& graph, const Target& target) {
     placement.offsets.push_back(placement.arena_bytes);
     if (buffer.is_in_arena()) placement.arena_bytes += round_up(buffer.bytes, kAlignment);
   }
-  return {serialize_plan(assemble(program, placement, target))};
+  return {serialize_plan(assemble_alone(program, placement, target))};
 }
 
 // Returns whether every step's self-test fingerprint covers some of the step's output. A
@@ -223,8 +223,8 @@ Value wide_in_the_middle(const Values& x) {
 TEST_CASE("a budget is met by the fewest bands, or refused with the least that can be") {
   const std::vector<Tensor> input{random_floats({1, 40, 40, 1})};
   const auto within = [&](std::optional<std::size_t> bytes) {
-    return Loaded(
-        compile_body(input, wide_in_the_middle, {.target = "cortex-m4", .memory = {bytes}}));
+    return Loaded(compile_body(input, wide_in_the_middle,
+                               {.target = "cortex-m4", .memory = {bytes}, .format = 1}));
   };
   const auto ram_of = [](const Loaded& loaded) {
     return loaded.plan().arena_bytes() + Runner::size_bytes(4);

@@ -103,7 +103,7 @@ TEST_CASE("the checker finds a byte that is overwritten too early") {
   const Target& target = find_target("cortex-m4");
   const Program program = lower(graph, target);
   const auto check = [&](std::vector<std::size_t> offsets) {
-    check_overwrites(program, assemble(program, {std::move(offsets), 256}, target));
+    check_overwrites(program, assemble_alone(program, {std::move(offsets), 256}, target));
   };
   CHECK_NOTHROW(check({0, 64, 128, 0}));
   // Offset 60 makes the second softmax's result overlap the last element of the input, which is

@@ -88,8 +88,9 @@ TEST_CASE("the dynamo exporter's bag is one step, and leaves out its padding ind
 }
 
 TEST_CASE("a loop that only resembles a bag is not taken for one") {
-  check_mentions(error_of([] { compile_file(script_loop("ReduceMin")); }),
-                 {"Slice 'mine'", "Loop 'y'"});
+  Loaded loaded(compile_file(script_loop("ReduceMin")));
+  CHECK(std::ranges::count(loaded.kernels(), "gather_bags_f16_i64") == 0);
+  CHECK(run(loaded, {0, 2, 3}) == Floats{1, 2, 1000, 2000, 100, 200});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Tests the import of ONNX's If, Loop and Scan, which are resolved or unrolled at compile time.
+// Tests the import of ONNX's If, Loop and Scan.
 #include <algorithm>
 
 #include "tests/compiler/onnx_text.h"
@@ -6,7 +6,7 @@
 namespace ingot::testing {
 namespace {
 
-TEST_CASE("If folds away on a pinned condition, and asks for one that is live") {
+TEST_CASE("If folds away on a pinned condition, and advises that if a branch is refused") {
   const Bytes file = model(R"(g (float[2] x, int64 rate) => (float[2] y) <int64 fast = {16000}> {
     is_fast = Equal(rate, fast)
     y = If(is_fast) <then_branch = a () => (float[2] t) { t = Relu(x) },
@@ -14,7 +14,7 @@ TEST_CASE("If folds away on a pinned condition, and asks for one that is live") 
   Loaded loaded(compile_file(file, {.import = {.constants = {{"rate", "16000"}}}}));
   CHECK(loaded.run({Tensor::of({2}, Floats{-1, 2})})[0].to_vector<float>() == Floats{0, 2});
   check_mentions(error_of([&] { compile_file(file); }),
-                 {"If 'y'", "depends on the data", "--constant rate=VALUE"});
+                 {"If 'y'", "Det 't'", "--constant rate=VALUE"});
   check_mentions(
       error_of([&] { compile_file(file, {.import = {.constants = {{"rate", "8000"}}}}); }),
       {"Det 't'", "If 'y'"});
@@ -56,16 +56,17 @@ TEST_CASE("a loop ends when its own constants say so") {
   CHECK(loaded.run({Tensor::of({1, 64}, Floats(64, 1))})[0].values<float>()[0] == 8);
 }
 
-TEST_CASE("a loop that cannot be unrolled is refused by name") {
+TEST_CASE("a loop with no bound is refused by name") {
   const auto refusal = [](const std::string& goes_on, const std::string& count) {
     CompileOptions options;
     if (!count.empty()) options.import.constants["count"] = count;
     return error_of([&] { compile_file(repeated_product(goes_on), options); });
   };
   check_mentions(refusal("more = Identity(c)", ""),
-                 {"Loop 'y': it cannot be unrolled", "--constant count=VALUE"});
-  check_mentions(refusal("top = ReduceMax<keepdims = 0>(next) more = Less(top, top)", "5"),
-                 {"Loop 'y': it cannot be unrolled", "depends on the data"});
+                 {"Loop 'y'", "--max-turns", "--constant count=VALUE"});
+  check_mentions(
+      refusal("top = ReduceMax<keepdims = 0>(next) more = Less(top, top)", "1000000000000"),
+      {"Loop 'y'", "depends on the data"});
   check_mentions(refusal("more = Identity(c)", "1000000000000"),
                  {"Loop 'y'", "more than 10000 times"});
 }

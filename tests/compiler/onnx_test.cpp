@@ -87,18 +87,18 @@ TEST_CASE("a sequence's length that is out of range ends the run") {
 
 TEST_CASE("every unsupported node is listed at once, and attributes are never ignored") {
   const Bytes file = model(R"(g (float[4] x) => (int64[1,N] a, float[4] c, float[4] d) {
-    a = NonZero(x)
+    a = Unique(x)
     b = Bernoulli(x)
     c = Det(b)
     d = Relu<leak = 0.1>(x) })");
   check_mentions(
       error_of([&] { compile_file(file); }),
-      {"4 nodes are not supported", "NonZero 'a': its output size depends on the data",
+      {"4 nodes are not supported", "Unique 'a': its output size depends on the data",
        "Bernoulli 'b': a plan draws no random", "Det 'c'", "Relu 'd': its attribute 'leak'"});
 }
 
 TEST_CASE("--output cuts the graph before what cannot be compiled") {
-  const Bytes file = model("g (float[4] x) => (int64[1,N] y) { r = Relu(x) y = NonZero(r) }");
+  const Bytes file = model("g (float[4] x) => (int64[1,N] y) { r = Relu(x) y = Unique(r) }");
   Loaded loaded(compile_file(file, {.import = {.outputs = {"r"}}}));
   CHECK(loaded.plan().output(0).name == "r");
   check_mentions(error_of([&] { compile_file(file, {.import = {.outputs = {"q"}}}); }),

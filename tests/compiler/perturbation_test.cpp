@@ -22,7 +22,8 @@ TEST_CASE("a perturbation moves ordinary results a little either way, and restor
         [](const Values& x) { return add(x[0], scalar(x[0], 1e-45)); });
   const Target& target = find_target("host");
   const Schedule scheduled = schedule(lower(graph, target, {}), target, {}, false);
-  const Bytes bytes = serialize_plan(assemble(scheduled.program, scheduled.placement, target));
+  const Bytes bytes =
+      serialize_plan(assemble_alone(scheduled.program, scheduled.placement, target));
   HostRunner host(open_own_plan(bytes), scheduled.program);
   REQUIRE(host.runner().set_input(0, original));
   Floats errors;

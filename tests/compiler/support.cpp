@@ -37,8 +37,12 @@ std::vector<Tensor> Loaded::run(const std::vector<Tensor>& inputs) {
   std::vector<Tensor> outputs;
   for (std::size_t i = 0; i < plan().output_count(); ++i) {
     const TensorInfo info = plan().output(i);
-    outputs.push_back(
-        {info.type, {info.shape.begin(), info.shape.end()}, to_bytes(runner_.output_bytes(i))});
+    Shape shape;
+    while (shape.size() < info.shape.size())
+      shape.push_back(runner_.output_extent(i, shape.size()));
+    const std::size_t bytes =
+        static_cast<std::size_t>(count_elements(shape)) * element_bytes(info.type);
+    outputs.push_back({info.type, shape, to_bytes(runner_.output_bytes(i).first(bytes))});
   }
   return outputs;
 }

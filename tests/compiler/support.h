@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/compile.h"
+#include "compiler/emit/plan/assemble.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot::testing {
@@ -16,6 +17,16 @@ namespace ingot::testing {
 using Names = std::vector<std::string>;
 using Floats = std::vector<float>;
 using Integers = std::vector<std::int64_t>;
+
+// Assembles a plan with one entry point, and with its constants.
+inline fb::PlanT assemble_alone(const Program& program, const Placement& placement,
+                                const Target& target) {
+  std::vector<std::uint8_t> constants;
+  ConstantPool pool(constants, target);
+  fb::PlanT plan = assemble(program, placement, target, pool);
+  plan.constants = std::move(constants);
+  return plan;
+}
 
 // Owns a compiled plan, together with a runner and the memory that the runner needs.
 class Loaded {

@@ -75,9 +75,11 @@ TEST_CASE("the trips of a WHILE share their weights") {
   CHECK(plan_bytes(20) - plan_bytes(1) < sizeof(float) * kWidth * kWidth / 4);
 }
 
-TEST_CASE("a trip count that is an input must be pinned") {
+TEST_CASE("a trip count that is an input must be bounded or pinned") {
   const TfliteModel m = model_of({});
-  check_mentions(refusal(m), {"WHILE 't2'", "cannot be unrolled", "--constant"});
+  check_mentions(refusal(m), {"WHILE 't2'", "--max-turns", "--constant"});
+  CHECK(Loaded(compile_file(m.bytes(), {.import = {.max_turns = 3}}))
+            .run({row_of(1, 2), Tensor::of<std::int32_t>({}, {2})})[0] == row_of(4, 8));
   Loaded loaded(compile_file(m.bytes(), {.import = {.constants = {{"t1", "2"}}}}));
   CHECK(loaded.run({row_of(1, 2)})[0] == row_of(4, 8));
 }
@@ -88,7 +90,7 @@ TEST_CASE("an endless WHILE is refused") {
 
 TEST_CASE("an unsupported operator in a loop is named once") {
   check_mentions(refusal(model_of({.trips = 5, .layer = Builtin::RFFT2D})),
-                 {"1 node is", "RFFT2D 't4'"});
+                 {"2 nodes are", "RFFT2D 't4':", "WHILE 't2': it holds"});
 }
 
 TEST_CASE("a WHILE whose body the file lacks is refused") {
@@ -110,7 +112,7 @@ TEST_CASE("a WHILE that does not fit its subgraphs is refused") {
   }
   SUBCASE("a body that drops a value") {
     m.model.subgraphs[2]->outputs.pop_back();
-    reason = "takes 3 inputs, not 2";
+    reason = "gives 2 values for 3";
   }
   SUBCASE("a body that changes a type") {
     std::ranges::reverse(m.model.subgraphs[2]->outputs);
@@ -140,9 +142,11 @@ Compiled pinned(const TfliteModel& m, const std::string& condition) {
   return compile_file(m.bytes(), {.import = {.constants = {{"t0", condition}}}});
 }
 
-TEST_CASE("IF on a live input suggests pinning it, and then folds away") {
+TEST_CASE("IF on a live input is a branch, and folds away once that is pinned") {
   const TfliteModel m = branches(Builtin::ABS);
-  check_mentions(refusal(m), {"IF 't2'", "its condition 't0'", "--constant"});
+  Loaded live(compile_file(m.bytes()));
+  CHECK(live.run({Tensor{Type::kBool, {}, {std::byte{1}}}, row_of(-3, 2)})[0] == row_of(9, 4));
+  CHECK(live.run({Tensor{Type::kBool, {}, {std::byte{0}}}, row_of(-3, 2)})[0] == row_of(3, 2));
   Loaded taken(pinned(m, "1"));
   CHECK(taken.kernels().size() == 1);
   CHECK(taken.run({row_of(-3, 2)})[0] == row_of(9, 4));

@@ -28,6 +28,13 @@ class Docs(UserTest):
             follow_guide("From scikit-learn", env=WITH_INGOT), "(?s)setosa,1.*It fits.*# passed on"
         )
 
+    def test_detector(self):
+        commands = [block for block in blocks("docs/varying.md") if block[0] == "sh"]
+        printed = run_blocks(commands, env=WITH_INGOT)
+        for colour in "red", "green", "blue":
+            self.assertIn(colour, printed)
+        self.assertTrue(Path("boxes.png").read_bytes().startswith(b"\x89PNG"))
+
     def test_python(self):
         script = "".join(
             text for language, text in blocks("docs/python.md") if language == "python"

@@ -43,4 +43,4 @@ class Duties(UserTest):
             self.assertEqual((plan["format"], plan["later_kernels"]), (1, kernels))
             for text in texts:
                 self.assertEqual("needs newer firmware" in text, bool(kernels))
-        self.refuses(["compile", "m.onnx", "-o", "m.plan", "--format=2"], "there is no format 2")
+        self.refuses(["compile", "m.onnx", "-o", "m.plan", "--format=3"], "there is no format 3")

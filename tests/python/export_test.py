@@ -90,6 +90,22 @@ class Export(UserTest):
         command = self.ingot("export", "m.plan", "-o", "a \u6a21").stdout.splitlines()[-1]
         run("sh", "-c", f"cd 'a \u6a21' && {command.replace('-O2', '-O0')} && ./m")
 
+    def test_an_export_has_the_kernels_of_every_entry_point_and_sets_its_lengths(self):
+        for name, operator in ("first", "Abs"), ("second", "Softmax"):
+            model = build({"x": ("float32", (2, "n"))}, [(operator, ["x"], "y")])
+            Path(f"{name}.onnx").write_bytes(model.SerializeToString())
+        options = "--dim=n=1..4", "--target=cortex-m0", "--no-self-test"
+        self.ingot("compile", "first.onnx", "second.onnx", "-o", "two.plan", *options)
+        self.ingot("export", "two.plan", "-o", "two")
+        header = Path("two/two.h").read_text()
+        self.assertIn("#define TWO_ENTRY_1_LENGTH_0_MOST 4", header)
+        self.assertIn("&ingot_kernel_softmax_f32", Path("two/two.c").read_text())
+        objects = compile_all("g++", Path().glob("two/*/*.cpp"))
+        run(
+            "g++", "-Dtwo_example=main", *objects, "-xc", "two/main.c", "two/two.c", "-o", "example"
+        )
+        run("./example")
+
     def test_two_folders_link_with_lto(self):
         # Link-time optimisation puts both exports through one run of the assembler, and compares
         # the types of their shared symbols.

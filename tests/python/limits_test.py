@@ -31,10 +31,10 @@ ONE = {"x": ("float32", (1,))}
 
 
 class Limits(UserTest):
-    def check(self, model, cause):
+    def check(self, model, cause, *options):
         Path("m.onnx").write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
         self.assertLess(Path("m.onnx").stat().st_size, 100_000)
-        command = [INGOT, "compile", "m.onnx", "-o", "m.plan"]
+        command = [INGOT, "compile", "m.onnx", "-o", "m.plan", *options]
         done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
         self.assertEqual(done.returncode, 1, done.stderr)
         self.assertIn(cause, done.stderr)
@@ -90,8 +90,11 @@ class Limits(UserTest):
             return parse(f"g (float[1] x{depth}) => (float[1] y{depth}) {constants} {{ {body} }}")
 
         self.check(loops(1, 10**15), "more than 10000 times")
-        self.check(loops(4, 9000), "nodes")
-        self.check(loops(2, 9000, f"y0 = Sum({', '.join(['x2'] * 9000)})"), "operands")
+        self.check(loops(4, 9000), "its self-test takes")
+        self.check(loops(4, 9000), "nodes", "--format=1")
+        self.check(
+            loops(2, 9000, f"y0 = Sum({', '.join(['x2'] * 9000)})"), "operands", "--format=1"
+        )
 
     def test_functions_that_multiply(self):
         def functions(count):

@@ -25,7 +25,7 @@ def detector(scores="scores"):
         node("MatMul", ["noisy", "w"], ["logits"]),
         node("Softmax", ["logits"], [scores]),
         node("Split", [scores], [f"class{i}" for i in range(40)], axis=1, num_outputs=40),
-        *(node("NonZero", [f"class{i}"], [f"kept{i}"]) for i in range(40)),
+        *(node("Unique", [f"class{i}"], [f"kept{i}"]) for i in range(40)),
         node("Concat", [f"kept{i}" for i in range(40)], ["y"], axis=1),
     ]
     model = model_of(nodes, {"x": real(3, 8)}, ["y"], {"w": real(8, 40)})
@@ -50,7 +50,7 @@ class Refusals(UserTest):
         for name in "scores", "-a 'b'; $c":
             message = self.refusal(detector(name))
             self.assertIn("41 nodes are not supported", message)
-            self.assertIn("NonZero 'kept0' and 39 more: its output size depends", message)
+            self.assertIn("Unique 'kept0' and 39 more: its output size depends", message)
             self.assertLess(len(message.splitlines()), 7)
             cut = [f"--output={name}"] if name[0] == "-" else ["--output", name]
             self.assertEqual(self.follow(message), ["--input", "noise", *cut])
@@ -75,7 +75,7 @@ class Refusals(UserTest):
 
     def test_no_cut_is_advised_where_nothing_would_be_left(self):
         self.assertNotIn(
-            "--output", self.refusal(build({"x": ("float32", (4,))}, [("NonZero", ["x"], "y")]))
+            "--output", self.refusal(build({"x": ("float32", (4,))}, [("Unique", ["x"], "y")]))
         )
 
     def test_an_input_cut_takes_its_type_from_the_nodes_before_it(self):
@@ -94,7 +94,7 @@ class Refusals(UserTest):
 
     def test_a_cut_at_a_tensor_that_the_file_does_not_declare(self):
         nodes = [
-            node("NonZero", ["x"], ["at"]),
+            node("Unique", ["x"], ["at"]),
             node("Gather", ["w", "at"], ["rows"]),
             node("MatMul", ["rows", "w"], ["y"]),
         ]
@@ -154,13 +154,13 @@ class Refusals(UserTest):
         printed = self.ingot("inspect", "m.onnx").stdout
         self.assertRegex(
             printed,
-            r"(?s)40  NonZero.*x  float32 \[3, 8\].*ONNX, opset 22, with 46 nodes.*--input noise",
+            r"(?s)40  Unique.*x  float32 \[3, 8\].*ONNX, opset 22, with 46 nodes.*--input noise",
         )
         self.assertNotIn("\x1b", printed)
         report = json.loads(
             self.ingot("inspect", "m.onnx", "--json", "--input=noise", "--output=logits").stdout
         )
-        self.assertEqual((report["is_supported"], report["operators"]["NonZero"]), (True, 40))
+        self.assertEqual((report["is_supported"], report["operators"]["Unique"]), (True, 40))
         self.assertEqual(report["nodes"][2]["outputs"][0]["type"], "float32 [3, 40]")
         self.refuses(["inspect", "m.onnx", "--board", "microbit"], "is a model")
 

@@ -83,15 +83,15 @@ def dynamically_quantized(make: Callable[[Path], Case], folder: Path) -> Case:
     return Case(case.model, case.feeds)
 
 
-def mini_lm(folder: Path) -> Case:
+def mini_lm(folder: Path, tokens: int = 128) -> Case:
     from huggingface_hub import hf_hub_download
 
     source = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
-    tokens = np.random.default_rng(0).integers(1000, 30_000, (1, 128))
+    ids = np.random.default_rng(0).integers(1000, 30_000, (1, tokens))
     names = "input_ids", "attention_mask", "token_type_ids"
-    feed = [tokens, np.ones_like(tokens), np.zeros_like(tokens)]
-    model = Path(shutil.copy(source, folder))
-    return Case(model, [feed], shapes={name: [1, 128] for name in names})
+    feed = [ids, np.ones_like(ids), np.zeros_like(ids)]
+    model = Path(shutil.copyfile(source, folder / "model.onnx"))
+    return Case(model, [feed], shapes={name: [1, tokens] for name in names})
 
 
 def forest(rows: int, folder: Path) -> Case:

@@ -13,6 +13,6 @@ int main(int count, char** arguments) {
   const auto plan = Plan::open(bytes, kernels::all());
   if (!plan) return 1;
   const Features features = find_target(plan->target()).features;
-  for (std::size_t step = 0; step < plan->step_count(); ++step)
-    fmt::print("{}\n", fmt::join(tools::count_units(*plan, step, features), " "));
+  for (const tools::StepCall& call : tools::calls_of(*plan))
+    fmt::print("{}\n", fmt::join(tools::count_units(*plan, call, features), " "));
 }

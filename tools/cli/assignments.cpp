@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include <array>
+#include <ranges>
 #include "host/error.h"
 #include "tools/files/tensor_file.h"
 
@@ -26,23 +28,46 @@ bool is_existing_file(std::string_view text) {
          std::filesystem::exists(text, ignored);
 }
 
+// Parses "8" or "1..64" as the least and the most of an extent.
+std::optional<std::pair<std::int64_t, std::int64_t>> parse_extent(std::string_view text) {
+  const std::size_t dots = text.find("..");
+  std::array<std::int64_t, 2> ends{};
+  for (std::size_t i = 0; const std::string_view digits :
+                          {text.substr(0, dots), dots == kNone ? text : text.substr(dots + 2)}) {
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), ends.at(i++));
+    if (error != std::errc() || end != digits.end()) return std::nullopt;
+  }
+  return ends[0] >= 0 && ends[0] <= ends[1] ? std::optional(std::pair(ends[0], ends[1]))
+                                            : std::nullopt;
+}
+
 }  // namespace
 
 void add_shape(CompileOptions& options, std::string_view argument) {
-  const auto check = [&](bool is_sound) {
-    require(is_sound, "'{}' is not of the form NAME=1x3x224x224", argument);
-  };
   const std::size_t split = argument.rfind('=');
-  check(split != kNone && split != 0);
-  Shape shape;
-  const char* const end = argument.data() + argument.size();
-  for (const char* next = argument.data() + split + 1; next != end;) {
-    check(shape.empty() || *next++ == 'x');
-    const auto parsed = std::from_chars(next, end, shape.emplace_back());
-    check(parsed.ec == std::errc() && shape.back() >= 0);
-    next = parsed.ptr;
+  const auto malformed = [&] {
+    return Error(
+        fmt::format("'{}' is not of the form NAME=1x3x224x224 or NAME=1x1..64x8", argument));
+  };
+  if (split == kNone || split == 0) throw malformed();
+  Shape least;
+  Shape most;
+  for (const auto part : std::views::split(argument.substr(split + 1), 'x')) {
+    const auto extent = parse_extent({part.begin(), part.end()});
+    if (!extent) throw malformed();
+    least.push_back(extent->first);
+    most.push_back(extent->second);
   }
-  add_once(options.import.shapes, argument.substr(0, split), std::move(shape));
+  add_once(options.import.shapes, argument.substr(0, split), most);
+  if (least != most) add_once(options.import.least_shapes, argument.substr(0, split), least);
+}
+
+void add_dimension(CompileOptions& options, std::string_view argument) {
+  const std::size_t split = argument.rfind('=');
+  const auto extent =
+      split != kNone && split != 0 ? parse_extent(argument.substr(split + 1)) : std::nullopt;
+  if (!extent) fail("'{}' is not of the form NAME=8 or NAME=1..64", argument);
+  add_once(options.import.dimensions, argument.substr(0, split), *extent);
 }
 
 void add_constant(CompileOptions& options, std::string_view argument) {

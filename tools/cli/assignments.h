@@ -10,6 +10,7 @@ namespace ingot::tools {
 
 // Parses --shape NAME=1x3x224x224, or NAME= for a scalar. The name may contain '='.
 void add_shape(CompileOptions& options, std::string_view argument);
+void add_dimension(CompileOptions& options, std::string_view argument);
 // Parses --constant NAME=VALUE or NAME=FILE, and stores the value or path as text. The name or the
 // path may contain '='.
 void add_constant(CompileOptions& options, std::string_view argument);

@@ -85,8 +85,12 @@ Timings measure(const BenchCommand& command, const Plan& plan) {
       }
       const bool lacks_some = std::ranges::count(stamped, std::optional<double>()) != 0;
       write_inputs();
-      for (std::uint32_t i = 0; i < steps.size(); ++i)
-        steps[i].push_back(stamped[i].value_or(lacks_some ? device.run_steps({i, i + 1}) : 0));
+      // A step in a loop gets the time of all its turns, and a step that is skipped gets none.
+      for (std::size_t i = 0; i < steps.size(); ++i) steps[i].push_back(stamped[i].value_or(0));
+      for (std::uint32_t i = 0; lacks_some && i < steps.size(); i = device.next_step()) {
+        const double us = device.run_steps({i, i + 1});
+        if (!stamped[i]) steps[i].back() += us;
+      }
     });
 
   Timings timings{.setup = device.setup(),
@@ -135,7 +139,8 @@ void print_timings(const Plan& plan, const Timings& timings) {
 }  // namespace
 
 void execute(const BenchCommand& command) {
-  const PlanFile plan(command.plan);
+  PlanFile plan(command.plan);
+  plan.select(command.entry);
   const Timings timings = measure(command, *plan);
   if (command.json) {
     print("{}\n", to_json(*plan, timings));

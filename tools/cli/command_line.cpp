@@ -13,6 +13,12 @@ namespace {
 
 constexpr int kWrongCall = 2;
 
+void add_entry(CLI::App& app, std::string& entry) {
+  app.add_option("--entry", entry, "Take this entry point of the plan (default: the first)")
+      ->type_name("NAME")
+      ->check(not_empty());
+}
+
 void add_inspect(CLI::App& parent) {
   const auto [app, command] = add_command<InspectCommand>(
       parent, "inspect",
@@ -20,6 +26,7 @@ void add_inspect(CLI::App& parent) {
       "ingot inspect model.plan --board netduinoplus2 --html report.html\n  ingot inspect "
       "model.onnx");
   add_path(app, "file", "FILE", command.file, "The plan, or an ONNX or TFLite model")->required();
+  add_entry(app, command.entry);
   app.add_flag("--json", command.json, "Print JSON");
   add_path(app, "--html", "FILE", command.html,
            "Also write a page with the arena, the flash and the tile maps");
@@ -40,6 +47,7 @@ void add_run(CLI::App& parent) {
       "ingot run model.plan -i input.npy -o out\n  ingot run model.plan -i cat.jpg --resize crop "
       "--scale 1/255\n  ingot run model.plan -i rows.csv -o scores.csv");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_entry(app, command.entry);
   auto* inputs = app.add_option("-i", command.inputs,
                                 "A .npy, .pb, .bin, PNG or JPEG file for each input, in the "
                                 "model's order; or one .csv of rows")
@@ -56,6 +64,9 @@ void add_run(CLI::App& parent) {
       ->excludes(reset);
   add_path(app, "--dump", "DIR", command.dump, "Write each layer's result under its tensor's name")
       ->excludes(data);
+  add_path(app, "--draw", "FILE.png", command.drawing,
+           "Draw a detector's boxes on the input's picture, and list them")
+      ->needs(inputs);
   add_image_options(app, command.images);
   add_table_options(app, command.table);
   add_device_options(app, command.device);
@@ -66,6 +77,7 @@ void add_self_test(CLI::App& parent) {
       add_command<SelfTestCommand>(parent, "selftest", "Run a plan's self-test and print TAP",
                                    "ingot selftest model.plan --board mps2-an386");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_entry(app, command.entry);
   add_device_options(app, command.device);
 }
 
@@ -74,6 +86,7 @@ void add_bench(CLI::App& parent) {
       add_command<BenchCommand>(parent, "bench", "Time a plan and its steps",
                                 "ingot bench model.plan --via 'ssh pi ingot-monitor'");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_entry(app, command.entry);
   app.add_flag("--json", command.json, "Print JSON");
   add_path(app, "--data", "DIR", command.data,
            "Take the sets DIR/K/input_N.npy in turn, in place of the self-test's inputs");

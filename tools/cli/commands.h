@@ -16,7 +16,7 @@
 namespace ingot::tools {
 
 struct CompileCommand {
-  std::filesystem::path model;
+  std::vector<std::filesystem::path> models;
   std::filesystem::path plan;
   CompileOptions options;
   std::filesystem::path test_data;
@@ -28,6 +28,7 @@ struct CompileCommand {
 
 struct InspectCommand {
   std::filesystem::path file;  // A plan or a model.
+  std::string entry;
   CompileOptions options;
   bool has_model_options = false;
   std::filesystem::path html;
@@ -37,11 +38,13 @@ struct InspectCommand {
 
 struct RunCommand {
   std::filesystem::path plan;
+  std::string entry;
   DeviceOptions device;
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path data;
   std::filesystem::path out;
   std::filesystem::path dump;
+  std::filesystem::path drawing;
   ImageOptions images;
   CsvOptions table;
   bool reset = false;
@@ -51,11 +54,13 @@ struct RunCommand {
 
 struct SelfTestCommand {
   std::filesystem::path plan;
+  std::string entry;
   DeviceOptions device;
 };
 
 struct BenchCommand {
   std::filesystem::path plan;
+  std::string entry;
   DeviceOptions device;
   std::filesystem::path data;
   std::size_t runs = 0;  // The number of timed runs. Zero means as many as fit in `seconds`.

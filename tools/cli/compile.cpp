@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler/entry_points.h"
 #include "compiler/import.h"
 #include "compiler/program/evaluate.h"
 #include "host/error.h"
@@ -32,14 +33,14 @@ Compiled compile_with_test_inputs(const CompileCommand& command, const fs::path&
   try {
     for (const fs::path& file : files_in_set(set, Side::kInput))
       options.test_inputs.push_back(read_tensor_file(file));
-    return compile(command.model, options);
+    return compile(command.models, options);
   } catch (const Error&) {
     options.print_after.clear();
     options.test_inputs.clear();
-    const PlanFile plan(command.plan, compile(command.model, options).plan);
+    const PlanFile plan(command.plan, compile(command.models, options).plan);
     options.print_after = command.options.print_after;
     options.test_inputs = read_set(*plan, Side::kInput, set);
-    return compile(command.model, options);
+    return compile(command.models, options);
   }
 }
 
@@ -51,15 +52,19 @@ Compiled compile_with_progress(CompileCommand command, std::span<const fs::path>
   command.options.on_print = [&](std::string_view text) { print("{}", text); };
   return !sets.empty() && command.options.self_test
              ? compile_with_test_inputs(command, sets.front())
-             : compile(command.model, command.options);
+             : compile(command.models, command.options);
 }
 
 // Returns the quantisation step sizes (see `step_sizes`) of each output. A plan does not record
 // which float outputs come from a dequantisation, so this imports the model again.
 std::vector<std::vector<double>> steps_of_outputs(const CompileCommand& command) {
+  std::vector<ModelFile> models;
+  models.reserve(command.models.size());
+  for (const fs::path& path : command.models)
+    models.push_back({path.stem().string(), read_file(path), path.parent_path()});
   Graph graph(evaluate);
-  import_model(read_file(command.model), command.model.parent_path(), command.options.import,
-               graph);
+  import_model(models[0].bytes, models[0].folder,
+               list_entry_points(models, command.options)[0].options, graph);
   std::vector<std::vector<double>> sizes;
   for (const GraphPort& output : graph.outputs()) sizes.push_back(step_sizes(output.value));
   return sizes;
@@ -160,7 +165,7 @@ std::string describe_speed(const CompileCommand& command, const Plan& plan) {
   options.memory.ram_bytes.reset();
   options.self_test = false;
   options.print_after.clear();
-  const PlanFile unbudgeted(command.plan, compile(command.model, options).plan);
+  const PlanFile unbudgeted(command.plan, compile(command.models, options).plan);
   return describe_instructions(plan, &*unbudgeted);
 }
 
@@ -170,7 +175,8 @@ void execute(CompileCommand command) {
   read_constant_files(command.options);
   for (const std::string& name : command.cameras)
     command.options.import.cameras[name] = for_bytes(command.scaling);
-  check_is_another_file(command.plan, command.model, "plan", "model", "-o");
+  for (const fs::path& model : command.models)
+    check_is_another_file(command.plan, model, "plan", "model", "-o");
   // A damaged plan may lack the "INGT" identifier, so also allow replacing any file whose name,
   // after following symbolic links, ends in .plan.
   check_replaces_only("plan", command.plan, "-o", [&](std::string_view text) {

@@ -2,6 +2,7 @@
 // is slow to compile.
 #pragma once
 
+#include "compiler/ir/limits.h"
 #include "host/target.h"
 #include "tools/cli/option_kinds.h"
 
@@ -10,10 +11,17 @@ namespace ingot::tools {
 // Adds the options that say how to read a model, which `ingot inspect` takes too.
 inline void add_model_options(CLI::App& app, CompileOptions& options) {
   app.add_option("--signature", options.import.signature,
-                 "Take this signature of a TFLite file (default: serving_default, or the only one)")
+                 "Take this signature of a TFLite file (default: each, as an entry point)")
       ->type_name("NAME")
       ->check(not_empty());
-  add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape, "Fix an input's shape");
+  add_repeated(app, "--shape", "NAME=1x3x224x224", options, add_shape,
+               "Fix an input's shape, or bound an axis as in 1x1..64x8");
+  add_repeated(app, "--dim", "NAME=N|LOW..HIGH", options, add_dimension,
+               "Fix or bound a named dimension, in every input that has it");
+  app.add_option("--max-turns", options.import.max_turns,
+                 "Bound a loop whose count depends on the data")
+      ->type_name("N")
+      ->check(between(1, limits::kRepeatTurns));
   add_repeated(app, "--constant", "NAME=VALUE|FILE", options, add_constant,
                "Pin an input to a number, a list such as 1,2,3, or a .npy file");
   add_repeated(
@@ -33,7 +41,11 @@ inline void add_compile(CLI::App& parent) {
       parent, "compile", "Compile an ONNX or TFLite model into a plan",
       "ingot compile model.tflite -o model.plan --target cortex-m4 --ram 64K");
   CompileOptions& options = command.options;
-  add_path(app, "model", "FILE", command.model, "The model")->required();
+  app.add_option("model", command.models,
+                 "The model, or several for a plan with an entry point for each")
+      ->type_name("FILE")
+      ->check(not_empty())
+      ->required();
   add_path(app, "-o", "PLAN", command.plan, "The plan to write")->required();
 
   std::vector<std::string> targets{"host"};

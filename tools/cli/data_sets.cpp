@@ -35,7 +35,7 @@ std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::
                                       count_of(ports.size(), noun_of(side)));
     for (std::size_t i = 0; i < ports.size(); ++i) {
       message += fmt::format("\n  {} {} '{}': {}", noun_of(side), i, printable(ports[i].name),
-                             describe(ports[i].type, shape_of(ports[i])));
+                             describe(ports[i]));
     }
     throw Error(message);
   }
@@ -112,8 +112,8 @@ std::vector<Tensor> read_inputs(const Plan& plan, std::span<const fs::path> file
 }
 
 std::vector<Tensor> run_set(Device& device, const fs::path& set, std::span<const Tensor> inputs) {
-  device.write_inputs(inputs);
   try {
+    device.write_inputs(inputs);
     device.run();
   } catch (const Error& error) {
     fail("the run on {} failed: {}", set.string(), error.what());

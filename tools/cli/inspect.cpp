@@ -32,7 +32,8 @@ void inspect_model(InspectCommand command, Bytes file) {
 }
 
 void inspect_plan(const InspectCommand& command, Bytes file) {
-  const PlanFile plan(command.file, std::move(file));
+  PlanFile plan(command.file, std::move(file));
+  plan.select(command.entry);
   require(!command.has_model_options, "{} is a plan, so the options for a model do not apply",
           command.file.string());
   const Report report(*plan, command.board);

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ranges>
 #include "host/error.h"
+#include "host/os/file.h"
 #include "host/progress.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
 #include "tools/cli/run_outputs.h"
 #include "tools/cli/run_rows.h"
 #include "tools/device/device.h"
+#include "tools/files/boxes.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
@@ -53,9 +56,28 @@ void print_labels(const Plan& plan, std::size_t output, const Tensor& tensor) {
   print("{}{}\n", line, numbers.size() > kShown ? " ..." : "");
 }
 
+// Lists the boxes in `outputs`, and returns the picture with them. The plan's metadata may name the
+// classes.
+Bytes draw(const RunCommand& command, const Plan& plan, std::span<const Tensor> outputs) {
+  const Bytes file = read_file(command.inputs[0]);
+  require(is_image(file), "--draw needs a PNG or JPEG file as the first input");
+  std::vector<std::string> names;
+  for (const auto name : std::views::split(plan.find_metadata("classes").value_or(""), ','))
+    names.emplace_back(name.begin(), name.end());
+  const Picture picture = parse_picture(file, plan.input(0), command.images);
+  const std::vector<Detection> boxes = find_boxes(outputs, picture, names);
+  if (boxes.empty()) print("no boxes\n");
+  for (const Detection& box : boxes) {
+    print("{} {:.2f}: x {} to {}, y {} to {}\n", printable(box.label), box.score, box.columns[0],
+          box.columns[1], box.rows[0], box.rows[1]);
+  }
+  return draw_boxes(picture, boxes);
+}
+
 void run_table(const RunCommand& command, const Plan& plan) {
   require(command.inputs.size() == 1, "a table holds all of the inputs, so give -i no other file");
-  require(command.dump.empty(), "--dump takes one set of inputs, not a table");
+  require(command.dump.empty() && command.drawing.empty(),
+          "{} takes one set of inputs, not a table", command.dump.empty() ? "--draw" : "--dump");
   require(command.images == ImageOptions{}, "the options for images do not apply to a table");
   require(extension_of(command.out) != ".npy",
           "a table gives a table; name a .csv file or a folder");
@@ -75,7 +97,8 @@ void run_table(const RunCommand& command, const Plan& plan) {
 }  // namespace
 
 void execute(const RunCommand& command) {
-  const PlanFile plan(command.plan);
+  PlanFile plan(command.plan);
+  plan.select(command.entry);
   if (std::ranges::any_of(command.inputs, is_table)) return run_table(command, *plan);
   require(!is_table(command.out),
           "-o names a table, which only a table as the input gives; name a folder");
@@ -101,7 +124,10 @@ void execute(const RunCommand& command) {
     } else {
       results.add_dump(command.dump, run_and_dump(device, *plan));
     }
-    deliver(device.read_outputs(), {});
+    const std::vector<Tensor> outputs = device.read_outputs();
+    if (!command.drawing.empty())
+      results.add_drawing(command.drawing, draw(command, *plan, outputs));
+    if (command.drawing.empty() || !command.out.empty()) deliver(outputs, {});
   } else {
     const std::vector<fs::path> sets = find_sets(command.data);
     Device device(*plan, command.device);

@@ -7,6 +7,7 @@
 #include "host/print.h"
 #include "tools/cli/data_sets.h"
 #include "tools/files/npy.h"
+#include "tools/files/tensor_file.h"
 #include "tools/report/json.h"
 
 namespace ingot::tools {
@@ -79,6 +80,14 @@ void RunOutputs::add_table(const fs::path& path, std::string_view table) {
     return was_written_by_ingot(path) || text.starts_with(header);
   });
   add(path, to_bytes(table));
+}
+
+void RunOutputs::add_drawing(const fs::path& path, Bytes png) {
+  require(extension_of(path) == ".png", "--draw writes a PNG file, so its name must end in .png");
+  check_replaces_only("drawing", path, "--draw", [&](std::string_view text) {
+    return was_written_by_ingot(path) || to_bytes(text) == png;
+  });
+  add(path, std::move(png));
 }
 
 void RunOutputs::add_dump(const fs::path& folder, std::span<const Dumped> results) {

@@ -24,6 +24,7 @@ class RunOutputs {
   // Adds the file output_N.npy in `folder` for each of `outputs`.
   void add_set(const std::filesystem::path& folder, std::span<const Tensor> outputs);
   void add_table(const std::filesystem::path& path, std::string_view table);
+  void add_drawing(const std::filesystem::path& path, Bytes png);
   void add_dump(const std::filesystem::path& folder, std::span<const Dumped> results);
   // Marks the leftover outputs of earlier runs in `folder` for removal by `write`. If `has_sets` is
   // true, it also covers the numbered subfolders. Call it after all results have been added.

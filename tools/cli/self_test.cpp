@@ -7,7 +7,8 @@
 namespace ingot::tools {
 
 void execute(const SelfTestCommand& command) {
-  const PlanFile plan(command.plan);
+  PlanFile plan(command.plan);
+  plan.select(command.entry);
   require(plan->has_self_test(), "{} has no self-test; compile it without --no-self-test",
           command.plan.string());
   Device device(*plan, command.device);

@@ -16,6 +16,7 @@ ALL: list[str] = []
 SMALL = ["core-*", "tiny-*-int8", "sequence-micro-wake-word-int8"]
 FAULTS = ["--corpus", "../shared/cases", "fault-*"]
 IMPORTS = ["--corpus", "../shared/cases", "import-*"]
+VARYING = ["--corpus", "../shared/cases", "loops-*", "lengths-*", "detect-*"]
 NUMBERS = ["--corpus", "../shared/cases", "numbers-*"]
 # The options of `ingot compile`, those of `ingot run`, and the cases.
 RUNS = [
@@ -58,6 +59,10 @@ RUNS = [
     ("--target armv7", "--board linux-armv7", NUMBERS),
     ("--target cortex-m4", "--board mps2-an386", NUMBERS),
     ("--target cortex-m55", "--board mps3-an547", NUMBERS),
+    ("", "", VARYING),
+    ("--vulkan", "--backend vulkan", VARYING),
+    ("--target aarch64", "--board linux-aarch64", VARYING),
+    ("--target cortex-m4", "--board mps2-an386", VARYING),
 ]
 
 

@@ -11,7 +11,11 @@ namespace ingot::tools {
 
 std::set<std::string_view> kernels_of(const Plan& plan) {
   std::set<std::string_view> names;
-  for (std::size_t i = 0; i < plan.step_count(); ++i) names.insert(plan.step(i).kernel->name);
+  for (std::size_t entry = 0; entry < plan.entry_point_count(); ++entry) {
+    const Result<Plan> own = plan.entry_point(entry);
+    for (std::size_t i = 0; own && i < own->step_count(); ++i)
+      names.insert(own->step(i).kernel->name);
+  }
   return names;
 }
 

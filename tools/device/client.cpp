@@ -9,6 +9,7 @@
 #include "host/os/serial_port.h"
 #include "kernels/catalog/catalog.h"
 #include "tools/device/boards.h"
+#include "tools/device/calls.h"
 
 namespace ingot::tools {
 namespace {
@@ -36,12 +37,12 @@ Client::Client(const DeviceOptions& options, const Plan* plan)
       plan_(plan),
       has_booted_plan_(!options.board.empty() && find_board(options.board).is_bare_metal()),
       link_(connect(options, plan)) {
-  for (std::size_t i = 0; plan != nullptr && i < plan->step_count(); ++i) {
+  for (const StepCall& call : plan != nullptr ? calls_of(*plan) : std::vector<StepCall>()) {
     // Allow more cycles for steps that may use floats, which some cores emulate in software.
-    const Entry& entry = entry_of(*plan->step(i).kernel);
+    const Entry& entry = entry_of(*plan->step(call.step).kernel);
     const double most_cycles =
         entry.inputs[0] == Type::kInt8 && entry.result != Type::kFloat32 ? 60 : 300;
-    run_cycles_ += most_cycles * static_cast<double>(plan->step_work(i));
+    run_cycles_ += most_cycles * static_cast<double>(call.work) * static_cast<double>(call.times);
   }
   greet();
 }

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "format/schema.h"
 #include "host/error.h"
+#include "host/lengths.h"
 #include "host/print.h"
 #include "tools/device/boards.h"
 #include "tools/files/plan_file.h"
@@ -20,6 +22,7 @@ std::uint32_t narrow(std::size_t size) { return static_cast<std::uint32_t>(size)
 
 Device::Device(const Plan& plan, const DeviceOptions& options)
     : plan_(plan),
+      gpu_(options.gpu),
       client_(options, &plan_),
       placement_(client_.has_booted_plan()
                      ? Placement{.slot = monitor::Slot::kBoot}
@@ -39,6 +42,14 @@ Device::Device(const Plan& plan, const DeviceOptions& options)
   load_us_ = microseconds(client_.call(
       {{.command = Command::kLoad, .index = static_cast<std::uint32_t>(placement_.slot)},
        std::as_bytes(std::span(data))}));
+  if (&plan.root() != fb::GetPlan(plan.bytes().data())) select(plan);
+}
+
+void Device::select(const Plan& entry_point) {
+  std::uint32_t index = 0;
+  while (&plan_.entry_point(index)->root() != &entry_point.root()) ++index;
+  client_.call({{.command = Command::kSelect, .index = index}, std::as_bytes(std::span(gpu_))});
+  plan_ = entry_point;
 }
 
 std::optional<Device::Counter> Device::counter() const {
@@ -60,6 +71,8 @@ Device::Setup Device::setup() {
 }
 
 void Device::write_inputs(std::span<const Tensor> inputs) {
+  for (auto i = narrow(inputs.size()); const std::uint32_t length : lengths_of(plan_, inputs))
+    client_.send({.command = Command::kWriteInput, .index = i++}, monitor::bytes_of(length));
   for (std::uint32_t i = 0; i < inputs.size(); ++i)
     client_.send({.command = Command::kWriteInput, .index = i}, inputs[i].bytes);
 }
@@ -73,6 +86,7 @@ double Device::run_steps(Range steps) {
       client_.call({{.command = Command::kRun, .offset = steps.begin, .count = steps.size()}});
   if (const auto stack = monitor::parse<std::uint32_t>(reply.data))
     stack_bytes_ = std::max(stack_bytes_.value_or(0), stack->head);
+  next_step_ = reply.head.step != Status::kNoStep ? reply.head.step : steps.end;
   return microseconds(reply);
 }
 
@@ -91,8 +105,21 @@ std::vector<Tensor> Device::read_outputs() {
   std::vector<Tensor> outputs;
   for (std::uint32_t i = 0; i < plan_.output_count(); ++i) {
     const TensorInfo info = plan_.output(i);
-    outputs.push_back({info.type, shape_of(info),
-                       receive({.command = Command::kReadOutput, .index = i}, info.bytes)});
+    Shape shape = shape_of(info);
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const std::size_t number = length_number(info, axis);
+      if (number == 0) continue;
+      const Tensor length{Type::kUint32,
+                          {},
+                          receive({.command = Command::kReadOutput,
+                                   .index = narrow(plan_.output_count() + number - 1)},
+                                  4)};
+      shape[axis] = std::min(shape[axis], length.integers()[0]);
+    }
+    const std::size_t bytes =
+        static_cast<std::size_t>(count_elements(shape)) * element_bytes(info.type);
+    outputs.push_back(
+        {info.type, shape, receive({.command = Command::kReadOutput, .index = i}, bytes)});
   }
   return outputs;
 }

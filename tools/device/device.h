@@ -50,12 +50,17 @@ class Device {
   // Returns the peak stack use of all runs so far, if the board can measure it.
   std::optional<std::uint32_t> stack_bytes() const { return stack_bytes_; }
 
-  // Writes all inputs. The tensors must have the types and shapes of the plan's inputs.
+  // Switches to another entry point of the plan, and keeps the state.
+  void select(const Plan& entry_point);
+  // Writes all inputs. The tensors must have the types and the fixed extents of the plan's inputs.
+  // Throws if a bounded extent is out of its range.
   void write_inputs(std::span<const Tensor> inputs);
   void write_test_inputs();
   // `run` and `run_steps` return the elapsed microseconds, measured by the device's own clock.
   double run();
   double run_steps(Range steps);
+  // Returns the step that a run would take after those of the last `run_steps`.
+  std::uint32_t next_step() const { return next_step_; }
   // Runs the plan with GPU timestamps, and returns the microseconds of each step that was timed.
   std::vector<std::optional<double>> profile();
   std::vector<Tensor> read_outputs();
@@ -69,10 +74,12 @@ class Device {
   double microseconds(const monitor::Reply& reply) const;
 
   Plan plan_;
+  std::string gpu_;
   Client client_;
   Placement placement_;
   double ticks_per_second_;
   double load_us_ = 0;
+  std::uint32_t next_step_ = 0;
   std::optional<std::uint32_t> stack_bytes_;
 };
 

@@ -19,8 +19,7 @@ namespace {
 
 std::string describe_port(const std::string& prefix, const TensorInfo& port) {
   // The name is quoted so that a trailing backslash cannot continue the generated comment.
-  std::string text =
-      fmt::format("\n// '{}': {}\n", printable(port.name), describe(port.type, shape_of(port)));
+  std::string text = fmt::format("\n// '{}': {}\n", printable(port.name), describe(port));
   text += fmt::format("#define {}_SHAPE {{{}}}\n", prefix, fmt::join(port.shape, ", "));
   text += fmt::format("#define {}_TYPE INGOT_{}\n", prefix,
                       in_capitals(std::string(to_string(port.type))));
@@ -29,6 +28,25 @@ std::string describe_port(const std::string& prefix, const TensorInfo& port) {
   if (port.scale == 0) return text;
   return text + fmt::format("#define {0}_SCALE {1:.8e}F\n#define {0}_ZERO_POINT ({2})\n", prefix,
                             port.scale, port.zero_point);
+}
+
+std::string describe_ports(const std::string& prefix, const Plan& plan) {
+  std::string text;
+  for (std::size_t i = 0; i < plan.length_count(); ++i) {
+    const LengthInfo length = plan.length(i);
+    text += fmt::format(
+        "\n// The length '{0}' must be set before a run.\n#define {1}_LENGTH_{2}_LEAST {3}\n"
+        "#define {1}_LENGTH_{2}_MOST {4}\n",
+        printable(length.name), prefix, i, length.least, length.most);
+  }
+  for (std::size_t i = 0; i < plan.input_count(); ++i)
+    text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan.input(i));
+  for (std::size_t i = 0; i < plan.output_count(); ++i) {
+    text += describe_port(fmt::format("{}_OUTPUT_{}", prefix, i), plan.output(i));
+    for (std::int64_t label = 0; std::cmp_less(label, plan.label_count(i)); ++label)
+      text += fmt::format("// {} is '{}'\n", label, printable(plan.label(i, label)));
+  }
+  return text;
 }
 
 }  // namespace
@@ -86,12 +104,10 @@ std::string define_sizes(const Plan& plan, const std::string& name) {
                           ? "A run consumes its inputs: write all of them again before each run."
                           : "A run leaves its inputs as they are.",
                       prefix, plan.consumes_inputs());
-  for (std::size_t i = 0; i < plan.input_count(); ++i)
-    text += describe_port(fmt::format("{}_INPUT_{}", prefix, i), plan.input(i));
-  for (std::size_t i = 0; i < plan.output_count(); ++i) {
-    text += describe_port(fmt::format("{}_OUTPUT_{}", prefix, i), plan.output(i));
-    for (std::int64_t label = 0; std::cmp_less(label, plan.label_count(i)); ++label)
-      text += fmt::format("// {} is '{}'\n", label, printable(plan.label(i, label)));
+  text += describe_ports(prefix, plan);
+  for (std::size_t i = 1; i < plan.entry_point_count(); ++i) {
+    text += fmt::format("\n// Entry point {} is '{}'.\n", i, printable(plan.entry_point_name(i))) +
+            describe_ports(fmt::format("{}_ENTRY_{}", prefix, i), *plan.entry_point(i));
   }
   return text;
 }

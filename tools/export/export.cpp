@@ -102,6 +102,10 @@ std::string main_for(const Plan& plan, const std::string& name) {
     then("ingot_self_test(&runner, NULL, NULL, 0);");
     then("ingot_write_test_inputs(&runner);  // Yours go to ingot_runner_input().");
   }
+  for (std::size_t i = 0; i < plan.length_count(); ++i) {
+    then(fmt::format("ingot_runner_set_length(&runner, {0}, {1}_LENGTH_{0}_MOST);", i,
+                     in_capitals(name)));
+  }
   then("ingot_runner_run(&runner);  // Then read ingot_runner_output().");
   return fmt::format(
       "#include \"{0}.h\"\n// To make this a program of its own, compile it with "

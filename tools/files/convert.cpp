@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/error.h"
+#include "host/lengths.h"
 #include "host/print.h"
 #include "tools/files/plan_file.h"
 
@@ -70,12 +71,11 @@ std::pair<double, double> limits_of(Type type) {
 
 void check_matches(const TensorInfo& port, std::string_view role, const Tensor& tensor,
                    std::string_view subject) {
-  const Shape shape = shape_of(port);
-  if (tensor.type == port.type && tensor.shape == shape) return;
-  const bool is_shape = tensor.shape != shape;
+  const bool is_shape = !has_fixed_axes_of(port, tensor.shape);
+  if (tensor.type == port.type && !is_shape) return;
   fail("{} has the wrong {} for {} '{}': it holds {}, and the plan needs {}; {}", subject,
        is_shape ? "shape" : "type", role, printable(port.name), describe(tensor.type, tensor.shape),
-       describe(port.type, shape),
+       describe(port),
        is_shape ? "reshape the array, or if the model has free dimensions, compile it with --shape"
                 : fmt::format("convert it with astype('{}'){}", to_string(port.type),
                               port.scale != 0 ? ", or give the real numbers as floats" : ""));
@@ -83,10 +83,10 @@ void check_matches(const TensorInfo& port, std::string_view role, const Tensor& 
 
 Tensor convert_for(const TensorInfo& input, std::size_t index, Tensor tensor,
                    std::string_view subject, Notes& notes) {
-  const Shape shape = shape_of(input);
-  if (!shape.empty() && shape[0] == 1 && std::ranges::equal(tensor.shape, input.shape.subspan(1)))
-    tensor.shape = shape;
-  if (tensor.shape == shape && tensor.type != input.type) {
+  Shape batch_of_one = tensor.shape;
+  batch_of_one.insert(batch_of_one.begin(), 1);
+  if (has_fixed_axes_of(input, batch_of_one)) tensor.shape = batch_of_one;
+  if (has_fixed_axes_of(input, tensor.shape) && tensor.type != input.type) {
     if (is_float(tensor.type) && is_integer(input.type) && input.scale != 0) {
       tensor = quantized(input, tensor, subject, notes);
     } else if (is_float(tensor.type) && input.type == Type::kFloat32) {

@@ -235,4 +235,29 @@ Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
   return reshape(is_planar ? transpose(image, AxisList{2, 0, 1}) : image, shape)->tensor();
 }
 
+Picture parse_picture(std::span<const std::byte> file, const TensorInfo& input,
+                      const ImageOptions& options) {
+  Shape size = with_rank(shape_of(input), 3);
+  size.erase(size.begin(), size.end() - 3);
+  if (has_channels_first(size)) std::rotate(size.begin(), size.begin() + 1, size.end());
+  Notes ignored;
+  Tensor pixels = decode(file, 3, true, options.background, ignored);
+  Graph graph(evaluate);
+  graph.allowance().grant_for(pixels.bytes.size());
+  Picture picture{
+      upright(graph.add_constant(std::move(pixels)), orientation_of(text_of(file)))->tensor()};
+  const Shape& from = picture.pixels.shape;
+  const Shape kept = options.resize == Resize::kCrop ? largest_within(from, size) : from;
+  const Shape inner = options.resize == Resize::kPad ? largest_within(size, from) : size;
+  for (const std::size_t axis : {0U, 1U}) {
+    const double scale = static_cast<double>(kept[axis]) / static_cast<double>(inner[axis]);
+    const std::int64_t cut = (from[axis] - kept[axis]) / 2;
+    const std::int64_t bar = (size[axis] - inner[axis]) / 2;
+    picture.input.at(axis) = static_cast<double>(size[axis]);
+    picture.begin.at(axis) = static_cast<double>(cut) - static_cast<double>(bar) * scale;
+    picture.end.at(axis) = picture.begin.at(axis) + picture.input.at(axis) * scale;
+  }
+  return picture;
+}
+
 }  // namespace ingot::tools

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <array>
 #include "tools/files/convert.h"
 #include "tools/files/pixel_scaling.h"
 
@@ -35,5 +36,17 @@ bool is_image(std::span<const std::byte> file);
 // otherwise holds unsigned integers.
 Tensor parse_image(std::span<const std::byte> file, const TensorInfo& input,
                    const ImageOptions& options, Notes& notes);
+
+// An image at its own size, and where on it a model's input lies.
+struct Picture {
+  Tensor pixels;  // uint8 [rows, columns, 3], turned upright.
+  // These have an entry for the rows and one for the columns: the extent of the input, and the
+  // position in the picture's pixels of the input's first edge and of its last.
+  std::array<double, 2> input;
+  std::array<double, 2> begin;
+  std::array<double, 2> end;
+};
+Picture parse_picture(std::span<const std::byte> file, const TensorInfo& input,
+                      const ImageOptions& options);
 
 }  // namespace ingot::tools

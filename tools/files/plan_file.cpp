@@ -9,6 +9,7 @@
 #include "format/header.h"
 #include "format/schema.h"
 #include "host/error.h"
+#include "host/lengths.h"
 #include "host/os/file.h"
 #include "host/print.h"
 #include "host/target.h"
@@ -29,7 +30,10 @@ std::string advice(Status status, const Bytes& bytes) {
 
 Plan open_plan(const std::filesystem::path& path, const Bytes& bytes) {
   require(!bytes.empty(), "cannot open {}: the file is empty", path.string());
-  const Result<Plan> plan = Plan::open(bytes, kernels::all());
+  Result<Plan> plan = Plan::open(bytes, kernels::all());
+  for (std::size_t i = 1; plan && i < plan->entry_point_count(); ++i) {
+    if (const Result<Plan> entry = plan->entry_point(i); !entry) plan = entry;
+  }
   if (plan) return *plan;
   std::array<char, 256> storage{};
   TextBuffer cause(storage);
@@ -52,7 +56,15 @@ std::string describe_duties(const Plan& plan) {
         "A run consumes its inputs: read the outputs and then write every input again before each "
         "run.\n";
   }
-  if (const std::vector<std::string_view> later = later_kernels(plan); !later.empty()) {
+  if (const std::vector<std::string_view> names = entry_point_names(plan); !names.empty())
+    text += fmt::format("Its entry points are '{}'.\n",
+                        printable(fmt::to_string(fmt::join(names, "', '"))));
+  if (format_of(plan) > 1) {
+    const bool varies = plan.root().input_lengths() != 0 || plan.root().output_lengths() != 0;
+    text += fmt::format(
+        "It needs firmware of format {}.{}\n", format_of(plan),
+        varies || plan.entry_point_count() > 1 ? "" : " For older firmware, try --format 1.");
+  } else if (const std::vector<std::string_view> later = later_kernels(plan); !later.empty()) {
     text += fmt::format(
         "It needs newer firmware than the first of format 1, for {}. For older firmware, try "
         "--format 1.\n",
@@ -62,6 +74,22 @@ std::string describe_duties(const Plan& plan) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> entry_point_names(const Plan& plan) {
+  std::vector<std::string_view> names;
+  for (std::size_t i = 0; plan.entry_point_count() > 1 && i < plan.entry_point_count(); ++i)
+    names.push_back(plan.entry_point_name(i));
+  return names;
+}
+
+Plan entry_point_named(const Plan& plan, std::string_view name) {
+  const Result<Plan> entry = plan.entry_point(plan.find_entry_point(name).value_or(SIZE_MAX));
+  if (entry) return *entry;
+  require(plan.entry_point_count() > 1,
+          "the plan has only one entry point, which has no name; leave out --entry");
+  fail("the plan has no entry point '{}', only '{}'", printable(name),
+       printable(fmt::to_string(fmt::join(entry_point_names(plan), "', '"))));
+}
 
 PlanFile::PlanFile(const std::filesystem::path& path) : PlanFile(path, read_file(path)) {}
 
@@ -97,6 +125,10 @@ Shape shape_of(const TensorInfo& info) { return {info.shape.begin(), info.shape.
 
 std::string describe(Type type, const Shape& shape) {
   return fmt::format("{} {}", to_string(type), to_string(shape));
+}
+
+std::string describe(const TensorInfo& port) {
+  return fmt::format("{} {}", to_string(port.type), describe_shape(port));
 }
 
 std::string describe_costs(std::string_view title, const Plan& plan) {

@@ -10,6 +10,11 @@
 
 namespace ingot::tools {
 
+// Returns an entry point of `plan`. Throws if it has none of that name.
+Plan entry_point_named(const Plan& plan, std::string_view name);
+// Returns the names of the entry points, or nothing if the plan has only one.
+std::vector<std::string_view> entry_point_names(const Plan& plan);
+
 // An open `Plan`, together with the bytes that it refers to.
 class PlanFile {
  public:
@@ -18,6 +23,11 @@ class PlanFile {
   PlanFile(const std::filesystem::path& path, Bytes bytes);
   PlanFile(const PlanFile&) = delete;
   PlanFile& operator=(const PlanFile&) = delete;
+
+  // Makes this the entry point called `name`. An empty name changes nothing.
+  void select(std::string_view name) {
+    if (!name.empty()) plan_ = entry_point_named(plan_, name);
+  }
 
   const Plan& operator*() const { return plan_; }
   const Plan* operator->() const { return &plan_; }
@@ -41,6 +51,8 @@ Shape shape_of(const TensorInfo& info);
 // Returns text such as "float32 [1, 4]".
 std::string describe(Type type, const Shape& shape);
 
+// The same for a port, whose bounded extents follow two dots.
+std::string describe(const TensorInfo& port);
 // Returns a few lines that give the plan's RAM, flash and amount of computation, and any special
 // requirements that it places on firmware.
 std::string describe_costs(std::string_view title, const Plan& plan);

@@ -12,6 +12,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "host/error.h"
+#include "host/os/file.h"
 #include "host/print.h"
 #include "tools/cli/assignments.h"
 #include "tools/device/device.h"
@@ -85,6 +86,10 @@ class Session {
     return layers;
   }
   void reset() { device_.reset(); }
+  void select(const std::string& name) {
+    plan_ = entry_point_named(plan_, name);
+    device_.select(plan_);
+  }
   std::string self_test() {
     Collected tap;
     Verdict verdict(plan_, tap);
@@ -103,6 +108,9 @@ void bind_compiler(nb::module_& module) {
   nb::class_<ImportOptions>(module, "ImportOptions")
       .def_rw("signature", &ImportOptions::signature)
       .def_rw("shapes", &ImportOptions::shapes)
+      .def_rw("least_shapes", &ImportOptions::least_shapes)
+      .def_rw("dimensions", &ImportOptions::dimensions)
+      .def_rw("max_turns", &ImportOptions::max_turns)
       .def_rw("constants", &ImportOptions::constants)
       .def_rw("inputs", &ImportOptions::inputs)
       .def_rw("outputs", &ImportOptions::outputs)
@@ -134,19 +142,28 @@ void bind_compiler(nb::module_& module) {
       .def("set_ram",
            [](CompileOptions& options, const std::string& size) { set_ram(options, size); })
       .def("add_shaders", [](CompileOptions& options) { options.vulkan.emplace(); });
-  module.def("compile", [](const std::variant<nb::bytes, std::filesystem::path>& model,
+  using Model = std::variant<nb::bytes, std::filesystem::path>;
+  module.def("compile", [](const std::vector<std::pair<std::string, Model>>& models,
                            CompileOptions& options) {
     options.on_print = [](std::string_view text) {
       const nb::gil_scoped_acquire calls_python;
       nb::print(as_lines(std::string(text)).c_str(), nb::str(""));
     };
-    const auto* path = std::get_if<std::filesystem::path>(&model);
-    Bytes bytes = path == nullptr ? from_python(std::get<nb::bytes>(model)) : Bytes();
+    std::vector<ModelFile> files;
+    for (const auto& [name, model] : models) {
+      const auto* path = std::get_if<std::filesystem::path>(&model);
+      if (path == nullptr) {
+        files.push_back({name, from_python(std::get<nb::bytes>(model)), "."});
+      } else if (models.size() > 1) {
+        files.push_back({name, read_file(*path), path->parent_path()});
+      }
+    }
     Compiled compiled;
     {
       const nb::gil_scoped_release others_may_run;
-      compiled =
-          path != nullptr ? compile(*path, options) : compile(std::move(bytes), ".", options);
+      compiled = files.empty() && !models.empty()
+                     ? compile(std::get<std::filesystem::path>(models[0].second), options)
+                     : compile(std::move(files), options);
     }
     for (std::string& text : compiled.notes) text = as_lines(text);
     return std::pair(to_python(compiled.plan), compiled.notes);
@@ -159,6 +176,7 @@ void bind_plans(nb::module_& module) {
            [](PlanFile* plan, const std::filesystem::path& name, const nb::bytes& bytes) {
              new (plan) PlanFile(name, from_python(bytes));
            })
+      .def("select", [](PlanFile& plan, const std::string& name) { plan.select(name); })
       .def("bytes", [](const PlanFile& plan) { return to_python(plan->bytes()); })
       .def("json", [](const PlanFile& plan,
                       const std::string& board) { return to_json(Report(*plan, board)); })
@@ -198,6 +216,7 @@ void bind_plans(nb::module_& module) {
       .def("run", &Session::run, others_may_run)
       .def("dump", &Session::dump, others_may_run)
       .def("reset", &Session::reset)
+      .def("select", &Session::select)
       .def("self_test", &Session::self_test, others_may_run)
       .def("where", &Session::where);
 }

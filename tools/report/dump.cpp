@@ -7,6 +7,7 @@
 
 #include "host/byte_map.h"
 #include "host/error.h"
+#include "tools/device/calls.h"
 #include "tools/device/device.h"
 #include "tools/report/outline.h"
 
@@ -64,16 +65,22 @@ std::vector<Dumped> run_and_dump(Device& device, const Plan& plan) {
           "the plan does not tell what its steps compute; compile it without --strip");
   std::vector<Gathered> gathered(outline.layers.size());
   std::vector<Dumped> results;
-  for (std::uint32_t step = 0; step < plan.step_count(); ++step) {
+  // A layer in a loop is dumped as its first turn leaves it.
+  const std::vector<StepCall> calls = calls_of(plan);
+  std::size_t next = 0;
+  for (std::uint32_t step = 0; step < plan.step_count(); step = device.next_step()) {
     device.run_steps({step, step + 1});
-    const std::optional<Part>& part = outline.parts[step];
+    while (next < calls.size() && calls[next].step < step) ++next;
+    if (next == calls.size() || calls[next].step != step) continue;
+    const std::size_t call = next++;
+    const std::optional<Part>& part = outline.parts[call];
     if (!part) continue;
     const Layer& layer = outline.layers[part->layer];
     Gathered& so_far = gathered[part->layer];
     so_far.bytes.resize(layer.bytes);
     std::ranges::copy(device.read_step(step, part->bytes), so_far.bytes.data() + part->offset);
     so_far.written.assign(part->offset, part->offset + part->bytes, true);
-    if (step == layer.last_step && so_far.is_whole())
+    if (call == layer.last_call && so_far.is_whole())
       results.push_back(
           {layer.source.name, layer.is_source, step, {}, layer.restore(std::move(so_far.bytes))});
   }

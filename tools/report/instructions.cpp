@@ -5,6 +5,7 @@
 
 #include "host/print.h"
 #include "host/target.h"
+#include "tools/report/repeats.h"
 #include "tools/report/units_of_work.h"
 
 namespace ingot::tools {
@@ -25,10 +26,10 @@ std::uint64_t roughly(std::uint64_t count) {
 
 }  // namespace
 
-std::optional<std::uint64_t> estimate_instructions(const Plan& plan, std::size_t step) {
+std::optional<std::uint64_t> estimate_instructions(const Plan& plan, const StepCall& call) {
   const Target* target = find_known_target(plan.target());
   if (target == nullptr || target->cost_column == 0) return std::nullopt;
-  const Units units = count_units(plan, step, target->features);
+  const Units units = count_units(plan, call, target->features);
   double total = 0;
   for (std::size_t i = 0; i < units.size(); ++i)
     total += units[i] * kUnitCosts[i][target->cost_column - 1];
@@ -39,16 +40,18 @@ std::optional<std::uint64_t> estimate_instructions(const Plan& plan) {
   const Target* target = find_known_target(plan.target());
   if (target == nullptr || target->cost_column == 0) return std::nullopt;
   std::uint64_t total = 0;
-  for (std::size_t step = 0; step < plan.step_count(); ++step)
-    total += estimate_instructions(plan, step).value_or(0);
+  for (const StepCall& call : calls_of(plan))
+    total += call.times * estimate_instructions(plan, call).value_or(0);
   return total;
 }
 
 std::string describe_instructions(const Plan& plan, const Plan* unbudgeted) {
   const std::optional<std::uint64_t> count = estimate_instructions(plan);
   if (!count) return {};
-  const std::string line =
-      fmt::format("A run takes about {} instructions", with_commas(roughly(*count)));
+  const std::string line = fmt::format(
+      "A run takes {} {} instructions",
+      std::ranges::all_of(repeats_of(plan), &RepeatInfo::is_of_bands) ? "about" : "up to about",
+      with_commas(roughly(*count)));
   const std::uint64_t usual =
       unbudgeted != nullptr ? estimate_instructions(*unbudgeted).value_or(0) : 0;
   if (usual == 0) return line + ".\n";

@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include "tools/device/calls.h"
 
 namespace ingot::tools {
 
 // These return nothing if the plan's target is not a Cortex-M.
-std::optional<std::uint64_t> estimate_instructions(const Plan& plan, std::size_t step);
+std::optional<std::uint64_t> estimate_instructions(const Plan& plan, const StepCall& call);
 std::optional<std::uint64_t> estimate_instructions(const Plan& plan);
 
 // Returns a line that states the estimate, or nothing if there is none. If `unbudgeted` is the same

@@ -3,11 +3,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "host/lengths.h"
 #include "kernels/catalog/catalog.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
 #include "tools/report/instructions.h"
 #include "tools/report/model.h"
+#include "tools/report/repeats.h"
 #include "tools/report/report.h"
 #include "tools/report/timings.h"
 #include "tools/report/tuning.h"
@@ -33,6 +35,9 @@ Json array_of(std::size_t count, MakeItem make_item) {
 Json port_json(const TensorInfo& port) {
   Json json{{"name", port.name}, {"dtype", to_string(port.type)}, {"shape", shape_of(port)}};
   if (!port.alias.empty()) json["alias"] = port.alias;
+  for (std::size_t axis = 0; axis < port.shape.size(); ++axis) {
+    if (length_number(port, axis) != 0) json["bounded_axes"].push_back(axis);
+  }
   if (port.is_external) json["external"] = true;
   if (port.scale != 0) {
     json["scale"] = port.scale;
@@ -68,7 +73,8 @@ std::string to_json(const Report& report) {
     Json json = step_json(plan, i);
     const StepReport& facts = report.steps[i];
     json["tuned"] = why_untuned(plan, i).empty();
-    if (const auto count = estimate_instructions(plan, i)) json["estimated_instructions"] = *count;
+    if (facts.instructions) json["estimated_instructions"] = *facts.instructions;
+    json["work"] = facts.work;
     json["weight_bytes"] = facts.weight_bytes;
     json["live_bytes"] = facts.live_bytes;
     if (facts.result == nullptr) return json;
@@ -93,6 +99,17 @@ std::string to_json(const Report& report) {
             {"outputs", array_of(plan.output_count(), output)},
             {"steps", array_of(plan.step_count(), step)}};
   if (const auto count = estimate_instructions(plan)) json["estimated_instructions"] = *count;
+  for (std::size_t i = 0; i < plan.length_count(); ++i) {
+    const LengthInfo length = plan.length(i);
+    json["lengths"].push_back(
+        {{"name", length.name}, {"least", length.least}, {"most", length.most}});
+  }
+  for (const auto& [steps, most, is_of_bands] : repeats_of(plan))
+    json["repeats"].push_back({{"first_step", steps.begin},
+                               {"last_step", steps.end - 1},
+                               {"most_turns", most},
+                               {"of_bands", is_of_bands}});
+  for (const std::string_view name : entry_point_names(plan)) json["entry_points"].push_back(name);
   if (report.fit) json["fits"] = report.fit->faults.empty();
   return dump(json);
 }

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 
+#include <map>
 #include "compiler/ops/ops.h"
 #include "compiler/program/evaluate.h"
 #include "format/outline_generated.h"
 #include "format/schema.h"
 #include "kernels/entry/entry.h"
+#include "tools/device/calls.h"
 
 namespace ingot::tools {
 namespace {
@@ -49,8 +51,9 @@ Tensor Layer::restore(Bytes stored) const {
 }
 
 Outline read_outline(const Plan& plan) {
+  const std::vector<StepCall> calls = calls_of(plan);
   Outline outline;
-  outline.parts.resize(plan.step_count());
+  outline.parts.resize(calls.size());
   const Bytes aligned = to_bytes(span_of(plan.root().outline()));
   if (aligned.empty()) return outline;
   const auto* stored = verified<fb::Outline>(aligned);
@@ -62,17 +65,29 @@ Outline read_outline(const Plan& plan) {
   if (stored->layers()->size() == 0) return outline;
   check(stored->parts()->size() == plan.step_count());
   for (const fb::Layer* layer : *stored->layers()) outline.layers.push_back(layer_of(*layer));
-  for (std::uint32_t i = 0; i < plan.step_count(); ++i) {
-    const fb::Part& part = at(stored->parts(), i);
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> later_offsets;
+  for (const fb::LaterPart& part : span_of(stored->later_parts()))
+    later_offsets[{part.end_step(), part.turn()}] = part.offset();
+  std::vector<bool> has_run(plan.step_count());
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const StepCall& call = calls[i];
+    const fb::Part& part = at(stored->parts(), call.step);
     if (part.layer() == 0) continue;
     check(part.layer() <= outline.layers.size());
     Layer& layer = outline.layers[part.layer() - 1];
-    check(part.offset() <= layer.bytes);
-    const std::size_t written = at(plan.root().steps(), i).output()->bytes();
-    outline.parts[i] = {part.layer() - 1, part.offset(),
-                        std::min(written, layer.bytes - part.offset())};
-    layer.last_step = i;
-    if (layer.source.name.empty()) layer.source.name = plan.step(i).name;
+    std::size_t offset = part.offset();
+    if (has_run[call.step]) {
+      const Part before = outline.parts[layer.last_call].value_or(Part{});
+      const auto listed =
+          later_offsets.find({call.step + at(plan.root().steps(), call.step).to_end(), call.turn});
+      offset = listed != later_offsets.end() ? listed->second : before.offset + before.bytes;
+    }
+    check(offset <= layer.bytes);
+    outline.parts[i] = {part.layer() - 1, offset,
+                        std::min<std::size_t>(call.output.bytes(), layer.bytes - offset)};
+    has_run[call.step] = true;
+    layer.last_call = i;
+    if (layer.source.name.empty()) layer.source.name = plan.step(call.step).name;
   }
   return outline;
 }

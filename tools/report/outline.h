@@ -20,7 +20,7 @@ struct Layer {
   bool is_source = false;
   Type stored_type = Type::kFloat32;
   std::size_t bytes = 0;
-  std::uint32_t last_step = 0;
+  std::size_t last_call = 0;
 
   Type type() const { return source.is_shifted ? Type::kUint8 : stored_type; }
   // Converts the layer's bytes, as the plan stores them, to a tensor in the model's layout and
@@ -28,7 +28,7 @@ struct Layer {
   Tensor restore(Bytes stored) const;
 };
 
-// The range of bytes that one step writes of the tensor `Outline::layers[layer]`.
+// The range of bytes that one call writes of the tensor `Outline::layers[layer]`.
 struct Part {
   std::size_t layer;
   std::size_t offset;
@@ -37,7 +37,7 @@ struct Part {
 
 struct Outline {
   std::vector<Layer> layers;
-  // For each step, the part of a layer that it writes, if any.
+  // For each of `calls_of(plan)`, the part of a layer that it writes, if any.
   std::vector<std::optional<Part>> parts;
   RowFacts batch;
 };

@@ -5,6 +5,7 @@
 
 #include <tuple>
 
+#include <numeric>
 #include "format/schema.h"
 #include "host/byte_map.h"
 #include "host/print.h"
@@ -13,6 +14,8 @@
 #include "tools/device/boards.h"
 #include "tools/device/firmware.h"
 #include "tools/files/plan_file.h"
+#include "tools/report/instructions.h"
+#include "tools/report/repeats.h"
 
 namespace ingot::tools {
 namespace {
@@ -37,7 +40,7 @@ std::vector<const fb::Operand*> weights_of(const Plan& plan, std::size_t index) 
 
 // Fills `report.steps`. To find each step's input shapes, it walks the steps in order and records
 // the shape of the tensor that each byte of memory holds.
-void describe_steps(Report& report) {
+void describe_steps(Report& report, const std::vector<StepCall>& calls) {
   const Plan& plan = report.plan;
   std::map<fb::Region, ByteMap<Shape>> held;
   const auto hold = [&](const fb::Operand& operand, const Shape& shape) {
@@ -45,28 +48,35 @@ void describe_steps(Report& report) {
   };
   for (std::size_t i = 0; i < plan.input_count(); ++i)
     hold(*at(plan.root().inputs(), i).data(), shape_of(plan.input(i)));
-  for (std::size_t i = 0; i < plan.step_count(); ++i) {
-    const fb::Step& step = at(plan.root().steps(), i);
-    StepReport& row = report.steps.emplace_back();
-    for (const fb::Operand* weights : weights_of(plan, i)) row.weight_bytes += weights->bytes();
-    for (const fb::Operand* input : *step.inputs()) {
-      held[input->region()].visit(
-          input->offset(), input->offset() + std::size_t{1},
-          [&](std::size_t, std::size_t, const Shape& shape) { row.input_shapes.push_back(shape); });
+  report.steps.resize(plan.step_count());
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const StepCall& call = calls[i];
+    StepReport own{.work = call.work, .instructions = estimate_instructions(plan, call)};
+    for (const fb::Operand* weights : weights_of(plan, call.step))
+      own.weight_bytes += weights->bytes();
+    for (const fb::Operand& input : call.inputs) {
+      held[input.region()].visit(
+          input.offset(), input.offset() + std::size_t{1},
+          [&](std::size_t, std::size_t, const Shape& shape) { own.input_shapes.push_back(shape); });
     }
     if (const std::optional<Part>& part = report.outline.parts[i]) {
-      row.result = &report.outline.layers[part->layer];
-      row.is_part = part->bytes != row.result->bytes;
+      own.result = &report.outline.layers[part->layer];
+      own.is_part = part->bytes != own.result->bytes;
     }
-    if (row.result != nullptr || !row.input_shapes.empty())
-      hold(*step.output(), row.result != nullptr ? row.result->source.shape : row.input_shapes[0]);
-    if (report.outline.layers.empty()) row.input_shapes.clear();
+    if (own.result != nullptr || !own.input_shapes.empty())
+      hold(call.output, own.result != nullptr ? own.result->source.shape : own.input_shapes[0]);
+    if (report.outline.layers.empty()) own.input_shapes.clear();
+    StepReport& row = report.steps[call.step];
+    own.work += row.work;
+    if (own.instructions) *own.instructions += row.instructions.value_or(0);
+    row = std::move(own);
   }
 }
 
-// Liveness analysis of the arena: a range of bytes is live from the step that writes it to the last
-// step that reads it.
-std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
+// Liveness analysis of the arena: a range of bytes is live from the call that writes it to the last
+// call that reads it. The times in the result are indices of `calls`.
+std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline,
+                                     const std::vector<StepCall>& calls) {
   constexpr std::size_t kNoLayer = SIZE_MAX;
   struct Use {
     std::int64_t first;
@@ -111,13 +121,23 @@ std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
   };
 
   for (const fb::Port* port : *plan.root().inputs()) write(*port->data(), {-1, -1});
+  std::map<std::int64_t, RepeatInfo> ending_at;
+  for (const RepeatInfo& repeat : repeats_of(plan)) ending_at[repeat.steps.end - 1] = repeat;
   std::int64_t now = 0;
-  for (const fb::Step* step : *plan.root().steps()) {
-    for (const fb::Operand* input : *step->inputs()) read(*input, now);
+  for (const StepCall& call : calls) {
+    const fb::Step* step = &at(plan.root().steps(), call.step);
+    for (const fb::Operand& input : call.inputs) read(input, now);
+    // The next turn of a loop needs again whatever the body has read from before it.
+    if (const auto loop = ending_at.find(call.step);
+        loop != ending_at.end() && loop->second.most_turns > 1 && !loop->second.is_of_bands) {
+      const std::int64_t first = now + 1 - loop->second.steps.size();
+      uses.visit(0, plan.arena_bytes(), [&](std::size_t, std::size_t, Use& use) {
+        if (use.first < first && use.last >= first) use.last = now;
+      });
+    }
     const std::optional<Part>& part = outline.parts[static_cast<std::size_t>(now)];
-    write(*step->output(),
-          {now, now, part ? part->layer : kNoLayer,
-           step->output()->offset() - static_cast<std::int64_t>(part ? part->offset : 0)});
+    write(call.output, {now, now, part ? part->layer : kNoLayer,
+                        call.output.offset() - static_cast<std::int64_t>(part ? part->offset : 0)});
     if (const fb::Operand* scratch = step->scratch(); scratch != nullptr && is_in_arena(*scratch))
       lifetimes.push_back({scratch->offset(), end_of(*scratch), now, now, true});
     ++now;
@@ -130,17 +150,40 @@ std::vector<Lifetime> find_lifetimes(const Plan& plan, const Outline& outline) {
   return lifetimes;
 }
 
-void add_live_bytes(Report& report) {
+void add_live_bytes(Report& report, const std::vector<StepCall>& calls) {
   // The change in live bytes at each step. A decrease wraps around, but the running sum is correct.
-  std::vector<std::size_t> changes(report.steps.size() + 3);
+  std::vector<std::size_t> changes(calls.size() + 3);
   for (const Lifetime& lifetime : report.lifetimes) {
     changes[static_cast<std::size_t>(lifetime.first + 1)] += lifetime.end - lifetime.begin;
     changes[static_cast<std::size_t>(lifetime.last + 2)] -= lifetime.end - lifetime.begin;
   }
   std::size_t live = changes[0];
-  for (std::size_t i = 0; i < report.steps.size(); ++i) {
-    report.steps[i].live_bytes = live += changes[i + 1];
-    if (live > report.steps[report.peak_step].live_bytes) report.peak_step = i;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    live += changes[i + 1];
+    if (live > report.steps[report.peak_step].live_bytes) report.peak_step = calls[i].step;
+    std::size_t& most = report.steps[calls[i].step].live_bytes;
+    most = std::max(most, live);
+  }
+}
+
+// Turns the times of the lifetimes from calls into steps. The turns of a repeat of bands are spread
+// evenly over its steps.
+void count_time_in_steps(Report& report) {
+  std::vector<std::int64_t> steps(report.steps.size() + 2);
+  std::iota(steps.begin(), steps.end(), -1);
+  const std::vector<RepeatInfo> repeats = repeats_of(report.plan);
+  for (auto repeat = repeats.rbegin(); repeat != repeats.rend(); ++repeat) {
+    if (!repeat->is_of_bands) continue;
+    const Range own = repeat->steps;
+    std::vector<std::int64_t> spread(2 * std::size_t{repeat->most_turns});
+    for (std::size_t i = 0; i < spread.size(); ++i)
+      spread[i] = static_cast<std::int64_t>(own.begin + i * own.size() / spread.size());
+    steps.insert(steps.erase(steps.begin() + own.begin + 1, steps.begin() + own.end + 1),
+                 spread.begin(), spread.end());
+  }
+  for (Lifetime& lifetime : report.lifetimes) {
+    lifetime.first = steps[static_cast<std::size_t>(lifetime.first + 1)];
+    lifetime.last = steps[static_cast<std::size_t>(lifetime.last + 1)];
   }
 }
 
@@ -206,12 +249,12 @@ std::string StepReport::shapes() const {
 }
 
 Report::Report(const Plan& subject, std::string_view board)
-    : plan(subject),
-      outline(read_outline(plan)),
-      lifetimes(find_lifetimes(plan, outline)),
-      flash(share_out_flash(plan)) {
-  describe_steps(*this);
-  add_live_bytes(*this);
+    : plan(subject), outline(read_outline(plan)), flash(share_out_flash(plan)) {
+  const std::vector<StepCall> calls = calls_of(plan);
+  lifetimes = find_lifetimes(plan, outline, calls);
+  describe_steps(*this, calls);
+  add_live_bytes(*this, calls);
+  count_time_in_steps(*this);
   if (!board.empty()) fit = try_board(plan, find_board(board));
 }
 

@@ -16,6 +16,9 @@ struct StepReport {
   std::vector<Shape> input_shapes;
   const Layer* result = nullptr;
   bool is_part = false;
+  // For a step in a repeat of bands, these two are sums over its turns.
+  std::uint64_t work = 0;
+  std::optional<std::uint64_t> instructions;
   std::size_t weight_bytes = 0;
   std::size_t live_bytes = 0;  // The arena bytes that are live during this step.
 

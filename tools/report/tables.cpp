@@ -2,6 +2,7 @@
 #include "tools/report/tables.h"
 
 #include "tools/files/plan_file.h"
+#include "tools/report/repeats.h"
 #include "tools/report/tuning.h"
 
 namespace ingot::tools {
@@ -11,7 +12,7 @@ Row port_row(std::size_t index, const TensorInfo& port) {
   return {
       std::to_string(index),
       port.alias.empty() ? std::string(port.name) : fmt::format("{} or {}", port.name, port.alias),
-      describe(port.type, shape_of(port)),
+      describe(port),
       port.scale == 0 ? "" : fmt::format("scale {}, zero point {}", port.scale, port.zero_point)};
 }
 
@@ -24,7 +25,7 @@ Row step_row(const Report& report, std::size_t index) {
                       : why_untuned(report.plan, index).empty() ? ""
                                                                 : ", untuned"),
           facts.shapes(),
-          with_commas(report.plan.step_work(index)),
+          with_commas(report.steps[index].work),
           facts.weight_bytes != 0 ? with_commas(facts.weight_bytes) : "",
           with_commas(facts.live_bytes),
           std::string(step.name)};
@@ -41,6 +42,11 @@ std::vector<Table> tables_of(const Report& report) {
   };
   add({"inputs", "><<<"}, plan.input_count(),
       [&](std::size_t i) { return port_row(i, plan.input(i)); });
+  add({"lengths", "><<"}, plan.length_count(), [&](std::size_t i) {
+    const LengthInfo length = plan.length(i);
+    return Row{std::to_string(i), std::string(length.name),
+               fmt::format("{} to {}", length.least, length.most)};
+  });
   add({"outputs", "><<<"}, plan.output_count(),
       [&](std::size_t i) { return port_row(i, plan.output(i)); });
   for (std::size_t output = 0; output < plan.output_count(); ++output) {
@@ -55,6 +61,13 @@ std::vector<Table> tables_of(const Report& report) {
   });
   add({"steps", "><<>>><", {"", "kernel", "shapes", "work", "weight bytes", "live bytes", "layer"}},
       plan.step_count(), [&](std::size_t i) { return step_row(report, i); });
+  const std::vector<RepeatInfo> repeats = repeats_of(plan);
+  add({"repeats", ">>><", {"first step", "last step", "most turns", ""}}, repeats.size(),
+      [&](std::size_t i) {
+        const auto [steps, most, is_of_bands] = repeats[i];
+        return Row{std::to_string(steps.begin), std::to_string(steps.end - 1), with_commas(most),
+                   is_of_bands ? "each runs one band" : ""};
+      });
   add({"flash bytes", ">><"}, report.flash.size(), [&](std::size_t i) {
     const auto [what, bytes] = report.flash[i];
     const double share = static_cast<double>(bytes) / static_cast<double>(plan.bytes().size());

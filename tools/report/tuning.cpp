@@ -8,6 +8,7 @@
 #include "host/print.h"
 #include "host/target.h"
 #include "kernels/catalog/catalog.h"
+#include "tools/device/calls.h"
 
 namespace ingot::tools {
 namespace {
@@ -54,7 +55,8 @@ std::string describe_untuned(const Plan& plan, std::size_t most_layers) {
   std::map<std::array<std::string_view, 3>, std::size_t> positions;
   std::vector<UntunedLayer> layers;
   UntunedLayer all{};
-  for (std::size_t i = 0; i < plan.step_count(); ++i) {
+  for (const StepCall& call : calls_of(plan)) {
+    const std::size_t i = call.step;
     const std::string_view reason = why_untuned(plan, i);
     if (reason.empty()) continue;
     const auto [position, is_new] = positions.try_emplace(
@@ -62,7 +64,7 @@ std::string describe_untuned(const Plan& plan, std::size_t most_layers) {
     if (is_new) layers.push_back({i});
     for (UntunedLayer* total : {&layers[position->second], &all}) {
       total->steps += 1;
-      total->work += plan.step_work(i);
+      total->work += call.work * call.times;
     }
   }
   if (layers.empty()) return {};

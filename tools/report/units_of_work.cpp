@@ -269,11 +269,8 @@ class UnitCounter {
 
 }  // namespace
 
-Units count_units(const Plan& plan, std::size_t step, Features features) {
-  const fb::Step& stored = at(plan.root().steps(), step);
-  return UnitCounter(entry_of(*plan.step(step).kernel),
-                     constant_bytes(plan.root(), *stored.params()), features)
-      .count();
+Units count_units(const Plan& plan, const StepCall& call, Features features) {
+  return UnitCounter(entry_of(*plan.step(call.step).kernel), call.params, features).count();
 }
 
 }  // namespace ingot::tools

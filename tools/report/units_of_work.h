@@ -6,6 +6,7 @@
 #include <array>
 
 #include "kernels/simd/features.h"
+#include "tools/device/calls.h"
 
 namespace ingot::tools {
 
@@ -21,6 +22,6 @@ enum class Unit : std::uint8_t {
 // How many of each unit a step has.
 using Units = std::array<double, static_cast<std::size_t>(Unit::kCount)>;
 
-Units count_units(const Plan& plan, std::size_t step, Features features);
+Units count_units(const Plan& plan, const StepCall& call, Features features);
 
 }  // namespace ingot::tools

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/program/constant_pool.h"
+#include "format/write.h"
 #include "kernels/catalog/catalog.h"
 
 namespace ingot {
@@ -17,14 +18,20 @@ std::uint8_t threads_for(const Step& step, std::uint32_t most) {
       std::clamp<std::uint64_t>(step.footprint.work.value() / least_work, 1, most));
 }
 
+std::uint8_t count_lengths(const std::vector<ProgramPort>& ports) {
+  const auto count =
+      std::ranges::count_if(ports, [](const ProgramPort& port) { return port.range.has_value(); });
+  return static_cast<std::uint8_t>(count);
+}
+
 class Assembler {
  public:
-  Assembler(const Program& program, const Placement& placement, const Target& target,
+  Assembler(const Program& program, const Placement& placement, ConstantPool& constants,
             fb::PlanT& plan)
       : program_(program),
         placement_(placement),
         plan_(plan),
-        constants_(plan.constants, target),
+        constants_(constants),
         stored_(program.buffers.size()) {}
 
   std::unique_ptr<fb::PortT> port(const ProgramPort& port) {
@@ -32,6 +39,11 @@ class Assembler {
     result->name = port.name;
     result->alias = port.alias;
     result->labels = port.labels;
+    result->lengths = port.lengths;
+    if (port.range) {
+      result->least = static_cast<std::uint32_t>(port.range->first);
+      result->most = static_cast<std::uint32_t>(port.range->second);
+    }
     result->type = static_cast<std::uint8_t>(port.type.element);
     for (const std::int64_t extent : port.type.shape)
       result->shape.push_back(static_cast<std::uint32_t>(extent));
@@ -49,7 +61,8 @@ class Assembler {
     const auto known = std::ranges::find(plan_.kernels, step.kernel->name);
     result->kernel = static_cast<std::uint16_t>(known - plan_.kernels.begin());
     if (known == plan_.kernels.end()) plan_.kernels.emplace_back(step.kernel->name);
-    result->params = constants_.add(step.params);
+    result->params = constants_.add(step.folded ? table_of(*step.folded) : step.params);
+    result->to_end = step.to_end;
     for (const std::optional<Access>& input : step.inputs)
       result->inputs.push_back(input ? operand(*input) : fb::Operand());
     result->output = operand(step.output);
@@ -64,6 +77,19 @@ class Assembler {
   }
 
  private:
+  Bytes table_of(const FoldedBands& folded) {
+    fb::BandsT table = folded.table;
+    for (fb::Band& band : table.bands) {
+      band = {constants_.add(folded.turns[band.params()].params).offset(),
+              band.output_shift(),
+              band.input_shift(),
+              band.other_shift(),
+              band.other_input(),
+              band.to_end()};
+    }
+    return serialize_params(table);
+  }
+
   fb::Operand operand(const Access& access) {
     const Buffer& buffer = program_.buffers[access.buffer];
     const auto& constant = buffer.constant;
@@ -72,23 +98,26 @@ class Assembler {
     const std::size_t base = stored ? stored->offset() : placement_.offsets[access.buffer];
     return {static_cast<std::uint32_t>(base + access.offset),
             static_cast<std::uint32_t>(access.bytes),
-            constant                              ? fb::Region::Constants
-            : buffer.home == Buffer::Home::kArena ? fb::Region::Arena
-            : buffer.home == Buffer::Home::kState ? fb::Region::State
-                                                  : fb::Region::External};
+            constant                               ? fb::Region::Constants
+            : buffer.home == Buffer::Home::kArena  ? fb::Region::Arena
+            : buffer.home == Buffer::Home::kState  ? fb::Region::State
+            : buffer.home == Buffer::Home::kCursor ? fb::Region::Cursor
+                                                   : fb::Region::External};
   }
 
   const Program& program_;
   const Placement& placement_;
   fb::PlanT& plan_;
-  ConstantPool constants_;
+  ConstantPool& constants_;
   std::vector<std::optional<fb::Operand>> stored_;
 };
 
 }  // namespace
 
-fb::PlanT assemble(const Program& program, const Placement& placement, const Target& target) {
+fb::PlanT assemble(const Program& program, const Placement& placement, const Target& target,
+                   ConstantPool& constants, std::vector<std::string> kernels) {
   fb::PlanT plan;
+  plan.kernels = std::move(kernels);
   plan.target = target.name;
   plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
   plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
@@ -98,8 +127,10 @@ fb::PlanT assemble(const Program& program, const Placement& placement, const Tar
   std::size_t room = placement.initial_state.size() + 512 * (program.steps.size() + 8);
   for (const Buffer& buffer : program.buffers) room += buffer.constant ? buffer.bytes + 64 : 0;
   for (const ProgramPort& port : program.inputs) room += port.type.bytes() + 64;
-  plan.constants.reserve(std::min<std::size_t>(room, kMaxRegionBytes));
-  Assembler assembler(program, placement, target, plan);
+  constants.reserve(room);
+  Assembler assembler(program, placement, constants, plan);
+  plan.input_lengths = count_lengths(program.inputs);
+  plan.output_lengths = count_lengths(program.outputs);
   plan.initial_state = assembler.initial_state();
   for (const ProgramPort& port : program.inputs) plan.inputs.push_back(assembler.port(port));
   for (const Step& step : program.steps) plan.steps.push_back(assembler.step(step));

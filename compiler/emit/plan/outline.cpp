@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include <set>
 #include "format/outline_generated.h"
 #include "format/write.h"
 
@@ -30,6 +31,22 @@ std::unique_ptr<fb::LayerT> layer_of(const Step& step) {
   return layer;
 }
 
+// Lists the turns of the repeat that the outline's last step ends, unless their offset is implied.
+void add_later_parts(const FoldedBands& folded, fb::OutlineT& outline) {
+  std::map<const StepResult*, std::size_t> ends;
+  std::set<std::uint8_t> started;
+  for (std::uint32_t turn = 0; const Step& step : folded.turns) {
+    const fb::Band& band = folded.table.bands[folded.table.order[turn]];
+    std::size_t& end = ends[step.result.get()];
+    if (!started.insert(band.to_end()).second && step.result && step.result_offset != end) {
+      outline.later_parts.emplace_back(static_cast<std::uint32_t>(outline.parts.size() - 1), turn,
+                                       static_cast<std::uint32_t>(step.result_offset));
+    }
+    end = step.result_offset + step.footprint.output.bytes();
+    ++turn;
+  }
+}
+
 }  // namespace
 
 std::vector<std::uint8_t> outline_of(const Program& program, const RowFacts& rows,
@@ -49,6 +66,7 @@ std::vector<std::uint8_t> outline_of(const Program& program, const RowFacts& row
     const auto [entry, is_new] = numbers.try_emplace(step.result.get(), numbers.size());
     if (is_new) outline.layers.push_back(layer_of(step));
     outline.parts.emplace_back(entry->second, static_cast<std::uint32_t>(step.result_offset));
+    if (step.folded) add_later_parts(*step.folded, outline);
   }
   return narrowed<std::uint8_t>(serialize_params(outline));
 }

@@ -113,6 +113,7 @@ std::vector<std::string> add_shaders(fb::PlanT& plan, const VulkanOptions& optio
       kernels_without.insert(kernel);
       continue;
     }
+    if (entry->family == "control") continue;  // Only the CPU can steer a run.
     spirv::Request request{*entry, *step, &plan.constants[step->params.offset()], {}, options};
     const bool is_measured = entry->kernel->measure(
         std::as_bytes(std::span(request.params, step->params.bytes())), request.footprint);

@@ -1,6 +1,7 @@
 // Imports ONNX's matrix products, reductions and softmax operators.
 #include "base/rounding.h"
 #include "compiler/import/onnx/operators.h"
+#include "compiler/ops/sized.h"
 
 namespace ingot::onnx {
 namespace {
@@ -159,8 +160,11 @@ Outputs along_axis(Call& call) {
   // Before opset 13, all the axes from `axis` onwards are flattened and treated as one axis.
   const Shape& shape = call[0]->shape();
   const std::size_t axis = resolve_axis(call.integer("axis", 1), shape.size());
-  const Shape flat{count_between(shape, 0, axis), count_between(shape, axis, shape.size())};
-  return reshape(kFunction(reshape(call[0], flat), 1), shape);
+  if (axis + 1 == shape.size()) return kFunction(call[0], -1);
+  const Sizes extents = extents_of(call[0]);
+  Sizes flat(extents.begin(), extents.begin() + static_cast<std::ptrdiff_t>(axis));
+  flat.emplace_back(-1);
+  return sized::reshape(kFunction(sized::reshape(call[0], flat), -1), extents);
 }
 
 constexpr Operator kAlgebraOperators[] = {

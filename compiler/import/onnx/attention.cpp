@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "compiler/import/onnx/images.h"
-#include "compiler/import/unroll.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot::onnx {

@@ -65,8 +65,21 @@ void Call::check_all_attributes_taken() const {
   }
 }
 
-Values Call::run(const Subgraph& subgraph, const Values& arguments) {
-  Values results = context_.run(subgraph, arguments);
+Sizes Call::sizes(std::size_t index, bool may_be_data) const {
+  if (std::optional<Sizes> known = find_sizes((*this)[index])) return *std::move(known);
+  if (!may_be_data || !graph_.control().policy.is_allowed) constant(index);
+  return sizes_from((*this)[index]);
+}
+
+Sizes Call::size_list(std::string_view name, std::size_t index, bool may_be_data) {
+  if (optional(index) != nullptr) return sizes(index, may_be_data);
+  const Shape numbers = required_list(name, index);
+  return {numbers.begin(), numbers.end()};
+}
+
+Values Call::run(const Subgraph& subgraph, const Values& arguments, const Repeating* repeat) {
+  Values results = repeat != nullptr ? context_.run_inside(*repeat, node_, subgraph, arguments)
+                                     : context_.run(subgraph, arguments);
   require(std::ranges::count(results, nullptr) == 0, "it needs a node that is not supported");
   graph_.set_name(node_.name);
   return results;
@@ -96,7 +109,8 @@ const std::map<std::string_view, Operator>& all_operators() {
           attention_operators(),   recurrent_operators(),       control_operators(),
           ml_operators(),          linear_operators(),          tree_operators(),
           sequence_operators(),    sampling_operators(),        packing_operators(),
-          fused_operators(),       fused_attention_operators(), nbits_operators()}) {
+          fused_operators(),       fused_attention_operators(), nbits_operators(),
+          detection_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;

@@ -1,35 +1,55 @@
-// Imports ONNX's If, Loop and Scan. A plan has no control flow, so the importer chooses the branch
-// and unrolls the loop at compile time.
+// Imports ONNX's If, Loop and Scan.
 #include <algorithm>
 
+#include "compiler/import/loops.h"
 #include "compiler/import/onnx/bags.h"
 #include "compiler/import/onnx/operators.h"
 #include "compiler/import/onnx/sequences.h"
-#include "compiler/import/unroll.h"
 
 namespace ingot::onnx {
 namespace {
 
-// Returns the value of the one-element tensor `x`. Throws with `complaint` if `x` is not a
-// compile-time constant.
-double known(Value x, std::string_view complaint) {
-  if (!x->is_constant()) fail("{}; {}", complaint, advise_pinning(x));
-  require(x->count() == 1, "its condition or count is {}, not one element", to_string(x->shape()));
-  return x->tensor().numbers()[0];
-}
-
-// Stacks the values that one scan output took in the turns of a loop.
+// Stacks the values that one scan output took for the entries of a batch.
 Value stack_turns(const Values& parts, std::int64_t axis) {
   require(!parts.empty(), "it never runs, so its outputs have no shape");
-  require(std::ranges::none_of(parts, is_sequence), "one of its scan outputs is a sequence");
   return stack(parts, axis);
 }
 
 Outputs branch(Call& call) {
   const Subgraph& if_true = call.subgraph("then_branch");
   const Subgraph& if_false = call.subgraph("else_branch");
-  return call.run(known(call[0], "its condition depends on the data") != 0 ? if_true : if_false,
-                  {});
+  require(call[0]->count() == 1, "its condition is {}, not one element",
+          to_string(call[0]->shape()));
+  if (call[0]->is_constant()) return call.run(uniform_value(call[0]) != 0 ? if_true : if_false, {});
+  if (!call.graph().control().policy.is_allowed)
+    fail("its condition depends on the data; leave out --format, or {}", advise_pinning(call[0]));
+  const auto inside = [&call](const Subgraph& subgraph) {
+    return [&call, &subgraph](const Repeating& repeat) {
+      Values results = call.run(subgraph, {}, &repeat);
+      require(std::ranges::none_of(results, is_sequence),
+              "it gives a sequence, and its condition depends on the data");
+      return results;
+    };
+  };
+  return build_or_advise_pinning(
+      call[0], [&] { return branch_on(call[0], inside(if_true), inside(if_false)); });
+}
+
+// Completes `loop` and imports it. A turn gives `outputs` values besides its flag.
+Values run_loop(Call& call, Loop loop, std::size_t outputs) {
+  loop.attempt = [&](const std::function<void()>& work) { return call.context().attempt(work); };
+  loop.run = [run = loop.run](const Size& turn, const Values& carried, const Repeating* repeat) {
+    constexpr std::string_view kOfSequences =
+        "a loop over sequences must have a constant number of turns";
+    require(repeat == nullptr || std::ranges::none_of(carried, is_sequence), "{}", kOfSequences);
+    Values results = run(turn, carried, repeat);
+    require(std::none_of(results.begin() + 1 + std::ssize(carried), results.end(), is_sequence),
+            "one of its scan outputs is a sequence");
+    return results;
+  };
+  Values results = import_loop(loop);
+  require(results.size() == outputs, "it never runs, so its outputs have no shape");
+  return results;
 }
 
 Outputs loop(Call& call) {
@@ -39,29 +59,19 @@ Outputs loop(Call& call) {
           "its body does not fit its {} carried values", carried);
   if (std::optional<Outputs> bags = recognize_bags(call, body)) return *std::move(bags);
 
-  Values state;
-  for (std::size_t i = 2; i < 2 + carried; ++i) state.push_back(call[i]);
-  constexpr std::string_view kDependsOnData =
-      "it cannot be unrolled: how often it runs depends on the data";
-  const double most = call.optional(0) != nullptr ? known(call[0], kDependsOnData) : 0x1p63;
+  const Value yes = scalar(call.graph(), Type::kBool, 1);
   const bool has_condition = call.optional(1) != nullptr;
-  Value goes_on = has_condition ? call[1] : scalar(call.graph(), Type::kBool, 1);
-  std::vector<Values> scanned(body.outputs.size() - 1 - carried);
-  for (std::int64_t turn = 0; static_cast<double>(turn) < most; ++turn) {
-    if (known(goes_on, kDependsOnData) == 0) {
-      require(has_condition, "runtimes disagree on a body that ends a loop with no condition");
-      break;
-    }
-    check_unrolling(turn + 1);
-    Values arguments{scalar(call.graph(), Type::kInt64, static_cast<double>(turn)), goes_on};
+  Loop loop{.count = call.optional(0), .flag = has_condition ? call[1] : yes};
+  for (std::size_t i = 2; i < 2 + carried; ++i) loop.carried.push_back(call[i]);
+  loop.run = [&](const Size& turn, const Values& state, const Repeating* repeat) {
+    Values arguments{turn.value(call.graph(), Type::kInt64), reshape(yes, loop.flag->shape())};
     arguments.insert(arguments.end(), state.begin(), state.end());
-    const Values results = call.run(body, arguments);
-    goes_on = results[0];
-    std::copy_n(results.begin() + 1, carried, state.begin());
-    for (std::size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(results[1 + carried + i]);
-  }
-  for (const Values& parts : scanned) state.push_back(stack_turns(parts, 0));
-  return state;
+    Values results = call.run(body, arguments, repeat);
+    require(has_condition || uniform_value(results[0]) == 1,
+            "runtimes disagree on a body that ends a loop with no condition");
+    return results;
+  };
+  return run_loop(call, loop, body.outputs.size() - 1);
 }
 
 // For each scanned input (or each scanned output) of a Scan, the axis to iterate along and whether
@@ -93,29 +103,37 @@ Values scan_once(Call& call, const Values& inputs) {
   const auto axis_of = [&](std::size_t i) {
     return resolve_axis(in.axes[i], inputs[carried + i]->rank());
   };
-  const std::int64_t length = inputs[carried]->shape()[axis_of(0)];
-  require(length != 0, "it never runs, so its outputs have no shape");
+  const Size length = extents_of(inputs[carried])[axis_of(0)];
+  for (std::size_t i = 0; i < sequences; ++i) {
+    const Size own = extents_of(inputs[carried + i])[axis_of(i)];
+    require(own == length || !constants_in({own, length}), "its sequences differ in length");
+    sized::same_extent(call.graph(), own, length);
+  }
 
-  Values state = inputs;
-  std::vector<Values> scanned(out.axes.size());
-  for (std::int64_t turn = 0; turn < length; ++turn) {
-    check_unrolling(turn + 1);
+  const Value yes = scalar(call.graph(), Type::kBool, 1);
+  Loop loop{length.value(call.graph()),
+            yes,
+            {inputs.begin(), inputs.end() - static_cast<std::ptrdiff_t>(sequences)}};
+  loop.run = [&](const Size& turn, Values state, const Repeating* repeat) {
     for (std::size_t i = 0; i < sequences; ++i) {
-      const Value sequence = inputs[carried + i];
-      require(sequence->shape()[axis_of(i)] == length, "its sequences differ in length");
-      const std::int64_t at = in.backwards[i] != 0 ? length - 1 - turn : turn;
-      state[carried + i] = squeeze(slice(sequence, axis_of(i), at, 1), {in.axes[i]});
+      const Size at = in.backwards[i] != 0 ? length - 1 - turn : turn;
+      state.push_back(squeeze(sized::slice(inputs[carried + i], axis_of(i), at, 1), {in.axes[i]}));
     }
-    const Values results = call.run(body, state);
-    std::copy_n(results.begin(), carried, state.begin());
-    for (std::size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(results[carried + i]);
+    Values results = call.run(body, state, repeat);
+    results.insert(results.begin(), yes);
+    return results;
+  };
+  Values results = run_loop(call, loop, body.outputs.size());
+  for (std::size_t i = 0; i < out.axes.size(); ++i) {
+    Value& all = results[carried + i];
+    if (out.backwards[i] != 0) all = sized::slice_between(all, 0, -1, INT64_MIN, -1);
+    AxisList order = all_axes(all->rank());
+    std::rotate(
+        order.begin(), order.begin() + 1,
+        order.begin() + 1 + static_cast<std::ptrdiff_t>(resolve_axis(out.axes[i], all->rank())));
+    all = transpose(all, order);
   }
-  state.resize(carried);
-  for (std::size_t i = 0; i < scanned.size(); ++i) {
-    if (out.backwards[i] != 0) std::ranges::reverse(scanned[i]);
-    state.push_back(stack_turns(scanned[i], out.axes[i]));
-  }
-  return state;
+  return results;
 }
 
 Outputs scan(Call& call) {
@@ -137,8 +155,8 @@ Outputs scan(Call& call) {
 }
 
 constexpr Operator kControlOperators[] = {
-    {"If", branch, "a constant condition"},
-    {"Loop", loop, "a constant number of turns, or an embedding bag", true},
+    {"If", branch},
+    {"Loop", loop, "what it carries keeps its shape, unless the number of turns is constant", true},
     {"Scan", scan},
 };
 

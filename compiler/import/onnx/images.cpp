@@ -156,25 +156,28 @@ Outputs local_response_normalization(Call& call) {
 
 Outputs padding(Call& call) {
   const Value x = call[0];
-  const Shape pads = call.required_list("pads", 1);
+  const Sizes pads = call.size_list("pads", 1);
   const AxisList axes =
       call.optional(3) != nullptr ? call.constant(3).integers() : all_axes(x->rank());
   resolve_axes(axes, x->rank());
-  require(pads.size() == 2 * axes.size(), "its pads {} do not fit {} axes", to_string(pads),
+  require(pads.size() == 2 * axes.size(), "its {} pads do not fit {} axes", pads.size(),
           axes.size());
-  Shape before(x->rank());
-  Shape after(x->rank());
+  Sizes before(x->rank());
+  Sizes after(x->rank());
   for (std::size_t i = 0; i < axes.size(); ++i) {
     before[resolve_axis(axes[i], x->rank())] = pads[i];
     after[resolve_axis(axes[i], x->rank())] = pads[axes.size() + i];
   }
   const float value = call.real("value", 0);
   const std::string mode = call.text("mode", "constant");
-  if (mode == "edge") return pad(x, before, after, Border::kEdge);
-  if (mode == "reflect") return pad(x, before, after, Border::kReflect);
-  if (mode == "wrap") return pad(x, before, after, Border::kWrap);
-  require(mode == "constant", "mode '{}' is not supported", mode);
-  return pad(x, before, after, call.optional(2) != nullptr ? call[2] : scalar(x, value));
+  if (mode == "constant")
+    return sized::pad(x, before, after, call.optional(2) != nullptr ? call[2] : scalar(x, value));
+  require(mode == "edge" || mode == "reflect" || mode == "wrap", "mode '{}' is not supported",
+          mode);
+  return sized::pad(x, before, after,
+                    mode == "edge"   ? Border::kEdge
+                    : mode == "wrap" ? Border::kWrap
+                                     : Border::kReflect);
 }
 
 Outputs center_crop_pad(Call& call) {

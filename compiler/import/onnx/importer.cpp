@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "compiler/import/cuts.h"
+#include "compiler/import/lengths.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/halves.h"
 #include "compiler/import/onnx/operators.h"
@@ -52,6 +53,26 @@ bool is_layer(std::string_view op) {
              op.substr(op.rfind('.') + 1));
 }
 
+// Returns whether the import function of `op` is right for inputs with any bounded axes. It is if
+// it takes their extents as sizes, or uses them only to build nodes whose rules then apply.
+bool knows_lengths(const NodeDefinition& node) {
+  return std::ranges::count(elementwise_operators(), node.op, &Operator::name) != 0 ||
+         lists_word(
+             "ArgMax ArgMin Attention AveragePool BatchNormalization BiasGelu Compress Concat "
+             "ConstantOfShape Conv CumSum DequantizeLinear Dropout DynamicQuantizeLinear "
+             "DynamicQuantizeMatMul Einsum EmbedLayerNormalization Expand FastGelu Flatten "
+             "FusedConv FusedGemm FusedMatMul GRU Gather GatherElements GatherND Gemm "
+             "GlobalAveragePool GlobalMaxPool Identity If InstanceNormalization LSTM "
+             "LayerNormalization LogSoftmax Loop LpNormalization MatMul MatMulInteger "
+             "MatMulIntegerToFloat MatMulNBits MaxPool MeanVarianceNormalization "
+             "NonMaxSuppression NonZero OneHot Pad QuantizeLinear QuickGelu RMSNormalization RNN "
+             "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin "
+             "ReduceProd ReduceSum ReduceSumSquare Reshape Scan Shape "
+             "SimplifiedLayerNormalization Size SkipLayerNormalization Slice Softmax Split "
+             "Squeeze Tile TopK Transpose Trilu Unsqueeze",
+             std::string_view(node.op).substr(node.op.rfind('.') + 1));
+}
+
 // Returns the bytes of the tensors and lists of floats among the node's attributes.
 std::size_t attribute_bytes(const NodeDefinition& node) {
   std::size_t bytes = 0;
@@ -88,6 +109,7 @@ class Importer final : public Context {
     require(!log_.outputs.empty(), "it has no outputs");
     import_nodes(model_.nodes, log_.outputs);
     throw_if_refused(input_problems, refusals_, log_);
+    Values outputs;
     for (const std::string& name : log_.outputs) {
       require(values_.contains(name) || model_.initializers.contains(name),
               "the model has no tensor '{}' to give as an output", name);
@@ -96,7 +118,15 @@ class Importer final : public Context {
               "with --output",
               name);
       require(!model_.int4_initializers.contains(name), "its output '{}' has 4 bits", name);
-      Value value = value_of(name);
+      outputs.push_back(value_of(name));
+    }
+    is_copy_ = true;
+    const Subgraph whole{.inputs = log_.inputs, .outputs = log_.outputs};
+    outputs = follow_lengths(
+        inputs, outputs, [&](const Values& own) { return run_nodes(model_.nodes, whole, own); },
+        [&](const std::function<void()>& work) { return attempt(work); });
+    for (std::size_t i = 0; Value value : outputs) {
+      const std::string& name = log_.outputs[i++];
       const auto declared = model_.declared.find(name);
       if (value->is_constant() && value->element() == Type::kFloat32 &&
           declared != model_.declared.end() && declared->second.type == Type::kFloat16)
@@ -117,7 +147,7 @@ class Importer final : public Context {
       Outcome outcome = Outcome::kRefused;
       refusals_.attempt(node->op, node->name, [&] { outcome = import_node(*node); });
       if (outcome != Outcome::kImported) stand_in_for(*node);
-      if (&nodes == &model_.nodes) record(*node, outcome);
+      if (&nodes == &model_.nodes && !is_copy_) record(*node, outcome);
       is_whole = is_whole && outcome != Outcome::kRefused;
     }
     return is_whole;
@@ -147,27 +177,54 @@ class Importer final : public Context {
         log_.sequences.insert(name);
         continue;
       }
-      graph_.set_source(known->second, {name, known->second->shape()});
+      graph_.set_source(plain(known->second), {name, known->second->shape()});
       if (options_.on_tensor) options_.on_tensor(name, known->second->type);
     }
   }
 
   Values run(const Subgraph& subgraph, const Values& arguments) override {
+    for (const std::string& name : subgraph.outputs)
+      require(!model_.labels.contains(name), "it gives strings, which are not supported");
+    return run_nodes(subgraph.nodes, subgraph, arguments);
+  }
+
+  Values run_inside(const Repeating& repeat, const NodeDefinition& owner, const Subgraph& subgraph,
+                    const Values& arguments) override {
+    std::map<std::string, Value> outside;
+    for (const std::string& name : owner.captures) {
+      if (const auto known = values_.find(name);
+          known != values_.end() && !is_sequence(known->second))
+        outside.insert(*known);
+    }
+    for (const auto& [name, value] : outside) values_[name] = repeat.enter(value);
+    const auto restore = [&](void*) {
+      for (const auto& [name, value] : outside) values_[name] = value;
+    };
+    const std::unique_ptr<void, decltype(restore)> restorer(this, restore);
+    return run(subgraph, arguments);
+  }
+
+  bool attempt(const std::function<void()>& work) override {
+    Refusals before = refusals_;
+    if (succeeds(work)) return true;
+    refusals_ = std::move(before);
+    return false;
+  }
+
+  // Imports `nodes` with the inputs and outputs of `subgraph`.
+  Values run_nodes(const std::vector<NodeDefinition>& nodes, const Subgraph& subgraph,
+                   const Values& arguments) {
     require(arguments.size() == subgraph.inputs.size(), "its subgraph takes {} inputs, not {}",
             subgraph.inputs.size(), arguments.size());
     // Counts visited nodes, because nested loops that add nothing to the graph would otherwise run
     // for ever without reaching any other limit.
-    visits_ += subgraph.nodes.size() + 1;
+    visits_ += nodes.size() + 1;
     require(visits_ <= limits::kUnrolledNodes,
             "it cannot be unrolled: that runs more than {} nodes", limits::kUnrolledNodes);
     for (std::size_t i = 0; i < arguments.size(); ++i) values_[subgraph.inputs[i]] = arguments[i];
-    require(import_nodes(subgraph.nodes, subgraph.outputs),
-            "it holds nodes that are not supported");
+    require(import_nodes(nodes, subgraph.outputs), "it holds nodes that are not supported");
     Values results;
-    for (const std::string& name : subgraph.outputs) {
-      require(!model_.labels.contains(name), "it gives strings, which are not supported");
-      results.push_back(value_of(name));
-    }
+    for (const std::string& name : subgraph.outputs) results.push_back(value_of(name));
     return results;
   }
 
@@ -207,8 +264,13 @@ class Importer final : public Context {
 
   Outputs apply(const NodeDefinition& node, Values inputs) override {
     const bool gives_halves = widen_halves(node.op, inputs);
-    Call call(node, std::move(inputs), graph_, *this);
-    Outputs outputs = operator_of(node).import(call);
+    Call call(node, inputs, graph_, *this);
+    Outputs outputs = Values();
+    outputs.values =
+        import_with_lengths(inputs, !graph_.control().has_lengths || knows_lengths(node), [&] {
+          outputs = operator_of(node).import(call);
+          return outputs.values;
+        });
     if (gives_halves) narrow_to_halves(node.op, outputs.values);
     call.check_all_attributes_taken();
     return outputs;
@@ -240,7 +302,7 @@ class Importer final : public Context {
     if (node.op == "Constant" && !constants_.insert(&node).second) return Outcome::kImported;
     if (lacks_operand(node)) return Outcome::kUnchecked;
     graph_.set_name(node.name);
-    graph_.stored_weights().file_bytes += attribute_bytes(node);
+    if (!is_copy_) graph_.stored_weights().file_bytes += attribute_bytes(node);
     Values inputs = inputs_of(node);
     std::vector<std::string> labels = labels_through(node);
     Values results = inputs;
@@ -291,11 +353,17 @@ class Importer final : public Context {
   std::set<std::string> needed_;
   std::set<const NodeDefinition*> constants_;
   std::size_t visits_ = 0;
+  // Whether the model is being imported again, for shorter lengths.
+  bool is_copy_ = false;
   Refusals refusals_;
   ImportLog log_;
 };
 
 }  // namespace
+
+bool may_repeat(const NodeDefinition& node) {
+  return lists_word("GRU LSTM Loop RNN Scan com.microsoft.DynamicQuantizeLSTM", node.op);
+}
 
 void import(Model model, const ImportOptions& options, Graph& graph) {
   require(options.signature.empty(),

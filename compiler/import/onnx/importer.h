@@ -16,4 +16,7 @@ void cut_inputs(Model& model, ImportOptions& options);
 
 ModelSummary summarize(const Model& model);
 
+// Returns whether `node` is a loop or a recurrent layer.
+bool may_repeat(const NodeDefinition& node);
+
 }  // namespace ingot::onnx

@@ -49,9 +49,9 @@ Outputs update_cache(Call& call) {
 Outputs top_k(Call& call) {
   call.ignore("sorted");  // A sorted result is valid for either value of `sorted`.
   const std::int64_t axis = call.integer("axis", -1);
-  const std::int64_t k = call.opset() < 10 ? call.get<std::int64_t>("k") : call.whole_number(1);
-  const Value best = top_k_positions(call[0], axis, k, call.flag("largest", true));
-  return Values{gather_elements(call[0], best, axis), best};
+  const Sizes k = call.opset() < 10 ? Sizes{call.get<std::int64_t>("k")} : call.sizes(1, true);
+  require(k.size() == 1, "its k must be one number");
+  return sized::top_k(call[0], axis, k[0], call.flag("largest", true));
 }
 
 Outputs one_hot(Call& call) {
@@ -121,7 +121,7 @@ constexpr Operator kIndexingOperators[] = {
     {"ScatterND",
      [](Call& c) -> Outputs { return scatter_nd(c[0], c[1], c[2], combination_of(c)); }},
     {"TensorScatter", update_cache},
-    {"TopK", top_k, "a constant k"},
+    {"TopK", top_k},
     {"Trilu", triangle},
 };
 

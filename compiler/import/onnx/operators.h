@@ -26,6 +26,11 @@ class Context {
   // Imports the nodes of `subgraph` with `arguments` as its inputs, and returns its outputs. Each
   // call imports the nodes afresh.
   virtual Values run(const Subgraph& subgraph, const Values& arguments) = 0;
+  // The same in the body of `repeat`, which the outer tensors that `owner` captures first enter.
+  virtual Values run_inside(const Repeating& repeat, const NodeDefinition& owner,
+                            const Subgraph& subgraph, const Values& arguments) = 0;
+  // Calls `work` and returns whether it succeeds. If not, its refusals are forgotten.
+  virtual bool attempt(const std::function<void()>& work) = 0;
   // Imports the single `node` with the given `inputs`, and returns its outputs.
   virtual Outputs apply(const NodeDefinition& node, Values inputs) = 0;
   virtual Value value_of(const std::string& name) = 0;
@@ -90,8 +95,14 @@ class Call {
   // constant input `index`. Returns nothing if the node has neither.
   std::optional<Shape> list(std::string_view name, std::size_t index);
   Shape required_list(std::string_view name, std::size_t index);
-  // Imports `subgraph` with `arguments` as its inputs, and returns its outputs.
-  Values run(const Subgraph& subgraph, const Values& arguments);
+  // Returns the integers of input `index`, which may be computed from lengths. They may depend on
+  // other data only if `may_be_data` is set.
+  Sizes sizes(std::size_t index, bool may_be_data = false) const;
+  // The same for a list that older opsets give as the attribute `name`.
+  Sizes size_list(std::string_view name, std::size_t index, bool may_be_data = false);
+  // Imports `subgraph` with `arguments` as its inputs, and returns its outputs. It is the body of
+  // `repeat`, unless that is null.
+  Values run(const Subgraph& subgraph, const Values& arguments, const Repeating* repeat = nullptr);
   // Imports the standard operator `op` with `inputs` and this node's attributes, and returns its
   // outputs. ONNX Runtime's fused operators are built in this way.
   Values as(std::string_view op, Values inputs);
@@ -142,6 +153,7 @@ std::span<const Operator> sequence_operators();
 std::span<const Operator> sampling_operators();
 std::span<const Operator> packing_operators();
 std::span<const Operator> nbits_operators();
+std::span<const Operator> detection_operators();
 std::span<const Operator> fused_operators();
 std::span<const Operator> fused_attention_operators();
 

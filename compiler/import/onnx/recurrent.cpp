@@ -1,9 +1,8 @@
-// Imports ONNX's LSTM, GRU and RNN operators by unrolling them over time.
+// Imports ONNX's LSTM, GRU and RNN operators.
 #include <algorithm>
 
 #include "compiler/import/activations.h"
 #include "compiler/import/onnx/operators.h"
-#include "compiler/import/unroll.h"
 #include "compiler/ops/ops.h"
 
 namespace ingot::onnx {
@@ -146,35 +145,38 @@ Cell rnn_cell(const Direction& d) {
           }};
 }
 
-// Runs `cell` over the time steps of `projected`. Returns the stacked hidden states of all steps,
-// followed by the final states. `lengths` gives each sequence's length, or is null if all are full
-// length. Beyond its length, a sequence keeps its states and outputs zeros. An empty sequence ends
-// with states of zero, as in ONNX Runtime.
-Values unroll(const Cell& cell, Value projected, Values states, Value lengths, bool is_reversed) {
-  const std::int64_t times = projected->shape()[0];
-  Values history(static_cast<std::size_t>(times));
+// Runs `cell` over the time steps of `x`. Returns the stacked hidden states of all steps, followed
+// by the final states. `lengths` gives each sequence's length, or is null if all are full length.
+// Beyond its length, a sequence keeps its states and outputs zeros. An empty sequence ends with
+// states of zero, as in ONNX Runtime.
+Values run_cell(const Cell& cell, Value x, Value weights, Values states, Value lengths,
+                bool is_reversed) {
   const Value has_steps =
       lengths != nullptr ? elementwise(fn::kLess, {scalar(lengths, 0), lengths}) : nullptr;
   for (Value& state : states) {
     if (has_steps != nullptr && uniform_value(has_steps) != 1 && uniform_value(state) != 0)
       state = select(has_steps, state, scalar(state, 0));
   }
-  for (std::int64_t turn = 0; turn < times; ++turn) {
-    check_unrolling(turn + 1);
-    const std::int64_t time = is_reversed ? times - 1 - turn : turn;
-    Values next = cell.step(squeeze(slice(projected, 0, time, 1), {0}), states);
-    Value& output = history[static_cast<std::size_t>(time)] = next[0];
+  if (lengths != nullptr && uniform_value(lengths) == static_cast<double>(x->shape()[0]) &&
+      !is_bounded(x))
+    lengths = nullptr;
+  const auto project = [&](const Values& part) {
+    return matmul(part[0], weights, cell.bias, {.b_is_transposed = true});
+  };
+  const auto step = [&](Value projected, Value time, Values& now) {
+    Values next = cell.step(projected, now);
+    Value output = next[0];
     const Value is_on =
-        lengths != nullptr
-            ? elementwise(fn::kLess, {scalar(lengths, static_cast<double>(time)), lengths})
-            : nullptr;
+        lengths != nullptr ? elementwise(fn::kLess, {time, plain(lengths)}) : nullptr;
     if (is_on != nullptr && uniform_value(is_on) != 1) {
       output = select(is_on, output, scalar(output, 0));
-      for (std::size_t i = 0; i < next.size(); ++i) next[i] = select(is_on, next[i], states[i]);
+      for (std::size_t i = 0; i < next.size(); ++i) next[i] = select(is_on, next[i], now[i]);
     }
-    states = std::move(next);
-  }
-  states.insert(states.begin(), stack(history, 0));
+    now = std::move(next);
+    return output;
+  };
+  const Value history = recur_over({{x}, project, step, is_reversed}, states);
+  states.insert(states.begin(), history);
   return states;
 }
 
@@ -215,9 +217,8 @@ Outputs layer(Call& call) {
                             : broadcast_to(scalar(x, 0), {directions, batch, width});
       states.push_back(direction.part(all, {batch, width}));
     }
-    const Value projected = matmul(x, direction.input(1, {kGates * width, x->shape()[2]}),
-                                   cell.bias, {.b_is_transposed = true});
-    const Values ends = unroll(cell, projected, states, lengths, way == "reverse" || index == 1);
+    const Values ends = run_cell(cell, x, direction.input(1, {kGates * width, x->shape()[2]}),
+                                 states, lengths, way == "reverse" || index == 1);
     for (std::size_t i = 0; i < ends.size(); ++i) results.at(i).push_back(ends[i]);
   }
   const Value history = stack(results[0], 1);

@@ -26,7 +26,7 @@ Outputs constant(Call& call) {
 
 Outputs constant_of_shape(Call& call) {
   const Tensor value = call.find<Tensor>("value").value_or(Tensor::of<float>({}, {0}));
-  return broadcast_to(reshape(call.graph().add_constant(value), {}), call.constant(0).integers());
+  return sized::broadcast_to(reshape(call.graph().add_constant(value), {}), call.sizes(0));
 }
 
 // Builds an int64 Range by checked integer addition. A double cannot hold every int64 exactly, and
@@ -46,6 +46,9 @@ Value int64_range(Call& call) {
 
 Outputs range(Call& call) {
   call.ignore("stash_type");  // This attribute affects only 16-bit floats.
+  if (!is_float(call[0]->element()) && !(call[0]->is_constant() && call[1]->is_constant()))
+    return sized::range(call.graph(), call.sizes(0).at(0), call.sizes(1).at(0),
+                        call.whole_number(2), call[0]->element());
   const double start = call.number(0);
   const double step = call.number(2);
   const double count = std::max(0.0, std::ceil((call.number(1) - start) / step));
@@ -58,8 +61,8 @@ Outputs range(Call& call) {
 }
 
 Outputs shape(Call& call) {
-  return slice_between(integer_list(call, call[0]->shape()), 0, call.integer("start", 0),
-                       call.integer("end", INT64_MAX), 1);
+  return slice_between(vector_of(call.graph(), extents_of(call[0]), Type::kInt64), 0,
+                       call.integer("start", 0), call.integer("end", INT64_MAX), 1);
 }
 
 Outputs dropout(Call& call) {
@@ -68,16 +71,17 @@ Outputs dropout(Call& call) {
   require(call.optional(2) == nullptr || call.number(2) == 0,
           "it is in training mode; export the model in evaluation mode");
   if (call.opset() < 10) return call[0];
-  return Values{call[0], broadcast_to(scalar(call.graph(), Type::kBool, 1), call[0]->shape())};
+  return Values{call[0],
+                sized::broadcast_to(scalar(call.graph(), Type::kBool, 1), extents_of(call[0]))};
 }
 
 Outputs reshape(Call& call) {
-  Shape shape = call.required_list("shape", 1);
+  Sizes shape = call.size_list("shape", 1);
   const bool zero_copies = !call.flag("allowzero");
   for (std::size_t axis = 0; axis < std::min(shape.size(), call[0]->rank()); ++axis) {
-    if (shape[axis] == 0 && zero_copies) shape[axis] = call[0]->shape()[axis];
+    if (shape[axis] == 0 && zero_copies) shape[axis] = extents_of(call[0])[axis];
   }
-  return ingot::reshape(call[0], shape);
+  return sized::reshape(call[0], shape);
 }
 
 Outputs flatten(Call& call) {
@@ -85,8 +89,15 @@ Outputs flatten(Call& call) {
   const std::int64_t axis = call.integer("axis", 1);
   const std::size_t at =
       axis == std::ssize(shape) ? shape.size() : resolve_axis(axis, shape.size());
-  return ingot::reshape(call[0],
-                        {count_between(shape, 0, at), count_between(shape, at, shape.size())});
+  if (!is_bounded(call[0]))
+    return ingot::reshape(call[0],
+                          {count_between(shape, 0, at), count_between(shape, at, shape.size())});
+  Sizes sides{1, 1};
+  for (std::size_t i = 0; const Size& extent : extents_of(call[0])) {
+    Size& side = sides[i++ < at ? 0 : 1];
+    side = side * extent;
+  }
+  return sized::reshape(call[0], sides);
 }
 
 Outputs squeeze(Call& call) {
@@ -94,10 +105,8 @@ Outputs squeeze(Call& call) {
   // `axes` input, however, squeezes no axis.
   const std::optional<AxisList> axes = call.list("axes", 1);
   if (axes && (!axes->empty() || call.optional(1) != nullptr))
-    return ingot::squeeze(call[0], *axes);
-  Shape shape = call[0]->shape();
-  std::erase(shape, 1);
-  return ingot::reshape(call[0], shape);
+    return sized::squeeze(call[0], *axes);
+  return sized::squeeze_all(call[0]);
 }
 
 Outputs transpose(Call& call) {
@@ -107,8 +116,8 @@ Outputs transpose(Call& call) {
 }
 
 Outputs slice(Call& call) {
-  const Shape starts = call.required_list("starts", 1);
-  const Shape ends = call.required_list("ends", 2);
+  const Sizes starts = call.size_list("starts", 1, true);
+  const Sizes ends = call.size_list("ends", 2, true);
   const AxisList axes = call.list("axes", 3).value_or(all_axes(starts.size()));
   const Shape steps = call.list("steps", 4).value_or(Shape(starts.size(), 1));
   require(
@@ -120,7 +129,8 @@ Outputs slice(Call& call) {
     const std::size_t axis = resolve_axis(axes[i], x->rank());
     // Unlike Python, ONNX clamps a start before the first element to the first element even when
     // the step is negative.
-    x = slice_between(x, axis, std::max(starts[i], -x->shape()[axis]), ends[i], steps[i]);
+    const Size first = steps[i] < 0 ? larger_of(starts[i], 0 - extents_of(x)[axis]) : starts[i];
+    x = sized::slice_between(x, axis, first, ends[i], steps[i]);
   }
   return x;
 }
@@ -155,7 +165,19 @@ Outputs concatenation(Call& call) {
 }
 
 Outputs expand(Call& call) {
-  return broadcast_to(call[0], broadcast_shapes(call[0]->shape(), call.constant(1).integers()));
+  Sizes extents = call.sizes(1);
+  if (const std::optional<Shape> shape = constants_in(extents); shape && !is_bounded(call[0]))
+    return broadcast_to(call[0], broadcast_shapes(call[0]->shape(), *shape));
+  const Sizes own = extents_of(call[0]);
+  if (extents.size() < own.size()) extents.insert(extents.begin(), own.size() - extents.size(), 1);
+  std::transform(own.rbegin(), own.rend(), extents.rbegin(), extents.rbegin(),
+                 [](const Size& has, const Size& asked) { return asked == 1 ? has : asked; });
+  return sized::broadcast_to(call[0], extents);
+}
+
+Outputs size(Call& call) {
+  if (!is_bounded(call[0])) return ingot::reshape(integer_list(call, {call[0]->count()}), {});
+  return extents_of(sized::reshape(call[0], {-1}))[0].value(call.graph(), Type::kInt64);
 }
 
 std::int64_t block_size(Call& call) {
@@ -202,16 +224,15 @@ constexpr Operator kShapeOperators[] = {
     {"Expand", expand},
     {"Flatten", flatten},
     {"Identity", [](Call& c) -> Outputs { return c[0]; }, "", true},
-    {"Range", range, "constant operands"},
+    {"Range", range, "a constant step; bounds that are constants or follow from lengths"},
     {"Reshape", reshape},
     {"Shape", shape},
-    {"Size",
-     [](Call& c) -> Outputs { return ingot::reshape(integer_list(c, {c[0]->count()}), {}); }},
+    {"Size", size},
     {"Slice", slice},
     {"SpaceToDepth", space_to_depth},
     {"Split", split},
     {"Squeeze", squeeze},
-    {"Tile", [](Call& c) -> Outputs { return tile(c[0], c.constant(1).integers()); }},
+    {"Tile", [](Call& c) -> Outputs { return sized::tile(c[0], c.sizes(1)); }},
     {"Transpose", transpose},
     {"Unsqueeze", [](Call& c) -> Outputs { return unsqueeze(c[0], c.required_list("axes", 1)); }},
 };

@@ -7,8 +7,7 @@ namespace ingot::onnx {
 namespace {
 
 constexpr Unsupported kGroups[] = {
-    {"Compress ImageDecoder NonMaxSuppression NonZero Unique",
-     "its output size depends on the data"},
+    {"ImageDecoder Unique", "its output size depends on the data"},
     {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ai.onnx.preview.training.Adagrad "
      "ai.onnx.preview.training.Adam ai.onnx.preview.training.Gradient "
      "ai.onnx.preview.training.Momentum",

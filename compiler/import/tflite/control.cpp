@@ -2,10 +2,10 @@
 // variables.
 #include <algorithm>
 
+#include "compiler/import/loops.h"
 #include "compiler/import/tflite/interpreter.h"
 #include "compiler/import/tflite/operators.h"
 #include "compiler/import/tflite/parts.h"
-#include "compiler/import/unroll.h"
 
 namespace ingot::tflite {
 namespace {
@@ -20,11 +20,56 @@ std::optional<bool> truth_of(const Values& condition) {
   return value ? std::optional(*value != 0) : std::nullopt;
 }
 
+// Imports subgraph `number`, and throws if one of its operators is refused.
+Values run_whole(const Call& call, std::int32_t number, const Values& inputs) {
+  const std::optional<Values> results = call.interpreter().run_subgraph(number, inputs);
+  if (!results || std::ranges::count(*results, nullptr) != 0)
+    fail("it holds operators that are not supported");
+  return *results;
+}
+
+// Imports a branch on the data. A variable that either side assigns becomes one more result.
+Values branch_on_data(const Call& call, const IfOptionsT& options) {
+  Variables& variables = call.interpreter().variables();
+  const Values before = variables.save();
+  std::array<Values, 2> assigned;
+  std::vector<Values> results;
+  const auto build = [&](Repeating& side, std::int32_t subgraph) {
+    Values inputs = call.declared_inputs(1);
+    for (Value& input : inputs) input = side.enter(input);
+    results.push_back(run_whole(call, subgraph, inputs));
+    assigned.at(results.size() - 1) = variables.restore(before);
+    side.leave();
+  };
+  Repeating first(call[0]);
+  build(first, options.then_subgraph);
+  Repeating second(elementwise(fn::kNot, {call[0]}));
+  build(second, options.else_subgraph);
+
+  assigned[0].resize(assigned[1].size());
+  std::vector<Variables::Id> changed;
+  for (Variables::Id id = 0; id < assigned[0].size(); ++id) {
+    const Value any = assigned[0][id] != nullptr ? assigned[0][id] : assigned[1][id];
+    if (any == nullptr) continue;
+    changed.push_back(id);
+    for (std::size_t side = 0; side < 2; ++side)
+      results[side].push_back(assigned.at(side)[id] != nullptr ? assigned.at(side)[id]
+                                                               : variables.read(id, any->type));
+  }
+  Values merged = merge_branches(std::array{&first, &second}, results);
+  for (; !changed.empty(); changed.pop_back(), merged.pop_back())
+    variables.assign(changed.back(), merged.back());
+  return merged;
+}
+
 Outputs branch(const Call& call) {
   const auto options = call.options<IfOptions>();
   const std::optional<bool> is_true = truth_of({call[0]});
+  if (!is_true && call.graph().control().policy.is_allowed)
+    return build_or_advise_pinning(call[0], [&] { return branch_on_data(call, options); });
   if (!is_true)
-    fail("its condition '{}' depends on the data; {}", call[0]->name, advise_pinning(call[0]));
+    fail("its condition '{}' depends on the data; leave out --format, or {}", call[0]->name,
+         advise_pinning(call[0]));
   return call.interpreter()
       .run_subgraph(*is_true ? options.then_subgraph : options.else_subgraph,
                     call.declared_inputs(1))
@@ -34,24 +79,28 @@ Outputs branch(const Call& call) {
 Outputs loop(const Call& call) {
   const auto options = call.options<WhileOptions>();
   Interpreter& interpreter = call.interpreter();
-  std::optional<Values> carried = call.declared_inputs(0);
-  for (std::int64_t trips = 0; carried; ++trips) {
-    const std::optional<Values> condition =
-        interpreter.run_subgraph(options.condition_subgraph, *carried);
-    if (!condition) break;
-    const std::optional<bool> goes_on = truth_of(*condition);
-    if (!goes_on) {
-      fail("it cannot be unrolled, because its trip count depends on the data; {}",
-           advise_pinning(condition->front()));
-    }
-    if (!*goes_on) {
-      std::ranges::transform(*carried, carried->begin(), join_parts);
-      return *carried;
-    }
-    check_unrolling(trips + 1);
-    carried = interpreter.run_subgraph(options.body_subgraph, *carried);
-  }
-  return Values(call.output_count());
+  const auto flag_for = [&](const Values& carried) {
+    const Values condition = run_whole(call, options.condition_subgraph, carried);
+    truth_of(condition);
+    return condition[0];
+  };
+  Loop loop{.flag = flag_for(call.declared_inputs(0)), .carried = call.declared_inputs(0)};
+  loop.run = [&](const Size& /*turn*/, const Values& carried, const Repeating* repeat) {
+    const Values variables = interpreter.variables().save();
+    Values results = run_whole(call, options.body_subgraph, carried);
+    require(results.size() == carried.size(), "its body gives {} values for {}", results.size(),
+            carried.size());
+    results.insert(results.begin(), flag_for(results));
+    if (repeat == nullptr) return results;
+    const Values assigned = interpreter.variables().restore(variables);
+    require(std::ranges::count(assigned, nullptr) == std::ssize(assigned),
+            "a loop that assigns variables must have a constant number of turns");
+    return results;
+  };
+  loop.attempt = [&](const std::function<void()>& work) { return interpreter.attempt(work); };
+  Values results = import_loop(loop);
+  std::ranges::transform(results, results.begin(), join_parts);
+  return results;
 }
 
 // Imports STABLEHLO_COMPOSITE as its decomposition, the subgraph that defines it in plain
@@ -99,12 +148,14 @@ constexpr Operator kControlOperators[] = {
     {"ASSIGN_VARIABLE", assign_variable, "a run leaves a variable in the shape that it found",
      true},
     {"CALL_ONCE", call_once, "what it assigns is the initial state", true},
-    {"IF", branch, "the condition must be known at compile time", true},
+    {"IF", branch, "", true},
     {"READ_VARIABLE", read_variable},
     {"STABLEHLO_CASE", numbered_branch, "the index must be known at compile time"},
     {"STABLEHLO_COMPOSITE", composite},
     {"VAR_HANDLE", variable_handle},
-    {"WHILE", loop, "unrolled: the trip count must be known at compile time, and at most 10,000",
+    {"WHILE", loop,
+     "what it carries keeps its shape, and it assigns no variable, unless the number of turns is "
+     "constant",
      true},
 };
 

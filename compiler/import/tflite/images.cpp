@@ -247,8 +247,8 @@ std::pair<Shape, Shape> padding_of(const Call& call, std::size_t index, std::siz
 
 Outputs pad_constant(const Call& call) {
   const auto [before, after] = padding_of(call, 1);
-  return pad(call[0], before, after,
-             call.optional(2) != nullptr ? call[2] : zero_of(call.graph(), call.output()));
+  return sized::pad(call[0], {before.begin(), before.end()}, {after.begin(), after.end()},
+                    call.optional(2) != nullptr ? call[2] : zero_of(call.graph(), call.output()));
 }
 
 Outputs pad_mirrored(const Call& call) {

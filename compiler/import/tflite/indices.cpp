@@ -14,7 +14,7 @@ Outputs gather(const Call& call) {
   // A constant scalar index becomes a slice. Unrolled loops read each iteration's row in this way.
   if (call[1]->rank() == 0 && call[1]->is_constant() && options.batch_dims == 0) {
     const std::size_t axis = resolve_axis(options.axis, call[0]->rank());
-    return squeeze(slice(call[0], axis, call.integer(1), 1), {options.axis});
+    return squeeze(sized::slice(call[0], axis, call.integer(1), 1), {options.axis});
   }
   return ingot::gather(call[0], call[1], options.axis, options.batch_dims, false);
 }
@@ -85,7 +85,7 @@ Outputs reverse(const Call& call) {
   Value x = call[0];
   const std::vector<bool> is_reversed = resolve_axes(call.integers(1), x->rank());
   for (std::size_t axis = 0; axis < x->rank(); ++axis) {
-    if (is_reversed[axis]) x = slice(x, axis, x->shape()[axis] - 1, x->shape()[axis], -1);
+    if (is_reversed[axis]) x = sized::slice_between(x, axis, -1, INT64_MIN, -1);
   }
   return x;
 }
@@ -117,9 +117,9 @@ Outputs mark_one(const Call& call) {
 }
 
 Outputs top_k(const Call& call) {
-  const Value places = top_k_positions(call[0], -1, call.integer(1));
-  return Values{gather_elements(call[0], places, -1),
-                cast(places, call.declared_outputs().back().element)};
+  require(call[1]->count() == 1, "its k must be one number");
+  const Values best = sized::top_k(call[0], -1, call.sizes(1, true)[0]);
+  return Values{best[0], cast(best[1], call.declared_outputs().back().element)};
 }
 
 // Computes the elements of RANGE. Each is the previous element plus the step, so floats accumulate
@@ -144,6 +144,9 @@ Tensor count_up(const Call& call) {
 
 Outputs range(const Call& call) {
   const Type type = call[0]->element();
+  if (!is_float(type) && !(call[0]->is_constant() && call[1]->is_constant()))
+    return sized::range(call.graph(), call.sizes(0).at(0), call.sizes(1).at(0), call.integer(2),
+                        type);
   return call.graph().add_constant(type == Type::kFloat32 ? count_up<float>(call)
                                    : type == Type::kInt64 ? count_up<std::int64_t>(call)
                                                           : count_up<std::int32_t>(call));
@@ -156,7 +159,7 @@ constexpr Operator kIndicesOperators[] = {
     {"GATHER_ND", [](const Call& c) -> Outputs { return gather_nd(c[0], c[1], 0, false); },
      "as GATHER"},
     {"ONE_HOT", mark_one},
-    {"RANGE", range, "of constants"},
+    {"RANGE", range, "a constant step; bounds that are constants or follow from lengths"},
     {"REVERSE_SEQUENCE", reverse_sequences},
     {"REVERSE_V2", reverse},
     {"SCATTER_ND", scatter, "not quantised"},

@@ -3,6 +3,7 @@
 #include "compiler/import/tflite/interpreter.h"
 
 #include <algorithm>
+#include "compiler/import/lengths.h"
 #include "compiler/import/tflite/operators.h"
 #include "compiler/import/tflite/unsupported.h"
 #include "compiler/import/tflite/versions.h"
@@ -31,9 +32,28 @@ std::string name_of(const File& file, const OperatorDefinition& definition) {
 bool is_layer(Builtin code) {
   return lists_word(
       "BATCH_MATMUL BIDIRECTIONAL_SEQUENCE_LSTM CONV_2D CONV_3D CONV_3D_TRANSPOSE "
-      "DEPTHWISE_CONV_2D "
-      "FULLY_CONNECTED LSTM RNN SVDF TRANSPOSE_CONV UNIDIRECTIONAL_SEQUENCE_LSTM",
+      "DEPTHWISE_CONV_2D FULLY_CONNECTED LSTM RNN SVDF TRANSPOSE_CONV "
+      "UNIDIRECTIONAL_SEQUENCE_LSTM",
       EnumNameBuiltin(code));
+}
+
+// Returns whether the import function of the operator `name` is right for inputs with any bounded
+// axes. It is if it takes their extents as sizes, or uses them only to build nodes whose rules
+// apply.
+bool knows_lengths(std::string_view name) {
+  return std::ranges::count(elementwise_operators(), name, &Operator::name) != 0 ||
+         std::ranges::count(activation_operators(), name, &Operator::name) != 0 ||
+         lists_word(
+             "ARG_MAX ARG_MIN AVERAGE_POOL_2D BATCH_MATMUL BIDIRECTIONAL_SEQUENCE_LSTM "
+             "BIDIRECTIONAL_SEQUENCE_RNN BROADCAST_TO CONCATENATION CONV_2D CUMSUM "
+             "DEPTHWISE_CONV_2D EMBEDDING_LOOKUP EXPAND_DIMS FULLY_CONNECTED GATHER GATHER_ND IF "
+             "L2_NORMALIZATION LOG_SOFTMAX MAX_POOL_2D MEAN NON_MAX_SUPPRESSION_V4 "
+             "NON_MAX_SUPPRESSION_V5 ONE_HOT PACK PAD PADV2 RANK REDUCE_ALL REDUCE_ANY REDUCE_MAX "
+             "REDUCE_MIN REDUCE_PROD RESHAPE REVERSE_V2 SHAPE SLICE SOFTMAX SPLIT SPLIT_V SQUEEZE "
+             "STABLEHLO_COMPOSITE STRIDED_SLICE SUM TILE TOPK_V2 TRANSPOSE "
+             "UNIDIRECTIONAL_SEQUENCE_LSTM UNIDIRECTIONAL_SEQUENCE_RNN UNPACK WHERE WHILE "
+             "ZEROS_LIKE",
+             name);
 }
 
 }  // namespace
@@ -51,7 +71,27 @@ Values Interpreter::run_model(const Indices& outputs) {
   const std::optional<Values> results = run(routine_for(file_.number(), outputs), inputs);
   throw_if_refused(input_problems_, refusals_, log_);
   variables_.end_run();
-  return results.value_or(Values());
+  is_copy_ = true;
+  const auto run_copy = [&](const Values& own) {
+    const std::optional<Values> copy = run(routine_for(file_.number(), outputs), own);
+    if (!copy) fail("it holds operators that are not supported");
+    return *copy;
+  };
+  const auto try_copy = [&](const std::function<void()>& work) { return attempt(work); };
+  return variables_.save().empty()
+             ? follow_lengths(inputs, results.value_or(Values()), run_copy, try_copy)
+             : results.value_or(Values());
+}
+
+bool Interpreter::attempt(const std::function<void()>& work) {
+  Refusals refusals = refusals_;
+  const std::int64_t refused = refused_;
+  const Values variables = variables_.save();
+  if (succeeds(work)) return true;
+  refusals_ = std::move(refusals);
+  refused_ = refused;
+  variables_.restore(variables);
+  return false;
 }
 
 std::optional<Values> Interpreter::run_subgraph(std::int32_t number, const Values& inputs) {
@@ -114,7 +154,7 @@ std::optional<Values> Interpreter::run(Routine& routine, const Values& inputs) {
             values[i] != nullptr ? values[i] : stand_in_for(file, results[i]);
     }
     using enum ImportLog::Outcome;
-    if (depth_ == 1)
+    if (depth_ == 1 && !is_copy_)
       record(routine, *definition,
              refused_ != refused_so_far                 ? kRefused
              : std::ranges::count(values, nullptr) != 0 ? kUnchecked
@@ -141,8 +181,10 @@ Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& 
     inputs.push_back(tensor < 0 ? nullptr : value_of(routine, tensor));
     if (tensor >= 0 && inputs.back() == nullptr) return Values(results.size());
   }
-  const Call call(*this, file, definition, std::move(inputs));
-  Values values = entry->second.import(call).values;
+  const Call call(*this, file, definition, inputs);
+  Values values =
+      import_with_lengths(inputs, !graph_.control().has_lengths || knows_lengths(entry->first),
+                          [&] { return entry->second.import(call).values; });
   require(values.size() == results.size(), "it declares {} outputs, and computes {}",
           results.size(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -171,7 +213,7 @@ void Interpreter::record(const Routine& routine, const OperatorDefinition& defin
     if (varies(tensor)) entry.outputs.push_back(file.name(tensor));
     const Value value = routine.values.at(tensor);
     if (outcome != ImportLog::Outcome::kImported || value == nullptr) continue;
-    graph_.set_source(value, {file.name(tensor), value->shape()});
+    graph_.set_source(plain(value), {file.name(tensor), value->shape()});
     if (options_.on_tensor) options_.on_tensor(file.name(tensor), value->type);
   }
 }

@@ -1,6 +1,5 @@
 // Builds the graph by stepping through one run of a TFLite model, with graph values in place of
-// tensors. Control flow is resolved at compile time: an untaken branch adds no nodes, and a loop
-// adds its body once for each iteration.
+// tensors. A branch or a loop imports its subgraphs as often as it needs them.
 #pragma once
 
 #include <map>
@@ -27,6 +26,10 @@ class Interpreter {
   // Runs subgraph `number` to give variables their initial values. Later calls for the same
   // subgraph do nothing.
   void run_once(std::int32_t number);
+
+  // Calls `work` and returns whether it succeeds. If not, its refusals and assignments are
+  // forgotten.
+  bool attempt(const std::function<void()>& work);
 
   Graph& graph() { return graph_; }
   Variables& variables() { return variables_; }
@@ -68,6 +71,8 @@ class Interpreter {
   ImportLog log_;
   std::int64_t refused_ = 0;
   std::int64_t depth_ = 0;
+  // Whether the model is being imported again, for shorter lengths.
+  bool is_copy_ = false;
   std::int64_t operators_called_ = 0;
 };
 

@@ -43,7 +43,7 @@ struct LstmLayer {
 Value join_gates(const LstmLayer& layer, Value LstmLayer::Gate::* part,
                  std::span<const GateIndex> order);
 
-// Each of these functions unrolls `layer` over time and returns the sequence of hidden states. The
+// Each of these functions runs `layer` over time and returns the sequence of hidden states. The
 // final states are left in `layer.state`.
 Value run_in_float(LstmLayer& layer);
 Value run_in_int16(LstmLayer& layer);

@@ -1,4 +1,4 @@
-// Unrolls one direction of a float32 TFLite LSTM.
+// Builds one direction of a float32 TFLite LSTM.
 #include "compiler/import/tflite/lstm.h"
 
 namespace ingot::tflite {
@@ -44,21 +44,26 @@ Value run_in_float(LstmLayer& layer) {
     if (has_norm) activate = normalizing(gate, activate, is_candidate ? fn::kTanh : fn::kSigmoid);
   }
 
-  Value projected = matmul(layer.input, joined(&Gate::weights),
-                           has_norm ? nullptr : joined(&Gate::bias), {.b_is_transposed = true});
-  if (layer.auxiliary_input != nullptr) {
-    projected = add(projected, matmul(layer.auxiliary_input, joined(&Gate::auxiliary_weights),
-                                      nullptr, {.b_is_transposed = true}));
-  }
-  return unroll(projected, layer.direction, [&](Value input) {
-    layer.state = lstm_step(cell, input, layer.state);
-    if (layer.projection != nullptr) {
-      layer.state.hidden =
-          matmul(layer.state.hidden, layer.projection, layer.projection_bias,
-                 {.b_is_transposed = true, .activation = bounds_for(layer.projection_clip)});
-    }
-    return layer.state.hidden;
-  });
+  const Value weights = joined(&Gate::weights);
+  const Value bias = has_norm ? nullptr : joined(&Gate::bias);
+  const Value auxiliary_weights = joined(&Gate::auxiliary_weights);
+  const auto project = [&](const Values& x) {
+    const Value own = matmul(x[0], weights, bias, {.b_is_transposed = true});
+    return x.size() == 1
+               ? own
+               : add(own, matmul(x[1], auxiliary_weights, nullptr, {.b_is_transposed = true}));
+  };
+  return run_over_time(
+      {layer.input, layer.auxiliary_input}, layer.direction, project,
+      {&layer.state.hidden, &layer.state.cell}, [&](Value input) {
+        layer.state = lstm_step(cell, input, layer.state);
+        if (layer.projection != nullptr) {
+          layer.state.hidden =
+              matmul(layer.state.hidden, layer.projection, layer.projection_bias,
+                     {.b_is_transposed = true, .activation = bounds_for(layer.projection_clip)});
+        }
+        return layer.state.hidden;
+      });
 }
 
 }  // namespace ingot::tflite

@@ -1,4 +1,4 @@
-// Unrolls an LSTM with int16 activations and int8 weights as TensorFlow Lite Micro computes it,
+// Builds an LSTM with int16 activations and int8 weights as TensorFlow Lite Micro computes it,
 // since TensorFlow Lite has no such kernel. The gates' sums have 12 fraction bits, and their
 // results 15.
 #include <cmath>
@@ -55,24 +55,27 @@ Value run_in_int16(LstmLayer& layer) {
       layer.cell_clip > 0 ? Activation{-std::min<float>(limit, INT16_MAX), limit} : Activation{};
   const std::int64_t width = forget.weights->shape()[0];
 
-  const Value projected =
-      gate_product(layer, &LstmLayer::Gate::weights, symmetric_scale(layer.input),
-                   join_gates(layer, &LstmLayer::Gate::bias, kInt16GateOrder))(layer.input);
+  const auto product = gate_product(layer, &LstmLayer::Gate::weights, symmetric_scale(layer.input),
+                                    join_gates(layer, &LstmLayer::Gate::bias, kInt16GateOrder));
+  const auto project = [&](const Values& x) { return product(x[0]); };
   const auto recurrent =
       gate_product(layer, &LstmLayer::Gate::recurrent_weights, hidden_scale, nullptr);
-  return unroll(projected, layer.direction, [&](Value input) {
-    const Value sums = saturating_sum(input, recurrent(layer.state.hidden));
-    const Values gates =
-        split(squash_int16(fn::kSigmoid, slice(sums, 1, 0, 3 * width), kGateSumScale), 1,
-              Shape(3, width));
-    const Value candidate =
-        squash_int16(fn::kTanh, slice(sums, 1, 3 * width, width), kGateSumScale);
-    layer.state.cell = saturating_sum(
-        scaled_product(gates[1], layer.state.cell, kGateScale),
-        scaled_product(gates[0], candidate, kGateScale * kGateScale / cell_scale), clip);
-    return layer.state.hidden = scaled_product(squash_int16(fn::kTanh, layer.state.cell, cell_unit),
-                                               gates[2], kGateScale * kGateScale / hidden_scale);
-  });
+  return run_over_time(
+      {layer.input}, layer.direction, project, {&layer.state.hidden, &layer.state.cell},
+      [&](Value input) {
+        const Value sums = saturating_sum(input, recurrent(layer.state.hidden));
+        const Values gates =
+            split(squash_int16(fn::kSigmoid, slice(sums, 1, 0, 3 * width), kGateSumScale), 1,
+                  Shape(3, width));
+        const Value candidate =
+            squash_int16(fn::kTanh, slice(sums, 1, 3 * width, width), kGateSumScale);
+        layer.state.cell = saturating_sum(
+            scaled_product(gates[1], layer.state.cell, kGateScale),
+            scaled_product(gates[0], candidate, kGateScale * kGateScale / cell_scale), clip);
+        return layer.state.hidden =
+                   scaled_product(squash_int16(fn::kTanh, layer.state.cell, cell_unit), gates[2],
+                                  kGateScale * kGateScale / hidden_scale);
+      });
 }
 
 }  // namespace ingot::tflite

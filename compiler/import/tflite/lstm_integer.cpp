@@ -1,4 +1,4 @@
-// Unrolls a quantised LSTM, with int8 weights and int16 gates, as TensorFlow Lite 2.19 computes it.
+// Builds a quantised LSTM, with int8 weights and int16 gates, as TensorFlow Lite 2.19 computes it.
 // Whether each scale factor is computed in float or in double affects the result, so the types here
 // are deliberate.
 #include <algorithm>
@@ -96,13 +96,17 @@ Value run_in_integers(const Call& call, LstmLayer& layer) {
   const auto project = projection_of(call, layer, passed);
   const Value weights = joined(&Gate::recurrent_weights);
   const Value bias = bias_for_zero_point(weights, scale_of(layer.state.hidden->type).zero_point);
-  const Value projected =
-      integer_sums(layer.input, joined(&Gate::weights), has_norm ? nullptr : joined(&Gate::bias));
-  return unroll(projected, layer.direction, [&](Value input) {
-    const Value recurrent = wide_matmul(layer.state.hidden, weights, bias, true);
-    layer.state = integer_lstm_step(cell, input, recurrent, layer.state.cell);
-    return layer.state.hidden = project(layer.state.hidden);
-  });
+  const auto input_sums = [input_weights = joined(&Gate::weights),
+                           input_bias = has_norm ? nullptr : joined(&Gate::bias)](const Values& x) {
+    return integer_sums(x[0], input_weights, input_bias);
+  };
+  return run_over_time({layer.input}, layer.direction, input_sums,
+                       {&layer.state.hidden, &layer.state.cell}, [&](Value input) {
+                         const Value recurrent =
+                             wide_matmul(layer.state.hidden, weights, bias, true);
+                         layer.state = integer_lstm_step(cell, input, recurrent, layer.state.cell);
+                         return layer.state.hidden = project(layer.state.hidden);
+                       });
 }
 
 }  // namespace ingot::tflite

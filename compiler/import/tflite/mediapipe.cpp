@@ -1,9 +1,9 @@
 // Imports the custom operators of MediaPipe's models. Their definition is MediaPipe's CPU kernels.
-#include <flatbuffers/flexbuffers.h>
 #include <algorithm>
 #include "base/rounding.h"
 #include "compiler/import/maxima.h"
 #include "compiler/import/sampling.h"
+#include "compiler/import/tflite/named_options.h"
 #include "compiler/import/tflite/quantized.h"
 
 namespace ingot::tflite {
@@ -102,36 +102,10 @@ void require_second_version(const Call& call) {
   require(call.file().version(call.definition()) == 2, "only its version 2 is supported");
 }
 
-// The options of the landmark operators, which are a FlexBuffers map.
-class NamedOptions {
- public:
-  explicit NamedOptions(const Call& call)
-      : bytes_(list_of<std::uint8_t>(call.definition().custom_options())) {
-    require_second_version(call);
-    std::vector<std::uint8_t> seen;
-    require(flexbuffers::VerifyBuffer(bytes_.data(), bytes_.size(), &seen) &&
-                flexbuffers::GetRoot(bytes_).IsMap(),
-            "its options are damaged");
-  }
-
-  flexbuffers::Reference operator[](const char* name) const {
-    const flexbuffers::Reference value = flexbuffers::GetRoot(bytes_).AsMap()[name];
-    require(!value.IsNull(), "it lacks the option '{}'", name);
-    return value;
-  }
-  std::int64_t extent(const char* name) const {
-    const std::int64_t value = (*this)[name].AsInt64();
-    require(value >= 1 && value <= 1 << 15, "its {} is {}", name, value);
-    return value;
-  }
-
- private:
-  std::vector<std::uint8_t> bytes_;
-};
-
 // Returns the 4 x 4 matrix that maps a crop's pixels to the image. The crop is the bounding box of
 // some landmarks, scaled, in a frame that is turned to level two other landmarks.
 Outputs crop_around_landmarks(const Call& call) {
+  require_second_version(call);
   const NamedOptions options(call);
   const Value points = ingot::slice(ingot::reshape(call[0], {-1, 3}), 1, 0, 2);
   const auto pair = [&](double a, double b) {
@@ -202,6 +176,7 @@ Outputs transform_landmarks(const Call& call) {
 // Crops an image through a matrix that works on the corners of pixels. A point outside the centres
 // of the outermost pixels gives zero.
 Outputs transform_image(const Call& call) {
+  require_second_version(call);
   const NamedOptions options(call);
   check_image(call[0]);
   const Value half = scalar(call[0], 0.5);

@@ -2,6 +2,7 @@
 #include "compiler/import/tflite/operators.h"
 
 #include "compiler/import/tflite/interpreter.h"
+#include "compiler/ops/shape_arithmetic.h"
 
 namespace ingot::tflite {
 
@@ -32,6 +33,12 @@ Shape Call::integers(std::size_t index) const {
     fail("its input '{}' must be known at compile time; {}", file_.name(tensor(index)),
          advise_pinning(input));
   return input->tensor().integers();
+}
+
+Sizes Call::sizes(std::size_t index, bool may_be_data) const {
+  if (std::optional<Sizes> known = find_sizes((*this)[index])) return *std::move(known);
+  if (!may_be_data || !graph().control().policy.is_allowed) integers(index);
+  return sizes_from((*this)[index]);
 }
 
 std::int32_t Call::tensor(std::size_t index) const {
@@ -68,7 +75,7 @@ const std::map<std::string_view, Operator>& all_operators() {
          {elementwise_operators(), shape_operators(), algebra_operators(), activation_operators(),
           image_operators(), index_operators(), recurrent_operators(), lstm_operators(),
           control_operators(), volume_operators(), segment_operators(), stablehlo_operators(),
-          mediapipe_operators()}) {
+          mediapipe_operators(), detection_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;

@@ -7,6 +7,7 @@
 
 #include "compiler/import/tflite/file.h"
 #include "compiler/ops/ops.h"
+#include "compiler/ops/size.h"
 
 namespace ingot::tflite {
 
@@ -38,6 +39,9 @@ class Call {
     return integers(index)[0];
   }
 
+  // Returns the integers of input `index`, which may be computed from lengths. They may depend on
+  // other data only if `may_be_data` is set.
+  Sizes sizes(std::size_t index, bool may_be_data = false) const;
   // Returns whether input `index` is a variable tensor. If so, `update` can give it a new value
   // with the same number of elements.
   bool is_variable(std::size_t index) const;
@@ -112,6 +116,7 @@ std::span<const Operator> volume_operators();
 std::span<const Operator> segment_operators();
 std::span<const Operator> stablehlo_operators();
 std::span<const Operator> mediapipe_operators();
+std::span<const Operator> detection_operators();
 
 // Returns the operators of all the tables above, keyed by name.
 const std::map<std::string_view, Operator>& all_operators();

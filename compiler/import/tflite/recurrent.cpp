@@ -9,20 +9,27 @@ Value times(Value x, Value weights, Value bias = nullptr) {
   return matmul(x, weights, bias, {.b_is_transposed = true});
 }
 
-// Unrolls one direction of an RNN over the sequence `x`. The call's four inputs from index `first`
-// are the input weights, the recurrent weights, the bias and the state. If `extra` is not null,
-// that sequence is added to the projection of `x`.
+// Runs one direction of an RNN over the sequence `x`. The call's four inputs from index `first` are
+// the input weights, the recurrent weights, the bias and the state. If `extra` is not null, that
+// sequence is a second input, whose weights are the call's input `extra_weights`.
 Value recur(const Call& call, Value x, std::size_t first, FusedActivation activation,
-            Direction direction = Direction::kForward, Value extra = nullptr) {
+            Direction direction = Direction::kForward, Value extra = nullptr,
+            std::size_t extra_weights = 0) {
   const std::int64_t width = rows_of(call, first);
-  const Value projected =
-      times(x, parameter(call, first, {width, x->shape()[2]}), parameter(call, first + 2, {width}));
+  const auto project = [&](const Values& part) {
+    const Value own = times(part[0], parameter(call, first, {width, x->shape()[2]}),
+                            parameter(call, first + 2, {width}));
+    return extra == nullptr
+               ? own
+               : add(own,
+                     times(part[1], parameter(call, extra_weights, {width, extra->shape()[2]})));
+  };
   const Value weights = parameter(call, first + 1, {width, width});
   const Activate activate = activation_of(activation);
   Value hidden = state_of(call, first + 3, {x->shape()[1], width});
-  const Value all =
-      unroll(extra != nullptr ? add(projected, extra) : projected, direction,
-             [&](Value input) { return hidden = rnn_step(weights, activate, input, hidden); });
+  const Value all = run_over_time({x, extra}, direction, project, {&hidden}, [&](Value input) {
+    return hidden = rnn_step(weights, activate, input, hidden);
+  });
   call.update(first + 3, hidden);
   return all;
 }
@@ -41,15 +48,10 @@ Outputs one_way(const Call& call) {
 Outputs two_ways(const Call& call) {
   const auto options = call.options<BidirectionalSequenceRNNOptions>();
   const TwoWays x(call[0], call.optional(9), call.optional(10) != nullptr, options.time_major);
-  const auto extra = [&](std::size_t weights, std::size_t beside) {
-    if (x.auxiliary == nullptr) return x.auxiliary;
-    return times(x.auxiliary,
-                 parameter(call, weights, {rows_of(call, beside), x.auxiliary->shape()[2]}));
-  };
   const Value forward =
-      recur(call, x.forward, 1, options.activation, Direction::kForward, extra(10, 1));
+      recur(call, x.forward, 1, options.activation, Direction::kForward, x.auxiliary, 10);
   const Value backward =
-      recur(call, x.backward, 5, options.activation, Direction::kBackward, extra(11, 5));
+      recur(call, x.backward, 5, options.activation, Direction::kBackward, x.auxiliary, 11);
   return both_ways(forward, backward, options.merge_outputs, options.time_major);
 }
 

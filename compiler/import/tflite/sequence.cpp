@@ -1,8 +1,7 @@
-// Implements the unrolling and operand checks that TFLite's recurrent operators share.
+// Implements the loop over time and the operand checks that TFLite's recurrent operators share.
 #include "compiler/import/tflite/sequence.h"
 
 #include "compiler/import/tflite/quantized.h"
-#include "compiler/import/unroll.h"
 
 namespace ingot::tflite {
 
@@ -12,16 +11,28 @@ Value in_time_order(Value x, bool is_time_major) {
   return is_time_major ? x : transpose(x, AxisOrder{1, 0, 2});
 }
 
-Value unroll(Value sequence, Direction direction, const std::function<Value(Value)>& step) {
-  const std::int64_t length = sequence->shape()[0];
-  Values results;
-  for (std::int64_t i = 0; i < length; ++i) {
-    check_unrolling(length);
-    const std::int64_t time = direction == Direction::kForward ? i : length - 1 - i;
-    results.push_back(step(squeeze(slice(sequence, 0, time, 1), {0})));
-  }
-  if (direction == Direction::kBackward) std::ranges::reverse(results);
-  return stack(results, 0);
+Value run_over_time(Values sequences, Direction direction,
+                    const std::function<Value(const Values&)>& project,
+                    const std::vector<Value*>& states, const std::function<Value(Value)>& step) {
+  std::erase(sequences, nullptr);
+  const auto load = [&](const Values& values) {
+    for (std::size_t i = 0; i < states.size(); ++i) *states[i] = values[i];
+  };
+  const auto store = [&](Values& values) {
+    std::ranges::transform(states, values.begin(), [](const Value* state) { return *state; });
+  };
+  const auto one_step = [&](Value projected, Value /*time*/, Values& values) {
+    load(values);
+    const Value output = step(projected);
+    store(values);
+    return output;
+  };
+  Values values(states.size());
+  store(values);
+  const Value all = recur_over(
+      {std::move(sequences), project, one_step, direction == Direction::kBackward}, values);
+  load(values);
+  return all;
 }
 
 Value parameter(const Call& call, std::size_t index, const Shape& shape) {

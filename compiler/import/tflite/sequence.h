@@ -13,9 +13,12 @@ Value in_time_order(Value x, bool is_time_major);
 
 enum class Direction : std::uint8_t { kForward, kBackward };
 
-// Calls `step` on the [batch, features] slice of each time step of `sequence`, going in
-// `direction`. Returns the results stacked in the sequence's original time order.
-Value unroll(Value sequence, Direction direction, const std::function<Value(Value)>& step);
+// Goes over the time steps of `sequences` in `direction`, as `recur_over` does. A null sequence is
+// left out. `step` reads and updates the values that `states` point to. Returns its results,
+// stacked in the order of the input.
+Value run_over_time(Values sequences, Direction direction,
+                    const std::function<Value(const Values&)>& project,
+                    const std::vector<Value*>& states, const std::function<Value(Value)>& step);
 
 // Returns the call's input `index`, a weight or bias that must have the given `shape`. In a float
 // layer, quantised weights are dequantised.

@@ -10,19 +10,17 @@ namespace {
 
 Outputs reshape(const Call& call) {
   if (call.optional(1) != nullptr && call[1]->rank() == 1)
-    return ingot::reshape(call[0], call.integers(1));
+    return sized::reshape(call[0], call.sizes(1));
   const std::vector<std::int32_t> shape = call.options<ReshapeOptions>().new_shape;
   // Old converters wrote the shape of a scalar as [0].
-  return ingot::reshape(call[0],
-                        shape == std::vector{0} ? Shape() : Shape(shape.begin(), shape.end()));
+  return sized::reshape(call[0],
+                        shape == std::vector{0} ? Sizes() : Sizes(shape.begin(), shape.end()));
 }
 
 Outputs squeeze(const Call& call) {
   const std::vector<std::int32_t> axes = call.options<SqueezeOptions>().squeeze_dims;
-  if (!axes.empty()) return ingot::squeeze(call[0], {axes.begin(), axes.end()});
-  Shape shape = call[0]->shape();
-  std::erase(shape, 1);
-  return ingot::reshape(call[0], shape);
+  return axes.empty() ? sized::squeeze_all(call[0])
+                      : sized::squeeze(call[0], {axes.begin(), axes.end()});
 }
 
 Value list(const Call& call, const Shape& numbers) {
@@ -69,14 +67,20 @@ Outputs split_unevenly(const Call& call) {
 
 Outputs slice(const Call& call) {
   Value x = call[0];
-  const Shape starts = call.integers(1);
-  const Shape sizes = call.integers(2);
+  const Sizes starts = call.sizes(1, true);
+  const Sizes sizes = call.sizes(2, true);
   require(starts.size() == x->rank() && sizes.size() == x->rank(),
           "its starts and sizes do not fit {}", to_string(x->shape()));
   for (std::size_t axis = 0; axis < starts.size(); ++axis) {
-    require(starts[axis] >= 0, "it starts at {}", starts[axis]);
-    x = slice_parts(x, axis, starts[axis],
-                    sizes[axis] == -1 ? x->shape()[axis] - starts[axis] : sizes[axis]);
+    const Size& start = starts[axis];
+    require(start.high() >= 0, "it starts at {}", start.high());
+    const Size rest = extents_of(x)[axis] - start;
+    // A count of -1 means the rest.
+    const Size count = sizes[axis] == -1           ? rest
+                       : sizes[axis].is_constant() ? sizes[axis]
+                                                   : sized::from_start(sizes[axis], rest + 1);
+    x = constants_in({start, count, rest}) ? slice_parts(x, axis, start.low(), count.low())
+                                           : sized::slice(x, axis, start, count);
   }
   return x;
 }
@@ -96,8 +100,8 @@ std::int64_t end_from_offset(std::int64_t extent, std::int64_t begin, std::int64
 // ellipsis, a new axis, a single index, or a range with an omitted start or end.
 Outputs strided_slice(const Call& call) {
   const auto options = call.options<StridedSliceOptions>();
-  const Shape begins = call.integers(1);
-  const Shape ends = call.integers(2);
+  const Sizes begins = call.sizes(1, true);
+  const Sizes ends = call.sizes(2, true);
   const Shape steps = call.integers(3);
   require(begins.size() == ends.size() && begins.size() == steps.size() && begins.size() < 32,
           "its begins, ends and strides differ in length");
@@ -114,19 +118,25 @@ Outputs strided_slice(const Call& call) {
       x = unsqueeze(x, {static_cast<std::int64_t>(axis++)});
     } else {
       require(axis < x->rank(), "it indexes more axes than {} has", to_string(call[0]->shape()));
-      const std::int64_t begin = has(options.begin_mask, i)
-                                     ? (steps[i] > 0 ? 0 : INT32_MAX)
-                                     : std::clamp<std::int64_t>(begins[i], INT32_MIN, INT32_MAX);
+      const Size extent = extents_of(x)[axis];
+      const auto in_int32 = [](const Size& position) {
+        return smaller_of(larger_of(position, INT32_MIN), INT32_MAX);
+      };
+      const Size begin =
+          has(options.begin_mask, i) ? (steps[i] > 0 ? 0 : INT32_MAX) : in_int32(begins[i]);
       if (has(options.shrink_axis_mask, i)) {
-        x = ingot::squeeze(ingot::slice(x, axis, begin < 0 ? begin + x->shape()[axis] : begin, 1),
-                           {static_cast<std::int64_t>(axis)});
+        const Size at = begin.low() >= 0 ? begin : sized::from_start(begin, extent);
+        x = ingot::squeeze(sized::slice(x, axis, at, 1), {static_cast<std::int64_t>(axis)});
         continue;
       }
-      std::int64_t end = std::clamp<std::int64_t>(ends[i], INT32_MIN, INT32_MAX);
-      if (options.offset) end = end_from_offset(x->shape()[axis], begin, end, steps[i]);
-      x = slice_between(x, axis++, begin,
-                        has(options.end_mask, i) ? (steps[i] > 0 ? INT32_MAX : INT32_MIN) : end,
-                        steps[i]);
+      Size end = in_int32(ends[i]);
+      if (options.offset) {
+        require(constants_in({extent, begin, end}).has_value(),
+                "its offset form needs fixed positions");
+        end = end_from_offset(extent.low(), begin.low(), end.low(), steps[i]);
+      }
+      if (has(options.end_mask, i)) end = steps[i] > 0 ? INT32_MAX : INT32_MIN;
+      x = sized::slice_between(x, axis++, begin, end, steps[i]);
     }
   }
   return x;
@@ -142,26 +152,30 @@ Outputs rank(const Call& call) {
 
 constexpr Operator kShapeOperators[] = {
     {"BROADCAST_ARGS", broadcast_shape, "of constants"},
-    {"BROADCAST_TO", [](const Call& c) -> Outputs { return broadcast_to(c[0], c.integers(1)); }},
+    {"BROADCAST_TO",
+     [](const Call& c) -> Outputs { return sized::broadcast_to(c[0], c.sizes(1)); }},
     {"CONCATENATION", concatenation,
      "no fused activation; int8 inputs have the output's scale and zero point"},
     {"EXPAND_DIMS", [](const Call& c) -> Outputs { return unsqueeze(c[0], {c.integer(1)}); }},
-    {"FILL", [](const Call& c) -> Outputs { return broadcast_to(c[1], c.integers(0)); }},
+    {"FILL", [](const Call& c) -> Outputs { return sized::broadcast_to(c[1], c.sizes(0)); }},
     {"PACK", pack},
     {"RANK", rank},
     {"RESHAPE", reshape},
-    {"SHAPE", [](const Call& c) -> Outputs { return list(c, c[0]->shape()); }},
+    {"SHAPE",
+     [](const Call& c) -> Outputs {
+       return vector_of(c.graph(), extents_of(c[0]), c.output().element);
+     }},
     {"SLICE", slice},
     {"SPLIT", [](const Call& c) -> Outputs { return split_evenly(c, c[1], c.integer(0)); }},
     {"SPLIT_V", split_unevenly},
     {"SQUEEZE", squeeze},
     {"STRIDED_SLICE", strided_slice},
-    {"TILE", [](const Call& c) -> Outputs { return tile(c[0], c.integers(1)); }},
+    {"TILE", [](const Call& c) -> Outputs { return sized::tile(c[0], c.sizes(1)); }},
     {"TRANSPOSE", [](const Call& c) -> Outputs { return transpose(c[0], c.integers(1)); }},
     {"UNPACK", unpack},
     {"ZEROS_LIKE",
      [](const Call& c) -> Outputs {
-       return broadcast_to(zero_of(c.graph(), c.output()), c[0]->shape());
+       return sized::broadcast_to(zero_of(c.graph(), c.output()), extents_of(c[0]));
      }},
 };
 

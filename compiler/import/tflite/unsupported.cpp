@@ -7,8 +7,7 @@ namespace ingot::tflite {
 namespace {
 
 constexpr Unsupported kUnsupportedGroups[] = {
-    {"NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 TFLite_Detection_PostProcess UNIQUE WHERE",
-     "the number of its results depends on the data"},
+    {"UNIQUE", "the number of its results depends on the data"},
     {"MULTINOMIAL RANDOM_STANDARD_NORMAL RANDOM_UNIFORM STABLEHLO_RNG_BIT_GENERATOR",
      "a plan draws no random numbers; make them an input of the model"},
     {"HASHTABLE HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE SKIP_GRAM",

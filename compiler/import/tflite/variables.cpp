@@ -53,7 +53,7 @@ Variables::Id Variables::of_resource(const ResourceName& name) {
   const auto [known, is_new] = by_name_.emplace(name, variables_.size());
   if (is_new) {
     variables_.push_back({name.first.empty() ? name.second : name.first + "/" + name.second,
-                          !assigned_ || assigned_->contains(name)});
+                          !assigned_ || assigned_->contains(name), true});
   }
   return known->second;
 }
@@ -79,9 +79,9 @@ Value Variables::read(Id id, const TensorType& declared) {
   const Value initial = variable.initial != nullptr ? variable.initial : zeros_of(graph_, declared);
   if (is_initializing_) return initial;
   if (!variable.may_change) return variable.current = initial;
-  variable.first = initial->count() != 0
-                       ? graph_.add_state(variable.name, initial->type, bytes_of(initial))
-                       : initial;
+  variable.first = initial->count() != 0 ? graph_.add_state(variable.name, initial->type,
+                                                            bytes_of(initial), variable.is_resource)
+                                         : initial;
   return variable.current = variable.first;
 }
 
@@ -92,6 +92,23 @@ void Variables::assign(Id id, Value value) {
   require(is_initializing_ || variable.may_change, "the handle of the variable '{}' is overwritten",
           variable.name);
   (is_initializing_ ? variable.initial : variable.current) = value;
+}
+
+Values Variables::save() const {
+  Values values;
+  for (const Variable& variable : variables_) values.push_back(variable.current);
+  return values;
+}
+
+Values Variables::restore(const Values& saved) {
+  Values assigned;
+  for (Id id = 0; id < variables_.size(); ++id) {
+    Variable& variable = variables_[id];
+    const Value old = id < saved.size() && saved[id] != nullptr ? saved[id] : variable.first;
+    const bool is_changed = variable.may_change && variable.current != old;
+    assigned.push_back(is_changed ? std::exchange(variable.current, old) : nullptr);
+  }
+  return assigned;
 }
 
 void Variables::initialize(const std::function<void()>& work) {
@@ -107,7 +124,15 @@ void Variables::initialize(const std::function<void()>& work) {
 }
 
 void Variables::end_run() {
-  for (const Variable& variable : variables_) {
+  for (Id id = 0; id < variables_.size(); ++id) {
+    Variable& variable = variables_[id];
+    // Another entry point may read what this one only assigns.
+    if (graph_.shares_state() && variable.may_change && variable.first == nullptr &&
+        variable.current != nullptr) {
+      const Value last = std::exchange(variable.current, nullptr);
+      read(id, last->type);
+      variable.current = last;
+    }
     const Value first = variable.first;
     const Value last = variable.current;
     if (first == nullptr) continue;

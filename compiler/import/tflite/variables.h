@@ -32,6 +32,12 @@ class Variables {
   // of the `declared` type, which means the zero point if that type is quantised.
   Value read(Id id, const TensorType& declared);
   void assign(Id id, Value value);
+  // Returns the value of each variable, for `restore`.
+  Values save() const;
+  // Undoes the assignments since `saved` was taken. Returns for each variable the value that it had
+  // been assigned last, or null if none.
+  Values restore(const Values& saved);
+
   // Calls `work`. The values that it assigns become the variables' initial values before the first
   // run.
   void initialize(const std::function<void()>& work);
@@ -42,6 +48,7 @@ class Variables {
   struct Variable {
     std::string name;
     bool may_change = true;
+    bool is_resource = false;
     Value initial = nullptr;
     // The value left by the previous run. Null unless this run reads that value.
     Value first = nullptr;

@@ -24,6 +24,8 @@ class Message(Protocol):
 
 
 Model = str | PathLike[str] | bytes | bytearray | memoryview | Message
+# A fixed extent, or the least and the most of a bounded one.
+Extent = int | tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,22 @@ def to_constant(values: ArrayLike) -> str | _core.Tensor:
     return ",".join(str(number).lower() for number in np.ravel(values).tolist())
 
 
+def to_range(extent: Extent) -> tuple[int, int]:
+    least, most = extent if isinstance(extent, tuple) else (extent, extent)
+    if least > most:
+        raise ValueError(f"the range {extent} is empty")
+    return int(least), int(most)
+
+
 def compile(
-    model: Model,
+    model: Model | Mapping[str, Model],
     *,
     target: str = "host",
     vulkan: bool = False,
     signature: str = "",
-    shapes: Mapping[str, Sequence[int]] | None = None,
+    shapes: Mapping[str, Sequence[Extent]] | None = None,
+    dims: Mapping[str, Extent] | None = None,
+    max_turns: int | None = None,
     constants: Mapping[str, ArrayLike] | None = None,
     inputs: Sequence[str] = (),
     outputs: Sequence[str] = (),
@@ -124,6 +135,8 @@ def compile(
 ) -> Plan:
     """Compiles a model, given as a path, as bytes or as an ONNX message.
 
+    A mapping of names to models gives a plan with an entry point for each.
+
     The keyword arguments are the options of `ingot compile`. `states` maps the name of each state
     output to the input that it feeds in the next run. `test_inputs` become the inputs of the plan's
     self-test.
@@ -139,7 +152,17 @@ def compile(
     options.metadata = dict(metadata or {})
     options.test_inputs = [to_tensor(values) for values in test_inputs]
     options.model.signature = signature
-    options.model.shapes = {name: [int(n) for n in shape] for name, shape in (shapes or {}).items()}
+    ranges = {
+        name: [to_range(extent) for extent in shape] for name, shape in (shapes or {}).items()
+    }
+    options.model.shapes = {name: [most for _, most in axes] for name, axes in ranges.items()}
+    options.model.least_shapes = {
+        name: [least for least, _ in axes]
+        for name, axes in ranges.items()
+        if any(least != most for least, most in axes)
+    }
+    options.model.dimensions = {name: to_range(extent) for name, extent in (dims or {}).items()}
+    options.model.max_turns = max_turns
     options.model.constants = {name: to_constant(x) for name, x in (constants or {}).items()}
     options.model.inputs = [inputs] if isinstance(inputs, str) else list(inputs)
     options.model.outputs = [outputs] if isinstance(outputs, str) else list(outputs)
@@ -155,7 +178,10 @@ def compile(
         options.set_ram(str(ram))
     if vulkan:
         options.add_shaders()
-    data, notes = _core.compile(path_or_bytes(model), options)
+    models = model if isinstance(model, Mapping) else {"model": model}
+    data, notes = _core.compile(
+        [(name, path_or_bytes(each)) for name, each in models.items()], options
+    )
     for text in notes:
         warnings.warn(text, Note, stacklevel=2)
     return Plan(data)

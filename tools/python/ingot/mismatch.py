@@ -184,6 +184,12 @@ def find_mismatch(
     if not isinstance(plan, Runner):
         plan = plan.runner()
     ours = plan.dump(*inputs)
+    facts = plan.plan.inspect()
+    outputs = {}
+    if facts["format"] > 1 and not facts["state_bytes"]:
+        # A dump lacks what a loop or a branch leaves, and a second run changes nothing.
+        outputs = {p.name: y for p, y in zip(plan.plan.outputs, plan.run(*inputs), strict=True)}
+        ours |= outputs
     feeds = {}
     for port, values in zip(plan.plan.inputs, inputs, strict=True):
         array = np.asarray(values)
@@ -193,7 +199,9 @@ def find_mismatch(
                 np.rint(array.astype(np.float32) / np.float32(port.scale)),
             )
             array = np.clip(steps_from_zero + port.zero_point, limits.min, limits.max)
-        feeds[port.name] = array.astype(port.dtype).reshape(port.shape)
+        feeds[port.name] = array.astype(port.dtype)
+        if not port.bounded_axes:
+            feeds[port.name] = feeds[port.name].reshape(port.shape)
     feeds |= model_inputs or {}
 
     try:
@@ -218,6 +226,9 @@ def find_mismatch(
     if not shared:
         raise Error("the plan and the model have no tensor in common to compare")
     for before, name in zip([None, *shared], shared, strict=False):
+        if facts["format"] > 1 and ours[name].ndim == theirs[name].ndim and name not in outputs:
+            # A tensor with bounded axes is dumped at its capacity.
+            ours[name] = np.asarray(ours[name][tuple(map(slice, theirs[name].shape))])
         if summary := summarize_difference(ours[name], theirs[name], atol, rtol, steps):
             return Mismatch(name, ours[name], theirs[name], before, summary)
     return None

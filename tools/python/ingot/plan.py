@@ -39,7 +39,7 @@ class Port:
     """Describes an input or output of a plan.
 
     If `scale` is not zero, the tensor is quantised, and an element q represents the real value
-    scale * (q - zero_point).
+    scale * (q - zero_point). For each of `bounded_axes`, `shape` has the largest extent.
     """
 
     name: str
@@ -49,6 +49,7 @@ class Port:
     scale: float = 0
     zero_point: int = 0
     labels: tuple[str, ...] = ()
+    bounded_axes: tuple[int, ...] = ()
 
     @staticmethod
     def from_json(entry: Mapping[str, Any]) -> "Port":
@@ -58,6 +59,7 @@ class Port:
             np.dtype(entry["dtype"]),
             tuple(entry["shape"]),
             labels=tuple(entry.get("labels", ())),
+            bounded_axes=tuple(entry.get("bounded_axes", ())),
             **more,
         )
 
@@ -91,9 +93,11 @@ class Outputs:
 class Plan:
     """A compiled model. `bytes(plan)` gives the plan file that is deployed to the device."""
 
-    def __init__(self, data: bytes, name: str = "the plan") -> None:
+    def __init__(self, data: bytes, name: str = "the plan", entry: str = "") -> None:
         self._plan = _core.Plan(name, data)
+        self._plan.select(entry)
         facts = self.inspect()
+        self.entry_points: tuple[str, ...] = tuple(facts.get("entry_points", ()))
         self.inputs = tuple(map(Port.from_json, facts["inputs"]))
         self.outputs = tuple(map(Port.from_json, facts["outputs"]))
         self.metadata: dict[str, str] = facts["metadata"]
@@ -105,6 +109,10 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<ingot.Plan: {self.ram_bytes:,} bytes of RAM, {self.plan_bytes:,} of flash>"
+
+    def entry(self, name: str) -> "Plan":
+        """Returns the plan with the inputs, outputs and steps of one of its `entry_points`."""
+        return Plan(bytes(self), entry=name)
 
     def save(self, path: str | PathLike[str]) -> None:
         self._plan.save(path)
@@ -163,6 +171,7 @@ class Runner:
         self.plan = plan
         self._open: _core.Session | None = session
         self._turn = threading.Lock()
+        self._entries: dict[str, Plan] = {}
 
     def __enter__(self) -> "Runner":
         return self
@@ -211,6 +220,14 @@ class Runner:
         with self._turn:
             self._write(inputs, named)
             return {name: to_array(tensor) for name, _, tensor in self._session.dump()}
+
+    def select(self, entry: str) -> None:
+        """Switches to another of the plan's entry points, and keeps the state."""
+        with self._turn:
+            self._session.select(entry)
+            if entry not in self._entries:
+                self._entries[entry] = self.plan.entry(entry)
+            self.plan = self._entries[entry]
 
     def reset(self) -> None:
         with self._turn:
