@@ -149,7 +149,8 @@ Sizes sizes_from(Value x) {
           to_string(x->shape()));
   // This leaves room for a few sums of such sizes.
   constexpr std::int64_t kWidest = Size::kMost / 8;
-  const Value clamped = reshape(clamp(widened(x), {-float{kWidest}, float{kWidest}}), {-1});
+  const auto limit = static_cast<float>(kWidest);
+  const Value clamped = reshape(clamp(widened(x), {-limit, limit}), {-1});
   Sizes sizes;
   SizeReader reader;
   for (const std::optional<Size>& element : reader.read(x))
