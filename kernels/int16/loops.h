@@ -4,6 +4,7 @@
 #include "kernels/elementwise/loops.h"
 #include "kernels/int16/rounding.h"
 #include "kernels/int16/variants.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/simd/dispatch.h"
 
 namespace ingot::kernels::int16 {
@@ -29,7 +30,9 @@ template <typename Sum>
 struct Block {
   // The most channels, and the distance between rows. A microcontroller has little stack.
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers)
-  static constexpr std::uint32_t kColumns = kHasVariants || sizeof(Sum) == 4 ? kBlockColumns : 4;
+  static constexpr std::uint32_t kColumns = kHasVariants || sizeof(Sum) == 4 ? kBlockColumns
+                                            : mcu::kIsa == Isa::kHelium      ? 2
+                                                                             : 4;
 
   const Sum* sums;
   std::uint32_t rows;
