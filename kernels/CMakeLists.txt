@@ -9,7 +9,11 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp
 ingot_add_schemas(ingot_kernel_schemas ${schemas})
 
 set(small coded/coded.cpp conv/conv.cpp conv/product_i8.cpp depthwise/depthwise.cpp layout/walk.cpp layout/window.cpp
-          matmul/grid.cpp matmul/matmul.cpp matmul/product_i8.cpp pool/pool.cpp softmax/int8.cpp softmax/softmax.cpp)
+          matmul/grid.cpp matmul/matmul.cpp matmul/product_i8.cpp pool/pool.cpp softmax/int8.cpp softmax/softmax.cpp
+          choose/choose.cpp micro/micro.cpp spectrum/footprints.cpp
+          # No microcontroller spends its time in these, and the monitors have little room.
+          conv/winograd.cpp detect/detect.cpp elementwise/chain.cpp elementwise/trigonometry.cpp gather/bags.cpp
+          recurrent/integer_lstm.cpp scan/scan.cpp scatter/scatter.cpp topk/topk.cpp)
 list(REMOVE_ITEM sources catalog/catalog.cpp)
 foreach(source IN LISTS sources)
   if(source STREQUAL "matmul/simd_i8.cpp")

@@ -16,7 +16,8 @@ namespace {
 
 using Ports = flatbuffers::Vector<flatbuffers::Offset<fb::Port>>;
 
-constexpr std::uint8_t kUnknownPosition = UINT8_MAX;
+// A kernel at this position of its table or beyond it is searched for by name, from here on.
+constexpr std::uint8_t kFarPosition = UINT8_MAX;
 
 TensorInfo info_of(const fb::Port& port) {
   return {.name = view_of(port.name()),
@@ -85,8 +86,8 @@ Plan::Plan(const std::byte* bytes, std::uint32_t root_offset, KernelTable kernel
   const auto* names = root().kernels();
   for (std::size_t i = 0; i < std::min<std::size_t>(names->size(), positions_.size()); ++i) {
     const auto found = std::ranges::find(kernels, view_of(&at(names, i)), &Kernel::name);
-    const bool fits = found != kernels.end() && found - kernels.begin() < kUnknownPosition;
-    positions_[i] = fits ? static_cast<std::uint8_t>(found - kernels.begin()) : kUnknownPosition;
+    positions_[i] =
+        static_cast<std::uint8_t>(std::min<std::ptrdiff_t>(found - kernels.begin(), kFarPosition));
   }
 }
 
@@ -95,9 +96,10 @@ const fb::Plan& Plan::root() const {
 }
 
 const Kernel* Plan::kernel(std::size_t index) const {
-  if (index < positions_.size() && positions_[index] != kUnknownPosition)
-    return kernels_[positions_[index]];
-  return find_kernel(kernels_, view_of(&at(root().kernels(), index)));
+  const std::size_t first = index < positions_.size() ? positions_[index] : 0;
+  if (index < positions_.size() && first < std::min<std::size_t>(kernels_.size(), kFarPosition))
+    return kernels_[first];
+  return find_kernel(kernels_.subspan(first), view_of(&at(root().kernels(), index)));
 }
 
 std::span<const std::byte> Plan::bytes() const { return {bytes_, read_header(bytes_).plan_bytes}; }

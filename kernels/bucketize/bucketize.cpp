@@ -22,7 +22,7 @@ struct Bucketize {
   using Key = decltype(key_of(Value{}));
   static_assert(sizeof(Key) == sizeof(Value));
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     return measure_search(params, footprint, sizeof(Value), sizeof(Bucket));
   }
 

@@ -35,9 +35,10 @@ constexpr ParamsId params_id() {
 
 // Says which of the sets that `--kernels` names include a kernel. Kernels for the layers of an int8
 // model are kInt8, and likewise kInt16 and kFloat32. Those that read int4 weights, or narrow
-// weights in a float model, are kCoded. Any model may move data, compute on indices and masks, or
-// do some float arithmetic on its inputs and outputs, so the kernels for those tasks are kCommon.
-enum class Sets : std::uint8_t { kInt8, kInt16, kFloat32, kCoded, kCommon };
+// weights in a float model, are kCoded. The front ends are kSound and kCamera. Any model may move
+// data, compute on indices and masks, or do some float arithmetic on its inputs and outputs, so the
+// kernels for those tasks are kCommon.
+enum class Sets : std::uint8_t { kInt8, kInt16, kFloat32, kCoded, kSound, kCamera, kCommon };
 
 // The properties shared by the kernels that follow one INGOT_GROUP line.
 struct Group {

@@ -28,7 +28,7 @@ bool wants_turn(const Call& call, std::uint32_t turn) {
 }
 
 struct Begin : OneTile {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const fb::Repeat* p = measure_repeat(params, footprint);
     if (p != nullptr) footprint.jump.steps = p->steps();
     return p != nullptr;
@@ -43,7 +43,7 @@ struct Begin : OneTile {
 };
 
 struct End : OneTile {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const fb::Repeat* p = measure_repeat(params, footprint);
     if (p == nullptr) return false;
     footprint.inputs[2] = kNumber;
@@ -64,7 +64,7 @@ struct End : OneTile {
 };
 
 struct FirstBand : OneTile {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     footprint.output = Extent::of<std::uint8_t>(kCursorBytes);
     footprint.work = 1;
     return verified<fb::FirstBand>(params) != nullptr;
@@ -77,7 +77,7 @@ struct FirstBand : OneTile {
 };
 
 struct NextBand : OneTile {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Bands>(params);
     if (p == nullptr || p->order()->size() == 0 || p->order()->size() > kMostBandTurns ||
         p->order()->Get(0) != 0)
@@ -110,7 +110,7 @@ struct NextBand : OneTile {
 };
 
 struct CheckLength : OneTile {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     footprint.inputs[0] = footprint.inputs[1] = footprint.inputs[2] = footprint.output = kNumber;
     footprint.work = 1;
     return verified<fb::LengthCheck>(params) != nullptr;

@@ -11,7 +11,7 @@ namespace ingot::kernels::detect {
 namespace {
 
 struct FindTrue {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::NonZero>(params);
     if (p == nullptr) return false;
     footprint.work = p->count();
@@ -114,7 +114,7 @@ struct Selector {
 };
 
 struct Suppress {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Suppression>(params);
     if (p == nullptr) return false;
     const Count scores = Count(p->classes()) * p->boxes();

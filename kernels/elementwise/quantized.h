@@ -10,7 +10,7 @@ namespace ingot::kernels::elementwise {
 
 template <QuantizedFunction kFunction>
 struct QuantizedMap {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };
@@ -26,7 +26,7 @@ std::int32_t quotient(const Quantized& q, std::int32_t a, std::int32_t b);
 // The kernel for a quantised int8 function that has no tuned variant.
 template <TwiceRounded kFunction>
 struct PortableQuantizedMap {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };
@@ -39,7 +39,7 @@ inline std::int32_t over_root(std::int32_t x, std::int32_t square, std::int32_t 
 }
 
 struct Lookup {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };

@@ -124,13 +124,15 @@ template <const auto& kTable, typename Problem>
 
 // The `Problem` type for kernels whose choice of variant does not depend on the step. Of its
 // tables, `kSimd` is for a kernel that runs its `simd*.cpp` on every application CPU, `kSimdAndMcu`
-// for one that also runs its `mcu*.cpp` on every microcontroller, and `kPortableOnly` for one with
-// neither.
+// for one that also runs its `mcu*.cpp` on every microcontroller, `kSimdAndDsp` for one that does
+// so only with DSP or Helium, and `kPortableOnly` for one with neither.
 struct AnyStep {
   static AnyStep of(const auto& /*params*/, std::size_t /*scratch_bytes*/) { return {}; }
 };
 inline constexpr Variants<AnyStep, 2> kSimd{{{feature::kSse2}, {feature::kNeon}}};
 inline constexpr Variants<AnyStep, 3> kSimdAndMcu{{kSimd[0], kSimd[1], {feature::kMcu}}};
+inline constexpr Variants<AnyStep, 4> kSimdAndDsp{
+    {kSimd[0], kSimd[1], {feature::kDsp}, {feature::kHelium}}};
 inline constexpr Variants<AnyStep, 0> kPortableOnly{};
 
 }  // namespace ingot

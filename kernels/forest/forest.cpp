@@ -145,7 +145,7 @@ bool are_sound(std::span<const fb::TreeNode> nodes, std::uint32_t bits, std::uin
 }
 
 struct Forest {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Forest>(params);
     if (p == nullptr || p->column_bits() >= 32 ||
         !are_sound(span_of(p->nodes()), p->column_bits(), p->features()))

@@ -104,7 +104,7 @@ struct Gather {
   // advance lets a SIMD variant prefetch the rows.
   static constexpr std::uint32_t kBatch = sizeof(void*) == 8 ? 256 : 32;
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     return measure_gather(params, footprint, sizeof(Index));
   }
 

@@ -76,6 +76,10 @@ int load_int8(uint operand, uint index) {
   return bitfieldExtract(int(load_narrow(operand, index, 1)), 0, 8);
 }
 
+int load_int16(uint operand, uint index) {
+  return bitfieldExtract(int(load_narrow(operand, index, 2)), 0, 16);
+}
+
 // Loads an int32 or int64 element, and returns it as the low and high words of an int64.
 ivec2 load_integer(uint operand, uint index, bool is_int64) {
   if (is_int64) return ivec2(load(operand, 2 * index), load(operand, 2 * index + 1));

@@ -10,6 +10,12 @@
 namespace ingot::kernels::int16 {
 namespace {
 
+// One copy of `scale` for all the loops that learn their rounding when they run.
+[[gnu::noinline]] std::int64_t scale_as(fb::WideRounding rounding, std::int64_t x,
+                                        std::int32_t multiplier, std::int32_t shift) {
+  return scale(rounding, x, multiplier, shift);
+}
+
 template <Function kFunction>
 struct Binary {
   static constexpr elementwise::Widths kWidths{{2, 2, 0}, 2};
@@ -17,13 +23,14 @@ struct Binary {
 
   static std::int64_t apply(const Factors& f, std::int64_t a, std::int64_t b) {
     const auto times = [&](std::size_t i, std::int64_t x) {
-      return scale(f.rounding, x, f.multipliers[i], f.shifts[i]);
+      return scale_as(f.rounding, x, f.multipliers[i], f.shifts[i]);
     };
     if constexpr (kSums) {
       const std::int64_t sign = kFunction == Function::kAdd ? 1 : -1;
       if (f.rounding == fb::WideRounding::Twice)
         return times(2, times(0, a << kHeadroomBits) + sign * times(1, b << kHeadroomBits));
-      return scale(f.rounding, a * f.multipliers[0] + sign * b * f.multipliers[1], 1, f.shifts[2]);
+      return scale_as(f.rounding, a * f.multipliers[0] + sign * b * f.multipliers[1], 1,
+                      f.shifts[2]);
     } else if constexpr (kFunction == Function::kSquaredDifference) {
       const std::int64_t difference = times(0, a) - times(1, b);
       return times(2, multiply_wrapping(difference, difference));
@@ -42,7 +49,7 @@ struct Binary {
     return true;
   }
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Int16Binary>(params);
     if (p == nullptr || p->multipliers()->size() != 3 || p->shifts()->size() != 3 ||
         !is_sound(p->requantization()))
@@ -107,7 +114,7 @@ struct Mapping {
 
 template <typename In, typename Out>
 struct Rescale : Mapping<fb::Int16Rescale, In, Out> {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Int16Rescale>(params);
     if (p == nullptr || p->rounding() > fb::WideRounding::MAX || p->min() > p->max()) return false;
     Rescale::measure_elements(*p, footprint);
@@ -123,14 +130,14 @@ struct Rescale : Mapping<fb::Int16Rescale, In, Out> {
                          limits = Limits{p.zero_point(), p.min(), p.max()}](In input) {
                           const std::int64_t x = std::int64_t{input} - zero_point;
                           const auto [multiplier, shift] = factors[x < 0 ? 1 : 0];
-                          return static_cast<Out>(limits(scale(rounding, x, multiplier, shift)));
+                          return static_cast<Out>(limits(scale_as(rounding, x, multiplier, shift)));
                         });
   }
 };
 
 template <CurveKind kKind>
 struct Curve : Mapping<fb::Int16Curve, std::int16_t, std::int16_t> {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Int16Curve>(params);
     if (p == nullptr || p->shift() > 30) return false;
     measure_elements(*p, footprint);
@@ -193,7 +200,7 @@ struct Softmax {
 
   static Tiling tiling(const fb::Int16Softmax& p) { return Tiling::by_work(p.lines(), p.count()); }
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Int16Softmax>(params);
     if (p == nullptr) return false;
     footprint.work = Count(p->lines()) * p->count();

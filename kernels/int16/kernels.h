@@ -10,13 +10,13 @@ namespace ingot::kernels::int16 {
 // `T` is the type of the image and of the results.
 template <typename T, typename Weight, bool kIsDepthwise>
 struct Conv {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };
 
 struct Pool {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };

@@ -9,10 +9,6 @@ FROZEN(11) int kResultZeroPoint = 0;
 FROZEN(12) int kResultMin = 0;
 FROZEN(13) int kResultMax = 0;
 
-int load_int16(uint operand, uint index) {
-  return bitfieldExtract(int(load_narrow(operand, index, 2)), 0, 16);
-}
-
 int scale_twice(int x, int multiplier, int shift) {
   return scale_rounding_twice(ivec4(x), ivec4(multiplier), ivec4(shift)).x;
 }

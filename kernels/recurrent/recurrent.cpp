@@ -11,7 +11,7 @@ template <Cell kCell>
 struct Gates {
   static constexpr std::uint32_t kGates = kCell == Cell::kGru ? 3 : 4;
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Recurrent>(params);
     if (p == nullptr) return false;
     const Count units = Count(p->batch()) * p->width();

@@ -8,7 +8,7 @@ namespace ingot::kernels::reduce {
 // The kernel for one band of a reduction. `T` is the element type, `float` or `std::int8_t`.
 template <typename T>
 struct Accumulate {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint);
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint);
   static std::uint32_t count_tiles(const Call& call);
   static Status run(const Call& call, Range tiles);
 };

@@ -9,11 +9,31 @@
 namespace ingot::kernels::reduce {
 namespace {
 
+// Neighbouring lines, as `Lines::for_each_group` finds them.
+struct Group {
+  std::uint32_t line;
+  std::size_t offset;
+  std::uint32_t width;
+};
+
+// All the kernels share these two, which keeps a firmware with many of them small.
+std::uint32_t count_groups(const Call& call) {
+  return Lines::of(params_of<fb::Reduce>(call)).tiling().tiles();
+}
+
+[[gnu::noinline]] Status run_groups(const Call& call, Range tiles,
+                                    void (*reduce)(const Call&, const Lines&, const Group&)) {
+  const Lines shape = Lines::of(params_of<fb::Reduce>(call));
+  shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
+    reduce(call, shape, {line, offset, width});
+  });
+  return {};
+}
+
 template <typename In, typename Out>
 struct Reduction {
-  static Lines lines_of(const Call& call) { return Lines::of(params_of<fb::Reduce>(call)); }
-
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold, gnu::noinline]] static bool measure(std::span<const std::byte> params,
+                                                   Footprint& footprint) {
     const auto* p = verified<fb::Reduce>(params);
     if (p == nullptr) return false;
     footprint.inputs[0] = Extent::of<In>(Lines::of(*p).elements());
@@ -21,29 +41,29 @@ struct Reduction {
     footprint.work = Lines::of(*p).elements();
     return true;
   }
-  static std::uint32_t count_tiles(const Call& call) { return lines_of(call).tiling().tiles(); }
+  static constexpr auto count_tiles = count_groups;  // NOLINT(readability-identifier-naming)
 };
 
 template <typename T, Operation kOperation>
 struct Fold : Reduction<T, T> {
-  static Status run(const Call& call, Range tiles) {
-    const Lines shape = Fold::lines_of(call);
-    shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
-      const T* lines = call.in<T>(0) + offset;
-      T* results = call.out<T>() + line;
-      if constexpr (std::is_floating_point_v<T>) {
-        if (const Loops* loops = loops_for(call.isa)) {
-          return loops->fold(kOperation, lines, shape.count, shape.inner, width, results);
-        }
+  static Status run(const Call& call, Range tiles) { return run_groups(call, tiles, fold); }
+
+  static void fold(const Call& call, const Lines& all, const Group& group) {
+    const Lines shape = all;
+    const auto [line, offset, width] = group;
+    const T* lines = call.in<T>(0) + offset;
+    T* results = call.out<T>() + line;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (const Loops* loops = loops_for(call.isa)) {
+        return loops->fold(kOperation, lines, shape.count, shape.inner, width, results);
       }
-      for (std::size_t j = 0; j < width; ++j) {
-        const T total = fold_in_chunks(
-            shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; },
-            combine<kOperation, T>);
-        results[j] = kOperation == Operation::kMean ? total / static_cast<T>(shape.count) : total;
-      }
-    });
-    return {};
+    }
+    for (std::size_t j = 0; j < width; ++j) {
+      const T total = fold_in_chunks(
+          shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; },
+          combine<kOperation, T>);
+      results[j] = kOperation == Operation::kMean ? total / static_cast<T>(shape.count) : total;
+    }
   }
 };
 
@@ -56,28 +76,26 @@ struct Find : Reduction<T, Position> {
     return kOperation == Operation::kMax ? a > b : a < b;
   }
 
-  static Status run(const Call& call, Range tiles) {
-    const Lines shape = Find::lines_of(call);
+  static Status run(const Call& call, Range tiles) { return run_groups(call, tiles, find); }
+
+  static void find(const Call& call, const Lines& shape, const Group& group) {
     const bool takes_last = params_of<fb::Reduce>(call).last_of_ties();
-    shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
-      for (std::size_t j = 0; j < width; ++j) {
-        const auto element = [&](std::size_t i) {
-          return call.in<T>(0)[offset + i * shape.inner + j];
-        };
-        std::uint32_t best = 0;
-        for (std::uint32_t i = 1; i < shape.count; ++i) {
-          if (takes_last ? !beats(element(best), element(i)) : beats(element(i), element(best)))
-            best = i;
-        }
-        call.out<Position>()[line + j] = static_cast<Position>(best);
+    for (std::size_t j = 0; j < group.width; ++j) {
+      const auto element = [&](std::size_t i) {
+        return call.in<T>(0)[group.offset + i * shape.inner + j];
+      };
+      std::uint32_t best = 0;
+      for (std::uint32_t i = 1; i < shape.count; ++i) {
+        if (takes_last ? !beats(element(best), element(i)) : beats(element(i), element(best)))
+          best = i;
       }
-    });
-    return {};
+      call.out<Position>()[group.line + j] = static_cast<Position>(best);
+    }
   }
 };
 
 struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     return Reduction::measure(params, footprint) &&
            measure_requantization(flatbuffers::GetRoot<fb::Reduce>(params.data())->requantization(),
                                   1, 1, footprint);

@@ -32,7 +32,7 @@ template <typename Rule, Loop Loops::* kVariant>
 struct Resize {
   using T = typename Rule::Element;
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Resize>(params);
     if (p == nullptr) return false;
     const Count planes = Count(p->batch()) * p->channels();

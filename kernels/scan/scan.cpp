@@ -9,7 +9,7 @@ namespace {
 
 template <typename T, Operation kOperation>
 struct Scan {
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::Scan>(params);
     if (p == nullptr) return false;
     footprint.work = Lines::of(*p).elements();

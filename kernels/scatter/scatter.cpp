@@ -89,7 +89,7 @@ struct Scatter {
     }
   }
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     return measure_scatter(params, sizeof(T), footprint);
   }
   static std::uint32_t count_tiles(const Call& call) {

@@ -78,6 +78,16 @@ inline I32 operator<(F32 a, F32 b) { return bits_of(_mm256_cmp_ps(a.v, b.v, _CMP
 inline I32 is_nan(F32 x) { return bits_of(_mm256_cmp_ps(x.v, x.v, _CMP_UNORD_Q)); }
 inline F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a.v, b.v, c.v); }
 inline F32 square_root(F32 x) { return _mm256_sqrt_ps(x.v); }
+inline F32 swap_pairs(F32 x) { return _mm256_permute_ps(x.v, 0b10'11'00'01); }
+inline F32 first_of_pairs(F32 x) { return _mm256_moveldup_ps(x.v); }
+inline F32 second_of_pairs(F32 x) { return _mm256_movehdup_ps(x.v); }
+inline F32 reverse_pairs(F32 x) {
+  return _mm256_permutevar8x32_ps(x.v, _mm256_setr_epi32(6, 7, 4, 5, 2, 3, 0, 1));
+}
+inline F32 add_pairs(F32 x, F32 y) {
+  return _mm256_permutevar8x32_ps(_mm256_hadd_ps(x.v, y.v),
+                                  _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7));
+}
 inline F32 at_least(F32 x, F32 low) { return _mm256_max_ps(low.v, x.v); }
 inline F32 at_most(F32 x, F32 high) { return _mm256_min_ps(high.v, x.v); }
 

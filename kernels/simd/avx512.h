@@ -80,6 +80,18 @@ inline Mask operator<(F32 a, F32 b) { return {_mm512_cmp_ps_mask(a.v, b.v, _CMP_
 inline Mask is_nan(F32 x) { return {_mm512_cmp_ps_mask(x.v, x.v, _CMP_UNORD_Q)}; }
 inline F32 multiply_add(F32 a, F32 b, F32 c) { return _mm512_fmadd_ps(a.v, b.v, c.v); }
 inline F32 square_root(F32 x) { return _mm512_sqrt_ps(x.v); }
+inline F32 swap_pairs(F32 x) { return _mm512_permute_ps(x.v, 0b10'11'00'01); }
+inline F32 first_of_pairs(F32 x) { return _mm512_moveldup_ps(x.v); }
+inline F32 second_of_pairs(F32 x) { return _mm512_movehdup_ps(x.v); }
+inline F32 reverse_pairs(F32 x) {
+  return _mm512_permutexvar_ps(
+      _mm512_set_epi32(1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14), x.v);
+}
+inline F32 add_pairs(F32 x, F32 y) {
+  const __m512i firsts =
+      _mm512_set_epi32(30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
+  return _mm512_permutex2var_ps((x + swap_pairs(x)).v, firsts, (y + swap_pairs(y)).v);
+}
 inline F32 at_least(F32 x, F32 low) { return _mm512_max_ps(low.v, x.v); }
 inline F32 at_most(F32 x, F32 high) { return _mm512_min_ps(high.v, x.v); }
 inline F32 times_two_to_the(F32 x, F32 power) { return _mm512_scalef_ps(x.v, power.v); }

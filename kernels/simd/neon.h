@@ -96,6 +96,14 @@ inline I32 at_least(I32 x, I32 low) { return vmaxq_s32(x.v, low.v); }
 inline I32 at_most(I32 x, I32 high) { return vminq_s32(x.v, high.v); }
 
 inline I32 multiply_short(I32 a, I32 b) { return a * b; }
+inline F32 swap_pairs(F32 x) { return vrev64q_f32(x.v); }
+inline F32 first_of_pairs(F32 x) { return vtrnq_f32(x.v, x.v).val[0]; }
+inline F32 second_of_pairs(F32 x) { return vtrnq_f32(x.v, x.v).val[1]; }
+inline F32 reverse_pairs(F32 x) { return vextq_f32(x.v, x.v, 2); }
+inline F32 add_pairs(F32 x, F32 y) {
+  const float32x4x2_t parts = vuzpq_f32(x.v, y.v);
+  return vaddq_f32(parts.val[0], parts.val[1]);
+}
 inline I32 multiply_fraction(I32 x, I32 m) { return vqrdmulhq_s32(x.v, m.v); }
 inline I32 shift_left(I32 x, I32 bits) { return vshlq_s32(x.v, bits.v); }
 inline I32 shift_right_rounded(I32 x, I32 bits) {

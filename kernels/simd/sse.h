@@ -82,6 +82,16 @@ inline I32 is_nan(F32 x) { return bits_of(_mm_cmpunord_ps(x.v, x.v)); }
 // Returns a * b + c. The operation is fused on instruction sets that support that.
 inline F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
 inline F32 square_root(F32 x) { return _mm_sqrt_ps(x.v); }
+// These treat lanes 0 and 1 as a pair, and so on. From "a b c d" they make "b a d c", "a a c c",
+// "b b d d" and "c d a b". `add_pairs` gives the sums of the pairs of `x`, and then of `y`.
+inline F32 swap_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b10'11'00'01); }
+inline F32 first_of_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b10'10'00'00); }
+inline F32 second_of_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b11'11'01'01); }
+inline F32 reverse_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b01'00'11'10); }
+inline F32 add_pairs(F32 x, F32 y) {
+  return _mm_add_ps(_mm_shuffle_ps(x.v, y.v, 0b10'00'10'00),
+                    _mm_shuffle_ps(x.v, y.v, 0b11'01'11'01));
+}
 // These clamp `x` from below or from above. A NaN in `x` is preserved. If the bound is NaN, the
 // result depends on the instruction set.
 inline F32 at_least(F32 x, F32 low) { return _mm_max_ps(low.v, x.v); }

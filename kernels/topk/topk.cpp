@@ -26,7 +26,7 @@ struct TopK {
   }
   static Tiling tiling(const fb::TopK& p) { return Tiling::by_work(p.lines(), work_per_line(p)); }
 
-  static bool measure(std::span<const std::byte> params, Footprint& footprint) {
+  [[gnu::cold]] static bool measure(std::span<const std::byte> params, Footprint& footprint) {
     const auto* p = verified<fb::TopK>(params);
     if (p == nullptr) return false;
     footprint.inputs[0] = Extent::of<T>(Count(p->lines()) * p->count());

@@ -35,8 +35,9 @@ elseif(INGOT_BOARD STREQUAL "mps3-an547")
 else()
   return()
 endif()
-set(sources coded_test.cpp conv_test.cpp copy_test.cpp forest_test.cpp int16_test.cpp lines_test.cpp matmul_test.cpp
-            mcu_test.cpp pool_test.cpp quantized_test.cpp guarded_cortex_m.cpp harness.cpp ../main.cpp)
+set(sources coded_test.cpp conv_test.cpp copy_test.cpp fft_test.cpp forest_test.cpp int16_test.cpp lines_test.cpp
+            matmul_test.cpp mcu_test.cpp pool_test.cpp quantized_test.cpp spectrum_test.cpp
+            guarded_cortex_m.cpp harness.cpp ../main.cpp)
 list(TRANSFORM sources PREPEND ../kernels/)
 add_executable(kernel_tests ${sources})
 add_dependencies(kernel_tests ingot_plan_schema ingot_kernel_schemas)

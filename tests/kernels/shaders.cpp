@@ -22,10 +22,10 @@ namespace {
 bool has_shader(const KernelCase& test) {
   const Entry& entry = entry_of(test.kernel);
   static const std::set<std::string_view> kWithout{
-      "sin",          "cos",           "tan",          "asin",         "acos",
-      "atan",         "sinh",          "cosh",         "asinh",        "acosh",
-      "atanh",        "over_root",     "log_softmax",  "couple",       "chain",
-      "winograd2_in", "winograd2_out", "winograd4_in", "winograd4_out"};
+      "sin",          "cos",           "tan",          "asin",          "acos",
+      "atan",         "sinh",          "cosh",         "asinh",         "acosh",
+      "atanh",        "over_root",     "log_softmax",  "couple",        "chain",
+      "winograd2_in", "winograd2_out", "winograd4_in", "winograd4_out", "analysis"};
   for (const Kernel* kernel :
        {&kernels::elementwise_rem_f32, &kernels::elementwise_mod_f32, &kernels::elementwise_pow_i32,
         &kernels::elementwise_pow_i64, &kernels::elementwise_qdiv_i8, &kernels::int16_conv_f32,
