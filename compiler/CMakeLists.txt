@@ -20,7 +20,7 @@ if(is_sanitized)
   ingot_set_folder_options(ingot_compiler FOLDERS ir OPTIONS -O1)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   # These are much code that runs once.
-  ingot_set_folder_options(ingot_compiler FOLDERS compiler import onnx tflite ops passes OPTIONS -O1)
+  ingot_set_folder_options(ingot_compiler FOLDERS compiler import audio onnx tflite ops passes OPTIONS -O1)
   # The self-test's loops visit every element of several runs.
   ingot_set_folder_options(ingot_compiler FOLDERS self_test OPTIONS -ftree-vectorize)
 endif()

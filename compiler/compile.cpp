@@ -130,6 +130,7 @@ struct Planned {
   std::vector<Suggestion> suggestions;
   std::uint64_t most_self_test_work = 0;
   std::vector<std::string> notes;
+  std::map<std::string, std::string> metadata;
 };
 
 Planned plan_graph(Graph& graph, const CompileOptions& options, const RowFacts& rows) {
@@ -142,15 +143,19 @@ Planned plan_graph(Graph& graph, const CompileOptions& options, const RowFacts& 
   const LowerOptions lowering{options.threads, choose_winograd_tile(options, target), true,
                               options.vulkan.has_value()};
   begin_stage(options, "scheduling");
-  Planned planned{.rows = rows, .most_self_test_work = graph.allowance().self_test_work};
+  Planned planned{.rows = rows,
+                  .most_self_test_work = graph.allowance().self_test_work,
+                  .notes = graph.remarks().notes,
+                  .metadata = graph.remarks().metadata};
   if (options.self_test) planned.suggestions = suggest_inputs(graph);
   Program lowered = lower(graph, target, lowering);
   print_after(options, "lower", lowered);
   if (const std::optional<std::string> growth = describe_growth(graph, lowered))
-    planned.notes = {*growth};
+    planned.notes.push_back(*growth);
+  MemoryOptions memory = options.memory;
+  memory.external.merge(graph.remarks().external);
   graph.clear();
-  planned.schedule =
-      schedule(std::move(lowered), target, options.memory, options.vulkan.has_value());
+  planned.schedule = schedule(std::move(lowered), target, memory, options.vulkan.has_value());
   Program& program = planned.schedule.program;
   for (Step& step : program.steps) step.rows.reset();
   print_after(options, "schedule", program);
@@ -187,6 +192,10 @@ void complete(fb::PlanT& plan, Planned& entry, const CompileOptions& options,
   if (options.vulkan) note(add_shaders(plan, *options.vulkan));
   check_overwrites(program, plan);
   for (const auto& [key, value] : options.metadata) {
+    require(entry.metadata.emplace(key, value).second,
+            "--meta cannot set '{}', which the front end sets", key);
+  }
+  for (const auto& [key, value] : entry.metadata) {
     plan.metadata.push_back(
         std::make_unique<fb::MetadataT>(fb::MetadataT{.key = key, .value = value}));
   }

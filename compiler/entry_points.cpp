@@ -14,6 +14,9 @@ std::string_view find_single_option(const CompileOptions& options) {
   if (options.format == 1) return "--format 1";
   if (!options.import.inputs.empty() || !options.import.outputs.empty())
     return "--input or --output";
+  for (const auto& [name, camera] : options.import.cameras) {
+    if (camera.frame) return "--frame";
+  }
   if (options.memory.are_all_external || !options.memory.external.empty()) return "--external";
   return options.import.signature.empty() ? "" : "--signature";
 }
@@ -41,7 +44,8 @@ void share_out_options(std::span<const ModelFile> models, std::vector<EntrySourc
       (std::erase_if(maps, is_foreign), ...);
     };
     ImportOptions& own = entries[i].options;
-    keep_own(own.shapes, own.least_shapes, own.dimensions, own.constants, own.states, own.cameras);
+    keep_own(own.shapes, own.least_shapes, own.dimensions, own.constants, own.states, own.cameras,
+             own.microphones);
   }
 }
 

@@ -3,8 +3,10 @@
 #include "compiler/import.h"
 
 #include <algorithm>
+#include "compiler/import/audio/microphone.h"
 #include "compiler/import/batch_axis.h"
 #include "compiler/import/feedback.h"
+#include "compiler/import/integer_ends.h"
 #include "compiler/import/lengths.h"
 #include "compiler/import/onnx/importer.h"
 #include "compiler/import/tflite/file.h"
@@ -28,11 +30,8 @@ void forget_dropped(const std::vector<DeclaredInput>& before,
   }
 }
 
-// Applies --state to the imported `graph` and finishes its ports. Returns the facts about its rows.
-RowFacts finish_import(const BatchAxis& batch, const BatchAxis::Import& import,
-                       const ImportOptions& options, Graph& graph) {
-  feed_outputs_back(options, graph);
-  finish_outputs(graph);
+RowFacts find_row_facts(const BatchAxis& batch, const BatchAxis::Import& import,
+                        const ImportOptions& options, const Graph& graph) {
   if (!graph.control().has_lengths && graph.control().repeats_made == 0)
     return batch.facts_of(graph);
   Graph straight(evaluate);
@@ -43,6 +42,20 @@ RowFacts finish_import(const BatchAxis& batch, const BatchAxis::Import& import,
   return batch.may_have_rows(graph) && import_straight(options, import_all, straight)
              ? batch.facts_of(straight)
              : RowFacts();
+}
+
+// Applies the options that change the ends of the imported `graph`. Returns the facts about its
+// rows.
+RowFacts finish_import(const BatchAxis& batch, const BatchAxis::Import& import,
+                       const ImportOptions& options, Graph& graph) {
+  feed_outputs_back(options, graph);
+  finish_outputs(graph);
+  const RowFacts facts = find_row_facts(batch, import, options, graph);
+  require(options.microphones.size() <= 1, "a model can have only one --audio input");
+  for (const auto& [name, features] : options.microphones)
+    audio::attach_microphone(graph, name, features);
+  if (options.has_integer_ends) make_ends_integer(graph);
+  return options.microphones.empty() ? facts : RowFacts();
 }
 
 RowFacts import_tflite(const Bytes& bytes, const std::filesystem::path& folder,

@@ -41,6 +41,9 @@ std::map<std::string, LayerWeights> weights_by_layer(const Graph& graph, const P
   // The plan stores equal constants once.
   std::unordered_set<std::string_view> stored;
   for (const Step& step : program.steps) {
+    // The tables of a front end are no weights, and grow only with the size of a frame.
+    const Sets sets = entry_of(*step.kernel).sets;
+    if (sets == Sets::kSound || sets == Sets::kCamera) continue;
     LayerWeights& layer = layers[step.name];
     layer.uses_winograd =
         layer.uses_winograd || entry_of(*step.kernel).function.starts_with("winograd");

@@ -3,6 +3,9 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_path(INGOT_STB_DIR stb/stb_image_resize.h REQUIRED)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(INGOT_READERS REQUIRED IMPORTED_TARGET minizip samplerate sndfile)
+
 include(export/carried_sources.cmake)
 add_library(ingot_stb OBJECT files/stb.cpp)
 target_include_directories(ingot_stb SYSTEM PUBLIC ${INGOT_STB_DIR})
@@ -14,7 +17,8 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp device/*.cpp export/*.cpp files/*.
 list(FILTER sources EXCLUDE REGEX "/(command_line|main|stb).cpp$")
 add_library(ingot_tools STATIC ${sources})
 target_link_libraries(ingot_tools PUBLIC ingot_compiler
-                      PRIVATE ingot_carried_sources ingot_monitor ingot_platform ingot_stb nlohmann_json::nlohmann_json)
+                      PRIVATE ingot_carried_sources ingot_monitor ingot_platform ingot_stb nlohmann_json::nlohmann_json
+                              PkgConfig::INGOT_READERS)
 target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}")
 # None of this is where the time goes.
 target_compile_options(ingot_tools PRIVATE $<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${is_sanitized}>>,-O0,-Os>)

@@ -1,4 +1,4 @@
-// Implements --camera, which makes a plan take raw uint8 pixels in place of a float image.
+// Implements --camera, which makes a plan take a camera's pixels in place of a model's image.
 #pragma once
 
 #include "compiler/import/options.h"
@@ -14,9 +14,12 @@ bool has_channels_first(const Shape& image);
 // Converts channels-last unsigned integer `pixels` to float32, as (pixel - mean) * scale.
 Value scale_pixels(Value pixels, const PixelScaling& scaling);
 
-// Adds a channels-last uint8 input to `graph`, and returns it scaled and transposed into the float
-// image of type `image` that the model expects.
+// Returns the largest [rows, columns] that fits within `room` and has the aspect ratio of `like`.
+Shape largest_within(const Shape& room, const Shape& like);
+
+// Adds an input of pixels to `graph`, and returns it converted into the image of type `image` that
+// the model expects.
 Value add_camera(Graph& graph, const std::string& name, const std::string& alias,
-                 const TensorType& image, const PixelScaling& scaling);
+                 const TensorType& image, const CameraOptions& camera);
 
 }  // namespace ingot

@@ -228,6 +228,7 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
   check_names(inputs, options.shapes, "--shape");
   check_names(inputs, options.constants, "--constant");
   check_names(inputs, options.cameras, "--camera");
+  check_names(inputs, options.microphones, "--audio");
   check_dimension_names(inputs, options);
   Symbols symbols = given_symbols(options);
   std::vector<std::optional<Shape>> shapes;
@@ -249,6 +250,10 @@ Values declare_inputs(const std::vector<DeclaredInput>& inputs, const ImportOpti
     const auto* camera = option_for(input, options.cameras);
     try {
       require(constant == nullptr || camera == nullptr, "it cannot be a camera too");
+      require(option_for(input, options.microphones) == nullptr ||
+                  (constant == nullptr && camera == nullptr &&
+                   option_for(input, options.states) == nullptr),
+              "--audio cannot go with --constant, --camera or --state");
       values.push_back(constant != nullptr ? pin(*constant, type, graph)
                        : camera != nullptr
                            ? add_camera(graph, input.name, input.alias, type, *camera)

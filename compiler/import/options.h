@@ -1,6 +1,7 @@
 // The user's options for importing a model.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <variant>
@@ -16,6 +17,27 @@ namespace ingot {
 struct PixelScaling {
   std::vector<double> mean{0};
   std::vector<double> scale{1.0 / 255};
+};
+
+// How a picture is made to fit an input of another size.
+enum class Fit : std::uint8_t {
+  kStretch,
+  kCrop,  // Keeps the largest central part that has the input's aspect ratio.
+  kPad,   // Keeps the whole picture and its aspect ratio, and adds black bars.
+};
+
+struct CameraOptions {
+  // If this is unset, a float input gets 0 to 1, and a quantised one the usual range nearest its
+  // own.
+  std::optional<PixelScaling> scaling;
+  // One of `kPixelFormats`. If it is empty, the pixels have the model's channels.
+  std::string pixels;
+  // The frame's rows and columns, if they are not the model's.
+  std::optional<std::array<std::int64_t, 2>> frame;
+  // The part of the frame to use: its top, its left, its rows and its columns.
+  std::optional<std::array<std::int64_t, 4>> crop;
+  Fit fit = Fit::kCrop;
+  bool is_bgr = false;  // Whether the model takes blue first.
 };
 
 // Options that make the plan's inputs and outputs differ from the model's.
@@ -44,8 +66,13 @@ struct ImportOptions {
   std::map<std::string, std::string> states;
   // If set, the float64 tensors of an ONNX model, including its inputs and outputs, become float32.
   bool computes_in_float32 = false;
-  // Float image inputs, by name, that the plan should take as channels-last uint8 pixels.
-  std::map<std::string, PixelScaling> cameras;
+  // Image inputs, by name, that the plan should take as a camera's pixels.
+  std::map<std::string, CameraOptions> cameras;
+  // The input of features that the plan should compute from 16-bit samples, by name, with the text
+  // of --features.
+  std::map<std::string, std::string> microphones;
+  // Whether the float inputs and outputs of a quantised model become its integers.
+  bool has_integer_ends = false;
   // If set, this is called with the name and type of each tensor that the main graph computes.
   std::function<void(const std::string&, const TensorType&)> on_tensor;
 };

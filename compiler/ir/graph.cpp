@@ -176,10 +176,29 @@ Values Graph::live_nodes() const {
 }
 
 void Graph::rewrite(const std::function<Value(Value)>& rule) {
-  const Values live = live_nodes();
-  std::erase_if(states_, [&](const GraphState& state) {
-    return !std::ranges::binary_search(live, state.value->id, {}, &Node::id);
-  });
+  rebuild(live_nodes(), rule, nullptr, nullptr);
+}
+
+void Graph::substitute(Value old, Value replacement) {
+  control_.checks.push_back(replacement);
+  Values live = live_nodes();
+  control_.checks.pop_back();
+  // What the replacement depends on may have been added after the readers of `old`.
+  std::vector<bool> leads(nodes_.size());
+  leads[replacement->id] = true;
+  for (auto node = live.rbegin(); node != live.rend(); ++node) {
+    for (const Value input : (*node)->inputs)
+      leads[input->id] = leads[input->id] || leads[(*node)->id];
+  }
+  std::ranges::stable_partition(live, [&](Value node) { return leads[node->id]; });
+  rebuild(live, [](Value /*node*/) { return nullptr; }, old, replacement);
+}
+
+void Graph::rebuild(const Values& live, const std::function<Value(Value)>& rule, Value old_value,
+                    Value replacement) {
+  std::vector<bool> is_live(nodes_.size());
+  for (const Value node : live) is_live[node->id] = true;
+  std::erase_if(states_, [&](const GraphState& state) { return !is_live[state.value->id]; });
   std::deque<Node> old = std::exchange(nodes_, {});
   computed_ = decltype(computed_)(&table_memory_);
   table_memory_.release();
@@ -202,7 +221,9 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
     Node* const node = &old[each->id];
     set_name(node->name);
     Value value = nullptr;
-    if (node->is_constant()) {
+    if (each == old_value) {
+      value = rebuilt[replacement->id];
+    } else if (node->is_constant()) {
       value = intern_constant(std::move(node->data), std::move(node->type));
     } else if (node->is<op::Input>()) {
       value = append(node->op, {}, std::move(node->type));
@@ -210,8 +231,7 @@ void Graph::rewrite(const std::function<Value(Value)>& rule) {
     } else {
       for (Value& input : node->inputs) input = rebuilt[input->id];
       value = add(std::move(node->op), std::move(node->inputs), std::move(node->type));
-      if (const Value replacement = value->inputs.empty() ? nullptr : rule(value))
-        value = replacement;
+      if (const Value better = value->inputs.empty() ? nullptr : rule(value)) value = better;
     }
     if (auto& source = old_notes[node->id].source) mark_source(value, std::move(source));
     rebuilt[node->id] = value;

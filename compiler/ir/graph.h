@@ -11,6 +11,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -105,6 +106,13 @@ struct GraphState {
   std::string key;
 };
 
+// What a front end has to tell about the inputs that it made.
+struct Remarks {
+  std::vector<std::string> notes;               // For the user, one sentence each.
+  std::map<std::string, std::string> metadata;  // For firmware and for `ingot run`.
+  std::set<std::string> external;               // The inputs that stay in the caller's buffers.
+};
+
 class Graph {
  public:
   // A function that computes the bytes of a node whose inputs are all constants. The compiler
@@ -120,6 +128,7 @@ class Graph {
   limits::Allowance& allowance() { return allowance_; }
   StoredWeights& stored_weights() { return stored_weights_; }
   const StoredWeights& stored_weights() const { return stored_weights_; }
+  Remarks& remarks() { return remarks_; }
   ControlFlow& control() { return control_; }
   const ControlFlow& control() const { return control_; }
 
@@ -180,6 +189,9 @@ class Graph {
   // replacement of the same type, or null to keep the node. Every `Value` obtained before the call
   // becomes invalid.
   void rewrite(const std::function<Value(Value)>& rule);
+  // Rebuilds the graph with `replacement` in place of `old`, on which it must not depend. As after
+  // `rewrite`, every earlier `Value` is invalid.
+  void substitute(Value old, Value replacement);
   // Returns whether `value` had at most one use, as a node's input or a graph output, before the
   // current rewrite began. It is meaningful only inside a `rewrite` rule.
   bool has_one_use(Value value) const;
@@ -187,6 +199,8 @@ class Graph {
   void clear();
 
  private:
+  void rebuild(const Values& live, const std::function<Value(Value)>& rule, Value old_value,
+               Value replacement);
   Value intern_constant(std::shared_ptr<const Bytes> data, TensorType type);
   Value fold(Node node);
   void mark_source(Value value, std::shared_ptr<const Source> source);
@@ -196,6 +210,7 @@ class Graph {
   limits::Allowance allowance_;
   StoredWeights stored_weights_;
   ControlFlow control_;
+  Remarks remarks_;
   std::string file_key_;
   std::uint32_t newest_format_ = UINT32_MAX;
   std::string name_;

@@ -210,6 +210,8 @@ Value cast(Value x, Type type) {
   const bool is_reversible = x->is(fn::kReversibleCast) ||
                              (x->is(fn::kCast) && from == Type::kInt64 && type == Type::kInt32);
   if (is_reversible && x->inputs[0]->element() == type) return x->inputs[0];
+  if (std::minmax({from, type}) == std::minmax({Type::kInt32, Type::kUint32}))
+    return bit_cast(x, type);
   const auto is_direct = [](Type a, Type b) {
     return has_kernel_for<fb::Elementwise>({{a}, b}, fn::kCast.name);
   };

@@ -10,13 +10,18 @@ namespace ingot::spirv {
 #define INGOT_FOR_EACH_SHADED(X) \
   X(Accumulate) \
   X(Bags) \
+  X(Bank) \
   X(Bucketize) \
+  X(Camera) \
+  X(Choice) \
   X(Coded) \
   X(Conv) \
   X(Copy) \
   X(Depthwise) \
   X(Elementwise) \
+  X(Fft) \
   X(Forest) \
+  X(Frames) \
   X(Gather) \
   X(Int16Binary) \
   X(Int16Conv) \
@@ -25,9 +30,11 @@ namespace ingot::spirv {
   X(Int16Rescale) \
   X(Int16Softmax) \
   X(IntegerLstm) \
+  X(Levels) \
   X(Lookup) \
   X(Matmul) \
   X(Pool) \
+  X(Power) \
   X(QuantizedElementwise) \
   X(QuantizedSoftmax) \
   X(Recurrent) \

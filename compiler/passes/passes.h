@@ -50,6 +50,10 @@ void gather_one_hot_products(Graph& graph);
 // undoes the constant folding of a cast from float16.
 void halve_tables(Graph& graph);
 
+// Replaces the float arithmetic between uint8 pixels and their quantisation with a table for each
+// channel.
+void tabulate_pixels(Graph& graph);
+
 // Moves each `op::Dequantize` past the operations that only pick elements, such as slices, so that
 // those operations work on integers.
 void delay_dequantization(Graph& graph);
@@ -64,6 +68,10 @@ void code_tables(Graph& graph);
 // Moves transposes towards the outputs until they cancel. Importers wrap each channels-first
 // operator in two transposes, so this pass is what makes a whole network channels-last.
 void sink_transposes(Graph& graph);
+
+// Replaces the arithmetic for the power of a spectrum with one operation, and a product with a
+// dense mel matrix with a sparse filter bank.
+void recognize_spectra(Graph& graph);
 
 // Makes a matmul read the input of a transpose directly, instead of a transposed copy.
 void absorb_transposes(Graph& graph);
@@ -100,6 +108,9 @@ void shrink_repeated_constants(Graph& graph);
 
 // Checks the indices of a scatter into state beforehand, so that it can run in place.
 void vet_state_scatters(Graph& graph);
+
+// Fuses the stages of TFLite Micro's front end from samples to levels.
+void fuse_micro_stages(Graph& graph);
 
 // Pads the input channels of an int8 convolution to a multiple of four, if its SIMD variant would
 // otherwise need many more taps.

@@ -34,14 +34,20 @@ SharedRows split_items(Value x, const Node& result, std::uint32_t items,
   const std::size_t axis = find_row_axis(shape);
   std::uint32_t count = narrow(count_between(shape, 0, std::min(axis + 1, shape.size())));
   if (items % count != 0) count = items;
-  if (count == 1) return nullptr;
+  return split_lines(x, result, count,
+                     [params = std::move(params), each = items / count](std::uint32_t rows) {
+                       return params(rows * each);
+                     });
+}
+
+SharedRows split_lines(Value x, const Node& result, std::uint32_t lines,
+                       std::function<Bytes(std::uint32_t)> params) {
+  if (lines == 1) return nullptr;
   return std::make_shared<Rows>(
-      Rows{.per_image = count,
-           .inputs = {RowSpan::dense(bytes_of(*x) / count, count)},
-           .output = RowSpan::dense(bytes_of(result) / count, count),
-           .params = [params = std::move(params), each = items / count](Range rows) {
-             return params(rows.size() * each);
-           }});
+      Rows{.per_image = lines,
+           .inputs = {RowSpan::dense(bytes_of(*x) / lines, lines)},
+           .output = RowSpan::dense(bytes_of(result) / lines, lines),
+           .params = [params = std::move(params)](Range rows) { return params(rows.size()); }});
 }
 
 SharedRows split_walk(const Shape& shape, const std::vector<Strided>& operands, std::size_t walked,

@@ -17,6 +17,10 @@ using SharedRows = std::shared_ptr<Rows>;
 SharedRows split_items(Value x, const Node& result, std::uint32_t items,
                        std::function<Bytes(std::uint32_t items)> params);
 
+// The same, where each piece is a row, whatever the shapes are.
+SharedRows split_lines(Value x, const Node& result, std::uint32_t lines,
+                       std::function<Bytes(std::uint32_t lines)> params);
+
 // One operand of a strided loop nest (a walk): its stride on each axis, and its element type.
 struct Strided {
   Shape strides;

@@ -4,6 +4,7 @@ tests/peers runs the guide's PyTorch and Keras snippets, and tests/packages runs
 ones.
 """
 
+import itertools
 import os
 import re
 from pathlib import Path
@@ -34,6 +35,11 @@ class Docs(UserTest):
         for colour in "red", "green", "blue":
             self.assertIn(colour, printed)
         self.assertTrue(Path("boxes.png").read_bytes().startswith(b"\x89PNG"))
+
+    def test_spoken_words(self):
+        commands = [block for block in blocks("docs/sensors.md") if block[0] == "sh"]
+        heard = re.findall(r"(?m)^[0-9.]+,(yes|no|stop|go),", run_blocks(commands, env=WITH_INGOT))
+        self.assertEqual([word for word, _ in itertools.groupby(heard)], ["yes", "stop", "go"])
 
     def test_python(self):
         script = "".join(

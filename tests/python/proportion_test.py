@@ -120,6 +120,8 @@ def onnx_cases():
         ("DepthToSpace", [IMAGE], {"blocksize": 2}),
         ("DequantizePacked", [octets(U8, 5400)], {"format": "gguf:q4_0", "shape": [300, 32]}),
         ("DynamicQuantizeLinear", [IMAGE], {"outputs": 3}),
+        ("DFT", [real(20, 512, 1)], {"onesided": 1}),
+        ("STFT", [real(1, 16_000, 1), Fixed(160), weights(400)], {}),
         ("Einsum", [TOKENS, TOKENS], {"equation": "bik,bjk->bij"}),
         ("Expand", [real(100, 1), Fixed([100, 100])], {}),
         ("GatherND", [MATRIX, whole(I64, 0, 9, 1000, 2)], {}),

@@ -43,30 +43,36 @@ void add_inspect(CLI::App& parent) {
 
 void add_run(CLI::App& parent) {
   const auto [app, command] = add_command<RunCommand>(
-      parent, "run", "Run a plan on arrays, images or a table",
+      parent, "run", "Run a plan on arrays, images, a sound or a table",
       "ingot run model.plan -i input.npy -o out\n  ingot run model.plan -i cat.jpg --resize crop "
       "--scale 1/255\n  ingot run model.plan -i rows.csv -o scores.csv");
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   add_entry(app, command.entry);
-  auto* inputs = app.add_option("-i", command.inputs,
-                                "A .npy, .pb, .bin, PNG or JPEG file for each input, in the "
-                                "model's order; or one .csv of rows")
-                     ->type_name("FILE");
+  auto* inputs =
+      app.add_option("-i", command.inputs,
+                     "A .npy, .pb, .bin, PNG, JPEG, WAV or FLAC file for each input, in the "
+                     "model's order; or one .npz, or one .csv of rows")
+          ->type_name("FILE");
   auto* data = add_path(app, "--data", "DIR", command.data,
                         "Run DIR/K/input_N.npy for K = 0, 1, 2, ... on one runner")
                    ->excludes(inputs);
   add_path(app, "-o", "OUT", command.out,
            "Write OUT/output_N.npy, or OUT/K/output_N.npy, or a .csv, in place of a summary");
-  auto* reset =
-      app.add_flag("--reset", command.reset, "Clear the state before each set or batch of rows");
-  app.add_flag("--stream", command.stream,
-               "The rows of a table are one stream, and the state carries on from each to the next")
+  auto* reset = app.add_flag("--reset", command.reset,
+                             "Clear the state before each set, example or batch of rows");
+  app.add_flag(
+         "--stream", command.stream,
+         "The rows or examples are one stream, and the state carries on from each to the next")
       ->excludes(reset);
   add_path(app, "--dump", "DIR", command.dump, "Write each layer's result under its tensor's name")
       ->excludes(data);
   add_path(app, "--draw", "FILE.png", command.drawing,
            "Draw a detector's boxes on the input's picture, and list them")
       ->needs(inputs);
+  app.add_option("--rate", command.rate,
+                 "The sample rate of a model that takes sound and was compiled without --audio")
+      ->type_name("HZ")
+      ->check(between(1000, 384'000));
   add_image_options(app, command.images);
   add_table_options(app, command.table);
   add_device_options(app, command.device);

@@ -23,7 +23,11 @@ struct CompileCommand {
   Tolerance tolerance;
   bool reset = false;  // Whether to clear the plan's state before each set of `test_data`.
   std::vector<std::string> cameras;
+  CameraOptions camera;  // For each of them, apart from its scaling.
   StatedScaling scaling;
+  bool has_scaling = false;
+  std::string audio;
+  std::string features;
 };
 
 struct InspectCommand {
@@ -47,6 +51,7 @@ struct RunCommand {
   std::filesystem::path drawing;
   ImageOptions images;
   CsvOptions table;
+  std::optional<std::int64_t> rate;
   bool reset = false;
   // Whether a table's rows form one sequence, with state carried from each row to the next.
   bool stream = false;

@@ -173,8 +173,10 @@ std::string describe_speed(const CompileCommand& command, const Plan& plan) {
 
 void execute(CompileCommand command) {
   read_constant_files(command.options);
+  if (command.has_scaling) command.camera.scaling = for_bytes(command.scaling);
   for (const std::string& name : command.cameras)
-    command.options.import.cameras[name] = for_bytes(command.scaling);
+    command.options.import.cameras[name] = command.camera;
+  if (!command.audio.empty()) command.options.import.microphones[command.audio] = command.features;
   for (const fs::path& model : command.models)
     check_is_another_file(command.plan, model, "plan", "model", "-o");
   // A damaged plan may lack the "INGT" identifier, so also allow replacing any file whose name,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/ir/limits.h"
+#include "compiler/ops/pixels.h"
 #include "host/target.h"
 #include "tools/cli/option_kinds.h"
 
@@ -34,6 +35,55 @@ inline void add_model_options(CLI::App& app, CompileOptions& options) {
       "Make these tensors the outputs and drop what follows");
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
+}
+
+inline void add_sensor_options(CLI::App& app, CompileCommand& command) {
+  app.option_defaults()->group("Sensors");
+  auto* audio =
+      app.add_option("--audio", command.audio, "Make this input of features take 16-bit samples")
+          ->type_name("NAME")
+          ->check(not_empty());
+  audio->needs(
+      app.add_option("--features", command.features,
+                     "micro, fbank, mfcc or whisper, with any settings: fbank,bands=80,hop=20")
+          ->type_name("KIND[,NAME=VALUE...]")
+          ->needs(audio));
+
+  CameraOptions& options = command.camera;
+  auto* camera =
+      app.add_option("--camera", command.cameras, "Make this image input take a camera's pixels")
+          ->type_name("NAME")
+          ->allow_extra_args(false);
+  for (auto* option : {add_factors(app, "--mean", command.scaling.mean,
+                                   "A pixel p becomes (p - mean) * scale (default 0)"),
+                       add_factors(app, "--scale", command.scaling.scale,
+                                   "For all channels or for each (default 1/255)"),
+                       add_pixel_range(app, command.scaling)})
+    option->needs(camera)->each(
+        [&command](const std::string& /*text*/) { command.has_scaling = true; });
+  add_choice(
+      app, "--pixels", {kPixelFormats.begin(), kPixelFormats.end()},
+      [&](std::size_t i) { options.pixels = kPixelFormats.at(i); },
+      "The camera's format (default: a byte for each of the model's channels)")
+      ->needs(camera);
+  auto* frame =
+      add_pair(
+          app, "--frame", "WIDTHxHEIGHT", 1,
+          [&](std::uint32_t width, std::uint32_t height) { options.frame = {height, width}; },
+          "The camera's size. The plan resizes the frame, straight from your buffer")
+          ->needs(camera);
+  add_choice(
+      app, "--resize", {"stretch", "crop", "pad"},
+      [&](std::size_t i) { options.fit = static_cast<Fit>(i); },
+      "How a frame of another aspect ratio is made to fit (default crop)")
+      ->needs(frame);
+  app.add_option_function<std::array<std::int64_t, 4>>(
+         "--crop", [&](const auto& box) { options.crop = {box[1], box[0], box[3], box[2]}; },
+         "Use only this part of the frame")
+      ->type_name("X,Y,WIDTH,HEIGHT")
+      ->delimiter(',')
+      ->needs(frame);
+  app.add_flag("--bgr", options.is_bgr, "The model takes blue first")->needs(camera);
 }
 
 inline void add_compile(CLI::App& parent) {
@@ -109,17 +159,8 @@ inline void add_compile(CLI::App& parent) {
                  "Use only the format and the kernels that all firmware of this format has")
       ->type_name("N")
       ->check(between(1, 1e9));
-  auto* camera =
-      app.add_option("--camera", command.cameras,
-                     "Make this float image input take uint8 pixels with the channels last")
-          ->type_name("NAME")
-          ->allow_extra_args(false);
-  add_factors(app, "--mean", command.scaling.mean,
-              "A pixel p becomes (p - mean) * scale (default 0)")
-      ->needs(camera);
-  add_factors(app, "--scale", command.scaling.scale, "For all channels or for each (default 1/255)")
-      ->needs(camera);
-  add_pixel_range(app, command.scaling)->needs(camera);
+  app.add_flag("--integer-io", options.import.has_integer_ends,
+               "Make a quantised model's float inputs and outputs its integers");
   app.add_flag_callback(
       "--strip", [&] { options.outline = false; },
       "Leave out the layers' shapes, which only inspect and run --dump use");
@@ -147,6 +188,8 @@ inline void add_compile(CLI::App& parent) {
       ->type_name("N")
       ->check(between(0, 65535))
       ->needs(test_data);
+  app.option_defaults()->always_capture_default(false);
+  add_sensor_options(app, command);
 }
 
 }  // namespace ingot::tools

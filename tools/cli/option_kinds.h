@@ -192,7 +192,7 @@ inline void add_image_options(CLI::App& app, ImageOptions& images) {
   app.option_defaults()->group("Images");
   add_choice(
       app, "--resize", {"stretch", "crop", "pad"},
-      [&](std::size_t i) { images.resize = static_cast<Resize>(i); },
+      [&](std::size_t i) { images.resize = static_cast<Fit>(i); },
       "How an image of another size is made to fit");
   auto* scale = add_factors(app, "--scale", images.scaling.scale,
                             "A pixel p becomes (p - mean) * scale; such as 1/255");

@@ -1,9 +1,8 @@
-// `ingot run`: runs a plan on tensors, images, data sets or a table, and prints or saves the
-// outputs.
+// `ingot run`: runs a plan on tensors, images, data sets, a table or a sound, and prints or saves
+// the outputs.
 #include <algorithm>
 #include <cmath>
 
-#include <ranges>
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/progress.h"
@@ -11,8 +10,10 @@
 #include "tools/cli/data_sets.h"
 #include "tools/cli/run_outputs.h"
 #include "tools/cli/run_rows.h"
+#include "tools/cli/series.h"
 #include "tools/device/device.h"
 #include "tools/files/boxes.h"
+#include "tools/files/frame.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
@@ -61,11 +62,10 @@ void print_labels(const Plan& plan, std::size_t output, const Tensor& tensor) {
 Bytes draw(const RunCommand& command, const Plan& plan, std::span<const Tensor> outputs) {
   const Bytes file = read_file(command.inputs[0]);
   require(is_image(file), "--draw needs a PNG or JPEG file as the first input");
-  std::vector<std::string> names;
-  for (const auto name : std::views::split(plan.find_metadata("classes").value_or(""), ','))
-    names.emplace_back(name.begin(), name.end());
-  const Picture picture = parse_picture(file, plan.input(0), command.images);
-  const std::vector<Detection> boxes = find_boxes(outputs, picture, names);
+  const std::optional<CameraFacts> camera = CameraFacts::of(plan, 0);
+  const Picture picture = camera ? locate_image(file, plan.input(0), *camera, command.images)
+                                 : parse_picture(file, plan.input(0), command.images);
+  const std::vector<Detection> boxes = find_boxes(outputs, picture, class_names(plan));
   if (boxes.empty()) print("no boxes\n");
   for (const Detection& box : boxes) {
     print("{} {:.2f}: x {} to {}, y {} to {}\n", printable(box.label), box.score, box.columns[0],
@@ -100,8 +100,13 @@ void execute(const RunCommand& command) {
   PlanFile plan(command.plan);
   plan.select(command.entry);
   if (std::ranges::any_of(command.inputs, is_table)) return run_table(command, *plan);
-  require(!is_table(command.out),
-          "-o names a table, which only a table as the input gives; name a folder");
+  std::optional<Series> series = read_sound_series(command, *plan);
+  require(series || !command.rate, "--rate applies only to a sound file");
+  if (!series) series = read_stack_series(command, *plan);
+  if (series && series->is_stacked) return run_series(command, *plan, *series);
+  require(
+      !is_table(command.out),
+      "-o names a table, which only a table, a sound or a stack of examples gives; name a folder");
   RunOutputs results;
   results.protect({&command.plan, 1});
   results.protect(command.inputs);
@@ -116,7 +121,8 @@ void execute(const RunCommand& command) {
   };
 
   if (command.data.empty()) {
-    const std::vector<Tensor> inputs = read_inputs(*plan, command.inputs, command.images);
+    const std::vector<Tensor> inputs =
+        series ? series->inputs(0) : read_inputs(*plan, command.inputs, command.images);
     Device device(*plan, command.device);
     device.write_inputs(inputs);
     if (command.dump.empty()) {

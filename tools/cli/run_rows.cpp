@@ -64,34 +64,6 @@ Tensor take_batch(const TensorInfo& input, const Tensor& all, std::size_t first,
   return tensor;
 }
 
-std::string header_of(const Plan& plan, std::size_t batch) {
-  std::vector<std::string> cells;
-  for (std::size_t i = 0; i < plan.output_count(); ++i) {
-    const TensorInfo output = plan.output(i);
-    const std::string name = printable(output.alias.empty() ? output.name : output.alias);
-    const std::size_t count = count_elements_of(output) / batch;
-    for (std::size_t column = 0; column < count; ++column)
-      cells.push_back(to_text_cell(count == 1 ? name : fmt::format("{}_{}", name, column)));
-  }
-  return fmt::format("{}\n", fmt::join(cells, ","));
-}
-
-// Formats each element of an output as a CSV cell. Class labels are written as their names, and
-// quantised values are dequantised.
-std::vector<std::string> cells_of(const Plan& plan, std::size_t output, const Tensor& tensor) {
-  const TensorInfo port = plan.output(output);
-  std::vector<std::string> cells;
-  for (const double number : tensor.numbers()) {
-    cells.push_back(
-        plan.label_count(output) != 0
-            ? to_text_cell(printable(plan.label(output, static_cast<std::int64_t>(number))))
-        : port.scale != 0
-            ? fmt::format("{}", port.scale * static_cast<float>(number - port.zero_point))
-            : element_text(tensor, cells.size()));
-  }
-  return cells;
-}
-
 // Returns the CSV lines for the first `count` rows of one batch's `results`.
 std::string lines_of(const Plan& plan, const std::vector<Tensor>& results, std::size_t count,
                      std::size_t batch) {
@@ -111,6 +83,32 @@ std::string lines_of(const Plan& plan, const std::vector<Tensor>& results, std::
 }
 
 }  // namespace
+
+std::string header_of(const Plan& plan, std::size_t batch) {
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < plan.output_count(); ++i) {
+    const TensorInfo output = plan.output(i);
+    const std::string name = printable(output.alias.empty() ? output.name : output.alias);
+    const std::size_t count = count_elements_of(output) / batch;
+    for (std::size_t column = 0; column < count; ++column)
+      cells.push_back(to_text_cell(count == 1 ? name : fmt::format("{}_{}", name, column)));
+  }
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+std::vector<std::string> cells_of(const Plan& plan, std::size_t output, const Tensor& tensor) {
+  const TensorInfo port = plan.output(output);
+  std::vector<std::string> cells;
+  for (const double number : tensor.numbers()) {
+    cells.push_back(
+        plan.label_count(output) != 0
+            ? to_text_cell(printable(plan.label(output, static_cast<std::int64_t>(number))))
+        : port.scale != 0
+            ? fmt::format("{}", port.scale * static_cast<float>(number - port.zero_point))
+            : element_text(tensor, cells.size()));
+  }
+  return cells;
+}
 
 bool is_table(const std::filesystem::path& file) {
   const std::string extension = extension_of(file);

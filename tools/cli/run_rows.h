@@ -10,6 +10,12 @@ namespace ingot::tools {
 
 bool is_table(const std::filesystem::path& file);
 
+// Returns the line that names the outputs' columns, where a run gives `batch` rows.
+std::string header_of(const Plan& plan, std::size_t batch);
+// Formats each element of an output as a CSV cell. Class labels are written as their names, and
+// quantised values are dequantised.
+std::vector<std::string> cells_of(const Plan& plan, std::size_t output, const Tensor& tensor);
+
 // Runs the plan on the rows of the CSV file `file`, in batches the size of the inputs' first axis.
 // Returns CSV text with one row of outputs for each input row. `resets` and `streams` are the
 // options --reset and --stream.

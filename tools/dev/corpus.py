@@ -18,6 +18,7 @@ FAULTS = ["--corpus", "../shared/cases", "fault-*"]
 IMPORTS = ["--corpus", "../shared/cases", "import-*"]
 VARYING = ["--corpus", "../shared/cases", "loops-*", "lengths-*", "detect-*"]
 NUMBERS = ["--corpus", "../shared/cases", "numbers-*"]
+SOUNDS = ["--corpus", "../shared/cases", "sound-*"]
 # The options of `ingot compile`, those of `ingot run`, and the cases.
 RUNS = [
     ("--vulkan", "--backend vulkan", ALL),
@@ -63,6 +64,11 @@ RUNS = [
     ("--vulkan", "--backend vulkan", VARYING),
     ("--target aarch64", "--board linux-aarch64", VARYING),
     ("--target cortex-m4", "--board mps2-an386", VARYING),
+    ("", "", SOUNDS),
+    ("--vulkan", "--backend vulkan", SOUNDS),
+    ("--target aarch64", "--board linux-aarch64", SOUNDS),
+    ("--target cortex-m4", "--board mps2-an386", SOUNDS),
+    ("--target cortex-m55", "--board mps3-an547", SOUNDS),
 ]
 
 
@@ -80,7 +86,7 @@ def add_corpus(checks: Checks) -> None:
     host = checks.build("release")
     everything = [host, *(checks.build(board) for board in BOARDS)]
     released = checks.add(Job("build the released runtime", ["tests/frozen/released.sh"], cost=500))
-    for script in "cortex_m", "counts", "self_test":
+    for script in "cortex_m", "counts", "self_test", "sensors":
         command = ["python3", "-B", f"tools/bench/{script}.py", "--check"]
         checks.add(Job(f"counts of {script}.py", command, everything, cost=20))
     mutants = ["build/venv/python/bin/python", "-B", "tests/mutants/mutants.py", "--quick"]

@@ -57,17 +57,18 @@ KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
     static const std::map<std::string_view, Sets> kSets{{"int8", Sets::kInt8},
                                                         {"int16", Sets::kInt16},
                                                         {"float32", Sets::kFloat32},
-                                                        {"coded", Sets::kCoded}};
+                                                        {"coded", Sets::kCoded},
+                                                        {"sound", Sets::kSound}};
     const auto named = kSets.find(set);
     const auto is_member = [&](const Entry& entry) {
       return set == "all" || set == entry.family || set == entry.kernel->name ||
              (named != kSets.end() && (entry.sets == named->second || entry.sets == Sets::kCommon));
     };
-    require(std::ranges::any_of(all_entries(), is_member),
-            "there are no kernels '{}'; give all, int8, int16, float32, coded, a family such as "
-            "conv, or an "
-            "entry such as conv_i8",
-            set);
+    require(
+        std::ranges::any_of(all_entries(), is_member),
+        "there are no kernels '{}'; give all, int8, int16, float32, coded, sound, a family such as "
+        "conv, or an entry such as conv_i8",
+        set);
     for (const Entry& entry : all_entries()) {
       if (is_member(entry)) names.insert(entry.kernel->name);
     }

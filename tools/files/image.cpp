@@ -171,26 +171,17 @@ Value stretched(Value image, std::int64_t rows, std::int64_t columns) {
              : stretched_with<std::uint16_t>(stbir_resize_uint16_generic, image, rows, columns);
 }
 
-// Returns the largest [rows, columns] that fits within `room` and has the aspect ratio of `like`.
-Shape largest_within(const Shape& room, const Shape& like) {
-  const auto scaled = [&](std::size_t axis) {
-    return std::clamp<std::int64_t>(
-        (room[1 - axis] * like[axis] + like[1 - axis] / 2) / like[1 - axis], 1, room[axis]);
-  };
-  return {scaled(0), scaled(1)};
-}
-
-Value resized(Value image, const Shape& size, std::optional<Resize> how) {
+Value resized(Value image, const Shape& size, std::optional<Fit> how) {
   const Shape& from = image->shape();
   require(how || (from[0] == size[0] && from[1] == size[1]),
           "it is {} wide and {} high, and the input {} and {}; give --resize stretch, crop or pad",
           from[1], from[0], size[1], size[0]);
-  if (how == Resize::kCrop) {
+  if (how == Fit::kCrop) {
     const Shape kept = largest_within(from, size);
     for (const std::size_t axis : {0U, 1U})
       image = slice(image, axis, (from[axis] - kept[axis]) / 2, kept[axis]);
   }
-  const Shape inner = how == Resize::kPad ? largest_within(size, from) : size;
+  const Shape inner = how == Fit::kPad ? largest_within(size, from) : size;
   const Shape before{(size[0] - inner[0]) / 2, (size[1] - inner[1]) / 2, 0};
   const Shape after{size[0] - inner[0] - before[0], size[1] - inner[1] - before[1], 0};
   return pad(stretched(image, inner[0], inner[1]), before, after, scalar(image, 0));
@@ -247,8 +238,8 @@ Picture parse_picture(std::span<const std::byte> file, const TensorInfo& input,
   Picture picture{
       upright(graph.add_constant(std::move(pixels)), orientation_of(text_of(file)))->tensor()};
   const Shape& from = picture.pixels.shape;
-  const Shape kept = options.resize == Resize::kCrop ? largest_within(from, size) : from;
-  const Shape inner = options.resize == Resize::kPad ? largest_within(size, from) : size;
+  const Shape kept = options.resize == Fit::kCrop ? largest_within(from, size) : from;
+  const Shape inner = options.resize == Fit::kPad ? largest_within(size, from) : size;
   for (const std::size_t axis : {0U, 1U}) {
     const double scale = static_cast<double>(kept[axis]) / static_cast<double>(inner[axis]);
     const std::int64_t cut = (from[axis] - kept[axis]) / 2;

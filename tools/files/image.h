@@ -9,16 +9,10 @@
 
 namespace ingot::tools {
 
-enum class Resize : std::uint8_t {
-  kStretch,
-  kCrop,  // Keeps the largest central part that has the input's aspect ratio.
-  kPad,   // Keeps the whole image and its aspect ratio, and adds black bars.
-};
-
 enum class Background : std::uint8_t { kWhite, kBlack };
 
 struct ImageOptions {
-  std::optional<Resize> resize;
+  std::optional<Fit> resize;
   // The mean and scale to apply. If no scale is given, the input gets the raw integer pixels.
   StatedScaling scaling;
   // The colour behind transparent pixels. If it is unset, an input with an alpha channel keeps the

@@ -5,6 +5,7 @@
 #include <ingot/runner.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "format/header.h"
 #include "format/schema.h"
@@ -49,6 +50,18 @@ std::size_t external_output_bytes(const Plan& plan) {
 }
 
 // Returns one line for each special requirement that the plan places on the firmware that runs it.
+namespace {
+
+// Format 1 has no other way to compute what these kernels do.
+bool needs_front_end_kernels(const Plan& plan) {
+  return std::ranges::any_of(later_kernels(plan), [](std::string_view name) {
+    const Entry* entry = find_entry(name);
+    return entry != nullptr && entry->sets == Sets::kSound && entry->function != "bank";
+  });
+}
+
+}  // namespace
+
 std::string describe_duties(const Plan& plan) {
   std::string text;
   if (plan.consumes_inputs()) {
@@ -59,7 +72,9 @@ std::string describe_duties(const Plan& plan) {
   if (const std::vector<std::string_view> names = entry_point_names(plan); !names.empty())
     text += fmt::format("Its entry points are '{}'.\n",
                         printable(fmt::to_string(fmt::join(names, "', '"))));
-  if (format_of(plan) > 1) {
+  if (needs_front_end_kernels(plan)) {
+    text += "Its front end needs newer firmware than the first of format 1.\n";
+  } else if (format_of(plan) > 1) {
     const bool varies = plan.root().input_lengths() != 0 || plan.root().output_lengths() != 0;
     text += fmt::format(
         "It needs firmware of format {}.{}\n", format_of(plan),
@@ -118,6 +133,13 @@ std::vector<std::string_view> later_kernels(const Plan& plan) {
     if (const Entry* entry = find_entry(view_of(name)); entry == nullptr || entry->group.format > 1)
       names.push_back(view_of(name));
   }
+  return names;
+}
+
+std::vector<std::string> class_names(const Plan& plan) {
+  std::vector<std::string> names;
+  for (const auto name : std::views::split(plan.find_metadata("classes").value_or(""), ','))
+    names.emplace_back(name.begin(), name.end());
   return names;
 }
 

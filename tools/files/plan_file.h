@@ -47,6 +47,9 @@ std::uint32_t format_of(const Plan& plan);
 // were added in a later release.
 std::vector<std::string_view> later_kernels(const Plan& plan);
 
+// Returns the names that the metadata `classes` lists.
+std::vector<std::string> class_names(const Plan& plan);
+
 Shape shape_of(const TensorInfo& info);
 // Returns text such as "float32 [1, 4]".
 std::string describe(Type type, const Shape& shape);

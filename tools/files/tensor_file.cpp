@@ -7,6 +7,7 @@
 #include "compiler/import/onnx/tensors.h"
 #include "host/error.h"
 #include "host/os/file.h"
+#include "tools/files/frame.h"
 #include "tools/files/npy.h"
 #include "tools/files/plan_file.h"
 
@@ -73,7 +74,9 @@ Tensor read_input_file(const fs::path& path, const Plan& plan, std::size_t input
       return parse_for(port, path, std::move(file));
     }
     Notes own;
-    Tensor image = parse_image(file, port, images, own);
+    const std::optional<CameraFacts> camera = CameraFacts::of(plan, input);
+    Tensor image = camera ? parse_frame(file, port, *camera, images, own)
+                          : parse_image(file, port, images, own);
     for (const std::string& text : own) notes.push_back(fmt::format("{}: {}", path.string(), text));
     return image;
   });

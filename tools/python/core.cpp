@@ -1,6 +1,7 @@
 // The nanobind extension module `_core`, which exposes the compiler and the runner to the Python
 // package. ingot/bin/_core.pyi declares its types.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -116,10 +117,21 @@ void bind_compiler(nb::module_& module) {
       .def_rw("outputs", &ImportOptions::outputs)
       .def_rw("states", &ImportOptions::states)
       .def_rw("float32", &ImportOptions::computes_in_float32)
+      .def_rw("microphones", &ImportOptions::microphones)
+      .def_rw("integer_io", &ImportOptions::has_integer_ends)
       .def("add_camera", [](ImportOptions& options, const std::string& name,
-                            std::vector<double> mean, std::vector<double> scale) {
-        options.cameras[name] = {std::move(mean), std::move(scale)};
-      });
+                            const CameraOptions& camera) { options.cameras[name] = camera; });
+  nb::class_<CameraOptions>(module, "CameraOptions")
+      .def(nb::init<>())
+      .def_rw("pixels", &CameraOptions::pixels)
+      .def_rw("frame", &CameraOptions::frame)
+      .def_rw("crop", &CameraOptions::crop)
+      .def_rw("bgr", &CameraOptions::is_bgr)
+      .def("set_fit", [](CameraOptions& camera, int fit) { camera.fit = static_cast<Fit>(fit); })
+      .def("set_scaling",
+           [](CameraOptions& camera, std::vector<double> mean, std::vector<double> scale) {
+             camera.scaling = {std::move(mean), std::move(scale)};
+           });
   nb::class_<MemoryOptions>(module, "MemoryOptions")
       .def_rw("external", &MemoryOptions::external)
       .def_rw("are_all_external", &MemoryOptions::are_all_external);

@@ -36,6 +36,10 @@ class UnitCounter {
                           tries<fb::Int16Conv>() || tries<fb::Int16Pool>() ||
                           tries<fb::Int16Binary>() || tries<fb::Coded>();
     if (is_known) return units_;
+    if (const double units = front_end_units(); units != 0) {
+      add(entry_.result == Type::kFloat32 ? kPlainFloatProduct : kElement, units * work_);
+      return units_;
+    }
     add(is<fb::IntegerLstm>() ? (entry_.result == Type::kInt8 ? kLstmHidden : kLstmCell)
         : is<fb::Lookup>()    ? kLookUp
         : is<fb::Softmax>() || is<fb::Recurrent>()         ? kFloatFunction
@@ -64,6 +68,15 @@ class UnitCounter {
   Packing own_packing() const {
     const auto& variants = kernels::matmul::kInt8Variants;
     return variants.at(find_variant(variants, features_)).packing;
+  }
+
+  // Returns how many ordinary units an element of a front end's work is worth, as counted on the
+  // M4.
+  double front_end_units() const {
+    const bool gives_floats = entry_.result == Type::kFloat32;
+    if (is<fb::Fft>()) return gives_floats ? 0.45 : 1.2;
+    if (is<fb::Frames>() || is<fb::Power>() || is<fb::Bank>()) return gives_floats ? 1.3 : 7;
+    return is<fb::Analysis>() ? 2.7 : is<fb::Levels>() ? 40 : is<fb::Camera>() ? 4.6 : 0;
   }
 
   // `usual` is the unit for results that round twice into the whole range of int8, with a bias.

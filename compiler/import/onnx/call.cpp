@@ -110,7 +110,7 @@ const std::map<std::string_view, Operator>& all_operators() {
           ml_operators(),          linear_operators(),          tree_operators(),
           sequence_operators(),    sampling_operators(),        packing_operators(),
           fused_operators(),       fused_attention_operators(), nbits_operators(),
-          detection_operators()}) {
+          detection_operators(),   fourier_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;

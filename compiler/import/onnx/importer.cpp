@@ -59,7 +59,7 @@ bool knows_lengths(const NodeDefinition& node) {
   return std::ranges::count(elementwise_operators(), node.op, &Operator::name) != 0 ||
          lists_word(
              "ArgMax ArgMin Attention AveragePool BatchNormalization BiasGelu Compress Concat "
-             "ConstantOfShape Conv CumSum DequantizeLinear Dropout DynamicQuantizeLinear "
+             "ConstantOfShape Conv CumSum DFT DequantizeLinear Dropout DynamicQuantizeLinear "
              "DynamicQuantizeMatMul Einsum EmbedLayerNormalization Expand FastGelu Flatten "
              "FusedConv FusedGemm FusedMatMul GRU Gather GatherElements GatherND Gemm "
              "GlobalAveragePool GlobalMaxPool Identity If InstanceNormalization LSTM "
@@ -67,7 +67,7 @@ bool knows_lengths(const NodeDefinition& node) {
              "MatMulIntegerToFloat MatMulNBits MaxPool MeanVarianceNormalization "
              "NonMaxSuppression NonZero OneHot Pad QuantizeLinear QuickGelu RMSNormalization RNN "
              "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin "
-             "ReduceProd ReduceSum ReduceSumSquare Reshape Scan Shape "
+             "ReduceProd ReduceSum ReduceSumSquare Reshape STFT Scan Shape "
              "SimplifiedLayerNormalization Size SkipLayerNormalization Slice Softmax Split "
              "Squeeze Tile TopK Transpose Trilu Unsqueeze",
              std::string_view(node.op).substr(node.op.rfind('.') + 1));

@@ -154,6 +154,7 @@ std::span<const Operator> sampling_operators();
 std::span<const Operator> packing_operators();
 std::span<const Operator> nbits_operators();
 std::span<const Operator> detection_operators();
+std::span<const Operator> fourier_operators();
 std::span<const Operator> fused_operators();
 std::span<const Operator> fused_attention_operators();
 

@@ -16,7 +16,6 @@ constexpr Unsupported kGroups[] = {
      "a plan draws no random numbers; make them an input of the model"},
     {"RegexFullMatch StringConcat StringNormalizer StringSplit TfIdfVectorizer",
      "text is not supported; export the model from its features on"},
-    {"DFT STFT", "Fourier transforms are not supported; make the spectrum an input"},
 };
 
 }  // namespace

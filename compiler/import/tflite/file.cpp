@@ -22,6 +22,7 @@ const T& entry(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, std::i
 
 Type element_of(ElementType type) {
   switch (type) {
+    case ElementType::COMPLEX64:
     case ElementType::FLOAT32: return Type::kFloat32;
     case ElementType::FLOAT16: return Type::kFloat16;
     case ElementType::FLOAT64: return Type::kFloat64;
@@ -179,6 +180,7 @@ TensorType File::type(std::int32_t tensor) const {
   try {
     require(!is_int4(tensor) || stored_bytes(tensor) != 0, "only weights may be INT4");
     TensorType type{element_of(given.type()), list_of<std::int64_t>(given.shape())};
+    if (is_complex(tensor)) type.shape.push_back(2);
     type.quantization = quantization_of(given.quantization(), type.element, type.shape);
     return type;
   } catch (const Error& error) {
@@ -197,7 +199,8 @@ Scale File::scale_of_int32(std::int32_t tensor) const {
 
 DeclaredInput File::declaration(std::int32_t tensor) const {
   const TensorType given = type(tensor);
-  const Shape signature = list_of<std::int64_t>(definition(tensor).shape_signature());
+  Shape signature = list_of<std::int64_t>(definition(tensor).shape_signature());
+  if (!signature.empty() && is_complex(tensor)) signature.push_back(2);
   std::vector<Dimension> dimensions;
   for (const std::int64_t extent : signature.empty() ? given.shape : signature) {
     dimensions.push_back(extent >= 0 ? Dimension{extent}

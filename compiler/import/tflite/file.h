@@ -76,6 +76,10 @@ class File {
   // `type` leaves out the quantisation of an int32 tensor, which matters only as the result of
   // QUANTIZE.
   Scale scale_of_int32(std::int32_t tensor) const;
+  // A complex tensor is presented as float32, with a further last axis of two.
+  bool is_complex(std::int32_t tensor) const {
+    return definition(tensor).type() == ElementType::COMPLEX64;
+  }
   // An int4 constant is presented as int8.
   bool is_int4(std::int32_t tensor) const { return definition(tensor).type() == ElementType::INT4; }
   std::uint64_t stored_bytes(std::int32_t tensor) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include "compiler/import/lengths.h"
+#include "compiler/import/tflite/complex.h"
 #include "compiler/import/tflite/operators.h"
 #include "compiler/import/tflite/unsupported.h"
 #include "compiler/import/tflite/versions.h"
@@ -78,7 +79,7 @@ Values Interpreter::run_model(const Indices& outputs) {
     return *copy;
   };
   const auto try_copy = [&](const std::function<void()>& work) { return attempt(work); };
-  return variables_.save().empty()
+  return variables_.save().empty() && graph_.states().empty()
              ? follow_lengths(inputs, results.value_or(Values()), run_copy, try_copy)
              : results.value_or(Values());
 }
@@ -154,7 +155,7 @@ std::optional<Values> Interpreter::run(Routine& routine, const Values& inputs) {
             values[i] != nullptr ? values[i] : stand_in_for(file, results[i]);
     }
     using enum ImportLog::Outcome;
-    if (depth_ == 1 && !is_copy_)
+    if (is_at_top())
       record(routine, *definition,
              refused_ != refused_so_far                 ? kRefused
              : std::ranges::count(values, nullptr) != 0 ? kUnchecked
@@ -184,7 +185,7 @@ Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& 
   const Call call(*this, file, definition, inputs);
   Values values =
       import_with_lengths(inputs, !graph_.control().has_lengths || knows_lengths(entry->first),
-                          [&] { return entry->second.import(call).values; });
+                          [&] { return import_with_complex(entry->second, call); });
   require(values.size() == results.size(), "it declares {} outputs, and computes {}",
           results.size(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -31,6 +31,9 @@ class Interpreter {
   // forgotten.
   bool attempt(const std::function<void()>& work);
 
+  // Returns whether the operator being imported is in the main subgraph, and runs once in each run.
+  bool is_at_top() const { return depth_ == 1 && !is_copy_; }
+
   Graph& graph() { return graph_; }
   Variables& variables() { return variables_; }
 

@@ -57,6 +57,19 @@ void Call::update(std::size_t index, Value next) const {
                    with_quantization(reshape(next, type.shape), type.quantization));
 }
 
+Call Call::with_complex_inputs(const std::function<Value(Value)>& change) const {
+  Call changed = *this;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    if (is_complex(i)) changed.inputs_[i] = change(inputs_[i]);
+  }
+  const Indices results = list_of<std::int32_t>(definition_.outputs());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (file_.is_complex(results[i])) changed.declared_outputs_[i].shape.pop_back();
+  }
+  changed.output_.shape = changed.declared_outputs_.at(0).shape;
+  return changed;
+}
+
 Graph& Call::graph() const { return interpreter_.graph(); }
 
 Scale Call::intermediate(std::size_t index) const {
@@ -75,7 +88,7 @@ const std::map<std::string_view, Operator>& all_operators() {
          {elementwise_operators(), shape_operators(), algebra_operators(), activation_operators(),
           image_operators(), index_operators(), recurrent_operators(), lstm_operators(),
           control_operators(), volume_operators(), segment_operators(), stablehlo_operators(),
-          mediapipe_operators(), detection_operators()}) {
+          mediapipe_operators(), detection_operators(), fourier_operators(), signal_operators()}) {
       for (const Operator& entry : table) by_name.emplace(entry.name, entry);
     }
     return by_name;

@@ -42,6 +42,10 @@ class Call {
   // Returns the integers of input `index`, which may be computed from lengths. They may depend on
   // other data only if `may_be_data` is set.
   Sizes sizes(std::size_t index, bool may_be_data = false) const;
+  bool is_complex(std::size_t index) const { return has(index) && file_.is_complex(tensor(index)); }
+  // Returns this call with `change(value)` in place of each complex input, and with real outputs.
+  Call with_complex_inputs(const std::function<Value(Value)>& change) const;
+  std::size_t input_count() const { return inputs_.size(); }
   // Returns whether input `index` is a variable tensor. If so, `update` can give it a new value
   // with the same number of elements.
   bool is_variable(std::size_t index) const;
@@ -117,6 +121,8 @@ std::span<const Operator> segment_operators();
 std::span<const Operator> stablehlo_operators();
 std::span<const Operator> mediapipe_operators();
 std::span<const Operator> detection_operators();
+std::span<const Operator> fourier_operators();
+std::span<const Operator> signal_operators();
 
 // Returns the operators of all the tables above, keyed by name.
 const std::map<std::string_view, Operator>& all_operators();

@@ -12,8 +12,6 @@ constexpr Unsupported kUnsupportedGroups[] = {
      "a plan draws no random numbers; make them an input of the model"},
     {"HASHTABLE HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE SKIP_GRAM",
      "text is not supported; convert the model from its features on"},
-    {"AudioSpectrogram COMPLEX_ABS IMAG Mfcc REAL RFFT2D",
-     "Fourier transforms are not supported; make the spectrum an input"},
     {"edgetpu-custom-op ethos-u",
      "the model was compiled for an accelerator; take the file from before that step"},
 };

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Protocol, runtime_checkable
 
@@ -14,6 +14,8 @@ from .plan import Note, Plan, to_tensor
 
 # In the order of `WeightType` in the compiler.
 WEIGHT_TYPES = None, "float32", "float16", "int8", "int4"
+# In the order of `Fit`.
+FITS = "stretch", "crop", "pad"
 
 
 @runtime_checkable
@@ -30,18 +32,30 @@ Extent = int | tuple[int, int]
 
 @dataclass(frozen=True)
 class Camera:
-    """The normalisation for an image input that is compiled to take uint8 pixels.
+    """How an image input is compiled to take a camera's pixels.
 
     A pixel p becomes (p - mean) * scale. `mean` and `scale` are each one number, or one number for
     each channel. They are stated for p from 0 to `pixel_range`, which is 255 by default and should
-    be 1 for torchvision's numbers. The default scale maps pixels to the range 0 to 1.
+    be 1 for torchvision's numbers. The default scale maps pixels to the range 0 to 1, or for a
+    quantised input to the usual range that fills it.
+
+    The other fields are the options of `ingot compile` with the same names. `frame` is (width,
+    height), and `crop` is (x, y, width, height).
     """
 
     mean: float | Sequence[float] = 0
     scale: float | Sequence[float] | None = None
     pixel_range: float | None = None
+    pixels: str = ""
+    frame: tuple[int, int] | None = None
+    resize: str = "crop"
+    crop: tuple[int, int, int, int] | None = None
+    bgr: bool = False
+    has_scaling: bool = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        is_stated = self.scale is not None or self.pixel_range is not None or np.any(self.mean)
+        object.__setattr__(self, "has_scaling", bool(is_stated))
         if self.scale is None:
             object.__setattr__(self, "scale", 1 / (self.pixel_range or 255))
 
@@ -75,6 +89,23 @@ def for_bytes(camera: Camera) -> tuple[list[float], list[float]]:
             "pixel_range=1 or pixel_range=255"
         )
     return mean.tolist(), scale.tolist()
+
+
+def to_options(camera: Camera) -> _core.CameraOptions:
+    if camera.resize not in FITS:
+        raise ValueError(f"resize must be one of {FITS}, not {camera.resize!r}")
+    options = _core.CameraOptions()
+    options.pixels, options.bgr = camera.pixels, camera.bgr
+    options.set_fit(FITS.index(camera.resize))
+    if camera.has_scaling:
+        options.set_scaling(*for_bytes(camera))
+    if camera.frame is not None:
+        width, height = camera.frame
+        options.frame = height, width
+    if camera.crop is not None:
+        x, y, width, height = camera.crop
+        options.crop = y, x, height, width
+    return options
 
 
 def path_or_bytes(model: Model) -> str | PathLike[str] | bytes:
@@ -119,6 +150,8 @@ def compile(
     outputs: Sequence[str] = (),
     states: Mapping[str, str] | None = None,
     cameras: Mapping[str, Camera] | None = None,
+    audio: Mapping[str, str] | None = None,
+    integer_io: bool = False,
     ram: int | str | None = None,
     external: bool | Collection[str] = False,
     threads: int = 1,
@@ -138,8 +171,8 @@ def compile(
     A mapping of names to models gives a plan with an entry point for each.
 
     The keyword arguments are the options of `ingot compile`. `states` maps the name of each state
-    output to the input that it feeds in the next run. `test_inputs` become the inputs of the plan's
-    self-test.
+    output to the input that it feeds in the next run. `audio` maps an input to its features, such
+    as "micro,hop=20". `test_inputs` become the inputs of the plan's self-test.
     """
     options = _core.CompileOptions()
     options.target, options.threads, options.winograd = target, threads, winograd
@@ -169,7 +202,8 @@ def compile(
     options.model.states = {fed: output for output, fed in (states or {}).items()}
     options.model.float32 = float32
     for name, camera in (cameras or {}).items():
-        options.model.add_camera(name, *for_bytes(camera))
+        options.model.add_camera(name, to_options(camera))
+    options.model.microphones, options.model.integer_io = dict(audio or {}), integer_io
     if isinstance(external, bool):
         options.memory.are_all_external = external
     else:

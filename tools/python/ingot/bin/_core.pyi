@@ -23,7 +23,17 @@ class ImportOptions:
     outputs: list[str]
     states: dict[str, str]
     float32: bool
-    def add_camera(self, name: str, mean: list[float], scale: list[float], /) -> None: ...
+    microphones: dict[str, str]
+    integer_io: bool
+    def add_camera(self, name: str, camera: CameraOptions, /) -> None: ...
+
+class CameraOptions:
+    pixels: str
+    frame: tuple[int, int] | None
+    crop: tuple[int, int, int, int] | None
+    bgr: bool
+    def set_fit(self, fit: int, /) -> None: ...
+    def set_scaling(self, mean: list[float], scale: list[float], /) -> None: ...
 
 class MemoryOptions:
     external: set[str]
