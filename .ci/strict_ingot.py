@@ -39,6 +39,10 @@ RAM_BARS = {
 # The least arena that the packer finds where that is over 2% above what is live. This model's 20
 # unrolled turns all reach the peak, and 40 times the packer's effort does not close the gap.
 LEAST_ARENAS = {"sequence-keras-lstm-while": 1_024}
+# These have three tensors of about 1 KB live, which take 3,024 bytes once each starts a cache line.
+LEAST_ARENAS |= {
+    f"sound-micro-preprocessor-{kind}": 3_040 for kind in ("float", "float-2", "int8", "int8-2")
+}
 
 
 def reject(message: str) -> NoReturn:

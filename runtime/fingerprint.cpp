@@ -14,7 +14,7 @@ namespace ingot {
 namespace {
 
 constexpr std::uint32_t kSign = 0x8000'0000;
-constexpr std::uint32_t kInfinity = 0x7F80'0000;
+constexpr std::uint32_t kInfinityBits = 0x7F80'0000;
 
 // Converts `magnitude`, the bits of a finite float32 without its sign, to fixed point in units of
 // 2^(exponent - kFractionBits). The result is less than 2^31.
@@ -57,8 +57,8 @@ FloatDigest digest_floats(std::span<const std::byte> bytes, StridedBytes runs, i
       std::memcpy(&bits, run.data(), sizeof bits);
       const std::uint32_t draw = random.next();
       const std::uint32_t magnitude = bits & ~kSign;
-      if (magnitude >= kInfinity) {
-        const std::array record{draw, magnitude == kInfinity ? bits : 0};
+      if (magnitude >= kInfinityBits) {
+        const std::array record{draw, magnitude == kInfinityBits ? bits : 0};
         digest.hash = crc32(std::as_bytes(std::span(record)), digest.hash);
         continue;
       }

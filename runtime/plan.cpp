@@ -16,8 +16,8 @@ namespace {
 
 using Ports = flatbuffers::Vector<flatbuffers::Offset<fb::Port>>;
 
-// A kernel at this position of its table or beyond it is searched for by name, from here on.
-constexpr std::uint8_t kFarPosition = UINT8_MAX;
+// A position has nine bits. This one stands for any later one, and for a kernel that is missing.
+constexpr std::size_t kUnknownPosition = 511;
 
 TensorInfo info_of(const fb::Port& port) {
   return {.name = view_of(port.name()),
@@ -86,8 +86,13 @@ Plan::Plan(const std::byte* bytes, std::uint32_t root_offset, KernelTable kernel
   const auto* names = root().kernels();
   for (std::size_t i = 0; i < std::min<std::size_t>(names->size(), positions_.size()); ++i) {
     const auto found = std::ranges::find(kernels, view_of(&at(names, i)), &Kernel::name);
-    positions_[i] =
-        static_cast<std::uint8_t>(std::min<std::ptrdiff_t>(found - kernels.begin(), kFarPosition));
+    const auto position =
+        found != kernels.end()
+            ? std::min<std::size_t>(static_cast<std::size_t>(found - kernels.begin()),
+                                    kUnknownPosition)
+            : kUnknownPosition;
+    positions_[i] = static_cast<std::uint8_t>(position);
+    ninth_bits_ |= static_cast<std::uint32_t>(position >> 8 << i);
   }
 }
 
@@ -96,10 +101,11 @@ const fb::Plan& Plan::root() const {
 }
 
 const Kernel* Plan::kernel(std::size_t index) const {
-  const std::size_t first = index < positions_.size() ? positions_[index] : 0;
-  if (index < positions_.size() && first < std::min<std::size_t>(kernels_.size(), kFarPosition))
-    return kernels_[first];
-  return find_kernel(kernels_.subspan(first), view_of(&at(root().kernels(), index)));
+  if (index < positions_.size()) {
+    const std::size_t position = positions_[index] | (ninth_bits_ >> index & 1) << 8;
+    if (position != kUnknownPosition) return kernels_[position];
+  }
+  return find_kernel(kernels_, view_of(&at(root().kernels(), index)));
 }
 
 std::span<const std::byte> Plan::bytes() const { return {bytes_, read_header(bytes_).plan_bytes}; }

@@ -2,9 +2,10 @@
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
 #include "kernels/layout/lines.h"
+#include "kernels/mcu/isa.h"
 #include "kernels/reduce/accumulate.h"
 #include "kernels/reduce/chunks.h"
-#include "kernels/reduce/reduce_generated.h"
+#include "kernels/reduce/variants.h"
 
 namespace ingot::kernels::reduce {
 namespace {
@@ -61,7 +62,7 @@ struct Fold : Reduction<T, T> {
     for (std::size_t j = 0; j < width; ++j) {
       const T total = fold_in_chunks(
           shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; },
-          combine<kOperation, T>);
+          [](T a, T b) { return combine<kOperation, T>(a, b); });
       results[j] = kOperation == Operation::kMean ? total / static_cast<T>(shape.count) : total;
     }
   }
@@ -112,6 +113,24 @@ struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
     }
   }
 
+  // The same with DSP or Helium, whose loop takes lines in fours and a limited number of rows.
+  [[maybe_unused]] static void sum_in_fours(const std::int8_t* lines, std::uint32_t count,
+                                            std::uint32_t stride, std::uint32_t width,
+                                            std::int32_t start, const Requantizer& requantize,
+                                            std::int8_t* results) {
+    std::array<std::int32_t, 16> sums;
+    for (std::uint32_t taken = 0; width >= 4; lines += taken, results += taken, width -= taken) {
+      taken = std::min<std::uint32_t>(width / 4 * 4, sums.size());
+      sums.fill(start);
+      for (std::uint32_t row = 0; row < count; row += kMostNarrowRows)
+        sum_on_mcu({lines + std::size_t{row} * stride, std::min(count - row, kMostNarrowRows),
+                    stride, sums.data(), 0},
+                   {0, taken}, sums.data());
+      for (std::size_t j = 0; j < taken; ++j) results[j] = requantize(sums[j], 0);
+    }
+    sum(lines, count, stride, width, start, requantize, results);
+  }
+
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Reduce>(call);
     const Lines shape = Lines::of(p);
@@ -120,10 +139,13 @@ struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
         static_cast<std::int32_t>(static_cast<std::uint32_t>(-p.input_zero_point()) * shape.count);
     Requantizer requantize = requantizer_of(*p.requantization(), call, 1);
     requantize.per_channel = false;
+    auto sum_lines = loops != nullptr ? loops->sum_int8 : sum;
+    if constexpr (mcu::kIsa == Isa::kDsp || mcu::kIsa == Isa::kHelium) {
+      if (call.isa == mcu::kIsa) sum_lines = sum_in_fours;
+    }
     shape.for_each_group(tiles, [&](std::uint32_t line, std::size_t offset, std::uint32_t width) {
-      (loops != nullptr ? loops->sum_int8 : sum)(call.in<std::int8_t>(0) + offset, shape.count,
-                                                 shape.inner, width, start, requantize,
-                                                 call.out<std::int8_t>() + line);
+      sum_lines(call.in<std::int8_t>(0) + offset, shape.count, shape.inner, width, start,
+                requantize, call.out<std::int8_t>() + line);
     });
     return {};
   }

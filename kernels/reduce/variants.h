@@ -1,9 +1,10 @@
-// Lists the tuned variants of an int8 reduction that runs in bands, with the conditions under which
+// Lists the tuned variants of an int8 sum, whole or in bands, with the conditions under which
 // each can run a step.
 #pragma once
 
 #include "kernels/entry/variant.h"
 #include "kernels/reduce/accumulate_generated.h"
+#include "kernels/reduce/reduce_generated.h"
 
 namespace ingot::kernels::reduce {
 
@@ -23,13 +24,31 @@ constexpr Obstacle helium_band_obstacle(Packing /*packing*/, const BandProblem& 
 }
 
 // DSP adds in 16-bit lanes, which hold only so many int8 values.
+inline constexpr std::uint32_t kMostNarrowRows = 256;
 constexpr Obstacle dsp_band_obstacle(Packing packing, const BandProblem& p) {
-  return p.count > 256 ? Obstacle::kLargeWindow : helium_band_obstacle(packing, p);
+  return p.count > kMostNarrowRows ? Obstacle::kLargeWindow : helium_band_obstacle(packing, p);
 }
 
 inline constexpr Variants<BandProblem, 2> kInt8BandVariants{{
     {feature::kHelium, {}, helium_band_obstacle},
     {feature::kDsp, {}, dsp_band_obstacle},
+}};
+
+struct SumProblem {
+  std::uint32_t inner;
+
+  static SumProblem of(const fb::Reduce& p, std::size_t /*scratch_bytes*/) { return {p.inner()}; }
+};
+
+constexpr Obstacle mcu_sum_obstacle(Packing /*packing*/, const SumProblem& p) {
+  return p.inner < 4 ? Obstacle::kFewChannels : Obstacle::kNone;
+}
+
+inline constexpr Variants<SumProblem, 4> kInt8SumVariants{{
+    {feature::kSse2},
+    {feature::kNeon},
+    {feature::kHelium, {}, mcu_sum_obstacle},
+    {feature::kDsp, {}, mcu_sum_obstacle},
 }};
 
 }  // namespace ingot::kernels::reduce

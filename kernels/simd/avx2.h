@@ -84,7 +84,7 @@ inline F32 second_of_pairs(F32 x) { return _mm256_movehdup_ps(x.v); }
 inline F32 reverse_pairs(F32 x) {
   return _mm256_permutevar8x32_ps(x.v, _mm256_setr_epi32(6, 7, 4, 5, 2, 3, 0, 1));
 }
-inline F32 add_pairs(F32 x, F32 y) {
+inline F32 sum_pairs(F32 x, F32 y) {
   return _mm256_permutevar8x32_ps(_mm256_hadd_ps(x.v, y.v),
                                   _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7));
 }

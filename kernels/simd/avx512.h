@@ -87,7 +87,7 @@ inline F32 reverse_pairs(F32 x) {
   return _mm512_permutexvar_ps(
       _mm512_set_epi32(1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14), x.v);
 }
-inline F32 add_pairs(F32 x, F32 y) {
+inline F32 sum_pairs(F32 x, F32 y) {
   const __m512i firsts =
       _mm512_set_epi32(30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
   return _mm512_permutex2var_ps((x + swap_pairs(x)).v, firsts, (y + swap_pairs(y)).v);

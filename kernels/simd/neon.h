@@ -100,7 +100,7 @@ inline F32 swap_pairs(F32 x) { return vrev64q_f32(x.v); }
 inline F32 first_of_pairs(F32 x) { return vtrnq_f32(x.v, x.v).val[0]; }
 inline F32 second_of_pairs(F32 x) { return vtrnq_f32(x.v, x.v).val[1]; }
 inline F32 reverse_pairs(F32 x) { return vextq_f32(x.v, x.v, 2); }
-inline F32 add_pairs(F32 x, F32 y) {
+inline F32 sum_pairs(F32 x, F32 y) {
   const float32x4x2_t parts = vuzpq_f32(x.v, y.v);
   return vaddq_f32(parts.val[0], parts.val[1]);
 }

@@ -88,7 +88,7 @@ inline F32 swap_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b10'11'00'01); }
 inline F32 first_of_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b10'10'00'00); }
 inline F32 second_of_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b11'11'01'01); }
 inline F32 reverse_pairs(F32 x) { return _mm_shuffle_ps(x.v, x.v, 0b01'00'11'10); }
-inline F32 add_pairs(F32 x, F32 y) {
+inline F32 sum_pairs(F32 x, F32 y) {
   return _mm_add_ps(_mm_shuffle_ps(x.v, y.v, 0b10'00'10'00),
                     _mm_shuffle_ps(x.v, y.v, 0b11'01'11'01));
 }

@@ -35,7 +35,7 @@ using namespace simd::INGOT_ISA;
     const float* pairs = x + std::size_t{2} * at;
     const F32 low = load(pairs, 2 * lanes);
     const F32 high = 2 * lanes > kLanes ? load(pairs + kLanes, 2 * lanes - kLanes) : F32(0.0F);
-    const F32 squares = add_pairs(low * low, high * high);
+    const F32 squares = sum_pairs(low * low, high * high);
     store(y + at, takes_root ? square_root(squares) : squares, lanes);
   });
 }

@@ -33,7 +33,10 @@ class KernelSets(UserTest):
                 self.assertEqual(needed - table, set())
 
     def test_every_kernel_is_in_one_of_them(self):
-        self.assertEqual(self.table("all") - self.table("int8", "float32", "int16", "coded"), set())
+        self.assertEqual(
+            self.table("all") - self.table("int8", "float32", "int16", "coded", "sound", "camera"),
+            set(),
+        )
 
     def test_neither_has_the_layers_of_the_other(self):
         int8, float32 = self.table("int8"), self.table("float32")

@@ -150,9 +150,10 @@ class Plan {
   const std::byte* bytes_;
   KernelTable kernels_;
   std::uint32_t root_offset_;
-  // Caches the position in `kernels_` of each of the plan's first 28 kernels, so that running a
+  // Caches the position in `kernels_` of each of the plan's first 24 kernels, so that running a
   // step needs no search by name.
-  std::array<std::uint8_t, 28> positions_{};
+  std::array<std::uint8_t, 24> positions_{};
+  std::uint32_t ninth_bits_ = 0;
 };
 
 }  // namespace ingot
