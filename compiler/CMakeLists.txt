@@ -16,13 +16,13 @@ ingot_compile_by_folder(ingot_compiler)
 ingot_precompile_for_host(ingot_compiler)
 if(is_sanitized)
   target_compile_options(ingot_compiler PRIVATE -O0)
-  ingot_set_folder_options(ingot_compiler FOLDERS memory plan program self_test OPTIONS -O1 ${no_coverage})
+  ingot_set_folder_options(ingot_compiler FOLDERS memory plan program quantize self_test OPTIONS -O1 ${no_coverage})
   ingot_set_folder_options(ingot_compiler FOLDERS ir OPTIONS -O1)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   # These are much code that runs once.
   ingot_set_folder_options(ingot_compiler FOLDERS compiler import audio onnx tflite ops passes OPTIONS -O1)
-  # The self-test's loops visit every element of several runs.
-  ingot_set_folder_options(ingot_compiler FOLDERS self_test OPTIONS -ftree-vectorize)
+  # These loops visit every element of several runs.
+  ingot_set_folder_options(ingot_compiler FOLDERS quantize self_test OPTIONS -ftree-vectorize)
 endif()
 
 add_subdirectory(emit/spirv)

@@ -28,6 +28,7 @@
 #include "compiler/program/lower.h"
 #include "compiler/program/print.h"
 #include "compiler/program/repeats.h"
+#include "compiler/quantized_plan.h"
 #include "compiler/self_test/self_test.h"
 #include "compiler/weight_notes.h"
 #include "format/versions.h"
@@ -81,6 +82,11 @@ void check_options(const CompileOptions& options) {
             "there is no pass '{}' to print after; choose one of {}", stage,
             fmt::join(stages, ", "));
   }
+  require(!options.quantize || options.weights == WeightType::kAsInModel,
+          "--quantize chooses the weights' types itself, so leave out --weights; --flash asks for "
+          "int4");
+  require(!options.quantize || options.quantize->type == Type::kInt8 || options.format != 1,
+          "format 1 has no int16 layers; leave out --format");
   require(options.threads >= 1 && options.threads <= Threads::kMost,
           "a plan can use 1 to {} threads", Threads::kMost);
   require(options.winograd_tile == 2 || options.winograd_tile == 4,
@@ -105,6 +111,14 @@ std::uint32_t choose_winograd_tile(const CompileOptions& options, const Target& 
 ControlPolicy choose_policy(const CompileOptions& options, const Target& target) {
   ControlPolicy policy{.is_allowed = options.format != 1};
   if (options.vulkan) policy.steps_for_lengths = 256;
+  // The time steps of a loop share their scales. With one policy, every target gets the same
+  // integers.
+  if (options.quantize) {
+    policy.unrolled_steps = 32;
+    policy.unrolled_time_steps = 4;
+    policy.bytes_ahead = 2048;
+    return policy;
+  }
   if (!target.is_bare_metal() && !options.memory.ram_bytes) return policy;
   policy.unrolled_steps = 32;
   policy.unrolled_time_steps = options.memory.ram_bytes ? 8 : 32;
@@ -252,6 +266,8 @@ Compiled emit(std::vector<Planned> entries, const CompileOptions& options) {
 
 Compiled import_and_compile(std::vector<ModelFile> models, const CompileOptions& options) {
   const std::vector<EntrySource> sources = list_entry_points(models, options);
+  require(!options.quantize || sources.size() == 1,
+          "--quantize takes one model, and of a TFLite file one --signature");
   std::vector<Planned> entries;
   std::vector<std::string> left_out;
   for (const EntrySource& source : sources) {
@@ -265,6 +281,7 @@ Compiled import_and_compile(std::vector<ModelFile> models, const CompileOptions&
       const RowFacts rows =
           import_model(sources.size() > 1 ? model.bytes : std::exchange(model.bytes, {}),
                        model.folder, source.options, graph);
+      if (options.quantize) return compile_quantized(graph, options, rows);
       entries.push_back(plan_graph(graph, options, rows));
       entries.back().name = source.name;
     } catch (const Error& error) {
@@ -276,6 +293,10 @@ Compiled import_and_compile(std::vector<ModelFile> models, const CompileOptions&
   }
   Compiled compiled = emit(std::move(entries), options);
   compiled.notes.insert(compiled.notes.end(), left_out.begin(), left_out.end());
+  require(compiled.plan.size() <= options.flash_bytes.value_or(SIZE_MAX),
+          "it does not fit in --flash {}: it takes {} bytes. --quantize, --weights and --strip can "
+          "make it smaller",
+          options.flash_bytes.value_or(0), compiled.plan.size());
   return compiled;
 }
 

@@ -14,6 +14,7 @@
 #include "compiler/ir/stored_weights.h"
 #include "compiler/memory/options.h"
 #include "compiler/program/vulkan_options.h"
+#include "compiler/quantize/options.h"
 #include "host/tensor.h"
 
 namespace ingot {
@@ -41,6 +42,9 @@ struct CompileOptions {
   std::uint32_t winograd_tile = 2;
   // The type in which to store the weights of float layers.
   WeightType weights = WeightType::kAsInModel;
+  std::optional<QuantizeOptions> quantize;
+  // The most bytes that the plan may have. The quantiser meets it with int4 weights.
+  std::optional<std::size_t> flash_bytes;
   // If this is set, the plan may use only the features and kernels that the earliest firmware for
   // this plan format version supports.
   std::optional<std::uint32_t> format;
@@ -58,6 +62,8 @@ struct Compiled {
   Bytes plan;
   // Remarks about the plan to show to the user, one sentence each.
   std::vector<std::string> notes;
+  // If the model was quantised, some lines on its types and on how close it is to the float model.
+  std::string quantization;
   // The peak number of arena bytes that are live at once, and the name of the step at that peak.
   std::size_t live_bytes = 0;
   std::string fullest_step;

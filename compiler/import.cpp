@@ -5,12 +5,14 @@
 #include <algorithm>
 #include "compiler/import/audio/microphone.h"
 #include "compiler/import/batch_axis.h"
+#include "compiler/import/camera.h"
 #include "compiler/import/feedback.h"
 #include "compiler/import/integer_ends.h"
 #include "compiler/import/lengths.h"
 #include "compiler/import/onnx/importer.h"
 #include "compiler/import/tflite/file.h"
 #include "compiler/import/tflite/importer.h"
+#include "compiler/ir/refusals.h"
 #include "compiler/program/evaluate.h"
 #include "host/error.h"
 
@@ -44,6 +46,28 @@ RowFacts find_row_facts(const BatchAxis& batch, const BatchAxis::Import& import,
              : RowFacts();
 }
 
+// Only an import without the cameras shows whether the model at once quantises a float image.
+void fit_cameras(const BatchAxis::Import& import, ImportOptions& options, Graph& graph) {
+  if (options.cameras.empty()) return;
+  ImportOptions plain = options;
+  plain.cameras.clear();
+  Graph trial(evaluate);
+  trial.control().policy = graph.control().policy;
+  if (!succeeds([&] { import(plain, trial); })) return;
+  for (auto& [name, camera] : options.cameras) {
+    for (std::size_t i = 0; i < trial.inputs().size(); ++i) {
+      if ((trial.inputs()[i].name != name && trial.inputs()[i].alias != name) ||
+          !make_input_integer(trial, i))
+        continue;
+      try {
+        fit_scaling(camera, trial.inputs()[i].value->type, graph);
+      } catch (const Error& error) {
+        fail("input '{}': {}", name, error.what());
+      }
+    }
+  }
+}
+
 // Applies the options that change the ends of the imported `graph`. Returns the facts about its
 // rows.
 RowFacts finish_import(const BatchAxis& batch, const BatchAxis::Import& import,
@@ -70,6 +94,7 @@ RowFacts import_tflite(const Bytes& bytes, const std::filesystem::path& folder,
   }
   const auto import = [&](const ImportOptions& own, Graph& to) { tflite::import(file, own, to); };
   BatchAxis batch(file.declared_inputs(), options, import);
+  fit_cameras(import, options, graph);
   import(options, graph);
   return finish_import(batch, import, options, graph);
 }
@@ -89,6 +114,7 @@ RowFacts import_onnx(Bytes bytes, const std::filesystem::path& folder, ImportOpt
     onnx::import(model, own, trial);
   };
   const BatchAxis batch(model.inputs, options, import);
+  fit_cameras(import, options, graph);
   // The weights are moved into the graph, unless a repeat may make it necessary to import again.
   const bool is_kept = !options.least_shapes.empty() || !options.dimensions.empty() ||
                        std::ranges::any_of(model.nodes, onnx::may_repeat);

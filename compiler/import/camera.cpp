@@ -160,6 +160,13 @@ Shape largest_within(const Shape& room, const Shape& like) {
   return {scaled(0), scaled(1)};
 }
 
+void fit_scaling(CameraOptions& camera, const TensorType& quantized, Graph& graph) {
+  if (camera.scaling) return check_scaling_suits(quantized, *camera.scaling);
+  // The default scaling suits this range, which calibration on dark pictures may have shortened.
+  const auto [low, high] = real_range_of(quantized);
+  if (low < -0.1 || high < 0.5 || high > 1.1) camera.scaling = infer_scaling(quantized, graph);
+}
+
 Value add_camera(Graph& graph, const std::string& name, const std::string& alias,
                  const TensorType& image, const CameraOptions& camera) {
   const bool must_turn = has_channels_first(image.shape);

@@ -17,6 +17,10 @@ Value scale_pixels(Value pixels, const PixelScaling& scaling);
 // Returns the largest [rows, columns] that fits within `room` and has the aspect ratio of `like`.
 Shape largest_within(const Shape& room, const Shape& like);
 
+// Gives `camera` the scaling that suits a float image which the model at once quantises to
+// `quantized`, or checks the one that it has. Any note goes to `graph`.
+void fit_scaling(CameraOptions& camera, const TensorType& quantized, Graph& graph);
+
 // Adds an input of pixels to `graph`, and returns it converted into the image of type `image` that
 // the model expects.
 Value add_camera(Graph& graph, const std::string& name, const std::string& alias,

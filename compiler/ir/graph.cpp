@@ -245,6 +245,15 @@ void Graph::rebuild(const Values& live, const std::function<Value(Value)>& rule,
 
 bool Graph::has_one_use(Value value) const { return notes_[value->id].uses <= 1; }
 
+void Graph::take_settings(const Graph& other) {
+  allowance_ = other.allowance_;
+  stored_weights_ = other.stored_weights_;
+  control_ = other.control_;
+  control_.checks.clear();
+  remarks_ = other.remarks_;
+  newest_format_ = other.newest_format_;
+}
+
 void Graph::clear() {
   inputs_.clear();
   outputs_.clear();

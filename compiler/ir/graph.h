@@ -175,6 +175,7 @@ class Graph {
   std::vector<GraphPort>& outputs() { return outputs_; }
   const std::vector<GraphPort>& inputs() const { return inputs_; }
   const std::vector<GraphPort>& outputs() const { return outputs_; }
+  std::vector<GraphState>& states() { return states_; }
   const std::vector<GraphState>& states() const { return states_; }
   // Returns the number of nodes, including dead ones.
   std::size_t size() const { return nodes_.size(); }
@@ -195,6 +196,8 @@ class Graph {
   // Returns whether `value` had at most one use, as a node's input or a graph output, before the
   // current rewrite began. It is meaningful only inside a `rewrite` rule.
   bool has_one_use(Value value) const;
+  // Takes over the limits, policies and remarks of `other`, of which this graph will be a version.
+  void take_settings(const Graph& other);
   // Frees every node, and with them any weights that nothing outside the graph still shares.
   void clear();
 

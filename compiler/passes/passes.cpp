@@ -16,6 +16,7 @@ std::span<const Pass> all_passes() {
       {kQuantize, "use_integer_kernels", use_integer_kernels},
       {kQuantize, "code_tables", code_tables},
       {kFuse, "sink_transposes", sink_transposes},
+      {kFuse, "take_last_state", take_last_state},
       {kFuse, "recognize_spectra", recognize_spectra},
       {kFuse, "absorb_transposes", absorb_transposes},
       {kFuse, "fold_padding", fold_padding},

@@ -50,6 +50,10 @@ void gather_one_hot_products(Graph& graph);
 // undoes the constant folding of a cast from float16.
 void halve_tables(Graph& graph);
 
+// Takes the last time step of a recurrent layer from its state, and not from the list of all its
+// outputs, which a loop then need not keep.
+void take_last_state(Graph& graph);
+
 // Replaces the float arithmetic between uint8 pixels and their quantisation with a table for each
 // channel.
 void tabulate_pixels(Graph& graph);

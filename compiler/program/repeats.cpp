@@ -20,14 +20,6 @@ namespace {
 
 using Pair = std::pair<Value, Value>;  // A carried value and its next.
 
-std::vector<Pair> pairs_of(Value end) {
-  std::vector<Pair> pairs;
-  const auto first = end->inputs.begin() + op::EndOfTurn::kFirstPair;
-  for (auto input = first; pairs.size() < end->as<op::EndOfTurn>()->pairs; input += 2)
-    pairs.emplace_back(input[0], input[1]);
-  return pairs;
-}
-
 // Returns whether each node, by its id, is needed. The end of a turn does not need its pairs, so a
 // carried value is needed only if its final value is, or if something that is needed reads it.
 std::vector<bool> find_needed(const Graph& graph, const Values& nodes) {
@@ -68,24 +60,10 @@ class NodeLowerer {
  public:
   NodeLowerer(Lowering& to, const Graph& graph, const Values& nodes)
       : to_(to), program_(to.program()), is_needed_(find_needed(graph, nodes)) {
-    // A node's scope is the turn of the innermost repeat that it is in. Of the scopes of its
-    // inputs, the innermost is the one that began last.
-    Values scope_of(graph.size());
+    const Values scopes = find_scopes(graph, nodes);
     for (const Value node : nodes) {
-      Value scope = nullptr;
-      for (const Value input : node->inputs) {
-        const Value other = scope_of[input->id];
-        if (other != nullptr && (scope == nullptr || other->id > scope->id)) scope = other;
-      }
-      if (node->is<op::Turn>()) {
-        outer_[node] = std::exchange(scope, node);
-      } else if (node->is<op::EndOfTurn>()) {
-        scope = outer_.at(node->inputs[0]);
-      } else if (node->is<op::Final>()) {
-        scope = scope_of[node->inputs[0]->id];
-      }
-      scope_of[node->id] = scope;
-      if (is_needed_[node->id]) bodies_[scope].push_back(node);
+      if (node->is<op::Turn>()) outer_[node] = scope_around(node, scopes);
+      if (is_needed_[node->id]) bodies_[scopes[node->id]].push_back(node);
     }
   }
 
@@ -245,6 +223,35 @@ class NodeLowerer {
 };
 
 }  // namespace
+
+std::vector<Pair> pairs_of(Value end) {
+  std::vector<Pair> pairs;
+  const auto first = end->inputs.begin() + op::EndOfTurn::kFirstPair;
+  for (auto input = first; pairs.size() < end->as<op::EndOfTurn>()->pairs; input += 2)
+    pairs.emplace_back(input[0], input[1]);
+  return pairs;
+}
+
+// Of the scopes of a node's inputs, the innermost is the one that began last.
+Value scope_around(Value node, const Values& scopes) {
+  Value scope = nullptr;
+  for (const Value input : node->inputs) {
+    const Value other = scopes[input->id];
+    if (other != nullptr && (scope == nullptr || other->id > scope->id)) scope = other;
+  }
+  return scope;
+}
+
+Values find_scopes(const Graph& graph, const Values& nodes) {
+  Values scopes(graph.size());
+  for (const Value node : nodes) {
+    scopes[node->id] = node->is<op::Turn>()        ? node
+                       : node->is<op::EndOfTurn>() ? scope_around(node->inputs[0], scopes)
+                       : node->is<op::Final>()     ? scopes[node->inputs[0]->id]
+                                                   : scope_around(node, scopes);
+  }
+  return scopes;
+}
 
 void lower_nodes(Lowering& to, const Graph& graph, const Values& nodes) {
   NodeLowerer(to, graph, nodes).lower_all();

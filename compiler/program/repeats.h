@@ -6,6 +6,15 @@
 
 namespace ingot {
 
+// Returns each value that the `op::EndOfTurn` carries, with its next.
+std::vector<std::pair<Value, Value>> pairs_of(Value end);
+
+// Returns the scope of each of `nodes` by its id. That is the turn of the innermost repeat that the
+// node is in, or null.
+Values find_scopes(const Graph& graph, const Values& nodes);
+// Returns the innermost scope of the node's inputs. For a turn, that is the repeat around it.
+Value scope_around(Value node, const Values& scopes);
+
 // Lowers `nodes`, the graph's live nodes. It leaves out the values that a repeat carries for
 // nothing, such as the sequence of a recurrent layer of which only the last state is used. Throws
 // one error for all the nodes that cannot be lowered.

@@ -113,6 +113,19 @@ class Cameras(UserTest):
         got = self.see(odd, ramp, "t0", mean=100, scale=0.02)
         self.assertEqual(got.tolist(), np.minimum(np.arange(256) - 110, 127).tolist())
 
+    def test_a_float_input_that_is_quantised_at_once_gets_its_range_too(self):
+        ramp = np.arange(256, dtype=U8).reshape(4, 64, 1)
+        nodes = [
+            ("QuantizeLinear", ["x", "s", "z"], "q"),
+            ("DequantizeLinear", ["q", "s", "z"], "y"),
+        ]
+        for scale, zero_point, lightest in (1, 0, 255), (1 / 128, 128, 127 / 128), (1 / 255, 0, 1):
+            model = build(
+                {"x": ("f4", (1, 4, 64, 1))}, nodes, {"s": np.float32(scale), "z": U8(zero_point)}
+            )
+            expected = np.linspace(-scale * zero_point, lightest, 256)
+            np.testing.assert_allclose(self.see(model, ramp, "x").ravel(), expected, 1e-6, 1e-6)
+
     def test_run_encodes_a_picture_as_the_camera_would(self):
         rows, columns = np.mgrid[:24, :32]
         picture = np.stack([8 * columns, 10 * rows, 255 - 4 * (rows + columns)], -1).astype(U8)

@@ -120,6 +120,21 @@ class Streams(SoundTest):
         self.listen((1, 40, 5), "micro,bands=40,stride=2", "--ram", "min")
         np.testing.assert_array_equal(self.hear(SPEECH[:8000]), windows[1::2])
 
+    def test_a_square_input_has_its_frames_where_the_user_says(self):
+        self.listen((1, 40, 40), "fbank,frames=first,stride=clip")
+        first = self.hear(SPEECH[:6640])
+        self.listen((1, 40, 40), "fbank,frames=last,stride=clip")
+        np.testing.assert_array_equal(self.hear(SPEECH[:6640]), first.swapaxes(1, 2))
+
+    def test_a_stack_of_blocks_is_one_stream(self):
+        self.listen((1, 40), "micro")
+        np.save("blocks.npy", SPEECH[:3200].reshape(-1, 160))
+        self.refuses(["run", "m.plan", "-i", "blocks.npy", "--reset"], "keeps its frames")
+        self.ingot("run", "m.plan", "-i", "blocks.npy", "--stream", "-o", "out")
+        np.testing.assert_array_equal(np.load("out/output_0.npy"), by_pymicro(SPEECH[:3200]))
+        np.save("floats.npy", SPEECH[:160] / 32768)
+        self.refuses(["run", "m.plan", "-i", "floats.npy"], "by 32767")
+
     def test_a_clip_stands_alone(self):
         self.listen((1, 200), "micro,stride=clip")
         clips = SPEECH[8000:10240].reshape(2, 1120)
@@ -157,7 +172,10 @@ class Streams(SoundTest):
             ((1, 40), "micro,lifter=2", "no setting 'lifter'"),
             ((1, 40), "fbank,hop=0.01", "hop is in milliseconds"),
             ((1, 40), "fbank,low=7000,high=6000", "7000 to 6000 Hz"),
-            ((1, 40, 101), "fbank", "bands=40 or bands=101"),
+            ((1, 40, 101), "fbank", "frames=first or frames=last"),
+            ((1, 80, 128), "fbank", "80 frames of 128 features or 128 frames of 80"),
+            ((1, 40, 40), "fbank,bands=40", "frames=first or frames=last"),
+            ((1, 13, 32), "mfcc", "frames=first or frames=last"),
             ((1, 49, 40), "fbank,bands=64", "no axis of 64"),
             ((1, 1961), "micro", "1961 numbers"),
             ((1, 3, 40), "micro,stride=4", "its 3 frames"),

@@ -80,10 +80,7 @@ void add_constant(CompileOptions& options, std::string_view argument) {
            std::string(argument.substr(split + 1)));
 }
 
-void set_ram(CompileOptions& options, std::string_view argument) {
-  require(!options.memory.ram_bytes, "it is given twice");
-  options.memory.ram_bytes = MemoryOptions::kLeastRam;
-  if (argument == "min") return;
+std::size_t parse_size(std::string_view argument) {
   std::string text(argument);
   // Accept thousands separators, since `ingot compile` prints sizes with them.
   std::erase(text, ',');
@@ -95,8 +92,22 @@ void set_ram(CompileOptions& options, std::string_view argument) {
                                                        {"MB", 20}, {"MiB", 20}, {"G", 30}};
   const auto unit = kShifts.find({end, stop});
   require(error == std::errc() && unit != kShifts.end() && (unit->second == 0 || text == argument),
-          "'{}' is no size; give one such as 20000, 64K or 1M, or min", argument);
-  options.memory.ram_bytes = std::size_t{count} << unit->second;
+          "'{}' is no size; give one such as 20000, 64K or 1M", argument);
+  return std::size_t{count} << unit->second;
+}
+
+void set_ram(CompileOptions& options, std::string_view argument) {
+  require(!options.memory.ram_bytes, "it is given twice");
+  try {
+    options.memory.ram_bytes = argument == "min" ? MemoryOptions::kLeastRam : parse_size(argument);
+  } catch (const Error& error) {
+    fail("{}, or min", error.what());
+  }
+}
+
+void set_flash(CompileOptions& options, std::string_view argument) {
+  require(!options.flash_bytes, "it is given twice");
+  options.flash_bytes = parse_size(argument);
 }
 
 void add_state(CompileOptions& options, std::string_view argument) {

@@ -15,6 +15,8 @@ void add_dimension(CompileOptions& options, std::string_view argument);
 // path may contain '='.
 void add_constant(CompileOptions& options, std::string_view argument);
 // Parses --ram SIZE or --ram min. SIZE may end in K, M or G, which are powers of 1024.
+std::size_t parse_size(std::string_view argument);
+void set_flash(CompileOptions& options, std::string_view argument);
 void set_ram(CompileOptions& options, std::string_view argument);
 // Parses --state OUTPUT=INPUT. The output's name may contain '='.
 void add_state(CompileOptions& options, std::string_view argument);

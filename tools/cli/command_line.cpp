@@ -69,12 +69,46 @@ void add_run(CLI::App& parent) {
   add_path(app, "--draw", "FILE.png", command.drawing,
            "Draw a detector's boxes on the input's picture, and list them")
       ->needs(inputs);
-  app.add_option("--rate", command.rate,
-                 "The sample rate of a model that takes sound and was compiled without --audio")
-      ->type_name("HZ")
-      ->check(between(1000, 384'000));
+  add_rate(app, command.rate);
   add_image_options(app, command.images);
   add_table_options(app, command.table);
+  add_device_options(app, command.device);
+}
+
+void add_evaluate(CLI::App& parent) {
+  const auto [app, command] = add_command<EvaluateCommand>(
+      parent, "evaluate",
+      "Measure a plan's accuracy, or its agreement with another plan or a model",
+      "ingot evaluate model.plan -i test.npy --labels labels.npy\n  ingot evaluate model.plan -i "
+      "pictures --scale 1/255 "
+      "--against model.onnx --html report.html");
+  add_path(app, "plan", "FILE", command.plan, "The plan")->required();
+  add_entry(app, command.entry);
+  app.add_option("-i", command.examples.paths,
+                 "A stacked .npy for each input, a .npz, a table, or a folder of sets, pictures or "
+                 "sounds. Its subfolders name their classes")
+      ->type_name("FILE|DIR")
+      ->required();
+  auto* labels = add_path(app, "--labels", "FILE", command.labels,
+                          "Each example's class, as a .npy file or a line of text");
+  app.add_option("--label-column", command.label_column,
+                 "Or the table's column, or the .npz file's array, that has the classes")
+      ->type_name("NAME")
+      ->check(not_empty())
+      ->excludes(labels);
+  add_path(app, "--against", "FILE", command.against,
+           "Compare the outputs with those of this plan or model");
+  app.add_flag("--json", command.json, "Print JSON");
+  add_path(app, "--html", "FILE", command.html,
+           "Also write a page with the confusion matrix and, with --against, each layer's error");
+  auto* reset =
+      app.add_flag("--reset", command.examples.reset, "Clear the state before each example");
+  app.add_flag("--stream", command.examples.stream,
+               "The examples are one stream, and the state carries on")
+      ->excludes(reset);
+  add_rate(app, command.examples.rate);
+  add_image_options(app, command.examples.images);
+  add_table_options(app, command.examples.table);
   add_device_options(app, command.device);
 }
 
@@ -239,8 +273,8 @@ int parse_and_execute(int argc, char** argv) {
   CLI::App app("Ingot compiles a model into a plan, and runs plans here or on a board.", "ingot");
   app.set_version_flag("--version", "ingot " INGOT_VERSION);
   app.require_subcommand(0, 1);
-  for (const auto add : {add_compile, add_inspect, add_run, add_self_test, add_bench, add_flash,
-                         add_roll_back, add_header, add_export, add_tiles})
+  for (const auto add : {add_compile, add_inspect, add_run, add_evaluate, add_self_test, add_bench,
+                         add_flash, add_roll_back, add_header, add_export, add_tiles})
     add(app);
   try {
     app.parse(argc, argv);

@@ -12,8 +12,22 @@
 #include "tools/export/export.h"
 #include "tools/files/csv.h"
 #include "tools/files/image.h"
+#include "tools/files/stack.h"
 
 namespace ingot::tools {
+
+// Where examples are, and how to read them.
+struct ExampleSource {
+  // A folder, a table, a .npz file, sound files, or a .npy file for each input.
+  std::vector<std::filesystem::path> paths;
+  // In place of those, an array for each input.
+  std::vector<Stack> stacks;
+  ImageOptions images;
+  CsvOptions table;
+  std::optional<std::int64_t> rate;
+  bool reset = false;
+  bool stream = false;
+};
 
 struct CompileCommand {
   std::vector<std::filesystem::path> models;
@@ -28,6 +42,7 @@ struct CompileCommand {
   bool has_scaling = false;
   std::string audio;
   std::string features;
+  ExampleSource calibration;
 };
 
 struct InspectCommand {
@@ -55,6 +70,18 @@ struct RunCommand {
   bool reset = false;
   // Whether a table's rows form one sequence, with state carried from each row to the next.
   bool stream = false;
+};
+
+struct EvaluateCommand {
+  std::filesystem::path plan;
+  std::string entry;
+  DeviceOptions device;
+  ExampleSource examples;
+  std::filesystem::path labels;
+  std::string label_column;
+  std::filesystem::path against;  // A plan or a model.
+  std::filesystem::path html;
+  bool json = false;
 };
 
 struct SelfTestCommand {
@@ -117,6 +144,7 @@ struct TilesCommand {
 void execute(CompileCommand command);
 void execute(const InspectCommand& command);
 void execute(const RunCommand& command);
+void execute(const EvaluateCommand& command);
 void execute(const SelfTestCommand& command);
 void execute(const BenchCommand& command);
 void execute(const FlashCommand& command);

@@ -11,6 +11,7 @@
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
+#include "tools/cli/examples.h"
 #include "tools/cli/output_steps.h"
 #include "tools/device/device.h"
 #include "tools/files/output_files.h"
@@ -49,6 +50,14 @@ Compiled compile_with_progress(CompileCommand command, std::span<const fs::path>
   command.options.on_stage = [&](std::string_view stage) {
     progress.show(fmt::format("{}...", stage));
   };
+  if (command.options.quantize) {
+    command.options.quantize->on_progress = [&](std::string_view stage, std::size_t done,
+                                                std::size_t total) {
+      progress.show(done, total, stage);
+    };
+    calibrate_with(command.calibration, command.options,
+                   [&](const CompileOptions& options) { return compile(command.models, options); });
+  }
   command.options.on_print = [&](std::string_view text) { print("{}", text); };
   return !sets.empty() && command.options.self_test
              ? compile_with_test_inputs(command, sets.front())
@@ -159,10 +168,11 @@ void check_against(const CompileCommand& command, const Plan& plan,
 // Describes the plan's instructions. To learn what a budget for RAM adds, it compiles the model
 // again with no budget.
 std::string describe_speed(const CompileCommand& command, const Plan& plan) {
-  if (!command.options.memory.ram_bytes || !estimate_instructions(plan))
+  if (!command.options.memory.ram_bytes || command.options.quantize || !estimate_instructions(plan))
     return describe_instructions(plan);
   CompileOptions options = command.options;
   options.memory.ram_bytes.reset();
+  options.flash_bytes.reset();
   options.self_test = false;
   options.print_after.clear();
   const PlanFile unbudgeted(command.plan, compile(command.models, options).plan);
@@ -176,6 +186,14 @@ void execute(CompileCommand command) {
   if (command.has_scaling) command.camera.scaling = for_bytes(command.scaling);
   for (const std::string& name : command.cameras)
     command.options.import.cameras[name] = command.camera;
+  command.calibration.reset = command.reset;
+  if (command.cameras.empty()) {
+    command.calibration.images.scaling = command.scaling;
+    command.calibration.images.is_bgr = command.camera.is_bgr;
+  }
+  require(
+      command.test_data.empty() || !command.options.quantize,
+      "--test-data asks for exact results, so it cannot go with --quantize; use `ingot evaluate`");
   if (!command.audio.empty()) command.options.import.microphones[command.audio] = command.features;
   for (const fs::path& model : command.models)
     check_is_another_file(command.plan, model, "plan", "model", "-o");
@@ -196,7 +214,7 @@ void execute(CompileCommand command) {
     print("The arena is fullest at '{}', with {} bytes live.\n", printable(compiled.fullest_step),
           with_commas(compiled.live_bytes));
   }
-  print("{}", describe_speed(command, *plan));
+  print("{}{}", describe_speed(command, *plan), compiled.quantization);
   constexpr std::size_t kMostUntunedLayers = 20;
   print("{}", describe_untuned(*plan, kMostUntunedLayers));
   if (!sets.empty())

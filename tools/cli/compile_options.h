@@ -59,8 +59,7 @@ inline void add_sensor_options(CLI::App& app, CompileCommand& command) {
                        add_factors(app, "--scale", command.scaling.scale,
                                    "For all channels or for each (default 1/255)"),
                        add_pixel_range(app, command.scaling)})
-    option->needs(camera)->each(
-        [&command](const std::string& /*text*/) { command.has_scaling = true; });
+    option->each([&command](const std::string& /*text*/) { command.has_scaling = true; });
   add_choice(
       app, "--pixels", {kPixelFormats.begin(), kPixelFormats.end()},
       [&](std::size_t i) { options.pixels = kPixelFormats.at(i); },
@@ -74,16 +73,63 @@ inline void add_sensor_options(CLI::App& app, CompileCommand& command) {
           ->needs(camera);
   add_choice(
       app, "--resize", {"stretch", "crop", "pad"},
-      [&](std::size_t i) { options.fit = static_cast<Fit>(i); },
-      "How a frame of another aspect ratio is made to fit (default crop)")
-      ->needs(frame);
+      [&](std::size_t i) { command.calibration.images.resize = options.fit = static_cast<Fit>(i); },
+      "How a frame, or a picture of --calibrate, of another aspect ratio is made to fit (default "
+      "crop)");
   app.add_option_function<std::array<std::int64_t, 4>>(
          "--crop", [&](const auto& box) { options.crop = {box[1], box[0], box[3], box[2]}; },
          "Use only this part of the frame")
       ->type_name("X,Y,WIDTH,HEIGHT")
       ->delimiter(',')
       ->needs(frame);
-  app.add_flag("--bgr", options.is_bgr, "The model takes blue first")->needs(camera);
+  app.add_flag("--bgr", options.is_bgr, "The model takes blue first");
+}
+
+inline void add_quantizer_options(CLI::App& app, CompileCommand& command) {
+  app.option_defaults()->group("Quantisation");
+  const auto wanted = [&options = command.options]() -> QuantizeOptions& {
+    return options.quantize ? *options.quantize : options.quantize.emplace();
+  };
+  auto* quantize = add_choice(
+      app, "--quantize", {"int8", "int16"},
+      [=](std::size_t i) { wanted().type = i == 0 ? Type::kInt8 : Type::kInt16; },
+      "Make a float model integer. This is the type of its activations; the weights are int8");
+  quantize->needs(app.add_option("--calibrate", command.calibration.paths,
+                                 "Examples for that: a stacked .npy (repeat it for each input), a "
+                                 ".npz, a table, or a folder of sets, pictures or sounds")
+                      ->type_name("FILE|DIR")
+                      ->allow_extra_args(false)
+                      ->check(not_empty())
+                      ->needs(quantize));
+  app.add_flag("--stream", command.calibration.stream,
+               "For a model with state, the examples are one stream")
+      ->needs(quantize);
+  app.add_flag_callback(
+         "--float-io", [=] { wanted().keeps_float_ends = true; }, "Keep float32 inputs and outputs")
+      ->needs(quantize);
+  app.add_option_function<double>(
+         "--max-error", [=](double percent) { wanted().most_error = percent / 100; },
+         "Refuse a plan whose outputs are off by more than this share of their spread (default 30)")
+      ->type_name("PERCENT")
+      ->check(between(0.01, 1e9))
+      ->needs(quantize);
+  add_rate(app, command.calibration.rate)->needs(quantize);
+  add_table_options(app, command.calibration.table);
+}
+
+// Some options serve either of two others, which CLI11 cannot express.
+inline void check_companions(const CLI::App& app) {
+  const auto needs_either = [&](const std::string& option, const std::string& first,
+                                const std::string& second) {
+    if (app.count(option) != 0 && app.count(first) + app.count(second) == 0)
+      throw CLI::RequiresError(option, first == second ? first : first + " or " + second);
+  };
+  for (const char* option : {"--mean", "--scale", "--pixel-range", "--bgr"})
+    needs_either(option, "--camera", "--calibrate");
+  for (const char* option : {"--columns", "--header", "--skip-lines", "--delimiter", "--decimal"})
+    needs_either(option, "--calibrate", "--calibrate");
+  needs_either("--resize", "--frame", "--calibrate");
+  needs_either("--reset", "--test-data", "--calibrate");
 }
 
 inline void add_compile(CLI::App& parent) {
@@ -136,6 +182,9 @@ inline void add_compile(CLI::App& parent) {
   add_repeated(app, "--ram", "SIZE|min", options, set_ram,
                "Fit in SIZE (20000, 64K, 1M) with the fastest schedule that does, or be smallest");
   add_repeated(
+      app, "--flash", "SIZE", options, set_flash,
+      "Fit the plan in SIZE. With --quantize, the layers that suffer least get int4 weights");
+  add_repeated(
       app, "--external", "NAME", options,
       [](CompileOptions& to, std::string_view name) { to.memory.external.emplace(name); },
       "Keep this input or output in the caller's own buffer, not in the arena");
@@ -173,8 +222,8 @@ inline void add_compile(CLI::App& parent) {
   auto* test_data = add_path(app, "--test-data", "DIR", command.test_data,
                              "Check the plan against DIR/K/input_N.npy and output_N.npy, and make "
                              "the first set its self-test");
-  app.add_flag("--reset", command.reset, "Clear the state before each set of the test data")
-      ->needs(test_data);
+  app.add_flag("--reset", command.reset,
+               "Clear the state before each set of the test data, or each example of --calibrate");
   app.add_option("--atol", command.tolerance.absolute,
                  "The absolute tolerance for floats (default: a thousandth of each output's "
                  "largest value, and at most 0.0001)")
@@ -190,6 +239,8 @@ inline void add_compile(CLI::App& parent) {
       ->needs(test_data);
   app.option_defaults()->always_capture_default(false);
   add_sensor_options(app, command);
+  add_quantizer_options(app, command);
+  app.parse_complete_callback([&compile = app] { check_companions(compile); });
 }
 
 }  // namespace ingot::tools

@@ -206,6 +206,13 @@ inline void add_image_options(CLI::App& app, ImageOptions& images) {
   app.add_flag("--bgr", images.is_bgr, "Put blue first");
 }
 
+inline CLI::Option* add_rate(CLI::App& app, std::optional<std::int64_t>& rate) {
+  return app
+      .add_option("--rate", rate, "The sample rate of a model that takes sound without --audio")
+      ->type_name("HZ")
+      ->check(between(1000, 384'000));
+}
+
 inline void add_table_options(CLI::App& app, CsvOptions& table) {
   app.option_defaults()->group("Tables");
   app.add_option("--columns", table.columns,

@@ -100,7 +100,9 @@ void execute(const RunCommand& command) {
   PlanFile plan(command.plan);
   plan.select(command.entry);
   if (std::ranges::any_of(command.inputs, is_table)) return run_table(command, *plan);
-  std::optional<Series> series = read_sound_series(command, *plan);
+  Notes notes;
+  std::optional<Series> series = read_sound_series(command, *plan, notes);
+  for (const std::string& text : notes) note(text);
   require(series || !command.rate, "--rate applies only to a sound file");
   if (!series) series = read_stack_series(command, *plan);
   if (series && series->is_stacked) return run_series(command, *plan, *series);

@@ -20,35 +20,6 @@ std::size_t count_elements_of(const TensorInfo& port) {
   return port.bytes / element_bytes(port.type);
 }
 
-CsvTable read_table(const Plan& plan, std::size_t batch, const std::filesystem::path& path,
-                    const CsvOptions& options) {
-  std::vector<CsvField> fields;
-  for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    const TensorInfo input = plan.input(i);
-    fields.push_back({std::string(input.name), count_elements_of(input) / batch,
-                      input.scale != 0 ? Type::kFloat32 : input.type, input.type == Type::kFloat32,
-                      std::string(input.alias)});
-  }
-  const Bytes file = read_file(path);
-  Notes notes;
-  CsvTable table;
-  try {
-    table = parse_csv(file, fields, options, notes);
-  } catch (const Error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
-  }
-  for (std::string& text : notes) text = fmt::format("{}: {}", path.string(), text);
-  for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    TensorInfo all_rows = plan.input(i);
-    const std::array shape{static_cast<std::uint32_t>(table.lines.size()),
-                           static_cast<std::uint32_t>(fields[i].columns)};
-    all_rows.shape = shape;
-    table.fields[i] = convert_for(all_rows, i, std::move(table.fields[i]), path.string(), notes);
-  }
-  for (const std::string& text : notes) note(text);
-  return table;
-}
-
 // Returns the `batch` rows of `all` from row `first` on, as a tensor for `input`. A short last
 // batch is padded with copies of the last row, or with zeros if `fills_zeros` is set.
 Tensor take_batch(const TensorInfo& input, const Tensor& all, std::size_t first, std::size_t batch,
@@ -83,6 +54,35 @@ std::string lines_of(const Plan& plan, const std::vector<Tensor>& results, std::
 }
 
 }  // namespace
+
+CsvTable read_table(const Plan& plan, std::size_t batch, const std::filesystem::path& path,
+                    const CsvOptions& options) {
+  std::vector<CsvField> fields;
+  for (std::size_t i = 0; i < plan.input_count(); ++i) {
+    const TensorInfo input = plan.input(i);
+    fields.push_back({std::string(input.name), count_elements_of(input) / batch,
+                      input.scale != 0 ? Type::kFloat32 : input.type, input.type == Type::kFloat32,
+                      std::string(input.alias)});
+  }
+  const Bytes file = read_file(path);
+  Notes notes;
+  CsvTable table;
+  try {
+    table = parse_csv(file, fields, options, notes);
+  } catch (const Error& error) {
+    fail("cannot read {}: {}", path.string(), error.what());
+  }
+  for (std::string& text : notes) text = fmt::format("{}: {}", path.string(), text);
+  for (std::size_t i = 0; i < plan.input_count(); ++i) {
+    TensorInfo all_rows = plan.input(i);
+    const std::array shape{static_cast<std::uint32_t>(table.lines.size()),
+                           static_cast<std::uint32_t>(fields[i].columns)};
+    all_rows.shape = shape;
+    table.fields[i] = convert_for(all_rows, i, std::move(table.fields[i]), path.string(), notes);
+  }
+  for (const std::string& text : notes) note(text);
+  return table;
+}
 
 std::string header_of(const Plan& plan, std::size_t batch) {
   std::vector<std::string> cells;

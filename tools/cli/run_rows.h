@@ -10,6 +10,11 @@ namespace ingot::tools {
 
 bool is_table(const std::filesystem::path& file);
 
+// Reads a table for a plan that takes `batch` rows in a run, and prints its notes. Each field has
+// the type of its input.
+CsvTable read_table(const Plan& plan, std::size_t batch, const std::filesystem::path& path,
+                    const CsvOptions& options);
+
 // Returns the line that names the outputs' columns, where a run gives `batch` rows.
 std::string header_of(const Plan& plan, std::size_t batch);
 // Formats each element of an output as a CSV cell. Class labels are written as their names, and

@@ -20,8 +20,8 @@ struct Series {
   bool is_stacked = true;
 };
 
-// Each returns nothing unless the command's inputs are of its kind, and prints its notes.
-std::optional<Series> read_sound_series(const RunCommand& command, const Plan& plan);
+// Each returns nothing unless the command's inputs are of its kind.
+std::optional<Series> read_sound_series(const RunCommand& command, const Plan& plan, Notes& notes);
 std::optional<Series> read_stack_series(const RunCommand& command, const Plan& plan);
 
 // Runs the plan on a series, and prints the results as a table or writes them as -o asks.

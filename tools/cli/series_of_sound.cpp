@@ -18,12 +18,16 @@ namespace {
 // Nearly every model of speech has this rate, so a file that has it too needs no --rate.
 constexpr std::int64_t kUsualRate = 16'000;
 
+// A quantised input that is shorter than this is more likely to be features than samples.
+constexpr std::int64_t kMostFeatures = 4000;
+
 // Returns the axis of the samples. Throws unless the input can be plain samples.
 std::size_t axis_of_samples(const TensorInfo& port) {
   const Shape shape = shape_of(port);
   const auto longest = std::ranges::max_element(shape);
-  const bool is_plain =
-      port.type == Type::kFloat32 || (port.type == Type::kInt16 && port.scale == 0);
+  const bool is_plain = port.type == Type::kFloat32 ||
+                        (port.type == Type::kInt16 && port.scale == 0) ||
+                        (port.scale != 0 && !shape.empty() && *longest > kMostFeatures);
   require(is_plain && longest != shape.end() && *longest == count_elements(shape) && *longest != 0,
           "input '{}' is {}, and not one channel of samples; if the model takes features, compile "
           "it with "
@@ -59,7 +63,7 @@ Sound read_for(const RunCommand& command, const std::optional<AudioFacts>& facts
 
 }  // namespace
 
-std::optional<Series> read_sound_series(const RunCommand& command, const Plan& plan) {
+std::optional<Series> read_sound_series(const RunCommand& command, const Plan& plan, Notes& notes) {
   const auto file = std::ranges::find_if(command.inputs, is_sound);
   if (file == command.inputs.end()) return std::nullopt;
   require(command.inputs.size() == plan.input_count() &&
@@ -76,13 +80,12 @@ std::optional<Series> read_sound_series(const RunCommand& command, const Plan& p
   require(!is_stream || !command.reset,
           "the plan keeps its frames as state, so --reset would spoil them");
 
-  Notes notes;
   std::vector<Tensor> others(plan.input_count());
   for (std::size_t i = 0; i < others.size(); ++i) {
     if (i != index) others[i] = read_input_file(command.inputs[i], plan, i, command.images, notes);
   }
   Sound sound = read_for(command, facts, *file, notes);
-  if (port.type == Type::kInt16) clip_to_pcm(sound.samples, notes);
+  if (port.type == Type::kInt16 && port.scale == 0) clip_to_pcm(sound.samples, notes);
 
   // A stream ends with its last whole frame. Clips cover all of the sound, and a bounded axis takes
   // as much of it as fits.
@@ -100,15 +103,18 @@ std::optional<Series> read_sound_series(const RunCommand& command, const Plan& p
   if (const std::int64_t added = runs * piece - lag - length; added > 0)
     notes.push_back(
         fmt::format("{} s of silence are added to fill the model's last input", seconds(added)));
-  for (const std::string& text : notes) note(text);
   sound.samples.resize(static_cast<std::size_t>(runs * piece));
 
   Shape shape = shape_of(port);
   shape[axis] = piece;
-  auto inputs = [=, samples = std::move(sound.samples), type = port.type](std::size_t run) {
+  auto inputs = [=, samples = std::move(sound.samples)](std::size_t run) {
     const auto first = samples.begin() + static_cast<std::int64_t>(run) * piece;
     std::vector<Tensor> all = others;
-    all[index] = Tensor::from_numbers(type, shape, std::vector<double>(first, first + piece));
+    Notes unread;
+    const Type type = port.scale != 0 ? Type::kFloat32 : port.type;
+    all[index] = convert_for(
+        port, index, Tensor::from_numbers(type, shape, std::vector<double>(first, first + piece)),
+        "the sound", unread);
     return all;
   };
   return Series{static_cast<std::size_t>(runs), std::move(inputs),

@@ -1,16 +1,14 @@
 // Reads a stack of examples from .npy files or from one .npz file. The examples lie along the first
 // axis.
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
-#include "compiler/ir/refusals.h"
 #include "host/error.h"
+#include "host/front_ends.h"
 #include "host/lengths.h"
 #include "host/print.h"
+#include "tools/cli/examples.h"
 #include "tools/cli/series.h"
 #include "tools/cli/table_batches.h"
-#include "tools/files/npz.h"
 #include "tools/files/tensor_file.h"
 
 namespace ingot::tools {
@@ -30,38 +28,8 @@ std::optional<Shape> as_one_example(const TensorInfo& port, Shape shape) {
 
 // If `shape` is that of a stack, returns the shape of each example.
 std::optional<Shape> example_in(const TensorInfo& port, const Shape& shape) {
-  if (shape.empty() || shape[0] == 0 || as_one_example(port, shape)) return std::nullopt;
+  if (shape.empty() || shape[0] <= 1 || as_one_example(port, shape)) return std::nullopt;
   return as_one_example(port, {shape.begin() + 1, shape.end()});
-}
-
-// An input takes the array of its name, or else that of its position as numpy.savez numbers them,
-// or else the only one that has its shape.
-NamedArray array_for(const Plan& plan, std::size_t index, const std::filesystem::path& file) {
-  const TensorInfo port = plan.input(index);
-  const std::vector<std::string> names = list_npz(file);
-  const auto take = [&](const std::string& name) {
-    return NamedArray{fmt::format("'{}' in {}", printable(name), file.string()),
-                      read_npz(file, name)};
-  };
-  for (const std::string& name :
-       {std::string(port.name), std::string(port.alias), fmt::format("arr_{}", index)}) {
-    if (!name.empty() && std::ranges::count(names, name) != 0) return take(name);
-  }
-  std::vector<NamedArray> fitting;
-  for (const std::string& name : plan.input_count() == 1 ? names : std::vector<std::string>()) {
-    if (names.size() == 1) return take(name);
-    // Another array, such as the labels as text, need not be readable.
-    succeeds([&] {
-      NamedArray array = take(name);
-      if (as_one_example(port, array.tensor.shape) || example_in(port, array.tensor.shape))
-        fitting.push_back(std::move(array));
-    });
-  }
-  require(fitting.size() == 1,
-          "it is not clear which array of {} is for input '{}'; it has '{}', so save that array "
-          "under the input's name",
-          file.string(), printable(port.name), printable(fmt::to_string(fmt::join(names, "', '"))));
-  return std::move(fitting[0]);
 }
 
 // Returns nothing if the files are not all arrays.
@@ -73,11 +41,8 @@ std::vector<NamedArray> read_arrays(const RunCommand& command, const Plan& plan,
   if (!is_archive &&
       (command.inputs.size() != plan.input_count() || !std::ranges::all_of(command.inputs, is_npy)))
     return arrays;
-  for (std::size_t i = 0; i < plan.input_count(); ++i) {
-    arrays.push_back(
-        is_archive ? array_for(plan, i, command.inputs[0])
-                   : NamedArray{command.inputs[i].string(), read_tensor_file(command.inputs[i])});
-  }
+  for (const Stack& stack : open_stacks(command.inputs, plan))
+    arrays.push_back({stack.name, stack.whole()});
   return arrays;
 }
 
@@ -98,7 +63,13 @@ std::optional<Series> read_stack_series(const RunCommand& command, const Plan& p
   }
   if (!count && !is_archive) return std::nullopt;
   const auto runs = static_cast<std::size_t>(count.value_or(1));
-  if (runs > 1) {
+  const std::optional<AudioFacts> audio = AudioFacts::of(plan);
+  const auto warm_up = static_cast<std::size_t>(audio && runs > 1 ? audio->warm_up.value_or(0) : 0);
+  require(warm_up == 0 || !command.reset,
+          "the plan keeps its frames as state, so --reset would spoil them");
+  require(warm_up < runs, "the plan's first {} only fill its state, and there are no more",
+          count_of(warm_up, "run"));
+  if (runs > 1 && warm_up == 0) {
     const TableBatches batches(plan, {command.reset, command.stream});
     batches.check_fits(runs * batches.size(), arrays[0].name);
   }
@@ -129,7 +100,7 @@ std::optional<Series> read_stack_series(const RunCommand& command, const Plan& p
   };
   return Series{runs,
                 std::move(inputs),
-                0,
+                warm_up,
                 "example",
                 [](std::size_t run) { return std::to_string(run); },
                 count.has_value()};

@@ -77,8 +77,11 @@ void check_matches(const TensorInfo& port, std::string_view role, const Tensor& 
        is_shape ? "shape" : "type", role, printable(port.name), describe(tensor.type, tensor.shape),
        describe(port),
        is_shape ? "reshape the array, or if the model has free dimensions, compile it with --shape"
-                : fmt::format("convert it with astype('{}'){}", to_string(port.type),
-                              port.scale != 0 ? ", or give the real numbers as floats" : ""));
+       : is_float(tensor.type) && port.type == Type::kInt16 && port.scale == 0
+           ? "if it is a sound from -1 to 1, multiply it by 32767, and convert it with "
+             "astype('int16')"
+           : fmt::format("convert it with astype('{}'){}", to_string(port.type),
+                         port.scale != 0 ? ", or give the real numbers as floats" : ""));
 }
 
 Tensor convert_for(const TensorInfo& input, std::size_t index, Tensor tensor,

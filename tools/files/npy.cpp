@@ -77,14 +77,7 @@ class Scanner {
   std::string_view rest_;
 };
 
-struct Header {
-  Type type;
-  Shape shape;
-  bool is_big_endian;
-  bool is_fortran_order;
-};
-
-Header parse_header(std::string_view text) {
+NpyHeader parse_header(std::string_view text) {
   std::optional<std::string_view> dtype;
   std::optional<bool> is_fortran_order;
   std::optional<Shape> shape;
@@ -131,8 +124,8 @@ Bytes to_c_order(const Bytes& from, const Shape& shape, std::size_t item_bytes) 
 
 }  // namespace
 
-Tensor parse_npy(std::span<const std::byte> file) {
-  std::string_view rest(reinterpret_cast<const char*>(file.data()), file.size());
+NpyHeader parse_npy_header(std::span<const std::byte> start, std::uint64_t file_bytes) {
+  std::string_view rest(reinterpret_cast<const char*>(start.data()), start.size());
   require(!rest.empty(), "the file is empty");
   require(!rest.starts_with("PK"), "it is an archive; save each array on its own with numpy.save");
   require(rest.starts_with(kMagic), "it is not a .npy file; numpy.save writes one");
@@ -146,15 +139,23 @@ Tensor parse_npy(std::span<const std::byte> file) {
   std::uint32_t header_bytes = 0;
   const std::string_view length = take(version == 1 ? 2 : 4);
   std::memcpy(&header_bytes, length.data(), length.size());
-  const Header header = parse_header(take(header_bytes));
+  NpyHeader header = parse_header(take(header_bytes));
+  header.data_offset = start.size() - rest.size();
 
+  // A stack of examples may be larger than any one tensor.
+  auto needed = static_cast<double>(element_bytes(header.type));
+  for (const std::int64_t extent : header.shape)
+    needed *= static_cast<double>(count_elements({&extent, 1}));
+  const auto held = static_cast<double>(file_bytes - header.data_offset);
+  require(held == needed, "it is {}: {} {} takes {:.0f} bytes, and it has {:.0f}",
+          held < needed ? "truncated" : "too long for one array", to_string(header.type),
+          to_string(header.shape), needed, held);
+  return header;
+}
+
+Tensor decode_npy(const NpyHeader& header, Bytes bytes) {
+  count_elements(header.shape);  // Called only to refuse a shape that is too large.
   const std::size_t item_bytes = element_bytes(header.type);
-  const std::size_t needed = static_cast<std::size_t>(count_elements(header.shape)) * item_bytes;
-  require(rest.size() == needed, "it is {}: {} {} takes {} bytes, and it has {}",
-          rest.size() < needed ? "truncated" : "too long for one array", to_string(header.type),
-          to_string(header.shape), needed, rest.size());
-
-  Bytes bytes = to_bytes(rest);
   for (std::size_t i = 0; header.is_big_endian && i < bytes.size(); i += item_bytes)
     std::ranges::reverse(std::span(bytes).subspan(i, item_bytes));
   if (header.is_fortran_order) bytes = to_c_order(bytes, header.shape, item_bytes);
@@ -162,6 +163,11 @@ Tensor parse_npy(std::span<const std::byte> file) {
     for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
   }
   return {header.type, header.shape, std::move(bytes)};
+}
+
+Tensor parse_npy(std::span<const std::byte> file) {
+  const NpyHeader header = parse_npy_header(file, file.size());
+  return decode_npy(header, to_bytes(file.subspan(header.data_offset)));
 }
 
 Bytes to_npy(const Tensor& tensor) {

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "host/error.h"
-#include "tools/files/npy.h"
+#include "host/print.h"
 
 namespace ingot::tools {
 namespace {
@@ -39,26 +39,26 @@ std::vector<std::string> list_npz(const std::filesystem::path& file) {
   return names;
 }
 
-Tensor read_npz(const std::filesystem::path& file, const std::string& name) {
+Stack open_npz(const std::filesystem::path& file, const std::string& name) {
   const auto archive = open_archive(file);
-  try {
-    unz_file_info64 info{};
-    require(unzLocateFile(archive.get(), (name + std::string(kArraySuffix)).c_str(), 1) == UNZ_OK &&
-                unzGetCurrentFileInfo64(archive.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0) ==
-                    UNZ_OK &&
-                unzOpenCurrentFile(archive.get()) == UNZ_OK,
-            "it cannot be unpacked");
-    require(info.uncompressed_size <= INT32_MAX, "it is larger than 2 GiB");
-    Bytes bytes(info.uncompressed_size);
-    // Closing it compares the checksum.
-    require(unzReadCurrentFile(archive.get(), bytes.data(), static_cast<unsigned>(bytes.size())) ==
-                    std::ssize(bytes) &&
-                unzCloseCurrentFile(archive.get()) == UNZ_OK,
-            "it is damaged");
-    return parse_npy(bytes);
-  } catch (const Error& error) {
-    fail("cannot read '{}' in {}: {}", name, file.string(), error.what());
+  const std::string title = fmt::format("'{}' in {}", printable(name), file.string());
+  require(unzLocateFile(archive.get(), (name + std::string(kArraySuffix)).c_str(), 1) == UNZ_OK &&
+              unzOpenCurrentFile(archive.get()) == UNZ_OK,
+          "cannot read {}: it cannot be unpacked", title);
+  std::FILE* const temporary = std::tmpfile();
+  require(temporary != nullptr, "cannot unpack {}: no temporary file can be made", title);
+  const std::shared_ptr<std::FILE> unpacked(temporary, std::fclose);
+  Bytes piece(1 << 16);
+  int size = 0;
+  while ((size = unzReadCurrentFile(archive.get(), piece.data(),
+                                    static_cast<unsigned>(piece.size()))) > 0) {
+    require(std::fwrite(piece.data(), static_cast<std::size_t>(size), 1, temporary) == 1,
+            "cannot unpack {}: the folder for temporary files is full", title);
   }
+  // Closing it compares the checksum.
+  require(size == 0 && unzCloseCurrentFile(archive.get()) == UNZ_OK,
+          "cannot read {}: it is damaged", title);
+  return open_npy(title, unpacked);
 }
 
 }  // namespace ingot::tools

@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "host/tensor.h"
+#include "tools/files/stack.h"
 
 namespace ingot::tools {
 
 // Returns the names of the file's arrays, in its order.
 std::vector<std::string> list_npz(const std::filesystem::path& file);
-Tensor read_npz(const std::filesystem::path& file, const std::string& name);
+// Unpacks an array into a temporary file, and opens that.
+Stack open_npz(const std::filesystem::path& file, const std::string& name);
 
 }  // namespace ingot::tools

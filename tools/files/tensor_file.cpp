@@ -34,6 +34,8 @@ Tensor parse_described(const fs::path& path, const Bytes& file) {
 constexpr std::string_view kOtherImages[] = {".avif", ".bmp",  ".gif", ".heic",
                                              ".tif",  ".tiff", ".webp"};
 
+constexpr std::string_view kOtherSounds[] = {".aac", ".amr", ".m4a", ".webm", ".wma"};
+
 bool is_raw(const fs::path& path) {
   return extension_of(path) == ".bin" || extension_of(path) == ".raw";
 }
@@ -68,6 +70,8 @@ Tensor read_input_file(const fs::path& path, const Plan& plan, std::size_t input
     if (is_raw(path) || !is_image(file)) {
       require(std::ranges::count(kOtherImages, extension_of(path)) == 0,
               "of images, only PNG and JPEG are read; convert it");
+      require(std::ranges::count(kOtherSounds, extension_of(path)) == 0,
+              "of sounds, this kind is not read; convert it to WAV or FLAC");
       if (images != ImageOptions{})
         notes.push_back(fmt::format("{} is no image, so the options for images leave it as it is",
                                     path.string()));

@@ -13,7 +13,7 @@ FAMILIES = (
     "kernels/*"  # Every folder with an entries.def. They may use each other, but in no cycle.
 )
 KERNELS = "include", "math", "layout", "mcu", "simd", "entry", "glsl", "*", "catalog"
-COMPILER = "ir", "program", "ops", "import", "passes", "memory", "self_test", "emit"
+COMPILER = "ir", "program", "ops", "import", "passes", "quantize", "memory", "self_test", "emit"
 TOOLS = "files", "device", "report", "export", "cli", "python", "bench"
 # Each layer may use those before it, but for the exceptions.
 LAYERS = (

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -16,6 +17,7 @@
 #include "host/os/file.h"
 #include "host/print.h"
 #include "tools/cli/assignments.h"
+#include "tools/cli/evaluate.h"
 #include "tools/device/device.h"
 #include "tools/files/convert.h"
 #include "tools/files/output_files.h"
@@ -105,6 +107,44 @@ class Session {
   Device device_;
 };
 
+void bind_examples(nb::module_& module) {
+  nb::class_<ExampleSource>(module, "Examples")
+      .def(nb::init<>())
+      .def_rw("paths", &ExampleSource::paths)
+      .def_rw("rate", &ExampleSource::rate)
+      .def_rw("reset", &ExampleSource::reset)
+      .def_rw("stream", &ExampleSource::stream)
+      .def("set_columns",
+           [](ExampleSource& source, std::vector<std::string> columns) {
+             source.table.columns = std::move(columns);
+           })
+      .def("set_pictures",
+           [](ExampleSource& source, int fit, bool is_bgr, std::vector<double> mean,
+              std::vector<double> scale) {
+             source.images = {.resize = static_cast<Fit>(fit), .is_bgr = is_bgr};
+             if (!scale.empty())
+               source.images.scaling = {std::move(mean), std::move(scale), UINT8_MAX};
+           })
+      .def("add_stack",
+           [](ExampleSource& source, const std::string& name, const std::string& type,
+              const Shape& shape, const std::function<Tensor(std::int64_t, std::int64_t)>& rows) {
+             source.stacks.push_back({name, type_named(type), shape, rows});
+           });
+  module.def("labels_in", [](Tensor array) {
+    return labels_in(Stack::of("the array of labels", std::move(array)));
+  });
+  module.def(
+      "evaluate",
+      [](const PlanFile& plan, const DeviceOptions& where, const ExampleSource& source,
+         const Labels& labels, const PlanFile* other, bool compares_layers) {
+        const Evaluation found = evaluate_plan(
+            *plan, where, source, labels, other != nullptr ? &**other : nullptr, compares_layers);
+        return std::tuple(to_json(found), as_lines(to_text(found)), to_html(found, "plan"));
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+      nb::call_guard<nb::gil_scoped_release>());
+}
+
 void bind_compiler(nb::module_& module) {
   nb::class_<ImportOptions>(module, "ImportOptions")
       .def_rw("signature", &ImportOptions::signature)
@@ -153,10 +193,19 @@ void bind_compiler(nb::module_& module) {
       .def_rw("print_after", &CompileOptions::print_after)
       .def("set_ram",
            [](CompileOptions& options, const std::string& size) { set_ram(options, size); })
+      .def("set_flash",
+           [](CompileOptions& options, const std::string& size) { set_flash(options, size); })
+      .def("set_quantize",
+           [](CompileOptions& options, const std::string& type, bool keeps_float_ends,
+              double most_error) {
+             options.quantize = {.type = type_named(type),
+                                 .keeps_float_ends = keeps_float_ends,
+                                 .most_error = most_error};
+           })
       .def("add_shaders", [](CompileOptions& options) { options.vulkan.emplace(); });
   using Model = std::variant<nb::bytes, std::filesystem::path>;
   module.def("compile", [](const std::vector<std::pair<std::string, Model>>& models,
-                           CompileOptions& options) {
+                           CompileOptions options, const ExampleSource& examples) {
     options.on_print = [](std::string_view text) {
       const nb::gil_scoped_acquire calls_python;
       nb::print(as_lines(std::string(text)).c_str(), nb::str(""));
@@ -173,12 +222,16 @@ void bind_compiler(nb::module_& module) {
     Compiled compiled;
     {
       const nb::gil_scoped_release others_may_run;
-      compiled = files.empty() && !models.empty()
-                     ? compile(std::get<std::filesystem::path>(models[0].second), options)
-                     : compile(std::move(files), options);
+      const auto compile_with = [&](const CompileOptions& chosen) {
+        if (files.empty() && !models.empty())
+          return compile(std::get<std::filesystem::path>(models[0].second), chosen);
+        return compile(options.quantize ? files : std::move(files), chosen);
+      };
+      calibrate_with(examples, options, compile_with);
+      compiled = compile_with(options);
     }
     for (std::string& text : compiled.notes) text = as_lines(text);
-    return std::pair(to_python(compiled.plan), compiled.notes);
+    return std::tuple(to_python(compiled.plan), compiled.notes, as_lines(compiled.quantization));
   });
 }
 
@@ -259,6 +312,7 @@ void bind_all(nb::module_& module) {
       });
   bind_compiler(module);
   bind_plans(module);
+  bind_examples(module);
 }
 
 }  // namespace

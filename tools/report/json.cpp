@@ -7,6 +7,7 @@
 #include "kernels/catalog/catalog.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
+#include "tools/report/evaluation.h"
 #include "tools/report/instructions.h"
 #include "tools/report/model.h"
 #include "tools/report/repeats.h"
@@ -56,6 +57,23 @@ Json step_json(const Plan& plan, std::size_t index) {
 }
 
 }  // namespace
+
+std::string to_json(const Evaluation& evaluation) {
+  Json json{{"examples", evaluation.examples}};
+  for (const auto& [key, count] : {std::pair("accuracy", evaluation.right),
+                                   std::pair("other_accuracy", evaluation.others_right),
+                                   std::pair("agreement", evaluation.agreeing)}) {
+    if (count) json[key] = static_cast<double>(*count) / static_cast<double>(evaluation.examples);
+  }
+  if (evaluation.error) json["error"] = *evaluation.error;
+  if (!evaluation.classes.empty()) json["classes"] = evaluation.classes;
+  for (const auto& [cell, count] : evaluation.confusion)
+    json["confusion"].push_back(
+        {{"expected", cell.first}, {"given", cell.second}, {"count", count}});
+  for (const auto& [name, error] : evaluation.layers)
+    json["layers"].push_back({{"tensor", name}, {"error", error}});
+  return dump(json);
+}
 
 std::string to_json(const Report& report) {
   const Plan& plan = report.plan;

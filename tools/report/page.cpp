@@ -154,9 +154,13 @@ std::string draw_tile_maps(const Plan& plan) {
 
 }  // namespace
 
+std::string begin_page(std::string_view title) {
+  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", kHead, as_text(title));
+}
+
 std::string to_html(const Report& report, std::string_view title) {
-  std::string page = fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n<pre>{2}{3}</pre>\n", kHead,
-                                 as_text(title), escape_html(describe_costs(title, report.plan)),
+  std::string page = fmt::format("{}<pre>{}{}</pre>\n", begin_page(title),
+                                 escape_html(describe_costs(title, report.plan)),
                                  report.fit ? escape_html(report.fit->summary) : "");
   page +=
       fmt::format("<h2>The arena</h2>\n<p>{} Point at a block for its owner; grey is scratch.\n{}",

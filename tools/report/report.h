@@ -65,6 +65,8 @@ struct Report {
 
 std::string to_text(const Report& report, std::string_view title);
 // Returns the report as a self-contained HTML page.
+// Returns the start of a page, up to its heading.
+std::string begin_page(std::string_view title);
 std::string to_html(const Report& report, std::string_view title);
 
 }  // namespace ingot::tools

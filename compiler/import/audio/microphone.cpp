@@ -59,11 +59,18 @@ Layout find_layout(const Shape& shape, const Settings& settings) {
         axes[0], setting);
     return {axes[0] / features, features};
   }
+  // Whisper's models have their frames last, and TFLite Micro's have them first. Others vary.
   const std::size_t usual = settings.kind == Kind::kWhisper ? 0 : 1;
-  require(given || is_usual(axes[usual]) || !is_usual(axes[1 - usual]),
-          "its shape {0} may have {2} {1} or {3}; give {1}={2} or {1}={3}", to_string(shape),
-          setting, axes[0], axes[1]);
-  const std::size_t axis = !given || axes[usual] == given ? usual : 1 - usual;
+  const bool has_custom = settings.kind == Kind::kWhisper || settings.kind == Kind::kMicro;
+  const bool is_clear = has_custom ? given || is_usual(axes[usual]) || !is_usual(axes[1 - usual])
+                                   : axes[0] != axes[1] && (given || !is_usual(axes[0]));
+  require(settings.has_frames_last || is_clear,
+          "its shape {0} may have {1} frames of {2} features or {2} frames of {1}; give "
+          "frames=first or frames=last",
+          to_string(shape), axes[0], axes[1]);
+  const std::size_t axis = settings.has_frames_last         ? (*settings.has_frames_last ? 0 : 1)
+                           : !given || axes[usual] == given ? usual
+                                                            : 1 - usual;
   require(!given || axes[axis] == given, "its shape {} has no axis of {} {}", to_string(shape),
           given.value_or(0), setting);
   return {axes[1 - axis], axes[axis], axis == 0};
@@ -167,15 +174,21 @@ class Microphone {
   }
 
   void explain() {
+    const auto seconds = [&](std::int64_t samples) {
+      return static_cast<double>(samples) / static_cast<double>(settings_.rate);
+    };
     graph_.remarks().metadata.merge(facts_.to_metadata());
-    graph_.remarks().notes.push_back(
-        fmt::format("a run takes {} at {} Hz, and computes {} of the model's {} of {} features{}",
-                    counted(samples_, "sample"), settings_.rate,
-                    stride_ == layout_.frames ? "all" : std::to_string(stride_),
-                    counted(layout_.frames, "frame"), layout_.features,
-                    facts_.warm_up > 0 ? fmt::format("; ignore the outputs of the first {}",
-                                                     counted(facts_.warm_up.value_or(0), "run"))
-                                       : ""));
+    graph_.remarks().notes.push_back(fmt::format(
+        "a run takes {} at {} Hz, and computes {} of the model's {} of {} features. Those are {:g} "
+        "ms apart and cover {:.3g} s, which must be as in training{}",
+        counted(samples_, "sample"), settings_.rate,
+        stride_ == layout_.frames ? "all" : std::to_string(stride_),
+        counted(layout_.frames, "frame"), layout_.features, 1000 * seconds(settings_.hop),
+        seconds((layout_.frames - 1) * settings_.hop +
+                (lead() != 0 ? settings_.hop : settings_.size)),
+        facts_.warm_up > 0 ? fmt::format("; ignore the outputs of the first {}",
+                                         counted(facts_.warm_up.value_or(0), "run"))
+                           : ""));
   }
 
   Graph& graph_;

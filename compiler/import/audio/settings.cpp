@@ -124,6 +124,10 @@ Settings Settings::parse(std::string_view text) {
   settings.high_hertz = given.number("high", -rate / 2, rate / 2)
                             .value_or(is_micro ? std::min(7500.0, 0.475 * rate) : 0);
   if (settings.high_hertz <= 0) settings.high_hertz += rate / 2;
+  if (const std::optional<std::string_view> order = given.text("frames")) {
+    require(order == "first" || order == "last", "frames must be first or last, not '{}'", *order);
+    settings.has_frames_last = order == "last";
+  }
   const std::optional<std::string_view> stride = given.text("stride");
   settings.takes_clips = stride ? stride == "clip" : is_whisper;
   if (stride && !settings.takes_clips)

@@ -19,6 +19,7 @@ struct Settings {
   // These two follow from the model's input where they are unset.
   std::optional<std::int64_t> bands;
   std::optional<std::int64_t> coefficients;
+  std::optional<bool> has_frames_last;
   double low_hertz = 0;
   double high_hertz = 0;
   // The new frames of a run. `takes_clips` means that a run has all the samples of its frames.

@@ -7,13 +7,18 @@ print(plan.runner(board="mps2-an386").self_test())
 
 from .bin._core import Error
 from .bin._core import version as __version__
-from .compiler import Camera, compile
+from .camera import Camera
+from .compiler import compile
+from .evaluation import Evaluation, evaluate
+from .examples import Examples
 from .mismatch import Mismatch, find_mismatch
 from .plan import Note, Outputs, Plan, Port, Runner, load
 
 __all__ = [
     "Camera",
     "Error",
+    "Evaluation",
+    "Examples",
     "Mismatch",
     "Note",
     "Outputs",
@@ -22,6 +27,7 @@ __all__ = [
     "Runner",
     "__version__",
     "compile",
+    "evaluate",
     "find_mismatch",
     "load",
 ]

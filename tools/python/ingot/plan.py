@@ -90,6 +90,30 @@ class Outputs:
         return repr({port.name: array for port, array in zip(self._ports, self, strict=True)})
 
 
+def device_options(
+    backend: str = "auto",
+    device: str = "",
+    isa: str = "",
+    threads: int = 0,
+    board: str = "",
+    port: str = "",
+    via: str = "",
+    erase_rollback: bool = False,
+) -> _core.DeviceOptions:
+    if sum(map(bool, (board, port, via))) > 1:
+        raise ValueError("give only one of board, port and via")
+    if not 0 <= threads <= 64:
+        raise ValueError("a run can use 1 to 64 threads")
+    options = _core.DeviceOptions()
+    options.set_backend(backend)
+    if isa:
+        options.set_isa(isa)
+    options.gpu, options.threads = device, threads
+    options.board, options.port, options.via = board, port, via
+    options.may_erase_rollback = erase_rollback
+    return options
+
+
 class Plan:
     """A compiled model. `bytes(plan)` gives the plan file that is deployed to the device."""
 
@@ -103,6 +127,8 @@ class Plan:
         self.metadata: dict[str, str] = facts["metadata"]
         self.ram_bytes: int = facts["ram_bytes"]
         self.plan_bytes: int = facts["plan_bytes"]
+        # If `compile` has just quantised the model, what it says about the result.
+        self.quantization = ""
 
     def __bytes__(self) -> bytes:
         return self._plan.bytes()
@@ -139,17 +165,7 @@ class Plan:
         erase_rollback: bool = False,
     ) -> "Runner":
         """Loads the plan on a device. The arguments are the options of `ingot run`."""
-        if sum(map(bool, (board, port, via))) > 1:
-            raise ValueError("give only one of board, port and via")
-        if not 0 <= threads <= 64:
-            raise ValueError("a run can use 1 to 64 threads")
-        options = _core.DeviceOptions()
-        options.set_backend(backend)
-        if isa:
-            options.set_isa(isa)
-        options.gpu, options.threads = device, threads
-        options.board, options.port, options.via = board, port, via
-        options.may_erase_rollback = erase_rollback
+        options = device_options(backend, device, isa, threads, board, port, via, erase_rollback)
         return Runner(self, _core.Session(self._plan, options))
 
     def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:

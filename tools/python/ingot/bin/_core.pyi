@@ -1,5 +1,6 @@
 """Type stubs for the extension module that tools/python/core.cpp defines."""
 
+from collections.abc import Callable
 from os import PathLike
 
 version: str
@@ -54,11 +55,29 @@ class CompileOptions:
     print_after: list[str]
     def set_weights(self, type: int, /) -> None: ...
     def set_ram(self, size: str, /) -> None: ...
+    def set_flash(self, size: str, /) -> None: ...
+    def set_quantize(self, type: str, float_io: bool, max_error: float, /) -> None: ...
     def add_shaders(self) -> None: ...
 
+class Examples:
+    paths: list[str | PathLike[str]]
+    rate: int | None
+    reset: bool
+    stream: bool
+    def set_columns(self, columns: list[str], /) -> None: ...
+    def set_pictures(
+        self, fit: int, bgr: bool, mean: list[float], scale: list[float], /
+    ) -> None: ...
+    def add_stack(
+        self, name: str, dtype: str, shape: tuple[int, ...], rows: Callable[[int, int], Tensor], /
+    ) -> None: ...
+
 def compile(
-    models: list[tuple[str, bytes | str | PathLike[str]]], options: CompileOptions, /
-) -> tuple[bytes, list[str]]: ...
+    models: list[tuple[str, bytes | str | PathLike[str]]],
+    options: CompileOptions,
+    examples: Examples,
+    /,
+) -> tuple[bytes, list[str], str]: ...
 
 class Plan:
     def __init__(self, name: str, data: bytes, /) -> None: ...
@@ -88,3 +107,14 @@ class Session:
     def select(self, name: str, /) -> None: ...
     def self_test(self) -> str: ...
     def where(self) -> str: ...
+
+def labels_in(array: Tensor, /) -> list[str]: ...
+def evaluate(
+    plan: Plan,
+    where: DeviceOptions,
+    examples: Examples,
+    labels: list[str],
+    other: Plan | None,
+    layers: bool,
+    /,
+) -> tuple[str, str, str]: ...
