@@ -115,8 +115,8 @@ ControlPolicy choose_policy(const CompileOptions& options, const Target& target)
   // integers.
   if (options.quantize) {
     policy.unrolled_steps = 32;
-    policy.unrolled_time_steps = 4;
-    policy.bytes_ahead = 2048;
+    policy.unrolled_time_steps = 1;
+    policy.bytes_ahead = 0;
     return policy;
   }
   if (!target.is_bare_metal() && !options.memory.ram_bytes) return policy;

@@ -57,7 +57,7 @@ std::vector<std::pair<std::string, double>> find_worst(const Roles& roles,
 
 }  // namespace
 
-Ends::Ends(const Graph& graph) {
+Ends::Ends(const Graph& graph, Outliers outliers) : outliers_(std::move(outliers)) {
   const Values all = graph.live_nodes();
   std::vector<bool> follows_layer(graph.size()), follows_choice(graph.size()),
       is_reached(graph.size());
@@ -74,10 +74,13 @@ Ends::Ends(const Graph& graph) {
           follows_choice[node->id] || (follows_choice[input->id] && !node->is<op::Final>()) ||
           (chooses && follows_layer[input->id] && is_float(input->element()));
     }
+    if (is_layer(node)) follows_choice[node->id] = false;
   }
   for (const GraphPort& port : graph.outputs()) is_reached[port.value->id] = true;
   for (const Value node : all | std::views::reverse) {
-    if (!is_reached[node->id] || !follows_layer[node->id]) continue;
+    const bool is_output = std::ranges::count(graph.outputs(), node, &GraphPort::value) != 0;
+    if (!is_reached[node->id] || node->is_constant() || (!follows_layer[node->id] && !is_output))
+      continue;
     if (node->element() == Type::kFloat32 && !follows_choice[node->id]) {
       nodes_.insert(nodes_.begin(), node);
     } else {
@@ -141,7 +144,7 @@ Closeness measure(const QuantizeOptions& options, const Roles& roles, const Ends
   for_each_run(options, Part::kHeldOut, "measuring", [&](const Run& run) {
     floats.run(run);
     quantized.run(run);
-    if (!run.counts) return;
+    if (!ends.judges(run)) return;
     const Ends::Reals expected = ends.read(floats), got = ends.read(quantized, twins);
     ends.add_errors(expected, got, sums);
     ++closeness.runs;
@@ -152,6 +155,7 @@ Closeness measure(const QuantizeOptions& options, const Roles& roles, const Ends
     for (auto& [node, error] : errors)
       error.add(floats.floats(node), quantized.reals(twins[node->id]));
   });
+  require(closeness.runs != 0, "every example that was held out is an outlier; give more examples");
   closeness.error = std::sqrt(std::ranges::max(sums) / static_cast<double>(closeness.runs));
   closeness.worst_layers = find_worst(roles, errors);
   return closeness;

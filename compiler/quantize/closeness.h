@@ -8,15 +8,17 @@
 
 namespace ingot::quant {
 
-// The float tensors at which a model is judged. They are its outputs, unless it picks among values,
-// as an arg-max or a detector's suppression does. Then they are the values that it picks among.
+// The float tensors at which a model is judged. They are its outputs, unless it ends by picking
+// among values, as an arg-max or a detector's suppression does. Then they are the values that it
+// picks among.
 class Ends {
  public:
   using Reals = std::vector<std::vector<float>>;
 
-  explicit Ends(const Graph& graph);
+  Ends(const Graph& graph, Outliers outliers);
 
   const Values& nodes() const { return nodes_; }
+  bool judges(const Run& run) const { return run.counts && !outliers_.include(run); }
   // `twins`, unless it is empty, has the node of the interpreter's graph for each id.
   Reals read(Interpreter& interpreter, const Values& twins = {}) const;
   // Learns from a run of the float graph how much each end varies from example to example.
@@ -26,6 +28,7 @@ class Ends {
   void add_errors(const Reals& expected, const Reals& got, std::vector<double>& sums) const;
 
  private:
+  Outliers outliers_;
   Values nodes_;
   double runs_ = 0;
   // For each end, the mean of each element and the sum of the squared deviations of all.

@@ -19,23 +19,26 @@ namespace {
 
 std::int64_t channels_of(Value x) { return x->rank() == 0 ? 1 : x->shape().back(); }
 
+// Returns whether scaling a channel of the node's first input scales that of its result alike.
+bool keeps_factors(Value node) {
+  if (const auto* reduction = node->as<op::Reduce>())
+    return reduction->function != fn::kProd && reduction->end < node->rank();
+  if (const auto* padding = node->as<op::Pad>())
+    return uniform_value(node->inputs[1]) == 0.0 && padding->before.back() == 0;
+  return node->is<op::View>() || node->is<op::Pool>() || node->is<op::Resize>() ||
+         node->is(fn::kPrelu) || bounds_of(node) == Activation{.min = 0};
+}
+
 // Returns the inputs of `node` that pass a factor on each channel through to its result.
 Values inputs_that_scale(Value node) {
   if (node->element() != Type::kFloat32 || node->inputs.empty()) return {};
   Values passed{node->inputs[0]};
-  const auto* reduction = node->as<op::Reduce>();
-  const auto* padding = node->as<op::Pad>();
   if (node->is(fn::kAdd) || node->is(fn::kSub)) {
     passed = node->inputs;
   } else if (node->is(fn::kMul)) {
     passed = {std::ranges::max(node->inputs, {}, &Node::count)};
     if (node->inputs[0] == node->inputs[1]) return {};
-  } else if (!node->is<op::View>() && !node->is<op::Pool>() && !node->is<op::Resize>() &&
-             !node->is(fn::kPrelu) && bounds_of(node) != Activation{.min = 0} &&
-             !(reduction != nullptr && reduction->function != fn::kProd &&
-               reduction->end < node->rank()) &&
-             !(padding != nullptr && uniform_value(node->inputs[1]) == 0.0 &&
-               padding->before.back() == 0)) {
+  } else if (!keeps_factors(node)) {
     return {};
   }
   const auto fits = [&](Value x) {

@@ -35,23 +35,28 @@ Rounding fastest_for_products(Type type) {
 Value add_binary(const Function& function, Value a, Value b, const IntegerResult& result) {
   const Scale first = scale_of(a->type), second = scale_of(b->type);
   const double out = result.output.scale;
-  std::vector<double> factors{first.scale / out, 0, first.scale / out * second.scale};
-  if (function == fn::kAdd || function == fn::kSub) {
-    const int headroom = result.type == Type::kInt16 ? kernels::int16::kHeadroomBits
-                                                     : kernels::elementwise::kSumHeadroomBits;
-    const double common = 2 * std::max(first.scale, second.scale);
-    factors = {first.scale / common, second.scale / common, std::ldexp(common, -headroom) / out};
+  IntegerArithmetic integer{
+      first.zero_point,
+      second.zero_point,
+      result.output.zero_point,
+      {first.scale / out, second.scale / out, first.scale / out * second.scale}};
+  const bool is_wide = result.type == Type::kInt16;
+  const double common = 2 * std::max(first.scale, second.scale);
+  const double last = std::ldexp(common / out, is_wide ? -kernels::int16::kHeadroomBits
+                                                       : -kernels::elementwise::kSumHeadroomBits);
+  // Rounding twice is faster, but with a large factor it could overflow.
+  if (function != fn::kAdd && function != fn::kSub) {
+    integer.scales[1] = 0;
+    if (function == fn::kMul) integer.scales[0] = 0;
+    if (integer.scales[0] >= 1 << 14 || integer.scales[2] >= (is_wide ? 1 : 1 << 14))
+      integer.rounding = Rounding::kHalfEven;
+  } else if (last < 0.5) {
+    integer.scales = {first.scale / common, second.scale / common, last};
+  } else {
+    integer.rounding = Rounding::kHalfEven;
   }
-  // A larger factor could overflow the sums that it scales.
-  if (factors[2] >= (function == fn::kAdd || function == fn::kSub ? 0.5
-                     : result.type == Type::kInt16                ? 1
-                                                                  : 1 << 14))
-    return nullptr;
-  return integer_elementwise(
-      a, b,
-      {function,
-       result.bounds,
-       {first.zero_point, second.zero_point, result.output.zero_point, factors}});
+  if (std::ranges::max(integer.scales) >= 0x1p24) return nullptr;
+  return integer_elementwise(a, b, {function, result.bounds, integer});
 }
 
 Value add_product(const op::Matmul& product, Value a, Value b, const IntegerResult& result) {
@@ -68,6 +73,40 @@ Value add_product(const op::Matmul& product, Value a, Value b, const IntegerResu
 Value as_for_onnx(const Node& real, Value x, const IntegerResult& result) {
   const Node node{x->graph, 0, real.name, real.op, {mark_dequantized(x)}, real.type};
   return labelled(real.op->to_integer(node, result), result);
+}
+
+// A cell of an int16 table spans this many steps.
+constexpr float kCell = 128;
+constexpr float kMagnification = 32;
+
+std::vector<float> points_from(std::int32_t first, std::size_t count, float apart) {
+  std::vector<float> points(count);
+  for (float& point : points) point = apart * static_cast<float>(first++);
+  return points;
+}
+
+Value add_table(Value x, const Format& to, const Lens& curve) {
+  // The kernel holds the difference of two neighbours in 16 bits.
+  std::vector<std::int16_t> table;
+  for (const float real :
+       curve(points_from(-256, kernels::int16::kTableEntries, kCell * scale_of(x->type).scale))) {
+    const std::int32_t step = step_for(real, to), before = table.empty() ? step : table.back();
+    table.push_back(
+        static_cast<std::int16_t>(std::clamp(step, before - INT16_MAX, before + INT16_MAX)));
+  }
+  return labelled(interpolate(x, Tensor::of({std::ssize(table)}, table), {fn::kTable}), to);
+}
+
+// Returns whether a table would miss the curve near zero by as much as int8 does. That holds for a
+// logarithm or a reciprocal of values that span several orders of magnitude.
+bool is_steep(const Lens& curve, float step, const Format& to) {
+  const std::vector<float> results = curve(points_from(-8, 17, kCell / 2 * step));
+  for (std::size_t middle = 1; middle < results.size(); middle += 2) {
+    if (!std::isfinite(results[middle])) continue;
+    const auto at = [&](std::size_t i) { return step_for(results[i], to); };
+    if (std::abs(at(middle - 1) + at(middle + 1) - 2 * at(middle)) > 256) return true;
+  }
+  return false;
 }
 
 // If the float `x` is int16 values times a constant, as the features of `micro` are, returns those
@@ -96,41 +135,42 @@ Value convert(Value x, const Format& to) {
   const Scale from = scale_of(x->type);
   if (x->element() == Type::kInt8 && to.type == Type::kInt8)
     return add_curve(x, to, std::identity());
-  const FixedPoint factor =
-      wide_factor(double{from.scale} / to.scale.scale, Rounding::kHalfEven, 0x1p16);
+  const double ratio = double{from.scale} / to.scale.scale;
+  const Rounding rounding = ratio < 1 << 14 ? Rounding::kTwice : Rounding::kHalfEven;
+  const FixedPoint factor = wide_factor(ratio, rounding, 0x1p16);
   return labelled(
-      rescale(x, to.type,
-              {from.zero_point, to.scale.zero_point, factor, factor, Rounding::kHalfEven}),
-      to);
+      rescale(x, to.type, {from.zero_point, to.scale.zero_point, factor, factor, rounding}), to);
 }
 
 Value add_curve(Value x, const Format& to, const Lens& curve) {
-  const bool is_narrow = x->element() == Type::kInt8 && to.type == Type::kInt8;
-  // The steps of a widened int8 fall on the entries of the table.
-  if (!is_narrow) x = convert(x, Format::of(x->type).widened());
   const Scale from = scale_of(x->type);
-  std::vector<float> points(is_narrow ? 256 : kernels::int16::kTableEntries);
-  for (int i = 0; float& point : points)
-    point = from.scale * static_cast<float>(is_narrow ? i++ + INT8_MIN - from.zero_point
-                                                      : 128 * i++ + INT16_MIN);
-  const std::vector<float> results = curve(points);
-  if (is_narrow) {
+  if (x->element() == Type::kInt8 && to.type == Type::kInt8) {
+    const std::vector<float> results =
+        curve(points_from(INT8_MIN - from.zero_point, 256, from.scale));
     return labelled(look_up(x, Type::kInt8,
                             [&](std::int32_t q) {
                               return step_for(results[static_cast<std::size_t>(q - INT8_MIN)], to);
                             }),
                     to);
   }
-  // The kernel holds the difference of two neighbours in 16 bits.
-  std::vector<std::int16_t> table;
-  for (const float real : results) {
-    const std::int32_t step = step_for(real, to.widened()),
-                       before = table.empty() ? step : table.back();
-    table.push_back(
-        static_cast<std::int16_t>(std::clamp(step, before - INT16_MAX, before + INT16_MAX)));
-  }
-  return labelled(interpolate(x, Tensor::of({std::ssize(table)}, table), {fn::kTable}),
-                  to.widened());
+  // The steps of a widened int8 fall on the entries of the table.
+  if (x->element() == Type::kInt8)
+    return add_table(convert(x, Format::of(x->type).widened()), to.widened(), curve);
+  if (!is_steep(curve, from.scale, to.widened())) return add_table(x, to.widened(), curve);
+
+  // The middle of the range gets a finer table, and the sum with one for the rest is the curve.
+  const Format fine{Type::kInt16, {from.scale / kMagnification, 0}};
+  const float edge = 32768 * fine.scale.scale;
+  const Lens beyond = [&](const std::vector<float>& points) {
+    std::vector<float> held = points, results = curve(points);
+    for (float& point : held) point = std::clamp(point, -edge, edge);
+    std::ranges::transform(results, curve(held), results.begin(), std::minus());
+    return results;
+  };
+  const Value rest = add_table(x, {Type::kInt16, {2 * to.widened().scale.scale, 0}}, beyond);
+  const IntegerResult result = result_in(to.widened(), {});
+  return labelled(
+      add_binary(fn::kAdd, add_table(convert(x, fine), to.widened(), curve), rest, result), result);
 }
 
 IntegerResult result_in(const Format& format, Activation bounds) {

@@ -37,7 +37,7 @@ Value expand_log_softmax(Value x, std::size_t axis) {
 }
 
 // Makes constant weights the second operand and one matrix, and a computed bias an addition.
-Value normalize_matmul(Value node, op::Matmul product) {
+Value normalize_matmul(Value node, const op::Matmul& product) {
   Value a = node->inputs[0], b = node->inputs[1];
   const Value bias = node->inputs.size() > 2 ? node->inputs[2] : nullptr;
   const auto is_matrix = [](Value x) {
@@ -61,7 +61,7 @@ Value take_apart(Value node) {
   if (const auto* gates = node->as<op::Gates>()) return expand_gates(node, gates->function);
   if (const auto* how = node->as<op::Softmax>(); how != nullptr && how->log)
     return expand_log_softmax(inputs[0], how->axis);
-  if (node->is(fn::kDiv) && !(inputs[0]->is_constant() && inputs[0]->count() == 1))
+  if (node->is(fn::kDiv) && (!inputs[0]->is_constant() || inputs[0]->count() != 1))
     return multiply(inputs[0], divide(scalar(node, 1), inputs[1]));
   const auto* product = node->as<op::Matmul>();
   return product != nullptr ? normalize_matmul(node, *product) : nullptr;

@@ -8,15 +8,11 @@
 
 #include "compiler/ops/ops.h"
 #include "compiler/program/evaluate.h"
-#include "compiler/quantize/equalize.h"
-#include "compiler/quantize/prepare.h"
 #include "host/print.h"
 
 namespace ingot::quant {
 namespace {
 
-// If int8 alone gives more error than this at the outputs, some tensors get int16.
-constexpr double kTolerableError = 0.1;
 // The products and elements that all the trials of one search may take.
 constexpr double kWorkOfASearch = 5e11;
 constexpr std::size_t kMostSampleBytes = 32 << 20;
@@ -27,20 +23,6 @@ constexpr float kWidestSpread = 16;
 // masked.
 constexpr float kSoftmaxReach = 12;
 constexpr float kMasked = -1000;
-
-Graph& prepared(Graph& graph, const QuantizeOptions& options) {
-  require(
-      !graph.control().has_lengths ||
-          std::ranges::none_of(graph.inputs(),
-                               [](const GraphPort& port) { return port.range.has_value(); }),
-      "--quantize needs inputs of a fixed shape; give --dim or --shape one extent and not a range");
-  prepare(graph);
-  require(std::ranges::any_of(graph.live_nodes(), is_layer),
-          "it has no float convolution or matrix product to quantise; leave out --quantize");
-  check_examples(graph, options);
-  equalize(graph, options);
-  return graph;
-}
 
 // Returns the inputs of `softmax`, each raised to where it makes no difference.
 std::vector<float> within_reach(Value softmax, std::span<const float> x) {
@@ -61,11 +43,12 @@ std::vector<float> within_reach(Value softmax, std::span<const float> x) {
 
 }  // namespace
 
-Quantizer::Quantizer(Graph& graph, const QuantizeOptions& options)
-    : graph_(prepared(graph, options)),
+Quantizer::Quantizer(const Graph& graph, const QuantizeOptions& options, const Outliers& outliers,
+                     bool starts_in_float)
+    : graph_(graph),
       options_(options),
-      roles_(graph),
-      ends_(graph),
+      roles_(graph, starts_in_float),
+      ends_(graph, outliers),
       interpreter_(graph),
       histograms_(roles_.groups.size()),
       largest_(graph.size()) {
@@ -79,6 +62,17 @@ Quantizer::Quantizer(Graph& graph, const QuantizeOptions& options)
     weights.int8 = round(weights, 8);
   }
   if (options.type == Type::kInt8 && graph.allows_format(2)) choose_int16();
+}
+
+bool Quantizer::has_preprocessing() const {
+  std::vector<bool> follows_layer(graph_.size());
+  return std::ranges::any_of(roles_.nodes, [&](Value node) {
+    follows_layer[node->id] =
+        is_layer(node) ||
+        std::ranges::any_of(node->inputs, [&](Value x) -> bool { return follows_layer[x->id]; });
+    return !follows_layer[node->id] &&
+           (roles_[node].role == Role::kArithmetic || roles_[node].role == Role::kCurve);
+  });
 }
 
 void Quantizer::calibrate() {
@@ -99,7 +93,7 @@ void Quantizer::calibrate() {
     interpreter_.run(run, [&](Value node) {
       if (run.counts) observe(node);
     });
-    if (run.counts) ends_.learn(ends_.read(interpreter_));
+    if (ends_.judges(run)) ends_.learn(ends_.read(interpreter_));
   });
   require(ends_.vary(),
           "the model gives the same outputs for all the examples of --calibrate; give inputs like "
@@ -189,11 +183,11 @@ double Quantizer::harm_of(const Interpreter::Observer& change) {
   double runs = 0;
   for (const auto& [run, expected] : sample_) {
     interpreter_.run(run, change);
-    if (!run.counts) continue;
+    if (!ends_.judges(run)) continue;
     ends_.add_errors(expected, ends_.read(interpreter_), sums);
     runs += 1;
   }
-  return std::accumulate(sums.begin(), sums.end(), 0.0) / runs;
+  return std::accumulate(sums.begin(), sums.end(), 0.0) / std::max(runs, 1.0);
 }
 
 void Quantizer::choose_int16() {

@@ -10,10 +10,17 @@
 
 namespace ingot::quant {
 
+// If int8 alone gives more error than this at the outputs, some tensors get more bits.
+inline constexpr double kTolerableError = 0.1;
+
 class Quantizer {
  public:
-  // Changes `graph` to an equivalent one, and keeps referring to it.
-  Quantizer(Graph& graph, const QuantizeOptions& options);
+  // `graph` must have been prepared and equalised. `Roles` explains `starts_in_float`.
+  Quantizer(const Graph& graph, const QuantizeOptions& options, const Outliers& outliers,
+            bool starts_in_float);
+
+  // Returns whether any integer step comes before the first layers.
+  bool has_preprocessing() const;
 
   // Builds the present choice of types into the empty graph `to`.
   Values build(Graph& to);
@@ -49,7 +56,7 @@ class Quantizer {
   bool is_wide(std::size_t group) const;
   bool is_wide(Value layer) const;
 
-  Graph& graph_;
+  const Graph& graph_;
   const QuantizeOptions& options_;
   Roles roles_;
   Ends ends_;

@@ -62,7 +62,7 @@ std::vector<float> sample_curve(Value node, Value source, const std::vector<floa
   return replay(graph, node, known)->tensor().to_vector<float>();
 }
 
-Roles::Roles(const Graph& graph)
+Roles::Roles(const Graph& graph, bool starts_in_float)
     : nodes(graph.live_nodes()), graph_(graph), castings_(graph.size()), readers_(graph.size()) {
   for (const Value node : nodes) {
     for (const Value input : node->inputs) readers_[input->id].push_back(node);
@@ -70,7 +70,7 @@ Roles::Roles(const Graph& graph)
   for (const GraphPort& port : graph.outputs()) readers_[port.value->id].push_back(nullptr);
   for (const GraphState& state : graph.states()) readers_[state.next->id].push_back(nullptr);
   find_forms();
-  keep_floats_apart();
+  keep_floats_apart(starts_in_float);
   form_groups();
   find_lenses();
 }
@@ -141,12 +141,14 @@ Values Roles::operands_of(Value node) const {
 // Two kinds of node stay float: those that only follow a float step, such as the scaling after a
 // cast, and those with no layer among all that they are connected to, such as a window before a
 // transform.
-void Roles::keep_floats_apart() {
+void Roles::keep_floats_apart(bool starts_in_float) {
   DisjointSets regions(graph_);
   std::vector<bool> gets_integers(graph_.size()), has_layer(graph_.size());
   for (const Value node : nodes) {
-    gets_integers[node->id] =
-        node->is<op::Input>() || node->is<op::Carried>() || is_layer(node) || reads_table(node);
+    const bool stays_float =
+        starts_in_float && std::ranges::count(graph_.inputs(), node, &GraphPort::value) != 0;
+    gets_integers[node->id] = (node->is<op::Input>() && !stays_float) || node->is<op::Carried>() ||
+                              is_layer(node) || reads_table(node);
     for (const Value operand : operands_of(node)) {
       regions.join(node, operand);
       gets_integers[node->id] = gets_integers[node->id] || gets_integers[operand->id];

@@ -37,7 +37,8 @@ struct Casting {
 
 class Roles {
  public:
-  explicit Roles(const Graph& graph);
+  // With `starts_in_float`, what the model does to its inputs before its first layers stays float.
+  Roles(const Graph& graph, bool starts_in_float);
 
   const Casting& operator[](Value node) const { return castings_[node->id]; }
   // Returns whether `node` rounds its result to the scale of a group. A pick does not.
@@ -49,7 +50,7 @@ class Roles {
  private:
   void find_forms();
   void fuse_clamp(Value node, Activation bounds);
-  void keep_floats_apart();
+  void keep_floats_apart(bool starts_in_float);
   void form_groups();
   void find_lenses();
   Values operands_of(Value node) const;

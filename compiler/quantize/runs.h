@@ -21,7 +21,17 @@ enum class Part : std::uint8_t { kCalibration, kHeldOut };
 void for_each_run(const QuantizeOptions& options, Part part, std::string_view stage,
                   const std::function<void(const Run&)>& visit, std::size_t most = SIZE_MAX);
 
-// Throws unless the examples fit the inputs of `graph`, are finite, differ and are enough.
-void check_examples(const Graph& graph, const QuantizeOptions& options);
+// Tells the few runs whose float inputs are far larger than all others. They would inflate the
+// spread of the outputs, and so hide the error on every other run.
+struct Outliers {
+  // For each input, the largest magnitude of a run that is none.
+  std::vector<float> limits;
+
+  bool include(const Run& run) const;
+};
+
+// Throws unless the examples fit the inputs of `graph`, are finite, differ and are enough. It
+// leaves a note in `graph` if there are outliers.
+Outliers check_examples(Graph& graph, const QuantizeOptions& options);
 
 }  // namespace ingot::quant

@@ -123,6 +123,15 @@ struct Rescale : Mapping<fb::Int16Rescale, In, Out> {
 
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Int16Rescale>(call);
+    if constexpr (mcu::kHasVariant && sizeof(In) <= 2 && sizeof(Out) <= 2 && std::is_signed_v<In> &&
+                  std::is_signed_v<Out>) {
+      const Range items = Rescale::tiling(call).items_of(tiles);
+      if (is_mcu(call.isa) && RescaleProblem::of(p, 0).is_plain && items.size() != 0) {
+        rescale_on_mcu(p, call.in<In>(0) + items.begin, items.size(),
+                       call.out<Out>() + items.begin);
+        return {};
+      }
+    }
     const std::array<fixed::Factor, 2> factors{
         {{p.multiplier(), p.shift()}, {p.negative_multiplier(), p.negative_shift()}}};
     return Rescale::map(call, tiles,
@@ -149,6 +158,14 @@ struct Curve : Mapping<fb::Int16Curve, std::int16_t, std::int16_t> {
   static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Int16Curve>(call);
     const auto* const table = call.in<std::int16_t>(1);
+    if constexpr (kKind == CurveKind::kTable &&
+                  (mcu::kIsa == Isa::kDsp || mcu::kIsa == Isa::kHelium)) {
+      if (const Range items = tiling(call).items_of(tiles); is_mcu(call.isa) && items.size() != 0) {
+        interpolate_on_mcu(table, call.in<std::int16_t>(0) + items.begin, items.size(),
+                           call.out<std::int16_t>() + items.begin);
+        return {};
+      }
+    }
     return map(call, tiles, [=, multiplier = p.multiplier(), shift = p.shift()](std::int16_t x) {
       if constexpr (kKind == CurveKind::kTable) return interpolate(table, x);
       return squash<kKind>(table, (x * multiplier + (1 << shift >> 1)) >> shift);

@@ -106,6 +106,11 @@ void sum_taps_on_mcu(const Taps& taps);
 void fold_on_mcu(const Fold& fold);
 template <Function kFunction>
 bool combine_on_mcu(const elementwise::Row& row);
+// These two take at least one element. The second exists with DSP and with Helium.
+template <typename In, typename Out>
+void rescale_on_mcu(const fb::Int16Rescale& p, const In* x, std::uint32_t count, Out* y);
+void interpolate_on_mcu(const std::int16_t* table, const std::int16_t* x, std::uint32_t count,
+                        std::int16_t* y);
 // DSP only: swaps the middle two of every four inputs of a patch, into the order in which `sxtb16`
 // unpacks a word of weights.
 void swap_middles(std::int16_t* patch, std::uint32_t count);

@@ -1,4 +1,6 @@
 // The inner loops of the int16 kernels on a microcontroller, other than the dot products.
+#include <cstring>
+
 #include "kernels/int16/loops.h"
 #include "kernels/mcu/factor.h"
 
@@ -129,6 +131,61 @@ template <Function kFunction>
 template bool combine_on_mcu<Function::kAdd>(const elementwise::Row&);
 template bool combine_on_mcu<Function::kSub>(const elementwise::Row&);
 template bool combine_on_mcu<Function::kMul>(const elementwise::Row&);
+
+template <typename In, typename Out>
+[[gnu::flatten]] void rescale_on_mcu(const fb::Int16Rescale& p, const In* x, std::uint32_t count,
+                                     Out* y) {
+  const mcu::Factor factor(p.multiplier(), p.shift());
+  const std::int32_t before = p.input_zero_point(), after = p.zero_point();
+  const mcu::Ints low = mcu::spread(p.min() - after), high = mcu::spread(p.max() - after);
+  mcu::for_each_vector(count, [&](auto lanes) {
+    lanes.store(y,
+                mcu::plus(mcu::clamp(factor(mcu::plus(lanes.load(x), -before)), low, high), after));
+    x += mcu::kLanes;
+    y += mcu::kLanes;
+  });
+}
+
+template void rescale_on_mcu(const fb::Int16Rescale&, const std::int16_t*, std::uint32_t,
+                             std::int16_t*);
+template void rescale_on_mcu(const fb::Int16Rescale&, const std::int8_t*, std::uint32_t,
+                             std::int16_t*);
+template void rescale_on_mcu(const fb::Int16Rescale&, const std::int16_t*, std::uint32_t,
+                             std::int8_t*);
+
+#if defined(INGOT_HELIUM)
+
+void interpolate_on_mcu(const std::int16_t* table, const std::int16_t* x, std::uint32_t count,
+                        std::int16_t* y) {
+  for (std::uint32_t at = 0; at < count; at += 8) {
+    const mve_pred16_t mask = vctp16q(count - at);
+    const uint16x8_t shifted =
+        vaddq_n_u16(vreinterpretq_u16_s16(vldrhq_z_s16(x + at, mask)), 0x8000);
+    const uint16x8_t cells = vshrq_n_u16(shifted, 7);
+    const int16x8_t below = vldrhq_gather_shifted_offset_s16(table, cells);
+    const int16x8_t slopes = vsubq_s16(vldrhq_gather_shifted_offset_s16(table + 1, cells), below);
+    const int16x8_t fractions = vreinterpretq_s16_u16(vshrq_n_u16(vshlq_n_u16(shifted, 9), 1));
+    vstrhq_p_s16(y + at, vaddq_s16(below, vqrdmulhq_s16(slopes, fractions)), mask);
+  }
+}
+
+#elif defined(INGOT_DSP)
+
+// One load brings both entries, and one subtraction leaves their difference in the top half.
+void interpolate_on_mcu(const std::int16_t* table, const std::int16_t* x, std::uint32_t count,
+                        std::int16_t* y) {
+  const std::int16_t* const middle = table + 256;
+  for (const std::int16_t* const end = x + count; x != end;) {
+    const std::int32_t input = *x++;
+    std::uint32_t pair = 0;
+    std::memcpy(&pair, middle + (input >> 7), sizeof pair);
+    const std::int32_t rise =
+        __smlatb(static_cast<std::int32_t>(pair - (pair << 16)), input & 127, 64);
+    *y++ = static_cast<std::int16_t>(pair + static_cast<std::uint32_t>(rise >> 7));
+  }
+}
+
+#endif
 
 }  // namespace ingot::kernels::int16
 #endif

@@ -65,6 +65,25 @@ constexpr Obstacle binary_obstacle(Packing /*packing*/, const BinaryProblem& p) 
   return p.rounding == fb::WideRounding::Twice ? Obstacle::kNone : Obstacle::kRounding;
 }
 
+struct RescaleProblem {
+  // Whether it rounds twice, by one factor, and its zero points and bounds are those of an int16.
+  bool is_plain;
+
+  static RescaleProblem of(const fb::Int16Rescale& p, std::size_t /*scratch_bytes*/) {
+    const auto fits = [](std::int32_t x) { return x >= INT16_MIN && x <= INT16_MAX; };
+    return {p.rounding() == fb::WideRounding::Twice && p.multiplier() == p.negative_multiplier() &&
+            p.shift() == p.negative_shift() && fits(p.input_zero_point()) && fits(p.zero_point()) &&
+            fits(p.min()) && fits(p.max())};
+  }
+};
+
+constexpr Obstacle rescale_obstacle(Packing /*packing*/, const RescaleProblem& p) {
+  return p.is_plain ? Obstacle::kNone : Obstacle::kRounding;
+}
+
+inline constexpr Variants<RescaleProblem, 1> kRescaleVariants{
+    {{feature::kMcu, {}, rescale_obstacle}}};
+inline constexpr Variants<AnyStep, 2> kTableVariants{{{feature::kDsp}, {feature::kHelium}}};
 inline constexpr auto kConvVariants = on_every_processor<ConvProblem>(conv_obstacle, conv_scratch);
 inline constexpr auto kDepthwiseVariants =
     on_every_processor<ConvProblem>(depthwise_obstacle, depthwise_scratch);

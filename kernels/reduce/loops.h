@@ -42,5 +42,7 @@ struct Int8Band {
 // its elements in the band, wrapping on overflow. `sums` may be the same array as `band.totals`.
 // Returns the first of `lines` that it did not process; the caller must finish from there.
 std::uint32_t sum_on_mcu(const Int8Band& band, Range lines, std::int32_t* sums);
+// Returns the sum of `count` neighbouring elements, which wraps.
+std::uint32_t sum_run_on_mcu(const std::int8_t* x, std::uint32_t count);
 
 }  // namespace ingot::kernels::reduce

@@ -40,7 +40,23 @@ std::uint32_t sum_on_mcu(const Int8Band& band, Range lines, std::int32_t* sums) 
   return sum_vectors<1>(band, lines, sums);
 }
 
+std::uint32_t sum_run_on_mcu(const std::int8_t* x, std::uint32_t count) {
+  std::int32_t sum = 0;
+  for (std::uint32_t at = 0; at < count; at += 16)
+    sum = vaddvaq_s8(sum, vldrbq_z_s8(x + at, vctp8q(count - at)));
+  return static_cast<std::uint32_t>(sum);
+}
+
 #else
+
+// With 128 added to each byte, one instruction sums four.
+std::uint32_t sum_run_on_mcu(const std::int8_t* x, std::uint32_t count) {
+  std::uint32_t sum = 0 - count / 4 * 512;
+  for (; count >= 4; count -= 4, x += 4)
+    sum = __usada8(static_cast<std::uint32_t>(mcu::four_bytes(x)) ^ 0x8080'8080, 0, sum);
+  for (; count != 0; --count) sum += static_cast<std::uint32_t>(*x++);
+  return sum;
+}
 
 std::uint32_t sum_on_mcu(const Int8Band& band, Range lines, std::int32_t* sums) {
   const auto* totals = reinterpret_cast<const std::uint32_t*>(band.totals);

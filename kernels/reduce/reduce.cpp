@@ -118,6 +118,12 @@ struct QuantizedSum : Reduction<std::int8_t, std::int8_t> {
                                             std::uint32_t stride, std::uint32_t width,
                                             std::int32_t start, const Requantizer& requantize,
                                             std::int8_t* results) {
+    if (stride == 1) {
+      *results = requantize(static_cast<std::int32_t>(static_cast<std::uint32_t>(start) +
+                                                      sum_run_on_mcu(lines, count)),
+                            0);
+      return;
+    }
     std::array<std::int32_t, 16> sums;
     for (std::uint32_t taken = 0; width >= 4; lines += taken, results += taken, width -= taken) {
       taken = std::min<std::uint32_t>(width / 4 * 4, sums.size());

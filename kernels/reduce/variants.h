@@ -41,7 +41,7 @@ struct SumProblem {
 };
 
 constexpr Obstacle mcu_sum_obstacle(Packing /*packing*/, const SumProblem& p) {
-  return p.inner < 4 ? Obstacle::kFewChannels : Obstacle::kNone;
+  return p.inner == 2 || p.inner == 3 ? Obstacle::kFewChannels : Obstacle::kNone;
 }
 
 inline constexpr Variants<SumProblem, 4> kInt8SumVariants{{

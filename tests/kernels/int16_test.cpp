@@ -287,10 +287,12 @@ TEST_CASE("functions of two int16 inputs follow their definitions") {
 
 template <typename In, typename Out>
 void check_rescale(Dice& dice, const Kernel& kernel) {
-  for (const fb::WideRounding rounding : {Twice, HalfEven}) {
+  for (const auto& [rounding, is_leaky] :
+       {std::pair(Twice, false), std::pair(Twice, true), std::pair(HalfEven, true)}) {
     const double typical =
         std::ldexp(20'000.0, 8 * (static_cast<int>(sizeof(In)) - std::min<int>(sizeof(Out), 2)));
-    const std::array f{WideFactor(dice, rounding, typical), WideFactor(dice, rounding, typical)};
+    const WideFactor positive(dice, rounding, typical);
+    const std::array f{positive, is_leaky ? WideFactor(dice, rounding, typical) : positive};
     const fb::Int16RescaleT p{.count = 37,
                               .rounding = rounding,
                               .input_zero_point = 5,

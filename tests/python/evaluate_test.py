@@ -61,6 +61,7 @@ class Evaluate(UserTest):
         self.assertEqual(
             ingot.evaluate(chances, np.float32([0.1, 0.9, 0.6, 0.2]), [0, 1, 0, 0]).accuracy, 0.75
         )
+        self.assertEqual(ingot.evaluate(chances, np.float32([0.1, -2, 3]), [1, 0, 1]).accuracy, 1)
         best = ingot.compile(build({"x": ("f4", (1, 3))}, [("ArgMax", ["x"], "y", {"axis": 1})]))
         self.assertEqual(ingot.evaluate(best, ROWS, LABELS).confusion[1, 2], 1)
 
@@ -81,6 +82,13 @@ class Evaluate(UserTest):
         done = self.ingot("evaluate", "m.plan", "-i", "tones")
         self.assertIn("alphabetical order", done.stderr)
         self.assertRegex(done.stdout, "2 examples\n +accuracy +100.00%")
+
+    def test_folders_with_numbers_are_in_the_order_of_text(self):
+        self.build(identity("f4", 1, 12))
+        for name, row in zip(sorted(map(str, range(12))), np.eye(12, dtype="f4"), strict=True):
+            Path("rows", name).mkdir(parents=True)
+            np.save(f"rows/{name}/a.npy", row)
+        self.assertEqual(self.report("evaluate", "-i", "rows")["accuracy"], 1)
 
     def test_the_error_jumps_at_the_layer_that_differs(self):
         self.build(network(HOSTILE, nudge=0.05))

@@ -320,6 +320,36 @@ class Methods(QuantizeTest):
         self.assertEqual((plan.inputs[0].dtype, plan.outputs[0].dtype), (np.int16, np.int8))
         self.assertLess(ingot.evaluate(plan, rows[200:], against=model).error, 0.06)
 
+    def test_raw_columns_are_scaled_in_float_if_integers_cannot_hold_them(self):
+        model, sizes = dense(8, 32, 4), np.float32(10) ** np.arange(-3, 5, dtype="f4")
+        model.graph.node.insert(0, onnx.helper.make_node("Div", ["x", "sizes"], ["even"]))
+        model.graph.node[1].input[0] = "even"
+        model.graph.initializer.append(onnx.numpy_helper.from_array(sizes, "sizes"))
+        rows = floats(300, 8) * sizes
+        with self.assertWarnsRegex(ingot.Note, "before the first layer stay float"):
+            plan = ingot.compile(model, quantize="int8", calibrate=rows[:200])
+        self.assertIn("float32 in 2 steps", plan.quantization)
+        self.assertLess(ingot.evaluate(plan, rows[200:], against=model).error, 0.05)
+
+    def test_an_outlier_does_not_hide_the_error(self):
+        model, rows = dense(6, 32, 5), floats(400, 6)
+        rows[10, 2] = 300
+        with self.assertWarnsRegex(ingot.Note, "example 10 has 300 in input 'x'"):
+            plan = ingot.compile(model, quantize="int8", calibrate=rows[:200])
+        self.assertLess(ingot.evaluate(plan, rows[200:], against=model).error, 0.11)
+        rows[10, 2] = 1e6
+        with self.assertRaisesRegex(ingot.Error, "(?s)too far.*example 10 has 1e.06"):
+            ingot.compile(model, quantize="int8", calibrate=rows[:200])
+
+    def test_a_steep_function_gets_a_finer_table(self):
+        nodes = ("Mul", ["a", "a"], "b"), ("Add", ["b", "least"], "c"), ("Log", ["c"], "y")
+        power = ("Mul", ["a", "a"], "b"), ("ReduceMean", ["b", "axes"], "c"), ("Log", ["c"], "y")
+        for model in (
+            after_a_layer(*nodes, least=np.float32(0.1)),
+            after_a_layer(*power, axes=ints(1)),
+        ):
+            self.assertLess(self.error_of(self.quantize(model, "int16"), model), 0.03)
+
     def test_flash_is_met_with_int4_and_the_least_is_true(self):
         model = dense(64, 128, 128, 128, 10)
         whole = self.quantize(model, target="cortex-m4")

@@ -7,6 +7,7 @@
 
 #include "compiler/compile.h"
 #include "compiler/emit/spirv/tile_map.h"
+#include "host/print.h"
 #include "tools/cli/compare.h"
 #include "tools/device/device_options.h"
 #include "tools/export/export.h"
@@ -27,6 +28,7 @@ struct ExampleSource {
   std::optional<std::int64_t> rate;
   bool reset = false;
   bool stream = false;
+  std::function<void(std::string_view)> tell = note;
 };
 
 struct CompileCommand {
@@ -43,6 +45,7 @@ struct CompileCommand {
   std::string audio;
   std::string features;
   ExampleSource calibration;
+  std::string label_column;
 };
 
 struct InspectCommand {

@@ -11,7 +11,7 @@
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
-#include "tools/cli/examples.h"
+#include "tools/cli/labels.h"
 #include "tools/cli/output_steps.h"
 #include "tools/device/device.h"
 #include "tools/files/output_files.h"
@@ -187,6 +187,7 @@ void execute(CompileCommand command) {
   for (const std::string& name : command.cameras)
     command.options.import.cameras[name] = command.camera;
   command.calibration.reset = command.reset;
+  read_labels(command.calibration, {}, command.label_column);
   if (command.cameras.empty()) {
     command.calibration.images.scaling = command.scaling;
     command.calibration.images.is_bgr = command.camera.is_bgr;

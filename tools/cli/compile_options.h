@@ -113,6 +113,9 @@ inline void add_quantizer_options(CLI::App& app, CompileCommand& command) {
       ->type_name("PERCENT")
       ->check(between(0.01, 1e9))
       ->needs(quantize);
+  app.add_option("--label-column", command.label_column, "Leave this column of the table out")
+      ->type_name("NAME")
+      ->needs(quantize);
   add_rate(app, command.calibration.rate)->needs(quantize);
   add_table_options(app, command.calibration.table);
 }

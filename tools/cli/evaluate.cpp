@@ -51,10 +51,10 @@ class Contender {
   std::size_t count_classes() const {
     return gives_class() ? SIZE_MAX : std::max<std::size_t>(scores(), 2);
   }
-  std::size_t class_of(const Reals& all, std::size_t row) const {
-    const std::span own = std::span(all).subspan(row * scores(), scores());
+  std::size_t class_of(std::size_t row, double threshold) const {
+    const std::span own = std::span(gathered).subspan(row * scores(), scores());
     if (gives_class()) return own[0] >= 0 ? static_cast<std::size_t>(own[0]) : SIZE_MAX;
-    return own.size() == 1 ? (own[0] > 0.5 ? 1 : 0)
+    return own.size() == 1 ? (own[0] > threshold ? 1 : 0)
                            : static_cast<std::size_t>(std::ranges::max_element(own) - own.begin());
   }
 
@@ -81,10 +81,11 @@ struct OutputError {
     runs += 1;
     means.resize(std::max(means.size(), expected.size()));
     for (std::size_t i = 0; i < expected.size(); ++i) {
+      if (!std::isfinite(expected[i])) continue;
       const double step = expected[i] - means[i];
       means[i] += step / runs;
       deviations += step * (expected[i] - means[i]);
-      errors += (got[i] - expected[i]) * (got[i] - expected[i]);
+      errors += std::isnan(got[i]) ? HUGE_VAL : (got[i] - expected[i]) * (got[i] - expected[i]);
     }
   }
 
@@ -95,9 +96,9 @@ struct OutputError {
 };
 
 std::vector<std::string> classes_of(const Plan& plan) {
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < plan.label_count(0); ++i)
-    names.emplace_back(plan.label(0, static_cast<std::int64_t>(i)));
+  std::vector<std::string> names(plan.label_count(0));
+  for (std::size_t i = 0; i < names.size(); ++i)
+    names[i] = plan.label(0, static_cast<std::int64_t>(i));
   return names.empty() ? class_names(plan) : names;
 }
 
@@ -128,14 +129,20 @@ Evaluation evaluate_plan(const Plan& plan, const DeviceOptions& where, const Exa
   const Collection& collection = own.collection;
   std::unique_ptr<Contender> rival;
   if (other != nullptr) {
+    constexpr const char* kAdvice =
+        "compile the model with the plan's --state, --camera, --audio and shapes, and give "
+        "--against that plan";
+    require(
+        other->input_count() == plan.input_count() && other->output_count() == plan.output_count(),
+        "the two have different inputs or outputs; {}", kAdvice);
     rival = std::make_unique<Contender>(*other, DeviceOptions{.backend = monitor::Backend::kCpu},
                                         source);
-    require(other->output_count() == plan.output_count() && rival->scores() == own.scores() &&
+    require(rival->scores() == own.scores() &&
                 rival->collection.examples.count == collection.examples.count,
-            "the two have different inputs or outputs; compile the model with the plan's options, "
-            "and give --against that plan");
+            "the two have different shapes; {}", kAdvice);
   }
-  if (labels.empty()) labels = collection.folders;
+  const bool are_folders = labels.empty();
+  if (are_folders) labels = collection.folders;
   require(!labels.empty() || rival,
           "give --labels or --against, or a folder with a subfolder for each class");
   // A text file may start with a heading.
@@ -154,20 +161,28 @@ Evaluation evaluate_plan(const Plan& plan, const DeviceOptions& where, const Exa
           "labels need a first output with a score for each class, and it is {}",
           describe(plan.output(0)));
   const std::vector<std::size_t> truths =
-      labels.empty() ? std::vector<std::size_t>()
-                     : number_labels(labels, own.count_classes(), found.classes);
+      labels.empty()
+          ? std::vector<std::size_t>()
+          : number_labels(labels, are_folders, own.count_classes(), found.classes, source);
   const auto tally = [](std::optional<std::size_t>& count, bool holds) {
     count = count.value_or(0) + (holds ? 1 : 0);
   };
+  // A single score is a probability, unless one turns out to be beyond 0 to 1. So both are counted.
+  Evaluation of_logits = found;
+  bool has_logits = false;
   const auto judge = [&](std::size_t item, std::size_t row) {
-    ++found.examples;
-    if (!has_classes) return;
-    const std::size_t given = own.class_of(own.gathered, row),
-                      others = rival ? rival->class_of(rival->gathered, row) : 0;
-    if (rival) tally(found.agreeing, given == others);
-    if (!truths.empty()) tally(found.right, given == truths[item]);
-    if (!truths.empty() && rival) tally(found.others_right, others == truths[item]);
-    ++found.confusion[{truths.empty() ? others : truths[item], given}];
+    for (const auto& [to, threshold] : {std::pair(&found, 0.5), std::pair(&of_logits, 0.0)}) {
+      ++to->examples;
+      if (!has_classes) continue;
+      const std::size_t given = own.class_of(row, threshold),
+                        others = rival ? rival->class_of(row, threshold) : 0;
+      if (rival) tally(to->agreeing, given == others);
+      if (!truths.empty()) tally(to->right, given == truths[item]);
+      if (!truths.empty() && rival) tally(to->others_right, others == truths[item]);
+      ++to->confusion[{truths.empty() ? others : truths[item], given}];
+    }
+    has_logits = has_logits ||
+                 (has_classes && own.scores() == 1 && std::abs(own.gathered[row] - 0.5) > 0.51);
   };
 
   std::vector<OutputError> errors(rival ? plan.output_count() : 0);
@@ -193,6 +208,7 @@ Evaluation evaluate_plan(const Plan& plan, const DeviceOptions& where, const Exa
     }
     if (!collection.has_rows) judge(index, 0);
   }
+  if (has_logits) found = of_logits;
   for (const OutputError& output : errors) {
     if (output.deviations > 0)
       found.error = std::max(found.error.value_or(0), std::sqrt(output.errors / output.deviations));
@@ -216,7 +232,7 @@ void execute(const EvaluateCommand& command) {
     if ((*other)->entry_point_count() > 1) other->select(command.entry);
   }
   EvaluateCommand own = command;
-  Labels labels = read_labels(own);
+  Labels labels = read_labels(own.examples, command.labels, command.label_column);
   const Evaluation found = evaluate_plan(*plan, own.device, own.examples, std::move(labels),
                                          other ? &**other : nullptr, !command.html.empty());
   if (!command.html.empty())

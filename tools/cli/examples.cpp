@@ -27,12 +27,15 @@ namespace fs = std::filesystem;
 // Prints the notes on the first example, and drops the rest, which would say the same.
 class FirstNotes {
  public:
+  explicit FirstNotes(const ExampleSource& source) : tell_(source.tell) {}
+
   void operator()(const Notes& notes) const {
     if (std::exchange(*is_done_, true)) return;
-    for (const std::string& text : notes) note(text);
+    for (const std::string& text : notes) tell_(text);
   }
 
  private:
+  std::function<void(std::string_view)> tell_;
   std::shared_ptr<bool> is_done_ = std::make_shared<bool>();
 };
 
@@ -101,8 +104,9 @@ Tensor take_rows(const Stack& stack, std::int64_t first, std::int64_t count) {
 }
 
 // For a plan with state, a stack may have a second axis with the consecutive runs of each example.
-Collection of_sequences(const std::vector<Stack>& stacks, const Plan& plan, std::size_t warm_up) {
-  const auto open = [stacks, &plan, warm_up, print_notes = FirstNotes()](std::size_t index) {
+Collection of_sequences(const std::vector<Stack>& stacks, const ExampleSource& source,
+                        const Plan& plan, std::size_t warm_up) {
+  const auto open = [stacks, &plan, warm_up, print_notes = FirstNotes(source)](std::size_t index) {
     std::vector<Stack> own;
     for (const Stack& stack : stacks) {
       Tensor sequence = stack.rows(static_cast<std::int64_t>(index), 1);
@@ -159,7 +163,7 @@ Collection of_stacks(const std::vector<Stack>& stacks, const ExampleSource& sour
         std::cmp_greater(stack.shape[1], std::max<std::size_t>(warm_up_of(plan), 1)) &&
         without_ones({stack.shape.begin() + 2, stack.shape.end()}) == without_ones(shape_of(port));
   }
-  if (are_sequences) return of_sequences(stacks, plan, warm_up_of(plan));
+  if (are_sequences) return of_sequences(stacks, source, plan, warm_up_of(plan));
 
   const TableBatches batches(plan, {source.reset, source.stream});
   const auto fits = [&](std::size_t i, std::int64_t rows) {
@@ -177,7 +181,8 @@ Collection of_stacks(const std::vector<Stack>& stacks, const ExampleSource& sour
   const auto items = static_cast<std::size_t>(stacks[0].shape[0]),
              in_a_run = static_cast<std::size_t>(rows);
   if (rows > 1) batches.check_fits(items, stacks[0].name);
-  const auto inputs = [stacks, shapes, rows, &plan, print_notes = FirstNotes()](std::size_t run) {
+  const auto inputs = [stacks, shapes, rows, &plan,
+                       print_notes = FirstNotes(source)](std::size_t run) {
     Notes notes;
     std::vector<Tensor> all;
     for (std::size_t i = 0; i < stacks.size(); ++i) {
@@ -207,8 +212,17 @@ Collection of_table(const ExampleSource& source, const Plan& plan) {
 
 Collection of_sets(const ExampleSource& source, const Plan& plan) {
   const std::vector<fs::path> sets = find_sets(source.paths[0]);
-  const auto inputs = [sets, images = source.images, &plan](std::size_t run) {
-    return read_set(plan, Side::kInput, sets[run], images);
+  const auto inputs = [sets, images = source.images, &plan,
+                       print_notes = FirstNotes(source)](std::size_t run) {
+    const std::vector<fs::path> files = files_in_set(sets[run], Side::kInput);
+    require(files.size() == plan.input_count(), "{} has {}, and the model has {}",
+            sets[run].string(), count_of(files.size(), "input"), plan.input_count());
+    Notes notes;
+    std::vector<Tensor> all(files.size());
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i] = read_input_file(files[i], plan, i, images, notes);
+    print_notes(notes);
+    return all;
   };
   return {of_runs(sets.size(), inputs, plan.state_bytes() != 0 && !source.reset, warm_up_of(plan)),
           1, sets.size(), true};
@@ -220,7 +234,7 @@ Collection of_files(std::vector<fs::path> files, const ExampleSource& source, co
           count_of(plan.input_count(), "input"));
   const std::size_t count = files.size();
   const auto open = [files = std::move(files), source, &plan,
-                     print_notes = FirstNotes()](std::size_t index) {
+                     print_notes = FirstNotes(source)](std::size_t index) {
     Notes notes;
     Example example;
     if (std::optional<Series> sound =
@@ -259,8 +273,8 @@ Collection of_folder(const ExampleSource& source, const Plan& plan) {
   }
   require(!files.empty(), "{} has no sets, and no PNG, JPEG, sound or .npy files", folder.string());
   if (others != 0)
-    note(fmt::format("of {}, {} no example and left out", folder.string(),
-                     count_of(others, "file") + (others == 1 ? " is" : " are")));
+    source.tell(fmt::format("of {}, {} no example and left out", folder.string(),
+                            count_of(others, "file") + (others == 1 ? " is" : " are")));
   std::ranges::sort(files);
   Collection collection = of_files(files, source, plan);
   for (const fs::path& file : files) {

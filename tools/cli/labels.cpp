@@ -79,41 +79,41 @@ Labels labels_in(const Stack& stack) {
   return labels;
 }
 
-Labels read_labels(EvaluateCommand& command) {
-  if (!command.label_column.empty()) {
-    const fs::path& file = command.examples.paths.at(0);
-    if (is_table(file)) return labels_in_column(file, command.label_column, command.examples.table);
-    require(extension_of(file) == ".npz",
-            "--label-column needs a table or a .npz file; give --labels");
-    const std::vector<std::string> names = list_npz(file);
-    require(std::ranges::count(names, command.label_column) != 0,
-            "{} has no array '{}'; it has '{}'", file.string(), command.label_column,
-            fmt::join(names, "', '"));
-    return labels_in(open_npz(file, command.label_column));
-  }
-  if (command.labels.empty()) return {};
-  return is_table(command.labels) ? labels_in_lines(command.labels)
-                                  : labels_in(open_npy(command.labels));
+Labels read_labels(ExampleSource& source, const fs::path& file, const std::string& column) {
+  if (column.empty())
+    return file.empty()     ? Labels()
+           : is_table(file) ? labels_in_lines(file)
+                            : labels_in(open_npy(file));
+  const fs::path& whole = source.paths.at(0);
+  if (is_table(whole)) return labels_in_column(whole, column, source.table);
+  require(extension_of(whole) == ".npz", "--label-column needs a table or a .npz file");
+  const std::vector<std::string> names = list_npz(whole);
+  require(std::ranges::count(names, column) != 0, "{} has no array '{}'; it has '{}'",
+          whole.string(), column, fmt::join(names, "', '"));
+  return labels_in(open_npz(whole, column));
 }
 
-std::vector<std::size_t> number_labels(const Labels& labels, std::size_t count,
-                                       std::vector<std::string>& classes) {
+std::vector<std::size_t> number_labels(const Labels& labels, bool are_folders, std::size_t count,
+                                       std::vector<std::string>& classes,
+                                       const ExampleSource& source) {
   const auto is_named = [&](const std::string& label) {
     return std::ranges::count(classes, label) != 0;
   };
-  const bool are_numbers = !std::ranges::all_of(labels, is_named) &&
+  const std::set<std::string> sorted(labels.begin(), labels.end());
+  // Libraries take the name of a folder as text, so that "10" comes before "2".
+  const bool are_text = are_folders && classes.empty() && sorted.size() == count;
+  const bool are_numbers = !are_text && !std::ranges::all_of(labels, is_named) &&
                            std::ranges::all_of(labels, [](const std::string& label) {
                              return as_number(label).has_value();
                            });
   if (!are_numbers && classes.empty()) {
-    const std::set<std::string> sorted(labels.begin(), labels.end());
     require(sorted.size() == count,
             "the labels have {}, and the plan has {} and does not name them; compile it with "
             "--meta classes=a,b,c",
             count_of(sorted.size(), "name"),
             count == SIZE_MAX ? "classes" : fmt::format("{} classes", count));
     classes.assign(sorted.begin(), sorted.end());
-    note(
+    source.tell(
         "the plan does not name its classes, so they are taken to be in alphabetical order; --meta "
         "classes=a,b,c names them");
   }

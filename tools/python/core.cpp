@@ -114,6 +114,10 @@ void bind_examples(nb::module_& module) {
       .def_rw("rate", &ExampleSource::rate)
       .def_rw("reset", &ExampleSource::reset)
       .def_rw("stream", &ExampleSource::stream)
+      .def("on_note",
+           [](ExampleSource& source, const std::function<void(std::string)>& take) {
+             source.tell = [take](std::string_view text) { take(as_lines(text)); };
+           })
       .def("set_columns",
            [](ExampleSource& source, std::vector<std::string> columns) {
              source.table.columns = std::move(columns);

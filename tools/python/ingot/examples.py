@@ -1,5 +1,6 @@
 """`Examples`, on which a model is calibrated and a plan is evaluated."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .bin import _core
 from .camera import FITS, Camera, for_bytes
-from .plan import to_tensor
+from .plan import Note, to_tensor
 
 # A file or a folder, a stack of examples along the first axis, or a tuple with one for each input.
 Data = str | PathLike[str] | ArrayLike | tuple[ArrayLike, ...]
@@ -45,6 +46,7 @@ def to_source(examples: Data | Examples) -> _core.Examples:
     given = examples if isinstance(examples, Examples) else Examples(examples)
     source = _core.Examples()
     source.rate, source.stream, source.reset = given.rate, given.stream, given.reset
+    source.on_note(lambda text: warnings.warn(text, Note, stacklevel=3))
     source.set_columns(list(given.columns))
     if (camera := given.pictures) is not None:
         mean, scale = for_bytes(camera) if camera.has_scaling else ([], [])

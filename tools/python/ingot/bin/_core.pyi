@@ -64,6 +64,7 @@ class Examples:
     rate: int | None
     reset: bool
     stream: bool
+    def on_note(self, take: Callable[[str], None], /) -> None: ...
     def set_columns(self, columns: list[str], /) -> None: ...
     def set_pictures(
         self, fit: int, bgr: bool, mean: list[float], scale: list[float], /
