@@ -60,6 +60,7 @@ const char* sentence_of(Code code) {
     case Code::kLengthOutOfRange: return "a length does not fit the model";
     case Code::kNoSuchLength: return "the plan has no such length";
     case Code::kNoSuchEntryPoint: return "the plan has no such entry point";
+    case Code::kInputIsNan: return "a quantised input cannot hold NaN";
   }
   return "unknown status";
 }

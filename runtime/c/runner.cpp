@@ -72,6 +72,16 @@ INGOT_SYMBOL ingot_status ingot_runner_set_input(ingot_runner* runner, size_t in
   return to_c(as<Runner>(runner).set_input(index, from_c<Type>(type), bytes(data, size)));
 }
 
+INGOT_SYMBOL ingot_status ingot_runner_set_input_floats(ingot_runner* runner, size_t index,
+                                                        const float* values, size_t count) {
+  return to_c(as<Runner>(runner).set_input_floats(index, {values, count}));
+}
+
+INGOT_SYMBOL ingot_status ingot_runner_get_output_floats(const ingot_runner* runner, size_t index,
+                                                         float* values, size_t count) {
+  return to_c(as<Runner>(runner).get_output_floats(index, {values, count}));
+}
+
 INGOT_SYMBOL ingot_status ingot_runner_bind_input(ingot_runner* runner, size_t index, uint32_t type,
                                                   void* data, size_t size) {
   return to_c(as<Runner>(runner).bind_input(index, from_c<Type>(type), bytes(data, size)));

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from models import DIGITS, HOSTILE, ROOT, WINE, build
+from snippets import blocks
 from user import UserTest
 
 M4 = ["-mthumb", "-mcpu=cortex-m4", "-Wl,--gc-sections"]
@@ -60,6 +61,10 @@ def caller(models):
           if (ingot_runner_run(&runner).code) return 3;
           if (memcmp(ingot_runner_output(&runner, 0, {name.upper()}_OUTPUT_0_TYPE), y, sizeof y))
             return 4;
+          // The first of these calls begins the model.
+          if ({name}_set_input_raw(0, x, sizeof x).code || {name}_run().code) return 5;
+          if (memcmp({name}_output_raw(0), y, sizeof y) || {name}_output_raw(9)) return 6;
+          if ({name}_set_input_raw(9, x, sizeof x).code != INGOT_NO_SUCH_INPUT) return 7;
         }}"""
     Path("caller.c").write_text(text + "return 0;\n}\n")
     return "caller.c"
@@ -84,6 +89,10 @@ class Export(UserTest):
             run("cc", "-std=c99", *STRICT, "-c", f"{folder}/main.c", "-o", objects[-1])
         run("c++", "caller.o", "digits.o", "wine.o", *objects, "-o", "both")
         run("./both")
+        Path("one/sketch.c").write_text(blocks("docs/c-api.md")[1][1])
+        run("cc", "-std=c99", *STRICT, "-c", "one/sketch.c")
+        run("c++", "sketch.o", "digits.o", "wine.o", *objects, "-o", "sketch")
+        run("./sketch")
 
     def test_the_printed_command_builds_simd_variants(self):
         self.ingot("compile", "m.onnx", "-o", "m.plan", "--external-io")
@@ -137,6 +146,8 @@ class Export(UserTest):
             {path.name for path in Path("lib").iterdir()},
             {"libdigits.a", "digits.h", "ingot.h", "main.c", "README.md"},
         )
+        sections = run("arm-none-eabi-objdump", "-h", "lib/libdigits.a").split()
+        self.assertLessEqual({".bss.digits_arena", ".rodata.digits_plan_data"}, set(sections))
         Path("vectors.c").write_text(VECTORS)
         layout = "-Wl,-Ttext-segment=0x10000,--section-start=.vectors=0,--undefined=vectors"
         sources = [caller({"lib/digits.h": DIGITS}), "vectors.c", "lib/libdigits.a", "-lm"]
@@ -153,6 +164,17 @@ class Export(UserTest):
         )
         console = ["-display", "none", "-monitor", "none", "-serial", "null", "-semihosting"]
         run("qemu-system-arm", "-M", "mps2-an386", *console, "-kernel", "firmware")
+
+    def test_macros_choose_the_sections(self):
+        model = ROOT / "examples/knock/knock.onnx"
+        self.ingot("compile", model, "-o", "m.plan", "--state", "next_memory=memory")
+        self.ingot("export", "m.plan", "-o", "out")
+        parts = {"PLAN": "m_plan_data", "ARENA": "m_arena", "STATE": "m_state"}
+        macros = [f'-DM_{part}_SECTION=".my_{part}"' for part in parts]
+        run("arm-none-eabi-gcc", "-std=c99", *STRICT, *macros, "-c", "out/m.c")
+        symbols = run("arm-none-eabi-objdump", "-t", "m.o")
+        for part, symbol in parts.items():
+            self.assertRegex(symbols, rf"\.my_{part}\s+\w+ {symbol}\n")
 
     def test_names_stay_text(self):
         Path("m.onnx").write_bytes(

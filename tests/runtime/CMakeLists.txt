@@ -2,8 +2,8 @@
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm")
   set(isa_test isa_test.cpp)
 endif()
-ingot_add_test(runtime_tests frozen_test.cpp ${isa_test} plan_test.cpp runner_test.cpp sample.cpp store_test.cpp
-               ../frozen/v1/interface.cpp)
+ingot_add_test(runtime_tests frozen_test.cpp ${isa_test} plan_test.cpp real_values_test.cpp runner_test.cpp sample.cpp
+               store_test.cpp ../frozen/v1/interface.cpp)
 target_link_libraries(runtime_tests PRIVATE ingot_platform ingot_writer)
 
 if(INGOT_HOST_TOOLS)

@@ -59,6 +59,7 @@ enum class Code : std::uint8_t {
   kLengthOutOfRange,  // The length times 2^32, plus the bound that it breaks.
   kNoSuchLength,      // The number of lengths.
   kNoSuchEntryPoint,  // The number of entry points.
+  kInputIsNan,
 };
 
 // Returns a message that explains `code`. `ingot::describe` also adds a status's step and value.

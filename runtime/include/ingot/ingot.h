@@ -80,6 +80,7 @@ enum {
   INGOT_LENGTH_OUT_OF_RANGE, /* The length times 2^32, plus the bound that it breaks. */
   INGOT_NO_SUCH_LENGTH,      /* The number of lengths. */
   INGOT_NO_SUCH_ENTRY_POINT, /* The number of entry points. */
+  INGOT_INPUT_IS_NAN,
 };
 #define INGOT_NO_STEP UINT32_MAX
 
@@ -295,6 +296,10 @@ void* ingot_runner_input(ingot_runner* runner, size_t index, uint32_t type);
 const void* ingot_runner_output(const ingot_runner* runner, size_t index, uint32_t type);
 ingot_status ingot_runner_set_input(ingot_runner* runner, size_t index, uint32_t type,
                                     const void* data, size_t size);
+ingot_status ingot_runner_set_input_floats(ingot_runner* runner, size_t index, const float* values,
+                                           size_t count);
+ingot_status ingot_runner_get_output_floats(const ingot_runner* runner, size_t index, float* values,
+                                            size_t count);
 ingot_status ingot_runner_bind_input(ingot_runner* runner, size_t index, uint32_t type, void* data,
                                      size_t size);
 ingot_status ingot_runner_bind_constant_input(ingot_runner* runner, size_t index, uint32_t type,

@@ -156,6 +156,13 @@ class Runner {
   }
   Status set_input(std::size_t index, Type type, std::span<const std::byte> bytes);
 
+  // These two functions take and give real numbers, for a float or a quantised tensor. Quantising
+  // rounds ties to even and saturates, and refuses NaN. Plain integers, such as indices and PCM,
+  // have no scale and are refused. An output's `values` may be longer than it is. A failure writes
+  // nothing.
+  Status set_input_floats(std::size_t index, std::span<const float> values);
+  Status get_output_floats(std::size_t index, std::span<float> values) const;
+
   // The `bind_` functions make an external input or output use the caller's array or span, which
   // must have the tensor's element type and size. A binding lasts until the tensor is bound again.
   // A run never writes to a bound input. Inputs may overlap each other, but no buffer may overlap
