@@ -34,6 +34,9 @@ class Evaluate(UserTest):
             for i, ((a, b, c), y) in enumerate(zip(ROWS, LABELS, strict=True))
         )
         Path("t.csv").write_text(",u,kind,v,w\n" + "".join(lines))
+        Path("indexed.csv").write_text(
+            "Unnamed: 0" + Path("t.csv").read_text().replace("kind", "Kind")
+        )
         for arguments in [
             "x.npy --labels y.npy",
             "x.npy --labels y.npy --board mps2-an386",
@@ -41,6 +44,7 @@ class Evaluate(UserTest):
             "x.npy --labels y.txt",
             "set.npz --label-column truth",
             "t.csv --label-column kind",
+            "indexed.csv --label-column kind",
         ]:
             found = self.report("evaluate", "-i", *arguments.split())
             self.assertEqual((found["examples"], found["accuracy"]), (5, 0.6), arguments)

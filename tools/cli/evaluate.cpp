@@ -149,7 +149,7 @@ Evaluation evaluate_plan(const Plan& plan, const DeviceOptions& where, const Exa
   if (labels.size() == collection.items + 1 && std::ranges::count(labels, labels[0]) == 1 &&
       std::isalpha(static_cast<unsigned char>(labels[0][0])) != 0)
     labels.erase(labels.begin());
-  require(labels.empty() || labels.size() == collection.items, "there are {} for {}",
+  require(labels.empty() || labels.size() == collection.items, "it has {} for {}",
           count_of(labels.size(), "label"), count_of(collection.items, "example"));
 
   Evaluation found{.classes = classes_of(plan)};

@@ -12,6 +12,7 @@
 #include "host/os/file.h"
 #include "host/print.h"
 #include "tools/cli/run_rows.h"
+#include "tools/files/csv_numbers.h"
 #include "tools/files/csv_sheet.h"
 #include "tools/files/npz.h"
 #include "tools/files/tensor_file.h"
@@ -34,15 +35,14 @@ Labels labels_in_column(const fs::path& file, const std::string& name, CsvOption
   Notes notes;
   const Sheet sheet = find_sheet(text, 2, with_header, notes);
   const std::vector<std::string_view> names = sheet.header.value_or(Record()).cells;
-  const auto column = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, in_lower_case(name), in_lower_case);
+  const auto column = static_cast<std::size_t>(found - names.begin());
   require(column < std::min(names.size(), sheet.width),
           "{} has no column '{}'; its header has '{}'", file.string(), name,
           shown(fmt::to_string(fmt::join(names, "', '"))));
   options.has_header = true;
-  for (std::size_t i = 0, end = options.columns.empty() ? sheet.width : 0; i < end; ++i) {
-    // A first column with no name is the index that pandas writes.
-    if (i != column && !names[i].empty()) options.columns.push_back(std::to_string(i + 1));
-  }
+  options.label_column = column;
   Labels labels;
   for (const Record& row : sheet.rows) labels.emplace_back(row.cells[column]);
   return labels;

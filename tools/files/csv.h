@@ -17,6 +17,8 @@ struct CsvOptions {
   // The feature columns (--columns): header names, numbers counted from one, or ranges such as
   // 2-14.
   std::vector<std::string> columns;
+  // The column, counted from zero, that holds the rows' classes and so is no feature.
+  std::optional<std::size_t> label_column;
 };
 
 // Describes one input of the plan, which takes `columns` columns of the table. The table's header

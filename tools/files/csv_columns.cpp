@@ -178,13 +178,14 @@ void check_is_no_index(const Sheet& sheet, const Columns& columns) {
           columns.size() - 1, count_of(columns.size(), "column"), first + 1, columns.back() + 1);
 }
 
-// Takes the columns from left to right, skipping index columns and empty columns at the left edge.
+// Takes `candidates` from left to right, skipping index columns and empty columns at the left edge.
 // Throws unless exactly as many columns remain as the fields need.
-Columns take_by_position(const Sheet& sheet, std::span<const CsvField> fields, Notes& notes) {
+Columns take_by_position(const Sheet& sheet, const Columns& candidates,
+                         std::span<const CsvField> fields, Notes& notes) {
   const std::size_t needed = count_columns(fields);
   Columns columns;
   std::vector<std::string> skipped;
-  for (std::size_t column = 0; column < sheet.width; ++column) {
+  for (const std::size_t column : candidates) {
     const std::string_view name = sheet.header ? sheet.header->cells[column] : "";
     const auto is_empty = [&](const Record& row) { return row.cells[column].empty(); };
     const auto is_its_name = [&](const CsvField& field) {
@@ -204,12 +205,13 @@ Columns take_by_position(const Sheet& sheet, std::span<const CsvField> fields, N
           "line {} has {} besides {}, which is taken for an index, and the plan needs {}; add what "
           "is missing, or if that is a feature, list the features with --columns",
           line, count_of(columns.size(), "column"), fmt::join(skipped, " and "), needed);
-  require(columns.size() >= needed, "line {} has {}, and the plan needs {}", line,
-          count_of(sheet.width, "column"), needed);
+  const std::string width = count_of(candidates.size(), "column") +
+                            (candidates.size() < sheet.width ? " besides the labels" : "");
+  require(columns.size() >= needed, "line {} has {}, and the plan needs {}", line, width, needed);
   if (sheet.header && fields.size() > 1) check_all_are_named(*sheet.header, columns, fields);
   require(columns.size() == needed,
           "line {} has {}, and the plan needs {}; choose them with --columns, such as {}-{}{}",
-          line, count_of(sheet.width, "column"), needed, columns[0] + 1, columns[0] + needed,
+          line, width, needed, columns[0] + 1, columns[0] + needed,
           needed == 1 ? ", or give --decimal , if that is what the comma is" : "");
   if (!sheet.header || fields.size() == 1 || fields[0].columns != 1)
     check_is_no_index(sheet, columns);
@@ -251,8 +253,9 @@ Columns choose_columns(const Sheet& sheet, std::span<const CsvField> fields,
   if (!options.columns.empty()) return take_listed(sheet, fields, options);
   Columns all(sheet.width);
   std::iota(all.begin(), all.end(), 0);
+  std::erase(all, options.label_column);
   const std::optional<Columns> named = match_names(sheet, all, fields);
-  Columns columns = named ? *named : take_by_position(sheet, fields, notes);
+  Columns columns = named ? *named : take_by_position(sheet, all, fields, notes);
   // skl2onnx names a model's only input X, and R gives the same name to a column of row numbers.
   require(!named || columns.size() > 1 || sheet.width == 1 || !numbers_the_rows(sheet, columns[0]),
           "column {} has the input's name but counts the rows, so it may be an index; choose the "
