@@ -26,11 +26,13 @@ multiply_fraction(std::int32_t x, std::int32_t m) {
 #endif
 }
 
-// Returns x / 2^bits, with halves rounded away from zero. `bits` must be from 0 to 31.
+// Returns x / 2^bits, with halves rounded away from zero. `bits` must be from 0 to 31. It has no
+// branch, so its time does not depend on the sign.
 constexpr std::int32_t shift_right_rounded(std::int32_t x, std::int32_t bits) {
-  const auto magnitude = x < 0 ? -static_cast<std::uint32_t>(x) : static_cast<std::uint32_t>(x);
+  const auto sign = static_cast<std::uint32_t>(x >> 31);
+  const std::uint32_t magnitude = (static_cast<std::uint32_t>(x) ^ sign) - sign;
   const std::uint32_t rounded = (magnitude + ((1U << bits) >> 1)) >> bits;
-  return static_cast<std::int32_t>(x < 0 ? -rounded : rounded);
+  return static_cast<std::int32_t>((rounded ^ sign) - sign);
 }
 
 // Returns x * multiplier * 2^(shift - 31), rounded as `fb::Rounding::Twice` specifies.
