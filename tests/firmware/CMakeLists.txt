@@ -11,7 +11,7 @@ endforeach()
 
 add_test(NAME stack_is_bounded
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/stack_bound.py ${CMAKE_OBJDUMP} $<TARGET_FILE:ingot-monitor>
-          ${PROJECT_SOURCE_DIR}/docs/boards.md)
+          $<TARGET_FILE:ingot_runtime> ${PROJECT_SOURCE_DIR}/docs/boards.md)
 
 # For tests/cli/start_up_test.py. Their own port and memory.ld are found before the board's.
 if(INGOT_BOARD STREQUAL "mps2-an386")

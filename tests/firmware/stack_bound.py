@@ -1,22 +1,21 @@
 """Checks that running any plan stays within the stack bound that the manual states.
 
-Usage: stack_bound.py OBJDUMP FIRMWARE MANUAL
+Usage: stack_bound.py OBJDUMP FIRMWARE LIBRARY MANUAL
 
 It reads each function's frame size and callees from the firmware's disassembly. An indirect call is
 assumed to reach its deepest possible target. From the runner, that is any kernel function. From a
-kernel, it is any function of the same family, or of kernels/mcu/, whose address the firmware holds
+kernel, it is any function of the same family, or of kernels/mcu/, whose address the library takes
 and which is not itself called by the runner.
 """
 
 import re
 import subprocess
 import sys
-import tempfile
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-objdump, firmware, manual = sys.argv[1:]
+objdump, firmware, library, manual = sys.argv[1:]
 POINTER = "a pointer"
 frames, calls, families = defaultdict(int), defaultdict(set), defaultdict(set)
 returns, pointed_at, name = defaultdict(set), set(), ""
@@ -29,31 +28,14 @@ def pushed_bytes(registers):
     return total
 
 
-# The symbol table has every function's address, so this takes only the words of the code and data.
-with tempfile.NamedTemporaryFile() as image:
-    subprocess.check_call(
-        [
-            objdump.replace("objdump", "objcopy"),
-            "-Obinary",
-            "-j.text",
-            "-j.rodata",
-            firmware,
-            image.name,
-        ]
-    )
-    words = image.read()
 code = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", firmware], text=True)
-# A pair of instructions can equal a function's address by chance, so they are left out.
-origin = int(re.search(r"(?m)^([0-9a-f]+) <", code)[1], 16)
-instructions = {
-    int(at, 16) - origin for at in re.findall(r"(?m)^ *([0-9a-f]+):\t[a-z.]+(?<!\.word)\t", code)
-}
-held_words = {words[i : i + 4] for i in range(0, len(words), 4) if i not in instructions}
+# Only relocations tell an address from a number that happens to equal it, and linking drops them.
+relocations = subprocess.check_output([objdump, "-r", library], text=True)
+held = set(re.findall(r"R_ARM_(?:ABS32|THM_MOVW_ABS_NC) +(\S+)", relocations))
 for line in code.splitlines():
-    if start := re.match(r"([0-9a-f]+) <(.+)>:", line):
-        name = start[2]
-        is_held = (int(start[1], 16) | 1).to_bytes(4, "little") in held_words
-        if is_held and not re.search(r"3runE|count_\w*tiles|measure", name):
+    if start := re.match(r"[0-9a-f]+ <(.+)>:", line):
+        name = start[1]
+        if name in held and not re.search(r"3runE|count_\w*tiles|measure", name):
             pointed_at.add(name)
         family = re.match(r"_ZZ?NK?5ingot7kernels(\d+)", name)
         if family and "measure" not in name:
