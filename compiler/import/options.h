@@ -2,12 +2,13 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include <functional>
 #include "compiler/ir/tensor_type.h"
 
 namespace ingot {
@@ -73,6 +74,8 @@ struct ImportOptions {
   std::map<std::string, std::string> microphones;
   // Whether the float inputs and outputs of a quantised model become its integers.
   bool has_integer_ends = false;
+  // The JSON files that describe custom operators.
+  std::vector<std::filesystem::path> operator_files;
   // If set, this is called with the name and type of each tensor that the main graph computes.
   std::function<void(const std::string&, const TensorType&)> on_tensor;
 };

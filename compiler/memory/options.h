@@ -5,8 +5,15 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace ingot {
+
+// A bank of RAM that the plan may use for its working memory.
+struct RamPool {
+  std::string name;
+  std::size_t bytes = 0;
+};
 
 struct MemoryOptions {
   // As the value of `ram_bytes`, asks for the schedule that needs the least RAM.
@@ -20,6 +27,11 @@ struct MemoryOptions {
   // `are_all_external` selects all inputs and outputs.
   std::set<std::string> external;
   bool are_all_external = false;
+
+  // The banks of RAM, the fastest first.
+  std::vector<RamPool> pools;
+  // Whether steps copy weights from flash into a pool before the steps that read them.
+  bool prefetches = false;
 };
 
 }  // namespace ingot

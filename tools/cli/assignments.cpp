@@ -110,6 +110,13 @@ void set_flash(CompileOptions& options, std::string_view argument) {
   options.flash_bytes = parse_size(argument);
 }
 
+void add_pool(CompileOptions& options, std::string_view argument) {
+  const std::size_t split = argument.rfind('=');
+  require(split != kNone && split != 0, "'{}' is not of the form NAME=SIZE", argument);
+  options.memory.pools.push_back(
+      {std::string(argument.substr(0, split)), parse_size(argument.substr(split + 1))});
+}
+
 void add_state(CompileOptions& options, std::string_view argument) {
   const std::size_t split = argument.rfind('=');
   require(split != kNone && split != 0 && split + 1 != argument.size(),

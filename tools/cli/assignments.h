@@ -18,6 +18,8 @@ void add_constant(CompileOptions& options, std::string_view argument);
 std::size_t parse_size(std::string_view argument);
 void set_flash(CompileOptions& options, std::string_view argument);
 void set_ram(CompileOptions& options, std::string_view argument);
+// Parses --pool NAME=SIZE.
+void add_pool(CompileOptions& options, std::string_view argument);
 // Parses --state OUTPUT=INPUT. The output's name may contain '='.
 void add_state(CompileOptions& options, std::string_view argument);
 // Parses --meta KEY=VALUE. The value may contain '='.

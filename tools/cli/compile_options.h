@@ -33,6 +33,10 @@ inline void add_model_options(CLI::App& app, CompileOptions& options) {
       app, "--output", "TENSOR", options,
       [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
       "Make these tensors the outputs and drop what follows");
+  add_repeated(
+      app, "--operators", "FILE.json", options,
+      [](CompileOptions& to, std::string_view path) { to.import.operator_files.emplace_back(path); },
+      "Describe custom operators, which you write in C");
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
 }
@@ -187,6 +191,10 @@ inline void add_compile(CLI::App& parent) {
   add_repeated(
       app, "--flash", "SIZE", options, set_flash,
       "Fit the plan in SIZE. With --quantize, the layers that suffer least get int4 weights");
+  add_repeated(app, "--pool", "NAME=SIZE", options, add_pool,
+               "Name a bank of RAM and its size. Give the fastest first");
+  app.add_flag("--prefetch", options.memory.prefetches,
+               "Copy weights from slow flash into a pool ahead of their use");
   add_repeated(
       app, "--external", "NAME", options,
       [](CompileOptions& to, std::string_view name) { to.memory.external.emplace(name); },

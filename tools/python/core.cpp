@@ -155,6 +155,7 @@ void bind_compiler(nb::module_& module) {
       .def_rw("shapes", &ImportOptions::shapes)
       .def_rw("least_shapes", &ImportOptions::least_shapes)
       .def_rw("dimensions", &ImportOptions::dimensions)
+      .def_rw("operator_files", &ImportOptions::operator_files)
       .def_rw("max_turns", &ImportOptions::max_turns)
       .def_rw("constants", &ImportOptions::constants)
       .def_rw("inputs", &ImportOptions::inputs)
@@ -177,6 +178,7 @@ void bind_compiler(nb::module_& module) {
              camera.scaling = {std::move(mean), std::move(scale)};
            });
   nb::class_<MemoryOptions>(module, "MemoryOptions")
+      .def_rw("prefetches", &MemoryOptions::prefetches)
       .def_rw("external", &MemoryOptions::external)
       .def_rw("are_all_external", &MemoryOptions::are_all_external);
   nb::class_<CompileOptions>(module, "CompileOptions")
@@ -197,6 +199,8 @@ void bind_compiler(nb::module_& module) {
       .def_rw("print_after", &CompileOptions::print_after)
       .def("set_ram",
            [](CompileOptions& options, const std::string& size) { set_ram(options, size); })
+      .def("add_pool",
+           [](CompileOptions& options, const std::string& pool) { add_pool(options, pool); })
       .def("set_flash",
            [](CompileOptions& options, const std::string& size) { set_flash(options, size); })
       .def("set_quantize",

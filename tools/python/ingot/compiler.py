@@ -79,6 +79,9 @@ def compile(
     max_error: float = 30,
     ram: int | str | None = None,
     flash: int | str | None = None,
+    pools: Mapping[str, int | str] | None = None,
+    prefetch: bool = False,
+    operators: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
     external: bool | Collection[str] = False,
     threads: int = 1,
     metadata: Mapping[str, str] | None = None,
@@ -127,6 +130,9 @@ def compile(
     options.model.outputs = [outputs] if isinstance(outputs, str) else list(outputs)
     options.model.states = {fed: output for output, fed in (states or {}).items()}
     options.model.float32 = float32
+    options.model.operator_files = (
+        [operators] if isinstance(operators, str | PathLike) else list(operators)
+    )
     for name, camera in (cameras or {}).items():
         options.model.add_camera(name, to_options(camera))
     options.model.microphones, options.model.integer_io = dict(audio or {}), integer_io
@@ -136,6 +142,9 @@ def compile(
         options.memory.external = {external} if isinstance(external, str) else set(external)
     if ram is not None:
         options.set_ram(str(ram))
+    for name, size in (pools or {}).items():
+        options.add_pool(f"{name}={size}")
+    options.memory.prefetches = prefetch
     if flash is not None:
         options.set_flash(str(flash))
     if quantize not in (None, "int8", "int16") or (quantize is None) != (calibrate is None):

@@ -18,6 +18,7 @@ class ImportOptions:
     shapes: dict[str, list[int]]
     least_shapes: dict[str, list[int]]
     dimensions: dict[str, tuple[int, int]]
+    operator_files: list[str | PathLike[str]]
     max_turns: int | None
     constants: dict[str, str | Tensor]
     inputs: list[str]
@@ -37,6 +38,7 @@ class CameraOptions:
     def set_scaling(self, mean: list[float], scale: list[float], /) -> None: ...
 
 class MemoryOptions:
+    prefetches: bool
     external: set[str]
     are_all_external: bool
 
@@ -55,6 +57,7 @@ class CompileOptions:
     print_after: list[str]
     def set_weights(self, type: int, /) -> None: ...
     def set_ram(self, size: str, /) -> None: ...
+    def add_pool(self, pool: str, /) -> None: ...
     def set_flash(self, size: str, /) -> None: ...
     def set_quantize(self, type: str, float_io: bool, max_error: float, /) -> None: ...
     def add_shaders(self) -> None: ...
