@@ -4,6 +4,7 @@ ingot_add_to_unit(fast arena.cpp plan_store.cpp slot_store.cpp threads.cpp
 ingot_add_to_unit(small bindings.cpp entry_points.cpp fingerprint.cpp lengths.cpp memory_type.cpp plan.cpp probe.cpp
                   real_values.cpp repeats.cpp runner.cpp self_test.cpp test_input.cpp text.cpp verify.cpp
                   c/plan.cpp c/runner.cpp)
+ingot_add_to_unit(small checks.cpp c/status.cpp direct/self_test.cpp)
 
 add_library(ingot_runtime STATIC)
 ingot_compile_units(ingot_runtime)

@@ -2,7 +2,6 @@
 #include "runtime/fingerprint.h"
 
 #include <ingot/crc32.h>
-#include <ingot/runner.h>
 
 #include <algorithm>
 #include <array>
@@ -34,18 +33,6 @@ std::uint32_t digest_bytes(std::span<const std::byte> bytes, StridedBytes runs) 
   std::uint32_t hash = 0;
   runs.for_each(bytes, [&](std::span<const std::byte> run) { hash = crc32(run, hash); });
   return hash;
-}
-
-std::uint32_t digest_outputs(const Runner& runner) {
-  std::uint32_t hash = 0;
-  for (std::size_t i = 0; i < runner.plan().root().outputs()->size(); ++i)
-    hash = crc32(runner.output_bytes(i), hash);
-  return hash;
-}
-
-std::uint32_t digest_outputs_and_state(const Runner& runner) {
-  const fb::Operand state(0, runner.plan().root().state_bytes(), fb::Region::State);
-  return crc32(runner.read(state), digest_outputs(runner));
 }
 
 FloatDigest digest_floats(std::span<const std::byte> bytes, StridedBytes runs, int exponent) {

@@ -11,8 +11,6 @@
 
 namespace ingot {
 
-class Runner;
-
 // Selects the bytes of a tensor that a digest covers: the first `run_bytes` of every
 // `stride_bytes`. If `stride_bytes` is zero, the digest covers all the bytes.
 struct StridedBytes {
@@ -30,11 +28,6 @@ struct StridedBytes {
 
 // Returns the CRC-32 of the parts of `bytes` that `runs` selects.
 std::uint32_t digest_bytes(std::span<const std::byte> bytes, StridedBytes runs);
-
-// `digest_outputs` returns the CRC-32 of all the runner's outputs. `digest_outputs_and_state`
-// returns the CRC-32 of the outputs followed by the model's state.
-std::uint32_t digest_outputs(const Runner& runner);
-std::uint32_t digest_outputs_and_state(const Runner& runner);
 
 // A digest of float32 values that can be compared within a tolerance. Each finite value is
 // truncated to a multiple of 2^(exponent - kFractionBits), multiplied by a pseudo-random weight,

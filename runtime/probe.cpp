@@ -1,9 +1,9 @@
 // Runs the self-test's probes on the device.
 #include "runtime/probe.h"
 
-#include "base/copy_bytes.h"
+#include <ingot/crc32.h>
+
 #include "kernels/control/cursor.h"
-#include "runtime/test_input.h"
 
 namespace ingot {
 namespace {
@@ -21,11 +21,9 @@ Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& prob
       probe.first_fill() > fills.size() - probe.fill_count())
     return kMalformedProbe;
   const fb::Step& step = at(steps, probe.step());
-  const fb::Fingerprint& print = at(test.steps(), probe.step());
 
   Random random(probe.seed());
-  std::uint32_t hash = 0;
-  bool are_sums_near = true;
+  ProbeCheck check(probe, at(test.steps(), probe.step()), sums);
   for (std::uint32_t turn = 0; turn < probe.turns(); ++turn) {
     rewind_bands(runner);
     for (const fb::Fill& fill : fills.subspan(probe.first_fill(), probe.fill_count())) {
@@ -34,19 +32,9 @@ Status run_probe(Runner& runner, const fb::SelfTest& test, const fb::Probe& prob
     }
     std::uint32_t next = probe.step();
     if (const Status status = run_step(runner, next); !status) return status;
-    const std::span<const std::byte> result = runner.step_bytes(probe.step());
-    if (probe.tolerance() == 0) {
-      hash = chain_hash(hash, digest_bytes(result, {print.run_bytes(), print.stride_bytes()}));
-      continue;
-    }
-    digest_blocks(result, probe.exponent(), hash, [&](std::uint32_t sum) {
-      are_sums_near = are_sums_near && !sums.empty() &&
-                      std::min(sum - sums[0], sums[0] - sum) <= probe.tolerance();
-      if (are_sums_near) sums = sums.subspan(1);
-    });
+    check.add_turn(runner.step_bytes(probe.step()));
   }
-  if (are_sums_near && hash == probe.hash()) return {};
-  return {.code = Code::kStepDiverged, .step = probe.step()};
+  return check.verdict();
 }
 
 }  // namespace
@@ -55,26 +43,20 @@ bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
                std::span<const std::byte> values, Random& random) {
   const fb::Operand& operand =
       fill.operand() < step.inputs()->size() ? at(step.inputs(), fill.operand()) : *step.output();
-  if (operand.region() <= fb::Region::Constants || fill.type() >= kTypeCount) return false;
-  const std::span<std::byte> tensor = runner.write(operand);
-  const auto type = static_cast<Type>(fill.type());
-  const std::size_t element = element_bytes(type);
-  if (fill.pattern() == fb::Pattern::Range || fill.pattern() == fb::Pattern::Patches) {
-    fill_random(tensor, type, {fill.low(), fill.spread(), fill.exponent()}, random);
-    if (fill.pattern() == fb::Pattern::Patches) clear_patches(tensor, element, random);
-    return true;
-  }
-  const bool picks = fill.pattern() == fb::Pattern::Picks;
-  const auto start = static_cast<std::uint32_t>(fill.low());
-  const std::uint64_t size = picks ? (std::uint64_t{fill.spread()} + 1) * element : tensor.size();
-  if (start + size > values.size()) return false;
-  values = values.subspan(start, static_cast<std::size_t>(size));
-  if (picks) {
-    fill_with_picks(tensor, element, values, random);
-  } else {
-    copy_bytes(values, tensor.data());
-  }
-  return true;
+  return operand.region() > fb::Region::Constants &&
+         fill_tensor(runner.write(operand), fill, values, random);
+}
+
+std::uint32_t digest_outputs(const Runner& runner) {
+  std::uint32_t hash = 0;
+  for (std::size_t i = 0; i < runner.plan().root().outputs()->size(); ++i)
+    hash = crc32(runner.output_bytes(i), hash);
+  return hash;
+}
+
+std::uint32_t digest_outputs_and_state(const Runner& runner) {
+  const fb::Operand state(0, runner.plan().root().state_bytes(), fb::Region::State);
+  return crc32(runner.read(state), digest_outputs(runner));
 }
 
 void rewind_bands(Runner& runner) {

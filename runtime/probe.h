@@ -10,11 +10,9 @@
 
 #include <ingot/runner.h>
 
-#include <algorithm>
-
 #include "format/schema.h"
 #include "kernels/entry/entry.h"
-#include "runtime/fingerprint.h"
+#include "runtime/checks.h"
 
 namespace ingot {
 
@@ -23,35 +21,15 @@ namespace ingot {
 inline constexpr std::uint32_t kMostProbeTurns = 64;
 inline constexpr std::uint32_t kMostProbePasses = 4;
 
-// A probe sums its float results in blocks of this size, because the rounding error of a sum grows
-// with the square root of the number of terms. With fixed blocks, one wrong element is as easy to
-// detect in a large tensor as in a small one.
-inline constexpr std::size_t kProbeBlockBytes = 4096 * sizeof(float);
-
-// Writes the test data that `fill` describes to one operand of `step`. `values` is the self-test's
-// table of literal data. Returns false if `fill` is malformed.
+// Calls `fill_tensor` on the operand of `step` that `fill` names. Returns false if `fill` is
+// malformed.
 bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
                std::span<const std::byte> values, Random& random);
 
-// Combines a probe's running hash, `before`, with `next`, the hash of its next turn or block.
-constexpr std::uint32_t chain_hash(std::uint32_t before, std::uint32_t next) {
-  return 3 * before + next;
-}
-
-// Splits `floats`, the output of one turn of a probe, into blocks. For each block, folds the hash
-// of its non-finite values into `hash`, and passes the weighted sum of its finite values to
-// `visit`.
-template <typename Visit>
-void digest_blocks(std::span<const std::byte> floats, int exponent, std::uint32_t& hash,
-                   Visit visit) {
-  while (!floats.empty()) {
-    const std::size_t size = std::min(floats.size(), kProbeBlockBytes);
-    const FloatDigest digest = digest_floats(floats.first(size), {}, exponent);
-    hash = chain_hash(hash, digest.hash);
-    visit(static_cast<std::uint32_t>(digest.sum / FloatDigest::kMaxWeight));
-    floats = floats.subspan(size);
-  }
-}
+// `digest_outputs` returns the CRC-32 of all the runner's outputs. `digest_outputs_and_state`
+// returns the CRC-32 of the outputs followed by the model's state.
+std::uint32_t digest_outputs(const Runner& runner);
+std::uint32_t digest_outputs_and_state(const Runner& runner);
 
 // Determines which steps a self-test checks, whether by a fingerprint or by a probe.
 class Coverage {

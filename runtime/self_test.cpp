@@ -30,15 +30,6 @@ bool has_sound_fingerprints(const fb::SelfTest& test) {
   return true;
 }
 
-bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes) {
-  const StridedBytes runs{expected.run_bytes(), expected.stride_bytes()};
-  if (expected.check() == fb::Check::Unchecked) return true;
-  if (expected.check() == fb::Check::Bytes) return digest_bytes(bytes, runs) == expected.hash();
-  const FloatDigest digest = digest_floats(bytes, runs, expected.exponent());
-  const std::uint64_t distance = std::min(digest.sum - expected.sum(), expected.sum() - digest.sum);
-  return digest.hash == expected.hash() && distance <= expected.tolerance();
-}
-
 // Writes the self-test's input data for run number `run`, where the first run is number 0.
 Status write_inputs(Runner& runner, const fb::SelfTest& test, std::uint32_t run) {
   Random random(test.seed() + run);
@@ -47,7 +38,7 @@ Status write_inputs(Runner& runner, const fb::SelfTest& test, std::uint32_t run)
     const fb::TestInput& input = at(test.inputs(), i);
     const fb::Port& port = at(runner.plan().root().inputs(), i);
     const std::span<std::byte> bytes = runner.write(*port.data());
-    if (input.data() != nullptr && (run == 0 || (input.low() == 0 && input.spread() == 0))) {
+    if (takes_literal(input, run)) {
       if (!Bounds(runner.plan().root()).constant(*input.data(), 1) ||
           input.data()->bytes() != bytes.size())
         return {.code = Code::kPlanMalformed};
@@ -162,12 +153,12 @@ class Tests {
 
  private:
   // Prepares a fresh run: fills the arena and the outputs with junk, resets the state, and writes
-  // the test inputs. The junk stops a stale result from hiding a step that failed to run.
+  // the test inputs.
   Status restart() {
     const auto spoil = [&](const fb::Operand& operand) {
       if (operand.region() == fb::Region::Constants) return;
       const std::span<std::byte> bytes = runner_.write(operand);
-      std::fill_n(bytes.data(), bytes.size(), std::byte{0x5A});
+      std::fill_n(bytes.data(), bytes.size(), kJunk);
     };
     spoil({0, root_.arena_bytes(), fb::Region::Arena});
     for (const fb::Port* port : *root_.outputs()) spoil(*port->data());

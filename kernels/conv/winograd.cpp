@@ -7,6 +7,8 @@
 namespace ingot::kernels::conv {
 namespace {
 
+using namespace portable;
+
 Count tiles_in(const fb::Window& window, std::uint32_t side) {
   return Count(window.batch()) * divide_up(window.rows().output(), side) *
          divide_up(window.columns().output(), side);

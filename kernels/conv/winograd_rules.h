@@ -5,7 +5,7 @@
 #include "kernels/conv/winograd.h"
 #include "kernels/math/float_math.h"
 
-namespace ingot::kernels::conv {
+namespace ingot::kernels::conv::INGOT_ISA {
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define INGOT_EACH(i, count) _Pragma("GCC unroll 6") for (std::uint32_t i = 0; i < (count); ++i)
@@ -78,7 +78,7 @@ void transform_in(const WinogradTile& t, std::size_t c, Read read, Write write) 
 template <std::uint32_t kTile, typename F, typename Read, typename Write>
 void transform_out(const WinogradTile& t, std::size_t c, Read read, Write write) {
   constexpr std::uint32_t kPoints = count_points(kTile);
-  using namespace simd;
+  using namespace simd::INGOT_ISA;
   std::array<std::array<F, kPoints>, kTile> rows;
   for (std::size_t x = 0; x < kPoints; ++x) {
     std::array<F, kPoints> column;
@@ -100,4 +100,4 @@ void transform_out(const WinogradTile& t, std::size_t c, Read read, Write write)
 
 #undef INGOT_EACH
 
-}  // namespace ingot::kernels::conv
+}  // namespace ingot::kernels::conv::INGOT_ISA

@@ -9,6 +9,8 @@
 namespace ingot::kernels::elementwise {
 namespace {
 
+using namespace portable;
+
 static_assert(VectorFunctions::position<Erf>() == static_cast<std::size_t>(fb::Function::Erf),
               "plans number the functions in this order");
 

@@ -11,6 +11,8 @@
 namespace ingot::kernels::elementwise {
 namespace {
 
+using namespace portable;
+
 Axes axes_of(const Call& call) { return span_of(params_of<fb::Elementwise>(call).axes()); }
 
 // There are over a hundred of these kernels, so they share all that they can.

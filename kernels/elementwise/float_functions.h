@@ -7,7 +7,7 @@
 
 #include "kernels/math/float_math.h"
 
-namespace ingot::kernels::elementwise {
+namespace ingot::kernels::elementwise::INGOT_ISA {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define INGOT_FLOAT_FUNCTION(Name, arity, ...)                                      \
@@ -15,7 +15,7 @@ namespace ingot::kernels::elementwise {
     static constexpr std::size_t kArity = arity;                                    \
     template <typename F>                                                           \
     static F apply(F x, [[maybe_unused]] F y = 0.0F, [[maybe_unused]] F z = 0.0F) { \
-      using namespace simd;                                                         \
+      using namespace simd::INGOT_ISA;                                                         \
       return __VA_ARGS__;                                                           \
     }                                                                               \
   }
@@ -55,4 +55,4 @@ using VectorFunctions =
     FunctionList<Sum, Difference, Product, Quotient, Minimum, Maximum, Clamp, Prelu, HardSwish,
                  Magnitude, SquareRoot, Exp, Log, Sigmoid, Tanh, Erf>;
 
-}  // namespace ingot::kernels::elementwise
+}  // namespace ingot::kernels::elementwise::INGOT_ISA

@@ -10,6 +10,8 @@
 namespace ingot::kernels::elementwise {
 namespace {
 
+using namespace portable;
+
 constexpr Widths kWidths{{1, 1, 0}, 1};
 
 // Computes one row by calling `function(q, a, b)` for each pair of inputs. `a` and `b` have had

@@ -5,13 +5,13 @@
 #include "kernels/elementwise/loops.h"
 #include "kernels/math/float_math.h"
 
-namespace ingot::kernels::elementwise {
+namespace ingot::kernels::elementwise::INGOT_ISA {
 
 // Applies `kFunction` to `a` and `b`, whose zero points must already be subtracted, and returns the
 // final int8 value. `Factor` is `Requantizer` or `VectorRequantizer`, with a single scale.
 template <QuantizedFunction kFunction, typename Factor, typename I>
 I apply_quantized(const Quantized& q, const std::array<Factor, 3>& f, I a, I b) {
-  using namespace simd;
+  using namespace simd::INGOT_ISA;
   if constexpr (kFunction == QuantizedFunction::kMul) {
     return f[2].finish(f[2].scale(multiply_short(a, b)));
   } else if constexpr (kFunction == QuantizedFunction::kPrelu) {
@@ -29,4 +29,4 @@ I apply_quantized(const Quantized& q, const std::array<Factor, 3>& f, I a, I b) 
   }
 }
 
-}  // namespace ingot::kernels::elementwise
+}  // namespace ingot::kernels::elementwise::INGOT_ISA

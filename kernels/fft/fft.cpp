@@ -8,6 +8,8 @@
 namespace ingot::kernels::fft {
 namespace {
 
+using namespace portable;
+
 enum class Kind : std::uint8_t { kComplex, kReal, kMerge };
 
 // The sizes that follow from the radices, in points.

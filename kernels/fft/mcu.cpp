@@ -13,6 +13,8 @@
 namespace ingot::kernels::fft {
 namespace {
 
+using namespace portable;
+
 // An int16 complex number in one register.
 struct Halves {
   using Element = std::int16_t;

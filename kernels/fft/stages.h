@@ -9,8 +9,9 @@
 #include <limits>
 
 #include "kernels/fft/loops.h"
+#include "kernels/math/scalar.h"
 
-namespace ingot::kernels::fft {
+namespace ingot::kernels::fft::INGOT_ISA {
 
 // Divides integers by `kRadix`, so that a butterfly's sums cannot overflow.
 template <std::uint32_t kRadix, typename Pack, typename T = typename Pack::Element>
@@ -287,4 +288,4 @@ std::uint32_t merge(const Line<T>& line, const T* twiddles, std::uint32_t first)
   return k;
 }
 
-}  // namespace ingot::kernels::fft
+}  // namespace ingot::kernels::fft::INGOT_ISA

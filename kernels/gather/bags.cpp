@@ -9,6 +9,8 @@
 namespace ingot::kernels::gather {
 namespace {
 
+using namespace portable;
+
 Tiling tiling_of(const fb::Bags& p) {
   return Tiling::by_work(p.bags(), Count(p.count() / p.bags() + 1) * p.width());
 }

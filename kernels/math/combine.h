@@ -8,12 +8,13 @@
 #include "kernels/math/float_math.h"
 #include "kernels/math/operation.h"
 
-namespace ingot::kernels {
+namespace ingot::simd::INGOT_ISA {
 
 // Returns the result of `kOperation` on `a` and `b`. `T` is a float, a vector of floats or an
 // integer, and integers wrap on overflow. kMean only adds, and leaves the division to the caller.
-template <Operation kOperation, typename T>
+template <kernels::Operation kOperation, typename T>
 T combine(T a, T b) {
+  using kernels::Operation;
   if constexpr (std::is_integral_v<T>) {
     if (kOperation == Operation::kMin) return std::min(a, b);
     if (kOperation == Operation::kMax) return std::max(a, b);
@@ -21,10 +22,10 @@ T combine(T a, T b) {
     const auto y = static_cast<std::make_unsigned_t<T>>(b);
     return static_cast<T>(kOperation == Operation::kProduct ? x * y : x + y);
   } else {
-    if constexpr (kOperation == Operation::kMin) return simd::minimum(a, b);
-    if constexpr (kOperation == Operation::kMax) return simd::maximum(a, b);
+    if constexpr (kOperation == Operation::kMin) return minimum(a, b);
+    if constexpr (kOperation == Operation::kMax) return maximum(a, b);
     return kOperation == Operation::kProduct ? a * b : a + b;
   }
 }
 
-}  // namespace ingot::kernels
+}  // namespace ingot::simd::INGOT_ISA

@@ -9,7 +9,12 @@
 
 #include "kernels/math/scalar.h"
 
-namespace ingot::simd {
+namespace ingot::simd::INGOT_ISA {
+
+// NOLINTBEGIN(misc-unused-using-decls)
+using simd::at_least, simd::at_most, simd::bits_of, simd::from_bits, simd::is_less, simd::is_nan,
+    simd::multiply_add, simd::multiply_short, simd::select, simd::square_root, simd::to_float;
+// NOLINTEND(misc-unused-using-decls)
 
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
@@ -135,4 +140,4 @@ F error_function(F x) {
   return with_sign_of(select(F(3.92F) < a, F(1.0F), at_most(a * above / below, F(1.0F))), x);
 }
 
-}  // namespace ingot::simd
+}  // namespace ingot::simd::INGOT_ISA

@@ -5,7 +5,16 @@
 #include <bit>
 #include <cstdint>
 
+// A header of such templates declares them in a namespace called INGOT_ISA. Each instruction set
+// then has a copy of its own, even in an export, where all are in one translation unit.
+#ifndef INGOT_ISA
+#define INGOT_ISA portable
+#endif
+
 namespace ingot::simd {
+
+namespace portable {}
+using namespace portable;
 
 // This is deliberately not fused. It rounds twice, so that the portable kernels give the same bits
 // on every host.

@@ -88,7 +88,7 @@ class Tile {
   void finish() {
     const F32 min = block_.min;
     const F32 max = block_.max;
-    if (block_.min != -simd::kInfinity || block_.max != simd::kInfinity)
+    if (block_.min != -kInfinity || block_.max != kInfinity)
       for_each_sum(block_.c, [&](F32& sum, float* /*p*/, std::uint32_t /*count*/) {
         sum = at_most(at_least(sum, min), max);
       });

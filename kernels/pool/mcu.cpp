@@ -7,6 +7,8 @@
 namespace ingot::kernels::pool {
 namespace {
 
+using namespace portable;
+
 using namespace mcu;
 
 // Turns the sum of a window's inputs, with no zero point subtracted, into its int8 mean.

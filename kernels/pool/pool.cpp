@@ -7,6 +7,8 @@
 namespace ingot::kernels::pool {
 namespace {
 
+using namespace portable;
+
 // The maximum number of taps in a window, which keeps a sum of int8 inputs within an int32.
 constexpr std::uint32_t kMostTaps = 1 << 23;
 

@@ -6,19 +6,19 @@
 #include "kernels/math/float_math.h"
 #include "kernels/pool/loops.h"
 
-namespace ingot::kernels::pool {
+namespace ingot::kernels::pool::INGOT_ISA {
 
 struct FloatMax {
   using Element = float;
-  static constexpr float kStart = -simd::kInfinity;
+  static constexpr float kStart = -simd::INGOT_ISA::kInfinity;
 
   template <typename F>
   static F add(const Pooling& /*p*/, F total, F x) {
-    return simd::maximum(total, x);
+    return simd::INGOT_ISA::maximum(total, x);
   }
   template <typename F>
   static F finish(const Pooling& p, F total) {
-    using namespace simd;
+    using namespace simd::INGOT_ISA;
     return at_most(at_least(total, F(p.min)), F(p.max));
   }
 };
@@ -43,12 +43,12 @@ struct Int8Max {
 
   template <typename I>
   static I add(const Pooling& /*p*/, I total, I x) {
-    using namespace simd;
+    using namespace simd::INGOT_ISA;
     return at_least(total, x);
   }
   template <typename I>
   static I finish(const Pooling& p, I total) {
-    using namespace simd;
+    using namespace simd::INGOT_ISA;
     return at_most(at_least(total, I(p.lowest)), I(p.highest));
   }
 };
@@ -82,10 +82,10 @@ struct Int8Mean : Int8Sum {
 struct Int8ScaledMean : Int8Sum {
   template <typename I>
   static I finish(const Pooling& p, I total) {
-    using namespace simd;
+    using namespace simd::INGOT_ISA;
     const I mean = round_small(to_float(total) * (p.scale / static_cast<float>(p.divisor)));
     return Int8Max::finish(p, mean + p.output_zero_point);
   }
 };
 
-}  // namespace ingot::kernels::pool
+}  // namespace ingot::kernels::pool::INGOT_ISA

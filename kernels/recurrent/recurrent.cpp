@@ -7,6 +7,8 @@
 namespace ingot::kernels::recurrent {
 namespace {
 
+using namespace portable;
+
 template <Cell kCell>
 struct Gates {
   static constexpr std::uint32_t kGates = kCell == Cell::kGru ? 3 : 4;

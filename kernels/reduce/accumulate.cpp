@@ -53,8 +53,8 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines, const fl
     }
     if (is_last(p)) {
       call.out<float>()[line] = p.fold() == fb::Fold::Mean
-                                    ? pool::FloatMean::finish(pooling_of(p), combine(whole, part))
-                                    : pool::FloatMax::finish(pooling_of(p), combine(whole, part));
+                                    ? pool::portable::FloatMean::finish(pooling_of(p), combine(whole, part))
+                                    : pool::portable::FloatMax::finish(pooling_of(p), combine(whole, part));
     } else {
       call.out<float>()[2 * line] = part;
       call.out<float>()[2 * line + 1] = whole;
@@ -67,9 +67,9 @@ std::int32_t finish_pool(fb::Fold fold, const pool::Pooling& pooling, std::int32
   // overflow below. A real sum of the reduction's elements never reaches this limit.
   constexpr std::int32_t kMost = INT32_MAX - 255;
   total = std::clamp(total, -kMost, kMost);
-  if (fold == fb::Fold::Mean) return pool::Int8Mean::finish(pooling, total);
-  if (fold == fb::Fold::Max) return pool::Int8Max::finish(pooling, total);
-  return pool::Int8ScaledMean::finish(pooling, total);
+  if (fold == fb::Fold::Mean) return pool::portable::Int8Mean::finish(pooling, total);
+  if (fold == fb::Fold::Max) return pool::portable::Int8Max::finish(pooling, total);
+  return pool::portable::Int8ScaledMean::finish(pooling, total);
 }
 
 template <typename Combine, typename Store>

@@ -5,7 +5,7 @@
 #include "kernels/math/combine.h"
 #include "kernels/reduce/loops.h"
 
-namespace ingot::kernels::reduce {
+namespace ingot::kernels::reduce::INGOT_ISA {
 
 // Combines `element(0)` to `element(count - 1)`. It reduces each chunk of `kChunk` elements
 // separately, and combines the chunks' results in order. `count` must be at least 1.
@@ -23,4 +23,4 @@ auto fold_in_chunks(std::uint32_t count, Element element, Combine combine) {
   return total;
 }
 
-}  // namespace ingot::kernels::reduce
+}  // namespace ingot::kernels::reduce::INGOT_ISA

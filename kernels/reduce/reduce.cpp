@@ -10,6 +10,8 @@
 namespace ingot::kernels::reduce {
 namespace {
 
+using namespace portable;
+
 // Neighbouring lines, as `Lines::for_each_group` finds them.
 struct Group {
   std::uint32_t line;
@@ -62,7 +64,7 @@ struct Fold : Reduction<T, T> {
     for (std::size_t j = 0; j < width; ++j) {
       const T total = fold_in_chunks(
           shape.count, [&](std::size_t i) { return lines[i * shape.inner + j]; },
-          [](T a, T b) { return combine<kOperation, T>(a, b); });
+          [](T a, T b) { return simd::combine<kOperation, T>(a, b); });
       results[j] = kOperation == Operation::kMean ? total / static_cast<T>(shape.count) : total;
     }
   }

@@ -5,6 +5,8 @@
 namespace ingot::kernels::resize {
 namespace {
 
+using namespace portable;
+
 template <typename Rule>
 void resize_portable(const Row& row) {
   using T = typename Rule::Element;

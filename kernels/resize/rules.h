@@ -6,7 +6,7 @@
 #include "kernels/math/float_math.h"
 #include "kernels/resize/loops.h"
 
-namespace ingot::kernels::resize {
+namespace ingot::kernels::resize::INGOT_ISA {
 
 struct FloatRule {
   using Element = float;
@@ -26,7 +26,7 @@ struct Int8Rule {
 
   template <typename I>
   static I blend(const Row& row, float right, I a, I b, I c, I d) {
-    using namespace simd;
+    using namespace simd::INGOT_ISA;
     const std::int32_t zero = row.input_zero_point;
     const auto real = FloatRule::blend(row, right, to_float(a - zero), to_float(b - zero),
                                        to_float(c - zero), to_float(d - zero)) *
@@ -48,7 +48,7 @@ struct FixedRule {
 
   template <typename I>
   static I blend(const Row& row, float right, I a, I b, I c, I d) {
-    using namespace simd;
+    using namespace simd::INGOT_ISA;
     const auto across = static_cast<std::int32_t>(right * 1024);
     const auto down = static_cast<std::int32_t>(row.down * 1024);
     const I top = (a << 10) + multiply_short(b - a, I(across));
@@ -59,4 +59,4 @@ struct FixedRule {
   }
 };
 
-}  // namespace ingot::kernels::resize
+}  // namespace ingot::kernels::resize::INGOT_ISA

@@ -32,7 +32,7 @@ struct Scan {
         T total = kOperation == Operation::kProduct ? 1 : 0;
         for (std::size_t i = 0; i < shape.count; ++i) {
           const std::size_t at = line + (is_reversed ? shape.count - 1 - i : i) * shape.inner;
-          const T next = combine<kOperation>(total, call.in<T>(0)[at]);
+          const T next = simd::combine<kOperation>(total, call.in<T>(0)[at]);
           call.out<T>()[at] = is_exclusive ? total : next;
           total = next;
         }

@@ -85,7 +85,7 @@ struct Scatter {
     } else {
       auto* to = reinterpret_cast<T*>(elements);
       for (std::size_t i = 0; i < count; ++i)
-        to[i] = combine<kOperation...>(to[i], reinterpret_cast<const T*>(updates)[i]);
+        to[i] = simd::combine<kOperation...>(to[i], reinterpret_cast<const T*>(updates)[i]);
     }
   }
 

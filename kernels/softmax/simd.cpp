@@ -24,7 +24,7 @@ template <bool kOneLine>
   // Unused lanes are filled with minus infinity, which affects neither the maximum nor the sum.
   const auto input = [&](std::uint32_t at) {
     if (lanes(at) >= kLanes) return load(x + at);
-    return select(first_lanes(lanes(at)), load(x + at, lanes(at)), -simd::kInfinity);
+    return select(first_lanes(lanes(at)), load(x + at, lanes(at)), -kInfinity);
   };
 
   // Two vectors at a time keep the processor busy, because each is one long chain of operations.
@@ -36,19 +36,19 @@ template <bool kOneLine>
   if constexpr (kOneLine) largest = largest_lane(largest);
   F32 sum = 0.0F;
   for (std::uint32_t at = 0; at < paired; at += 2 * kLanes) {
-    const F32 first = simd::decaying_exponential(load(x + at) - largest);
-    const F32 second = simd::decaying_exponential(load(x + at + kLanes) - largest);
+    const F32 first = decaying_exponential(load(x + at) - largest);
+    const F32 second = decaying_exponential(load(x + at + kLanes) - largest);
     store(y + at, first);
     store(y + at + kLanes, second);
     sum = sum + (first + second);
   }
   for (std::uint32_t at = paired; at < size; at += step) {
-    const F32 power = simd::decaying_exponential(input(at) - largest);
+    const F32 power = decaying_exponential(input(at) - largest);
     store(y + at, power, lanes(at));
     sum = sum + power;
   }
   if constexpr (kOneLine) sum = sum_of_lanes(sum);
-  const F32 factor = group.log ? simd::logarithm(sum) : F32(1.0F) / sum;
+  const F32 factor = group.log ? logarithm(sum) : F32(1.0F) / sum;
   const std::uint32_t scaled = group.log ? 0 : paired;
   for (std::uint32_t at = 0; at < scaled; at += kLanes) store(y + at, load(y + at) * factor);
   for (std::uint32_t at = scaled; at < size; at += step) {

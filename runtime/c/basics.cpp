@@ -1,4 +1,4 @@
-// The C API for status codes, element types, instruction sets, arenas, threads and CRC-32.
+// The C API for element types, instruction sets, arenas, threads and CRC-32.
 #include <ingot/crc32.h>
 
 #include "runtime/c/bridge.h"
@@ -31,10 +31,6 @@ class OwnThreads final : public Threads {
 
 using namespace ingot;
 using namespace ingot::c;
-
-INGOT_SYMBOL const char* ingot_code_text(uint32_t code) {
-  return to_c(to_string(from_c<Code>(code)));
-}
 
 INGOT_SYMBOL size_t ingot_type_bytes(uint32_t type) {
   return type < kTypeCount ? element_bytes(from_c<Type>(type)) : 0;

@@ -36,15 +36,18 @@ def ingot(*arguments: str | Path) -> str:
 
 
 def link_firmware(source: str, core: str, folder: Path, *options: str) -> Path:
-    """Builds the firmware cortex_m/`source` with the model.h in `folder`, and returns its path."""
+    """Builds the firmware cortex_m/`source` with the model.h in `folder`, and returns its path.
+
+    A memory.ld in `folder` takes the place of the board's.
+    """
     build, firmware = ROOT / "build" / BOARDS[core], folder / "firmware.elf"
     includes = folder, ROOT, *ROOT.glob("*/include")
     flags = f"-std=c++20 -O2 -mthumb -mcpu=cortex-{core.lower()} -mfloat-abi=hard -fno-exceptions"
     flags += " -fno-rtti -nostartfiles --specs=nano.specs -Wl,--gc-sections -Wall -Wextra -Werror"
-    command: list[str | Path] = ["arm-none-eabi-g++", *flags.split(), *options, "-o", firmware]
+    command: list[str | Path] = ["arm-none-eabi-g++", *flags.split(), f"-L{folder}", "-o", firmware]
     command += [f"-I{path}" for path in (*includes, build / "generated/include")]
     command += [f"-L{ROOT}/platform/{BOARDS[core]}", f"-T{ROOT}/platform/cortex_m/sections.ld"]
-    command += [Path(__file__).with_suffix("") / source]
+    command += [Path(__file__).with_suffix("") / source, *options]
     subprocess.check_call([*command, build / "lib/libingot_platform.a", build / "lib/libingot.a"])
     return firmware
 

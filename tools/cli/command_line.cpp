@@ -205,8 +205,11 @@ void add_export(CLI::App& parent) {
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   add_path(app, "-o", "DIR", command.folder, "The folder to write")->required();
   add_linking_options(app, options.name, options.kernel_sets);
+  app.add_flag("--direct", options.is_direct,
+               "Straight calls of the kernels, for firmware that never changes its model")
+      ->excludes("--kernels");
   auto* library =
-      app.add_flag("--library", options.is_library, "A static library in place of the C++ sources");
+      app.add_flag("--library", options.is_library, "A static library in place of the C++ source");
   std::vector<std::string> cores;
   for (const Target& target : all_targets()) cores.emplace_back(target.name);
   add_choice(

@@ -39,7 +39,7 @@ void execute(const HeaderCommand& command) {
         "inline std::span<const std::byte> {0}_plan() {{\n  return "
         "std::as_bytes(std::span({0}_plan_data));\n}}\n",
         name);
-  text += fmt::format("#else\n{}#endif\n",
+  text += fmt::format("#else\n{}{}#endif\n", declare_kernels(table),
                       define_kernels(table, name, "__attribute__((unused)) static "));
   write_files({{OutputFile{command.header, to_bytes(text)}}});
 }

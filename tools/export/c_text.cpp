@@ -49,6 +49,16 @@ std::string describe_ports(const std::string& prefix, const Plan& plan) {
   return text;
 }
 
+std::string list_each(std::span<const std::byte> bytes, std::string_view before,
+                      std::string_view after) {
+  std::string text = "{";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    fmt::format_to(std::back_inserter(text), "{}{}{}{}", i % 24 == 0 ? "\n    " : "", before,
+                   std::to_integer<int>(bytes[i]), after);
+  }
+  return text + "}";
+}
+
 }  // namespace
 
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
@@ -113,27 +123,28 @@ std::string define_sizes(const Plan& plan, const std::string& name) {
   return text;
 }
 
-std::string define_kernels(const KernelNames& kernels, const std::string& name,
-                           std::string_view specifier) {
-  std::string declarations;
-  std::string entries;
-  for (const std::string_view kernel : kernels) {
-    declarations += fmt::format("extern const ingot_kernel ingot_kernel_{};\n", kernel);
-    entries += fmt::format("    &ingot_kernel_{},\n", kernel);
-  }
-  return fmt::format(
-      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n{0}#ifdef __cplusplus\n}}\n#endif\n"
-      "static const ingot_kernel* const {1}_entries[] = {{\n{2}}};\n"
-      "{3}const ingot_kernel_table {1}_kernels = {{{1}_entries, {4}}};\n",
-      declarations, name, kernels.empty() ? "NULL" : entries, specifier, kernels.size());
+std::string declare_kernels(const KernelNames& kernels) {
+  std::string text = "#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
+  for (const std::string_view kernel : kernels)
+    text += fmt::format("extern const ingot_kernel ingot_kernel_{};\n", kernel);
+  return text + "#ifdef __cplusplus\n}\n#endif\n";
 }
 
-std::string list_bytes(std::span<const std::byte> bytes) {
-  std::string text = "{";
-  for (std::size_t i = 0; i < bytes.size(); ++i)
-    fmt::format_to(std::back_inserter(text), "{}{},", i % 24 == 0 ? "\n    " : "",
-                   std::to_integer<int>(bytes[i]));
-  return text + "}";
+std::string define_kernels(const KernelNames& kernels, const std::string& name,
+                           std::string_view specifier) {
+  std::string entries;
+  for (const std::string_view kernel : kernels)
+    entries += fmt::format("    &ingot_kernel_{},\n", kernel);
+  return fmt::format(
+      "static const ingot_kernel* const {0}_entries[] = {{\n{1}}};\n"
+      "{2}const ingot_kernel_table {0}_kernels = {{{0}_entries, {3}}};\n",
+      name, kernels.empty() ? "NULL" : entries, specifier, kernels.size());
+}
+
+std::string list_bytes(std::span<const std::byte> bytes) { return list_each(bytes, "", ","); }
+
+std::string list_std_bytes(std::span<const std::byte> bytes) {
+  return bytes.empty() ? "{B{}}" : list_each(bytes, "B{", "},");
 }
 
 }  // namespace ingot::tools

@@ -8,7 +8,10 @@
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/print.h"
-#include "tools/export/model_files.h"
+#include "tools/export/example.h"
+#include "tools/export/interface.h"
+#include "tools/export/model_source.h"
+#include "tools/export/sources.h"
 #include "tools/export/toolchain.h"
 #include "tools/files/output_files.h"
 
@@ -20,8 +23,8 @@ namespace fs = std::filesystem;
 std::string read_me(const Plan& plan, const std::string& name, bool is_library,
                     const std::string& command) {
   return fmt::format(
-      "# {0}\n\nA model that Ingot compiled, with all the code that it needs. `{0}.h` and "
-      "`ingot.h` are its interface, in C99.\n"
+      "# {0}\n\nA model that Ingot compiled, with all the code that it needs. `{0}.h` "
+      "is its interface, in C99.\n"
       "This builds `main.c`, which ends with status 0 if the model runs and passes any "
       "self-test:\n\n```sh\n{1}\n```\n\n"
       "In a project of your own, {2} For a board, link with its start-up code and linker script. "
@@ -29,7 +32,7 @@ std::string read_me(const Plan& plan, const std::string& name, bool is_library,
       "project.\n\n{3}\n",
       name, command,
       is_library ? fmt::format("link `lib{}.a` and the C maths library.", name)
-                 : fmt::format("compile `{0}.c` and `{0}_runtime/*.cpp`, with GCC 11, Clang 16 or "
+                 : fmt::format("compile `{0}.cpp`, with GCC 11, Clang 16 or "
                                "later and without fast-math.",
                                name),
       fmt::format(
@@ -42,6 +45,25 @@ std::string read_me(const Plan& plan, const std::string& name, bool is_library,
           in_capitals(name), name));
 }
 
+std::string example_for(const Plan& plan, const std::string& name) {
+  return fmt::format(
+      "#include \"{0}.h\"\n// To make this a program of its own, compile it with "
+      "-D{0}_example=main.\nint {0}_example(void) {{\n{1}  return (int)status.code;\n}}\n",
+      name, example_statements(plan, name));
+}
+
+std::string source_for(const Plan& plan, const std::string& name, const Target& target,
+                       const ExportOptions& options) {
+  const RuntimeChoice choice{
+      name, options.is_direct ? direct_kernels(plan) : table_for(plan, options.kernel_sets),
+      options.is_direct};
+  return fmt::format(
+      "{} It holds Ingot {}, under the Apache License 2.0,\n// and at its end the model.\n"
+      "#include \"{}.h\"\n\n{}\n// ---- The model\n{}",
+      kGenerated, INGOT_VERSION, name, runtime_source(choice, target),
+      options.is_direct ? direct_source(plan, name) : plan_source(plan, name, choice.kernels));
+}
+
 // Returns whether `ingot export`, of any release, wrote this file. It judges by the contents, since
 // a folder that has been through version control loses the extended attributes of `write_files`.
 bool is_exported(const fs::path& path) {
@@ -51,7 +73,7 @@ bool is_exported(const fs::path& path) {
     // The file is libNAME.a, and the runtime's symbols in it contain the namespace ingot_for_NAME.
     return text.find("ingot_for_" + path.stem().string().substr(3)) != std::string::npos;
   }
-  return text.starts_with(kGenerated) || text.starts_with(kBanner);
+  return text.starts_with(kGenerated) || text.starts_with("// Exported by Ingot");
 }
 
 // Returns the files of an earlier export named `name` that are not among the new `outputs`. That
@@ -59,7 +81,7 @@ bool is_exported(const fs::path& path) {
 // leftover files must be removed, or they would be linked with the new plan.
 std::vector<fs::path> stale_files(const fs::path& folder, const std::string& name,
                                   std::span<const OutputFile> outputs) {
-  std::vector<fs::path> files{folder / (name + ".c"), folder / fmt::format("lib{}.a", name)};
+  std::vector<fs::path> files{folder / (name + ".c"), folder / (name + ".cpp"), folder / fmt::format("lib{}.a", name)};
   std::error_code is_missing;
   for (const auto& entry : fs::directory_iterator(folder / (name + "_runtime"), is_missing)) {
     if (entry.path().extension() != ".a") files.push_back(entry.path());
@@ -85,19 +107,14 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
   if (plan.has_shaders())
     note("an exported plan runs on the CPU, so its shaders only take up flash");
 
-  const KernelNames kernels = table_for(plan, options.kernel_sets);
-  const std::string runtime = name + "_runtime/";
-  Texts files{{"ingot.h", std::string(carried_source("ingot/ingot.h"))},
-              {name + ".h", header_for(plan, name)}};
-  Texts code{{name + ".c", source_for(plan, name, kernels)}};
-  for (auto& [file, text] : runtime_sources(kernels, find_target(core), name))
-    code[runtime + file] = std::move(text);
-  code.insert(files.begin(), files.end());
+  const std::string source = name + ".cpp";
+  Texts files{{name + ".h", header_for(plan, name, options.is_direct)},
+              {source, source_for(plan, name, find_target(core), options)}};
   std::vector<OutputFile> outputs;
   if (options.is_library) {
-    outputs.push_back({folder / fmt::format("lib{}.a", name), build_library(code, toolchain)});
-  } else {
-    files = std::move(code);
+    outputs.push_back(
+        {folder / fmt::format("lib{}.a", name), build_library(files, source, toolchain)});
+    files.erase(source);
   }
 
   for (const auto& [file, text] : files) outputs.push_back({folder / file, to_bytes(text)});
@@ -112,7 +129,7 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
       options.is_library
           ? fmt::format("{0} -O2{1} {2} -D{3}_example=main main.c lib{3}.a -lm -o {3}", toolchain.c,
                         toolchain.machine_flags, toolchain.link_flags, name)
-          : fmt::format("{0} {1}{2} {3} -D{4}_example=main main.c {4}.c {4}_runtime/*.cpp -o {4}",
+          : fmt::format("{0} {1}{2} {3} -D{4}_example=main main.c {4}.cpp -o {4}",
                         toolchain.cxx, kCompileFlags, toolchain.machine_flags, toolchain.link_flags,
                         name);
   // The user may edit main.c and README.md, so existing ones are never overwritten.

@@ -13,6 +13,7 @@ namespace ingot::tools {
 struct ExportOptions {
   std::string name;
   std::vector<std::string> kernel_sets;
+  bool is_direct = false;
   bool is_library = false;
   // These apply only if `is_library` is set. An empty string selects the default.
   std::string core;

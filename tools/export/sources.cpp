@@ -1,5 +1,6 @@
-// Collects the embedded sources that an export needs, and rewrites their includes for a flat
-// folder.
+// Joins the embedded sources that an export needs. The text has the standard headers first, then
+// Ingot's headers, each after those that it includes, and then the sources. Last come the SIMD
+// loops, once for each instruction set.
 #include "tools/export/sources.h"
 
 #include <fmt/format.h>
@@ -7,31 +8,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/expect.h"
 #include "kernels/catalog/catalog.h"
-
-// The embedded source files, as pairs of a name and a text. Each string ends in a zero byte, and an
-// empty name ends the list. carried_sources.cmake generates this array.
-extern "C" const char ingot_carried_sources[];  // NOLINT(*-c-arrays, readability-identifier-naming)
+#include "tools/export/carried.h"
 
 namespace ingot::tools {
 namespace {
-
-using Carried = std::map<std::string_view, std::string_view>;
-
-const Carried& carried() {
-  static const Carried kAll = [] {
-    Carried all;
-    for (const char* next = ingot_carried_sources; *next != '\0';) {
-      const std::string_view name = next;
-      const std::string_view text = next + name.size() + 1;
-      all.emplace(name, text);
-      next += name.size() + text.size() + 2;
-    }
-    return all;
-  }();
-  return kAll;
-}
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result(text);
@@ -46,127 +27,180 @@ std::string_view between(std::string_view line, std::string_view marks) {
   return line.substr(0, line.find_first_of(marks));
 }
 
-class Collector {
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const auto part : std::views::split(text, '\n')) lines.emplace_back(part.begin(), part.end());
+  if (!lines.empty() && lines.back().empty()) lines.pop_back();
+  return lines;
+}
+
+std::string folder_of(std::string_view path) {
+  return std::string(path.substr(0, path.rfind('/') + 1));
+}
+
+// Returns the macro of config.h.in that sets the compiler's options for a file, if any. `unit` is
+// that of cmake/device_units.cmake, and is empty for a header.
+std::string_view options_for(std::string_view path, std::string_view unit) {
+  const bool is_plumbing = path.ends_with("_generated.h") || path.starts_with("kernels/entry/") ||
+                           path.starts_with("kernels/control/");
+  if (path.starts_with("kernels/") && !is_plumbing) return "INGOT_KERNEL_OPTIONS";
+  return unit == "small" ? "INGOT_SMALL_OPTIONS" : "";
+}
+
+class Amalgam {
  public:
-  Collector(const KernelNames& kernels, const Target& target, const std::string& name)
-      : kernels_(kernels), target_(target), name_(name) {
-    std::string config = replaced(carried_source("tools/export/config.h.in"), "@NAME@", name);
-    if (!target.simd_macro.empty()) {
-      config += fmt::format("\n#if {}{}{}\n#define {}\n#endif\n", target.detect,
-                            target.simd_condition.empty() ? "" : " && ", target.simd_condition,
-                            target.simd_macro);
-    }
-    put(flattened("config.h"), config);
+  Amalgam(const RuntimeChoice& choice, const Target& target) : choice_(choice), target_(target) {
     for (const char* folder : {"base/", "format/", "runtime/"}) add_folder(folder);
-    for (const std::string_view kernel : kernels)
+    for (const std::string_view kernel : choice.kernels)
       add_folder(fmt::format("kernels/{}/", find_entry(kernel)->family));
-    put_units();
+    for (const std::string_view isa : target.isas) add_simd(isa, true);
+    for (const std::string_view isa : target.int8_product_isas) add_simd(isa, false);
   }
 
-  Texts take() { return std::move(files_); }
+  std::string text() const {
+    std::string text = replaced(carried_source("tools/export/config.h.in"), "@NAME@", choice_.name);
+    if (!target_.simd_macro.empty()) {
+      text += fmt::format("\n#if {}{}{}\n#define {}\n#endif\n", target_.detect,
+                          target_.simd_condition.empty() ? "" : " && ", target_.simd_condition,
+                          target_.simd_macro);
+    }
+    return fmt::format("{}\n{}\n{}{}{}", text, fmt::join(standard_includes_, "\n"), headers_,
+                       sources_, simd_);
+  }
 
  private:
-  // Returns the exported file name for `path`, with underscores for slashes. It starts with the
-  // export's name, so that the object files of several exports can share a build folder.
-  std::string flattened(std::string_view path) const {
-    std::string flat = fmt::format("{}_{}", name_, path);
-    std::ranges::replace(flat, '/', '_');
-    return flat;
+  // The state of the text for one instruction set.
+  struct SimdPass {
+    std::set<std::string_view> included;
+    std::set<std::string_view> macros;
+  };
+
+  bool wants(std::string_view path) const {
+    constexpr std::array kForBoth{"runtime/c/status.cpp", "runtime/checks.cpp",
+                                  "runtime/fingerprint.cpp", "runtime/test_input.cpp"};
+    return !path.starts_with("runtime/") || std::ranges::count(kForBoth, path) != 0 ||
+           path.starts_with("runtime/direct/") == choice_.is_direct;
   }
 
-  void put(const std::string& file, std::string_view text) {
-    files_[file] =
-        fmt::format("{} {}, under the Apache License 2.0.\n{}", kBanner, INGOT_VERSION, text);
-  }
-
-  // Adds the sources under `folder` that the target needs. Each becomes a `.inc` file, which is
-  // included by one of the translation units that `put_units` writes.
   void add_folder(const std::string& folder) {
     if (!seen_.insert(folder).second) return;
-    for (const auto part : std::views::split(carried_source("units.txt"), '\n')) {
-      const std::string_view line(part.begin(), part.end());
+    if (folder == "runtime/" && choice_.is_direct) add_header("runtime/direct/ports.h");
+    for (const std::string_view line : lines_of(carried_source("units.txt"))) {
       const std::string_view unit = line.substr(0, line.find(' '));
       const std::string_view path = line.substr(line.find(' ') + 1);
-      const bool is_simd = unit == "simd" || unit == "int8";
-      const bool is_for_another_target = target_.simd_macro.empty() ? is_simd : unit == "mcu";
-      if (!path.starts_with(folder) || is_for_another_target) continue;
-      const std::string file = replaced(flattened(path), ".cpp", ".inc");
-      put(file, adapt(path));
-      units_[unit] += fmt::format("#include \"{}\"\n", file);
+      if (!path.starts_with(folder) || !wants(path)) continue;
+      if (unit == "simd" || unit == "int8") {
+        simd_sources_.emplace_back(path, unit == "int8");
+      } else if (unit != "mcu" || target_.simd_macro.empty()) {
+        sources_ += section(path, unit, nullptr);
+        add_pending_folders();
+      }
     }
   }
 
-  // Writes the same unity-build translation units as cmake/device_units.cmake. Each may define a
-  // macro from which config.h sets its compiler options by pragmas.
-  void put_units() {
-    const auto put_unit = [&](std::string_view unit, std::string_view option,
-                              const std::string& text) {
-      put(flattened(fmt::format("{}.cpp", unit)),
-          fmt::format("{}#include \"{}\"\n\n{}", option, flattened("config.h"), text));
-    };
-    constexpr std::string_view kByHand = "#define INGOT_IS_SCHEDULED_BY_HAND\n";
-    const auto put_simd = [&](std::string_view isa, const std::string& includes) {
-      if (includes.empty()) return;
-      put_unit(isa, kByHand,
-               fmt::format("#ifdef {0}\n#define INGOT_ISA {1}\n#define INGOT_ISA_{1}\n{2}#endif\n",
-                           target_.simd_macro, isa, includes));
-    };
-    put_unit("fast", "", units_["fast"]);
-    put_unit("small", "#define INGOT_FAVOURS_SIZE\n", units_["small"]);
-    if (target_.simd_macro.empty())
-      return put_unit("mcu", fmt::format("{}#define INGOT_KEEPS_POINTERS\n", kByHand),
-                      units_["mcu"]);
-    for (const std::string_view isa : target_.isas) put_simd(isa, units_["simd"] + units_["int8"]);
-    for (const std::string_view isa : target_.int8_product_isas) put_simd(isa, units_["int8"]);
+  // Adds the sources of the folders whose headers have been included.
+  void add_pending_folders() {
+    while (!pending_folders_.empty())
+      add_folder(pending_folders_.extract(pending_folders_.begin()).value());
   }
 
-  // Adds a header. A header in a folder under kernels/ also brings in that folder's sources.
-  void add_header(std::string_view name) {
-    if (!seen_.emplace(name).second) return;
-    put(flattened(name), adapt(name));
-    if (name.starts_with("kernels/")) add_folder(std::string(name.substr(0, name.rfind('/') + 1)));
-  }
-
-  // Returns the text of the embedded file `name`, adapted for export. Its includes are renamed for
-  // the flat folder and added to the export, and kernel entries that are not needed are dropped.
-  std::string adapt(std::string_view name) {
+  void add_simd(std::string_view isa, bool has_all_loops) {
+    if (target_.simd_macro.empty()) return;
+    SimdPass pass;
     std::string text;
-    for (const auto part : std::views::split(carried_source(name), '\n')) {
-      const std::string_view line(part.begin(), part.end());
+    // A source may bring in further folders, which makes the list longer.
+    for (std::size_t next = 0; next != simd_sources_.size(); add_pending_folders()) {
+      const auto [path, is_int8_product] = simd_sources_[next++];
+      if (has_all_loops || is_int8_product) text += section(path, "simd", &pass);
+    }
+    if (text.empty()) return;
+    for (const std::string_view macro : pass.macros) text += fmt::format("#undef {}\n", macro);
+    simd_ += fmt::format(
+        "\n#ifdef {0}\n#undef INGOT_ISA\n#define INGOT_ISA {1}\n#define INGOT_ISA_{1}\n{2}"
+        "#undef INGOT_ISA_{1}\n#endif\n",
+        target_.simd_macro, isa, text);
+  }
+
+  void add_header(std::string_view name) {
+    if (name == "ingot/ingot.h" || !seen_.emplace(name).second) return;
+    if (name.starts_with("kernels/") && !name.ends_with("_generated.h"))
+      pending_folders_.insert(folder_of(name));
+    // Give each kernel's symbol a name private to this export. config.h.in explains why.
+    headers_ += replaced(section(name, "", nullptr), "__asm__(\"ingot_kernel_",
+                         fmt::format("__asm__(\"ingot_for_{}_kernel_", choice_.name));
+  }
+
+  std::string section(std::string_view path, std::string_view unit, SimdPass* pass) {
+    const std::string text = body_of(path, pass);
+    const std::string_view options = options_for(path, unit);
+    return options.empty() ? fmt::format("\n// ---- {}\n{}", path, text)
+                           : fmt::format("\n// ---- {}\n{}\n{}INGOT_END_OPTIONS\n", path, options, text);
+  }
+
+  // Returns the text of the file `path` without the includes of Ingot's files, and without the
+  // kernels that the export does not need.
+  std::string body_of(std::string_view path, SimdPass* pass) {
+    std::string text;
+    int depth = 0;  // The number of open conditions.
+    for (const std::string_view line : lines_of(carried_source(path))) {
+      depth += line.starts_with("#if") ? 1 : line.starts_with("#endif") ? -1 : 0;
+      if (pass != nullptr && line.starts_with("#define INGOT_"))
+        pass->macros.insert(between(line, " ("));
       if (line.starts_with("INGOT_KERNEL(")) {
-        if (const std::string_view entry = between(line, "(,"); kernels_.contains(entry))
-          text += fmt::format("{}\nINGOT_SHARE_KERNEL({})\n", line, entry);
-      } else if (line.starts_with("#include") && carried().contains(between(line, "\"<>"))) {
-        add_header(between(line, "\"<>"));
-        text += fmt::format("#include \"{}\"\n", flattened(between(line, "\"<>")));
-      } else {
+        text += kernel_line(line);
+      } else if (line.starts_with("#include")) {
+        text += include_line(line, depth != 0, pass);
+      } else if (line != "#pragma once") {
         text.append(line).append("\n");
       }
     }
-    text.pop_back();
-    if (name != "ingot/kernels.h") return text;
-    // Give each kernel's symbol a name private to this export. config.h.in explains why.
-    return replaced(text, "\"ingot_kernel_", fmt::format("\"ingot_for_{}_kernel_", name_));
+    return text;
   }
 
-  const KernelNames& kernels_;
+  std::string kernel_line(std::string_view line) const {
+    const std::string_view entry = between(line, "(,");
+    if (!choice_.kernels.contains(entry)) return "";
+    return choice_.is_direct ? replaced(line, "INGOT_KERNEL", "INGOT_DIRECT_KERNEL") + "\n"
+                             : fmt::format("{}\nINGOT_SHARE_KERNEL({})\n", line, entry);
+  }
+
+  std::string include_line(std::string_view line, bool is_conditional, SimdPass* pass) {
+    const std::string_view name = between(line, "\"<>");
+    if (!is_carried(name)) {
+      if (is_conditional) return fmt::format("{}\n", line);
+      standard_includes_.insert(line);
+      return "";
+    }
+    if (name.ends_with(".def")) return body_of(name, pass);
+    const std::string_view source = carried_source(name);
+    const bool depends_on_isa =
+        is_conditional || source.find("::INGOT_ISA") != std::string_view::npos ||
+        source.find("defined(INGOT_ISA_") != std::string_view::npos;
+    if (pass == nullptr || !depends_on_isa) {
+      add_header(name);
+      return "";
+    }
+    pending_folders_.insert(folder_of(name));
+    const bool is_once = std::ranges::count(lines_of(source), "#pragma once") != 0;
+    return is_once && !pass->included.insert(name).second ? "" : body_of(name, pass);
+  }
+
+  const RuntimeChoice& choice_;
   const Target& target_;
-  std::string name_;
   std::set<std::string> seen_;
-  // The `#include` lines of each translation unit, keyed by the unit's name.
-  std::map<std::string_view, std::string> units_;
-  Texts files_;
+  std::set<std::string> pending_folders_;
+  // Each with whether it is also compiled for the target's `int8_product_isas`.
+  std::vector<std::pair<std::string_view, bool>> simd_sources_;
+  std::set<std::string_view> standard_includes_;
+  std::string headers_;
+  std::string sources_;
+  std::string simd_;
 };
 
 }  // namespace
 
-std::string_view carried_source(std::string_view name) {
-  expect(carried().contains(name));
-  return carried().at(name);
-}
-
-Texts runtime_sources(const KernelNames& kernels, const Target& target, const std::string& name) {
-  return Collector(kernels, target, name).take();
+std::string runtime_source(const RuntimeChoice& choice, const Target& target) {
+  return Amalgam(choice, target).text();
 }
 
 }  // namespace ingot::tools

@@ -4,14 +4,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <list>
-#include <thread>
 
 #include "host/error.h"
 #include "host/os/child.h"
 #include "host/os/file.h"
 #include "host/os/held_signals.h"
-#include "host/progress.h"
 #include "host/target.h"
 #include "tools/files/output_files.h"
 
@@ -81,7 +78,7 @@ Toolchain::Toolchain(std::string_view core, std::string_view float_abi) {
   machine_flags = fmt::format(" {} -mfloat-abi={}", target.machine_flags, float_abi);
 }
 
-Bytes build_library(const Texts& files, const Toolchain& toolchain) {
+Bytes build_library(const Texts& files, const std::string& source, const Toolchain& toolchain) {
   const HeldSignals held;
   const ScratchFolder scratch;
   const std::string compiler = toolchain.cxx.find('/') != std::string::npos
@@ -91,31 +88,14 @@ Bytes build_library(const Texts& files, const Toolchain& toolchain) {
           "the library needs the compiler {}; install it, or name another with --compiler",
           toolchain.cxx);
   std::vector<OutputFile> written;
-  std::vector<std::string> sources;
-  for (const auto& [name, text] : files) {
-    written.push_back({scratch.path() / name, to_bytes(text)});
-    if (name.ends_with(".c") || name.ends_with(".cpp")) sources.push_back(name);
-  }
+  for (const auto& [name, text] : files) written.push_back({scratch.path() / name, to_bytes(text)});
   write_files(written);
 
-  ProgressLine progress;
-  std::list<Job> jobs;
-  for (std::size_t started = 0, done = 0; done < sources.size(); ++done, jobs.pop_front()) {
-    progress.show(done, sources.size(), "sources");
-    for (; started < sources.size() &&
-           jobs.size() < std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
-         ++started) {
-      jobs.emplace_back(
-          fmt::format(
-              R"("$1" {}{} -fno-threadsafe-statics -fno-math-errno -Wno-psabi {} -x c++ -c {})",
-              kCompileFlags, toolchain.machine_flags,
-              toolchain.machine_flags.empty() ? "-fPIC" : "", sources[started]),
-          scratch.path(), compiler);
-    }
-    require(jobs.front().succeeds(),
-            "{} could not compile {}; it must be GCC 11, Clang 16 or later", toolchain.cxx,
-            sources[done]);
-  }
+  const std::string compile = fmt::format(
+      R"("$1" {}{} -fno-threadsafe-statics -fno-math-errno -Wno-psabi {} -c {})", kCompileFlags,
+      toolchain.machine_flags, toolchain.machine_flags.empty() ? "-fPIC" : "", source);
+  require(Job(compile, scratch.path(), compiler).succeeds(),
+          "{} could not compile {}; it must be GCC 11, Clang 16 or later", toolchain.cxx, source);
   require(Job(R"sh("$("$1" -print-prog-name=ar)" rcsD library.a *.o)sh", scratch.path(), compiler)
               .succeeds(),
           "the compiler's `ar` could not make the library");

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "host/bytes.h"
-#include "tools/export/export.h"
-#include "tools/export/sources.h"
+#include "tools/export/texts.h"
 
 namespace ingot::tools {
 
@@ -21,7 +20,7 @@ struct Toolchain {
 inline constexpr std::string_view kCompileFlags =
     "-std=c++20 -O2 -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections";
 
-// Compiles the .c and .cpp files among `files`, and returns the bytes of a static library of them.
-Bytes build_library(const Texts& files, const Toolchain& toolchain);
+// Compiles `source`, which is one of `files`, and returns the bytes of a static library of it.
+Bytes build_library(const Texts& files, const std::string& source, const Toolchain& toolchain);
 
 }  // namespace ingot::tools

@@ -1,0 +1,83 @@
+// Writes the model's part of an export that holds the plan and opens it on the device.
+#include <fmt/format.h>
+
+#include "tools/export/interface.h"
+#include "tools/export/memory.h"
+#include "tools/export/model_source.h"
+
+namespace ingot::tools {
+namespace {
+
+// Returns the statements that give `options` the export's static memory.
+std::string give_memory(const Plan& plan) {
+  std::string text;
+  for (const auto& [region, bytes] :
+       {std::pair{"arena", plan.arena_bytes()}, {"state", plan.state_bytes()}}) {
+    if (bytes != 0)
+      text += fmt::format("  options.{0} = {0};\n  options.{0}_bytes = sizeof {0};\n", region);
+  }
+  if (plan.binding_count() == 0) return text;
+  return text + fmt::format(
+                    "  static ingot_binding bindings[{0}];\n  options.bindings = bindings;\n"
+                    "  options.binding_count = {0};\n",
+                    plan.binding_count());
+}
+
+}  // namespace
+
+std::string plan_source(const Plan& plan, const std::string& name, const KernelNames& kernels) {
+  const std::string prefix = in_capitals(name);
+  const std::string data = in_section(
+      name, "plan",
+      fmt::format("const unsigned char {}_plan_data[{}_PLAN_BYTES] __attribute__((aligned(64))) = {}",
+                  name, prefix, list_bytes(plan.bytes())));
+  return fmt::format(R"({kernels}
+namespace {name}_model {{
+
+{memory}static ingot_runner own_runner;
+static bool has_begun;
+
+static uint32_t input_type(const ingot_runner* runner, size_t input) {{
+  return ingot_plan_input(ingot_runner_plan(runner), input).type;
+}}
+
+static uint32_t output_type(const ingot_runner* runner, size_t output) {{
+  return ingot_plan_output(ingot_runner_plan(runner), output).type;
+}}
+
+static ingot_status select_entry(ingot_runner* runner, size_t index) {{
+  ingot_plan entry;
+  const ingot_status status = ingot_plan_open_entry_point(&entry, ingot_runner_plan(runner), index, NULL);
+  return status.code == INGOT_OK ? ingot_runner_select(runner, &entry, NULL) : status;
+}}
+
+}}  // namespace {name}_model
+
+ingot_status {name}_create(ingot_runner* runner) {{
+  using namespace {name}_model;
+  ingot_runner_options options{{}};
+{options}  ingot_plan plan;
+  const ingot_status status = ingot_plan_open(&plan, {name}_plan_data, {prefix}_PLAN_BYTES, {name}_kernels, NULL);
+  return status.code == INGOT_OK ? ingot_runner_create(runner, &plan, &options) : status;
+}}
+
+ingot_status {name}_begin(void) {{
+  const ingot_status status = {name}_create(&{name}_model::own_runner);
+  {name}_model::has_begun = status.code == INGOT_OK;
+  return status;
+}}
+
+ingot_runner* {name}_runner(void) {{
+  return {name}_model::has_begun || {name}_begin().code == INGOT_OK ? &{name}_model::own_runner : NULL;
+}}
+{interface}
+{data})",
+                     fmt::arg("name", name), fmt::arg("prefix", prefix),
+                     fmt::arg("kernels", define_kernels(kernels, name, "")),
+                     fmt::arg("memory", define_memory(plan, name)),
+                     fmt::arg("options", give_memory(plan)),
+                     fmt::arg("interface", define_interface(plan, name, false)),
+                     fmt::arg("data", data));
+}
+
+}  // namespace ingot::tools
