@@ -8,7 +8,7 @@
 #   simd      the inner loops, once for each of the target's "isas"
 #   int8      those inner loops that are also compiled for each of its "int8_product_isas"
 #
-# `ingot export` writes the same units.
+# `ingot export` joins them all in one source, so private names must also differ between the units.
 
 # ingot_add_to_unit(<unit> <source>...)
 function(ingot_add_to_unit unit)

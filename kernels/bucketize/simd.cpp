@@ -39,7 +39,7 @@ Vectors find_buckets(const Vectors& keys, const std::int32_t* boundaries, std::u
     const auto step = static_cast<std::int32_t>(count - count / 2);
     INGOT_UNROLL
     for (std::uint32_t v = 0; v < kVectors; ++v) {
-      const I32 passed = is_passed<kTiesGoUp>(gather(boundaries + step - 1, buckets[v]), keys[v]);
+      const I32 passed = is_passed<kTiesGoUp>(simd::INGOT_ISA::gather(boundaries + step - 1, buckets[v]), keys[v]);
       buckets[v] = buckets[v] + ((I32(0) - passed) & step);
     }
     count /= 2;

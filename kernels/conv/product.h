@@ -4,7 +4,7 @@
 
 #include "kernels/conv/patches.h"
 #include "kernels/conv/variants.h"
-#include "kernels/mcu/isa.h"
+#include "kernels/mcu/paths.h"
 
 namespace ingot::kernels::conv {
 
@@ -35,6 +35,7 @@ bool convolve_int8_on_mcu(const Call& call, const Tile& tile);
 inline void convolve_any_int8(const Call& call, const Tile& tile) {
   if constexpr (mcu::kHasVariant) {
     if (call.isa == mcu::kIsa && convolve_int8_on_mcu(call, tile)) return;
+    mcu::enter(mcu::Path::kPortableConv);
   }
   convolve_int8(call, tile);
 }

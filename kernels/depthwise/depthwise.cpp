@@ -4,7 +4,7 @@
 #include "kernels/entry/entry.h"
 #include "kernels/entry/requantize_params.h"
 #include "kernels/math/scalar.h"
-#include "kernels/mcu/isa.h"
+#include "kernels/mcu/paths.h"
 
 namespace ingot::kernels::depthwise {
 namespace {
@@ -53,6 +53,7 @@ template <typename AnyFilter, typename Loops>
                                                Range pixels, Isa isa) {
   if constexpr (mcu::kHasVariant) {
     if (isa == mcu::kIsa) return filter_on_mcu(filter, window, pixels);
+    mcu::enter(mcu::Path::kOtherIsa);
   }
   const Int8Loops* loops = int8_loops_for(isa_for_width(isa, filter.outputs));
   const Problem problem{window.rows().taps() * filter.width};
@@ -115,7 +116,7 @@ struct Int8Depthwise : Depthwise<std::int8_t, std::int32_t> {
     const std::int8_t weight_zero_point = p.weight_zero_point();
     const Int8Filter filter{operands_of(call, p), input_zero_point, weight_zero_point,
                             requantizer_of(requantization, call, 3)};
-    filter_int8(filter, window, tiling(window, filter.outputs).items_of(tiles), call.isa);
+    filter_int8(filter, window, items_to_run(tiling(window, filter.outputs), tiles), call.isa);
     return {};
   }
 };

@@ -405,6 +405,7 @@ INGOT_SMALL_FOR_DSP void filter_on_mcu(const Int8Filter& f, const fb::Window& wi
   for (Range rest = pixels; rest.size() != 0;) {
     std::uint32_t done = 0;
     if constexpr (kIsa == Isa::kDsp) done = output.is_plain ? slide_on_mcu(f, window, rest) : 0;
+    if (kIsa == Isa::kDsp && done == 0) enter(Path::kAnyDepthwise);
     rest.begin += done != 0 ? done : filter_rows(f, window, rest, output);
   }
   output.stride = f.outputs;

@@ -11,8 +11,6 @@
 namespace ingot::kernels::depthwise {
 namespace {
 
-// Shorter lines are left to the general loops, which then cost less.
-constexpr std::uint32_t kShortestLine = 7;
 constexpr std::uint32_t kLongestLine = 48;
 
 // The arguments of `slide`, which loads each group into consecutive registers.
@@ -133,17 +131,8 @@ struct Side {
   std::size_t output_step;
   std::size_t weight_step;
 
-  // Returns whether the window has three adjacent taps, of which the middle one is never padding.
-  bool is_usual() const {
-    return sweep.taps() == 3 && sweep.dilation() == 1 && sweep.before() <= 1 &&
-           sweep.input() >= 3 && middle_of(sweep.output() - 1) < sweep.input();
-  }
-  bool can_be_line() const {
-    return sweep.stride() == 1 && outputs.size() >= kShortestLine && input_step <= UINT16_MAX;
-  }
-  std::uint32_t middle_of(std::uint32_t output) const {
-    return output * sweep.stride() + 1 - sweep.before();
-  }
+  bool can_be_line() const { return can_slide_along(sweep, outputs.size(), input_step); }
+  std::uint32_t middle_of(std::uint32_t output) const { return middle_tap_of(sweep, output); }
 };
 
 // Slides each channel along the lines that `job` describes. `rows` has the weights for its three
@@ -245,8 +234,8 @@ INGOT_SMALL_FOR_DSP void slide_lines(const Int8Filter& f, const Side& along, con
                   std::size_t{f.outputs} * 3};
   const bool goes_down = rows.can_be_line() && (count > width || !columns.can_be_line());
   const Side& along = goes_down ? rows : columns;
-  if (f.weight_zero_point != 0 || pixels.begin % width != 0 || !rows.is_usual() ||
-      !columns.is_usual() || !along.can_be_line())
+  if (f.weight_zero_point != 0 || pixels.begin % width != 0 || !is_usual(rows.sweep) ||
+      !is_usual(columns.sweep) || !along.can_be_line())
     return 0;
   for (Range part{0, along.outputs.begin}; part.end != along.outputs.end;) {
     part = {part.end, std::min(part.end + kLongestLine, along.outputs.end)};

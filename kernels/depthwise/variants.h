@@ -15,6 +15,22 @@ struct Problem {
   }
 };
 
+// DSP slides a window whose two sweeps are both usual along one of them, and takes any other window
+// one pixel at a time.
+inline std::uint32_t middle_tap_of(const fb::Sweep& sweep, std::uint32_t output) {
+  return output * sweep.stride() + 1 - sweep.before();
+}
+// Returns whether the sweep has three adjacent taps, of which the middle one is never padding.
+inline bool is_usual(const fb::Sweep& sweep) {
+  return sweep.taps() == 3 && sweep.dilation() == 1 && sweep.before() <= 1 && sweep.input() >= 3 &&
+         middle_tap_of(sweep, sweep.output() - 1) < sweep.input();
+}
+// Shorter lines are left to the general loops, which then cost less.
+inline constexpr std::uint32_t kShortestLine = 7;
+inline bool can_slide_along(const fb::Sweep& sweep, std::uint32_t outputs, std::size_t input_step) {
+  return sweep.stride() == 1 && outputs >= kShortestLine && input_step <= UINT16_MAX;
+}
+
 inline constexpr std::uint32_t kMostInt8Taps = 128;
 constexpr Obstacle simd_obstacle(Packing /*packing*/, const Problem& p) {
   return p.taps <= kMostInt8Taps ? Obstacle::kNone : Obstacle::kLargeWindow;

@@ -125,7 +125,7 @@ struct Converting : Map<kFunction> {
   }
 };
 
-struct SelectWords : Map<choose<std::uint32_t>> {
+struct SelectWords : Map<either<std::uint32_t>> {
   static Status run(const Call& call, Range tiles) {
     const Loops* loops = loops_for(call.isa);
     return run_plain(call, tiles, kWidths, loops != nullptr ? loops->select_row : portable_row);

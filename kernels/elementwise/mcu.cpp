@@ -35,7 +35,7 @@ template <typename Function>
 template <typename Function>
 [[gnu::always_inline]] inline bool map_quantized(const Row& row, Function function) {
   const Quantized& q = *static_cast<const Quantized*>(row.context);
-  const Bounds bound(q.factors[2]);
+  const mcu::Clamp bound(q.factors[2]);
   return map_bytes(row,
                    [&, a_offset = -q.a_zero_point, b_offset = -q.b_zero_point](Ints a, Ints b) {
                      return bound(function(plus(a, a_offset), plus(b, b_offset)));

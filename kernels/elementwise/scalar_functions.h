@@ -163,7 +163,7 @@ inline Bool logical_or(Bool a, Bool b) { return to_bool(is_true(a) || is_true(b)
 inline Bool logical_xor(Bool a, Bool b) { return to_bool(is_true(a) != is_true(b)); }
 
 template <std::unsigned_integral T>
-T choose(Bool condition, T a, T b) {
+T either(Bool condition, T a, T b) {
   return is_true(condition) ? a : b;
 }
 

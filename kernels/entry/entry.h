@@ -9,6 +9,7 @@
 #include "base/linkage.h"
 #include "format/structure.h"
 #include "kernels/layout/tiling.h"
+#include "kernels/mcu/paths.h"
 
 // A family's main source file includes the family's `entries.def`, and these macros then define one
 // `Kernel` for each INGOT_KERNEL line. kernels/catalog/catalog.h explains the arguments. Only two
@@ -39,6 +40,11 @@ auto span_of(const flatbuffers::Vector<T>* vector) {
   using Elements = std::span<const std::remove_pointer_t<T>>;
   if (vector == nullptr) return Elements{};
   return Elements{reinterpret_cast<typename Elements::pointer>(vector->Data()), vector->size()};
+}
+
+// Returns the items of the `tiles` that a kernel's `run` was given.
+[[gnu::always_inline]] inline Range items_to_run(const Tiling& tiling, Range tiles) {
+  return mcu::has_path(mcu::Path::kPartOfStep) ? tiling.items_of(tiles) : Range{0, tiling.items};
 }
 
 constexpr bool is_element_size(std::uint32_t bytes) {

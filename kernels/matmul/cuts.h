@@ -3,6 +3,7 @@
 
 #include "kernels/layout/tiling.h"
 #include "kernels/matmul/blocking.h"
+#include "kernels/mcu/paths.h"
 
 namespace ingot::kernels::matmul {
 
@@ -49,6 +50,7 @@ struct Cuts {
       tiles.begin = across * down;
       return {0, {0, rows.items}, {0, columns.items}};
     }
+    mcu::enter(mcu::Path::kSeveralMatrices);
     const std::uint32_t column = tiles.begin % across;
     const std::uint32_t row = tiles.begin / across % down;
     const std::uint32_t matrix = tiles.begin / across / down;

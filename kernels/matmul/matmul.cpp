@@ -1,7 +1,7 @@
 // Defines the matmul kernels: checks their parameters, and runs their tiles.
 #include "kernels/entry/requantize_params.h"
 #include "kernels/matmul/product.h"
-#include "kernels/mcu/isa.h"
+#include "kernels/mcu/paths.h"
 
 namespace ingot::kernels::matmul {
 
@@ -22,6 +22,7 @@ struct Matmul {
       const Tile tile = grid.take(tiles);
       if constexpr (kHasMcuVariant) {
         if (call.isa == mcu::kIsa && multiply_tile_on_mcu<Result>(call, p, grid, tile)) continue;
+        mcu::enter(mcu::Path::kPortableMatmul);
       }
       kMultiply(call, p, grid, tile);
     }
@@ -30,6 +31,7 @@ struct Matmul {
   static Status run(const Call& call, Range tiles) {
     if constexpr (kHasMcuVariant) {
       if (call.isa == mcu::kIsa && multiply_dense_on_mcu<Result>(call, tiles)) return {};
+      mcu::enter(mcu::Path::kMatmulTiles);
     }
     run_tiles(call, tiles);
     return {};

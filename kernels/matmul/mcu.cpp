@@ -37,7 +37,10 @@ INGOT_FLATTEN_FOR_HELIUM void multiply_blocks(const McuProduct& p, const McuRows
     const std::uint32_t left = p.channels.end - sums.first_channel;
     sums.channels = std::min(most, left);
     sum_block(a, p.depth, weights, sums);
-    if (p.weight_zero_point != 0) add_row_terms(p, a, sums);
+    if (p.weight_zero_point != 0) {
+      mcu::enter(mcu::Path::kWeightZeroPoint);
+      add_row_terms(p, a, sums);
+    }
     p.output.write(sums);
     if (left <= most) return;
     sums.first_channel += most;

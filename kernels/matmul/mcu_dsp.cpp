@@ -344,6 +344,7 @@ void sum_block(const McuRows& a, std::uint32_t depth, const std::int8_t* weights
   std::int32_t* values = sums.values;
   const std::int32_t* const end = values + sums.channels;
   if (a.is_staged) {
+    enter(Path::kStrips);
     const auto* strip = reinterpret_cast<const std::byte*>(a.first);
     return sum_pairs(strip, weights, strip + 2 * kRows * padded, values, end);
   }

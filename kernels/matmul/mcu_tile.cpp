@@ -58,7 +58,7 @@ INGOT_FLATTEN_FOR_HELIUM bool multiply_dense_on_mcu(const Call& call, Range tile
   const std::uint32_t k = p.k();
   const std::int32_t b_zero_point = p.b_zero_point();
   const auto* const b = call.in<std::int8_t>(1);
-  if (p.m() != 1 || !span_of(p.batch()).empty() || tiles.size() != Cuts(1, n, k, true).tiles() ||
+  if (p.m() != 1 || !span_of(p.batch()).empty() || (mcu::has_path(mcu::Path::kPartOfStep) && tiles.size() != Cuts(1, n, k, true).tiles()) ||
       !can_read({k, required(p.packing()).width(), required(p.packing()).depth_log2()}, b,
                 p.a_zero_point()))
     return false;
@@ -77,6 +77,7 @@ INGOT_SMALL_FOR_DSP bool multiply_tile_on_mcu(const Call& call, const fb::Matmul
   const std::int8_t* const b = call.in<std::int8_t>(1) + tile.b;
   const std::uint32_t padded = kMcuInt8.layout(grid.k).padded_rows();
   const bool repacks = !can_read(grid.b, b, p.a_zero_point());
+  if (repacks) mcu::enter(mcu::Path::kRepacking);
   // The scratch holds the biases and the weights of `most` repacked columns, and then the strip.
   const std::uint32_t most = repacks ? mcu_repacked_columns(kMcuInt8, grid.n, grid.k) : 0;
   const std::uint64_t used = std::uint64_t{most} * (sizeof(std::int32_t) + padded);

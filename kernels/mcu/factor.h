@@ -96,9 +96,9 @@ inline Ints round_to_even(Floats x) {
 #endif
 
 // The last part of requantisation, which clamps a scaled sum and adds the zero point.
-class Bounds {
+class Clamp {
  public:
-  explicit Bounds(const Requantizer& r)
+  explicit Clamp(const Requantizer& r)
       : low_(spread(r.low)), high_(spread(r.high)), zero_point_(r.zero_point) {}
 
   Ints operator()(Ints scaled) const { return plus(clamp(scaled, low_, high_), zero_point_); }

@@ -117,7 +117,7 @@ template <typename Rule>
   const std::int32_t* sums = s.values + first;
   auto* results = static_cast<std::int8_t*>(output.results) + s.first_result + first;
   std::size_t channel = s.first_channel + first;
-  const Bounds bound(r);
+  const Clamp bound(r);
   Rule rule(r);
   for_each_vector(s.channels - first, [&](auto lanes) {
     if (is_per_channel) rule.take(lanes, multipliers + channel, shifts + channel);
@@ -273,7 +273,7 @@ template <std::uint32_t kRows>
 }
 
 void write_plain(const Sums& s, const Output& output) {
-  if (s.rows == 3) return write_plain_rows<3>(s, output, 0);
+  if (has_path(Path::kStrips) && s.rows == 3) return write_plain_rows<3>(s, output, 0);
   for (std::size_t row = 0; row < s.rows; ++row) write_plain_rows<1>(s, output, row);
 }
 
@@ -378,8 +378,12 @@ void clamp_bytes(std::int8_t* results, std::size_t count, const Requantizer& r) 
 
 Output::Output(std::int8_t* start, std::size_t row_stride, const std::int32_t* own_bias,
                const Requantizer& r, Range channels)
-    : results(start), stride(row_stride), bias(own_bias), requantize(&r), writer(write_by<ToEven>) {
-  if (r.shifts == nullptr) return;
+    : results(start), stride(row_stride), bias(own_bias), requantize(&r), writer(nullptr) {
+  if (r.shifts == nullptr) {
+    enter(Path::kRoundingToEven);
+    writer = write_by<ToEven>;
+    return;
+  }
   const bool has_plain_factors = are_plain(r, channels);
   is_plain = has_plain_factors && bias != nullptr && (kIsa != Isa::kHelium || channels.size() >= 8);
   lacks_clamp = (is_plain || kIsa == Isa::kDsp) && r.high - r.low != UINT8_MAX;
@@ -387,6 +391,7 @@ Output::Output(std::int8_t* start, std::size_t row_stride, const std::int32_t* o
   writer = r.low >= 0 ? write_by<TwiceIf<true>> : write_by<TwiceIf<false>>;
   if (is_plain) writer = r.low >= 0 ? write_plain<true> : write_plain<false>;
 #elif defined(INGOT_DSP)
+  if (!has_plain_factors) enter(Path::kOddFactors);
   writer = has_plain_factors ? write_plain : write_twice;
 #else
   writer = is_plain ? write_plain : write_by<Twice>;

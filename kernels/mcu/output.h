@@ -7,7 +7,7 @@
 #include <array>
 
 #include "kernels/math/requantize.h"
-#include "kernels/mcu/isa.h"
+#include "kernels/mcu/paths.h"
 
 namespace ingot::mcu {
 
@@ -41,7 +41,9 @@ struct Output {
   // Must be called after a rectangle of results is written. It applies a clamp that is narrower
   // than int8, if the loops have left that out.
   void finish(std::size_t first_result, std::uint32_t rows, std::uint32_t channels) const {
-    if (lacks_clamp) clamp(first_result, rows, channels);
+    if (!lacks_clamp) return;
+    enter(Path::kNarrowClamp);
+    clamp(first_result, rows, channels);
   }
   void clamp(std::size_t first_result, std::uint32_t rows, std::uint32_t channels) const;
 

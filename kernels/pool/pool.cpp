@@ -1,6 +1,6 @@
 // The pooling kernels: their footprints, portable definition and choice of variant.
 #include "kernels/entry/entry.h"
-#include "kernels/mcu/isa.h"
+#include "kernels/mcu/paths.h"
 #include "kernels/pool/pool_generated.h"
 #include "kernels/pool/rules.h"
 
@@ -66,10 +66,11 @@ struct Pool {
     Pooling pooling{
         call.inputs[0], call.output,          p.channels(),          p.min(),  p.max(), p.lowest(),
         p.highest(),    p.input_zero_point(), p.output_zero_point(), p.scale()};
-    for_each_stretch(*p.window(), p.channels(), tiling(p).items_of(tiles), [&](const Stretch& s) {
+    for_each_stretch(*p.window(), p.channels(), items_to_run(tiling(p), tiles), [&](const Stretch& s) {
       pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
       if constexpr (mcu::kHasVariant) {
         if (call.isa == mcu::kIsa && pool_on_mcu<Rule>(pooling, s)) return;
+        mcu::enter(mcu::Path::kPortablePool);
       }
       (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
     });

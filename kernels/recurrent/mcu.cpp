@@ -39,8 +39,8 @@ template <typename Visit>
 }
 
 // The operands of one row of the batch.
-struct Gates {
-  Gates(const Call& call, const fb::IntegerLstm& p, std::size_t row)
+struct GateRow {
+  GateRow(const Call& call, const fb::IntegerLstm& p, std::size_t row)
       : factors(p.gates()->Get(0)),
         width(p.width()),
         count(p.gates()->size()),
@@ -80,7 +80,7 @@ struct Gates {
 
 [[gnu::flatten]] void update_on_mcu(const Call& call, const fb::IntegerLstm& p, std::size_t row,
                                     std::int16_t* next) {
-  const Gates gates(call, p, row);
+  const GateRow gates(call, p, row);
   const Ints limit = spread(p.cell_limit());
   const int bits = p.cell_integer_bits();
   for (Range units; units.end != gates.width;) {
@@ -110,7 +110,7 @@ struct Gates {
 
 [[gnu::flatten]] void update_on_mcu(const Call& call, const fb::IntegerLstm& p, std::size_t row,
                                     std::int8_t* hidden) {
-  const Gates gates(call, p, row);
+  const GateRow gates(call, p, row);
   const Factor factor(p.hidden()->multiplier(), p.hidden()->shift());
   const std::int32_t zero_point = p.hidden_zero_point();
   const int bits = p.cell_integer_bits();

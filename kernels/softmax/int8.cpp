@@ -51,11 +51,9 @@ Int8Line line_of(const Call& call, std::size_t index, std::uint32_t count) {
   return line;
 }
 
-using fixed::Factor;
-
 // Returns the fixed-point factor that turns an exponential with 31 fraction bits into a probability
 // in units of 1/256. `sum` is the sum of the line's exponentials, with 19 fraction bits.
-Factor fixed_factor(std::uint64_t sum) {
+fixed::Factor fixed_factor(std::uint64_t sum) {
   const auto bounded = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(sum, 1, UINT32_MAX));
   const int zeros = std::countl_zero(bounded);
   const int shift = zeros - kSumIntegerBits - (31 - 8);
@@ -63,7 +61,7 @@ Factor fixed_factor(std::uint64_t sum) {
   return {fixed::reciprocal<31>(bounded << zeros), shift};
 }
 
-Factor float_factor(std::uint64_t sum, float scale) {
+fixed::Factor float_factor(std::uint64_t sum, float scale) {
   // Convert `sum` to float from its top 32 bits, with a sticky low bit. This rounds as a direct
   // 64-bit conversion would, without linking a microcontroller's software floating-point routines.
   float unit = 1 << kSumIntegerBits;
@@ -103,13 +101,13 @@ std::uint32_t Int8Softmax::count_tiles(const Call& call) {
 Status Int8Softmax::run(const Call& call, Range tiles) {
   const auto& p = params_of<fb::QuantizedSoftmax>(call);
   const Int8Loops& loops = loops_of(call);
-  const Range lines = tiling_of(p).items_of(tiles);
+  const Range lines = items_to_run(tiling_of(p), tiles);
   for (std::size_t i = lines.begin; i < lines.end; ++i) {
     const Int8Line line = line_of(call, i, p.count());
     const std::uint64_t sum = loops.sum_powers(line);
-    const Factor factor = p.requantization()->rounding() == fb::Rounding::Twice
-                              ? fixed_factor(sum)
-                              : float_factor(sum, p.scale());
+    const bool rounds_twice = p.requantization()->rounding() == fb::Rounding::Twice;
+    if (!rounds_twice) mcu::enter(mcu::Path::kRoundingToEven);
+    const fixed::Factor factor = rounds_twice ? fixed_factor(sum) : float_factor(sum, p.scale());
     Requantizer requantize = requantizer_of(*p.requantization(), &factor.multiplier, &factor.shift);
     requantize.per_channel = false;
     loops.scale_powers(line, requantize);

@@ -47,7 +47,7 @@ void scale_powers_on_mcu(const Int8Line& line, const Requantizer& r) {
     for_each_power(line, [&](auto lanes, Ints powers) { put(lanes, output, scale(powers)); });
   };
 
-  const Bounds bound(r);
+  const Clamp bound(r);
   if (r.shifts != nullptr)
     return scale_by([&, factor = Factor(r)](Ints x) { return bound(factor(x)); });
   scale_by([&, scale = as_floats(spread(*r.multipliers))](Ints x) {

@@ -11,13 +11,14 @@
 // Stands for a line of `entries.def`. It defines a function in place of a `Kernel`, so that nothing
 // refers to the kernel's `measure`.
 #define INGOT_DIRECT_KERNEL(name, function, inputs, result, sets, ...) \
-  namespace ingot::direct {                                            \
+  namespace ingot::kernels::straight { \
   [[gnu::noinline]] static Status name(const Call& call) {             \
-    using namespace kernels;                                           \
-    using namespace kernels::INGOT_FAMILY;                             \
-    return run_all_tiles<__VA_ARGS__>(call);                           \
+    using namespace INGOT_FAMILY;                             \
+    return direct::run_all_tiles<__VA_ARGS__>(call);                           \
   }                                                                    \
   }
+
+namespace ingot::kernels::straight {}
 
 namespace ingot::direct {
 

@@ -56,7 +56,8 @@ def compile_case(case: Path, plan: Path, core: str, more: list[str]) -> bool:
     options = [*facts.get("compile", []), *more, f"--target=cortex-{core.lower()}"]
     for name, shape in facts.get("shapes", {}).items():
         options.append(f"--shape={name}={'x'.join(map(str, shape))}")
-    ingot("compile", next(case.glob("model.*")), "-o", plan, *options)
+    options += [f"--constant={name}={value}" for name, value in facts.get("constants", {}).items()]
+    ingot("compile", min(case.glob("model.[ot]*")), "-o", plan, *options)
     ram_bytes = json.loads(ingot("inspect", plan, "--json"))["ram_bytes"]
     return plan.stat().st_size < (CODE_KILOBYTES[core] - 192) << 10 and ram_bytes < 4000 << 10
 

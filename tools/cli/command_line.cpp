@@ -205,6 +205,10 @@ void add_export(CLI::App& parent) {
   add_path(app, "plan", "FILE", command.plan, "The plan")->required();
   add_path(app, "-o", "DIR", command.folder, "The folder to write")->required();
   add_linking_options(app, options.name, options.kernel_sets);
+  add_choice(
+      app, "--for", {"zephyr", "esp-idf", "arduino", "platformio"},
+      [&options](std::size_t i) { options.ecosystem = static_cast<Ecosystem>(i + 1); },
+      "Write that ecosystem's package, with an example");
   app.add_flag("--direct", options.is_direct,
                "Straight calls of the kernels, for firmware that never changes its model")
       ->excludes("--kernels");

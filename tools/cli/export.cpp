@@ -10,7 +10,7 @@ void execute(const ExportCommand& command) {
   ExportOptions options = command.options;
   if (options.name.empty()) options.name = command.plan.stem();
   const std::string build = export_plan(*plan, command.folder, options);
-  print("{} holds the plan and its runtime. There, this builds the example:\n  {}\n",
+  print("{} holds the model and its code. {}\n",
         command.folder.string(), build);
 }
 

@@ -62,7 +62,7 @@ std::string run_bands(const Plan& plan, std::size_t first, std::string& data) {
   const std::size_t end = first + at(plan.root().steps(), first).to_end();
   std::vector<std::string> steps;
   for (std::size_t i = first; i < end; ++i)
-    steps.push_back(fmt::format("{{direct::{}, &kCall{}}}", plan.step(i).kernel->name, i));
+    steps.push_back(fmt::format("{{straight::{}, &kCall{}}}", plan.step(i).kernel->name, i));
   return fmt::format("run.bands({}, {}, {}, constants)", first,
                      define_array(data, "direct::BandedStep", fmt::format("kBands{}", first), steps),
                      address_text(plan, *at(plan.root().steps(), end).params()));
@@ -88,7 +88,7 @@ std::string define_steps(const Plan& plan) {
     code += fmt::format(
         "  if (!{}) return run.status();  // '{}'\n",
         starts_bands ? run_bands(plan, i + 1, data)
-                     : fmt::format("run.step({0}, direct::{1}, kCall{0})", i, plan.step(i).kernel->name),
+                     : fmt::format("run.step({0}, straight::{1}, kCall{0})", i, plan.step(i).kernel->name),
         printable(plan.step(starts_bands ? i + 1 : i).name));
     if (const auto target = jump_target(plan, i))
       code += fmt::format("  if (run.has_jumped()) goto step_{};\n", *target);
@@ -193,6 +193,7 @@ std::string direct_source(const Plan& plan, const std::string& name) {
 
 using namespace ingot;
 using ingot::c::to_c;
+namespace straight = kernels::straight;
 using B = std::byte;
 
 {memory}

@@ -65,7 +65,7 @@ std::string define_subject(const Plan& plan, std::span<const std::byte> constant
     const fb::Operand& result = *at(root.steps(), i).output();
     steps.push_back(ends_bands(plan, i)
                         ? "{}"
-                        : fmt::format("{{direct::{}, &kCall{}, {}}}", plan.step(i).kernel->name, i,
+                        : fmt::format("{{straight::{}, &kCall{}, {}}}", plan.step(i).kernel->name, i,
                                       span_text(plan, result)));
     if (result.region() == fb::Region::State) second_run.push_back(span_text(plan, result));
   }

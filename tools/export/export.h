@@ -10,9 +10,12 @@
 
 namespace ingot::tools {
 
+enum class Ecosystem : std::uint8_t { kNone, kZephyr, kEspIdf, kArduino, kPlatformio };
+
 struct ExportOptions {
   std::string name;
   std::vector<std::string> kernel_sets;
+  Ecosystem ecosystem = Ecosystem::kNone;
   bool is_direct = false;
   bool is_library = false;
   // These apply only if `is_library` is set. An empty string selects the default.
@@ -21,8 +24,8 @@ struct ExportOptions {
   std::string compiler;
 };
 
-// Writes the exported files into `folder`, and returns the shell command that builds the example
-// program from inside that folder.
+// Writes the exported files into `folder`, and returns a sentence and a shell command that say
+// how to build the example from inside that folder.
 std::string export_plan(const Plan& plan, const std::filesystem::path& folder,
                         const ExportOptions& options);
 

@@ -103,7 +103,7 @@ std::string header_for(const Plan& plan, const std::string& name, bool is_direct
       functions += fmt::format("\n// {}\n{} {}_{};\n", offer.comment, offer.result, name, offer.signature);
   }
   if (!is_direct) functions += fmt::format(kForPlanOnly, name, prefix);
-  return fmt::format(R"({0} The model's own sizes and functions are at the end.
+  return fmt::format(R"(// {0} The model's own sizes and functions are at the end.
 {1}
 #ifndef {2}_EXPORTED_H
 #define {2}_EXPORTED_H

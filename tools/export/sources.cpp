@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "kernels/catalog/catalog.h"
@@ -53,6 +54,7 @@ class Amalgam {
     for (const char* folder : {"base/", "format/", "runtime/"}) add_folder(folder);
     for (const std::string_view kernel : choice.kernels)
       add_folder(fmt::format("kernels/{}/", find_entry(kernel)->family));
+    if (target.simd_macro.empty()) return;
     for (const std::string_view isa : target.isas) add_simd(isa, true);
     for (const std::string_view isa : target.int8_product_isas) add_simd(isa, false);
   }
@@ -64,11 +66,16 @@ class Amalgam {
                           target_.simd_condition.empty() ? "" : " && ", target_.simd_condition,
                           target_.simd_macro);
     }
-    return fmt::format("{}\n{}\n{}{}{}", text, fmt::join(standard_includes_, "\n"), headers_,
-                       sources_, simd_);
+    text += fmt::format("\n{}\n{}", fmt::join(standard_includes_, "\n"), headers_);
+    for (const auto& [position, source] : sources_) text += source;
+    return text + simd_;
   }
 
  private:
+  struct SimdSource {
+    std::string_view path;
+    bool is_int8_product = false;
+  };
   // The state of the text for one instruction set.
   struct SimdPass {
     std::set<std::string_view> included;
@@ -85,33 +92,30 @@ class Amalgam {
   void add_folder(const std::string& folder) {
     if (!seen_.insert(folder).second) return;
     if (folder == "runtime/" && choice_.is_direct) add_header("runtime/direct/ports.h");
-    for (const std::string_view line : lines_of(carried_source("units.txt"))) {
+    for (std::size_t position = 0; const std::string_view line : lines_of(carried_source("units.txt"))) {
       const std::string_view unit = line.substr(0, line.find(' '));
       const std::string_view path = line.substr(line.find(' ') + 1);
-      if (!path.starts_with(folder) || !wants(path)) continue;
-      if (unit == "simd" || unit == "int8") {
-        simd_sources_.emplace_back(path, unit == "int8");
-      } else if (unit != "mcu" || target_.simd_macro.empty()) {
-        sources_ += section(path, unit, nullptr);
-        add_pending_folders();
+      const bool is_simd = unit == "simd" || unit == "int8";
+      const bool is_for_another_target = target_.simd_macro.empty() ? is_simd : unit == "mcu";
+      ++position;
+      if (!path.starts_with(folder) || !wants(path) || is_for_another_target) continue;
+      if (is_simd) {
+        simd_sources_[position] = {path, unit == "int8"};
+        SimdPass only_for_includes;
+        body_of(path, &only_for_includes);
+      } else {
+        sources_[position] = section(path, unit, nullptr);
       }
     }
-  }
-
-  // Adds the sources of the folders whose headers have been included.
-  void add_pending_folders() {
     while (!pending_folders_.empty())
       add_folder(pending_folders_.extract(pending_folders_.begin()).value());
   }
 
   void add_simd(std::string_view isa, bool has_all_loops) {
-    if (target_.simd_macro.empty()) return;
     SimdPass pass;
     std::string text;
-    // A source may bring in further folders, which makes the list longer.
-    for (std::size_t next = 0; next != simd_sources_.size(); add_pending_folders()) {
-      const auto [path, is_int8_product] = simd_sources_[next++];
-      if (has_all_loops || is_int8_product) text += section(path, "simd", &pass);
+    for (const auto& [position, source] : simd_sources_) {
+      if (has_all_loops || source.is_int8_product) text += section(source.path, "simd", &pass);
     }
     if (text.empty()) return;
     for (const std::string_view macro : pass.macros) text += fmt::format("#undef {}\n", macro);
@@ -188,12 +192,13 @@ class Amalgam {
   const RuntimeChoice& choice_;
   const Target& target_;
   std::set<std::string> seen_;
+  // The folders whose headers have been included, and whose sources must follow.
   std::set<std::string> pending_folders_;
-  // Each with whether it is also compiled for the target's `int8_product_isas`.
-  std::vector<std::pair<std::string_view, bool>> simd_sources_;
+  // The sources keep their order in units.txt. A private name then means the same in every export.
+  std::map<std::size_t, std::string> sources_;
+  std::map<std::size_t, SimdSource> simd_sources_;
   std::set<std::string_view> standard_includes_;
   std::string headers_;
-  std::string sources_;
   std::string simd_;
 };
 

@@ -62,7 +62,7 @@ class Job {
 
 }  // namespace
 
-Toolchain::Toolchain(std::string_view core, std::string_view float_abi) {
+Toolchain::Toolchain(std::string_view core_name, std::string_view float_abi) : core(core_name) {
   const Target& target = find_target(core);
   require(float_abi.empty() || target.is_bare_metal() || float_abi == "hard",
           "--float-abi is for Cortex-M; on Linux it is the compiler's");

@@ -8,9 +8,10 @@ namespace ingot::tools {
 
 // The compiler commands, as Debian names them, and the flags for a target.
 struct Toolchain {
-  // Throws if `core` does not support `float_abi`. An empty `float_abi` selects the core's default.
-  Toolchain(std::string_view core, std::string_view float_abi);
+  // Throws if the core does not support `float_abi`. An empty `float_abi` selects the core's default.
+  Toolchain(std::string_view core_name, std::string_view float_abi);
 
+  std::string core;
   std::string cxx;
   std::string c;
   std::string machine_flags;
