@@ -144,8 +144,8 @@ class OneChannel {
     )"
           : [sum] "+&r"(sum_), [x] "+&l"(x), [w] "+&l"(w), [input] "=&l"(input),
             [weight] "=&l"(weight)
-          : [zero] "l"(0), [x_offset] "r"(-x_zero_point_), [w_offset] "r"(-w_zero_point_),
-            [x_step] "r"(t.x_step), [w_step] "r"(t.w_step), [end] "r"(w + length)
+          : [zero] "l"(0), [x_offset] "h"(-x_zero_point_), [w_offset] "h"(-w_zero_point_),
+            [x_step] "h"(t.x_step), [w_step] "h"(t.w_step), [end] "r"(w + length)
           : "cc", "memory");
     }
   }

@@ -37,7 +37,6 @@ std::string source_for(const Plan& plan, const std::string& name, const Target& 
 // a folder that has been through version control loses the extended attributes of `write_files`.
 bool is_exported(const fs::path& path) {
   const std::string text = existing_text(path);
-  if (path.filename() == "ingot.h") return text.find("#define INGOT_INGOT_H") != std::string::npos;
   if (path.extension() == ".a") {
     // The file is libNAME.a, and the runtime's symbols in it contain the namespace ingot_for_NAME.
     return text.find("ingot_for_" + path.stem().string().substr(3)) != std::string::npos;
@@ -47,7 +46,7 @@ bool is_exported(const fs::path& path) {
 }
 
 // Returns the files of an earlier export named `name` that are not among the new `outputs`. That
-// export may have had more kernels, or been a library instead of sources or the reverse. Its
+// export may be of an earlier release, or a library instead of a source or the reverse. Its
 // leftover files must be removed, or they would be linked with the new plan.
 std::vector<fs::path> stale_files(const fs::path& folder, const std::string& name,
                                   const Package& package, std::span<const OutputFile> outputs) {
@@ -107,6 +106,9 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
       note(fmt::format("{} is there already, and is kept", (folder / file).string()));
   }
   write_files(outputs, stale_files(folder, name, package, outputs));
+  // Release 0.1 kept its sources in this folder, which goes if nothing else is in it.
+  if (std::error_code ignored; fs::is_directory(folder / (name + "_runtime")))
+    fs::remove(folder / (name + "_runtime"), ignored);
   return fmt::format("{}:\n  {}", package.advice, package.command);
 }
 
