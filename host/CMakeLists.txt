@@ -17,7 +17,8 @@ file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/host/targets.inc CONTENT "${text}" 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ingot_host_base STATIC ${sources})
 set_target_properties(ingot_host_base PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(ingot_host_base PUBLIC ingot_runtime ingot_flags fmt::fmt)
+target_link_libraries(ingot_host_base PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(ingot_host_base ingot_plan_schema)
 # On a machine that is no target itself, `--target host` stands for the first.
 list(GET names 0 host_target)
 if(processor)

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "host/custom_kernels.h"
 #include "host/error.h"
 
 namespace ingot {
@@ -25,11 +26,16 @@ inline std::string describe(Status status, const Plan* plan = nullptr) {
 
 // Opens a plan that the compiler has just written. A failure is a bug in Ingot, so it throws
 // `std::logic_error` and not `Error`.
-inline Plan open_own_plan(std::span<const std::byte> bytes) {
-  const Result<Plan> plan = Plan::open(bytes, kernels::all());
+inline Plan open_own_plan(std::span<const std::byte> bytes, KernelTable kernels) {
+  const Result<Plan> plan = Plan::open(bytes, kernels);
   ensure(static_cast<bool>(plan), "the compiler wrote a plan that does not open: {}",
          describe(plan.error()));
   return *plan;
+}
+
+// The same with stand-ins for any custom operators.
+inline Plan open_own_plan(std::span<const std::byte> bytes) {
+  return open_own_plan(bytes, kernels_to_open(bytes));
 }
 
 }  // namespace ingot

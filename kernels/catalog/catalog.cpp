@@ -2,6 +2,7 @@
 #include "kernels/catalog/catalog.h"
 
 #include <ingot/kernels.h>
+#include <ingot/operator_kernel.h>
 
 #include <algorithm>
 
@@ -59,6 +60,12 @@ consteval std::array<Entry, kKernelCount> list_entries() {
 
 constexpr std::array<Entry, kKernelCount> kEntries = list_entries();
 
+// A custom operator has one tile, so no amount of work is worth a second thread.
+constexpr Entry kCustomEntry{.kernel = &custom::kStandIn,
+                             .family = "custom",
+                             .function = "custom",
+                             .group = {.least_work_per_thread = UINT32_MAX}};
+
 }  // namespace
 
 std::span<const Entry> all_entries() { return kEntries; }
@@ -70,6 +77,7 @@ const Entry* find_entry(std::string_view name) {
 }
 
 const Entry& entry_of(const Kernel& kernel) {
+  if (kernel.name.starts_with(custom::kPrefix)) return kCustomEntry;
   const auto* found = std::ranges::find(kEntries, &kernel, &Entry::kernel);
   expect(found != kEntries.end());
   return *found;

@@ -75,7 +75,7 @@ struct Entry {
 std::span<const Entry> all_entries();
 // Returns the entry of the kernel called `name`, or null if Ingot has no such kernel.
 const Entry* find_entry(std::string_view name);
-// Returns the entry of `kernel`, which must be one of Ingot's kernels and not an application's.
+// Returns the entry of `kernel`, which must be Ingot's or a custom operator's. Those share one.
 const Entry& entry_of(const Kernel& kernel);
 
 // Returns why a step of the kernel `entry` will run portable code on a processor with `features`.
