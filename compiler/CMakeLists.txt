@@ -2,6 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
 find_package(ONNX CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
 ingot_add_schemas(ingot_tflite_schema FOREIGN compiler/import/tflite/tflite.fbs)
 
@@ -9,7 +10,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/emit/spirv/")
 add_library(ingot_compiler STATIC ${sources})
 add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_outline_schema ingot_tflite_schema)
-target_link_libraries(ingot_compiler PUBLIC ingot_host_base ingot_catalog ingot_writer PRIVATE onnx_proto Threads::Threads)
+target_link_libraries(ingot_compiler PUBLIC ingot_host_base ingot_catalog ingot_writer
+                      PRIVATE nlohmann_json::nlohmann_json onnx_proto Threads::Threads)
 # FlexBuffers would otherwise need the FlatBuffers library, only to parse numbers in strings.
 target_compile_definitions(ingot_compiler PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 ingot_compile_by_folder(ingot_compiler)
@@ -21,6 +23,7 @@ if(is_sanitized)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   # These are much code that runs once.
   ingot_set_folder_options(ingot_compiler FOLDERS compiler import audio onnx tflite ops passes OPTIONS -O1)
+  ingot_set_folder_options(ingot_compiler FOLDERS custom OPTIONS -O0)
   # These loops visit every element of several runs.
   ingot_set_folder_options(ingot_compiler FOLDERS quantize self_test OPTIONS -ftree-vectorize)
 endif()

@@ -131,7 +131,8 @@ void check_format(const fb::PlanT& plan, std::uint32_t format) {
   require(lowest_format(plan) <= format, "it needs format {}, and --format is {}",
           lowest_format(plan), format);
   for (const std::string& kernel : plan.kernels) {
-    require(find_entry(kernel)->group.format <= format,
+    const Entry* entry = find_entry(kernel);  // Firmware of any format can have custom operators.
+    require(entry == nullptr || entry->group.format <= format,
             "it needs the kernel {}, which firmware of --format {} may lack", kernel, format);
   }
 }
@@ -338,7 +339,8 @@ Compiled compile(std::vector<ModelFile> models, const CompileOptions& options) {
   const CompileOptions exact{
       .import = options.import, .self_test = false, .winograd = false, .outline = false};
   compiled.notes.push_back(
-      describe_rounding_error(compiled.plan, import_and_compile(std::move(models), exact).plan));
+      describe_rounding_error(compiled.plan, import_and_compile(std::move(models), exact).plan,
+                              options.import.operator_files));
   return compiled;
 }
 

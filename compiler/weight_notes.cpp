@@ -61,8 +61,8 @@ std::map<std::string, LayerWeights> weights_by_layer(const Graph& graph, const P
 
 class OwnRunner {
  public:
-  explicit OwnRunner(const Bytes& bytes)
-      : plan_(open_own_plan(bytes)),
+  OwnRunner(const Bytes& bytes, const OperatorFiles& operator_files)
+      : plan_(open_own_plan(bytes, kernels_to_open(bytes, operator_files))),
         arena_(plan_.arena_bytes()),
         state_(plan_.state_bytes()),
         external_(plan_.external_bytes()),
@@ -135,9 +135,10 @@ std::optional<std::string> describe_growth(const Graph& graph, const Program& pr
       stored.file_bytes, fmt::join(causes, "; "), printable(largest->first));
 }
 
-std::string describe_rounding_error(const Bytes& rounded, const Bytes& exact) {
-  OwnRunner ours(rounded);
-  OwnRunner theirs(exact);
+std::string describe_rounding_error(const Bytes& rounded, const Bytes& exact,
+                                    const OperatorFiles& operator_files) {
+  OwnRunner ours(rounded, operator_files);
+  OwnRunner theirs(exact, operator_files);
   if (!write_test_inputs(*ours))
     return "the error of --weights is not measured, because the plan has no self-test";
   for (std::size_t i = 0; i < ours.plan().input_count() + ours.plan().length_count(); ++i)

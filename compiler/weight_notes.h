@@ -5,6 +5,7 @@
 #include <string>
 
 #include "compiler/program/program.h"
+#include "host/custom_kernels.h"
 
 namespace ingot {
 
@@ -14,6 +15,7 @@ std::optional<std::string> describe_growth(const Graph& graph, const Program& pr
 
 // Runs both plans on the self-test's input of `rounded`, and words the largest difference between
 // their outputs.
-std::string describe_rounding_error(const Bytes& rounded, const Bytes& exact);
+std::string describe_rounding_error(const Bytes& rounded, const Bytes& exact,
+                                    const OperatorFiles& operator_files);
 
 }  // namespace ingot

@@ -74,7 +74,7 @@ struct ImportOptions {
   std::map<std::string, std::string> microphones;
   // Whether the float inputs and outputs of a quantised model become its integers.
   bool has_integer_ends = false;
-  // The JSON files that describe custom operators.
+  // The JSON files that describe custom operators, and any shared libraries with their code.
   std::vector<std::filesystem::path> operator_files;
   // If set, this is called with the name and type of each tensor that the main graph computes.
   std::function<void(const std::string&, const TensorType&)> on_tensor;

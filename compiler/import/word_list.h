@@ -22,11 +22,15 @@ struct Unsupported {
   std::string_view reason;
 };
 
-inline std::string_view reason_in(std::span<const Unsupported> groups, std::string_view name) {
+inline constexpr std::string_view kCanBeCustom =
+    "the operator is not supported; you can write it in C, and describe it with --operators";
+
+inline std::string_view reason_in(std::span<const Unsupported> groups, std::string_view name,
+                                  std::string_view otherwise = "the operator is not supported") {
   for (const Unsupported& group : groups) {
     if (lists_word(group.operators, name)) return group.reason;
   }
-  return "the operator is not supported";
+  return otherwise;
 }
 
 }  // namespace ingot

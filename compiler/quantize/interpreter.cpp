@@ -58,8 +58,13 @@ void Interpreter::lower(Value node, double turns) {
   // An element that is no product takes about as long as this many products.
   constexpr double kElementCost = 32;
   work_ += turns * kElementCost * static_cast<double>(node->count());
-  for (const Step& step : std::span(steps).subspan(first))
+  for (const Step& step : std::span(steps).subspan(first)) {
+    if (is_stand_in(*step.kernel)) {
+      fail("--quantize runs the model, but {}; {}", describe_stand_ins({&step.kernel, 1}),
+           kHostBuildAdvice);
+    }
     work_ += turns * static_cast<double>(step.footprint.work.value());
+  }
 }
 
 void Interpreter::replace_filters(const Layer& layer, std::span<const float> filters,

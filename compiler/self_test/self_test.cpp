@@ -174,8 +174,12 @@ std::vector<std::string> add_self_test(fb::PlanT& plan, const Program& program,
                                        const std::vector<Suggestion>& suggestions,
                                        const std::vector<Tensor>& inputs,
                                        bool is_for_first_release) {
+  std::vector<const Kernel*> used(program.steps.size());
+  std::ranges::transform(program.steps, used.begin(), &Step::kernel);
+  if (const std::string lack = describe_stand_ins(used); !lack.empty())
+    return {fmt::format("the plan has no self-test, because {}; {}", lack, kHostBuildAdvice)};
   const Bytes bytes = serialize_plan(plan);
-  const Plan opened = open_own_plan(bytes);
+  const Plan opened = open_own_plan(bytes, all_kernels_and(std::move(used)));
   const ConstantPool constants(plan.constants, find_target(plan.target));
   Attempt best = inputs.empty() ? search(opened, program, suggestions, constants)
                                 : use_inputs(opened, program, inputs, suggestions, constants);

@@ -1,7 +1,6 @@
 // Implements the opening of plan files with helpful errors, and the summary of a plan's costs.
 #include "tools/files/plan_file.h"
 
-#include <ingot/kernels.h>
 #include <ingot/runner.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "format/header.h"
 #include "format/schema.h"
+#include "host/custom_kernels.h"
 #include "host/error.h"
 #include "host/lengths.h"
 #include "host/os/file.h"
@@ -31,7 +31,7 @@ std::string advice(Status status, const Bytes& bytes) {
 
 Plan open_plan(const std::filesystem::path& path, const Bytes& bytes) {
   require(!bytes.empty(), "cannot open {}: the file is empty", path.string());
-  Result<Plan> plan = Plan::open(bytes, kernels::all());
+  Result<Plan> plan = Plan::open(bytes, kernels_to_open(bytes));
   for (std::size_t i = 1; plan && i < plan->entry_point_count(); ++i) {
     if (const Result<Plan> entry = plan->entry_point(i); !entry) plan = entry;
   }
@@ -72,6 +72,8 @@ std::string describe_duties(const Plan& plan) {
   if (const std::vector<std::string_view> names = entry_point_names(plan); !names.empty())
     text += fmt::format("Its entry points are '{}'.\n",
                         printable(fmt::to_string(fmt::join(names, "', '"))));
+  if (const std::vector<std::string_view> names = custom_operators_of(plan); !names.empty())
+    text += fmt::format("Its firmware needs your C code for '{}'.\n", fmt::join(names, "', '"));
   if (needs_front_end_kernels(plan)) {
     text += "Its front end needs newer firmware than the first of format 1.\n";
   } else if (format_of(plan) > 1) {
@@ -130,8 +132,18 @@ std::uint32_t format_of(const Plan& plan) {
 std::vector<std::string_view> later_kernels(const Plan& plan) {
   std::vector<std::string_view> names;
   for (const flatbuffers::String* name : *plan.root().kernels()) {
+    if (!custom_operator_of(view_of(name)).empty()) continue;
     if (const Entry* entry = find_entry(view_of(name)); entry == nullptr || entry->group.format > 1)
       names.push_back(view_of(name));
+  }
+  return names;
+}
+
+std::vector<std::string_view> custom_operators_of(const Plan& plan) {
+  std::vector<std::string_view> names;
+  for (const flatbuffers::String* kernel : *plan.root().kernels()) {
+    if (const std::string_view name = custom_operator_of(view_of(kernel)); !name.empty())
+      names.push_back(name);
   }
   return names;
 }

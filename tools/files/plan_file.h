@@ -15,7 +15,8 @@ Plan entry_point_named(const Plan& plan, std::string_view name);
 // Returns the names of the entry points, or nothing if the plan has only one.
 std::vector<std::string_view> entry_point_names(const Plan& plan);
 
-// An open `Plan`, together with the bytes that it refers to.
+// An open `Plan`, together with the bytes that it refers to. Its custom operators are stand-ins,
+// so only a `Device` can run it.
 class PlanFile {
  public:
   // Both constructors throw an `Error` that names the file and says why the plan does not open.
@@ -46,6 +47,7 @@ std::uint32_t format_of(const Plan& plan);
 // Returns the names of the plan's kernels that some firmware of plan format 1 lacks, because they
 // were added in a later release.
 std::vector<std::string_view> later_kernels(const Plan& plan);
+std::vector<std::string_view> custom_operators_of(const Plan& plan);
 
 // Returns the names that the metadata `classes` lists.
 std::vector<std::string> class_names(const Plan& plan);

@@ -7,6 +7,7 @@
 
 #include "compiler/import/cuts.h"
 #include "compiler/import/lengths.h"
+#include "compiler/import/onnx/custom.h"
 #include "compiler/import/onnx/float64.h"
 #include "compiler/import/onnx/halves.h"
 #include "compiler/import/onnx/operators.h"
@@ -87,7 +88,10 @@ std::size_t attribute_bytes(const NodeDefinition& node) {
 class Importer final : public Context {
  public:
   Importer(Model model, const ImportOptions& options, Graph& graph)
-      : model_(std::move(model)), options_(options), graph_(graph) {}
+      : model_(std::move(model)),
+        options_(options),
+        graph_(graph),
+        described_(custom::read_descriptions(options.operator_files)) {}
 
   void import_graph() {
     // If the inputs have problems, the operators are still checked, so that one error has both.
@@ -145,9 +149,10 @@ class Importer final : public Context {
     bool is_whole = true;
     for (const NodeDefinition* node : nodes_needed(nodes, needed_)) {
       Outcome outcome = Outcome::kRefused;
+      const bool is_at_top = is_at_top_ = &nodes == &model_.nodes && !is_copy_;
       refusals_.attempt(node->op, node->name, [&] { outcome = import_node(*node); });
       if (outcome != Outcome::kImported) stand_in_for(*node);
-      if (&nodes == &model_.nodes && !is_copy_) record(*node, outcome);
+      if (is_at_top) record(*node, outcome);
       is_whole = is_whole && outcome != Outcome::kRefused;
     }
     return is_whole;
@@ -262,7 +267,14 @@ class Importer final : public Context {
     return labels;
   }
 
+  // The user's description of an operator takes the place of Ingot's own.
+  custom::Overloads described_as(const NodeDefinition& node) const {
+    return custom::overloads_of(described_, &custom::Description::onnx, node.op);
+  }
+
   Outputs apply(const NodeDefinition& node, Values inputs) override {
+    if (const custom::Overloads overloads = described_as(node); !overloads.empty())
+      return import_custom(overloads, node, inputs, is_at_top_);
     const bool gives_halves = widen_halves(node.op, inputs);
     Call call(node, inputs, graph_, *this);
     Outputs outputs = Values();
@@ -277,7 +289,7 @@ class Importer final : public Context {
   }
 
   Values inputs_of(const NodeDefinition& node) {
-    const bool takes_sequences = operator_of(node).takes_sequences;
+    const bool takes_sequences = described_as(node).empty() && operator_of(node).takes_sequences;
     Values inputs;
     for (const std::string& name : node.inputs) {
       inputs.push_back(name.empty() ? nullptr : value_of(name));
@@ -297,7 +309,7 @@ class Importer final : public Context {
   }
 
   Outcome import_node(const NodeDefinition& node) {
-    operator_of(node);
+    if (described_as(node).empty()) operator_of(node);
     // A Constant node is imported only once, so that all iterations of a loop share its data.
     if (node.op == "Constant" && !constants_.insert(&node).second) return Outcome::kImported;
     if (lacks_operand(node)) return Outcome::kUnchecked;
@@ -349,10 +361,13 @@ class Importer final : public Context {
   Model model_;
   const ImportOptions& options_;
   Graph& graph_;
+  std::vector<custom::Description> described_;
   std::map<std::string, Value> values_;
   std::set<std::string> needed_;
   std::set<const NodeDefinition*> constants_;
   std::size_t visits_ = 0;
+  // Whether the nodes being imported are those of the main graph, for the first time.
+  bool is_at_top_ = true;
   // Whether the model is being imported again, for shorter lengths.
   bool is_copy_ = false;
   Refusals refusals_;

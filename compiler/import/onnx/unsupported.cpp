@@ -25,7 +25,7 @@ std::string_view why_unsupported(std::string_view op) {
     return "ONNX Runtime arranged its weights for the CPU that saved the model; compile the "
            "original, or save it with the optimisation level ORT_ENABLE_EXTENDED";
   }
-  return reason_in(kGroups, op);
+  return reason_in(kGroups, op, kCanBeCustom);
 }
 
 }  // namespace ingot::onnx

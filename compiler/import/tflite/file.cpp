@@ -268,7 +268,7 @@ std::int32_t File::version(const OperatorDefinition& definition) const {
 std::string File::operator_name(const OperatorDefinition& definition) const {
   const Builtin code = builtin(definition);
   if (code == Builtin::CUSTOM) {
-    return "custom operator " +
+    return std::string(kCustomPrefix) +
            flatbuffers::GetString(model_->codes()->Get(definition.code())->custom());
   }
   const std::string name = EnumNameBuiltin(code);

@@ -12,6 +12,9 @@
 
 namespace ingot::tflite {
 
+// How `File::operator_name` starts the name of an operator that is no builtin.
+inline constexpr std::string_view kCustomPrefix = "custom operator ";
+
 // Copies a FlatBuffers `vector` into a `std::vector<To>`. A null `vector` gives an empty result.
 template <typename To, typename From>
 std::vector<To> list_of(const flatbuffers::Vector<From>* vector) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include "compiler/import/lengths.h"
 #include "compiler/import/tflite/complex.h"
+#include "compiler/import/tflite/custom.h"
 #include "compiler/import/tflite/operators.h"
 #include "compiler/import/tflite/unsupported.h"
 #include "compiler/import/tflite/versions.h"
@@ -173,19 +174,28 @@ std::optional<Values> Interpreter::run(Routine& routine, const Values& inputs) {
 Values Interpreter::import_operator(Routine& routine, const OperatorDefinition& definition) {
   const File& file = routine.file;
   const Indices results = list_of<std::int32_t>(definition.outputs());
-  const auto entry = all_operators().find(file.operator_name(definition));
-  if (entry == all_operators().end()) fail("{}", why_unsupported(file.operator_name(definition)));
-  check_version(entry->first, file.version(definition));
-  require(!results.empty() || entry->second.may_lack_outputs, "it has no outputs");
+  const std::string name = file.operator_name(definition);
+  // The user's description of a custom operator takes the place of Ingot's own.
+  const custom::Overloads overloads = custom::overloads_of(
+      described_, &custom::Description::tflite,
+      name.starts_with(kCustomPrefix) ? name.substr(kCustomPrefix.size()) : "");
+  const auto entry = all_operators().find(name);
+  if (overloads.empty()) {
+    if (entry == all_operators().end()) fail("{}", why_unsupported(name));
+    check_version(entry->first, file.version(definition));
+    require(!results.empty() || entry->second.may_lack_outputs, "it has no outputs");
+  }
   Values inputs;
   for (const std::int32_t tensor : list_of<std::int32_t>(definition.inputs())) {
     inputs.push_back(tensor < 0 ? nullptr : value_of(routine, tensor));
     if (tensor >= 0 && inputs.back() == nullptr) return Values(results.size());
   }
   const Call call(*this, file, definition, inputs);
-  Values values =
-      import_with_lengths(inputs, !graph_.control().has_lengths || knows_lengths(entry->first),
-                          [&] { return import_with_complex(entry->second, call); });
+  Values values = !overloads.empty()
+                      ? import_custom(overloads, call)
+                      : import_with_lengths(
+                            inputs, !graph_.control().has_lengths || knows_lengths(entry->first),
+                            [&] { return import_with_complex(entry->second, call); });
   require(values.size() == results.size(), "it declares {} outputs, and computes {}",
           results.size(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {

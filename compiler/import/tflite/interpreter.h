@@ -6,6 +6,7 @@
 #include <set>
 
 #include <optional>
+#include "compiler/import/custom/description.h"
 #include "compiler/import/cuts.h"
 #include "compiler/import/tflite/variables.h"
 #include "compiler/ir/refusals.h"
@@ -15,7 +16,11 @@ namespace ingot::tflite {
 class Interpreter {
  public:
   Interpreter(const File& file, const ImportOptions& options, Graph& graph)
-      : file_(file), options_(options), graph_(graph), variables_(file, graph) {}
+      : file_(file),
+        options_(options),
+        graph_(graph),
+        variables_(file, graph),
+        described_(custom::read_descriptions(options.operator_files)) {}
 
   // Imports the main subgraph and returns the values of its tensors `outputs`. If any operators
   // were refused, throws one error that lists them all.
@@ -67,6 +72,7 @@ class Interpreter {
   const ImportOptions& options_;
   Graph& graph_;
   Variables variables_;
+  std::vector<custom::Description> described_;
   std::map<std::int32_t, Routine> routines_;
   std::set<std::int32_t> initializers_;
   std::string input_problems_;

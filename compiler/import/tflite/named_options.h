@@ -14,9 +14,10 @@ class NamedOptions {
     std::vector<std::uint8_t> seen;
     require(flexbuffers::VerifyBuffer(bytes_.data(), bytes_.size(), &seen) &&
                 flexbuffers::GetRoot(bytes_).IsMap(),
-            "its options are damaged");
+            "its options are damaged, or are no FlexBuffers map");
   }
 
+  flexbuffers::Map all() const { return flexbuffers::GetRoot(bytes_).AsMap(); }
   bool has(const char* name) const { return !find(name).IsNull(); }
   flexbuffers::Reference operator[](const char* name) const {
     require(has(name), "it lacks the option '{}'", name);
@@ -29,9 +30,7 @@ class NamedOptions {
   }
 
  private:
-  flexbuffers::Reference find(const char* name) const {
-    return flexbuffers::GetRoot(bytes_).AsMap()[name];
-  }
+  flexbuffers::Reference find(const char* name) const { return all()[name]; }
 
   std::vector<std::uint8_t> bytes_;
 };

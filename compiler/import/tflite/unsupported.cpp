@@ -1,6 +1,7 @@
 // Lists groups of TFLite operators that Ingot does not support, with the advice to give for each.
 #include "compiler/import/tflite/unsupported.h"
 
+#include "compiler/import/tflite/file.h"
 #include "compiler/import/word_list.h"
 
 namespace ingot::tflite {
@@ -19,10 +20,12 @@ constexpr Unsupported kUnsupportedGroups[] = {
 }  // namespace
 
 std::string_view why_unsupported(std::string_view name) {
+  const bool is_custom = name.starts_with(kCustomPrefix);
   name.remove_prefix(name.rfind(' ') + 1);  // Drops "custom operator ".
   if (name.starts_with("Flex"))
     return "it needs TensorFlow itself; convert the model with TFLITE_BUILTINS alone";
-  return reason_in(kUnsupportedGroups, name);
+  return is_custom ? reason_in(kUnsupportedGroups, name, kCanBeCustom)
+                   : reason_in(kUnsupportedGroups, name);
 }
 
 }  // namespace ingot::tflite
