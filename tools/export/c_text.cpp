@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include <map>
+#include "host/custom_kernels.h"
 #include "host/error.h"
 #include "host/print.h"
 #include "kernels/catalog/catalog.h"
@@ -54,6 +55,10 @@ std::string describe_ports(const std::string& prefix, const Plan& plan) {
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
   KernelNames names = kernels_of(plan);
   for (const std::string& set : sets) {
+    if (!custom_operator_of(set).empty()) {
+      names.insert(set);
+      continue;
+    }
     static const std::map<std::string_view, Sets> kSets{{"int8", Sets::kInt8},
                                                         {"int16", Sets::kInt16},
                                                         {"float32", Sets::kFloat32},

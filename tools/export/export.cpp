@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "host/custom_kernels.h"
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/print.h"
@@ -47,6 +48,8 @@ std::string read_me(const Plan& plan, const std::string& name, bool is_library,
 bool is_exported(const fs::path& path) {
   const std::string text = existing_text(path);
   if (path.filename() == "ingot.h") return text.find("#define INGOT_INGOT_H") != std::string::npos;
+  if (path.filename() == "operator.h")
+    return text.find("#define INGOT_OPERATOR_H") != std::string::npos;
   if (path.extension() == ".a") {
     // The file is libNAME.a, and the runtime's symbols in it contain the namespace ingot_for_NAME.
     return text.find("ingot_for_" + path.stem().string().substr(3)) != std::string::npos;
@@ -89,6 +92,16 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
   const std::string runtime = name + "_runtime/";
   Texts files{{"ingot.h", std::string(carried_source("ingot/ingot.h"))},
               {name + ".h", header_for(plan, name)}};
+  // The user puts the C code of each custom operator beside the export.
+  std::string own_sources;
+  for (const std::string_view kernel : kernels) {
+    const std::string_view own = custom_operator_of(kernel);
+    if (own.empty()) continue;
+    files["ingot/operator.h"] = carried_source("ingot/operator.h");
+    own_sources += fmt::format("{} {}_operator.c", own_sources.empty() ? " -I." : "", own);
+    note(fmt::format("copy the C code of the custom operator '{}' to {}", own,
+                     (folder / fmt::format("{}_operator.c", own)).string()));
+  }
   Texts code{{name + ".c", source_for(plan, name, kernels)}};
   for (auto& [file, text] : runtime_sources(kernels, find_target(core), name))
     code[runtime + file] = std::move(text);
@@ -110,11 +123,13 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
 
   std::string command =
       options.is_library
-          ? fmt::format("{0} -O2{1} {2} -D{3}_example=main main.c lib{3}.a -lm -o {3}", toolchain.c,
-                        toolchain.machine_flags, toolchain.link_flags, name)
-          : fmt::format("{0} {1}{2} {3} -D{4}_example=main main.c {4}.c {4}_runtime/*.cpp -o {4}",
-                        toolchain.cxx, kCompileFlags, toolchain.machine_flags, toolchain.link_flags,
-                        name);
+          ? fmt::format("{0} -O2{1} {2} -D{3}_example=main main.c{4} lib{3}.a -lm -o {3}",
+                        toolchain.c, toolchain.machine_flags, toolchain.link_flags, name,
+                        own_sources)
+          : fmt::format(
+                "{0} {1}{2} {3} -D{4}_example=main main.c{5} {4}.c {4}_runtime/*.cpp -o {4}",
+                toolchain.cxx, kCompileFlags, toolchain.machine_flags, toolchain.link_flags, name,
+                own_sources);
   // The user may edit main.c and README.md, so existing ones are never overwritten.
   for (const auto& [file, text] :
        Texts{{"main.c", example_for(plan, name)},

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "base/expect.h"
+#include "host/custom_kernels.h"
 #include "kernels/catalog/catalog.h"
 
 // The embedded source files, as pairs of a name and a text. Each string ends in a zero byte, and an
@@ -58,8 +59,16 @@ class Collector {
     }
     put(flattened("config.h"), config);
     for (const char* folder : {"base/", "format/", "runtime/"}) add_folder(folder);
-    for (const std::string_view kernel : kernels)
-      add_folder(fmt::format("kernels/{}/", find_entry(kernel)->family));
+    for (const std::string_view kernel : kernels) {
+      if (const Entry* entry = find_entry(kernel)) {
+        add_folder(fmt::format("kernels/{}/", entry->family));
+        continue;
+      }
+      add_header("ingot/operator_kernel.h");
+      units_["small"] +=
+          fmt::format("#include \"{}\"\nINGOT_OPERATOR_KERNEL({})\nINGOT_SHARE_KERNEL({})\n",
+                      flattened("ingot/operator_kernel.h"), custom_operator_of(kernel), kernel);
+    }
     put_units();
   }
 
@@ -144,7 +153,7 @@ class Collector {
       }
     }
     text.pop_back();
-    if (name != "ingot/kernels.h") return text;
+    if (name != "ingot/kernels.h" && name != "ingot/operator_kernel.h") return text;
     // Give each kernel's symbol a name private to this export. config.h.in explains why.
     return replaced(text, "\"ingot_kernel_", fmt::format("\"ingot_for_{}_kernel_", name_));
   }
