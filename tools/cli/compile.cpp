@@ -110,7 +110,8 @@ struct Disagreement {
 
 Disagreement compare_sets(const CompileCommand& command, const Plan& plan,
                           std::span<const fs::path> sets, bool resets) {
-  Device device(plan, {.backend = monitor::Backend::kCpu});
+  Device device(plan, {.backend = monitor::Backend::kCpu,
+                       .operator_files = command.options.import.operator_files});
   // Each output's quantisation steps. They are computed only when an output first differs.
   std::vector<std::vector<double>> sizes;
   std::vector<Tolerance> tolerances(plan.output_count(), command.tolerance);

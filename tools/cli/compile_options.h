@@ -34,9 +34,11 @@ inline void add_model_options(CLI::App& app, CompileOptions& options) {
       [](CompileOptions& to, std::string_view name) { to.import.outputs.emplace_back(name); },
       "Make these tensors the outputs and drop what follows");
   add_repeated(
-      app, "--operators", "FILE.json", options,
-      [](CompileOptions& to, std::string_view path) { to.import.operator_files.emplace_back(path); },
-      "Describe custom operators, which you write in C");
+      app, "--operators", "FILE", options,
+      [](CompileOptions& to, std::string_view path) {
+        to.import.operator_files.emplace_back(path);
+      },
+      "Custom operators: a JSON file that describes them, or a shared library of their C code");
   app.add_flag("--float32", options.import.computes_in_float32,
                "Compute a float64 ONNX model in float32, and make its inputs and outputs that too");
 }

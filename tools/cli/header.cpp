@@ -1,5 +1,6 @@
 // `ingot header`: writes a C and C++ header with what firmware needs to know about a plan at
 // compile time.
+#include "host/custom_kernels.h"
 #include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/export/c_text.h"
@@ -7,6 +8,23 @@
 #include "tools/files/plan_file.h"
 
 namespace ingot::tools {
+
+namespace {
+
+// One source file may include the headers of several plans that have the same operator.
+std::string define_custom_kernels(const KernelNames& table) {
+  std::string text;
+  for (const std::string_view kernel : table) {
+    if (custom_operator_of(kernel).empty()) continue;
+    text += fmt::format(
+        "#ifndef INGOT_HAS_{0}\n#define INGOT_HAS_{0}\n#include <ingot/operator_kernel.h>\n"
+        "INGOT_OPERATOR_KERNEL({1})\n#endif\n\n",
+        in_capitals(std::string(kernel)), custom_operator_of(kernel));
+  }
+  return text;
+}
+
+}  // namespace
 
 void execute(const HeaderCommand& command) {
   const PlanFile plan(command.plan);
@@ -28,9 +46,9 @@ void execute(const HeaderCommand& command) {
   }
   text += fmt::format(
       "\n#if defined(__cplusplus) && __cplusplus >= 202002L\n#include <ingot/kernels.h>\n#include "
-      "<ingot/runner.h>\n\n"
+      "<ingot/runner.h>\n\n{}"
       "inline constexpr std::array<const ingot::Kernel*, {}> {}_kernels{{\n",
-      table.size(), name);
+      define_custom_kernels(table), table.size(), name);
   for (const std::string_view kernel : table)
     text += fmt::format("    &ingot::kernels::{},\n", kernel);
   text += "};\n";

@@ -155,6 +155,11 @@ inline void add_device_options(CLI::App& app, DeviceOptions& device) {
                  "How many to use (default: as many as the plan and the machine can)")
       ->type_name("N")
       ->check(between(1, Threads::kMost));
+  app.add_option(
+         "--operators", device.operator_files,
+         "A shared library with the C code of the plan's custom operators, for this machine")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   auto* board = add_choice(
       app, "--board", board_names(), [&](std::size_t i) { device.board = board_names()[i]; },
       "Run on this board's emulator");

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/custom_kernels.h"
 #include "host/error.h"
 #include "host/os/child.h"
 #include "host/os/serial_port.h"
@@ -17,6 +18,15 @@ namespace {
 using monitor::Command;
 using monitor::Reply;
 
+KernelTable host_kernels(const DeviceOptions& options, const Plan* plan) {
+  const KernelTable kernels = kernels_to_open(
+      plan != nullptr ? plan->bytes() : std::span<const std::byte>(), options.operator_files);
+  const std::string lack = describe_stand_ins(kernels);
+  require(lack.empty(), "the plan cannot run on this machine, because {}; {}", lack,
+          kHostBuildAdvice);
+  return kernels;
+}
+
 std::unique_ptr<Link> connect(const DeviceOptions& options, const Plan* plan) {
   if (!options.port.empty())
     return link_through(std::make_unique<SerialPort>(options.port, options.baud), options.port);
@@ -25,7 +35,7 @@ std::unique_ptr<Link> connect(const DeviceOptions& options, const Plan* plan) {
         std::make_unique<Child>(std::vector<std::string>{"/bin/sh", "-c", options.via}),
         fmt::format("`{}`", options.via));
   }
-  if (options.board.empty()) return link_in_process();
+  if (options.board.empty()) return link_in_process(host_kernels(options, plan));
   return link_through(start_emulator(find_board(options.board), options.cpu, *plan),
                       fmt::format("the emulator of {}", options.board));
 }

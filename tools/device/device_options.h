@@ -3,8 +3,10 @@
 
 #include <ingot/isa.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "monitor/protocol.h"
 
@@ -28,6 +30,8 @@ struct DeviceOptions {
   // How long to wait for a monitor's reply, in addition to the estimated time for the request's
   // work.
   std::optional<double> timeout_seconds;
+  // The host builds of the custom operators, for a plan that runs on this machine.
+  std::vector<std::filesystem::path> operator_files;
 };
 
 }  // namespace ingot::tools

@@ -44,7 +44,7 @@ class Link {
 };
 
 // Returns a link to a new monitor inside this process.
-std::unique_ptr<Link> link_in_process();
+std::unique_ptr<Link> link_in_process(KernelTable kernels);
 
 // Returns a link to the monitor at the other end of `channel`. Messages refer to it as `name`.
 std::unique_ptr<Link> link_through(std::unique_ptr<Channel> channel, std::string name);

@@ -1,6 +1,4 @@
 // A `Link` that calls a monitor in this process directly, with no framing or timeouts.
-#include <ingot/kernels.h>
-
 #include "monitor/monitor.h"
 #include "platform/linux/linux_board.h"
 #include "tools/device/link.h"
@@ -9,17 +7,24 @@ namespace ingot::tools {
 namespace {
 
 class InProcessLink final : public Link {
+ public:
+  explicit InProcessLink(KernelTable kernels)
+      : monitor_(board_.parts(), kernels, monitor::kMaxDataBytes) {}
+
+ private:
   monitor::Reply exchange(monitor::Request request, const ReplyTimeouts& /*patience*/,
                           TextSink& console) override {
     return monitor_.handle(request, console);
   }
 
   platform::LinuxBoard board_;
-  monitor::Monitor monitor_{board_.parts(), kernels::all(), monitor::kMaxDataBytes};
+  monitor::Monitor monitor_;
 };
 
 }  // namespace
 
-std::unique_ptr<Link> link_in_process() { return std::make_unique<InProcessLink>(); }
+std::unique_ptr<Link> link_in_process(KernelTable kernels) {
+  return std::make_unique<InProcessLink>(kernels);
+}
 
 }  // namespace ingot::tools

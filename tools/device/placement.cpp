@@ -7,6 +7,7 @@
 #include "monitor/ram_plan.h"
 #include "tools/device/capacity.h"
 #include "tools/device/verdict.h"
+#include "tools/files/plan_file.h"
 
 namespace ingot::tools {
 namespace {
@@ -70,6 +71,7 @@ monitor::Request load_request(Slot slot, const monitor::Settings& settings = kUs
 // Runs the plan's self-test on the host, and throws if it fails. A plan runs on any machine, so
 // this catches a bad plan before its upload erases the board's rollback plan.
 void test_on_this_machine(const Plan& plan) {
+  if (!custom_operators_of(plan).empty()) return;  // Only the board has their code.
   Client here({}, &plan);
   upload(here, plan, /*to_ram=*/false);
   here.call(load_request(Slot::kSpare, kCpuSettings));

@@ -268,6 +268,7 @@ void bind_plans(nb::module_& module) {
       .def_rw("threads", &DeviceOptions::threads)
       .def_rw("board", &DeviceOptions::board)
       .def_rw("port", &DeviceOptions::port)
+      .def_rw("operator_files", &DeviceOptions::operator_files)
       .def_rw("via", &DeviceOptions::via)
       .def_rw("may_erase_rollback", &DeviceOptions::may_erase_rollback)
       .def("set_backend",

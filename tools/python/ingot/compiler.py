@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .bin import _core
 from .camera import Camera, to_options
 from .examples import Data, Examples, to_source
-from .plan import Note, Plan, to_tensor
+from .plan import Files, Note, Plan, to_paths, to_tensor
 
 # In the order of `WeightType` in the compiler.
 WEIGHT_TYPES = None, "float32", "float16", "int8", "int4"
@@ -81,7 +81,7 @@ def compile(
     flash: int | str | None = None,
     pools: Mapping[str, int | str] | None = None,
     prefetch: bool = False,
-    operators: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
+    operators: Files = (),
     external: bool | Collection[str] = False,
     threads: int = 1,
     metadata: Mapping[str, str] | None = None,
@@ -130,9 +130,7 @@ def compile(
     options.model.outputs = [outputs] if isinstance(outputs, str) else list(outputs)
     options.model.states = {fed: output for output, fed in (states or {}).items()}
     options.model.float32 = float32
-    options.model.operator_files = (
-        [operators] if isinstance(operators, str | PathLike) else list(operators)
-    )
+    options.model.operator_files = to_paths(operators)
     for name, camera in (cameras or {}).items():
         options.model.add_camera(name, to_options(camera))
     options.model.microphones, options.model.integer_io = dict(audio or {}), integer_io
@@ -161,6 +159,6 @@ def compile(
     )
     for text in notes:
         warnings.warn(text, Note, stacklevel=2)
-    plan = Plan(data)
+    plan = Plan(data, operators=operators)
     plan.quantization = quantization
     return plan

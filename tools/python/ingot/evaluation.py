@@ -61,11 +61,11 @@ def evaluate(
     other = (
         against
         if against is None or isinstance(against, Plan)
-        else compile(against, self_test=False)
+        else compile(against, self_test=False, operators=plan.operators)
     )
     facts, text, html = _core.evaluate(
         plan._plan,
-        device_options(**where),
+        device_options(**where, operators=plan.operators),
         to_source(examples),
         [] if labels is None else to_labels(labels),
         None if other is None else other._plan,

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from .bin import _core
 
 Array = NDArray[Any]
+Files = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 class Note(UserWarning):
@@ -28,6 +29,11 @@ def to_tensor(values: ArrayLike) -> _core.Tensor:
     return _core.Tensor(
         array.dtype.name, array.shape, array.astype(array.dtype.newbyteorder("=")).tobytes()
     )
+
+
+def to_paths(files: Files) -> list[str | PathLike[str]]:
+    listed = [files] if isinstance(files, str | PathLike) else files
+    return [Path(file).absolute() for file in listed]
 
 
 def to_array(tensor: _core.Tensor) -> Array:
@@ -99,6 +105,7 @@ def device_options(
     port: str = "",
     via: str = "",
     erase_rollback: bool = False,
+    operators: Files = (),
 ) -> _core.DeviceOptions:
     if sum(map(bool, (board, port, via))) > 1:
         raise ValueError("give only one of board, port and via")
@@ -111,13 +118,16 @@ def device_options(
     options.gpu, options.threads = device, threads
     options.board, options.port, options.via = board, port, via
     options.may_erase_rollback = erase_rollback
+    options.operator_files = to_paths(operators)
     return options
 
 
 class Plan:
     """A compiled model. `bytes(plan)` gives the plan file that is deployed to the device."""
 
-    def __init__(self, data: bytes, name: str = "the plan", entry: str = "") -> None:
+    def __init__(
+        self, data: bytes, name: str = "the plan", entry: str = "", operators: Files = ()
+    ) -> None:
         self._plan = _core.Plan(name, data)
         self._plan.select(entry)
         facts = self.inspect()
@@ -129,6 +139,8 @@ class Plan:
         self.plan_bytes: int = facts["plan_bytes"]
         # If `compile` has just quantised the model, what it says about the result.
         self.quantization = ""
+        # The files in which a runner on this machine finds the code of any custom operators.
+        self.operators = to_paths(operators)
 
     def __bytes__(self) -> bytes:
         return self._plan.bytes()
@@ -138,7 +150,7 @@ class Plan:
 
     def entry(self, name: str) -> "Plan":
         """Returns the plan with the inputs, outputs and steps of one of its `entry_points`."""
-        return Plan(bytes(self), entry=name)
+        return Plan(bytes(self), entry=name, operators=self.operators)
 
     def save(self, path: str | PathLike[str]) -> None:
         self._plan.save(path)
@@ -165,7 +177,9 @@ class Plan:
         erase_rollback: bool = False,
     ) -> "Runner":
         """Loads the plan on a device. The arguments are the options of `ingot run`."""
-        options = device_options(backend, device, isa, threads, board, port, via, erase_rollback)
+        options = device_options(
+            backend, device, isa, threads, board, port, via, erase_rollback, self.operators
+        )
         return Runner(self, _core.Session(self._plan, options))
 
     def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Outputs:
@@ -255,5 +269,6 @@ class Runner:
             return self._session.self_test()
 
 
-def load(path: str | PathLike[str]) -> Plan:
-    return Plan(Path(path).read_bytes(), str(path))
+def load(path: str | PathLike[str], *, operators: Files = ()) -> Plan:
+    """Opens a plan file. `operators` names the host builds of any custom operators."""
+    return Plan(Path(path).read_bytes(), str(path), operators=operators)

@@ -98,6 +98,7 @@ class DeviceOptions:
     board: str
     port: str
     via: str
+    operator_files: list[str | PathLike[str]]
     may_erase_rollback: bool
     def set_backend(self, name: str, /) -> None: ...
     def set_isa(self, name: str, /) -> None: ...
