@@ -10,6 +10,11 @@ if(INGOT_BOARD AND INGOT_COMMAND)
   add_executable(int8_monitor digits/int8_monitor.cpp)
   ingot_add_model(int8_monitor MODEL digits/digits.tflite KERNELS int8)
   target_link_libraries(int8_monitor PRIVATE ingot::monitor ingot_flags)
+
+  add_executable(biquad_monitor biquad/biquad_monitor.cpp biquad/biquad_operator.c)
+  ingot_add_model(biquad_monitor MODEL biquad/meter.onnx DEPENDS biquad/biquad.json
+                  OPTIONS --operators biquad/biquad.json --no-self-test)
+  target_link_libraries(biquad_monitor PRIVATE ingot::monitor ingot_flags)
 elseif(INGOT_BOARD)
   message(WARNING "The bare-metal examples are not built, because there is no host ingot yet")
 elseif(has_os)

@@ -3,7 +3,7 @@ if(NOT INGOT_BOARD)
   return()
 endif()
 
-foreach(firmware IN ITEMS ingot-monitor read_digit int8_monitor)
+foreach(firmware IN ITEMS ingot-monitor read_digit int8_monitor biquad_monitor)
   add_test(NAME ${firmware}_has_no_heap COMMAND ${CMAKE_NM} --demangle ${PROJECT_BINARY_DIR}/bin/${firmware})
   set_tests_properties(${firmware}_has_no_heap PROPERTIES FAIL_REGULAR_EXPRESSION
     " (_?(malloc|calloc|realloc|sbrk)(_r)?\n|operator new|__cxa_throw|_GLOBAL__sub_I)")

@@ -35,7 +35,7 @@ RULES = [
     (r"tools/report/", "release", r"python_(report|tuning)|command_tiles"),
     (r"tools/export/", "release", r"python_(export|kernel_sets)"),
     (r"tools/python/", "release", r"python_(module|mismatch)"),
-    (r"examples/", "release", r"_example"),
+    (r"examples/", "release", r"_example|python_custom"),
     (r"docs/|README", "release", r"python_docs|compiler_tests.manual"),
     (r"tests/cli/(\w+)_test\.py", "release", r"command_\1$"),
     (r"tests/python/(\w+)_test\.py", "release", r"python_\1$"),
