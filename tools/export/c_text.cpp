@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include <map>
+#include "host/custom_kernels.h"
 #include "host/error.h"
 #include "host/print.h"
 #include "kernels/catalog/catalog.h"
@@ -64,6 +65,10 @@ std::string list_each(std::span<const std::byte> bytes, std::string_view before,
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
   KernelNames names = kernels_of(plan);
   for (const std::string& set : sets) {
+    if (!custom_operator_of(set).empty()) {
+      names.insert(set);
+      continue;
+    }
     static const std::map<std::string_view, Sets> kSets{{"int8", Sets::kInt8},
                                                         {"int16", Sets::kInt16},
                                                         {"float32", Sets::kFloat32},
@@ -82,6 +87,14 @@ KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets) {
     for (const Entry& entry : all_entries()) {
       if (is_member(entry)) names.insert(entry.kernel->name);
     }
+  }
+  return names;
+}
+
+std::vector<std::string> operators_among(const KernelNames& kernels) {
+  std::vector<std::string> names;
+  for (const std::string_view kernel : kernels) {
+    if (!custom_operator_of(kernel).empty()) names.emplace_back(custom_operator_of(kernel));
   }
   return names;
 }

@@ -16,6 +16,9 @@ using KernelNames = std::set<std::string_view>;
 // kernel.
 KernelNames table_for(const Plan& plan, const std::vector<std::string>& sets);
 
+// Returns the names of the custom operators that some of `kernels` stand for.
+std::vector<std::string> operators_among(const KernelNames& kernels);
+
 std::string identifier_from(std::string_view name);
 std::string in_capitals(std::string text);
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <ingot/kernels.h>
 
+#include "host/custom_kernels.h"
 #include "tools/export/memory.h"
 
 namespace ingot::tools {
@@ -23,6 +24,14 @@ std::string address_text(const Plan& plan, const fb::Operand& operand) {
 std::string span_text(const Plan& plan, const fb::Operand& operand) {
   if (operand.bytes() == 0) return "{}";
   return fmt::format("{{{}, {}}}", address_text(plan, operand), operand.bytes());
+}
+
+std::string function_text(const Plan& plan, std::size_t index) {
+  const std::string_view kernel = plan.step(index).kernel->name;
+  const std::string_view custom = custom_operator_of(kernel);
+  if (custom.empty()) return fmt::format("straight::{}", kernel);
+  return fmt::format("direct::run_operator<ingot_operator_{}, {}>", custom,
+                     at(plan.root().steps(), index).params()->bytes());
 }
 
 bool ends_bands(const Plan& plan, std::size_t index) {

@@ -14,6 +14,9 @@ std::string address_text(const Plan& plan, const fb::Operand& operand);
 // Returns an initialiser for a span of the bytes of `operand`.
 std::string span_text(const Plan& plan, const fb::Operand& operand);
 
+// Returns an expression for the function that runs step `index`.
+std::string function_text(const Plan& plan, std::size_t index);
+
 // Returns whether step `index` is one of the two ends of a repeat of bands.
 bool ends_bands(const Plan& plan, std::size_t index);
 

@@ -8,6 +8,7 @@
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/print.h"
+#include "tools/export/carried.h"
 #include "tools/export/interface.h"
 #include "tools/export/model_source.h"
 #include "tools/export/package.h"
@@ -21,22 +22,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string source_for(const Plan& plan, const std::string& name, const Target& target,
-                       const ExportOptions& options) {
-  const RuntimeChoice choice{
-      name, options.is_direct ? direct_kernels(plan) : table_for(plan, options.kernel_sets),
-      options.is_direct};
+std::string source_for(const Plan& plan, const RuntimeChoice& choice, const Target& target) {
+  const std::string& name = choice.name;
   return fmt::format(
       "// {} It holds Ingot {}, under the Apache License 2.0,\n// and at its end the model.\n"
       "#include \"{}.h\"\n\n{}{}\n// ---- The model\n{}",
-      kGenerated, INGOT_VERSION, name, options.is_direct ? define_paths(plan, target) : "", runtime_source(choice, target),
-      options.is_direct ? direct_source(plan, name) : plan_source(plan, name, choice.kernels));
+      kGenerated, INGOT_VERSION, name, choice.is_direct ? define_paths(plan, target) : "", runtime_source(choice, target),
+      choice.is_direct ? direct_source(plan, name) : plan_source(plan, name, choice.kernels));
 }
 
 // Returns whether `ingot export`, of any release, wrote this file. It judges by the contents, since
 // a folder that has been through version control loses the extended attributes of `write_files`.
 bool is_exported(const fs::path& path) {
   const std::string text = existing_text(path);
+  if (path.filename() == "operator.h")
+    return text.find("#define INGOT_OPERATOR_H") != std::string::npos;
   if (path.extension() == ".a") {
     // The file is libNAME.a, and the runtime's symbols in it contain the namespace ingot_for_NAME.
     return text.find("ingot_for_" + path.stem().string().substr(3)) != std::string::npos;
@@ -78,10 +78,20 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
   if (plan.has_shaders())
     note("an exported plan runs on the CPU, so its shaders only take up flash");
 
-  const Package package = package_for(plan, name, options, toolchain);
+  const KernelNames kernels =
+      options.is_direct ? direct_kernels(plan) : table_for(plan, options.kernel_sets);
+  std::vector<std::string> operator_files = operators_among(kernels);
+  for (std::string& file : operator_files) file += "_operator.c";
+  const Package package = package_for(plan, name, options, toolchain, operator_files);
   const std::string source = name + ".cpp";
   Texts code{{name + ".h", header_for(plan, name, options.is_direct)},
-             {source, source_for(plan, name, find_target(core), options)}};
+             {source, source_for(plan, {name, kernels, options.is_direct}, find_target(core))}};
+  for (const std::string& file : operator_files) {
+    code["ingot/operator.h"] = carried_source("ingot/operator.h");
+    if (!fs::exists(folder / package.source_folder / file))
+      note(fmt::format("copy your custom operator's C code to {}",
+                       (folder / package.source_folder / file).string()));
+  }
   std::vector<OutputFile> outputs;
   if (options.is_library) {
     const Bytes library = build_library(code, source, toolchain);

@@ -16,29 +16,32 @@ namespace {
 class Packager {
  public:
   Packager(const Plan& plan, const std::string& name, const ExportOptions& options,
-           const Toolchain& toolchain)
-      : plan_(plan), name_(name), is_library_(options.is_library), toolchain_(toolchain) {}
+           const Toolchain& toolchain, std::span<const std::string> operator_files)
+      : plan_(plan), name_(name), is_library_(options.is_library), toolchain_(toolchain), operator_files_(operator_files) {}
 
   Package folder() const {
     const std::string example = fill(
         "#include \"{name}.h\"\n// To make this a program of its own, compile it with "
         "-D{name}_example=main.\nint {name}_example(void) {{\n{example}  return (int)status.code;\n}}\n");
+    const std::string sources = fill("-D{name}_example=main main.c") +
+                                (operator_files_.empty() ? "" : " -I.") + operator_sources(" ");
     return {.library_folders = {""},
             .examples = {{"main.c", example}},
             .advice = "There, this builds the example",
             .command = is_library_
                            ? fmt::format("{} -O2{} {} {}", toolchain_.c, toolchain_.machine_flags,
                                          toolchain_.link_flags,
-                                         fill("-D{name}_example=main main.c lib{name}.a -lm -o {name}"))
+                                         sources + fill(" lib{name}.a -lm -o {name}"))
                            : fmt::format("{} {}{} {} {}", toolchain_.cxx, kCompileFlags,
                                          toolchain_.machine_flags, toolchain_.link_flags,
-                                         fill("-D{name}_example=main main.c {name}.cpp -o {name}"))};
+                                         sources + fill(" {name}.cpp -o {name}"))};
   }
 
   Package zephyr() const {
-    const std::string build =
+    std::string build =
         is_library_ ? "  zephyr_library_import({name}_model ${{CMAKE_CURRENT_LIST_DIR}}/../src/lib{name}.a)\n"
                     : "  zephyr_library_named({name}_model)\n  zephyr_library_sources(../src/{name}.cpp)\n";
+    if (!operator_files_.empty()) build += "  zephyr_sources(" + operator_sources(" ../src/") + ")\n";
     const std::string needs = is_library_ ? "" : "\tdepends on CPP\n\tselect REQUIRES_FULL_LIBCPP\n";
     const std::string language = is_library_ ? "" : "CONFIG_CPP=y\nCONFIG_STD_CPP20=y\n";
     return {
@@ -71,9 +74,9 @@ target_sources(app PRIVATE src/main.c)
     const Target* target = find_known_target(plan_.target());
     if (target == nullptr || (target->features & feature::kScalar) == 0)
       note("an ESP32 runs the kernels for a plain 32-bit core, so a plan for --target cortex-m3 is faster there");
-    const std::string component = R"(idf_component_register(SRCS src/{name}.cpp INCLUDE_DIRS src)
+    const std::string component = "idf_component_register(SRCS src/{name}.cpp" + operator_sources(" src/") + R"( INCLUDE_DIRS src)
 target_compile_definitions(${{COMPONENT_LIB}} PRIVATE INGOT_SCALAR)
-target_compile_options(${{COMPONENT_LIB}} PRIVATE -std=gnu++20 -O2)
+target_compile_options(${{COMPONENT_LIB}} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-std=gnu++20> -O2)
 )";
     return {
         .source_folder = "src/",
@@ -147,6 +150,13 @@ includes={name}.h
                        fmt::arg("example", example_statements(plan_, name_)));
   }
 
+  // Returns the sources of the custom operators, each after `before`.
+  std::string operator_sources(std::string_view before) const {
+    std::string text;
+    for (const std::string& file : operator_files_) text += fmt::format("{}{}", before, file);
+    return text;
+  }
+
   bool uses_fpu() const { return toolchain_.machine_flags.ends_with("-mfloat-abi=hard"); }
 
   std::string printing_program(const std::string& signature, const std::string& end) const {
@@ -172,6 +182,7 @@ void loop() {{}}
   const std::string& name_;
   bool is_library_;
   const Toolchain& toolchain_;
+  std::span<const std::string> operator_files_;
 };
 
 std::string read_me(const Plan& plan, const std::string& name, const Package& package) {
@@ -194,10 +205,10 @@ std::string read_me(const Plan& plan, const std::string& name, const Package& pa
 }  // namespace
 
 Package package_for(const Plan& plan, const std::string& name, const ExportOptions& options,
-                    const Toolchain& toolchain) {
+                    const Toolchain& toolchain, std::span<const std::string> operator_files) {
   constexpr std::array kWriters{&Packager::folder, &Packager::zephyr, &Packager::esp_idf,
                                 &Packager::arduino, &Packager::platformio};
-  const Packager packager(plan, name, options, toolchain);
+  const Packager packager(plan, name, options, toolchain, operator_files);
   Package package = (packager.*kWriters.at(static_cast<std::size_t>(options.ecosystem)))();
   package.examples["README.md"] = read_me(plan, name, package);
   return package;

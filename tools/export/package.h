@@ -28,7 +28,8 @@ struct Package {
   std::string command;
 };
 
+// `operator_files` are the C sources of custom operators, which the user puts beside the export's.
 Package package_for(const Plan& plan, const std::string& name, const ExportOptions& options,
-                    const Toolchain& toolchain);
+                    const Toolchain& toolchain, std::span<const std::string> operator_files);
 
 }  // namespace ingot::tools

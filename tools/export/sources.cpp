@@ -9,6 +9,7 @@
 #include <map>
 #include <ranges>
 
+#include "host/custom_kernels.h"
 #include "kernels/catalog/catalog.h"
 #include "tools/export/carried.h"
 
@@ -52,8 +53,17 @@ class Amalgam {
  public:
   Amalgam(const RuntimeChoice& choice, const Target& target) : choice_(choice), target_(target) {
     for (const char* folder : {"base/", "format/", "runtime/"}) add_folder(folder);
-    for (const std::string_view kernel : choice.kernels)
-      add_folder(fmt::format("kernels/{}/", find_entry(kernel)->family));
+    for (const std::string_view kernel : choice.kernels) {
+      if (const Entry* entry = find_entry(kernel)) {
+        add_folder(fmt::format("kernels/{}/", entry->family));
+      } else if (choice.is_direct) {
+        add_header("runtime/direct/operator.h");
+      } else {
+        add_header("ingot/operator_kernel.h");
+        operators_ += fmt::format("INGOT_OPERATOR_KERNEL({})\nINGOT_SHARE_KERNEL({})\n",
+                                  custom_operator_of(kernel), kernel);
+      }
+    }
     if (target.simd_macro.empty()) return;
     for (const std::string_view isa : target.isas) add_simd(isa, true);
     for (const std::string_view isa : target.int8_product_isas) add_simd(isa, false);
@@ -68,7 +78,7 @@ class Amalgam {
     }
     text += fmt::format("\n{}\n{}", fmt::join(standard_includes_, "\n"), headers_);
     for (const auto& [position, source] : sources_) text += source;
-    return text + simd_;
+    return text + operators_ + simd_;
   }
 
  private:
@@ -199,6 +209,7 @@ class Amalgam {
   std::map<std::size_t, SimdSource> simd_sources_;
   std::set<std::string_view> standard_includes_;
   std::string headers_;
+  std::string operators_;
   std::string simd_;
 };
 
