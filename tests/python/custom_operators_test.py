@@ -133,6 +133,8 @@ class CustomOperators(UserTest):
         build = printed.splitlines()[-1].replace("-O2", "-O0")
         run_blocks([("sh", f"cd meter && {build} && ./meter")])
         self.assertIn("custom_biquad", self.ingot("inspect", "meter.plan").stdout)
+        self.ingot("export", "meter.plan", "-o", "meter", "--direct")
+        run_blocks([("sh", f"cd meter && {build} && ./meter")])
 
     def test_onnx(self):
         model = parse(f"(float[2, 3, 5] x) => (float[2, 3, 5] y) {{ y = {FILTER}(x) }}")

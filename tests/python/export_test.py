@@ -99,7 +99,7 @@ class Export(UserTest):
             run("cc", "-std=c99", *STRICT, "-c", f"{folder}/main.c", "-o", objects[-1])
         run("c++", "caller.o", *objects, "-o", "both")
         run("./both")
-        Path("one/sketch.c").write_text(blocks("docs/c-api.md")[1][1])
+        Path("one/sketch.c").write_text(blocks("docs/exports.md")[0][1])
         run("cc", "-std=c99", *STRICT, "-c", "one/sketch.c")
         run("c++", "sketch.o", *objects, "-o", "sketch")
         run("./sketch")
