@@ -9,6 +9,11 @@ inline std::size_t count_ports(const fb::Plan& root) {
   return root.inputs()->size() + root.outputs()->size();
 }
 
+// Returns how many of a runner's bindings are for ports. Those for the pools follow them.
+inline std::size_t count_port_bindings(const fb::Plan& root) {
+  return root.external_bytes() != 0 ? count_ports(root) : 0;
+}
+
 inline const fb::Port& port_at(const fb::Plan& root, std::size_t port) {
   const std::size_t inputs = root.inputs()->size();
   return port < inputs ? at(root.inputs(), port) : at(root.outputs(), port - inputs);

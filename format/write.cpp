@@ -33,9 +33,9 @@ auto pack_steps(Builder& builder, const std::vector<std::unique_ptr<fb::StepT>>&
       const auto name = builder.CreateSharedString(step->name);
       const auto inputs = builder.CreateVectorOfStructs(step->inputs);
       const auto dispatch = step->dispatch ? fb::Dispatch::Pack(builder, step->dispatch.get()) : 0;
-      entry->second =
-          fb::CreateStep(builder, name, step->kernel, &step->params, inputs, &step->output,
-                         step->scratch.get(), dispatch, step->threads, step->to_end);
+      entry->second = fb::CreateStep(builder, name, step->kernel, &step->params, inputs,
+                                     &step->output, step->scratch.get(), dispatch, step->threads,
+                                     step->to_end, step->prefetches);
     }
     tables.push_back(entry->second);
   }
@@ -69,10 +69,11 @@ flatbuffers::Offset<fb::Plan> pack_plan(
     rows.push_back(fb::EntryPoint::Pack(builder, &row));
   }
   const auto entry_points = rows.empty() ? 0 : builder.CreateVector(rows);
+  const auto pools = plan.pools.empty() ? 0 : pack_all(builder, plan.pools);
   return fb::CreatePlan(builder, target, plan.arena_bytes, plan.state_bytes, inputs, outputs,
                         kernels, steps, constants, plan.for_vulkan, shaders, test, metadata,
                         plan.initial_state.get(), plan.external_bytes, outline, plan.input_lengths,
-                        plan.output_lengths, entry_points);
+                        plan.output_lengths, entry_points, pools);
 }
 
 // An allocator that makes the FlatBuffer builder work directly in the vector that `serialize_plan`

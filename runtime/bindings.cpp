@@ -1,6 +1,7 @@
 // The part of `Runner` that binds external inputs and outputs to the caller's buffers.
 #include <ingot/runner.h>
 
+#include "format/pools.h"
 #include "format/ports.h"
 #include "runtime/addresses.h"
 #include "runtime/memory_type.h"
@@ -33,15 +34,18 @@ Status Runner::bind_output(std::size_t index, Type type, std::span<std::byte> by
 
 Status Runner::bind(std::size_t port, Type type, std::span<const std::byte> bytes,
                     std::byte* writable) {
-  if (port >= plan_.binding_count() || !is_external(*port_at(plan_.root(), port).data()))
+  if (port >= count_port_bindings(plan_.root()) ||
+      !is_external(*port_at(plan_.root(), port).data()))
     return {.code = Code::kNotExternal};
   if (bindings_ == nullptr) return about(Code::kTooFewBindings, plan_.binding_count());
   const fb::Port& tensor = port_at(plan_.root(), port);
   if (static_cast<Type>(tensor.type()) != type || bytes.size() != tensor.data()->bytes() ||
       !is_aligned(bytes, element_bytes(type)))
     return about(Code::kWrongBuffer, tensor.data()->bytes());
-  if (overlap(bytes, {arena_, plan_.arena_bytes()}) ||
-      overlap(bytes, {state_, plan_.state_bytes()}) ||
+  bool is_in_arena = false;
+  for_each_pool(plan_.root(),
+                [&](const fb::Operand& pool) { is_in_arena |= overlap(bytes, read(pool)); });
+  if (is_in_arena || overlap(bytes, {state_, plan_.state_bytes()}) ||
       (writable != nullptr && overlap(bytes, plan_.bytes())))
     return {.code = Code::kMemoryOverlaps};
   if (!allows_unaligned_access(bytes)) return unaligned_access_faults(bytes);

@@ -4,6 +4,7 @@
 #include <ingot/kernel.h>
 #include <ingot/type.h>
 
+#include "format/pools.h"
 #include "format/ports.h"
 #include "kernels/control/cursor.h"
 
@@ -27,9 +28,12 @@ class Bounds {
   bool readable(const fb::Operand& operand, std::size_t alignment) const {
     if (operand.region() == fb::Region::None || operand.region() > fb::Region::MAX) return false;
     const std::uint32_t limit = bytes_[static_cast<std::size_t>(operand.region())];
-    return operand.bytes() <= limit && operand.offset() <= limit - operand.bytes() &&
-           (operand.offset() & (alignment - 1)) == 0 &&
-           (operand.region() != fb::Region::External || is_in_port(operand, alignment));
+    if (operand.bytes() > limit || operand.offset() > limit - operand.bytes() ||
+        (operand.offset() & (alignment - 1)) != 0)
+      return false;
+    if (operand.region() == fb::Region::External) return is_in_port(operand, alignment);
+    return operand.region() != fb::Region::Arena ||
+           operand.offset() + operand.bytes() <= end_of_pool(root_, operand.offset());
   }
   bool writable(const fb::Operand& operand, std::size_t alignment) const {
     return readable(operand, alignment) && operand.region() != fb::Region::Constants &&

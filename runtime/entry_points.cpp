@@ -2,6 +2,7 @@
 #include <ingot/runner.h>
 
 #include "format/header.h"
+#include "format/pools.h"
 #include "format/schema.h"
 #include "format/structure.h"
 #include "runtime/verify.h"
@@ -10,6 +11,15 @@ namespace ingot {
 namespace {
 
 auto entry_points_of(const std::byte* plan) { return fb::GetPlan(plan)->entry_points(); }
+
+// Returns true if the arenas of `a` and `b` have the same size, and are divided at the same
+// offsets.
+bool have_same_arena(const fb::Plan& a, const fb::Plan& b) {
+  for (std::uint32_t offset = 0; offset < a.arena_bytes(); offset = end_of_pool(a, offset)) {
+    if (end_of_pool(a, offset) != end_of_pool(b, offset)) return false;
+  }
+  return a.arena_bytes() == b.arena_bytes();
+}
 
 }  // namespace
 
@@ -54,7 +64,7 @@ Status Runner::select(const Plan& entry_point, Accelerator* accelerator) {
             .value = static_cast<std::int64_t>(plan_.entry_point_count())};
   }
   const bool is_same = &entry_point.root() == &plan_.root();
-  if (entry_point.arena_bytes() != plan_.arena_bytes() ||
+  if (!have_same_arena(entry_point.root(), plan_.root()) ||
       entry_point.state_bytes() != plan_.state_bytes() ||
       (!is_same && (entry_point.external_bytes() != 0 || plan_.external_bytes() != 0)))
     return {.code = Code::kPlanMalformed};

@@ -113,7 +113,7 @@ std::string_view Plan::target() const { return view_of(root().target()); }
 std::size_t Plan::arena_bytes() const { return root().arena_bytes(); }
 std::size_t Plan::state_bytes() const { return root().state_bytes(); }
 std::size_t Plan::external_bytes() const { return root().external_bytes(); }
-std::size_t Plan::binding_count() const { return external_bytes() != 0 ? count_ports(root()) : 0; }
+std::size_t Plan::binding_count() const { return count_port_bindings(root()) + pool_count(); }
 bool Plan::is_for_vulkan() const { return root().for_vulkan(); }
 bool Plan::has_shaders() const { return flatbuffers::VectorLength(root().shaders()) != 0; }
 bool Plan::has_self_test() const { return root().self_test() != nullptr; }

@@ -64,6 +64,10 @@ bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
     if (fill.pattern() == fb::Pattern::Patches) clear_patches(tensor, element, random);
     return true;
   }
+  if (fill.pattern() == fb::Pattern::Constants) {
+    const auto* constants = runner.plan().root().constants();
+    values = std::as_bytes(std::span(constants->data(), constants->size()));
+  }
   const bool picks = fill.pattern() == fb::Pattern::Picks;
   const auto start = static_cast<std::uint32_t>(fill.low());
   const std::uint64_t size = picks ? (std::uint64_t{fill.spread()} + 1) * element : tensor.size();

@@ -65,13 +65,15 @@ bool measure_band(const Plan& plan, const fb::Step& step, const fb::Band& band,
   if (!bounds.constant({band.params(), 0, fb::Region::Constants}, kParamsAlignment) ||
       !plan.kernel(step.kernel())->measure(params_of_band(root, band), footprint))
     return false;
-  // Each external port has a buffer of its own, so a shift may not lead from one to another. An
-  // operand that is unused is a null pointer, which may not be shifted at all.
+  // Each external port and each pool has a buffer of its own, so a shift may not lead from one to
+  // another. An operand that is unused is a null pointer, which may not be shifted at all.
   bool stays = true;
   const auto shift = [&](const fb::Operand& operand, std::int32_t bytes, const Extent& extent) {
     const fb::Operand moved = shifted(operand, bytes, extent);
     stays &= operand.region() == fb::Region::External
                  ? find_external(root, moved) == find_external(root, operand)
+             : operand.region() == fb::Region::Arena
+                 ? end_of_pool(root, moved.offset()) == end_of_pool(root, operand.offset())
                  : bytes == 0 || operand.region() != fb::Region::None;
     return moved;
   };

@@ -9,8 +9,7 @@
 #include "format/schema.h"
 #include "format/structure.h"
 #include "kernels/control/cursor.h"
-#include "runtime/addresses.h"
-#include "runtime/memory_type.h"
+#include "runtime/regions.h"
 
 namespace ingot {
 namespace {
@@ -53,36 +52,13 @@ struct StepOperands {
   return {step, step.kernel()};
 }
 
-Status too_small(Code code, std::size_t needed) {
-  return {.code = code, .value = static_cast<std::int64_t>(needed)};
-}
-
 }  // namespace
 
 static_assert(sizeof(Runner) == Runner::size_bytes(sizeof(void*)));
 
 Result<Runner> Runner::create(const Plan& plan, const RunnerOptions& options) {
-  if (options.arena.size() < plan.arena_bytes())
-    return too_small(Code::kArenaTooSmall, plan.arena_bytes());
-  if (options.state.size() < plan.state_bytes())
-    return too_small(Code::kStateTooSmall, plan.state_bytes());
-  if (!options.external.empty() && options.external.size() < plan.external_bytes())
-    return too_small(Code::kWrongBuffer, plan.external_bytes());
-  if ((options.external.empty() || !options.bindings.empty()) &&
-      options.bindings.size() < plan.binding_count())
-    return too_small(Code::kTooFewBindings, plan.binding_count());
-  const std::array<std::span<const std::byte>, 4> regions{
-      plan.bytes(), options.arena.first(plan.arena_bytes()),
-      options.state.first(plan.state_bytes()),
-      options.external.first(std::min(options.external.size(), plan.external_bytes()))};
-  for (std::size_t i = 1; i < regions.size(); ++i) {
-    if (!is_aligned(regions[i], kAlignment)) return Status{.code = Code::kMemoryMisaligned};
-    if (!allows_unaligned_access(regions[i])) return unaligned_access_faults(regions[i]);
-    for (std::size_t j = 0; j < i; ++j) {
-      if (overlap(regions[i], regions[j])) return Status{.code = Code::kMemoryOverlaps};
-    }
-  }
-  if (!is_available(options.isa)) return Status{.code = Code::kIsaUnavailable};
+  if (const Status status = check_regions(plan, options, plan.arena_bytes()); !status)
+    return status;
   std::ranges::fill(options.bindings, Binding());
   Runner runner(plan, options);
   runner.reset();
@@ -93,7 +69,8 @@ Result<Runner> Runner::create(const Plan& plan, Arena& memory, RunnerOptions opt
   // Allocate the state, the bindings and the arena as one block, so that a failure reports the
   // total size needed.
   const std::size_t state_bytes = round_up(plan.state_bytes(), kAlignment);
-  const std::size_t binding_bytes = round_up(plan.binding_count() * sizeof(Binding), kAlignment);
+  const std::size_t binding_bytes =
+      round_up(count_port_bindings(plan.root()) * sizeof(Binding), kAlignment);
   const Arena::Mark mark = memory.mark();
   const auto block = memory.allocate(state_bytes + binding_bytes + plan.arena_bytes());
   if (!block) return block.error();
@@ -254,17 +231,21 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   };
   const auto [params, output, scratch, inputs, to_end] = operands_of(step);
   call.params = constants + params.offset();
-  call.output = target(output);
-  call.scratch =
-      scratch != nullptr ? std::span(target(*scratch), scratch->bytes()) : std::span<std::byte>();
   auto& [first, second, third, fourth, fifth, sixth] = call.inputs;
   first = second = third = fourth = fifth = sixth = nullptr;
-  const std::byte** next = call.inputs.data();
-  for (const fb::Operand& input : inputs) {
-    const fb::Region region = input.region();
-    *next++ = region == fb::Region::Constants ? constants + input.offset()
-              : region == fb::Region::Arena   ? arena_ + input.offset()
-                                              : read(input).data();
+  if (arena_ == nullptr) [[unlikely]] {
+    locate_operands(call, step);
+  } else {
+    call.output = target(output);
+    call.scratch =
+        scratch != nullptr ? std::span(target(*scratch), scratch->bytes()) : std::span<std::byte>();
+    const std::byte** next = call.inputs.data();
+    for (const fb::Operand& input : inputs) {
+      const fb::Region region = input.region();
+      *next++ = region == fb::Region::Constants ? constants + input.offset()
+                : region == fb::Region::Arena   ? arena_ + input.offset()
+                                                : read(input).data();
+    }
   }
   const fb::Band* band =
       to_end == 0 ? nullptr
@@ -278,6 +259,13 @@ Status Runner::resume(Progress& progress, std::uint64_t max_work) {
   return to_end;
 }
 
+[[gnu::noinline]] void Runner::locate_operands(Call& call, const fb::Step& step) {
+  call.output = write(*step.output()).data();
+  call.scratch = step.scratch() != nullptr ? write(*step.scratch()) : std::span<std::byte>();
+  const std::byte** next = call.inputs.data();
+  for (const fb::Operand* input : *step.inputs()) *next++ = read(*input).data();
+}
+
 void Runner::reset() {
   if (accelerator_ != nullptr) accelerator_->drop_state(*this);
   std::fill_n(state_, plan_.state_bytes(), std::byte{0});
@@ -286,10 +274,21 @@ void Runner::reset() {
     std::memcpy(state_, read(*initial).data(), initial->bytes());
 }
 
+std::span<std::byte> Runner::in_arena(const fb::Operand& operand) const {
+  std::size_t offset = operand.offset();
+  if (arena_ != nullptr) return {arena_ + offset, operand.bytes()};
+  if (operand.bytes() == 0) return {};
+  for (const Binding* pool = bindings_ + count_port_bindings(plan_.root());; ++pool) {
+    const auto bytes = static_cast<std::size_t>(pool->readable_ - pool->writable_);
+    if (offset < bytes) return {pool->writable_ + offset, operand.bytes()};
+    offset -= bytes;
+  }
+}
+
 std::span<const std::byte> Runner::read(const fb::Operand& operand) const {
   switch (operand.region()) {
     case fb::Region::Constants: return constant_bytes(plan_.root(), operand);
-    case fb::Region::Arena: return {arena_ + operand.offset(), operand.bytes()};
+    case fb::Region::Arena: return in_arena(operand);
     case fb::Region::State: return {state_ + operand.offset(), operand.bytes()};
     case fb::Region::External: return bytes_at(locate(operand).readable_, operand);
     case fb::Region::Cursor: return {cursor_.data() + operand.offset(), operand.bytes()};

@@ -5,6 +5,7 @@
 
 #include "base/copy_bytes.h"
 #include "format/header.h"
+#include "format/pools.h"
 #include "format/schema.h"
 #include "runtime/bounds.h"
 #include "runtime/fingerprint.h"
@@ -169,7 +170,7 @@ class Tests {
       const std::span<std::byte> bytes = runner_.write(operand);
       std::fill_n(bytes.data(), bytes.size(), std::byte{0x5A});
     };
-    spoil({0, root_.arena_bytes(), fb::Region::Arena});
+    for_each_pool(root_, spoil);
     for (const fb::Port* port : *root_.outputs()) spoil(*port->data());
     runner_.reset();
     return write_inputs(runner_, test_, 0);

@@ -24,6 +24,19 @@ bool is_sound(const fb::Port& port, const Bounds& bounds) {
   return bytes.value() == port.data()->bytes() && bounds.readable(*port.data(), size);
 }
 
+// Returns true if the plan has no pools, or if they divide the arena into aligned parts.
+bool has_sound_pools(const fb::Plan& root) {
+  const auto* pools = root.pools();
+  if (pools == nullptr) return true;
+  std::uint32_t left = root.arena_bytes();
+  for (const fb::ArenaPool* pool : *pools) {
+    const std::uint32_t bytes = pool->bytes();
+    if (bytes > left || bytes % kAlignment != 0) return false;
+    left -= bytes;
+  }
+  return left == 0 && pools->size() <= kMostPools;
+}
+
 Code verify_step(const Plan& plan, const fb::Step& step, const Bounds& bounds, Count& work,
                  const RepeatRules*& rules) {
   const fb::Plan& root = plan.root();
@@ -104,7 +117,7 @@ Status verify_contents(const Plan& plan, const PlanLimits& limits) {
   if ((root.constants()->size() != 0 && !is_aligned(root.constants()->data())) ||
       std::max({root.arena_bytes(), root.state_bytes(), root.external_bytes()}) > kMaxRegionBytes ||
       root.input_lengths() > root.inputs()->size() ||
-      root.output_lengths() > root.outputs()->size()) {
+      root.output_lengths() > root.outputs()->size() || !has_sound_pools(root)) {
     return kMalformed;
   }
   const Bounds bounds(root);

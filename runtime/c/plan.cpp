@@ -141,6 +141,15 @@ INGOT_SYMBOL size_t ingot_plan_input_length(const ingot_plan* plan, size_t input
   return axis < lengths.size() && lengths[axis] != 0 ? lengths[axis] - 1U : INGOT_NOT_FOUND;
 }
 
+INGOT_SYMBOL size_t ingot_plan_pool_count(const ingot_plan* plan) {
+  return as<Plan>(plan).pool_count();
+}
+INGOT_SYMBOL ingot_pool_info ingot_plan_pool(const ingot_plan* plan, size_t index) {
+  const PoolInfo pool =
+      index < ingot_plan_pool_count(plan) ? as<Plan>(plan).pool(index) : PoolInfo();
+  return {to_c(pool.name), pool.bytes, pool.capacity_bytes};
+}
+
 INGOT_SYMBOL size_t ingot_plan_entry_point_count(const ingot_plan* plan) {
   return as<Plan>(plan).entry_point_count();
 }

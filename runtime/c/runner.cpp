@@ -1,4 +1,6 @@
 // The C API for creating and using runners.
+#include <ingot/dma.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -50,6 +52,21 @@ INGOT_SYMBOL ingot_status ingot_runner_create_in(ingot_runner* runner, const ing
                                                  ingot_arena* memory,
                                                  const ingot_runner_options* options) {
   return keep(runner, Runner::create(as<Plan>(plan), as<Arena>(memory), from_c(options)));
+}
+
+INGOT_SYMBOL ingot_status ingot_runner_create_in_pools(ingot_runner* runner, const ingot_plan* plan,
+                                                       const ingot_pool* pools, size_t pool_count,
+                                                       const ingot_runner_options* options) {
+  std::array<std::span<std::byte>, kMostPools> memory;
+  for (std::size_t i = 0; i < std::min(pool_count, kMostPools); ++i)
+    memory[i] = bytes(pools[i].data, pools[i].size);
+  return keep(runner, Runner::create_in_pools(as<Plan>(plan), memory, from_c(options)));
+}
+
+INGOT_SYMBOL ingot_accelerator* ingot_dma_init(ingot_dma* storage, ingot_dma_start* start,
+                                               ingot_dma_wait* wait, void* context) {
+  Accelerator* dma = construct<Dma>(storage, start, wait, context);
+  return reinterpret_cast<ingot_accelerator*>(dma);
 }
 
 INGOT_SYMBOL const ingot_plan* ingot_runner_plan(const ingot_runner* runner) {

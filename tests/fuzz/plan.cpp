@@ -98,9 +98,16 @@ void run_plan(std::span<const std::byte> data) {
   const Block arena(plan->arena_bytes());
   const Block state(plan->state_bytes());
   const Block external(plan->external_bytes());
-  Result<Runner> runner = Runner::create(
-      *plan,
-      {.arena = arena.bytes(), .state = state.bytes(), .external = external.bytes(), .isa = isa});
+  std::vector<Block> banks;
+  std::vector<std::span<std::byte>> pools;
+  for (std::size_t i = 0; i < plan->pool_count() && !plan->is_for_vulkan(); ++i)
+    pools.push_back(banks.emplace_back(plan->pool(i).bytes).bytes());
+  std::vector<Binding> bindings(plan->binding_count());
+  RunnerOptions options{
+      .arena = arena.bytes(), .state = state.bytes(), .external = external.bytes(), .isa = isa};
+  if (!pools.empty()) options.bindings = bindings;
+  Result<Runner> runner = pools.empty() ? Runner::create(*plan, options)
+                                        : Runner::create_in_pools(*plan, pools, options);
   expect(static_cast<bool>(runner));
   std::array<char, 256> text{};
   TextBuffer report(text);

@@ -189,6 +189,12 @@ typedef struct ingot_length_info {
   uint32_t most;
 } ingot_length_info;
 
+typedef struct ingot_pool_info {
+  const char* name;
+  size_t bytes;
+  size_t capacity_bytes;
+} ingot_pool_info;
+
 #define INGOT_NOT_FOUND SIZE_MAX
 
 ingot_status ingot_plan_open(ingot_plan* plan, const void* data, size_t size,
@@ -234,6 +240,10 @@ size_t ingot_plan_length_count(const ingot_plan* plan);
 ingot_length_info ingot_plan_length(const ingot_plan* plan, size_t index);
 size_t ingot_plan_find_length(const ingot_plan* plan, const char* name);
 size_t ingot_plan_input_length(const ingot_plan* plan, size_t input, size_t axis);
+
+/* Pools, which divide the arena among banks of RAM. The fastest comes first. */
+size_t ingot_plan_pool_count(const ingot_plan* plan);
+ingot_pool_info ingot_plan_pool(const ingot_plan* plan, size_t index);
 
 size_t ingot_plan_entry_point_count(const ingot_plan* plan);
 const char* ingot_plan_entry_point_name(const ingot_plan* plan, size_t index);
@@ -282,11 +292,20 @@ typedef struct ingot_runner_options {
   void* reserved[5];
 } ingot_runner_options;
 
+/* The memory for one of a plan's pools. */
+typedef struct ingot_pool {
+  void* data;
+  size_t size;
+} ingot_pool;
+
 /* Creates a runner. The runner stores its own copy of `*plan`, though not of the plan's bytes. */
 ingot_status ingot_runner_create(ingot_runner* runner, const ingot_plan* plan,
                                  const ingot_runner_options* options);
 ingot_status ingot_runner_create_in(ingot_runner* runner, const ingot_plan* plan,
                                     ingot_arena* memory, const ingot_runner_options* options);
+ingot_status ingot_runner_create_in_pools(ingot_runner* runner, const ingot_plan* plan,
+                                          const ingot_pool* pools, size_t pool_count,
+                                          const ingot_runner_options* options);
 const ingot_plan* ingot_runner_plan(const ingot_runner* runner);
 uint32_t ingot_runner_isa(const ingot_runner* runner);
 
@@ -322,6 +341,17 @@ bool ingot_progress_is_done(const ingot_progress* progress);
 uint32_t ingot_progress_step(const ingot_progress* progress);
 void ingot_runner_reset(ingot_runner* runner);
 ingot_status ingot_runner_sync_state(ingot_runner* runner);
+
+/* Prefetching weights by DMA, as in <ingot/dma.h>. The result is a runner's `accelerator`. */
+
+typedef struct ingot_dma {
+  INGOT_OPAQUE(8, 0);
+} ingot_dma;
+typedef void ingot_dma_start(void* context, void* to, const void* from, size_t size);
+typedef void ingot_dma_wait(void* context);
+
+ingot_accelerator* ingot_dma_init(ingot_dma* storage, ingot_dma_start* start, ingot_dma_wait* wait,
+                                  void* context);
 
 /* Status messages and the self-test, as in <ingot/text.h> and <ingot/self_test.h>. */
 

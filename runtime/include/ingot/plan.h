@@ -20,6 +20,7 @@ struct Plan;
 
 // The newest version of the plan format that this runtime can open.
 inline constexpr std::uint32_t kFormatVersion = 2;
+inline constexpr std::size_t kMostPools = 8;
 
 // Describes one input or output tensor of a plan. Its elements are dense and in row-major order.
 struct TensorInfo {
@@ -46,6 +47,14 @@ struct LengthInfo {
   std::string_view name;
   std::uint32_t least = 0;
   std::uint32_t most = 0;
+};
+
+// Describes a pool: a part of the arena that is meant for one bank of RAM.
+struct PoolInfo {
+  std::string_view name;
+  std::size_t offset = 0;          // Where the pool starts if the arena is one block.
+  std::size_t bytes = 0;           // May be zero, if the plan does not need the bank.
+  std::size_t capacity_bytes = 0;  // The size that the compiler was given for the bank.
 };
 
 struct StepInfo {
@@ -100,7 +109,8 @@ class Plan {
   // Returns the total size of the external inputs and outputs, with each padded to kAlignment.
   std::size_t external_bytes() const;
   // Returns the number of `Binding` objects that a runner needs: one for each input, output and
-  // length if the plan has any external tensor, and otherwise zero.
+  // length if the plan has any external tensor, and one for each pool. Only
+  // `Runner::create_in_pools` needs those for the pools.
   std::size_t binding_count() const;
   std::uint64_t work() const;
   // Returns the maximum number of threads that a run of this plan can use.
@@ -118,14 +128,17 @@ class Plan {
   std::size_t step_count() const;
   std::size_t metadata_count() const;
   std::size_t length_count() const;
+  // Returns zero unless the plan was compiled with pools. Their sizes add up to `arena_bytes()`.
+  std::size_t pool_count() const;
 
-  // The six accessors below require `index` to be less than the corresponding count.
+  // The seven accessors below require `index` to be less than the corresponding count.
   TensorInfo input(std::size_t index) const;
   TensorInfo output(std::size_t index) const;
   StepInfo step(std::size_t index) const;
   std::uint64_t step_work(std::size_t index) const;
   MetadataEntry metadata(std::size_t index) const;
   LengthInfo length(std::size_t index) const;
+  PoolInfo pool(std::size_t index) const;
 
   // If a classifier's class labels were strings, its label output holds class numbers instead.
   // `label_count` returns the number of labels of output `output`. `label` returns the string for

@@ -47,7 +47,7 @@ class Accelerator {
   ~Accelerator() = default;
 };
 
-// Storage in which a runner records the address of one external input or output buffer.
+// Storage in which a runner records the address of one external input or output, or of one pool.
 class Binding {
  public:
   // Returns `sizeof(Binding)` on a target whose pointers are `pointer_bytes` wide.
@@ -56,6 +56,7 @@ class Binding {
  private:
   friend class Runner;
 
+  // For a pool, `writable_` is its start and `readable_` is its end.
   const std::byte* readable_ = nullptr;
   std::byte* writable_ = nullptr;  // Equal to `readable_`, or null for a constant buffer.
 };
@@ -113,6 +114,14 @@ class Runner {
   // Creates a runner whose arena, state and bindings are allocated from `memory`. On failure,
   // nothing stays allocated.
   static Result<Runner> create(const Plan& plan, Arena& memory, RunnerOptions options = {});
+  // Creates a runner whose arena is divided among banks of RAM. `pools` has the memory for each of
+  // the plan's pools, in order, and each must be aligned to kAlignment. `options.bindings` must
+  // have `Plan::binding_count()` elements, and `options.arena` is ignored. A pool that is missing
+  // or too small gives kArenaTooSmall with its own size. A plan without pools gets the first of
+  // `pools` that holds its arena.
+  static Result<Runner> create_in_pools(const Plan& plan,
+                                        std::span<const std::span<std::byte>> pools,
+                                        const RunnerOptions& options);
 
   // Returns `sizeof(Runner)` on a target whose pointers are `pointer_bytes` wide.
   static constexpr std::size_t size_bytes(std::size_t pointer_bytes) {
@@ -238,13 +247,16 @@ class Runner {
   // which has the index `index`. Returns its `to_end`.
   std::uint32_t prepare_call(Call& call, const fb::Step& step, const std::byte* constants,
                              std::uint32_t index);
+  // Does the same for the inputs, the output and the scratch if the arena is divided among pools.
+  void locate_operands(Call& call, const fb::Step& step);
   // Binds a buffer to `port`, an index into the plan's inputs followed by its outputs.
   Status bind(std::size_t port, Type type, std::span<const std::byte> bytes, std::byte* writable);
   Binding locate(const fb::Operand& external) const;
   Status check_bindings() const;
+  std::span<std::byte> in_arena(const fb::Operand& operand) const;
 
   Plan plan_;
-  std::byte* arena_;
+  std::byte* arena_;  // Null if the arena is divided among pools, which `bindings_` then holds.
   std::byte* state_;
   std::byte* external_;
   Binding* bindings_;
