@@ -49,6 +49,7 @@ bool may_overwrite(const Step& step, const Access& bytes) {
 
 Aliases find_in_place(const Program& program, InPlace policy) {
   Aliases aliases(program.buffers.size());
+  if (policy == InPlace::kNever) return aliases;
   std::vector<ByteMap<std::size_t>> last_reads = find_last_reads(program);
   // Tries to store the whole buffer `guest` at `place`. A buffer starts at a multiple of kAlignment
   // and is padded to one, so `place` must be aligned and must have room for that padding.

@@ -24,7 +24,7 @@ namespace {
 class BandFolder {
  public:
   explicit BandFolder(const Schedule& schedule)
-      : program_(schedule.program), offsets_(schedule.placement.offsets) {}
+      : program_(schedule.program), placement_(schedule.placement) {}
 
   // Returns false, and changes nothing, if the table has no room for `step`.
   bool add(const Step& step) {
@@ -101,8 +101,12 @@ class BandFolder {
     const bool is_in_arena = program_.buffers[first.buffer].is_in_arena() &&
                              program_.buffers[access.buffer].is_in_arena();
     if (first.buffer != access.buffer && !is_in_arena) return std::nullopt;
+    if (!placement_.pools.empty() &&
+        placement_.pool_of[first.buffer] != placement_.pool_of[access.buffer])
+      return std::nullopt;
     const auto address = [&](const Access& own) {
-      return static_cast<std::int64_t>(own.offset + (is_in_arena ? offsets_[own.buffer] : 0));
+      return static_cast<std::int64_t>(own.offset +
+                                       (is_in_arena ? placement_.offsets[own.buffer] : 0));
     };
     const std::int64_t bytes = address(access) - address(first);
     return std::in_range<std::int16_t>(bytes) ? std::optional(static_cast<std::int16_t>(bytes))
@@ -141,7 +145,7 @@ class BandFolder {
   }
 
   const Program& program_;
-  const std::vector<std::size_t>& offsets_;
+  const Placement& placement_;
   std::vector<const Step*> kinds_;  // The first step of each kind.
   std::map<Row, Use> rows_;
   std::vector<const Step*> turns_;
@@ -151,7 +155,8 @@ class BandFolder {
 // Returns whether saving `bytes` is worth the newer format and the code that runs the repeats.
 bool is_worth_folding(const Program& program, std::int64_t bytes) {
   std::size_t weights = 0;
-  for (const Buffer& buffer : program.buffers) weights += buffer.constant ? buffer.bytes : 0;
+  for (const Buffer& buffer : program.buffers)
+    weights += buffer.constant && !buffer.is_prefetched() ? buffer.bytes : 0;
   return std::cmp_greater_equal(bytes, std::max<std::size_t>(3072, weights / 100));
 }
 

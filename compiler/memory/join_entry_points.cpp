@@ -9,7 +9,8 @@
 namespace ingot {
 
 void join_entry_points(std::span<Schedule* const> schedules) {
-  Placement joint;
+  Placement joint{.arena_bytes = schedules[0]->placement.arena_bytes,
+                  .pools = schedules[0]->placement.pools};
   std::map<std::string, std::pair<const Buffer*, std::size_t>> shared;
   const auto place_state = [&](const Buffer& buffer) {
     const auto [known, is_new] = shared.try_emplace(buffer.key, &buffer, joint.state_bytes);
@@ -37,12 +38,15 @@ void join_entry_points(std::span<Schedule* const> schedules) {
     }
     for (std::size_t i = 0; i < buffers.size(); ++i)
       offsets[i] = offsets[buffers[i].replaces.value_or(i)];
+    for (std::size_t i = 0; i < joint.pools.size(); ++i)
+      joint.grow_pool(i, schedule->placement.pools[i].bytes);
     joint.arena_bytes = std::max(joint.arena_bytes, schedule->placement.arena_bytes);
   }
   require(joint.state_bytes <= kMaxRegionBytes,
           "it needs {} bytes of state, and a plan can address 2 GiB", joint.state_bytes);
   for (Schedule* schedule : schedules) {
     schedule->placement.arena_bytes = joint.arena_bytes;
+    schedule->placement.pools = joint.pools;
     schedule->placement.state_bytes = joint.state_bytes;
     schedule->placement.initial_state = joint.initial_state;
   }

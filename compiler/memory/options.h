@@ -1,4 +1,5 @@
-// The user's options for memory planning: a RAM budget, and which inputs and outputs are external.
+// The user's options for memory planning: a RAM budget, the banks of RAM, and which inputs and
+// outputs are external.
 #pragma once
 
 #include <cstddef>
@@ -28,10 +29,12 @@ struct MemoryOptions {
   std::set<std::string> external;
   bool are_all_external = false;
 
-  // The banks of RAM, the fastest first.
+  // The banks of RAM among which the arena is divided, the fastest first.
   std::vector<RamPool> pools;
   // Whether steps copy weights from flash into a pool before the steps that read them.
   bool prefetches = false;
+
+  bool has_budget() const { return ram_bytes || !pools.empty(); }
 };
 
 }  // namespace ingot

@@ -97,19 +97,40 @@ Placement place_arena(const Program& program, const Target& target, std::size_t 
         other.bytes < best.bytes)
       best = std::move(other);
   }
-  Placement placement{.offsets = std::move(best.offsets),
-                      .arena_bytes = best.bytes,
-                      .live_bytes = lifetimes.peak_bytes()};
-  if (const auto steps = std::span(lifetimes.during).subspan(1, program.steps.size());
-      !steps.empty()) {
-    placement.fullest_step =
-        program.steps[static_cast<std::size_t>(std::ranges::max_element(steps) - steps.begin())]
-            .name;
-  }
-  return placement;
+  return {.offsets = std::move(best.offsets),
+          .arena_bytes = best.bytes,
+          .live_bytes = lifetimes.peak_bytes(),
+          .fullest_step = find_fullest_step(program, lifetimes)};
 }
 
 }  // namespace
+
+std::size_t Placement::arena_offset(std::size_t buffer) const {
+  std::size_t offset = offsets[buffer];
+  for (std::size_t i = 0; !pools.empty() && i < pool_of[buffer]; ++i) offset += pools[i].bytes;
+  return offset;
+}
+
+void Placement::grow_pool(std::size_t pool, std::size_t bytes) {
+  const std::size_t added =
+      std::max(round_up(bytes, kAlignment), pools[pool].bytes) - pools[pool].bytes;
+  pools[pool].bytes += added;
+  arena_bytes += added;
+}
+
+std::string find_fullest_step(const Program& program, const Lifetimes& lifetimes) {
+  const auto steps = std::span(lifetimes.during).subspan(1, program.steps.size());
+  if (steps.empty()) return {};
+  return program.steps[static_cast<std::size_t>(std::ranges::max_element(steps) - steps.begin())]
+      .name;
+}
+
+Placement place_outside_arena(const Program& program) {
+  Placement placement{.offsets = std::vector<std::size_t>(program.buffers.size())};
+  place_state(program, placement);
+  place_external(program, placement);
+  return placement;
+}
 
 Placement place(const Program& program, const Target& target, std::size_t enough_bytes) {
   Placement placement = place_arena(program, target, enough_bytes);

@@ -21,7 +21,8 @@ void order_steps(Program& program);
 
 // Says whether a step may run in place when its input or output is only a part of a larger buffer.
 // Doing so ties the addresses of the two buffers together, which can cost more RAM than it saves.
-enum class InPlace : std::uint8_t { kAlsoParts, kWholeBuffers };
+// With kNever, every buffer keeps a lifetime of its own.
+enum class InPlace : std::uint8_t { kAlsoParts, kWholeBuffers, kNever };
 // Returns the aliases that put each step's output over one of its inputs, wherever the kernel can
 // run in place and no later step reads that input.
 Aliases find_in_place(const Program& program, InPlace policy);

@@ -17,6 +17,8 @@
 //   --ram 30200   consumes the inputs, with the cheapest bands that fit in 30000
 //   --ram min     consumes the inputs, in an arena of 24000
 //   --ram 20200   is refused: the least is 24200
+//
+// Pools are a budget too, with the same preferences. pool_trials.cpp weighs their speeds.
 #include "compiler/memory/schedule.h"
 
 #include <ingot/runner.h>
@@ -24,6 +26,9 @@
 #include "base/rounding.h"
 #include "compiler/memory/external.h"
 #include "compiler/memory/lifetimes.h"
+#include "compiler/memory/pool_trials.h"
+#include "compiler/memory/pools.h"
+#include "compiler/memory/prefetch.h"
 #include "compiler/memory/rewrites.h"
 #include "compiler/memory/trials.h"
 #include "host/error.h"
@@ -115,6 +120,32 @@ class Scheduler {
     return std::move(keeping).value_or(std::move(smallest));
   }
 
+  // Returns the fastest schedule that fits in the pools of `options` and in its budget, if it has
+  // one. As in `within`, the inputs are consumed only if they must be. Throws if no schedule fits.
+  Schedule in_pools(const Program& program, const MemoryOptions& options) const {
+    const std::size_t fixed = fixed_bytes(program, place_outside_arena(program), target_) +
+                              options.pools.size() * Binding::size_bytes(target_.pointer_bytes);
+    const bool wants_least = options.ram_bytes == MemoryOptions::kLeastRam;
+    std::optional<std::size_t> room = options.ram_bytes;
+    if (room && !wants_least) *room -= std::min(*room, fixed);
+    PoolTrials trials(target_, options.pools, room);
+    // An arena that is not divided has the smallest sum, if one pool holds it.
+    if (wants_least) trials.try_placed(within(program, MemoryOptions::kLeastRam));
+    for (const bool keeps_inputs : {true, false}) {
+      if (trials.has_fit() && (wants_least || !keeps_inputs)) break;
+      Program own = program;
+      if (keeps_inputs) keep_inputs(own);
+      const Schedule whole = arrange(std::move(own));
+      trials.try_bands(whole, input_bytes_in_arena(whole.program));
+      if (!room || trials.has_fit()) continue;
+      if (const std::optional<Schedule> fastest = fit(whole, *room)) trials.try_for_room(*fastest);
+    }
+    Schedule best = trials.take_best(fixed);
+    if (options.prefetches)
+      add_prefetches(best, wants_least ? best.placement.arena_bytes : room.value_or(SIZE_MAX));
+    return best;
+  }
+
  private:
   // Returns a schedule without bands: makes the views, orders the steps and places the buffers.
   Schedule arrange(Program program) const {
@@ -186,10 +217,12 @@ class Scheduler {
 
 Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
                   bool for_shaders) {
+  check_pools(options, for_shaders);
   make_external(program, options);
   const Scheduler scheduler(target, for_shaders);
-  Schedule result = options.ram_bytes ? scheduler.within(program, *options.ram_bytes)
-                                      : scheduler.by_default(std::move(program));
+  Schedule result = !options.pools.empty() ? scheduler.in_pools(program, options)
+                    : options.ram_bytes    ? scheduler.within(program, *options.ram_bytes)
+                                           : scheduler.by_default(std::move(program));
   require(result.placement.arena_bytes <= kMaxRegionBytes,
           "it needs {} bytes of RAM, and a plan can address 2 GiB", result.placement.arena_bytes);
   return result;

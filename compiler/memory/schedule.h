@@ -15,8 +15,8 @@ struct Schedule {
 };
 
 // Decides the order of the steps, which steps run in bands, and the address of every buffer. If
-// `for_shaders` is set, every step must write whole 4-byte words. Throws if the RAM budget in
-// `options` cannot be met.
+// `for_shaders` is set, every step must write whole 4-byte words. Throws if the RAM budget or the
+// pools in `options` cannot be met.
 Schedule schedule(Program program, const Target& target, const MemoryOptions& options,
                   bool for_shaders);
 

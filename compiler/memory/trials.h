@@ -28,6 +28,8 @@ class Trials {
   // the arena without bands. It also returns nothing if no choice fits.
   std::optional<Schedule> keep_in_cache(std::size_t bytes) const;
 
+  const BandChooser& chooser() const { return chooser_; }
+
  private:
   Schedule pack(const BandChooser::Choice& choice, std::size_t enough_bytes) const;
 

@@ -14,10 +14,10 @@ std::string to_string(const Program& program) {
   const auto operand = [&](const std::optional<Access>& access) -> std::string {
     if (!access) return "-";
     const Buffer& buffer = program.buffers[access->buffer];
-    const char kind = buffer.constant                       ? 'c'
-                      : buffer.is_in_arena()                ? 'b'
-                      : buffer.home == Buffer::Home::kState ? 's'
-                                                            : 'x';
+    const char kind = buffer.is_in_arena() || buffer.is_prefetched() ? 'b'
+                      : buffer.constant                              ? 'c'
+                      : buffer.home == Buffer::Home::kState          ? 's'
+                                                                     : 'x';
     return fmt::format("{}{}[{}:{}]", kind, access->buffer, access->offset, access->end());
   };
   std::string text;

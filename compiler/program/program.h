@@ -19,8 +19,9 @@
 namespace ingot {
 
 struct Buffer {
-  // The memory region of a buffer that is not a constant. The caller owns external memory.
-  enum class Home : std::uint8_t { kArena, kState, kExternal, kCursor };
+  // The memory region of a buffer that is not a constant. The caller owns external memory. A
+  // constant whose home is kPrefetched is a copy in the arena, which a step makes in each run.
+  enum class Home : std::uint8_t { kArena, kState, kExternal, kCursor, kPrefetched };
 
   Type type;
   std::size_t bytes;
@@ -39,6 +40,7 @@ struct Buffer {
   bool is_carried = false;
 
   bool is_in_arena() const { return !constant && home == Home::kArena; }
+  bool is_prefetched() const { return home == Home::kPrefetched; }
 };
 
 // A range of bytes within one of the program's buffers.

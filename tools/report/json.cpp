@@ -128,6 +128,12 @@ std::string to_json(const Report& report) {
                                {"most_turns", most},
                                {"of_bands", is_of_bands}});
   for (const std::string_view name : entry_point_names(plan)) json["entry_points"].push_back(name);
+  for (const PoolReport& pool : report.pools)
+    json["pools"].push_back({{"name", pool.info.name},
+                             {"bytes", pool.info.bytes},
+                             {"capacity_bytes", pool.info.capacity_bytes},
+                             {"prefetched_bytes", pool.prefetched_bytes},
+                             {"estimated_accesses", pool.accesses}});
   if (report.fit) json["fits"] = report.fit->faults.empty();
   return dump(json);
 }

@@ -41,24 +41,33 @@ function show(details, number) {
 
 std::string as_text(std::string_view name) { return escape_html(printable(name)); }
 
-std::string draw_arena(const Report& report) {
-  constexpr double kLeft = 80;
+// The horizontal extent of the drawings that have a column for each step.
+constexpr double kPlotLeft = 80;
+constexpr double kPlotWidth = 1000;
+
+double x_of_step(const Report& report, std::int64_t step) {
+  return kPlotLeft +
+         kPlotWidth * static_cast<double>(step + 1) / static_cast<double>(report.steps.size() + 2);
+}
+
+// Draws the lifetimes in `part`, which is one pool or the whole arena.
+std::string draw_arena(const Report& report, const PoolInfo& part) {
   constexpr double kTop = 24;
-  constexpr double kWidth = 1000;
   constexpr double kHeight = 400;
   const auto steps = static_cast<std::int64_t>(report.steps.size());
-  const std::size_t arena_bytes = std::max<std::size_t>(report.plan.arena_bytes(), 1);
-  const auto x = [&](std::int64_t step) {
-    return kLeft + kWidth * static_cast<double>(step + 1) / static_cast<double>(steps + 2);
-  };
+  const std::size_t arena_bytes = std::max<std::size_t>(part.bytes, 1);
+  const auto x = [&](std::int64_t step) { return x_of_step(report, step); };
   const auto y = [&](std::size_t address) {
     return kTop + kHeight * (1 - static_cast<double>(address) / static_cast<double>(arena_bytes));
   };
   std::string svg = fmt::format(
       R"(<svg viewBox="0 0 1100 470" role="img" aria-label="lifetimes against addresses">)"
       R"(<rect x="{}" y="{}" width="{}" height="{}" fill="#f6f6f6"/>)",
-      kLeft, kTop, kWidth, kHeight);
-  for (const Lifetime& life : report.lifetimes) {
+      kPlotLeft, kTop, kPlotWidth, kHeight);
+  for (Lifetime life : report.lifetimes) {
+    life.begin = std::clamp(life.begin, part.offset, part.offset + part.bytes) - part.offset;
+    life.end = std::clamp(life.end, part.offset, part.offset + part.bytes) - part.offset;
+    if (life.begin == life.end) continue;
     const std::string owner =
         life.first < 0
             ? "an input"
@@ -79,19 +88,52 @@ std::string draw_arena(const Report& report) {
   };
   const auto middle = [&](std::int64_t step) { return (x(step) + x(step + 1)) / 2; };
   for (std::size_t i = 0; i <= 4; ++i)
-    label(kLeft - 6, y(arena_bytes * i / 4) + 4, "end", with_commas(arena_bytes * i / 4));
+    label(kPlotLeft - 6, y(arena_bytes * i / 4) + 4, "end", with_commas(arena_bytes * i / 4));
   for (std::int64_t i = 0; i < steps; i += (steps + 24) / 25)
     label(middle(i), y(0) + 16, "middle", std::to_string(i));
-  label(kLeft - 6, kTop - 14, "end", "address");
-  label(kLeft + kWidth / 2, y(0) + 36, "middle", "step");
-  if (steps == 0) return svg + "</svg>\n";
+  label(kPlotLeft - 6, kTop - 14, "end", "address");
+  label(kPlotLeft + kPlotWidth / 2, y(0) + 36, "middle", "step");
+  if (steps == 0 || part.bytes != report.plan.arena_bytes()) return svg + "</svg>\n";
   const double peak = middle(static_cast<std::int64_t>(report.peak_step));
   svg += fmt::format(
       R"(<path d="M{:.1f} {}v{}" stroke="#c00" stroke-width="2" stroke-dasharray="6 4"/>)", peak,
       kTop - 6, kHeight + 6);
-  label(peak, kTop - 10, peak < kLeft + kWidth / 2 ? "start" : "end",
+  label(peak, kTop - 10, peak < kPlotLeft + kPlotWidth / 2 ? "start" : "end",
         fmt::format("peak: {} bytes", with_commas(report.steps[report.peak_step].live_bytes)));
   return svg + "</svg>\n";
+}
+
+// Draws a bar for each step's accesses to `pool`. The bars of all pools have the same scale.
+std::string draw_traffic(const Report& report, const PoolReport& pool) {
+  constexpr double kHeight = 80;
+  std::uint64_t most = 1;
+  for (const PoolReport& each : report.pools) {
+    for (const std::uint64_t count : each.accesses_of_steps) most = std::max(most, count);
+  }
+  std::string svg =
+      fmt::format(R"(<svg viewBox="0 0 1100 {0}" role="img" aria-label="accesses in each step">)"
+                  R"(<rect x="{1}" width="{2}" height="{0}" fill="#f6f6f6"/>)"
+                  R"(<text x="{3}" y="12" text-anchor="end">accesses</text>)",
+                  kHeight, kPlotLeft, kPlotWidth, kPlotLeft - 6);
+  for (std::int64_t step = 0; const std::uint64_t count : pool.accesses_of_steps) {
+    const double x = x_of_step(report, step);
+    const double height = kHeight * static_cast<double>(count) / static_cast<double>(most);
+    svg += fmt::format(
+        R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="#58a"><title>step {}: about {}</title></rect>)"
+        "\n",
+        x, kHeight - height, x_of_step(report, step + 1) - x, height, step, with_commas(count));
+    ++step;
+  }
+  return svg + "</svg>\n";
+}
+
+std::string draw_pools(const Report& report) {
+  std::string text;
+  for (const PoolReport& pool : report.pools) {
+    text += fmt::format("<p>{}\n", escape_html(describe(pool)));
+    if (pool.info.bytes != 0) text += draw_arena(report, pool.info) + draw_traffic(report, pool);
+  }
+  return text;
 }
 
 std::string draw_flash(const Report& report) {
@@ -164,7 +206,9 @@ std::string to_html(const Report& report, std::string_view title) {
                                  report.fit ? escape_html(report.fit->summary) : "");
   page +=
       fmt::format("<h2>The arena</h2>\n<p>{} Point at a block for its owner; grey is scratch.\n{}",
-                  escape_html(describe_peak(report)), draw_arena(report));
+                  escape_html(describe_peak(report)),
+                  report.pools.empty() ? draw_arena(report, {.bytes = report.plan.arena_bytes()})
+                                       : draw_pools(report));
   for (const Table& table : tables_of(report)) {
     page += fmt::format("<h2>{}</h2>\n{}", table.title,
                         table.title.starts_with("flash") ? draw_flash(report) : "");

@@ -249,7 +249,10 @@ std::string StepReport::shapes() const {
 }
 
 Report::Report(const Plan& subject, std::string_view board)
-    : plan(subject), outline(read_outline(plan)), flash(share_out_flash(plan)) {
+    : plan(subject),
+      outline(read_outline(plan)),
+      flash(share_out_flash(plan)),
+      pools(report_pools(plan)) {
   const std::vector<StepCall> calls = calls_of(plan);
   lifetimes = find_lifetimes(plan, outline, calls);
   describe_steps(*this, calls);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tools/report/outline.h"
+#include "tools/report/pools.h"
 
 namespace ingot::tools {
 
@@ -60,6 +61,7 @@ struct Report {
   std::vector<Lifetime> lifetimes;
   std::size_t peak_step = 0;
   std::vector<FlashShare> flash;
+  std::vector<PoolReport> pools;
   std::optional<BoardFit> fit;
 };
 

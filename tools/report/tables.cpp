@@ -1,6 +1,9 @@
 // Builds the report's tables of inputs, outputs, labels, metadata, steps and flash use.
 #include "tools/report/tables.h"
 
+#include <cmath>
+
+#include "format/schema.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/repeats.h"
 #include "tools/report/tuning.h"
@@ -21,14 +24,26 @@ Row step_row(const Report& report, std::size_t index) {
   const StepReport& facts = report.steps[index];
   return {std::to_string(index),
           fmt::format("{}{}", step.kernel->name,
-                      step.has_shader                           ? ", vulkan"
-                      : why_untuned(report.plan, index).empty() ? ""
-                                                                : ", untuned"),
+                      step.has_shader                                      ? ", vulkan"
+                      : at(report.plan.root().steps(), index).prefetches() ? ", prefetch"
+                      : why_untuned(report.plan, index).empty()            ? ""
+                                                                           : ", untuned"),
           facts.shapes(),
           with_commas(report.steps[index].work),
           facts.weight_bytes != 0 ? with_commas(facts.weight_bytes) : "",
           with_commas(facts.live_bytes),
           std::string(step.name)};
+}
+
+Row pool_row(const PoolReport& pool) {
+  constexpr double kBarWidth = 20;
+  return {std::string(pool.info.name),
+          with_commas(pool.info.bytes),
+          with_commas(pool.info.capacity_bytes),
+          with_commas(pool.prefetched_bytes),
+          with_commas(pool.accesses),
+          fmt::format("{:.1f}%", 100 * pool.share),
+          std::string(static_cast<std::size_t>(std::lround(kBarWidth * pool.share)), '#')};
 }
 
 }  // namespace
@@ -68,6 +83,10 @@ std::vector<Table> tables_of(const Report& report) {
         return Row{std::to_string(steps.begin), std::to_string(steps.end - 1), with_commas(most),
                    is_of_bands ? "each runs one band" : ""};
       });
+  add({"pools",
+       "<>>>>><",
+       {"", "bytes", "of", "prefetched bytes", "estimated accesses", "share", ""}},
+      report.pools.size(), [&](std::size_t i) { return pool_row(report.pools[i]); });
   add({"flash bytes", ">><"}, report.flash.size(), [&](std::size_t i) {
     const auto [what, bytes] = report.flash[i];
     const double share = static_cast<double>(bytes) / static_cast<double>(plan.bytes().size());

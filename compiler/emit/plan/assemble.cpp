@@ -63,6 +63,7 @@ class Assembler {
     if (known == plan_.kernels.end()) plan_.kernels.emplace_back(step.kernel->name);
     result->params = constants_.add(step.folded ? table_of(*step.folded) : step.params);
     result->to_end = step.to_end;
+    result->prefetches = program_.buffers[step.output.buffer].is_prefetched();
     for (const std::optional<Access>& input : step.inputs)
       result->inputs.push_back(input ? operand(*input) : fb::Operand());
     result->output = operand(step.output);
@@ -92,17 +93,21 @@ class Assembler {
 
   fb::Operand operand(const Access& access) {
     const Buffer& buffer = program_.buffers[access.buffer];
-    const auto& constant = buffer.constant;
-    std::optional<fb::Operand>& stored = stored_[access.buffer];
-    if (constant && !stored) stored = constants_.add(*constant);
-    const std::size_t base = stored ? stored->offset() : placement_.offsets[access.buffer];
-    return {static_cast<std::uint32_t>(base + access.offset),
-            static_cast<std::uint32_t>(access.bytes),
-            constant                               ? fb::Region::Constants
-            : buffer.home == Buffer::Home::kArena  ? fb::Region::Arena
-            : buffer.home == Buffer::Home::kState  ? fb::Region::State
-            : buffer.home == Buffer::Home::kCursor ? fb::Region::Cursor
-                                                   : fb::Region::External};
+    const auto within = [&](fb::Region region, std::size_t base) {
+      return fb::Operand(static_cast<std::uint32_t>(base + access.offset),
+                         static_cast<std::uint32_t>(access.bytes), region);
+    };
+    if (buffer.is_in_arena() || buffer.is_prefetched())
+      return within(fb::Region::Arena, placement_.arena_offset(access.buffer));
+    if (buffer.constant) {
+      std::optional<fb::Operand>& stored = stored_[access.buffer];
+      if (!stored) stored = constants_.add(*buffer.constant);
+      return within(fb::Region::Constants, stored->offset());
+    }
+    return within(buffer.home == Buffer::Home::kState    ? fb::Region::State
+                  : buffer.home == Buffer::Home::kCursor ? fb::Region::Cursor
+                                                         : fb::Region::External,
+                  placement_.offsets[access.buffer]);
   }
 
   const Program& program_;
@@ -122,10 +127,17 @@ fb::PlanT assemble(const Program& program, const Placement& placement, const Tar
   plan.arena_bytes = static_cast<std::uint32_t>(placement.arena_bytes);
   plan.state_bytes = static_cast<std::uint32_t>(placement.state_bytes);
   plan.external_bytes = static_cast<std::uint32_t>(placement.external_bytes);
+  for (const auto& [bank, bytes] : placement.pools) {
+    plan.pools.push_back(std::make_unique<fb::ArenaPoolT>(fb::ArenaPoolT{
+        .name = bank.name,
+        .bytes = static_cast<std::uint32_t>(bytes),
+        .capacity = static_cast<std::uint32_t>(std::min<std::size_t>(bank.bytes, UINT32_MAX))}));
+  }
   // Reserve the constants in advance, because a reallocation would briefly hold the weights twice.
   // The estimate includes a value for each input, which the self-test may add.
   std::size_t room = placement.initial_state.size() + 512 * (program.steps.size() + 8);
-  for (const Buffer& buffer : program.buffers) room += buffer.constant ? buffer.bytes + 64 : 0;
+  for (const Buffer& buffer : program.buffers)
+    room += buffer.constant && !buffer.is_prefetched() ? buffer.bytes + 64 : 0;
   for (const ProgramPort& port : program.inputs) room += port.type.bytes() + 64;
   constants.reserve(room);
   Assembler assembler(program, placement, constants, plan);
