@@ -173,7 +173,7 @@ Planned plan_graph(Graph& graph, const CompileOptions& options, const RowFacts& 
   Program& program = planned.schedule.program;
   for (Step& step : program.steps) step.rows.reset();
   print_after(options, "schedule", program);
-  if (options.memory.ram_bytes && options.format != 1 && !options.vulkan)
+  if (options.memory.has_budget() && options.format != 1 && !options.vulkan)
     fold_bands(planned.schedule);
   link_repeats(program);
   return planned;
@@ -222,8 +222,10 @@ void share_memory(std::vector<Planned>& entries, const CompileOptions& options) 
   for (Planned& entry : entries) schedules.push_back(&entry.schedule);
   join_entry_points(schedules);
   const Placement& joint = schedules[0]->placement;
+  const std::size_t pointer_bytes = find_target(options.target).pointer_bytes;
   const std::size_t bytes = joint.arena_bytes + joint.state_bytes +
-                            Runner::size_bytes(find_target(options.target).pointer_bytes);
+                            Runner::size_bytes(pointer_bytes) +
+                            joint.pools.size() * Binding::size_bytes(pointer_bytes);
   require(bytes <= options.memory.ram_bytes.value_or(bytes),
           "each entry point fits in --ram alone, but with the state of all they take {} bytes",
           bytes);

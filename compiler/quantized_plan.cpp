@@ -52,7 +52,7 @@ Compiled fit_in_ram(quant::Quantizer& quantizer, const CompileOptions& options,
     try {
       return compile(integers, options, rows);
     } catch (const Error&) {
-      if (!options.memory.ram_bytes || !quantizer.use_less_int16()) throw;
+      if (!options.memory.has_budget() || !quantizer.use_less_int16()) throw;
     }
   }
 }
@@ -107,7 +107,7 @@ Compiled compile_quantized(Graph& graph, const CompileOptions& options, const Ro
   std::string notes;
   for (const std::string& note : graph.remarks().notes)
     notes += fmt::format("Note that {}.\n", note);
-  const bool has_budget = options.flash_bytes || options.memory.ram_bytes;
+  const bool has_budget = options.flash_bytes || options.memory.has_budget();
   require(closeness.error <= wanted.most_error,
           "it is too far from the float model.\n{}{}Check that the examples are scaled as in "
           "training{}{}. "

@@ -74,6 +74,24 @@ double distance_between(std::span<const float> some, std::span<const float> othe
   return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
 }
 
+// Returns a fill from the plan's constants for each input of step `index` that is prefetched.
+Recipe fill_prefetched(const Plan& plan, const Program& program, std::uint32_t index) {
+  Recipe recipe;
+  const Step& step = program.steps[index];
+  for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+    const std::optional<Access>& input = step.inputs[i];
+    if (!input || !program.buffers[input->buffer].is_prefetched()) continue;
+    std::uint32_t copy = index;
+    while (program.steps[copy].output.buffer != input->buffer) --copy;
+    const fb::Operand& source = at(at(plan.root().steps(), copy).inputs(), 0);
+    recipe.push_back(
+        {.operand = static_cast<std::uint8_t>(i),
+         .pattern = fb::Pattern::Constants,
+         .range = {.low = static_cast<std::int32_t>(source.offset() + input->offset)}});
+  }
+  return recipe;
+}
+
 }  // namespace
 
 Trial::Trial(HostRunner& host, std::uint32_t step, std::uint32_t turns)
@@ -82,7 +100,8 @@ Trial::Trial(HostRunner& host, std::uint32_t step, std::uint32_t turns)
       step_(host.program().steps[step]),
       placed_(at(host.runner().plan().root().steps(), step)),
       type_(host.program().buffers[step_.output.buffer].type),
-      turns_(turns) {
+      turns_(turns),
+      weights_(fill_prefetched(host.runner().plan(), host.program(), step)) {
   const auto is_overwritten = [&](const fb::Operand& input) {
     return overlap(input, *placed_.output());
   };
@@ -100,6 +119,8 @@ bool Trial::run_turns(const Recipe& recipe, std::uint32_t seed, Perturbation* pe
     rewind_bands(runner);
     for (const OperandFill& fill : recipe)
       expect(make_fill(runner, placed_, fill.placed_at(0), fill.values, random));
+    for (const OperandFill& fill : weights_)
+      expect(make_fill(runner, placed_, fill.placed_at(0), {}, random));
     if (!host_.run(index_, perturbation)) return false;
     visit(runner.step_bytes(index_));
   }
@@ -150,6 +171,7 @@ std::optional<Probe> Trial::measure(const Recipe& recipe, std::uint32_t seed,
   const std::optional<Bytes> results = collect(recipe, seed);
   if (!results) return std::nullopt;
   Probe probe{index_, turns_, recipe, seed};
+  probe.recipe.insert(probe.recipe.end(), weights_.begin(), weights_.end());
   const std::size_t turn_bytes = results->size() / turns_;
   const auto of_turn = [&](std::size_t turn) {
     return std::span(*results).subspan(turn * turn_bytes, turn_bytes);

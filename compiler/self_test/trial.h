@@ -68,6 +68,8 @@ class Trial {
   // If the step runs in place, a copy of the input bytes that its output overwrites, so that each
   // attempt can restore them. Otherwise empty.
   Bytes overwritten_;
+  // The fills that put the step's prefetched weights in place. Every probe of the step has them.
+  Recipe weights_;
 };
 
 }  // namespace ingot

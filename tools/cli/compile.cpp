@@ -18,6 +18,7 @@
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
 #include "tools/report/instructions.h"
+#include "tools/report/pools.h"
 #include "tools/report/tuning.h"
 
 namespace ingot::tools {
@@ -215,7 +216,7 @@ void execute(CompileCommand command) {
     print("The arena is fullest at '{}', with {} bytes live.\n", printable(compiled.fullest_step),
           with_commas(compiled.live_bytes));
   }
-  print("{}{}", describe_speed(command, *plan), compiled.quantization);
+  print("{}{}{}", describe_pools(*plan), describe_speed(command, *plan), compiled.quantization);
   constexpr std::size_t kMostUntunedLayers = 20;
   print("{}", describe_untuned(*plan, kMostUntunedLayers));
   if (!sets.empty())

@@ -126,6 +126,10 @@ class Plan:
         self.outputs = tuple(map(Port.from_json, facts["outputs"]))
         self.metadata: dict[str, str] = facts["metadata"]
         self.ram_bytes: int = facts["ram_bytes"]
+        # The bytes that the plan uses in each of its pools, the fastest first.
+        self.pools: dict[str, int] = {
+            pool["name"]: pool["bytes"] for pool in facts.get("pools", ())
+        }
         self.plan_bytes: int = facts["plan_bytes"]
         # If `compile` has just quantised the model, what it says about the result.
         self.quantization = ""
