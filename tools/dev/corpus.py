@@ -86,7 +86,7 @@ def add_corpus(checks: Checks) -> None:
     host = checks.build("release")
     everything = [host, *(checks.build(board) for board in BOARDS)]
     released = checks.add(Job("build the released runtime", ["tests/frozen/released.sh"], cost=500))
-    for script in "cortex_m", "counts", "self_test", "sensors", "quantize":
+    for script in "cortex_m", "counts", "pools", "self_test", "sensors", "quantize":
         command = ["python3", "-B", f"tools/bench/{script}.py", "--check"]
         checks.add(Job(f"counts of {script}.py", command, everything, cost=20))
     mutants = ["build/venv/python/bin/python", "-B", "tests/mutants/mutants.py", "--quick"]
