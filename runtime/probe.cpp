@@ -43,6 +43,8 @@ bool make_fill(Runner& runner, const fb::Step& step, const fb::Fill& fill,
                std::span<const std::byte> values, Random& random) {
   const fb::Operand& operand =
       fill.operand() < step.inputs()->size() ? at(step.inputs(), fill.operand()) : *step.output();
+  if (fill.pattern() == fb::Pattern::Constants)
+    values = std::as_bytes(span_of(runner.plan().root().constants()));
   return operand.region() > fb::Region::Constants &&
          fill_tensor(runner.write(operand), fill, values, random);
 }

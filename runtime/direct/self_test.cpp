@@ -35,8 +35,10 @@ Status check_probes(const Subject& s) {
     Random random(probe.seed());
     ProbeCheck check(probe, at(test.steps(), probe.step()), sums);
     for (std::uint32_t turn = 0; turn < probe.turns(); ++turn) {
-      for (std::size_t i = 0; i < fills.size(); ++i)
-        fill_tensor(filled[i], fills[i], std::as_bytes(span_of(test.values())), random);
+      for (std::size_t i = 0; i < fills.size(); ++i) {
+        const bool is_weights = fills[i].pattern() == fb::Pattern::Constants;
+        fill_tensor(filled[i], fills[i], is_weights ? s.constants : std::as_bytes(span_of(test.values())), random);
+      }
       if (Run run(Unwatched{}); !run.step(probe.step(), step.kernel, *step.call))
         return run.status();
       check.add_turn(step.result);

@@ -214,6 +214,16 @@ class Export(UserTest):
             for part, symbol in parts.items():
                 self.assertRegex(symbols, rf"\.my_{part}\s+\w+ {symbol}\n")
 
+    def test_each_pool_is_an_array_of_its_own(self):
+        options = "--pool=tcm=1K", "--pool=sram=64K", "--prefetch", "--target=cortex-m0"
+        self.ingot("compile", DIGITS / "digits.tflite", "-o", "m.plan", *options)
+        for kind in [], ["--direct"]:
+            self.ingot("export", "m.plan", "-o", "out", *kind)
+            own = compiled("g++", "out/m.cpp", '-DM_POOL_TCM_SECTION=".tcm"')
+            self.assertRegex(run("objdump", "-t", own), r"\.tcm\s+\w+ m_pool_tcm\n")
+            run("g++", "-Dm_example=main", own, "-xc", "out/main.c", "-o", "example")
+            run("./example")
+
     def test_names_stay_text(self):
         Path("m.onnx").write_bytes(
             build({HOSTILE: ("float32", (2,))}, [("Relu", [HOSTILE], "y??/")]).SerializeToString()

@@ -123,6 +123,10 @@ std::string define_sizes(const Plan& plan, const std::string& name) {
       "#define {0}_BINDINGS {4}\n#define {0}_EXTERNAL_BYTES {5}\n",
       prefix, plan.bytes().size(), plan.arena_bytes(), plan.state_bytes(), plan.binding_count(),
       plan.external_bytes());
+  for (std::size_t i = 0; i < plan.pool_count(); ++i) {
+    text += fmt::format("#define {}_POOL_{}_BYTES {}\n", prefix,
+                        in_capitals(identifier_from(plan.pool(i).name)), plan.pool(i).bytes);
+  }
   text += fmt::format("\n// {}\n#define {}_CONSUMES_INPUTS {:d}\n",
                       plan.consumes_inputs()
                           ? "A run consumes its inputs: write all of them again before each run."

@@ -7,8 +7,17 @@
 
 namespace ingot::tools {
 
+// A DMA into a pool must not share a line of a Cortex-M7's cache with other data.
+constexpr std::size_t kCacheLineBytes = 32;
+
 std::vector<WorkingArray> working_arrays(const Plan& plan) {
-  return {{"arena", 0, plan.arena_bytes()}};
+  if (plan.pool_count() == 0) return {{"arena", 0, plan.arena_bytes()}};
+  std::vector<WorkingArray> arrays;
+  for (std::size_t i = 0; i < plan.pool_count(); ++i) {
+    const PoolInfo pool = plan.pool(i);
+    arrays.push_back({"pool_" + identifier_from(pool.name), pool.offset, pool.bytes});
+  }
+  return arrays;
 }
 
 std::string define_memory(const Plan& plan, const std::string& name) {
@@ -20,8 +29,8 @@ std::string define_memory(const Plan& plan, const std::string& name) {
     // With -fdata-sections, the label names the array's section.
     text += in_section(
         name, array.name,
-        fmt::format(R"(static std::byte {0}[{1}] __asm__("{2}_{0}") INGOT_ALIGNED)", array.name,
-                    array.bytes, name));
+        fmt::format(R"(static std::byte {0}[{1}] __asm__("{2}_{0}") __attribute__((aligned({3}))))", array.name,
+                    array.bytes, name, array.name.starts_with("pool_") ? kCacheLineBytes : kAlignment));
   }
   return text;
 }

@@ -11,8 +11,8 @@ namespace {
 // Returns the statements that give `options` the export's static memory.
 std::string give_memory(const Plan& plan) {
   std::string text;
-  for (const auto& [region, bytes] :
-       {std::pair{"arena", plan.arena_bytes()}, {"state", plan.state_bytes()}}) {
+  const std::size_t arena_bytes = plan.pool_count() == 0 ? plan.arena_bytes() : 0;
+  for (const auto& [region, bytes] : {std::pair{"arena", arena_bytes}, {"state", plan.state_bytes()}}) {
     if (bytes != 0)
       text += fmt::format("  options.{0} = {0};\n  options.{0}_bytes = sizeof {0};\n", region);
   }
@@ -21,6 +21,18 @@ std::string give_memory(const Plan& plan) {
                     "  static ingot_binding bindings[{0}];\n  options.bindings = bindings;\n"
                     "  options.binding_count = {0};\n",
                     plan.binding_count());
+}
+
+// Returns the statements that create `runner` from `plan` and `options`, and return the status.
+std::string create_runner(const Plan& plan) {
+  if (plan.pool_count() == 0) return "  return ingot_runner_create(runner, &plan, &options);\n";
+  std::vector<std::string> pools;
+  for (const WorkingArray& array : working_arrays(plan))
+    pools.push_back(array.bytes == 0 ? "{}" : fmt::format("{{{0}, sizeof {0}}}", array.name));
+  return fmt::format(
+      "  const ingot_pool pools[] = {{{}}};\n"
+      "  return ingot_runner_create_in_pools(runner, &plan, pools, {}, &options);\n",
+      fmt::join(pools, ", "), pools.size());
 }
 
 }  // namespace
@@ -58,8 +70,8 @@ ingot_status {name}_create(ingot_runner* runner) {{
   ingot_runner_options options{{}};
 {options}  ingot_plan plan;
   const ingot_status status = ingot_plan_open(&plan, {name}_plan_data, {prefix}_PLAN_BYTES, {name}_kernels, NULL);
-  return status.code == INGOT_OK ? ingot_runner_create(runner, &plan, &options) : status;
-}}
+  if (status.code != INGOT_OK) return status;
+{create}}}
 
 ingot_status {name}_begin(void) {{
   const ingot_status status = {name}_create(&{name}_model::own_runner);
@@ -75,7 +87,7 @@ ingot_runner* {name}_runner(void) {{
                      fmt::arg("name", name), fmt::arg("prefix", prefix),
                      fmt::arg("kernels", define_kernels(kernels, name, "")),
                      fmt::arg("memory", define_memory(plan, name)),
-                     fmt::arg("options", give_memory(plan)),
+                     fmt::arg("create", create_runner(plan)), fmt::arg("options", give_memory(plan)),
                      fmt::arg("interface", define_interface(plan, name, false)),
                      fmt::arg("data", data));
 }
