@@ -61,6 +61,9 @@ const char* sentence_of(Code code) {
     case Code::kNoSuchLength: return "the plan has no such length";
     case Code::kNoSuchEntryPoint: return "the plan has no such entry point";
     case Code::kInputIsNan: return "a quantised input cannot hold NaN";
+    case Code::kPlanNotSigned: return "the plan is not signed";
+    case Code::kBadSignature: return "the plan was changed, or signed with another key";
+    case Code::kOldCounter: return "the plan's security counter is too old";
   }
   return "unknown status";
 }

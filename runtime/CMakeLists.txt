@@ -1,9 +1,9 @@
 # ingot::runtime is this folder together with base/, format/ and kernels/.
-ingot_add_to_unit(fast arena.cpp plan_store.cpp slot_store.cpp threads.cpp
-                  c/basics.cpp c/kernels.cpp c/self_test.cpp c/store.cpp)
+ingot_add_to_unit(fast arena.cpp threads.cpp c/basics.cpp c/kernels.cpp c/self_test.cpp)
 ingot_add_to_unit(small bindings.cpp entry_points.cpp fingerprint.cpp lengths.cpp memory_type.cpp plan.cpp probe.cpp
                   real_values.cpp repeats.cpp runner.cpp self_test.cpp test_input.cpp text.cpp verify.cpp
                   c/plan.cpp c/runner.cpp)
+ingot_add_to_unit(small plan_store.cpp signature.cpp slot_store.cpp c/store.cpp)
 
 add_library(ingot_runtime STATIC)
 ingot_compile_units(ingot_runtime)

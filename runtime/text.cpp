@@ -24,6 +24,7 @@ const char* label_of_value(Status status) {
     case Code::kIndexOutOfRange: return "the index is ";
     case Code::kBadOffset: return "the offset is ";
     case Code::kTooManyTurns: return "--max-turns is ";
+    case Code::kOldCounter: return "the least is ";
     case Code::kTooFewBindings: return "needed: ";
     case Code::kInputNotBound:
     case Code::kInputIsReadOnly: return "input ";

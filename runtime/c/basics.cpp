@@ -6,7 +6,7 @@
 namespace ingot::c {
 namespace {
 
-static_assert(INGOT_INPUT_IS_NAN == static_cast<int>(Code::kInputIsNan) &&
+static_assert(INGOT_OLD_COUNTER == static_cast<int>(Code::kOldCounter) &&
               INGOT_FLOAT64 + 1 == kTypeCount && INGOT_ISA_SCALAR == kIsas.size() &&
               INGOT_ALIGNMENT == kAlignment);
 

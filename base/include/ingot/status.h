@@ -60,6 +60,9 @@ enum class Code : std::uint8_t {
   kNoSuchLength,      // The number of lengths.
   kNoSuchEntryPoint,  // The number of entry points.
   kInputIsNan,
+  kPlanNotSigned,
+  kBadSignature,
+  kOldCounter,  // The lowest security counter that is accepted.
 };
 
 // Returns a message that explains `code`. `ingot::describe` also adds a status's step and value.

@@ -81,6 +81,9 @@ enum {
   INGOT_NO_SUCH_LENGTH,      /* The number of lengths. */
   INGOT_NO_SUCH_ENTRY_POINT, /* The number of entry points. */
   INGOT_INPUT_IS_NAN,
+  INGOT_PLAN_NOT_SIGNED,
+  INGOT_BAD_SIGNATURE,
+  INGOT_OLD_COUNTER, /* The lowest security counter that is accepted. */
 };
 #define INGOT_NO_STEP UINT32_MAX
 
@@ -393,6 +396,24 @@ ingot_status ingot_store_commit_runner(ingot_store* store, ingot_runner* runner,
 ingot_status ingot_store_roll_back(ingot_store* store);
 
 uint32_t ingot_crc32(const void* data, size_t size, uint32_t previous);
+
+/* Signed plans, as in <ingot/signature.h>. <ingot/ed25519.h> has an `ingot_verify`. */
+
+typedef struct ingot_public_key {
+  INGOT_OPAQUE(8, 0);
+} ingot_public_key;
+typedef bool ingot_verify(const void* key, const void* message, size_t size, const void* signature);
+
+void ingot_public_key_init(ingot_public_key* storage, ingot_verify* verify, const void* key,
+                           uint32_t least_counter);
+ingot_status ingot_public_key_check(const ingot_public_key* key, const void* data, size_t size,
+                                    uint32_t least_counter);
+ingot_store* ingot_slot_store_init_with_key(ingot_slot_store* storage, ingot_flash flash,
+                                            const void* first, size_t first_bytes,
+                                            const void* second, size_t second_bytes,
+                                            const ingot_public_key* key);
+ingot_status ingot_store_refusal(const ingot_store* store);
+uint32_t ingot_store_least_counter(const ingot_store* store);
 
 #ifdef __cplusplus
 }
