@@ -8,12 +8,12 @@
 
 namespace ingot::monitor {
 
-void serve_uart(KernelTable kernels) {
+void serve_uart(KernelTable kernels, const PublicKey* key) {
   // Requests are kept short, so that resending one on a noisy line costs little.
   constexpr std::uint32_t kDataBytes = 512;
   std::array<std::byte, request_buffer_bytes(kDataBytes)> buffer{};
   platform::Uart uart;
-  platform::CortexMBoard board;
+  platform::CortexMBoard board(key);
   Monitor monitor(board.parts(), kernels, kDataBytes);
   // Skip the stored plan after a processor fault. Otherwise a plan that faults at boot would
   // restart the board endlessly, and could never be replaced.

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "monitor/built_in_key.h"
 #include "monitor/serve.h"
 #include "platform/linux/linux_board.h"
 #include "platform/linux/standard_streams.h"
@@ -27,7 +28,7 @@ int main(int argc, char** argv) {
   constexpr std::uint32_t kDataBytes = 16 * 1024;
   std::array<std::byte, monitor::request_buffer_bytes(kDataBytes)> buffer{};
   platform::StandardStreams streams;
-  platform::LinuxBoard board(path);
+  platform::LinuxBoard board(path, monitor::kBuiltInKey);
   monitor::Monitor monitor(board.parts(), kernels::all(), kDataBytes);
   const bool booted = serve(monitor, streams, buffer);
   // A missing plan file is reported only on exit, because the host could have created the file with

@@ -67,15 +67,16 @@ Monitor::Monitor(const platform::Board& board, KernelTable kernels, std::uint32_
                 .counts_cycles = board.clock.counts_cycles() ? 1U : 0U,
                 .max_plan_bytes = static_cast<std::uint32_t>(board.store.capacity_bytes()),
                 .max_ram_bytes = static_cast<std::uint32_t>(
-                    GuardedMemory::usable_bytes(board.memory.capacity_bytes()))} {}
+                    GuardedMemory::usable_bytes(board.memory.capacity_bytes())),
+                .has_key = board.store.key() != nullptr ? 1U : 0U} {}
 
 bool Monitor::boot(TextSink& console) {
   const auto skip = [&](std::string_view why) {
     console << "TAP version 13\n1..0 # SKIP " << why << "\n";
     return true;
   };
-  if (board_.store.current().empty()) return skip("no plan is stored");
-  const Reply loaded = load(board_.store.current(), {});
+  if (board_.store.current().empty() && board_.store.refusal()) return skip("no plan is stored");
+  const Reply loaded = load(Slot::kBoot, {});
   if (!runner_) {
     console << "TAP version 13\nBail out! " << text_of(loaded.data) << "\n";
     return false;
@@ -154,17 +155,23 @@ Reply Monitor::load(const Request& request) {
       request.head.index > static_cast<std::uint32_t>(Slot::kPrevious)) {
     return out_of_range();
   }
-  const auto slot = static_cast<Slot>(request.head.index);
-  const std::span<const std::byte> bytes = slot == Slot::kBoot       ? board_.store.current()
-                                           : slot == Slot::kPrevious ? board_.store.previous()
-                                           : ram_plan_.is_begun()    ? ram_plan_.bytes()
-                                                                     : board_.store.incoming();
-  return load(bytes, settings->head, text_of(settings->data));
+  return load(static_cast<Slot>(request.head.index), settings->head, text_of(settings->data));
 }
 
-Reply Monitor::load(std::span<const std::byte> bytes, const Settings& settings,
-                    std::string_view device) {
+// The store has checked its current and previous plans already.
+Result<SignedPlan> Monitor::checked_plan_in(Slot slot) const {
+  const PlanStore& store = board_.store;
+  if (slot == Slot::kSpare)
+    return store.check(ram_plan_.is_begun() ? ram_plan_.bytes() : store.incoming());
+  if (const Status refusal = store.refusal(); !refusal) return refusal;
+  return SignedPlan{slot == Slot::kBoot ? store.current() : store.previous()};
+}
+
+Reply Monitor::load(Slot slot, const Settings& settings, std::string_view device) {
   unload();
+  const Result<SignedPlan> checked = checked_plan_in(slot);
+  if (!checked) return report(checked.error());
+  const std::span<const std::byte> bytes = checked->bytes;
   const std::uint64_t start = board_.clock.now();
   const Result<Plan> plan = Plan::open(bytes, kernels_);
   if (!plan) {
@@ -282,7 +289,8 @@ Reply Monitor::commit_from_ram(Runner& runner, TextSink& console, Commit how) {
   if (status) status = board_.store.begin(ram_plan_.bytes().size());
   if (status) status = board_.store.write(ram_plan_.bytes());
   if (!status) return report(status);
-  const Reply loaded = load(board_.store.incoming(), settings_);
+  ram_plan_ = {};
+  const Reply loaded = load(Slot::kSpare, settings_);
   return runner_ ? commit(*runner_, nullptr, how) : loaded;
 }
 

@@ -40,8 +40,9 @@ class Monitor {
   Reply begin_plan(const RequestHead& request);
   Reply write_plan(const Request& request);
   Reply load(const Request& request);
-  Reply load(std::span<const std::byte> bytes, const Settings& settings,
-             std::string_view device = {});
+  // Every plan that the monitor runs is opened here, and only after the store's key has passed it.
+  Reply load(Slot slot, const Settings& settings, std::string_view device = {});
+  Result<SignedPlan> checked_plan_in(Slot slot) const;
   Accelerator* open_gpu(const Plan& plan, std::string_view device) const;
   Reply select(Runner& runner, const Request& request);
   void unload();

@@ -140,6 +140,8 @@ struct Greeting {
   std::uint32_t max_plan_bytes = 0;
   // The RAM available for all of a plan's memory regions, with each rounded up to kAlignment.
   std::uint32_t max_ram_bytes = 0;
+  // 1 if the monitor loads only signed plans. The host then sends each plan with its trailer.
+  std::uint32_t has_key = 0;
 };
 
 // The first byte of every message head. It lets each side ignore its own frames on a line that

@@ -1,6 +1,8 @@
 # ingot::platform is the machine under a program: Linux, or the bare-metal board INGOT_BOARD.
 set(INGOT_BOARD "" CACHE STRING "A folder of platform/, or the path of one like them")
 
+add_subdirectory(sodium)
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(ingot_platform STATIC
     linux/c_api.cpp linux/file_store.cpp linux/linux_board.cpp linux/mapping.cpp

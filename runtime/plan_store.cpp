@@ -5,6 +5,15 @@
 
 namespace ingot {
 
+Status PlanStore::refusal() const {
+  return {.code = refusal_, .value = refusal_ == Code::kOldCounter ? least_counter_ : 0};
+}
+
+Result<SignedPlan> PlanStore::check(std::span<const std::byte> bytes) const {
+  if (key_ == nullptr) return SignedPlan{bytes};
+  return key_->check(bytes, least_counter_);
+}
+
 Status PlanStore::begin(std::size_t plan_bytes) {
   plan_bytes_ = written_bytes_ = 0;
   if (plan_bytes == 0) return {.code = Code::kNotAPlan};
@@ -52,7 +61,9 @@ std::span<const std::byte> PlanStore::incoming() const {
 Status PlanStore::commit(KernelTable kernels, const RunnerOptions& memory,
                          const CommitOptions& options) {
   if (incoming().empty()) return {.code = Code::kUpdateOutOfOrder};
-  const Result<Plan> plan = Plan::open(incoming(), kernels);
+  const Result<SignedPlan> checked = check(incoming());
+  if (!checked) return checked.error();
+  const Result<Plan> plan = Plan::open(checked->bytes, kernels);
   if (!plan) return plan.error();
   // Ask the hook before creating a runner, because `Runner::create` resets the state, and a
   // rejected plan must not change the state.
@@ -60,18 +71,26 @@ Status PlanStore::commit(KernelTable kernels, const RunnerOptions& memory,
     return {.code = Code::kPlanRejected};
   Result<Runner> runner = Runner::create(*plan, memory);
   if (!runner) return runner.error();
-  return commit(*runner, {nullptr, options.tap, options.extra_tests, options.allows_unchecked});
+  return test_and_commit(*runner, *checked, options);
 }
 
 Status PlanStore::commit(Runner& runner, const CommitOptions& options) {
   const Plan& plan = runner.plan();
   if (plan.bytes().data() != incoming().data()) return {.code = Code::kUpdateOutOfOrder};
+  const Result<SignedPlan> checked = check(incoming());
+  if (!checked) return checked.error();
   if (options.hook != nullptr && !options.hook->accepts(plan)) return {.code = Code::kPlanRejected};
+  return test_and_commit(runner, *checked, options);
+}
+
+Status PlanStore::test_and_commit(Runner& runner, const SignedPlan& checked,
+                                  const CommitOptions& options) {
   const Status status = self_test(runner, options.tap, options.extra_tests);
   if (!status && (status.code != Code::kSelfTestIncomplete || !options.allows_unchecked))
     return status;
   plan_bytes_ = written_bytes_ = 0;
-  return is_deferred_ ? Status{} : make_current(plan.bytes());
+  if (is_deferred_) return {};
+  return make_current(key_ != nullptr ? checked.bytes : runner.plan().bytes());
 }
 
 Status PlanStore::roll_back() {

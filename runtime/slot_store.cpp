@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "format/header.h"
+#include "format/trailer.h"
 
 namespace ingot {
 namespace {
@@ -20,7 +21,9 @@ struct Record {
   // `plan_bytes` and `plan_checksum` are copied from the plan's header.
   std::uint32_t plan_bytes = 0;
   std::uint32_t plan_checksum = 0;
-  std::array<std::uint32_t, 3> reserved{};
+  // A copy of the plan's security counter, which still binds the store if the plan decays.
+  std::uint32_t counter = 0;
+  std::array<std::uint32_t, 2> reserved{};
   std::uint32_t checksum = 0;
 
   std::uint32_t own_checksum() const {
@@ -40,6 +43,14 @@ std::optional<Record> record_of(Flash& flash, std::span<const std::byte> slot) {
   return is_sound ? std::optional(record) : std::nullopt;
 }
 
+// Returns the security counter in the trailer that ends `plan`, or zero if `plan` is only a plan.
+std::uint32_t counter_of(std::span<const std::byte> plan) {
+  std::uint32_t counter = 0;
+  if (plan.size() == read_header(plan.data()).plan_bytes + kTrailerBytes)
+    std::memcpy(&counter, &plan.last(kTrailerBytes)[offsetof(Trailer, counter)], sizeof counter);
+  return counter;
+}
+
 bool is_readable(Flash& flash, std::span<const std::byte> bytes) {
   Flash::Block block;
   for (std::size_t at = 0; at < bytes.size(); at += block.size()) {
@@ -48,40 +59,59 @@ bool is_readable(Flash& flash, std::span<const std::byte> bytes) {
   return true;
 }
 
-enum class Condition : std::uint8_t { kEmpty, kUnreadable, kDamaged, kIntact };
+}  // namespace
 
-struct Contents {
-  Condition condition = Condition::kEmpty;
+struct SlotStore::Contents {
+  // A plan is unusable if it is unreadable, or if the store's key refuses it.
+  enum Condition : std::uint8_t { kEmpty, kUnusable, kDamaged, kIntact };
+
+  Condition condition = kEmpty;
+  Code refusal = Code::kOk;
   std::uint32_t sequence = 0;
-  std::span<const std::byte> plan;  // Empty unless the whole plan is readable.
+  std::span<const std::byte> plan;  // Empty if the plan is unusable.
 
   // The slot with the higher rank is booted: the better condition wins, and then the newer plan.
   auto rank() const { return std::pair(condition, sequence); }
 };
 
-Contents contents_of(Flash& flash, std::span<const std::byte> slot) {
-  const std::optional<Record> record = record_of(flash, slot);
+SlotStore::Contents SlotStore::contents_of(std::span<const std::byte> slot) const {
+  const std::optional<Record> record = record_of(flash_, slot);
   if (!record) return {};
-  const auto plan = slot.subspan(SlotStore::kPlanOffset, record->plan_bytes);
-  if (!is_readable(flash, plan)) return {Condition::kUnreadable, record->sequence, {}};
+  // A record does not count the trailer. So a signed plan that firmware with no key has stored,
+  // trailer and all, boots once the firmware has the key.
+  const std::size_t bytes = record->plan_bytes + (key() != nullptr ? kTrailerBytes : 0);
+  const auto plan = slot.subspan(kPlanOffset, std::min(bytes, slot.size() - kPlanOffset));
+  if (!is_readable(flash_, plan)) return {Contents::kUnusable, Code::kOk, record->sequence, {}};
+  if (key() != nullptr) {
+    const Result<SignedPlan> checked = check(plan);
+    if (!checked) return {Contents::kUnusable, checked.error().code, record->sequence, {}};
+    return {Contents::kIntact, Code::kOk, record->sequence, checked->bytes};
+  }
   const bool is_intact = read_header(plan.data()).checksum == record->plan_checksum &&
                          plan_checksum(plan) == record->plan_checksum;
-  return {is_intact ? Condition::kIntact : Condition::kDamaged, record->sequence, plan};
+  return {is_intact ? Contents::kIntact : Contents::kDamaged, Code::kOk, record->sequence, plan};
 }
 
-}  // namespace
-
 SlotStore::SlotStore(Flash& flash, std::span<const std::byte> first,
-                     std::span<const std::byte> second)
-    : flash_(flash), slots_{first, second} {
+                     std::span<const std::byte> second, const PublicKey* key)
+    : PlanStore(key), flash_(flash), slots_{first, second} {
+  for (const std::span<const std::byte> slot : slots_) {
+    if (key == nullptr) break;
+    if (const auto record = record_of(flash_, slot)) raise_least_counter(record->counter);
+  }
   find_current();
 }
 
+// The newest record has the highest counter. Unless the other slot's plan meets that counter, the
+// newest slot stays current even if it is unusable, so an update never erases the counter.
 void SlotStore::find_current() {
-  const std::array contents{contents_of(flash_, slots_[0]), contents_of(flash_, slots_[1])};
+  const std::array contents{contents_of(slots_[0]), contents_of(slots_[1])};
   current_ = contents[0].rank() > contents[1].rank() ? 0 : 1;
-  current_sequence_ = contents[current_].sequence;
-  current_bytes_ = static_cast<std::uint32_t>(contents[current_].plan.size());
+  const Contents& chosen = contents[current_];
+  current_sequence_ = chosen.sequence;
+  current_bytes_ = static_cast<std::uint32_t>(chosen.plan.size());
+  set_refusal(chosen.refusal);
+  if (key() != nullptr && !chosen.plan.empty()) raise_least_counter(counter_of(chosen.plan));
 }
 
 std::span<const std::byte> SlotStore::current() const {
@@ -90,8 +120,8 @@ std::span<const std::byte> SlotStore::current() const {
 
 // If the idle slot holds a copy of the current plan, it does not count as a previous plan.
 std::span<const std::byte> SlotStore::previous() const {
-  const Contents contents = contents_of(flash_, idle());
-  if (contents.condition != Condition::kIntact || std::ranges::equal(contents.plan, current()))
+  const Contents contents = contents_of(idle());
+  if (contents.condition != Contents::kIntact || std::ranges::equal(contents.plan, current()))
     return {};
   return contents.plan;
 }
@@ -102,8 +132,10 @@ std::size_t SlotStore::capacity_bytes() const {
 
 Flash::Block SlotStore::record_for(std::span<const std::byte> plan, std::uint32_t sequence) {
   const Header header = read_header(plan.data());
-  Record record{
-      .sequence = sequence, .plan_bytes = header.plan_bytes, .plan_checksum = header.checksum};
+  Record record{.sequence = sequence,
+                .plan_bytes = header.plan_bytes,
+                .plan_checksum = header.checksum,
+                .counter = counter_of(plan)};
   record.checksum = record.own_checksum();
   return std::bit_cast<Flash::Block>(record);
 }
@@ -146,11 +178,16 @@ Status SlotStore::make_current(std::span<const std::byte> plan) {
   current_ = 1 - current_;
   ++current_sequence_;
   current_bytes_ = static_cast<std::uint32_t>(plan.size());
+  set_refusal(Code::kOk);
+  raise_least_counter(counter_of(plan));
   return {};
 }
 
 Status SlotStore::restore_previous() {
-  if (previous().empty()) return {.code = Code::kNoPreviousPlan};
+  if (previous().empty()) {
+    if (contents_of(idle()).refusal != Code::kOldCounter) return {.code = Code::kNoPreviousPlan};
+    return {.code = Code::kOldCounter, .value = least_counter()};
+  }
   const std::size_t newer = current_;
   flash_.erase(slots_[newer].data());
   find_current();

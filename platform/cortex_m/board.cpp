@@ -36,9 +36,9 @@ void Console::write(std::string_view text) {
 void Uart::put(std::byte byte) { port::send(byte); }
 std::optional<std::byte> Uart::get() { return port::receive(); }
 
-CortexMBoard::CortexMBoard()
+CortexMBoard::CortexMBoard(const PublicKey* key)
     : store_(*this, {ingot_slot0_begin, bytes_between(ingot_slot0_begin, ingot_slot0_end)},
-             {ingot_slot1_begin, bytes_between(ingot_slot1_begin, ingot_slot1_end)}) {}
+             {ingot_slot1_begin, bytes_between(ingot_slot1_begin, ingot_slot1_end)}, key) {}
 
 std::uint64_t CortexMBoard::now() { return port::cycles(); }
 std::uint32_t CortexMBoard::ticks_per_second() const { return port::cycles_per_second(); }

@@ -23,7 +23,7 @@ class Uart final : public Stream {
 
 class CortexMBoard final : Clock, Flash, Memory, Stack {
  public:
-  CortexMBoard();
+  explicit CortexMBoard(const PublicKey* key = nullptr);
 
   Board parts() { return {.clock = *this, .store = store_, .memory = *this, .stack = this}; }
 

@@ -3,6 +3,7 @@
 INCLUDE memory.ld
 ENTRY(ingot_reset)
 
+PROVIDE(ingot_stack_bytes = 4K);
 ingot_slot0_begin = ORIGIN(SLOT0);
 ingot_slot0_end = ORIGIN(SLOT0) + LENGTH(SLOT0);
 ingot_slot1_begin = ORIGIN(SLOT1);
@@ -20,10 +21,11 @@ SECTIONS
   } > CODE
   ASSERT(ORIGIN(CODE) % 128 == 0, "CODE holds the vector table, and must start at a multiple of 128")
 
-  /* The stack is at the bottom of RAM, so that an overflow faults instead of overwriting data. */
+  /* The stack is at the bottom of RAM, so that an overflow faults instead of overwriting data.
+   * Firmware that needs more than 4K links with --defsym=ingot_stack_bytes=N. */
   .stack (NOLOAD) : {
     ingot_stack_begin = .;
-    . += 4K;
+    . += ingot_stack_bytes;
     ingot_stack_end = .;
   } > RAM
 

@@ -25,8 +25,13 @@ void ingot_thread_pool_destroy(ingot_threads* pool) {
 }
 
 ingot_store* ingot_file_store_init(ingot_file_store* storage, const char* path) {
-  return reinterpret_cast<ingot_store*>(
-      static_cast<PlanStore*>(construct<FileStore>(storage, path)));
+  return ingot_file_store_init_with_key(storage, path, nullptr);
+}
+
+ingot_store* ingot_file_store_init_with_key(ingot_file_store* storage, const char* path,
+                                            const ingot_public_key* key) {
+  return reinterpret_cast<ingot_store*>(static_cast<PlanStore*>(
+      construct<FileStore>(storage, path, key != nullptr ? &as<PublicKey>(key) : nullptr)));
 }
 
 void ingot_file_store_destroy(ingot_file_store* storage) { as<FileStore>(storage).~FileStore(); }

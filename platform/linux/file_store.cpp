@@ -69,19 +69,25 @@ Path resolved(const char* path) {
   return realpath(path, result.data()) != nullptr ? result : with_suffix(path, "");
 }
 
-// Returns the plan in `file`, without any bytes that follow the plan's end. The result is empty if
-// the file does not hold an intact plan.
-std::span<const std::byte> plan_in(const Mapping& file) {
+// Returns the plan in `file`. Of the bytes that follow the plan's end, that includes only a trailer
+// which `key` has verified. The result is empty if the file does not hold an intact plan, or if
+// there is a key which has not signed it.
+std::span<const std::byte> plan_in(const Mapping& file, const PublicKey* key) {
+  if (key != nullptr) {
+    const Result<SignedPlan> checked = key->check(file.bytes());
+    return checked ? checked->bytes : std::span<const std::byte>();
+  }
   if (!verify_container(file.bytes())) return {};
   return file.bytes().first(read_header(file.bytes().data()).plan_bytes);
 }
 
 // Maps `file` if it holds an intact plan that differs from the plan at `path`. Otherwise returns an
 // empty mapping.
-Mapping map_other_plan(const Path& file, const Path& path) {
+Mapping map_other_plan(const Path& file, const Path& path, const PublicKey* key) {
   Mapping other = Mapping::of_file(file.data());
-  const std::span<const std::byte> plan = plan_in(other);
-  if (plan.empty() || std::ranges::equal(plan, plan_in(Mapping::of_file(path.data())))) return {};
+  const std::span<const std::byte> plan = plan_in(other, key);
+  if (plan.empty() || std::ranges::equal(plan, plan_in(Mapping::of_file(path.data()), key)))
+    return {};
   return other;
 }
 
@@ -112,9 +118,9 @@ bool keep_as_next_old(const Files& files, std::span<const std::byte> plan) {
 // Performs the last step of a commit: renames PATH.old.new to PATH.old if PATH has been replaced,
 // and otherwise deletes it. Every commit and rollback also starts with this step, in case an
 // earlier commit was interrupted.
-bool settle(const Files& files) {
+bool settle(const Files& files, const PublicKey* key) {
   const Path next_old = files.next_old();
-  if (!map_other_plan(next_old, files.path).bytes().empty() &&
+  if (!map_other_plan(next_old, files.path, key).bytes().empty() &&
       rename(next_old.data(), files.old().data()) != 0)
     return false;
   unlink(next_old.data());
@@ -127,8 +133,8 @@ File folder_of(const char* path) {
 
 }  // namespace
 
-FileStore::FileStore(const char* path) : path_(path) {
-  if (path != nullptr) current_ = Mapping::of_file(path);
+FileStore::FileStore(const char* path, const PublicKey* key) : PlanStore(key), path_(path) {
+  if (path != nullptr) remap(path);
 }
 
 bool FileStore::prepare(std::size_t plan_bytes) {
@@ -144,8 +150,9 @@ bool FileStore::append(std::size_t offset, std::span<const std::byte> bytes, boo
 std::span<const std::byte> FileStore::previous() const {
   if (path_ != nullptr && previous_.bytes().empty()) {
     const Files files(path_);
-    previous_ = map_other_plan(files.next_old(), files.path);
-    if (previous_.bytes().empty()) previous_ = map_other_plan(files.old(), files.path);
+    previous_ = map_other_plan(files.next_old(), files.path, key());
+    if (previous_.bytes().empty()) previous_ = map_other_plan(files.old(), files.path, key());
+    if (!check(previous_.bytes())) previous_ = {};
   }
   return previous_.bytes();
 }
@@ -154,10 +161,11 @@ Status FileStore::make_current(std::span<const std::byte> plan) {
   if (path_ == nullptr) return {.code = Code::kStoreHasNoFile};
   const Files files(path_);
   const File folder = folder_of(files.path.data());
-  if (!folder.lock() || !settle(files)) return fault();
+  if (!folder.lock() || !settle(files, key())) return fault();
+  if (const Status status = check_against(files.path.data(), plan); !status) return status;
   // Map the file again, because another process may have replaced it since `current_` was mapped.
   const Mapping file = Mapping::of_file(files.path.data());
-  const std::span<const std::byte> replaced = plan_in(file);
+  const std::span<const std::byte> replaced = plan_in(file, key());
   if (!std::ranges::equal(plan, replaced)) {
     const Path fresh = files.fresh();
     if (!write_plan(files, fresh, plan) ||
@@ -170,23 +178,39 @@ Status FileStore::make_current(std::span<const std::byte> plan) {
     }
   }
   remap(files.path.data());
-  return settle(files) && folder.sync() ? Status{} : fault();
+  return settle(files, key()) && folder.sync() ? Status{} : fault();
 }
 
 Status FileStore::restore_previous() {
   if (path_ == nullptr) return {.code = Code::kStoreHasNoFile};
   const Files files(path_);
   const File folder = folder_of(files.path.data());
-  if (!folder.lock() || !settle(files)) return fault();
+  if (!folder.lock() || !settle(files, key())) return fault();
   const Path old = files.old();
-  if (map_other_plan(old, files.path).bytes().empty()) return {.code = Code::kNoPreviousPlan};
+  const Mapping earlier = map_other_plan(old, files.path, key());
+  if (earlier.bytes().empty()) return {.code = Code::kNoPreviousPlan};
+  if (const Status status = check_against(files.path.data(), earlier.bytes()); !status)
+    return status;
   if (rename(old.data(), files.path.data()) != 0) return fault();
   remap(files.path.data());
   return folder.sync() ? Status{} : fault();
 }
 
+// Checks `plan` against the counter of the plan that is now at `path`. Another process may have
+// raised it since this store last looked.
+Status FileStore::check_against(const char* path, std::span<const std::byte> plan) {
+  if (key() == nullptr) return {};
+  if (const Result<SignedPlan> stored = check(Mapping::of_file(path).bytes()))
+    raise_least_counter(stored->counter);
+  return check(plan).error();
+}
+
 void FileStore::remap(const char* path) {
   current_ = Mapping::of_file(path);
+  const Result<SignedPlan> checked = check(current_.bytes());
+  current_bytes_ = checked ? checked->bytes.size() : 0;
+  if (checked) raise_least_counter(checked->counter);
+  set_refusal(current_.bytes().empty() ? Code::kOk : checked.error().code);
   previous_ = {};
 }
 

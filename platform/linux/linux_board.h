@@ -15,7 +15,8 @@ namespace ingot::platform {
 // Implements the interfaces of platform/board.h for any Linux machine.
 class LinuxBoard final : Clock, Memory, Cores {
  public:
-  explicit LinuxBoard(const char* plan_file = nullptr) : store_(plan_file) {}
+  explicit LinuxBoard(const char* plan_file = nullptr, const PublicKey* key = nullptr)
+      : store_(plan_file, key) {}
 
   Board parts() {
     return {.clock = *this, .store = store_, .memory = *this, .gpu = gpu(), .cores = this};

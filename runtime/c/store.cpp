@@ -10,8 +10,10 @@ static_assert(INGOT_FLASH_BLOCK_BYTES == sizeof(Flash::Block));
 
 class OwnSlots final : public Flash {
  public:
-  OwnSlots(ingot_flash flash, std::span<const std::byte> first, std::span<const std::byte> second)
-      : flash_(flash), store_(*this, first, second) {}
+  OwnSlots(ingot_flash flash, std::span<const std::byte> first, std::span<const std::byte> second,
+           const PublicKey* key)
+      : flash_{flash.erase, flash.program, flash.context, flash.try_read},
+        store_(*this, first, second, key) {}
 
   PlanStore* store() { return &store_; }
   std::size_t erase(const std::byte* address) override {
@@ -26,7 +28,13 @@ class OwnSlots final : public Flash {
   }
 
  private:
-  ingot_flash flash_;
+  // An `ingot_slot_store` has no room for the reserved words of an `ingot_flash`.
+  struct {
+    decltype(ingot_flash::erase) erase;
+    decltype(ingot_flash::program) program;
+    void* context;
+    decltype(ingot_flash::try_read) try_read;
+  } flash_;
   SlotStore store_;
 };
 
@@ -61,9 +69,34 @@ using namespace ingot::c;
 INGOT_SYMBOL ingot_store* ingot_slot_store_init(ingot_slot_store* storage, ingot_flash flash,
                                                 const void* first, size_t first_bytes,
                                                 const void* second, size_t second_bytes) {
+  return ingot_slot_store_init_with_key(storage, flash, first, first_bytes, second, second_bytes,
+                                        nullptr);
+}
+INGOT_SYMBOL ingot_store* ingot_slot_store_init_with_key(ingot_slot_store* storage,
+                                                         ingot_flash flash, const void* first,
+                                                         size_t first_bytes, const void* second,
+                                                         size_t second_bytes,
+                                                         const ingot_public_key* key) {
   return reinterpret_cast<ingot_store*>(
-      construct<OwnSlots>(storage, flash, bytes(first, first_bytes), bytes(second, second_bytes))
+      construct<OwnSlots>(storage, flash, bytes(first, first_bytes), bytes(second, second_bytes),
+                          key != nullptr ? &as<PublicKey>(key) : nullptr)
           ->store());
+}
+
+INGOT_SYMBOL void ingot_public_key_init(ingot_public_key* storage, ingot_verify* verify,
+                                        const void* key, uint32_t least_counter) {
+  construct<PublicKey>(storage, verify, key, least_counter);
+}
+INGOT_SYMBOL ingot_status ingot_public_key_check(const ingot_public_key* key, const void* data,
+                                                 size_t size, uint32_t least_counter) {
+  return to_c(as<PublicKey>(key).check(bytes(data, size), least_counter).error());
+}
+
+INGOT_SYMBOL ingot_status ingot_store_refusal(const ingot_store* store) {
+  return to_c(as<PlanStore>(store).refusal());
+}
+INGOT_SYMBOL uint32_t ingot_store_least_counter(const ingot_store* store) {
+  return as<PlanStore>(store).least_counter();
 }
 
 INGOT_SYMBOL const void* ingot_store_current(const ingot_store* store, size_t* size) {

@@ -46,18 +46,22 @@ class SlotStore final : public PlanStore {
   static constexpr std::size_t kPlanOffset = 64;
 
   // `first` and `second` are the two slots, and each must be a whole number of sectors. The
-  // constructor reads both slots to find the current plan, and writes nothing.
-  SlotStore(Flash& flash, std::span<const std::byte> first, std::span<const std::byte> second);
+  // constructor reads both slots to find the current plan, and writes nothing. With a `key`, which
+  // must outlive the store, it verifies their signatures.
+  SlotStore(Flash& flash, std::span<const std::byte> first, std::span<const std::byte> second,
+            const PublicKey* key = nullptr);
 
   // Returns the newest intact plan. If neither slot has an intact plan, returns the newest damaged
-  // plan that is readable, so that `Plan::open` can report what is wrong with it.
+  // plan that is readable, so that `Plan::open` can report what is wrong with it. A store with a
+  // key never returns a damaged plan, and gives the cause as its `refusal()`.
   std::span<const std::byte> current() const override;
   std::size_t capacity_bytes() const override;
   std::span<const std::byte> previous() const override;
   bool update_erases_previous() const override { return !previous().empty(); }
 
-  // Returns the record that, when written at the start of a slot, marks `plan` as committed.
-  // `ingot flash --output` uses this to build a firmware image.
+  // Returns the record that, when written at the start of a slot, marks `plan` as committed. It
+  // has the security counter of the trailer, if `plan` includes one. `ingot flash --output` uses
+  // this to build a firmware image.
   static Flash::Block record_for(std::span<const std::byte> plan, std::uint32_t sequence);
 
  private:
@@ -67,6 +71,8 @@ class SlotStore final : public PlanStore {
   Status make_current(std::span<const std::byte> plan) override;
   Status restore_previous() override;
 
+  struct Contents;
+  Contents contents_of(std::span<const std::byte> slot) const;
   void find_current();
   std::span<const std::byte> idle() const { return slots_[1 - current_]; }
   bool erase_through(std::size_t offset);

@@ -16,10 +16,13 @@ namespace ingot {
 class FileStore final : public PlanStore {
  public:
   // The string `path` must outlive the store, but the file need not exist yet. If `path` is null,
-  // plans can be received and run, but not committed.
-  explicit FileStore(const char* path = nullptr);
+  // plans can be received and run, but not committed. A `key` must outlive the store too. The least
+  // counter is then that of the plan in the file, so only the file's permissions protect it.
+  explicit FileStore(const char* path = nullptr, const PublicKey* key = nullptr);
 
-  std::span<const std::byte> current() const override { return current_.bytes(); }
+  std::span<const std::byte> current() const override {
+    return current_.bytes().first(current_bytes_);
+  }
   std::size_t capacity_bytes() const override { return kMaxRegionBytes; }
   std::span<const std::byte> previous() const override;
   bool update_erases_previous() const override { return false; }
@@ -31,10 +34,12 @@ class FileStore final : public PlanStore {
   Status make_current(std::span<const std::byte> plan) override;
   Status restore_previous() override;
 
+  Status check_against(const char* path, std::span<const std::byte> plan);
   void remap(const char* path);
 
   const char* path_;
   Mapping current_;
+  std::size_t current_bytes_ = 0;  // Zero if the key refuses the file.
   Mapping incoming_;
   mutable Mapping previous_;  // Mapped only when `previous()` is called.
 };

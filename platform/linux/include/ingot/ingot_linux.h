@@ -31,6 +31,8 @@ typedef struct ingot_file_store {
 } ingot_file_store;
 
 ingot_store* ingot_file_store_init(ingot_file_store* storage, const char* path);
+ingot_store* ingot_file_store_init_with_key(ingot_file_store* storage, const char* path,
+                                            const ingot_public_key* key);
 void ingot_file_store_destroy(ingot_file_store* storage);
 
 #ifdef __cplusplus
