@@ -8,6 +8,7 @@
 #include "tools/device/firmware.h"
 #include "tools/device/placement.h"
 #include "tools/device/verdict.h"
+#include "tools/files/key_file.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 
@@ -27,6 +28,8 @@ class ProgressBar {
 
   void show(std::size_t done) {
     constexpr std::size_t kWidth = 40;
+    done = std::min(done, total_);  // A trailer may follow the plan.
+    if (done == shown_) return;
     if (!is_terminal_ && done * 4 / total_ == shown_ * 4 / total_) return;
     shown_ = done;
     fmt::print(stderr, "{}[{:.<{}}] {:3}% of {} bytes{}", is_terminal_ ? "\r" : "",
@@ -57,7 +60,9 @@ void write_image(const FlashCommand& command, const Plan& plan) {
             board.name);
     monitor = find_monitor(board);
   }
-  const Image image = Firmware(monitor).image_with(plan);
+  const Firmware firmware(monitor);
+  const Image image = firmware.image_with(plan, command.device.trailer);
+  if (!firmware.has_key() && !command.device.trailer.empty()) note(kNoKeyNote);
   const bool is_hex = command.image.extension() == ".hex";
   write_files({{OutputFile{command.image, is_hex ? to_intel_hex(image) : to_binary(image)}}});
   print("{}: the monitor and {}, from address {:#010x}\n", command.image.string(),
@@ -75,8 +80,9 @@ void update(const FlashCommand& command, const Plan& plan) {
 
 }  // namespace
 
-void execute(const FlashCommand& command) {
+void execute(FlashCommand command) {
   const PlanFile plan(command.plan);
+  command.device.trailer = trailer_of(plan.file());
   require(plan->has_self_test(),
           "{} has no self-test, and a board keeps only a plan that passes one; compile it without "
           "--no-self-test",

@@ -44,8 +44,9 @@ fs::path this_binary() {
   return fs::canonical(is_library ? object->l_name : program);
 }
 
-std::unique_ptr<Channel> start_system(const Board& board, const Plan& plan) {
-  const Bytes image = to_intel_hex(Firmware(find_monitor(board)).image_with(plan));
+std::unique_ptr<Channel> start_system(const Board& board, const Plan& plan,
+                                      std::span<const std::byte> trailer) {
+  const Bytes image = to_intel_hex(Firmware(find_monitor(board)).image_with(plan, trailer));
   // The emulator inherits this temporary file's descriptor. The file has no name, so it cannot be
   // left behind.
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
@@ -93,11 +94,11 @@ fs::path find_monitor(const Board& board) {
   return monitor;
 }
 
-std::unique_ptr<Channel> start_emulator(const Board& board, std::string_view cpu,
-                                        const Plan& plan) {
+std::unique_ptr<Channel> start_emulator(const Board& board, std::string_view cpu, const Plan& plan,
+                                        std::span<const std::byte> trailer) {
   if (board.is_bare_metal()) {
     require(cpu.empty(), "{} has only one CPU; --cpu is for the Linux boards", board.name);
-    return start_system(board, plan);
+    return start_system(board, plan, trailer);
   }
   // The user can set QEMU_LD_PREFIX to another library root, such as one with a Vulkan driver.
   const char* libraries = std::getenv("QEMU_LD_PREFIX");

@@ -37,6 +37,7 @@ std::filesystem::path find_monitor(const Board& board);
 // Starts the board's monitor under its emulator, and returns the channel to it. An empty `cpu`
 // selects the board's default CPU. A bare-metal board boots with `plan` already in its flash, as if
 // a debug probe had written it there.
-std::unique_ptr<Channel> start_emulator(const Board& board, std::string_view cpu, const Plan& plan);
+std::unique_ptr<Channel> start_emulator(const Board& board, std::string_view cpu, const Plan& plan,
+                                        std::span<const std::byte> trailer);
 
 }  // namespace ingot::tools

@@ -26,8 +26,9 @@ std::unique_ptr<Link> connect(const DeviceOptions& options, const Plan* plan) {
         fmt::format("`{}`", options.via));
   }
   if (options.board.empty()) return link_in_process();
-  return link_through(start_emulator(find_board(options.board), options.cpu, *plan),
-                      fmt::format("the emulator of {}", options.board));
+  return link_through(
+      start_emulator(find_board(options.board), options.cpu, *plan, options.trailer),
+      fmt::format("the emulator of {}", options.board));
 }
 
 }  // namespace
@@ -62,6 +63,19 @@ void Client::greet() {
               greeting_.ticks_per_second != 0,
           "the monitor's greeting is malformed");
   greeting_.max_data_bytes = std::min(greeting_.max_data_bytes, monitor::kMaxDataBytes);
+}
+
+std::span<const std::byte> Client::trailer() const {
+  return std::span(options_.trailer).first(greeting_.has_key != 0 ? options_.trailer.size() : 0);
+}
+
+Bytes Client::upload_for(const Plan& plan) const {
+  require(
+      greeting_.has_key == 0 || !trailer().empty(),
+      "the plan is not signed, and the monitor has a key; `ingot sign PLAN --key FILE` signs it");
+  Bytes bytes = to_bytes(plan.bytes());
+  std::ranges::copy(trailer(), std::back_inserter(bytes));
+  return bytes;
 }
 
 double Client::usual_seconds() const {
@@ -106,9 +120,23 @@ double Client::seconds_for_store(Command command) const {
   return std::min(kCyclesPerSlotByte * greeting_.max_plan_bytes / greeting_.ticks_per_second, 60.0);
 }
 
+// Returns how long `command` could take to verify signatures. The figures allow for a Cortex-M0 and
+// full slots.
+double Client::seconds_for_signatures(Command command) const {
+  const bool verifies = command == Command::kListPlans || command == Command::kBeginPlan ||
+                        command == Command::kLoad || command == Command::kCommit ||
+                        command == Command::kRollBack;
+  if (greeting_.has_key == 0 || !verifies) return 0;
+  if (greeting_.counts_cycles == 0) return 2 * usual_seconds();
+  constexpr double kMostVerifications = 3;
+  const double cycles = 30e6 + 300.0 * greeting_.max_plan_bytes;
+  return std::min(kMostVerifications * cycles / greeting_.ticks_per_second, 120.0);
+}
+
 ReplyTimeouts Client::patience_for(Command command) const {
   const double usual = usual_seconds();
-  const double seconds = usual + seconds_for_plan(command) + seconds_for_store(command);
+  const double seconds = usual + seconds_for_plan(command) + seconds_for_store(command) +
+                         seconds_for_signatures(command);
   if (command != Command::kHello || !options_.board.empty()) return {seconds, seconds, seconds};
   // The board may still be in its boot self-test, which prints nothing during a step. The plan that
   // it booted is unknown, so estimate the time from `plan_`, which is likely to be similar.

@@ -10,6 +10,10 @@
 
 namespace ingot::tools {
 
+// What a user is told who installs a signed plan where that protects nothing.
+inline constexpr std::string_view kNoKeyNote =
+    "the monitor has no key, so it ignores the signature, and would run any plan";
+
 // A progress callback, which receives the number of bytes sent so far.
 using OnProgress = std::function<void(std::size_t)>;
 
@@ -26,6 +30,12 @@ class Client {
   // Returns whether the monitor stores its plan in a file, as on Linux. Such a monitor keeps a new
   // plan in memory until the plan is committed.
   bool has_file_store() const { return greeting_.max_plan_bytes == kMaxRegionBytes; }
+  // Returns what must be sent after a plan's last byte: its trailer if the monitor has a key, and
+  // otherwise nothing.
+  std::span<const std::byte> trailer() const;
+  // Returns all the bytes to upload for `plan`. Throws if the monitor has a key and the plan is not
+  // signed.
+  Bytes upload_for(const Plan& plan) const;
 
   // Sends `request` and returns the reply. If the monitor reports a failure, this throws an `Error`
   // with the monitor's message.
@@ -39,6 +49,7 @@ class Client {
  private:
   void greet();
   double usual_seconds() const;
+  double seconds_for_signatures(monitor::Command command) const;
   double seconds_for_plan(monitor::Command command) const;
   double seconds_for_store(monitor::Command command) const;
   ReplyTimeouts patience_for(monitor::Command command) const;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "host/bytes.h"
 #include "monitor/protocol.h"
 
 namespace ingot::tools {
@@ -28,6 +29,8 @@ struct DeviceOptions {
   // How long to wait for a monitor's reply, in addition to the estimated time for the request's
   // work.
   std::optional<double> timeout_seconds;
+  // The plan's signature and security counter, if it is signed, for a monitor that has a key.
+  Bytes trailer;
 };
 
 }  // namespace ingot::tools

@@ -104,12 +104,19 @@ std::uint32_t Firmware::address_of(const std::string& symbol) const {
   return found->second;
 }
 
+// The linker keeps the code that checks a trailer only if the firmware makes a `PublicKey`.
+bool Firmware::has_key() const {
+  return std::ranges::any_of(symbols_, [](const auto& symbol) {
+    return symbol.first.starts_with("_ZN5ingot9PublicKey13check_trailer");
+  });
+}
+
 Capacity Firmware::capacity() const {
   const auto size_of = [&](const std::string& region) -> std::size_t {
     return address_of(region + "_end") - address_of(region + "_begin");
   };
-  return {.plan_bytes =
-              std::min(size_of("ingot_slot0"), size_of("ingot_slot1")) - SlotStore::kPlanOffset,
+  return {.plan_bytes = std::min(size_of("ingot_slot0"), size_of("ingot_slot1")) -
+                        SlotStore::kPlanOffset - (has_key() ? kTrailerBytes : 0),
           .ram_bytes = monitor::GuardedMemory::usable_bytes(size_of("ingot_memory")),
           // The linker keeps only the kernels in the monitor's table, so a kernel is available
           // exactly if its symbol exists.
@@ -118,12 +125,19 @@ Capacity Firmware::capacity() const {
           }};
 }
 
-Image Firmware::image_with(const Plan& plan) const {
+Image Firmware::image_with(const Plan& plan, std::span<const std::byte> trailer) const {
   check_fit(plan, capacity());
+  Bytes stored = to_bytes(plan.bytes());
+  if (has_key()) {
+    require(!trailer.empty(),
+            "the plan is not signed, and {} has a key; `ingot sign PLAN --key FILE` signs it",
+            path_.string());
+    std::ranges::copy(trailer, std::back_inserter(stored));
+  }
   constexpr std::byte kBlank{0xFF};
-  Bytes slot = to_bytes(SlotStore::record_for(plan.bytes(), 1));
+  Bytes slot = to_bytes(SlotStore::record_for(stored, 1));
   slot.resize(SlotStore::kPlanOffset, kBlank);
-  std::ranges::copy(plan.bytes(), std::back_inserter(slot));
+  std::ranges::copy(stored, std::back_inserter(slot));
   Image image = code_;
   image[address_of("ingot_slot0_begin")] = std::move(slot);
   image[address_of("ingot_slot1_begin")] = Bytes(sizeof(Flash::Block), kBlank);

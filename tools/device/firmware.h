@@ -21,11 +21,14 @@ class Firmware {
  public:
   explicit Firmware(const std::filesystem::path& path);
 
+  bool has_key() const;
+  // Returns the room for a plan, without that for its trailer.
   Capacity capacity() const;
   // Returns a flash image with the monitor, and with `plan` committed in the first slot. The image
   // blanks the second slot's commit record, so that a plan left there by an earlier update cannot
-  // boot instead. Throws if the plan does not fit.
-  Image image_with(const Plan& plan) const;
+  // boot instead. Throws if the plan does not fit, or if the monitor has a key and there is no
+  // `trailer`.
+  Image image_with(const Plan& plan, std::span<const std::byte> trailer) const;
 
  private:
   std::uint32_t address_of(const std::string& symbol) const;
