@@ -4,6 +4,7 @@ project(ingot VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "An inference runtime for embedded and edge devices")
 
 include(cmake/add_model.cmake)
+include(cmake/add_public_key.cmake)
 ingot_detect_processor(processor simd_macro)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS toolchains/targets.json)
 set(has_os ON)

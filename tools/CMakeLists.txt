@@ -1,6 +1,7 @@
 # The ingot command, and the library of its parts.
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_path(INGOT_STB_DIR stb/stb_image_resize.h REQUIRED)
 
 find_package(PkgConfig REQUIRED)
@@ -18,7 +19,7 @@ list(FILTER sources EXCLUDE REGEX "/(command_line|main|stb).cpp$")
 add_library(ingot_tools STATIC ${sources})
 target_link_libraries(ingot_tools PUBLIC ingot_compiler
                       PRIVATE ingot_carried_sources ingot_monitor ingot_platform ingot_stb nlohmann_json::nlohmann_json
-                              PkgConfig::INGOT_READERS)
+                              OpenSSL::Crypto PkgConfig::INGOT_READERS)
 target_compile_definitions(ingot_tools PUBLIC INGOT_VERSION="${PROJECT_VERSION}")
 # None of this is where the time goes.
 target_compile_options(ingot_tools PRIVATE $<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${is_sanitized}>>,-O0,-Os>)

@@ -5,6 +5,7 @@
 #include "host/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/data_sets.h"
+#include "tools/files/key_file.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/json.h"
 #include "tools/report/timings.h"
@@ -138,8 +139,9 @@ void print_timings(const Plan& plan, const Timings& timings) {
 
 }  // namespace
 
-void execute(const BenchCommand& command) {
+void execute(BenchCommand command) {
   PlanFile plan(command.plan);
+  command.device.trailer = trailer_of(plan.file());
   plan.select(command.entry);
   const Timings timings = measure(command, *plan);
   if (command.json) {

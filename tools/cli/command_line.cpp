@@ -7,6 +7,7 @@
 #include "host/target.h"
 #include "tools/cli/compile_options.h"
 #include "tools/cli/option_kinds.h"
+#include "tools/cli/signing_options.h"
 
 namespace ingot::tools {
 namespace {
@@ -274,7 +275,8 @@ int parse_and_execute(int argc, char** argv) {
   app.set_version_flag("--version", "ingot " INGOT_VERSION);
   app.require_subcommand(0, 1);
   for (const auto add : {add_compile, add_inspect, add_run, add_evaluate, add_self_test, add_bench,
-                         add_flash, add_roll_back, add_header, add_export, add_tiles})
+                         add_flash, add_roll_back, add_keygen, add_pubkey, add_sign, add_verify,
+                         add_header, add_export, add_tiles})
     add(app);
   try {
     app.parse(argc, argv);

@@ -118,6 +118,27 @@ struct RollBackCommand {
   DeviceOptions device;
 };
 
+struct KeygenCommand {
+  std::filesystem::path key = "ingot-key.pem";
+};
+
+struct PubkeyCommand {
+  std::filesystem::path key;
+  std::filesystem::path output;
+};
+
+struct SignCommand {
+  std::filesystem::path plan;
+  std::filesystem::path key;
+  std::filesystem::path output;  // Empty to sign the plan in place.
+  std::optional<std::uint32_t> counter;
+};
+
+struct VerifyCommand {
+  std::filesystem::path plan;
+  std::filesystem::path key;
+};
+
 struct HeaderCommand {
   std::filesystem::path plan;
   std::filesystem::path header;
@@ -146,12 +167,16 @@ struct TilesCommand {
 
 void execute(CompileCommand command);
 void execute(const InspectCommand& command);
-void execute(const RunCommand& command);
+void execute(RunCommand command);
 void execute(const EvaluateCommand& command);
-void execute(const SelfTestCommand& command);
-void execute(const BenchCommand& command);
-void execute(const FlashCommand& command);
+void execute(SelfTestCommand command);
+void execute(BenchCommand command);
+void execute(FlashCommand command);
 void execute(const RollBackCommand& command);
+void execute(const KeygenCommand& command);
+void execute(const PubkeyCommand& command);
+void execute(const SignCommand& command);
+void execute(const VerifyCommand& command);
 void execute(const HeaderCommand& command);
 void execute(const ExportCommand& command);
 void execute(const TilesCommand& command);

@@ -9,6 +9,7 @@
 #include "host/print.h"
 #include "host/progress.h"
 #include "tools/device/device.h"
+#include "tools/files/key_file.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/layer_errors.h"
@@ -232,6 +233,7 @@ void execute(const EvaluateCommand& command) {
     if ((*other)->entry_point_count() > 1) other->select(command.entry);
   }
   EvaluateCommand own = command;
+  own.device.trailer = trailer_of(plan.file());
   Labels labels = read_labels(own.examples, command.labels, command.label_column);
   const Evaluation found = evaluate_plan(*plan, own.device, own.examples, std::move(labels),
                                          other ? &**other : nullptr, !command.html.empty());

@@ -14,6 +14,7 @@
 #include "tools/device/device.h"
 #include "tools/files/boxes.h"
 #include "tools/files/frame.h"
+#include "tools/files/key_file.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/files/tensor_file.h"
@@ -96,8 +97,9 @@ void run_table(const RunCommand& command, const Plan& plan) {
 
 }  // namespace
 
-void execute(const RunCommand& command) {
+void execute(RunCommand command) {
   PlanFile plan(command.plan);
+  command.device.trailer = trailer_of(plan.file());
   plan.select(command.entry);
   if (std::ranges::any_of(command.inputs, is_table)) return run_table(command, *plan);
   Notes notes;

@@ -2,12 +2,14 @@
 #include "host/error.h"
 #include "tools/cli/commands.h"
 #include "tools/device/device.h"
+#include "tools/files/key_file.h"
 #include "tools/files/plan_file.h"
 
 namespace ingot::tools {
 
-void execute(const SelfTestCommand& command) {
+void execute(SelfTestCommand command) {
   PlanFile plan(command.plan);
+  command.device.trailer = trailer_of(plan.file());
   plan.select(command.entry);
   require(plan->has_self_test(), "{} has no self-test; compile it without --no-self-test",
           command.plan.string());

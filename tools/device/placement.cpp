@@ -37,26 +37,30 @@ void check_fit_on(Client& client, const Plan& plan) {
     return client.call({{.command = Command::kHasKernel}, std::as_bytes(std::span(name))})
                .head.value != 0;
   };
-  check_fit(plan, {client.greeting().max_plan_bytes, client.greeting().max_ram_bytes, has_kernel});
+  check_fit(plan, {client.greeting().max_plan_bytes - client.trailer().size(),
+                   client.greeting().max_ram_bytes, has_kernel});
 }
 
 // Returns the RAM needed to run the plan if the plan's own bytes are also held in RAM.
-std::uint64_t ram_bytes_with(const Plan& plan) {
-  return monitor::RamPlan::taken_bytes(bytes_in(plan)) + monitor::GuardedMemory::needed_bytes(plan);
+std::uint64_t ram_bytes_with(const Client& client, const Plan& plan) {
+  const auto bytes = static_cast<std::uint32_t>(bytes_in(plan) + client.trailer().size());
+  return monitor::RamPlan::taken_bytes(bytes) + monitor::GuardedMemory::needed_bytes(plan);
 }
 
 bool fits_in_ram(const Client& client, const Plan& plan) {
-  return ram_bytes_with(plan) <= client.greeting().max_ram_bytes;
+  return ram_bytes_with(client, plan) <= client.greeting().max_ram_bytes;
 }
 
 void upload(Client& client, const Plan& plan, bool to_ram, const OnProgress& on_progress = {}) {
-  monitor::RequestHead begin{.command = Command::kBeginPlan, .count = bytes_in(plan)};
+  const Bytes bytes = client.upload_for(plan);
+  monitor::RequestHead begin{.command = Command::kBeginPlan,
+                             .count = static_cast<std::uint32_t>(bytes.size())};
   if (to_ram) {
     begin.command = Command::kBeginPlanInRam;
     begin.offset = static_cast<std::uint32_t>(monitor::GuardedMemory::needed_bytes(plan));
   }
   client.call({begin});
-  client.send({.command = Command::kWritePlan}, plan.bytes(), on_progress);
+  client.send({.command = Command::kWritePlan}, bytes, on_progress);
 }
 
 constexpr monitor::Settings kUsualSettings;
@@ -113,7 +117,8 @@ Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollb
             "the board has no room to try this plan: its spare slot holds the one that `ingot "
             "rollback` returns to, and in RAM it would need {} bytes of the {} that there are; "
             "give --erase-rollback to use that slot",
-            with_commas(ram_bytes_with(plan)), with_commas(client.greeting().max_ram_bytes));
+            with_commas(ram_bytes_with(client, plan)),
+            with_commas(client.greeting().max_ram_bytes));
   }
   upload(client, plan, to_ram);
   return {.is_in_ram = to_ram};
@@ -136,8 +141,11 @@ bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_un
   // The plan is uploaded even if it seems to be installed already. The board then compares it byte
   // for byte with its boot plan, and erases nothing if they are equal.
   const bool is_installed = inventory && inventory->boot == identity_of(plan);
+  // To a monitor with a key, the same plan with another trailer is a new one.
+  const bool has_key = client.greeting().has_key != 0;
+  if (!has_key && !options.trailer.empty()) note(kNoKeyNote);
   const bool needs_rollbacks_slot =
-      inventory && inventory->update_erases_previous != 0 && !is_installed;
+      inventory && inventory->update_erases_previous != 0 && (!is_installed || has_key);
   // A plan staged in RAM overwrites the rollback's slot only after it has fully arrived and has
   // passed its self-test.
   const bool via_ram = needs_rollbacks_slot && fits_in_ram(client, plan);

@@ -29,6 +29,8 @@ class PlanFile {
     if (!name.empty()) plan_ = entry_point_named(plan_, name);
   }
 
+  // Returns all the bytes of the file, with any that follow the plan.
+  std::span<const std::byte> file() const { return bytes_; }
   const Plan& operator*() const { return plan_; }
   const Plan* operator->() const { return &plan_; }
 

@@ -20,6 +20,7 @@
 #include "tools/cli/evaluate.h"
 #include "tools/device/device.h"
 #include "tools/files/convert.h"
+#include "tools/files/key_file.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/dump.h"
@@ -61,10 +62,15 @@ struct Collected final : TextSink {
   std::string text;
 };
 
+DeviceOptions with_trailer(DeviceOptions options, const PlanFile& plan) {
+  options.trailer = trailer_of(plan.file());
+  return options;
+}
+
 class Session {
  public:
   Session(const PlanFile& plan, const DeviceOptions& options)
-      : plan_(*plan), device_(plan_, options) {}
+      : plan_(*plan), device_(plan_, with_trailer(options, plan)) {}
 
   Notes write(std::vector<Tensor> inputs) {
     require(inputs.size() == plan_.input_count(), "the plan has {}",
@@ -141,8 +147,9 @@ void bind_examples(nb::module_& module) {
       "evaluate",
       [](const PlanFile& plan, const DeviceOptions& where, const ExampleSource& source,
          const Labels& labels, const PlanFile* other, bool compares_layers) {
-        const Evaluation found = evaluate_plan(
-            *plan, where, source, labels, other != nullptr ? &**other : nullptr, compares_layers);
+        const Evaluation found =
+            evaluate_plan(*plan, with_trailer(where, plan), source, labels,
+                          other != nullptr ? &**other : nullptr, compares_layers);
         return std::tuple(to_json(found), as_lines(to_text(found)), to_html(found, "plan"));
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
