@@ -1,4 +1,5 @@
 # The command from end to end. Python is looked for when the tests run, so a build does not need it.
+include(../signed_monitor.cmake)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 list(TRANSFORM suites REPLACE "_test.py$" "")
 foreach(suite IN LISTS suites)

@@ -3,7 +3,11 @@ if(NOT INGOT_BOARD)
   return()
 endif()
 
-foreach(firmware IN ITEMS ingot-monitor read_digit int8_monitor)
+include(../signed_monitor.cmake)
+add_test(NAME ingot-monitor_checks_no_signature COMMAND ${CMAKE_NM} --demangle $<TARGET_FILE:ingot-monitor>)
+set_tests_properties(ingot-monitor_checks_no_signature PROPERTIES FAIL_REGULAR_EXPRESSION "check_trailer|25519|sha512")
+
+foreach(firmware IN ITEMS ingot-monitor read_digit int8_monitor signed-monitor)
   add_test(NAME ${firmware}_has_no_heap COMMAND ${CMAKE_NM} --demangle ${PROJECT_BINARY_DIR}/bin/${firmware})
   set_tests_properties(${firmware}_has_no_heap PROPERTIES FAIL_REGULAR_EXPRESSION
     " (_?(malloc|calloc|realloc|sbrk)(_r)?\n|operator new|__cxa_throw|_GLOBAL__sub_I)")

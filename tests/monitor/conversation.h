@@ -64,7 +64,7 @@ struct Conversation {
   // Starts a new monitor, feeds it all the requests so far, and returns its last reply.
   Reply play() {
     SlotStore store(board, std::span(board.rom).first(SmallBoard::kSlotBytes),
-                    std::span(board.rom).last(SmallBoard::kSlotBytes));
+                    std::span(board.rom).last(SmallBoard::kSlotBytes), key);
     Monitor monitor({board, store, board, &gpu, &board}, table, kDataBytes);
     Bytes buffer(request_buffer_bytes(kDataBytes));
     line.position = 0;
@@ -84,6 +84,7 @@ struct Conversation {
 
   Bytes lookup = serialize_plan(lookup_plan());
   KernelTable table = kernels::all();
+  const PublicKey* key = nullptr;
   SmallBoard board;
   FragileGpu gpu;
   Line line;

@@ -41,6 +41,10 @@ class Docs(UserTest):
         heard = re.findall(r"(?m)^[0-9.]+,(yes|no|stop|go),", run_blocks(commands, env=WITH_INGOT))
         self.assertEqual([word for word, _ in itertools.groupby(heard)], ["yes", "stop", "go"])
 
+    def test_signing(self):
+        commands = [block for block in blocks("docs/signing.md") if block[0] == "sh"]
+        self.assertIn("Signature Verified Successfully", run_blocks(commands, env=WITH_INGOT))
+
     def test_quantizing_in_python(self):
         script = [block for block in blocks("docs/quantize.md") if block[0] == "python"]
         self.assertRegex(run_blocks(script), r"(?s)quantised to int8.*\n1\.0 0\.0")

@@ -2,9 +2,13 @@
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm")
   set(isa_test isa_test.cpp)
 endif()
-ingot_add_test(runtime_tests frozen_test.cpp ${isa_test} plan_test.cpp real_values_test.cpp runner_test.cpp sample.cpp
+if(TARGET ingot::sodium)
+  set(signed_test signed_store_test.cpp)
+endif()
+ingot_add_test(runtime_tests ${signed_test}
+               frozen_test.cpp ${isa_test} plan_test.cpp real_values_test.cpp runner_test.cpp sample.cpp
                store_test.cpp ../frozen/v1/interface.cpp)
-target_link_libraries(runtime_tests PRIVATE ingot_platform ingot_writer)
+target_link_libraries(runtime_tests PRIVATE ingot_platform ingot_writer $<TARGET_NAME_IF_EXISTS:ingot_sodium>)
 
 if(INGOT_HOST_TOOLS)
   add_test(NAME schemas_only_grow COMMAND ${PROJECT_SOURCE_DIR}/tests/frozen/conform.sh)

@@ -32,6 +32,7 @@ RULES = [
     (r"host/|tools/cli/", "release", r"tools_tests|command_(compile|run|overwriting)|python_docs"),
     (r"tools/files/", "release", r"tools_tests|python_(files|tables|pixels)"),
     (r"tools/device/", "release", r"command_(devices|links|flash|rollback|unchecked)"),
+    (r"tools/.*(signing|key_file)|platform/sodium/", "release", r"signed_|command_signing"),
     (r"tools/report/", "release", r"python_(report|tuning)|command_tiles"),
     (r"tools/export/", "release", r"python_(export|kernel_sets)"),
     (r"tools/python/", "release", r"python_(module|mismatch)"),
