@@ -18,7 +18,8 @@ inline constexpr std::byte kJunk{0x5A};
 bool matches(const fb::Fingerprint& expected, std::span<const std::byte> bytes);
 
 // Writes the test data that `fill` describes to `tensor`. `values` is the self-test's table of
-// literal data, or for `fb::Pattern::Constants` the plan's constants. Returns false if `fill` is malformed.
+// literal data, or for `fb::Pattern::Constants` the plan's constants. Returns false if `fill` is
+// malformed.
 bool fill_tensor(std::span<std::byte> tensor, const fb::Fill& fill,
                  std::span<const std::byte> values, Random& random);
 

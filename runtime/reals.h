@@ -64,8 +64,8 @@ float to_real(T element, const Encoding& port) {
 }
 
 // Writes `values` to the start of `bytes`, which must have room for them.
-[[gnu::always_inline]] inline Status write_reals(std::span<const float> values, const Encoding& port,
-                                                 std::span<std::byte> bytes) {
+[[gnu::always_inline]] inline Status write_reals(std::span<const float> values,
+                                                 const Encoding& port, std::span<std::byte> bytes) {
   if (overlap(std::as_bytes(values), bytes)) return {.code = Code::kMemoryOverlaps};
   if (port.scale != 0 && std::ranges::any_of(values, [](float x) { return std::isnan(x); }))
     return {.code = Code::kInputIsNan};
@@ -80,10 +80,11 @@ float to_real(T element, const Encoding& port) {
 [[gnu::always_inline]] inline Status read_reals(std::span<const std::byte> bytes, std::size_t count,
                                                 const Encoding& port, std::span<float> values) {
   if (overlap(std::as_bytes(values), bytes)) return {.code = Code::kMemoryOverlaps};
-  const bool fits = values.size() >= count && with_real_type(port, [&]<typename T>(T) {
-                      std::ranges::transform(std::span(reinterpret_cast<const T*>(bytes.data()), count), values.begin(),
-                                             [&](T element) { return to_real(element, port); });
-                    });
+  const bool fits =
+      values.size() >= count && with_real_type(port, [&]<typename T>(T) {
+        std::ranges::transform(std::span(reinterpret_cast<const T*>(bytes.data()), count),
+                               values.begin(), [&](T element) { return to_real(element, port); });
+      });
   if (fits) return {};
   return {.code = Code::kWrongBuffer, .value = static_cast<std::int64_t>(count * sizeof(float))};
 }

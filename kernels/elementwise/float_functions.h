@@ -15,7 +15,7 @@ namespace ingot::kernels::elementwise::INGOT_ISA {
     static constexpr std::size_t kArity = arity;                                    \
     template <typename F>                                                           \
     static F apply(F x, [[maybe_unused]] F y = 0.0F, [[maybe_unused]] F z = 0.0F) { \
-      using namespace simd::INGOT_ISA;                                                         \
+      using namespace simd::INGOT_ISA;                                              \
       return __VA_ARGS__;                                                           \
     }                                                                               \
   }

@@ -47,10 +47,11 @@ Angle split_angle(float size) {
 float sine_of(Angle angle, std::uint32_t more) {
   const std::uint32_t quarters = angle.quarters + more;
   const float r = angle.rest;
-  const float size = quarters % 2 == 0 ? r * simd::polynomial(r * r, 1.0F, -1.0F / 6, 1.0F / 120,
-                                                        -1.0F / 5040, 1.0F / 362880)
-                                       : simd::polynomial(r * r, 1.0F, -1.0F / 2, 1.0F / 24, -1.0F / 720,
-                                                    1.0F / 40320, -1.0F / 3628800);
+  const float size =
+      quarters % 2 == 0
+          ? r * simd::polynomial(r * r, 1.0F, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880)
+          : simd::polynomial(r * r, 1.0F, -1.0F / 2, 1.0F / 24, -1.0F / 720, 1.0F / 40320,
+                             -1.0F / 3628800);
   return quarters % 4 < 2 ? size : -size;
 }
 
@@ -89,8 +90,8 @@ float arc_tangent(float x) {
     base = kPi / 4;
     t = (size - 1) / (size + 1);
   }
-  const float series = simd::polynomial(t * t, 1.0F, -1.0F / 3, 1.0F / 5, -1.0F / 7, 1.0F / 9, -1.0F / 11,
-                                  1.0F / 13, -1.0F / 15, 1.0F / 17);
+  const float series = simd::polynomial(t * t, 1.0F, -1.0F / 3, 1.0F / 5, -1.0F / 7, 1.0F / 9,
+                                        -1.0F / 11, 1.0F / 13, -1.0F / 15, 1.0F / 17);
   return negated_like(base + t * series, x);
 }
 

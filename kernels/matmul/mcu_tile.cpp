@@ -58,7 +58,8 @@ INGOT_FLATTEN_FOR_HELIUM bool multiply_dense_on_mcu(const Call& call, Range tile
   const std::uint32_t k = p.k();
   const std::int32_t b_zero_point = p.b_zero_point();
   const auto* const b = call.in<std::int8_t>(1);
-  if (p.m() != 1 || !span_of(p.batch()).empty() || (mcu::has_path(mcu::Path::kPartOfStep) && tiles.size() != Cuts(1, n, k, true).tiles()) ||
+  if (p.m() != 1 || !span_of(p.batch()).empty() ||
+      (mcu::has_path(mcu::Path::kPartOfStep) && tiles.size() != Cuts(1, n, k, true).tiles()) ||
       !can_read({k, required(p.packing()).width(), required(p.packing()).depth_log2()}, b,
                 p.a_zero_point()))
     return false;

@@ -1,6 +1,6 @@
 // The paths through the kernels that many models never take. A direct export knows all its steps,
-// so it states which paths they take, and the compiler drops the code of the others. Any other build
-// has them all. tools/export/paths.cpp says when a step takes each.
+// so it states which paths they take, and the compiler drops the code of the others. Any other
+// build has them all. tools/export/paths.cpp says when a step takes each.
 #pragma once
 
 #include <cstdint>

@@ -66,14 +66,15 @@ struct Pool {
     Pooling pooling{
         call.inputs[0], call.output,          p.channels(),          p.min(),  p.max(), p.lowest(),
         p.highest(),    p.input_zero_point(), p.output_zero_point(), p.scale()};
-    for_each_stretch(*p.window(), p.channels(), items_to_run(tiling(p), tiles), [&](const Stretch& s) {
-      pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
-      if constexpr (mcu::kHasVariant) {
-        if (call.isa == mcu::kIsa && pool_on_mcu<Rule>(pooling, s)) return;
-        mcu::enter(mcu::Path::kPortablePool);
-      }
-      (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
-    });
+    for_each_stretch(*p.window(), p.channels(), items_to_run(tiling(p), tiles),
+                     [&](const Stretch& s) {
+                       pooling.divisor = std::max<std::uint32_t>(count_divisor(p, s), 1);
+                       if constexpr (mcu::kHasVariant) {
+                         if (call.isa == mcu::kIsa && pool_on_mcu<Rule>(pooling, s)) return;
+                         mcu::enter(mcu::Path::kPortablePool);
+                       }
+                       (loops != nullptr ? loops->*kVariant : pool_portable<Rule>)(pooling, s);
+                     });
     return {};
   }
 };

@@ -11,7 +11,9 @@ namespace ingot::kernels::recurrent::INGOT_ISA {
 template <Cell kCell, typename F, typename X, typename H>
 F apply_cell(X x, H h, F state) {
   using simd::INGOT_ISA::hyperbolic_tangent;
-  const auto gate = [&](std::size_t index) { return simd::INGOT_ISA::sigmoid(x(index) + h(index)); };
+  const auto gate = [&](std::size_t index) {
+    return simd::INGOT_ISA::sigmoid(x(index) + h(index));
+  };
   if constexpr (kCell == Cell::kLstmCell) {
     return gate(2) * state + gate(0) * hyperbolic_tangent(x(3) + h(3));
   } else if constexpr (kCell == Cell::kLstmHidden) {

@@ -52,9 +52,10 @@ void accumulate(const Call& call, const fb::Accumulate& p, Range lines, const fl
       left = chunk;
     }
     if (is_last(p)) {
-      call.out<float>()[line] = p.fold() == fb::Fold::Mean
-                                    ? pool::portable::FloatMean::finish(pooling_of(p), combine(whole, part))
-                                    : pool::portable::FloatMax::finish(pooling_of(p), combine(whole, part));
+      call.out<float>()[line] =
+          p.fold() == fb::Fold::Mean
+              ? pool::portable::FloatMean::finish(pooling_of(p), combine(whole, part))
+              : pool::portable::FloatMax::finish(pooling_of(p), combine(whole, part));
     } else {
       call.out<float>()[2 * line] = part;
       call.out<float>()[2 * line + 1] = whole;

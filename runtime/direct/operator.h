@@ -5,8 +5,8 @@
 
 namespace ingot::direct {
 
-// The exporter never saw the operator's code, so each call checks that the code finds the sizes that
-// the plan states.
+// The exporter never saw the operator's code, so each call checks that the code finds the sizes
+// that the plan states.
 template <const ingot_operator& kCode, std::size_t kParamsBytes>
 Status run_operator(const Call& call) {
   Footprint footprint;

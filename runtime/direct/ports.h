@@ -76,9 +76,11 @@ struct EntryPoint {
     return write_reals(values, port.encoding, port.as_input());
   }
 
-  [[gnu::always_inline]] Status get_output_floats(std::size_t index, std::span<float> values) const {
+  [[gnu::always_inline]] Status get_output_floats(std::size_t index,
+                                                  std::span<float> values) const {
     if (index >= outputs.size()) return failure(Code::kIndexOutOfRange, index);
-    return read_reals(outputs[index].bytes, outputs[index].count(), outputs[index].encoding, values);
+    return read_reals(outputs[index].bytes, outputs[index].count(), outputs[index].encoding,
+                      values);
   }
 
   Status set_length(std::size_t index, std::uint32_t value) const {

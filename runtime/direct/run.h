@@ -1,5 +1,5 @@
-// What the straight code of a direct export needs to call its kernels. The exporter opened the plan,
-// so nothing here checks a parameter or an operand.
+// What the straight code of a direct export needs to call its kernels. The exporter opened the
+// plan, so nothing here checks a parameter or an operand.
 #pragma once
 
 #include <ingot/kernel.h>
@@ -11,10 +11,10 @@
 // Stands for a line of `entries.def`. It defines a function in place of a `Kernel`, so that nothing
 // refers to the kernel's `measure`.
 #define INGOT_DIRECT_KERNEL(name, function, inputs, result, sets, ...) \
-  namespace ingot::kernels::straight { \
+  namespace ingot::kernels::straight {                                 \
   [[gnu::noinline]] static Status name(const Call& call) {             \
-    using namespace INGOT_FAMILY;                             \
-    return direct::run_all_tiles<__VA_ARGS__>(call);                           \
+    using namespace INGOT_FAMILY;                                      \
+    return direct::run_all_tiles<__VA_ARGS__>(call);                   \
   }                                                                    \
   }
 
@@ -62,7 +62,8 @@ class Run {
     return static_cast<bool>(status_);
   }
 
-  // Runs a whole repeat of bands, whose first step has the index `first`. `table` is an `fb::Bands`.
+  // Runs a whole repeat of bands, whose first step has the index `first`. `table` is an
+  // `fb::Bands`.
   bool bands(std::uint32_t first, std::span<const BandedStep> steps, const std::byte* table,
              const std::byte* constants) {
     const fb::Bands& repeat = *flatbuffers::GetRoot<fb::Bands>(table);

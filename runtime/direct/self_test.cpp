@@ -10,7 +10,9 @@
 namespace ingot::direct {
 namespace {
 
-const fb::SelfTest& test_of(const Subject& s) { return *flatbuffers::GetRoot<fb::SelfTest>(s.test); }
+const fb::SelfTest& test_of(const Subject& s) {
+  return *flatbuffers::GetRoot<fb::SelfTest>(s.test);
+}
 
 void restart(const Subject& s) {
   for (const Memory memory : s.working_memory) std::ranges::fill(memory, kJunk);
@@ -37,7 +39,8 @@ Status check_probes(const Subject& s) {
     for (std::uint32_t turn = 0; turn < probe.turns(); ++turn) {
       for (std::size_t i = 0; i < fills.size(); ++i) {
         const bool is_weights = fills[i].pattern() == fb::Pattern::Constants;
-        fill_tensor(filled[i], fills[i], is_weights ? s.constants : std::as_bytes(span_of(test.values())), random);
+        fill_tensor(filled[i], fills[i],
+                    is_weights ? s.constants : std::as_bytes(span_of(test.values())), random);
       }
       if (Run run(Unwatched{}); !run.step(probe.step(), step.kernel, *step.call))
         return run.status();

@@ -1,10 +1,10 @@
-// Runs the self-tests of two exports, and ends the emulator with status 0 if both pass. The emulator
-// loads and clears the RAM, so there is no other start-up code.
+// Runs the self-tests of two exports, and ends the emulator with status 0 if both pass. The
+// emulator loads and clears the RAM, so there is no other start-up code.
 #include "digits/digits.h"
 #include "wine/wine.h"
 
 static void leave(bool has_passed) {
-  register unsigned call __asm__("r0") = 0x18;                         // SYS_EXIT
+  register unsigned call __asm__("r0") = 0x18;                        // SYS_EXIT
   register unsigned reason __asm__("r1") = has_passed ? 0x20026 : 0;  // ADP_Stopped_ApplicationExit
   __asm__ volatile("bkpt 0xAB" : : "r"(call), "r"(reason) : "memory");
 }

@@ -74,7 +74,9 @@ def measure(case: Path, options: argparse.Namespace) -> tuple[str, bool]:
         ingot("header", plan, "-o", folder / "model.h", "--embed")
         sizes = re.findall(r"MODEL_OUTPUT_\d+_BYTES", (folder / "model.h").read_text())
         flags = [f"-DOUTPUT_BYTES={','.join(sizes)}"]
-        own = run_firmware(core, link_firmware("export.cpp", core, folder, *flags, "-DWITH_LIBRARY"))
+        own = run_firmware(
+            core, link_firmware("export.cpp", core, folder, *flags, "-DWITH_LIBRARY")
+        )
 
         (folder / "model.h").unlink()
         ingot("export", plan, "-o", folder, "--library", *([] if options.plan else ["--direct"]))

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "host/bytes.h"
 #include "monitor/protocol.h"
 
 namespace ingot::tools {
@@ -32,6 +33,8 @@ struct DeviceOptions {
   std::optional<double> timeout_seconds;
   // The host builds of the custom operators, for a plan that runs on this machine.
   std::vector<std::filesystem::path> operator_files;
+  // The plan's signature and security counter, if it is signed, for a monitor that has a key.
+  Bytes trailer;
 };
 
 }  // namespace ingot::tools

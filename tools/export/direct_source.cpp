@@ -63,9 +63,10 @@ std::string run_bands(const Plan& plan, std::size_t first, std::string& data) {
   std::vector<std::string> steps;
   for (std::size_t i = first; i < end; ++i)
     steps.push_back(fmt::format("{{{}, &kCall{}}}", function_text(plan, i), i));
-  return fmt::format("run.bands({}, {}, {}, constants)", first,
-                     define_array(data, "direct::BandedStep", fmt::format("kBands{}", first), steps),
-                     address_text(plan, *at(plan.root().steps(), end).params()));
+  return fmt::format(
+      "run.bands({}, {}, {}, constants)", first,
+      define_array(data, "direct::BandedStep", fmt::format("kBands{}", first), steps),
+      address_text(plan, *at(plan.root().steps(), end).params()));
 }
 
 // Returns the definitions of the steps' calls, and of the function template that makes them.
@@ -108,8 +109,8 @@ static Status run() {{ return run_steps(direct::Unwatched()); }}
 
 using PortList = flatbuffers::Vector<flatbuffers::Offset<fb::Port>>;
 
-// Appends the array `name` of the ports that are tensors to `text`, and returns an initialiser for a
-// span of it. The last `lengths` of `ports` hold lengths.
+// Appends the array `name` of the ports that are tensors to `text`, and returns an initialiser for
+// a span of it. The last `lengths` of `ports` hold lengths.
 std::string define_ports(std::string& text, const Plan& plan, const PortList& ports,
                          std::size_t lengths, const std::string& name) {
   const std::size_t tensors = ports.size() - lengths;
@@ -124,11 +125,11 @@ std::string define_ports(std::string& text, const Plan& plan, const PortList& po
           "{{{}, {}}}", port.shape()->Get(axis),
           number == 0 ? "nullptr" : address_text(plan, *at(&ports, tensors + number - 1).data())));
     }
-    rows.push_back(fmt::format(
-        "{{{}, {{Type{{{}}}, {:a}F, {}}}, {}, {}}}", span_text(plan, *port.data()), port.type(),
-        port.scale(), port.zero_point(),
-        port.data()->bytes() / element_bytes(static_cast<Type>(port.type())),
-        define_array(text, "direct::Axis", fmt::format("{}{}", name, i), axes)));
+    rows.push_back(
+        fmt::format("{{{}, {{Type{{{}}}, {:a}F, {}}}, {}, {}}}", span_text(plan, *port.data()),
+                    port.type(), port.scale(), port.zero_point(),
+                    port.data()->bytes() / element_bytes(static_cast<Type>(port.type())),
+                    define_array(text, "direct::Axis", fmt::format("{}{}", name, i), axes)));
   }
   return define_array(text, "direct::Port", name, rows);
 }
@@ -183,8 +184,8 @@ std::string direct_source(const Plan& plan, const std::string& name) {
   std::vector<std::string> subjects;
   for (std::size_t i = 0; i < plan.entry_point_count(); ++i) {
     const Plan entry = *plan.entry_point(i);
-    entry_points += fmt::format("\nnamespace entry_{0} {{\n\n{1}{2}\n}}  // namespace entry_{0}\n", i,
-                                define_entry_point(entry),
+    entry_points += fmt::format("\nnamespace entry_{0} {{\n\n{1}{2}\n}}  // namespace entry_{0}\n",
+                                i, define_entry_point(entry),
                                 entry.has_self_test() ? define_subject(entry, constants) : "");
     entries.push_back(fmt::format("&entry_{}::kEntry", i));
     subjects.push_back(entry.has_self_test() ? fmt::format("&entry_{}::kSubject", i) : "nullptr");
@@ -192,7 +193,9 @@ std::string direct_source(const Plan& plan, const std::string& name) {
   std::string operators;
   for (const std::string& custom : operators_among(kernels_of(plan)))
     operators += fmt::format("extern \"C\" const ingot_operator ingot_operator_{};\n", custom);
-  return operators + fmt::format(R"(namespace {name}_model {{
+  return operators +
+         fmt::format(
+             R"(namespace {name}_model {{
 
 using namespace ingot;
 using ingot::c::to_c;
@@ -240,12 +243,19 @@ ingot_status {name}_begin(void) {{
   return ingot::c::to_c({name}_model::select_entry(0));
 }}
 {interface})",
-                     fmt::arg("name", name), fmt::arg("memory", define_memory(plan, name) + 
-   in_section(name, "plan", fmt::format(R"(static constexpr std::byte constants[] __asm__("{}_plan_data") __attribute__((aligned(64))) = {})", name, list_std_bytes(constants)))),
-                     fmt::arg("reset", define_reset(plan)), fmt::arg("entry_points", entry_points),
-                     fmt::arg("entries", fmt::to_string(fmt::join(entries, ", "))),
-                     fmt::arg("subjects", fmt::to_string(fmt::join(subjects, ", "))),
-                     fmt::arg("interface", define_interface(plan, name, true)));
+             fmt::arg("name", name),
+             fmt::arg(
+                 "memory",
+                 define_memory(plan, name) +
+                     in_section(
+                         name, "plan",
+                         fmt::format(
+                             R"(static constexpr std::byte constants[] __asm__("{}_plan_data") __attribute__((aligned(64))) = {})",
+                             name, list_std_bytes(constants)))),
+             fmt::arg("reset", define_reset(plan)), fmt::arg("entry_points", entry_points),
+             fmt::arg("entries", fmt::to_string(fmt::join(entries, ", "))),
+             fmt::arg("subjects", fmt::to_string(fmt::join(subjects, ", "))),
+             fmt::arg("interface", define_interface(plan, name, true)));
 }
 
 }  // namespace ingot::tools

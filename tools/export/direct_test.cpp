@@ -28,7 +28,8 @@ fb::SelfTestT standing_alone(const Plan& plan) {
   for (std::size_t i = 0; i < plan.step_count(); ++i) {
     if (ends_bands(plan, i)) test.steps[i]->check = fb::Check::Unchecked;
   }
-  std::erase_if(test.probes, [&](const fb::Probe& probe) { return ends_bands(plan, probe.step()); });
+  std::erase_if(test.probes,
+                [&](const fb::Probe& probe) { return ends_bands(plan, probe.step()); });
   return test;
 }
 
@@ -36,7 +37,8 @@ std::vector<std::string> filled_tensors(const Plan& plan, const fb::SelfTestT& t
   std::vector<std::string> tensors;
   for (const fb::Probe& probe : test.probes) {
     const fb::Step& step = at(plan.root().steps(), probe.step());
-    for (const fb::Fill& fill : std::span(test.fills).subspan(probe.first_fill(), probe.fill_count())) {
+    for (const fb::Fill& fill :
+         std::span(test.fills).subspan(probe.first_fill(), probe.fill_count())) {
       tensors.push_back(span_text(plan, fill.operand() < step.inputs()->size()
                                             ? at(step.inputs(), fill.operand())
                                             : *step.output()));
@@ -56,7 +58,8 @@ std::string define_subject(const Plan& plan, std::span<const std::byte> constant
   }
   std::vector<std::string> inputs;
   for (const fb::Port* port : *root.inputs())
-    inputs.push_back(fmt::format("{{{}, Type{{{}}}}}", span_text(plan, *port->data()), port->type()));
+    inputs.push_back(
+        fmt::format("{{{}, Type{{{}}}}}", span_text(plan, *port->data()), port->type()));
   std::vector<std::string> outputs;
   for (const fb::Port* port : *root.outputs()) outputs.push_back(span_text(plan, *port->data()));
   std::vector<std::string> steps;

@@ -20,7 +20,8 @@ std::string function_text(const Plan& plan, std::size_t index);
 // Returns whether step `index` is one of the two ends of a repeat of bands.
 bool ends_bands(const Plan& plan, std::size_t index);
 
-// Appends the definition of a constant array to `text`, and returns an initialiser for a span of it.
+// Appends the definition of a constant array to `text`, and returns an initialiser for a span of
+// it.
 std::string define_array(std::string& text, std::string_view type, std::string_view name,
                          const std::vector<std::string>& elements);
 

@@ -25,7 +25,8 @@ std::string example_statements(const Plan& plan, const std::string& name) {
   for (std::size_t i = 0; i < plan.output_count(); ++i) bind(plan.output(i), "output", i);
   if (plan.has_self_test()) {
     then(name + "_self_test();");
-    then(fmt::format("{0}_write_test_inputs();  // Yours go to {0}_set_input_floats or _raw.", name));
+    then(fmt::format("{0}_write_test_inputs();  // Yours go to {0}_set_input_floats or _raw.",
+                     name));
   }
   for (std::size_t i = 0; i < plan.length_count(); ++i) {
     then(fmt::format("{2}_set_length({0}, {1}_LENGTH_{0}_MOST);", i, in_capitals(name), name));

@@ -27,7 +27,8 @@ std::string source_for(const Plan& plan, const RuntimeChoice& choice, const Targ
   return fmt::format(
       "// {} It holds Ingot {}, under the Apache License 2.0,\n// and at its end the model.\n"
       "#include \"{}.h\"\n\n{}{}\n// ---- The model\n{}",
-      kGenerated, INGOT_VERSION, name, choice.is_direct ? define_paths(plan, target) : "", runtime_source(choice, target),
+      kGenerated, INGOT_VERSION, name, choice.is_direct ? define_paths(plan, target) : "",
+      runtime_source(choice, target),
       choice.is_direct ? direct_source(plan, name) : plan_source(plan, name, choice.kernels));
 }
 
@@ -50,7 +51,8 @@ bool is_exported(const fs::path& path) {
 // leftover files must be removed, or they would be linked with the new plan.
 std::vector<fs::path> stale_files(const fs::path& folder, const std::string& name,
                                   const Package& package, std::span<const OutputFile> outputs) {
-  std::vector<fs::path> files{folder / (name + ".c"), folder / package.source_folder / (name + ".cpp")};
+  std::vector<fs::path> files{folder / (name + ".c"),
+                              folder / package.source_folder / (name + ".cpp")};
   for (const std::string& own : package.library_folders)
     files.push_back(folder / own / fmt::format("lib{}.a", name));
   std::error_code is_missing;
@@ -101,7 +103,8 @@ std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOp
   }
   for (const auto& [file, text] : code)
     outputs.push_back({folder / package.source_folder / file, to_bytes(text)});
-  for (const auto& [file, text] : package.manifests) outputs.push_back({folder / file, to_bytes(text)});
+  for (const auto& [file, text] : package.manifests)
+    outputs.push_back({folder / file, to_bytes(text)});
   for (const OutputFile& output : outputs) {
     require(existing_text(output.path).empty() || is_exported(output.path),
             "cannot write {}: it is there already, and no export wrote it; give -o another folder "

@@ -57,8 +57,9 @@ constexpr std::array<Offer, 11> kOffers{{
      "const void*", "output_raw(size_t output)",
      "ingot_runner_output(runner, output, output_type(runner, output))", "entry().output(output)"},
     {"Returns the extent that an axis of an output had in the last run.", "uint32_t",
-     "output_extent(size_t output, size_t axis)", "ingot_runner_output_extent(runner, output, axis)",
-     "entry().output_extent(output, axis)", Offered::kWithLengths},
+     "output_extent(size_t output, size_t axis)",
+     "ingot_runner_output_extent(runner, output, axis)", "entry().output_extent(output, axis)",
+     Offered::kWithLengths},
 }};
 
 constexpr std::string_view kBegin =
@@ -100,7 +101,8 @@ std::string header_for(const Plan& plan, const std::string& name, bool is_direct
   std::string functions = fmt::format(kBegin, name);
   for (const Offer& offer : kOffers) {
     if (is_offered(offer, plan))
-      functions += fmt::format("\n// {}\n{} {}_{};\n", offer.comment, offer.result, name, offer.signature);
+      functions +=
+          fmt::format("\n// {}\n{} {}_{};\n", offer.comment, offer.result, name, offer.signature);
   }
   if (!is_direct) functions += fmt::format(kForPlanOnly, name, prefix);
   return fmt::format(R"(// {0} The model's own sizes and functions are at the end.
@@ -129,9 +131,10 @@ std::string define_interface(const Plan& plan, const std::string& name, bool is_
     if (!is_offered(offer, plan)) continue;
     const std::string body =
         is_direct ? fmt::format("using namespace {}_model;\n  return {};", name, offer.direct)
-                  : fmt::format("using namespace {0}_model;\n  ingot_runner* runner = {0}_runner();\n"
- "  return runner ? {1} : {2};", name,
-                                offer.for_plan, offer.result == kStatus ? name + "_begin()" : "0");
+                  : fmt::format(
+                        "using namespace {0}_model;\n  ingot_runner* runner = {0}_runner();\n"
+                        "  return runner ? {1} : {2};",
+                        name, offer.for_plan, offer.result == kStatus ? name + "_begin()" : "0");
     text += fmt::format("\n{} {}_{} {{\n  {}\n}}\n", offer.result, name, offer.signature, body);
   }
   return text;

@@ -29,8 +29,9 @@ std::string define_memory(const Plan& plan, const std::string& name) {
     // With -fdata-sections, the label names the array's section.
     text += in_section(
         name, array.name,
-        fmt::format(R"(static std::byte {0}[{1}] __asm__("{2}_{0}") __attribute__((aligned({3}))))", array.name,
-                    array.bytes, name, array.name.starts_with("pool_") ? kCacheLineBytes : kAlignment));
+        fmt::format(R"(static std::byte {0}[{1}] __asm__("{2}_{0}") __attribute__((aligned({3}))))",
+                    array.name, array.bytes, name,
+                    array.name.starts_with("pool_") ? kCacheLineBytes : kAlignment));
   }
   return text;
 }

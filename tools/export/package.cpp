@@ -17,43 +17,52 @@ class Packager {
  public:
   Packager(const Plan& plan, const std::string& name, const ExportOptions& options,
            const Toolchain& toolchain, std::span<const std::string> operator_files)
-      : plan_(plan), name_(name), is_library_(options.is_library), toolchain_(toolchain), operator_files_(operator_files) {}
+      : plan_(plan),
+        name_(name),
+        is_library_(options.is_library),
+        toolchain_(toolchain),
+        operator_files_(operator_files) {}
 
   Package folder() const {
     const std::string example = fill(
         "#include \"{name}.h\"\n// To make this a program of its own, compile it with "
-        "-D{name}_example=main.\nint {name}_example(void) {{\n{example}  return (int)status.code;\n}}\n");
+        "-D{name}_example=main.\nint {name}_example(void) {{\n{example}  return "
+        "(int)status.code;\n}}\n");
     const std::string sources = fill("-D{name}_example=main main.c") +
                                 (operator_files_.empty() ? "" : " -I.") + operator_sources(" ");
     return {.library_folders = {""},
             .examples = {{"main.c", example}},
             .advice = "There, this builds the example",
-            .command = is_library_
-                           ? fmt::format("{} -O2{} {} {}", toolchain_.c, toolchain_.machine_flags,
-                                         toolchain_.link_flags,
-                                         sources + fill(" lib{name}.a -lm -o {name}"))
-                           : fmt::format("{} {}{} {} {}", toolchain_.cxx, kCompileFlags,
-                                         toolchain_.machine_flags, toolchain_.link_flags,
-                                         sources + fill(" {name}.cpp -o {name}"))};
+            .command = is_library_ ? fmt::format("{} -O2{} {} {}", toolchain_.c,
+                                                 toolchain_.machine_flags, toolchain_.link_flags,
+                                                 sources + fill(" lib{name}.a -lm -o {name}"))
+                                   : fmt::format("{} {}{} {} {}", toolchain_.cxx, kCompileFlags,
+                                                 toolchain_.machine_flags, toolchain_.link_flags,
+                                                 sources + fill(" {name}.cpp -o {name}"))};
   }
 
   Package zephyr() const {
     std::string build =
-        is_library_ ? "  zephyr_library_import({name}_model ${{CMAKE_CURRENT_LIST_DIR}}/../src/lib{name}.a)\n"
-                    : "  zephyr_library_named({name}_model)\n  zephyr_library_sources(../src/{name}.cpp)\n";
-    if (!operator_files_.empty()) build += "  zephyr_sources(" + operator_sources(" ../src/") + ")\n";
-    const std::string needs = is_library_ ? "" : "\tdepends on CPP\n\tselect REQUIRES_FULL_LIBCPP\n";
+        is_library_
+            ? "  zephyr_library_import({name}_model "
+              "${{CMAKE_CURRENT_LIST_DIR}}/../src/lib{name}.a)\n"
+            : "  zephyr_library_named({name}_model)\n  zephyr_library_sources(../src/{name}.cpp)\n";
+    if (!operator_files_.empty())
+      build += "  zephyr_sources(" + operator_sources(" ../src/") + ")\n";
+    const std::string needs =
+        is_library_ ? "" : "\tdepends on CPP\n\tselect REQUIRES_FULL_LIBCPP\n";
     const std::string language = is_library_ ? "" : "CONFIG_CPP=y\nCONFIG_STD_CPP20=y\n";
     return {
         .source_folder = "src/",
         .library_folders = {"src/"},
-        .manifests = {{"zephyr/module.yml",
-                       fill("# {mark}\nname: {name}\nbuild:\n  cmake: zephyr\n  kconfig: zephyr/Kconfig\n")},
-                      {"zephyr/Kconfig",
-                       fill("# {mark}\nconfig {NAME}_MODEL\n\tbool \"The model {name}\"\n" + needs)},
-                      {"zephyr/CMakeLists.txt",
-                       fill("# {mark}\nif(CONFIG_{NAME}_MODEL)\n  zephyr_include_directories(../src)\n" +
-                            build + "endif()\n")}},
+        .manifests =
+            {{"zephyr/module.yml",
+              fill("# {mark}\nname: {name}\nbuild:\n  cmake: zephyr\n  kconfig: zephyr/Kconfig\n")},
+             {"zephyr/Kconfig",
+              fill("# {mark}\nconfig {NAME}_MODEL\n\tbool \"The model {name}\"\n" + needs)},
+             {"zephyr/CMakeLists.txt",
+              fill("# {mark}\nif(CONFIG_{NAME}_MODEL)\n  zephyr_include_directories(../src)\n" +
+                   build + "endif()\n")}},
         .examples = {{"sample/CMakeLists.txt", fill(R"(cmake_minimum_required(VERSION 3.20)
 list(APPEND EXTRA_ZEPHYR_MODULES ${{CMAKE_CURRENT_SOURCE_DIR}}/..)
 find_package(Zephyr REQUIRED HINTS $ENV{{ZEPHYR_BASE}})
@@ -69,12 +78,16 @@ target_sources(app PRIVATE src/main.c)
   }
 
   Package esp_idf() const {
-    require(!is_library_, "--library builds for ARM and x86 only; ESP-IDF 5 compiles the source itself");
+    require(!is_library_,
+            "--library builds for ARM and x86 only; ESP-IDF 5 compiles the source itself");
     // The scalar variants suit any 32-bit core, but only Cortex-M builds choose them unasked.
     const Target* target = find_known_target(plan_.target());
     if (target == nullptr || (target->features & feature::kScalar) == 0)
-      note("an ESP32 runs the kernels for a plain 32-bit core, so a plan for --target cortex-m3 is faster there");
-    const std::string component = "idf_component_register(SRCS src/{name}.cpp" + operator_sources(" src/") + R"( INCLUDE_DIRS src)
+      note(
+          "an ESP32 runs the kernels for a plain 32-bit core, so a plan for --target cortex-m3 is "
+          "faster there");
+    const std::string component = "idf_component_register(SRCS src/{name}.cpp" +
+                                  operator_sources(" src/") + R"( INCLUDE_DIRS src)
 target_compile_definitions(${{COMPONENT_LIB}} PRIVATE INGOT_SCALAR)
 target_compile_options(${{COMPONENT_LIB}} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-std=gnu++20> -O2)
 )";
@@ -100,7 +113,9 @@ project({name}_example)
 
   Package arduino() const {
     if (!is_library_)
-      note("the source needs a core that compiles C++20; most cores for ARM boards do not, and need --library");
+      note(
+          "the source needs a core that compiles C++20; most cores for ARM boards do not, and need "
+          "--library");
     // Arduino looks for a library in the folder that has the name of the board's processor.
     std::vector<std::string> folders{fmt::format("src/{}/", toolchain_.core)};
     if (toolchain_.core == "cortex-m0") folders.emplace_back("src/cortex-m0plus/");
@@ -126,8 +141,7 @@ includes={name}.h
 
   Package platformio() const {
     const std::string build =
-        is_library_ ? R"("flags": ["-Lsrc", "-l{name}"])"
-                    : R"("flags": ["-std=gnu++20"],
+        is_library_ ? R"("flags": ["-Lsrc", "-l{name}"])" : R"("flags": ["-std=gnu++20"],
     "unflags": ["-std=gnu++11", "-std=gnu++14", "-std=gnu++17"])";
     return {.source_folder = "src/",
             .library_folders = {"src/"},
@@ -187,10 +201,12 @@ void loop() {{}}
 
 std::string read_me(const Plan& plan, const std::string& name, const Package& package) {
   return fmt::format(
-      "# {0}\n\nA model that Ingot compiled, with all the code that it needs. The end of `{1}{0}.h` "
+      "# {0}\n\nA model that Ingot compiled, with all the code that it needs. The end of "
+      "`{1}{0}.h` "
       "has its interface, in C99. It needs no heap. A source needs GCC 11, Clang 16 or later, "
       "C++20, and no fast-math. A library needs only the C maths library.\n\n"
-      "The example runs the self-test and then the model. This builds it:\n\n```sh\n{2}\n```\n\n{3}\n",
+      "The example runs the self-test and then the model. This builds "
+      "it:\n\n```sh\n{2}\n```\n\n{3}\n",
       name, package.source_folder, package.command,
       fmt::format(
           fmt::runtime(

@@ -31,7 +31,8 @@ class KernelCall {
         step_(step),
         band_(band),
         entry_(entry_of(*plan.kernel(step.kernel()))),
-        params_(band != nullptr ? params_of_band(root_, *band) : constant_bytes(root_, *step.params())),
+        params_(band != nullptr ? params_of_band(root_, *band)
+                                : constant_bytes(root_, *step.params())),
         isa_(isa) {}
 
   Paths paths() const {
@@ -128,8 +129,8 @@ class KernelCall {
   Paths of_pool(const fb::Pool& p) const {
     const bool is_scaled = entry_.kernel == &kernels::pool_scaled_mean_i8;
     const bool is_mean = is_scaled || entry_.kernel == &kernels::pool_mean_i8;
-    const bool is_tuned =
-        !is_mean || variant_takes(kernels::pool::kInt8MeanVariants, isa_, kernels::pool::Problem::of(p, 0));
+    const bool is_tuned = !is_mean || variant_takes(kernels::pool::kInt8MeanVariants, isa_,
+                                                    kernels::pool::Problem::of(p, 0));
     return path_if(!is_tuned || (isa_ == Isa::kScalar && (is_scaled || !is_int8())),
                    Path::kPortablePool);
   }

@@ -9,8 +9,8 @@
 
 namespace ingot::tools {
 
-// Returns the macros from which kernels/mcu/paths.h learns them. They are empty unless `target` is a
-// microcontroller.
+// Returns the macros from which kernels/mcu/paths.h learns them. They are empty unless `target` is
+// a microcontroller.
 std::string define_paths(const Plan& plan, const Target& target);
 
 }  // namespace ingot::tools

@@ -12,7 +12,8 @@ namespace {
 std::string give_memory(const Plan& plan) {
   std::string text;
   const std::size_t arena_bytes = plan.pool_count() == 0 ? plan.arena_bytes() : 0;
-  for (const auto& [region, bytes] : {std::pair{"arena", arena_bytes}, {"state", plan.state_bytes()}}) {
+  for (const auto& [region, bytes] :
+       {std::pair{"arena", arena_bytes}, {"state", plan.state_bytes()}}) {
     if (bytes != 0)
       text += fmt::format("  options.{0} = {0};\n  options.{0}_bytes = sizeof {0};\n", region);
   }
@@ -41,9 +42,11 @@ std::string plan_source(const Plan& plan, const std::string& name, const KernelN
   const std::string prefix = in_capitals(name);
   const std::string data = in_section(
       name, "plan",
-      fmt::format("const unsigned char {}_plan_data[{}_PLAN_BYTES] __attribute__((aligned(64))) = {}",
-                  name, prefix, list_bytes(plan.bytes())));
-  return fmt::format(R"({kernels}
+      fmt::format(
+          "const unsigned char {}_plan_data[{}_PLAN_BYTES] __attribute__((aligned(64))) = {}", name,
+          prefix, list_bytes(plan.bytes())));
+  return fmt::format(
+      R"({kernels}
 namespace {name}_model {{
 
 {memory}static ingot_runner own_runner;
@@ -84,12 +87,11 @@ ingot_runner* {name}_runner(void) {{
 }}
 {interface}
 {data})",
-                     fmt::arg("name", name), fmt::arg("prefix", prefix),
-                     fmt::arg("kernels", define_kernels(kernels, name, "")),
-                     fmt::arg("memory", define_memory(plan, name)),
-                     fmt::arg("create", create_runner(plan)), fmt::arg("options", give_memory(plan)),
-                     fmt::arg("interface", define_interface(plan, name, false)),
-                     fmt::arg("data", data));
+      fmt::arg("name", name), fmt::arg("prefix", prefix),
+      fmt::arg("kernels", define_kernels(kernels, name, "")),
+      fmt::arg("memory", define_memory(plan, name)), fmt::arg("create", create_runner(plan)),
+      fmt::arg("options", give_memory(plan)),
+      fmt::arg("interface", define_interface(plan, name, false)), fmt::arg("data", data));
 }
 
 }  // namespace ingot::tools

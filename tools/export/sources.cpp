@@ -31,7 +31,8 @@ std::string_view between(std::string_view line, std::string_view marks) {
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (const auto part : std::views::split(text, '\n')) lines.emplace_back(part.begin(), part.end());
+  for (const auto part : std::views::split(text, '\n'))
+    lines.emplace_back(part.begin(), part.end());
   if (!lines.empty() && lines.back().empty()) lines.pop_back();
   return lines;
 }
@@ -102,7 +103,8 @@ class Amalgam {
   void add_folder(const std::string& folder) {
     if (!seen_.insert(folder).second) return;
     if (folder == "runtime/" && choice_.is_direct) add_header("runtime/direct/ports.h");
-    for (std::size_t position = 0; const std::string_view line : lines_of(carried_source("units.txt"))) {
+    for (std::size_t position = 0;
+         const std::string_view line : lines_of(carried_source("units.txt"))) {
       const std::string_view unit = line.substr(0, line.find(' '));
       const std::string_view path = line.substr(line.find(' ') + 1);
       const bool is_simd = unit == "simd" || unit == "int8";
@@ -147,8 +149,9 @@ class Amalgam {
   std::string section(std::string_view path, std::string_view unit, SimdPass* pass) {
     const std::string text = body_of(path, pass);
     const std::string_view options = options_for(path, unit);
-    return options.empty() ? fmt::format("\n// ---- {}\n{}", path, text)
-                           : fmt::format("\n// ---- {}\n{}\n{}INGOT_END_OPTIONS\n", path, options, text);
+    return options.empty()
+               ? fmt::format("\n// ---- {}\n{}", path, text)
+               : fmt::format("\n// ---- {}\n{}\n{}INGOT_END_OPTIONS\n", path, options, text);
   }
 
   // Returns the text of the file `path` without the includes of Ingot's files, and without the
@@ -187,9 +190,9 @@ class Amalgam {
     }
     if (name.ends_with(".def")) return body_of(name, pass);
     const std::string_view source = carried_source(name);
-    const bool depends_on_isa =
-        is_conditional || source.find("::INGOT_ISA") != std::string_view::npos ||
-        source.find("defined(INGOT_ISA_") != std::string_view::npos;
+    const bool depends_on_isa = is_conditional ||
+                                source.find("::INGOT_ISA") != std::string_view::npos ||
+                                source.find("defined(INGOT_ISA_") != std::string_view::npos;
     if (pass == nullptr || !depends_on_isa) {
       add_header(name);
       return "";

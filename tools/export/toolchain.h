@@ -8,7 +8,8 @@ namespace ingot::tools {
 
 // The compiler commands, as Debian names them, and the flags for a target.
 struct Toolchain {
-  // Throws if the core does not support `float_abi`. An empty `float_abi` selects the core's default.
+  // Throws if the core does not support `float_abi`. An empty `float_abi` selects the core's
+  // default.
   Toolchain(std::string_view core_name, std::string_view float_abi);
 
   std::string core;
