@@ -1,6 +1,6 @@
 """Tries each package of `ingot export --for` with as much of its real tooling as installs offline.
 
-No SDK is among that. The CMake functions of Zephyr and ESP-IDF, and the Arduino core, are stand-ins.
+There is no SDK. The CMake functions of Zephyr and ESP-IDF, and the Arduino core, are stand-ins.
 """
 
 import os

@@ -88,7 +88,10 @@ class Export(UserTest):
     def test_two_folders_link_into_one_program_with_the_oldest_compilers(self):
         self.export(DIGITS / "digits.tflite", "digits", "one", "cortex-m4")
         self.export(WINE / "wine.onnx", "wine", "two", "cortex-m4")
-        self.assertEqual(set(os.listdir("one")), {"digits.h", "digits.cpp", "main.c", "README.md"})
+        self.assertEqual(
+            {path.name for path in Path("one").iterdir()},
+            {"digits.h", "digits.cpp", "main.c", "README.md"},
+        )
         self.assertNotIn("kernels/forest/", Path("one/digits.cpp").read_text())
         self.assertNotIn("kernels/conv/", Path("two/wine.cpp").read_text())
         self.assertLessEqual(len(Path("one/main.c").read_text().splitlines()), 10)
