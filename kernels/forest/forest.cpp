@@ -179,7 +179,8 @@ struct Forest {
     return tiling(call, params_of<fb::Forest>(call)).tiles();
   }
 
-  static Status run(const Call& call, Range tiles) {
+  // The walk needs every register, and spills more if it is inlined into a direct export's call.
+  [[gnu::noinline]] static Status run(const Call& call, Range tiles) {
     const auto& p = params_of<fb::Forest>(call);
     for (std::uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
       const Range rows = tiling(call, p).items_of(tile);
