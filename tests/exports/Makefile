@@ -13,8 +13,10 @@ else
 GCC = arm-none-eabi-g++ $(MACHINE)
 HEADERS = $(shell $(GCC) -xc++ -E -v /dev/null 2>&1 | grep '^ /.*\(c++\|eabi/include$$\)' | grep -v cc1)
 LIBRARIES = $(dir $(shell $(GCC) -print-libgcc-file-name) $(shell $(GCC) -print-file-name=libm.a))
-CXX = clang++-16 -std=c++20 --target=arm-none-eabi -fshort-enums -fuse-ld=lld-16 -Wno-deprecated \
-      $(HEADERS:%=-isystem %) $(LIBRARIES:%=-L%)
+# The driver of Clang 16 cannot link bitcode for a bare board.
+VERSION = $(if $(LTO),19,16)
+CXX = clang++-$(VERSION) -std=c++20 --target=arm-none-eabi -fshort-enums -fuse-ld=lld-$(VERSION) \
+      -Wno-deprecated $(HEADERS:%=-isystem %) $(LIBRARIES:%=-L%)
 endif
 
 firmware.elf: main.c digits/digits.cpp wine/wine.cpp

@@ -157,7 +157,7 @@ Paths paths_of_step(const Plan& plan, std::size_t index, Isa isa) {
 
 std::string define_paths(const Plan& plan, const Target& target) {
   if (!target.is_bare_metal()) return "";
-  const Isa isa = *parse_isa(target.isas.front());
+  const Isa isa = parse_isa(target.isas.front()).value_or(Isa::kPortable);
   Paths paths = 0;
   for (std::size_t i = 0; i < plan.entry_point_count(); ++i) {
     const Plan entry = *plan.entry_point(i);
