@@ -269,7 +269,7 @@ template <std::uint32_t kColumns>
     const std::int8_t* w = b.w + b.sums.first_channel;
     std::int32_t* sum = first_sum;
     for (const std::int8_t* const end = x + count; x != end; x += kWidth, w += kWidth) {
-#if defined(INGOT_HELIUM)
+#if defined(INGOT_HELIUM) && defined(__OPTIMIZE__)  // A debug build has too few registers.
       if constexpr (kColumns != 0) {
         sum_eight<kColumns>(taps, offset, x, w, sum);
         continue;

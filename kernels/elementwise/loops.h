@@ -60,11 +60,11 @@ INGOT_VARIANTS(Loops, loops_for)
 
 // The variants for a microcontroller. A quantised row has one for each rounding rule.
 template <QuantizedFunction kFunction>
-bool rounding_twice_on_mcu(const Row& row);
+[[gnu::flatten]] bool rounding_twice_on_mcu(const Row& row);
 template <QuantizedFunction kFunction>
-bool rounding_to_even_on_mcu(const Row& row);
+[[gnu::flatten]] bool rounding_to_even_on_mcu(const Row& row);
 template <bool kTakesLargest>
-bool int8_extremes_on_mcu(const Row& row);
+[[gnu::flatten]] bool int8_extremes_on_mcu(const Row& row);
 bool clamp_floats_on_mcu(const Row& row);
 void look_up_on_mcu(const std::uint8_t* table, const std::uint8_t* input, std::uint32_t count,
                     std::uint8_t* output);

@@ -101,14 +101,15 @@ INGOT_VARIANTS(Loops, loops_for)
 void find_dots_on_mcu(const Dots& dots);
 // Writes narrow sums with the rounding HalfEven, or else HalfUp.
 template <bool kToEven>
-void scale_on_mcu(const Scaling& scaling, const Block<std::int32_t>& block);
+[[gnu::flatten]] void scale_on_mcu(const Scaling& scaling, const Block<std::int32_t>& block);
 void sum_taps_on_mcu(const Taps& taps);
 void fold_on_mcu(const Fold& fold);
 template <Function kFunction>
-bool combine_on_mcu(const elementwise::Row& row);
+[[gnu::flatten]] bool combine_on_mcu(const elementwise::Row& row);
 // These two take at least one element. The second exists with DSP and with Helium.
 template <typename In, typename Out>
-void rescale_on_mcu(const fb::Int16Rescale& p, const In* x, std::uint32_t count, Out* y);
+[[gnu::flatten]] void rescale_on_mcu(const fb::Int16Rescale& p, const In* x, std::uint32_t count,
+                                     Out* y);
 void interpolate_on_mcu(const std::int16_t* table, const std::int16_t* x, std::uint32_t count,
                         std::int16_t* y);
 // DSP only: swaps the middle two of every four inputs of a patch, into the order in which `sxtb16`

@@ -136,6 +136,7 @@ class Updates(BoardTest):
         monitor = firmware(board, "signed-monitor")
         self.refuses(["flash", "old.plan", "--monitor", monitor, "-o", "a.hex"], "not signed")
         self.sign_plans(monitor)
+        self.refuses(["flash", "foreign.plan", "--monitor", monitor, "-o", "a.hex"], "another key")
         emulator, text = self.start(board, "--monitor", monitor)
         self.assertIn("ok 2 - step 0 'old'", text)
         port = "--port", emulator.port

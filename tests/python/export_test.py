@@ -227,6 +227,16 @@ class Export(UserTest):
             run("g++", "-Dm_example=main", own, "-xc", "out/main.c", "-o", "example")
             run("./example")
 
+    def test_a_second_direct_export_with_external_ports_builds_with_no_flags(self):
+        self.export("m.onnx", "first", "out", "cortex-m0")
+        options = "--target=cortex-m55", "--external-io"
+        self.ingot("compile", DIGITS / "digits.tflite", "-o", "m.plan", *options)
+        self.assertIn("m_main.c", self.ingot("export", "m.plan", "-o", "out", "--direct").stdout)
+        compiled("arm-none-eabi-g++", "out/m.cpp", "-mcpu=cortex-m55", "-mfloat-abi=hard")
+        own = compiled("g++", "out/m.cpp")
+        run("g++", "-Dm_example=main", own, "-xc", "out/m_main.c", "-o", "example")
+        run("./example")
+
     def test_names_stay_text(self):
         Path("m.onnx").write_bytes(
             build({HOSTILE: ("float32", (2,))}, [("Relu", [HOSTILE], "y??/")]).SerializeToString()
@@ -313,5 +323,5 @@ class Export(UserTest):
         self.refuses([*export, "--library", "--compiler", "false"], "could not compile")
         self.refuses([*export, "--name", "main"], "is taken")
         self.refuses([*export, "--library", "--for=esp-idf"], "compiles the source itself")
-        self.compile("--external-io")
-        self.refuses([*export, "--direct"], "without --external")
+        self.refuses([*export, "--name", "ingot_runner"], "is taken")
+        self.refuses([*export, "--name", "signal", "--for=zephyr"], "is taken")

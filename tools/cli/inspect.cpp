@@ -1,11 +1,13 @@
 // `ingot inspect`: prints the report of a plan or a model as text or JSON, and can write a plan's
 // as an HTML page.
 #include "compiler/import.h"
+#include "format/trailer.h"
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/print.h"
 #include "tools/cli/assignments.h"
 #include "tools/cli/commands.h"
+#include "tools/files/key_file.h"
 #include "tools/files/output_files.h"
 #include "tools/files/plan_file.h"
 #include "tools/report/json.h"
@@ -42,6 +44,10 @@ void inspect_plan(const InspectCommand& command, Bytes file) {
     write_files({{OutputFile{command.html, to_bytes(page)}}});
   }
   print("{}", command.json ? to_json(report) + "\n" : to_text(report, command.file.string()));
+  if (const auto trailer = read_trailer(trailer_of(plan.file())); trailer && !command.json) {
+    print("\nIt has a signature, with the security counter {}. `ingot verify` checks that.\n",
+          trailer->counter);
+  }
   require(!report.fit || report.fit->faults.empty(), "{} does not fit {}", command.file.string(),
           command.board);
 }

@@ -9,7 +9,9 @@
 
 #include "host/error.h"
 #include "host/os/file.h"
+#include "host/print.h"
 #include "monitor/checks.h"
+#include "tools/files/key_file.h"
 
 namespace ingot::tools {
 namespace {
@@ -111,6 +113,25 @@ bool Firmware::has_key() const {
   });
 }
 
+// Only Ingot's own monitors keep their key under a known name.
+void Firmware::check_signature(std::span<const std::byte> file) const {
+  const auto symbol = std::ranges::find_if(symbols_, [](const auto& entry) {
+    return entry.first == "monitor_key" || entry.first == "_ZL11monitor_key";
+  });
+  for (const auto& [start, bytes] : code_) {
+    if (symbol == symbols_.end() || symbol->second < start ||
+        symbol->second - start + Key::kPublicBytes > bytes.size())
+      continue;
+    const auto key = std::span(bytes).subspan(symbol->second - start, Key::kPublicBytes);
+    const Status status = Key::from_public_bytes(key).check(file).error();
+    require(static_cast<bool>(status), "{} would not boot the plan: {}", path_.string(),
+            to_string(status.code));
+    return;
+  }
+  note(fmt::format("the key in {} was not found, so the signature is first checked at boot",
+                   path_.string()));
+}
+
 Capacity Firmware::capacity() const {
   const auto size_of = [&](const std::string& region) -> std::size_t {
     return address_of(region + "_end") - address_of(region + "_begin");
@@ -133,6 +154,7 @@ Image Firmware::image_with(const Plan& plan, std::span<const std::byte> trailer)
             "the plan is not signed, and {} has a key; `ingot sign PLAN --key FILE` signs it",
             path_.string());
     std::ranges::copy(trailer, std::back_inserter(stored));
+    check_signature(stored);
   }
   constexpr std::byte kBlank{0xFF};
   Bytes slot = to_bytes(SlotStore::record_for(stored, 1));

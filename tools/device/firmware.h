@@ -26,11 +26,12 @@ class Firmware {
   Capacity capacity() const;
   // Returns a flash image with the monitor, and with `plan` committed in the first slot. The image
   // blanks the second slot's commit record, so that a plan left there by an earlier update cannot
-  // boot instead. Throws if the plan does not fit, or if the monitor has a key and there is no
-  // `trailer`.
+  // boot instead. Throws if the plan does not fit, or if the monitor has a key that does not
+  // accept `trailer`.
   Image image_with(const Plan& plan, std::span<const std::byte> trailer) const;
 
  private:
+  void check_signature(std::span<const std::byte> file) const;
   std::uint32_t address_of(const std::string& symbol) const;
 
   std::filesystem::path path_;

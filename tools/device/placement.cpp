@@ -103,15 +103,17 @@ bool surely_has_room(Client& client) {
 Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollback) {
   check_fit_on(client, plan);
   const std::optional<Inventory> inventory = list_plans(client);
+  // Only an upload shows whether a monitor with a key accepts this file's signature.
+  const bool may_use_stored = client.greeting().has_key == 0 || !fits_in_ram(client, plan);
   bool to_ram = false;
   if (!inventory) {
     require(may_erase_rollback || surely_has_room(client),
             "this monitor is too old to tell which plans it holds, and trying a plan on it erases "
             "any that `ingot rollback` would return to; install a new monitor, or give "
             "--erase-rollback");
-  } else if (inventory->boot == identity_of(plan)) {
+  } else if (may_use_stored && inventory->boot == identity_of(plan)) {
     return {.slot = Slot::kBoot};
-  } else if (inventory->previous == identity_of(plan)) {
+  } else if (may_use_stored && inventory->previous == identity_of(plan)) {
     return {.slot = Slot::kPrevious};
   } else if (inventory->update_erases_previous != 0) {
     to_ram = fits_in_ram(client, plan);
@@ -170,7 +172,7 @@ bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_un
         "large for its RAM, and had to go to that slot",
         error.what());
   }
-  return !is_installed;
+  return !is_installed || has_key;
 }
 
 bool roll_back(const DeviceOptions& options) {

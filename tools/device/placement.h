@@ -17,7 +17,8 @@ struct Placement {
 Placement place_for_trial(Client& client, const Plan& plan, bool may_erase_rollback);
 
 // Installs `plan` as the board's boot plan if it passes its self-test on the board, and throws
-// otherwise. Returns false if the board was already booting this plan.
+// otherwise. Returns false if the board was already booting this plan and has no key, to which
+// the same plan may be new by its counter.
 bool update_board(const Plan& plan, const DeviceOptions& options, bool allows_unchecked,
                   const OnProgress& on_progress, TextSink& tap);
 

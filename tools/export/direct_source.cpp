@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <ingot/kernels.h>
 
-#include "host/error.h"
 #include "host/print.h"
 #include "kernels/control/cursor.h"
 #include "tools/device/capacity.h"
@@ -168,9 +167,6 @@ std::string define_reset(const Plan& plan) {
 }  // namespace
 
 KernelNames direct_kernels(const Plan& plan) {
-  require(plan.external_bytes() == 0,
-          "a direct export has constant addresses, so it cannot bind external inputs or outputs; "
-          "compile the plan without --external and --external-io");
   KernelNames names = kernels_of(plan);
   names.erase(kernels::control_first_band.name);
   names.erase(kernels::control_next_band.name);
@@ -246,7 +242,7 @@ ingot_status {name}_begin(void) {{
              fmt::arg("name", name),
              fmt::arg(
                  "memory",
-                 define_memory(plan, name) +
+                 define_memory(plan, name, /*is_direct=*/true) +
                      in_section(
                          name, "plan",
                          fmt::format(

@@ -56,6 +56,7 @@ std::string define_subject(const Plan& plan, std::span<const std::byte> constant
   for (const WorkingArray& array : working_arrays(plan)) {
     if (array.bytes != 0) working.push_back(array.name);
   }
+  if (plan.external_bytes() != 0) working.emplace_back("external");
   std::vector<std::string> inputs;
   for (const fb::Port* port : *root.inputs())
     inputs.push_back(

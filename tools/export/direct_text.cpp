@@ -14,6 +14,8 @@ std::string address_text(const Plan& plan, const fb::Operand& operand) {
   if (operand.region() == fb::Region::Constants)
     return fmt::format("constants + {}", operand.offset());
   if (operand.region() == fb::Region::State) return fmt::format("state + {}", operand.offset());
+  if (operand.region() == fb::Region::External)
+    return fmt::format("external + {}", operand.offset());
   for (const WorkingArray& array : working_arrays(plan)) {
     if (operand.offset() - array.offset < array.bytes)
       return fmt::format("{} + {}", array.name, operand.offset() - array.offset);

@@ -7,14 +7,14 @@
 
 namespace ingot::tools {
 
-std::string example_statements(const Plan& plan, const std::string& name) {
+std::string example_statements(const Plan& plan, const std::string& name, bool is_direct) {
   const std::string runner = name + "_runner()";
   std::string steps = fmt::format("  ingot_status status = {}_begin();\n", name);
   const auto then = [&](const std::string& call) {
     steps += fmt::format("  if (status.code == INGOT_OK) status = {}\n", call);
   };
   const auto bind = [&](const TensorInfo& port, const std::string& side, std::size_t index) {
-    if (!port.is_external) return;
+    if (!port.is_external || is_direct) return;
     const std::string macro = in_capitals(fmt::format("{}_{}_{}", name, side, index));
     steps +=
         fmt::format("  static unsigned char {}_{}[{}_BYTES] INGOT_ALIGNED;\n", side, index, macro);

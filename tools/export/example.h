@@ -9,6 +9,6 @@ namespace ingot::tools {
 
 // Returns C statements that begin the model, test it and run it once. They leave the outcome in a
 // variable `status`, which they declare.
-std::string example_statements(const Plan& plan, const std::string& name);
+std::string example_statements(const Plan& plan, const std::string& name, bool is_direct);
 
 }  // namespace ingot::tools

@@ -32,6 +32,16 @@ std::string source_for(const Plan& plan, const RuntimeChoice& choice, const Targ
       choice.is_direct ? direct_source(plan, name) : plan_source(plan, name, choice.kernels));
 }
 
+// A package puts its header on the include path, where it would hide a standard one of that name.
+bool is_taken(const std::string& name, Ecosystem ecosystem) {
+  constexpr std::array kHeaders{"ASSERT", "COMPLEX", "CTYPE",  "ERRNO", "FEATURES",
+                                "FLOAT",  "LIMITS",  "LOCALE", "MATH",  "MEMORY",
+                                "SIGNAL", "STRING",  "TIME"};
+  const std::string capitals = in_capitals(name);
+  return capitals == "MAIN" || capitals == "INGOT" || capitals.starts_with("INGOT_") ||
+         (ecosystem != Ecosystem::kNone && std::ranges::count(kHeaders, capitals) != 0);
+}
+
 // Returns whether `ingot export`, of any release, wrote this file. It judges by the contents, since
 // a folder that has been through version control loses the extended attributes of `write_files`.
 bool is_exported(const fs::path& path) {
@@ -67,10 +77,13 @@ std::vector<fs::path> stale_files(const fs::path& folder, const std::string& nam
 
 }  // namespace
 
-std::string export_plan(const Plan& plan, const fs::path& folder, const ExportOptions& options) {
+std::string export_plan(const Plan& plan, const fs::path& folder, ExportOptions options) {
   const std::string name = identifier_from(options.name);
-  require(in_capitals(name) != "MAIN" && in_capitals(name) != "INGOT",
-          "the name '{}' is taken; give --name another", name);
+  require(!is_taken(name, options.ecosystem), "the name '{}' is taken; give --name another", name);
+  if (const std::string old = existing_text(folder / options.main_file);
+      old.find("_example(void)") != std::string::npos &&
+      old.find(" " + name + "_example(void)") == std::string::npos)
+    options.main_file = name + "_main.c";  // The other is the example of another export.
   const std::string core = options.core.empty() ? std::string(plan.target()) : options.core;
   Toolchain toolchain(core, options.float_abi);
   if (!options.compiler.empty()) toolchain.cxx = options.compiler;

@@ -16,6 +16,7 @@ struct ExportOptions {
   std::string name;
   std::vector<std::string> kernel_sets;
   Ecosystem ecosystem = Ecosystem::kNone;
+  std::string main_file = "main.c";  // The example of a plain folder.
   bool is_direct = false;
   bool is_library = false;
   // These apply only if `is_library` is set. An empty string selects the default.
@@ -27,6 +28,6 @@ struct ExportOptions {
 // Writes the exported files into `folder`, and returns a sentence and a shell command that say
 // how to build the example from inside that folder.
 std::string export_plan(const Plan& plan, const std::filesystem::path& folder,
-                        const ExportOptions& options);
+                        ExportOptions options);
 
 }  // namespace ingot::tools

@@ -20,13 +20,14 @@ std::vector<WorkingArray> working_arrays(const Plan& plan) {
   return arrays;
 }
 
-std::string define_memory(const Plan& plan, const std::string& name) {
+std::string define_memory(const Plan& plan, const std::string& name, bool is_direct) {
   std::vector<WorkingArray> arrays = working_arrays(plan);
   arrays.push_back({"state", 0, plan.state_bytes()});
+  if (is_direct) arrays.push_back({"external", 0, plan.external_bytes()});
   std::string text;
   for (const WorkingArray& array : arrays) {
     if (array.bytes == 0) continue;
-    // With -fdata-sections, the label names the array's section.
+    // The label is the array's name in a linker's map.
     text += in_section(
         name, array.name,
         fmt::format(R"(static std::byte {0}[{1}] __asm__("{2}_{0}") __attribute__((aligned({3}))))",
@@ -38,8 +39,13 @@ std::string define_memory(const Plan& plan, const std::string& name) {
 
 std::string in_section(const std::string& name, const std::string& part,
                        const std::string& definition) {
-  return fmt::format("#ifdef {0}\n__attribute__((section({0})))\n#endif\n{1};\n",
-                     in_capitals(fmt::format("{}_{}_SECTION", name, part)), definition);
+  return fmt::format(
+      "#ifdef {0}\n__attribute__((section({0})))\n#elif defined(__ELF__)\n"
+      "__attribute__((section(\"{1}\")))\n#endif\n{2};\n",
+      in_capitals(fmt::format("{}_{}_SECTION", name, part)),
+      part == "plan" ? fmt::format(".rodata.{}_plan_data", name)
+                     : fmt::format(".bss.{}_{}", name, part),
+      definition);
 }
 
 }  // namespace ingot::tools

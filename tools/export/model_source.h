@@ -10,7 +10,7 @@ std::string plan_source(const Plan& plan, const std::string& name, const KernelN
 
 // Returns the plan's constants, its memory, and straight calls of its kernels.
 std::string direct_source(const Plan& plan, const std::string& name);
-// Returns the kernels that those calls need. Throws if the plan cannot be exported so.
+// Returns the kernels that those calls need.
 KernelNames direct_kernels(const Plan& plan);
 
 }  // namespace ingot::tools

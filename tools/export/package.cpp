@@ -20,6 +20,8 @@ class Packager {
       : plan_(plan),
         name_(name),
         is_library_(options.is_library),
+        is_direct_(options.is_direct),
+        main_file_(options.main_file),
         toolchain_(toolchain),
         operator_files_(operator_files) {}
 
@@ -28,10 +30,11 @@ class Packager {
         "#include \"{name}.h\"\n// To make this a program of its own, compile it with "
         "-D{name}_example=main.\nint {name}_example(void) {{\n{example}  return "
         "(int)status.code;\n}}\n");
-    const std::string sources = fill("-D{name}_example=main main.c") +
-                                (operator_files_.empty() ? "" : " -I.") + operator_sources(" ");
+    const std::string sources = fill("-D{name}_example=main ") + main_file_ +
+                                (operator_files_.empty() ? "" : " -idirafter .") +
+                                operator_sources(" ");
     return {.library_folders = {""},
-            .examples = {{"main.c", example}},
+            .examples = {{main_file_, example}},
             .advice = "There, this builds the example",
             .command = is_library_ ? fmt::format("{} -O2{} {} {}", toolchain_.c,
                                                  toolchain_.machine_flags, toolchain_.link_flags,
@@ -161,7 +164,7 @@ includes={name}.h
   std::string fill(const std::string& text) const {
     return fmt::format(fmt::runtime(text), fmt::arg("name", name_), fmt::arg("mark", kGenerated),
                        fmt::arg("NAME", in_capitals(name_)),
-                       fmt::arg("example", example_statements(plan_, name_)));
+                       fmt::arg("example", example_statements(plan_, name_, is_direct_)));
   }
 
   // Returns the sources of the custom operators, each after `before`.
@@ -195,6 +198,8 @@ void loop() {{}}
   const Plan& plan_;
   const std::string& name_;
   bool is_library_;
+  bool is_direct_;
+  std::string main_file_;
   const Toolchain& toolchain_;
   std::span<const std::string> operator_files_;
 };

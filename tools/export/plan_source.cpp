@@ -89,8 +89,8 @@ ingot_runner* {name}_runner(void) {{
 {data})",
       fmt::arg("name", name), fmt::arg("prefix", prefix),
       fmt::arg("kernels", define_kernels(kernels, name, "")),
-      fmt::arg("memory", define_memory(plan, name)), fmt::arg("create", create_runner(plan)),
-      fmt::arg("options", give_memory(plan)),
+      fmt::arg("memory", define_memory(plan, name, /*is_direct=*/false)),
+      fmt::arg("create", create_runner(plan)), fmt::arg("options", give_memory(plan)),
       fmt::arg("interface", define_interface(plan, name, false)), fmt::arg("data", data));
 }
 

@@ -107,8 +107,16 @@ bool Key::is_private() const {
   return is_there;
 }
 
+Key Key::from_public_bytes(std::span<const std::byte> bytes) {
+  Key key(EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr,
+                                      reinterpret_cast<const unsigned char*>(bytes.data()),
+                                      bytes.size()));
+  require_of_openssl(key.key_ != nullptr, "read a public key");
+  return key;
+}
+
 Bytes Key::public_bytes() const {
-  Bytes bytes(32);
+  Bytes bytes(kPublicBytes);
   std::size_t size = bytes.size();
   require_of_openssl(EVP_PKEY_get_raw_public_key(key_.get(), octets(bytes.data()), &size) == 1,
                      "give the public key");

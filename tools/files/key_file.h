@@ -19,6 +19,9 @@ class Key {
   // Reads a PEM or DER file, and asks on the terminal for the passphrase of an encrypted one.
   // Throws if the file holds no Ed25519 key.
   static Key read(const std::filesystem::path& path);
+  static Key from_public_bytes(std::span<const std::byte> bytes);
+
+  static constexpr std::size_t kPublicBytes = 32;
 
   bool is_private() const;
   // Returns the 32 bytes of the public key.
