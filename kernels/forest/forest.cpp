@@ -87,8 +87,8 @@ class Trees {
 void predict_row(const fb::Forest& p, const float* features, float* results) {
   const Trees trees(p);
   const auto rank_in = [features](std::uint32_t column) {
-    if (column == 0) return kLowest;
-    return rank_of(features[(column - 1) / 2], column % 2 == 0 ? kHighest : kLowest);
+    // In an even column a NaN has the rank kHighest, and in an odd one kLowest.
+    return column == 0 ? kLowest : rank_of(features[(column - 1) / 2], column % 2 - 1);
   };
   std::array<double, 16> sums;
   const Tiling parts{p.bases()->size(), sums.size()};
