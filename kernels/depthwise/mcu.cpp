@@ -31,7 +31,8 @@ template <std::uint32_t kColumns, typename Accumulator>
                                             const std::int8_t* w, Accumulator& sums) {
   if constexpr (kColumns == 0 && requires { sums.add_window(t, x, w); })
     return sums.add_window(t, x, w);
-  for (std::uint32_t rows = t.rows; rows != 0; --rows, x += t.x_row_step, w += t.w_row_step) {
+  for (std::uint32_t rows = t.rows; rows != 0;
+       --rows, x = stepped(x, t.x_row_step), w += t.w_row_step) {
     if constexpr (kColumns != 0) {
 #pragma GCC unroll 3
       for (std::size_t i = 0; i < kColumns; ++i) sums.add(x + i * t.w_step, w + i * t.w_step);
@@ -42,7 +43,7 @@ template <std::uint32_t kColumns, typename Accumulator>
       std::uint32_t left = t.columns;
       do {
         sums.add(input, weight);
-        input += t.x_step;
+        input = stepped(input, t.x_step);
         weight += t.w_step;
       } while (--left != 0);
     }

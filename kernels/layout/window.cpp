@@ -66,18 +66,15 @@ Stretch first_stretch(const fb::Window& window, std::uint32_t channels, Range pi
   const std::uint32_t column = pixels.begin % columns.output();
   const std::uint32_t row = line % rows.output();
   const std::size_t row_elements = std::size_t{columns.input()} * channels;
-  // A step beyond the image is never taken to a tap, but loops add it to a pointer after their last
-  // turn. So it must not be large enough to wrap around.
-  const std::uint32_t beyond = columns.input() + 1;
   Stretch stretch{.pixels = {pixels.begin, pixels.begin + 1},
                   .row = row,
                   .column = column,
                   .tap_rows = taps_within(rows, row),
                   .tap_columns = taps_within(columns, column),
                   .origin = 0,
-                  .row_step = row_elements * std::min(rows.dilation(), rows.input() + 1),
-                  .column_step = std::size_t{channels} * std::min(columns.dilation(), beyond),
-                  .pixel_step = std::size_t{channels} * std::min(columns.stride(), beyond)};
+                  .row_step = row_elements * rows.dilation(),
+                  .column_step = std::size_t{channels} * columns.dilation(),
+                  .pixel_step = std::size_t{channels} * columns.stride()};
   if (stretch.taps() == 0) return stretch;
 
   const std::size_t first_row = std::size_t{line / rows.output()} * rows.input();

@@ -27,6 +27,14 @@ Count input_pixels(const fb::Window& window);
 Count output_pixels(const fb::Window& window);
 Count count_taps(const fb::Window& window);
 
+// Returns `pointer + step`, for a loop that also takes its step after its last turn. A window's
+// stride or dilation may be so much larger than its image that this wraps around.
+template <typename T>
+[[gnu::always_inline]] inline const T* stepped(const T* pointer, std::size_t step) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const T*>(reinterpret_cast<std::uintptr_t>(pointer) + step * sizeof(T));
+}
+
 // Returns the number of output pixels in the batch. Unlike `output_pixels`, this does not guard
 // against overflow, so use it only for a step that `Plan::open` has accepted.
 inline std::uint32_t pixels_to_compute(const fb::Window& window) {

@@ -214,15 +214,15 @@ template <typename Fold>
     const Element* corner = image + c;
     Element* to = output + c;
     for (std::uint32_t left = s.pixels.size(); left != 0;
-         --left, corner += s.pixel_step, to += channels) {
+         --left, corner = stepped(corner, s.pixel_step), to += channels) {
       auto total = start;
       const Element* row = corner;
-      for (std::uint32_t y = rows; y != 0; --y, row += s.row_step) {
+      for (std::uint32_t y = rows; y != 0; --y, row = stepped(row, s.row_step)) {
         const Element* x = row;
         std::uint32_t taps = s.tap_columns.size();
         do {
           total = fold.add(total, x);
-          x += s.column_step;
+          x = stepped(x, s.column_step);
         } while (--taps != 0);
       }
       fold.finish(total, to);
