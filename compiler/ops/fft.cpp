@@ -10,6 +10,7 @@
 #include "compiler/program/kernels.h"
 #include "compiler/program/recipe.h"
 #include "compiler/program/split.h"
+#include "host/exact_math.h"
 #include "kernels/fft/fft_generated.h"
 #include "kernels/fft/loops.h"
 
@@ -49,7 +50,7 @@ Tensor twiddles_for(const op::Fft& fft, Type type) {
   const auto points = static_cast<double>(fft.points);
   std::vector<double> table;
   const auto add_angle = [&](double angle) {
-    for (const double part : {std::cos(angle), std::sin(fft.is_inverse ? -angle : angle)})
+    for (const double part : {exact::cos(angle), exact::sin(fft.is_inverse ? -angle : angle)})
       table.push_back(is_float(type) ? part : std::floor(0.5 + most * part));
   };
   const auto add_root = [&](std::int64_t numerator, std::int64_t denominator) {
@@ -110,7 +111,7 @@ Value chirp_transform(Value x, std::int64_t size, bool is_inverse) {
   for (std::int64_t k = 0; k < size; ++k) {
     const double angle = (is_inverse ? 1 : -1) * std::numbers::pi *
                          static_cast<double>(k * k % (2 * size)) / static_cast<double>(size);
-    numbers.insert(numbers.end(), {std::cos(angle), std::sin(angle)});
+    numbers.insert(numbers.end(), {exact::cos(angle), exact::sin(angle)});
   }
   const Value chirp =
       x->graph->add_constant(Tensor::from_numbers(Type::kFloat32, {size, 2}, numbers));

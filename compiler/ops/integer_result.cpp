@@ -88,7 +88,7 @@ Value IntegerResult::clamped(Value x) const {
   if (type == Type::kInt16)
     return bounds == Activation{INT16_MIN, INT16_MAX} ? x : rescale(x, type, {.bounds = bounds});
   return look_up(x, Type::kInt8, [&](std::int32_t q) {
-    return std::lround(std::clamp(static_cast<float>(q), bounds.min, bounds.max));
+    return std::llround(std::clamp(static_cast<float>(q), bounds.min, bounds.max));
   });
 }
 

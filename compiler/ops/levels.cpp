@@ -7,6 +7,7 @@
 #include "compiler/program/kernels.h"
 #include "compiler/program/lowering.h"
 #include "compiler/program/recipe.h"
+#include "host/exact_math.h"
 #include "kernels/micro/levels.h"
 
 namespace ingot {
@@ -68,7 +69,7 @@ Value log_of_levels(Value levels, std::int64_t shift, std::int64_t scale,
   std::vector<std::int16_t> table(kernels::micro::kLogEntries);
   for (std::size_t i = 0; i < table.size(); ++i) {
     const double x = static_cast<double>(i) / 128;
-    table[i] = static_cast<std::int16_t>(std::lround(65536 * (std::log2(1 + x) - x)));
+    table[i] = static_cast<std::int16_t>(std::llround(65536 * (exact::log2(1 + x) - x)));
   }
   op::Levels stage{.function = kLevelFunctions[kScaledLog], .shift = shift, .scale = scale};
   if (to_int8) {

@@ -16,6 +16,7 @@
 #include "compiler/program/recipe.h"
 #include "compiler/program/split.h"
 #include "format/write.h"
+#include "host/exact_math.h"
 #include "kernels/softmax/softmax_generated.h"
 
 namespace ingot {
@@ -55,8 +56,8 @@ Value op::Softmax::to_integer(const Node& node, const IntegerResult& result) con
   if (x == nullptr || log) return nullptr;
   std::vector<std::int32_t> powers(256);
   for (std::size_t below = 0; below < powers.size(); ++below) {
-    const double power = std::exp(-static_cast<double>(below) * scale_of(x->type).scale);
-    powers[below] = static_cast<std::int32_t>(std::lround(power * INT32_MAX));
+    const double power = exact::exp(-static_cast<double>(below) * scale_of(x->type).scale);
+    powers[below] = static_cast<std::int32_t>(std::llround(power * INT32_MAX));
   }
   return result.clamped(integer_softmax(x, static_cast<std::int64_t>(axis), powers,
                                         result.arithmetic(x, {1 / result.output.scale})));

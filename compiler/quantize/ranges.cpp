@@ -34,9 +34,9 @@ Format Format::covering(double low, double high, Type type) {
   if (type == Type::kInt16)
     return {type, {static_cast<float>(std::max(-low, high) / INT16_MAX), 0}};
   const double scale = (high - low) / UINT8_MAX;
-  return {
-      type,
-      {static_cast<float>(scale), static_cast<std::int32_t>(std::lround(-low / scale)) + INT8_MIN}};
+  return {type,
+          {static_cast<float>(scale),
+           static_cast<std::int32_t>(std::llround(-low / scale)) + INT8_MIN}};
 }
 
 void Format::round(std::span<float> numbers) const {

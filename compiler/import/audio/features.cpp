@@ -7,6 +7,7 @@
 
 #include "compiler/import/audio/tables.h"
 #include "compiler/ops/ops.h"
+#include "host/exact_math.h"
 
 namespace ingot::audio {
 namespace {
@@ -21,8 +22,8 @@ MelRange range_of(const Settings& settings, std::int64_t bands, std::int64_t poi
 Value kaldi_window(Graph& graph, const Settings& settings, std::string_view shape) {
   return cosine_window(graph, settings.size, settings.size - (shape == "hann" ? 0 : 1),
                        [&](double cosine) {
-                         return settings.gain * (shape == "povey"     ? std::pow(hann(cosine), 0.85)
-                                                 : shape == "hamming" ? 0.54 - 0.46 * cosine
+                         return settings.gain * (shape == "povey" ? exact::pow(hann(cosine), 0.85)
+                                                 : shape == "hamming"     ? 0.54 - 0.46 * cosine
                                                  : shape == "rectangular" ? 1
                                                                           : hann(cosine));
                        });
@@ -54,7 +55,7 @@ Value mfcc_features(Value samples, std::int64_t frames, std::int64_t coefficient
     gains.push_back(lifter == 0
                         ? 1
                         : 1 + lifter / 2 *
-                                  std::sin(std::numbers::pi * static_cast<double>(k) / lifter));
+                                  exact::sin(std::numbers::pi * static_cast<double>(k) / lifter));
   }
   const Value cepstrum = cosine_transform(fbank_features(samples, frames, bands, settings), gains);
   if (!settings.has_energy) return cepstrum;

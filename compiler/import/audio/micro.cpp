@@ -7,6 +7,7 @@
 #include "compiler/import/audio/features.h"
 #include "compiler/import/audio/tables.h"
 #include "compiler/ops/ops.h"
+#include "host/exact_math.h"
 
 namespace ingot::audio {
 namespace {
@@ -47,7 +48,8 @@ Value fixed_window(Graph& graph, std::int64_t size) {
   const float step = 2 * std::numbers::pi_v<float> / static_cast<float>(size);
   std::vector<double> window;
   for (std::int64_t i = 0; i < size; ++i) {
-    const auto cosine = static_cast<float>(std::cos(double{step * (static_cast<float>(i) + 0.5F)}));
+    const auto cosine =
+        static_cast<float>(exact::cos(double{step * (static_cast<float>(i) + 0.5F)}));
     window.push_back(to_fixed(0.5F - 0.5F * cosine));
   }
   return graph.add_constant(Tensor::from_numbers(Type::kInt16, {size}, window));
@@ -81,7 +83,7 @@ Value gain_table(Graph& graph, int fraction_bits) {
   const auto gain = [&](std::uint64_t estimate) {
     const float noise = std::ldexp(static_cast<float>(estimate), -fraction_bits);
     const float real =
-        (1 << kGainBits) * static_cast<float>(std::pow(double{noise + 80}, double{-0.95F}));
+        (1 << kGainBits) * static_cast<float>(exact::pow(double{noise + 80}, double{-0.95F}));
     return real > INT16_MAX ? INT16_MAX : static_cast<int>(std::floor(real + 0.5F));
   };
   std::vector<std::int16_t> table{static_cast<std::int16_t>(gain(0))};

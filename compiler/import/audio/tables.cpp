@@ -6,19 +6,20 @@
 #include <numbers>
 
 #include "compiler/ops/ops.h"
+#include "host/exact_math.h"
 
 namespace ingot::audio {
 namespace {
 
-double htk_mel(double hertz) { return 1127 * std::log1p(hertz / 700); }
+double htk_mel(double hertz) { return 1127 * exact::log1p(hertz / 700); }
 
 // Slaney's scale is linear up to 1 kHz, which is 15 mel, and logarithmic above.
-const double kSlaneyStep = std::log(6.4) / 27;
+const double kSlaneyStep = exact::log(6.4) / 27;
 double slaney_mel(double hertz) {
-  return hertz < 1000 ? 0.015 * hertz : 15 + std::log(hertz / 1000) / kSlaneyStep;
+  return hertz < 1000 ? 0.015 * hertz : 15 + exact::log(hertz / 1000) / kSlaneyStep;
 }
 double slaney_hertz(double mel) {
-  return mel < 15 ? mel / 0.015 : 1000 * std::exp(kSlaneyStep * (mel - 15));
+  return mel < 15 ? mel / 0.015 : 1000 * exact::exp(kSlaneyStep * (mel - 15));
 }
 
 // Returns the `bands` + 2 corners of the triangles, evenly spaced from `low` to `high`.
@@ -61,7 +62,7 @@ Value cosine_window(Graph& graph, std::int64_t size, std::int64_t period,
   window.reserve(static_cast<std::size_t>(size));
   for (std::int64_t i = 0; i < size; ++i)
     window.push_back(shape(
-        std::cos(2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(period))));
+        exact::cos(2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(period))));
   return graph.add_constant(Tensor::from_numbers(Type::kFloat32, {size}, window));
 }
 
@@ -105,7 +106,7 @@ Value cosine_transform(Value x, const std::vector<double>& gains) {
     for (std::size_t k = 0; k < gains.size(); ++k) {
       const double angle =
           std::numbers::pi / count * (static_cast<double>(band) + 0.5) * static_cast<double>(k);
-      const double cosine = std::cos(angle);
+      const double cosine = exact::cos(angle);
       matrix.push_back(std::abs(cosine) > 1e-9 ? gains[k] * std::sqrt(2 / count) * cosine : 0);
     }
   }

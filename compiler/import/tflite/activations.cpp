@@ -8,6 +8,7 @@
 #include "compiler/import/tflite/int16.h"
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
+#include "host/exact_math.h"
 
 namespace ingot::tflite {
 namespace {
@@ -29,18 +30,18 @@ Outputs curve(const Call& call) {
     }
     if (kFunction == fn::kLog) {
       const Scale out = scale_of(call.output());
-      return tabulate_int16(call[0], out,
-                            [&](double x) { return x > 0 ? std::log(x) : INT16_MIN * out.scale; });
+      return tabulate_int16(
+          call[0], out, [&](double x) { return x > 0 ? exact::log(x) : INT16_MIN * out.scale; });
     }
   }
   return is_quantized(call) ? tabulate(call, kExactly) : elementwise(kFunction, {call[0]});
 }
 
 // The exponential and the later steps are rounded to float32, to match the reference kernel.
-double sigmoid(double x) { return 1 / (1 + static_cast<float>(std::exp(-x))); }
-double exponential(double x) { return std::exp(x); }
-double logarithm(double x) { return std::log(x); }
-double hyperbolic_tangent(double x) { return std::tanh(x); }
+double sigmoid(double x) { return 1 / (1 + static_cast<float>(exact::exp(-x))); }
+double exponential(double x) { return exact::exp(x); }
+double logarithm(double x) { return exact::log(x); }
+double hyperbolic_tangent(double x) { return exact::tanh(x); }
 
 Outputs rectify(const Call& call, Activation bounds) {
   if (!is_quantized(call)) return clamp(call[0], bounds);
@@ -76,17 +77,17 @@ Outputs reciprocal_root(const Call& call) {
 
 Outputs elu(const Call& call) {
   if (!is_quantized(call)) return ingot::elu(call[0], 1);
-  return tabulate(call, [](double x) { return x < 0 ? std::expm1(x) : x; });
+  return tabulate(call, [](double x) { return x < 0 ? exact::expm1(x) : x; });
 }
 
 Outputs gelu(const Call& call) {
   const bool uses_tanh = call.options<GeluOptions>().approximate;
   if (!is_quantized(call)) return ingot::gelu(call[0], uses_tanh);
   if (!uses_tanh)
-    return tabulate(call, [](double x) { return x / 2 * std::erfc(-x / std::numbers::sqrt2); });
+    return tabulate(call, [](double x) { return x / 2 * exact::erfc(-x / std::numbers::sqrt2); });
   return tabulate(call, [](double x) {
     constexpr double kSlope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-    return x / 2 * (1 + std::tanh(kSlope * (x + 0.044715 * x * x * x)));
+    return x / 2 * (1 + exact::tanh(kSlope * (x + 0.044715 * x * x * x)));
   });
 }
 

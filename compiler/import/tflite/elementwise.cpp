@@ -4,6 +4,7 @@
 #include <numbers>
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/import/tflite/tables.h"
+#include "host/exact_math.h"
 
 namespace ingot::tflite {
 namespace {
@@ -18,7 +19,9 @@ Outputs binary(const Call& call) {
   return elementwise(kFunction, {unquantized(call[0]), unquantized(call[1])});
 }
 
-float scale_exponent(const TensorType& type) { return std::log2(scale_of(type).scale); }
+float scale_exponent(const TensorType& type) {
+  return static_cast<float>(exact::log2(scale_of(type).scale));
+}
 
 bool has_scales_of_two(const Call& call) {
   return std::ranges::all_of(
@@ -31,8 +34,8 @@ bool has_scales_of_two(const Call& call) {
 // If all the scales of an int16 sum are powers of two, TensorFlow Lite rounds each term on its own.
 Value shifted_sum(const Call& call, const Function& function, Activation bounds) {
   const auto term = [&](Value x) {
-    const auto shift = static_cast<std::int32_t>(std::lround(scale_exponent(x->type)) -
-                                                 std::lround(scale_exponent(call.output())));
+    const auto shift = static_cast<std::int32_t>(std::llround(scale_exponent(x->type)) -
+                                                 std::llround(scale_exponent(call.output())));
     symmetric_scale(x);
     require(shift <= 0,
             "its scales are powers of two, and its output's is smaller than an input's");

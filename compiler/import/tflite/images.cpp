@@ -145,7 +145,7 @@ struct ResizeAxis {
     Shape positions;
     for (std::int64_t i = 0; i < output; ++i) {
       const float x = (static_cast<float>(i) + (centres ? 0.5F : 0)) * step();
-      positions.push_back(inside(std::lround(aligns ? x : std::floor(x))));
+      positions.push_back(inside(std::llround(aligns ? x : std::floor(x))));
     }
     return positions;
   }
@@ -155,9 +155,9 @@ struct ResizeAxis {
     for (std::int64_t i = 0; i < output; ++i) {
       const float x =
           centres ? (static_cast<float>(i) + 0.5F) * step() - 0.5F : static_cast<float>(i) * step();
-      const std::int64_t low = inside(std::lround(std::floor(x)));
+      const std::int64_t low = inside(std::llround(std::floor(x)));
       blends.push_back(
-          {low, inside(std::lround(std::ceil(x))), std::min(x - static_cast<float>(low), 1.0F)});
+          {low, inside(std::llround(std::ceil(x))), std::min(x - static_cast<float>(low), 1.0F)});
     }
     return blends;
   }

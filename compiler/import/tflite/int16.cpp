@@ -7,6 +7,7 @@
 #include "compiler/import/tflite/tables.h"
 #include "compiler/ops/ops.h"
 #include "compiler/program/wide_requantization.h"
+#include "host/exact_math.h"
 
 namespace ingot::tflite {
 namespace {
@@ -40,12 +41,12 @@ Int16Table sample_in_int16(Real in, std::int32_t zero, Real out,
 
 // Here too each entry is moved by half the error in the middle of its interval.
 Tensor sigmoid_rises() {
-  const auto rise = [](double i) { return 65536 / (1 + std::exp(-i / 24)) - 32768; };
+  const auto rise = [](double i) { return 65536 / (1 + exact::exp(-i / 24)) - 32768; };
   Int16Table table(256, INT16_MAX);
   for (std::size_t at = 0; at + 1 < table.size(); ++at) {
     const auto i = static_cast<double>(at);
     table[at] = static_cast<std::int16_t>(
-        std::lround(rise(i) + (rise(i + 0.5) - (rise(i) + rise(i + 1)) / 2) / 2));
+        std::llround(rise(i) + (rise(i + 0.5) - (rise(i) + rise(i + 1)) / 2) / 2));
   }
   return Tensor::of({256}, table);
 }
@@ -54,8 +55,8 @@ Tensor sigmoid_rises() {
 
 Value squash_int16(const Function& function, Value x, float scale) {
   // A scale near 2^-12, or for tanh 2^-11, counts as exactly that.
-  for (const float exact : {0x1p-12F, function == fn::kTanh ? 0x1p-11F : 0x1p-12F}) {
-    if (std::abs(std::log2(scale / exact)) < 1e-3F) scale = exact;
+  for (const float power : {0x1p-12F, function == fn::kTanh ? 0x1p-11F : 0x1p-12F}) {
+    if (std::abs(exact::log2(scale / power)) < 1e-3F) scale = power;
   }
   double multiplier = double{scale} * 12288;
   int shift = 0;
@@ -79,7 +80,7 @@ Value softmax_to_int16(Value x, double factor) {
           "its sums of so many int16 values may overflow");
   constexpr double kUnit = 1.0 / 65535;
   Int16Table tables = sample_in_int16(10.0 / 65535, INT16_MAX, 2 * kUnit,
-                                      [](double below) { return std::exp(below); });
+                                      [](double below) { return exact::exp(below); });
   const auto reciprocal = [](double above) { return 1 / (1 + above); };
   std::ranges::copy(sample_in_int16(kUnit, INT16_MIN, 2 * kUnit, reciprocal),
                     std::back_inserter(tables));

@@ -7,6 +7,7 @@
 #include "compiler/import/tflite/lstm.h"
 #include "compiler/import/tflite/quantized.h"
 #include "compiler/ops/ops.h"
+#include "host/exact_math.h"
 
 namespace ingot::tflite {
 namespace {
@@ -49,7 +50,7 @@ Value run_in_int16(LstmLayer& layer) {
           "normalisation");
   const float cell_scale = symmetric_scale(layer.state.cell);
   const float hidden_scale = symmetric_scale(layer.state.hidden);
-  const float cell_unit = std::exp2(std::round(std::log2(cell_scale)));
+  const float cell_unit = std::ldexp(1.0F, static_cast<int>(std::llround(exact::log2(cell_scale))));
   const float limit = std::trunc(static_cast<float>(double{layer.cell_clip} / cell_scale));
   const Activation clip =
       layer.cell_clip > 0 ? Activation{-std::min<float>(limit, INT16_MAX), limit} : Activation{};

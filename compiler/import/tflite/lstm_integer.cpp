@@ -6,6 +6,7 @@
 
 #include "compiler/import/tflite/lstm.h"
 #include "compiler/import/tflite/quantized.h"
+#include "host/exact_math.h"
 
 namespace ingot::tflite {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using Gate = LstmLayer::Gate;
 
 std::uint8_t integer_bits_of(Value cell) {
-  const float exponent = std::log2(symmetric_scale(cell));
+  const auto exponent = static_cast<float>(exact::log2(symmetric_scale(cell)));
   const float bits = 15 + std::round(exponent);
   require(std::abs(exponent - std::round(exponent)) < 1e-3F && bits >= 0 && bits <= 6,
           "its cell state's scale {} must be a power of two from 2^-15 to 2^-9",

@@ -13,7 +13,7 @@ namespace {
 
 // Rounds `x` to the nearest integer, with halves away from zero, and clamps it to one million in
 // magnitude. NaN gives the lowest value.
-std::int64_t rounded(float x) { return std::lround(x > -1e6F ? std::min(x, 1e6F) : -1e6F); }
+std::int64_t rounded(float x) { return std::llround(x > -1e6F ? std::min(x, 1e6F) : -1e6F); }
 
 FixedPoint signed_factor(double factor) {
   const FixedPoint fixed = FixedPoint::of(std::abs(factor));
