@@ -1,9 +1,8 @@
-# Components: `runtime` (libraries, headers, the CMake package and pkg-config's files), `tools` (the command and
-# the boards' monitors), and `bundle` (the shared libraries that the command needs, for a tarball or a wheel).
+# Components: `runtime` (libraries, headers, the CMake package and pkg-config's files), `tools` (the command
+# and the boards' monitors) and `manual`.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
-set(INGOT_MONITORS ${PROJECT_SOURCE_DIR}/build CACHE PATH "Any BOARD/bin/ingot-monitor here goes with the command")
 
 set(libraries ingot_runtime)
 set(headers kernels/include/ runtime/include/ ${INGOT_GENERATED_DIR}/include/)
@@ -25,8 +24,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 install(TARGETS ${libraries} COMPONENT runtime)
 install(DIRECTORY ${headers} TYPE INCLUDE COMPONENT runtime)
-install(FILES LICENSE README.md TYPE DOC COMPONENT runtime)
-install(DIRECTORY docs TYPE DOC COMPONENT runtime)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC COMPONENT manual)
+install(DIRECTORY docs TYPE DOC COMPONENT manual)
 
 # Every path in these files is relative, so the installation can move.
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/ingot)
@@ -54,13 +53,4 @@ endif()
 install(TARGETS ingot COMPONENT tools)
 # The host build of a custom operator needs only this header.
 install(FILES kernels/include/ingot/operator.h DESTINATION include/ingot COMPONENT tools)
-foreach(board IN ITEMS linux-aarch64 linux-armv7 mps2-an386 mps3-an547 netduinoplus2 microbit)
-  install(PROGRAMS ${INGOT_MONITORS}/${board}/bin/ingot-monitor DESTINATION lib/ingot/monitors/${board}/bin
-          COMPONENT tools OPTIONAL)
-endforeach()
-
-# Unlike a RUNPATH, an RPATH also serves what those libraries need.
-set_target_properties(ingot PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/ingot")
-target_link_options(ingot PRIVATE LINKER:--disable-new-dtags)
-install(CODE "set(program \"$<TARGET_FILE:ingot>\")" COMPONENT bundle EXCLUDE_FROM_ALL)
-install(SCRIPT cmake/bundle.cmake COMPONENT bundle EXCLUDE_FROM_ALL)
+include(cmake/monitors.cmake)

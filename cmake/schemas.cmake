@@ -1,8 +1,5 @@
 # FlatBuffers: its headers, and C++ from schemas.
 
-find_program(INGOT_FLATC flatc NO_CMAKE_FIND_ROOT_PATH)
-find_path(INGOT_FLATBUFFERS_DIR flatbuffers/flatbuffers.h PATHS /usr/include /usr/local/include
-          NO_CMAKE_FIND_ROOT_PATH)
 if(NOT INGOT_FLATC OR NOT INGOT_FLATBUFFERS_DIR)
   message(FATAL_ERROR "flatc or FlatBuffers' headers are missing. On Debian they are flatbuffers-compiler and "
                       "libflatbuffers-dev, and `./dev setup` installs all that is needed.")

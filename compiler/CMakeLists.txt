@@ -1,17 +1,11 @@
 # The compiler, as a library for the command, the Python module and the tests.
-find_package(Threads REQUIRED)
-find_package(Protobuf REQUIRED)  # ONNX's package needs it first.
-find_package(ONNX CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-
 ingot_add_schemas(ingot_tflite_schema FOREIGN compiler/import/tflite/tflite.fbs)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/emit/spirv/")
 add_library(ingot_compiler STATIC ${sources})
 add_dependencies(ingot_compiler ingot_plan_schema ingot_kernel_schemas ingot_outline_schema ingot_tflite_schema)
-target_link_libraries(ingot_compiler PUBLIC ingot_host_base ingot_catalog ingot_writer
-                      PRIVATE nlohmann_json::nlohmann_json onnx_proto Threads::Threads)
+target_link_libraries(ingot_compiler PUBLIC ingot_host_base ingot_catalog ingot_writer)
 # FlexBuffers would otherwise need the FlatBuffers library, only to parse numbers in strings.
 target_compile_definitions(ingot_compiler PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 ingot_compile_by_folder(ingot_compiler)

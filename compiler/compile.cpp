@@ -5,10 +5,6 @@
 #include <fmt/ranges.h>
 #include <ingot/threads.h>
 
-#if defined(__GLIBC__)
-#include <malloc.h>
-#endif
-
 #include <ingot/runner.h>
 #include <cstdlib>
 #include "compiler/emit/plan/assemble.h"
@@ -35,21 +31,15 @@
 #include "format/write.h"
 #include "host/describe.h"
 #include "host/os/file.h"
+#include "host/os/process.h"
 #include "kernels/catalog/catalog.h"
 
 namespace ingot {
 namespace {
 
-// Returns freed memory to the operating system. Each stage frees a copy of the weights. The
-// allocator would otherwise hold on to that memory, although it cannot reuse it for the single
-// large block that the next stage allocates.
-void return_free_memory() {
-#if defined(__GLIBC__)
-  malloc_trim(0);
-#endif
-}
-
 void begin_stage(const CompileOptions& options, std::string_view stage) {
+  // Each stage frees a copy of the weights, which the allocator cannot reuse for the single large
+  // block of the next stage.
   return_free_memory();
   if (options.on_stage) options.on_stage(stage);
 }

@@ -1,5 +1,4 @@
 # What the compiler and the tools share.
-find_package(fmt CONFIG REQUIRED GLOBAL)
 
 # Each field of targets.json becomes an assignment to the member of `Target` that has its name.
 ingot_list_targets(names)
@@ -14,10 +13,17 @@ foreach(name IN LISTS names)
 endforeach()
 file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/host/targets.inc CONTENT "${text}" @ONLY)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(ingot_host_base STATIC ${sources})
-set_target_properties(ingot_host_base PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(ingot_host_base PUBLIC ingot_runtime ingot_flags fmt::fmt PRIVATE ${CMAKE_DL_LIBS})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(WIN32)
+  file(GLOB os_sources CONFIGURE_DEPENDS os/*.cpp os/windows/*.cpp)
+else()
+  file(GLOB os_sources CONFIGURE_DEPENDS os/*.cpp os/posix/*.cpp)
+endif()
+add_library(ingot_host_base STATIC ${sources} ${os_sources})
+ingot_compile_by_folder(ingot_host_base)
+# This code waits for the system. Asio takes twice as long to compile with optimisation.
+ingot_set_folder_options(ingot_host_base FOLDERS os OPTIONS -O0 ${no_coverage})
+target_link_libraries(ingot_host_base PUBLIC ingot_runtime ingot_flags ingot_libraries)
 add_dependencies(ingot_host_base ingot_plan_schema)
 # On a machine that is no target itself, `--target host` stands for the first.
 list(GET names 0 host_target)

@@ -1,11 +1,11 @@
 // Escapes untrusted text for terminals and HTML, and formats tables and numbers.
 #include "host/print.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
+
+#include "host/os/process.h"
 
 namespace ingot {
 namespace {
@@ -69,7 +69,7 @@ void write_lines(std::FILE* stream, std::string_view text) {
 }
 
 void note(std::string_view text) {
-  if (isatty(STDERR_FILENO) != 0)
+  if (is_terminal(stderr))
     std::fputs("\r\033[K", stderr);  // Erases any progress line that is on the terminal.
   write_lines(stderr, fmt::format("note: {}\n", text));
 }

@@ -1,8 +1,7 @@
 // Draws and erases the progress line. The bar is redrawn at most ten times a second.
 #include "host/progress.h"
 
-#include <unistd.h>
-
+#include "host/os/process.h"
 #include "host/print.h"
 
 namespace ingot {
@@ -16,7 +15,7 @@ void ProgressLine::show(std::size_t done, std::size_t total, std::string_view un
 }
 
 void ProgressLine::show(std::string_view stage) {
-  is_shown_ = isatty(STDERR_FILENO) != 0;
+  is_shown_ = is_terminal(stderr);
   if (is_shown_) fmt::print(stderr, "\r{}\033[K", stage);
 }
 

@@ -1,5 +1,5 @@
 // The host's connection to a monitor, which is the program that runs plans on a board. `Child` and
-// `SerialPort` implement it.
+// `open_serial_port` implement it.
 #pragma once
 
 #include <chrono>
@@ -10,19 +10,19 @@ namespace ingot {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-// A two-way byte stream to a monitor, over a file descriptor.
+// A two-way byte stream to a monitor.
 class Channel {
  public:
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
-  virtual ~Channel();
+  virtual ~Channel() = default;
 
   // Writes `bytes`. Gives up without an error at `deadline`, or if the other end has stopped
   // reading.
-  void write(std::string_view bytes, Deadline deadline);
+  virtual void write(std::string_view bytes, Deadline deadline) = 0;
   // Returns bytes that have arrived, and waits for some if there are none yet. Returns an empty
   // string at `deadline` or at the end of the stream, and `has_hung_up` tells which.
-  std::string read(Deadline deadline);
+  virtual std::string read(Deadline deadline) = 0;
   bool has_hung_up() const { return has_hung_up_; }
 
   // Call this after the other end has hung up. Returns a phrase that says what happened to the
@@ -33,11 +33,6 @@ class Channel {
 
  protected:
   Channel() = default;
-
-  int descriptor_ = -1;  // The destructor closes this file descriptor.
-
- private:
-  bool wait_for(short event, Deadline deadline) const;
 
   bool has_hung_up_ = false;
 };

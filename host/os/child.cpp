@@ -1,128 +1,190 @@
-// Starts child processes, and makes sure that they do not outlive this program.
+// Implements `Child` with libuv. Each child has an event loop, which runs only while a call waits.
 #include "host/os/child.h"
 
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <uv.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <cerrno>
-#include <csignal>
-#include <cstring>
-#include <thread>
 #include <utility>
 
-#include "host/error.h"
+#include "host/os/held_signals.h"
+#include "host/os/process_tree.h"
 
 namespace ingot {
-namespace {
 
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-// The process groups of the running children, with zero for a free slot. Each child leads its own
-// group, so that one signal reaches its whole pipeline. Signals from the terminal, such as Ctrl-C,
-// then miss the child, so this program's signal handler must kill these groups.
-std::array<std::atomic<pid_t>, 64> child_groups;
+struct Child::Process {
+  struct Exit {
+    std::int64_t status;
+    int signal;
+  };
 
-void replace_group(pid_t from, pid_t to) {
-  for (std::atomic<pid_t>& group : child_groups) {
-    if (pid_t expected = from; group.compare_exchange_strong(expected, to)) return;
+  Process() {
+    if (const int error = uv_loop_init(&loop))
+      fail("cannot start a program: {}", uv_strerror(error));
+    loop.data = this;
+    uv_timer_init(&loop, &timer);
+    uv_pipe_init(&loop, &input, 0);
+    uv_pipe_init(&loop, &output, 0);
   }
-}
-
-void kill_groups_and_die(int signal) {
-  for (const pid_t group : child_groups) {
-    if (group != 0) kill(-group, SIGKILL);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() {
+    uv_walk(&loop, [](uv_handle_t* each, void*) { close(each); }, nullptr);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
   }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
 
-// Installs `kill_groups_and_die` for each fatal signal that still has its default action. A program
-// with its own handler, such as Python, survives the signal, and the destructors then end the
-// children.
-void catch_fatal_signals() {
-  for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM}) {
-    struct sigaction action{};
-    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
-      std::signal(signal, kill_groups_and_die);
+  static Process& of(const auto* part) { return *static_cast<Process*>(part->loop->data); }
+  static uv_stream_t* stream(uv_pipe_t& pipe) { return reinterpret_cast<uv_stream_t*>(&pipe); }
+  static void close(void* part) {
+    auto* const closed = static_cast<uv_handle_t*>(part);
+    if (uv_is_closing(closed) == 0) uv_close(closed, nullptr);
   }
-}
 
-// Starts `command` in a new process group, with the descriptor `streams` as its standard input and
-// output. Returns zero on success, and otherwise an `errno` value.
-int spawn(std::vector<std::string>& command, int streams, const sigset_t& mask, pid_t& pid) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, streams, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, streams, STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &mask);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  const int error =
-      posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
-}  // namespace
-
-Child::Child(std::vector<std::string> command, Ending ending) : ending_(ending) {
-  // Use a socket pair instead of pipes, because a socket can be written without the risk of
-  // SIGPIPE.
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    fail("cannot start {}: {}", command[0], std::strerror(errno));
-  catch_fatal_signals();
-  // Block all signals until the child is recorded in `child_groups`, so that the signal handler
-  // cannot miss it.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  const int error = spawn(command, ends[1], before, pid_);
-  if (error == 0) replace_group(0, pid_);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  close(ends[1]);
-  if (error != 0) {
-    close(ends[0]);
-    fail("cannot start {}: {}", command[0], std::strerror(error));
+  // Returns zero or one of libuv's errors.
+  int spawn(std::vector<std::string>& command, const std::string& folder) {
+    std::vector<char*> words(command.size() + 1);
+    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+    const auto piped = [](uv_pipe_t& pipe, int direction) {
+      // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags.
+      return uv_stdio_container_t{static_cast<uv_stdio_flags>(UV_CREATE_PIPE | direction),
+                                  {.stream = stream(pipe)}};
+    };
+    std::array streams{piped(input, UV_READABLE_PIPE), piped(output, UV_WRITABLE_PIPE),
+                       uv_stdio_container_t{UV_INHERIT_FD, {.fd = 2}}};
+    const auto on_exit = [](uv_process_t* ended, std::int64_t status, int signal) {
+      if (!of(ended).is_killed) of(ended).exit = {status, signal};
+      of(ended).kill();
+      of(ended).is_running = false;
+    };
+    const uv_process_options_t options{.exit_cb = on_exit,
+                                       .file = words[0],
+                                       .args = words.data(),
+                                       .cwd = folder.empty() ? nullptr : folder.c_str(),
+                                       .flags = process_tree::kSpawnFlags,
+                                       .stdio_count = streams.size(),
+                                       .stdio = streams.data()};
+    int error = 0;
+    process_tree::start([&] {
+      error = uv_spawn(&loop, &handle, &options);
+      return error == 0 ? handle.pid : 0;
+    });
+    is_running = error == 0;
+    return error;
   }
-  descriptor_ = ends[0];
+
+  void kill() {
+    if (!std::exchange(is_killed, true)) process_tree::kill(handle.pid);
+  }
+
+  // Handles events until `is_done` or `deadline`, and returns whether it is done.
+  bool wait_until(Deadline deadline, const auto& is_done) {
+    process_tree::talk([&] {
+      while (!is_done() && steady_clock::now() < deadline) {
+        const auto wait =
+            std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now());
+        const auto period = static_cast<std::uint64_t>(std::clamp(wait, 1ms, 1000ms).count());
+        uv_update_time(&loop);
+        uv_timer_start(&timer, [](uv_timer_t*) {}, period, period);
+        uv_run(&loop, UV_RUN_ONCE);
+      }
+    });
+    return is_done();
+  }
+
+  uv_loop_t loop{};
+  uv_timer_t timer{};
+  uv_pipe_t input{};
+  uv_pipe_t output{};
+  uv_process_t handle{};
+
+  bool is_running = false;
+  bool is_killed = false;
+  std::optional<Exit> exit;  // This is empty unless the child ended by itself.
+
+  uv_write_t request{};
+  std::string unsent;  // The bytes of `request`, until all have been written.
+  std::array<char, 4096> buffer{};
+  std::string received;
+  bool is_at_end = false;
+};
+
+Child::Child(std::vector<std::string> command, Ending ending, const std::filesystem::path& folder)
+    : process_(std::make_unique<Process>()), ending_(ending) {
+  const int error = process_->spawn(command, folder.string());
+  if (error == 0) return;
+  const std::string message = fmt::format("cannot start {}: {}", command[0], uv_strerror(error));
+  if (error == UV_ENOENT) throw NoSuchProgram(message);
+  throw Error(message);
 }
 
 Child::~Child() {
-  if (pid_ == 0) return;
-  if (ending_ == Ending::kKill) kill(-pid_, SIGKILL);
+  if (process_ && ending_ == Ending::kKill) process_->kill();
   Child::stop();
 }
 
+void Child::write(std::string_view bytes, Deadline deadline) {
+  if (!process_) return;
+  Process& child = *process_;
+  const auto is_sent = [&] { return child.unsent.empty(); };
+  if (!child.wait_until(deadline, is_sent)) return;
+  child.unsent = bytes;
+  const uv_buf_t part = uv_buf_init(child.unsent.data(), static_cast<unsigned>(bytes.size()));
+  process_tree::talk([&] {
+    const auto on_sent = [](uv_write_t* done, int) { Process::of(done->handle).unsent.clear(); };
+    if (uv_write(&child.request, Process::stream(child.input), &part, 1, on_sent) != 0)
+      child.unsent.clear();
+  });
+  child.wait_until(deadline, is_sent);
+}
+
+std::string Child::read(Deadline deadline) {
+  if (!process_) return {};
+  Process& child = *process_;
+  const auto lend = [](uv_handle_t* pipe, std::size_t, uv_buf_t* room) {
+    auto& buffer = Process::of(pipe).buffer;
+    *room = uv_buf_init(buffer.data(), static_cast<unsigned>(buffer.size()));
+  };
+  const auto take = [](uv_stream_t* pipe, ssize_t count, const uv_buf_t* room) {
+    Process& source = Process::of(pipe);
+    if (count > 0) source.received.append(room->base, static_cast<std::size_t>(count));
+    source.is_at_end = count < 0;
+    // A child that prints without end must not fill the memory while nobody reads.
+    if (source.received.size() > source.buffer.size()) uv_read_stop(pipe);
+  };
+  if (!child.is_at_end) uv_read_start(Process::stream(child.output), lend, take);
+  child.wait_until(deadline, [&] { return !child.received.empty() || child.is_at_end; });
+  has_hung_up_ = child.is_at_end && child.received.empty();
+  return std::exchange(child.received, {});
+}
+
 std::string Child::stop() {
-  // With no child, the `kill` below would hit this program's own process group.
-  if (pid_ == 0) return "has already ended";
-  shutdown(descriptor_, SHUT_WR);
-  // Wait without reaping the child (WNOWAIT). Until the child is reaped, no other process group can
-  // reuse its ID, so the `kill` below cannot hit an unrelated group.
-  siginfo_t end{};
-  const Deadline patience = steady_clock::now() + 1s;
-  while (waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-         end.si_pid == 0 && steady_clock::now() < patience) {
-    std::this_thread::sleep_for(1ms);
+  const std::unique_ptr<Process> child = std::move(process_);
+  if (!child) return "has already ended";
+  has_hung_up_ = true;
+  const auto has_ended = [&] { return !child->is_running; };
+  Process::close(&child->input);
+  child->wait_until(steady_clock::now() + 1s, has_ended);
+  child->kill();
+  child->wait_until(steady_clock::now() + 10s, has_ended);
+  if (!child->exit) return "closed its output";
+  if (child->exit->signal != 0) return fmt::format("was ended by signal {}", child->exit->signal);
+  return fmt::format("exited with status {}", child->exit->status);
+}
+
+std::optional<std::string> Child::finish() {
+  std::string text;
+  const auto soon = [] { return steady_clock::now() + 50ms; };
+  while (!has_hung_up_ || !process_->wait_until(soon(), [&] { return !process_->is_running; })) {
+    require(!HeldSignals::one_has_come(), "interrupted, so nothing was written");
+    text += read(soon());
   }
-  kill(-pid_, SIGKILL);
-  replace_group(pid_, 0);
-  waitpid(std::exchange(pid_, 0), nullptr, 0);
-  if (end.si_pid == 0) return "closed its output";
-  if (end.si_code == CLD_EXITED) return fmt::format("exited with status {}", end.si_status);
-  return fmt::format("was ended by signal {} ({})", end.si_status, strsignal(end.si_status));
+  const std::optional<Process::Exit>& exit = process_->exit;
+  if (!exit || exit->status != 0 || exit->signal != 0) return std::nullopt;
+  return text;
 }
 
 }  // namespace ingot

@@ -1,24 +1,33 @@
-// Reads a file or a pipe to its end, into a buffer that grows as needed.
+// Implements access to files with the C library and libuv.
 #include "host/os/file.h"
 
 #include <ingot/kernel.h>
+#include <unistd.h>
+#include <uv.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <system_error>
 
 #include "host/error.h"
 
 namespace ingot {
 
+File open_file(const std::filesystem::path& path, const char* mode) {
+  return {std::fopen(path.string().c_str(), mode), std::fclose};
+}
+
+std::optional<std::int64_t> seek(std::FILE* file, std::int64_t offset, int origin) {
+  static_assert(sizeof(off_t) == sizeof offset);
+  if (fseeko(file, offset, origin) != 0) return std::nullopt;
+  return ftello(file);
+}
+
 Bytes read_file(const std::filesystem::path& path) {
   const auto check = [&](bool succeeded) {
     if (!succeeded)
       fail("cannot read {}: {}", path.string(), std::generic_category().message(errno));
   };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
+  const File file = open_file(path, "rb");
   check(file != nullptr);
   // The file's size is only a hint for the first allocation, because a pipe has no size.
   std::error_code no_size;
@@ -34,6 +43,38 @@ Bytes read_file(const std::filesystem::path& path) {
   }
   bytes.resize(size);
   return bytes;
+}
+
+std::error_code overwrite_file(const std::filesystem::path& path,
+                               std::span<const std::byte> bytes) {
+  File file = open_file(path, "wb");
+  if (file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1) &&
+      std::fclose(file.release()) == 0)
+    return {};
+  return {errno, std::generic_category()};
+}
+
+std::error_code check_writable(const std::filesystem::path& path) {
+  if (access(path.string().c_str(), W_OK) == 0) return {};
+  return {errno, std::generic_category()};
+}
+
+std::string temporary_name(std::size_t number) {
+  return fmt::format(".ingot-{}-{}", uv_os_getpid(), number);
+}
+
+ScratchFolder::ScratchFolder() {
+  const std::string pattern = (std::filesystem::temp_directory_path() / "ingot-XXXXXX").string();
+  uv_fs_t request{};
+  const int error = uv_fs_mkdtemp(nullptr, &request, pattern.c_str(), nullptr);
+  if (error == 0) path_ = request.path;
+  uv_fs_req_cleanup(&request);
+  require(error == 0, "cannot make {}: {}", pattern, uv_strerror(error));
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace ingot

@@ -1,27 +1,19 @@
 // A `Channel` to a board over a serial port.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <vector>
+#include <memory>
 
 #include "host/os/channel.h"
 
 namespace ingot {
 
-// A serial device in raw mode, with 8 data bits, no parity, one stop bit and no flow control.
-class SerialPort final : public Channel {
- public:
-  static std::vector<std::uint32_t> baud_rates();
+inline constexpr std::array<std::uint32_t, 10> kBaudRates{9600,   19200,  38400,  57600,   115200,
+                                                          230400, 460800, 921600, 1000000, 2000000};
 
-  SerialPort(const std::string& path, std::uint32_t baud);
-
-  std::string stop() override { return "was unplugged"; }
-  std::chrono::milliseconds time_for(std::size_t bytes) const override {
-    return std::chrono::milliseconds(bytes * 10 * 1000 / baud_);
-  }
-
- private:
-  std::uint32_t baud_;
-};
+// Opens a serial device, such as /dev/ttyACM0 or COM3, in raw mode with 8 data bits, no parity, one
+// stop bit and no flow control. Throws if another program has it open.
+std::unique_ptr<Channel> open_serial_port(const std::string& name, std::uint32_t baud);
 
 }  // namespace ingot

@@ -1,6 +1,4 @@
 # The compiler's tests.
-find_package(Protobuf REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 ingot_add_test(compiler_tests ${sources})

@@ -2,7 +2,6 @@
 find_file(INGOT_LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
           PATHS /usr/share/vulkan/icd.d /usr/local/share/vulkan/icd.d)
 
-find_package(SPIRV-Tools CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
 
 add_library(ingot_vulkan_rig STATIC limits.cpp plan_builder.cpp rig.cpp)
 target_compile_options(ingot_vulkan_rig PRIVATE -O0 ${no_coverage})

@@ -1,8 +1,7 @@
 // `ingot flash` and `ingot rollback`: write a firmware image, or change a running board's boot
 // plan.
-#include <unistd.h>
-
 #include "host/error.h"
+#include "host/os/process.h"
 #include "tools/cli/commands.h"
 #include "tools/device/boards.h"
 #include "tools/device/firmware.h"
@@ -40,7 +39,7 @@ class ProgressBar {
  private:
   std::size_t total_;
   std::size_t shown_ = 0;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool is_terminal_ = is_terminal(stderr);
 };
 
 void write_image(const FlashCommand& command, const Plan& plan) {

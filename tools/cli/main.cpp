@@ -1,16 +1,14 @@
 // The entry point of the `ingot` command. It turns any exception into a message and exit status 1.
-#include <csignal>
 #include <cstdio>
 #include <new>
 #include <string>
 
+#include "host/os/process.h"
 #include "host/print.h"
 #include "tools/cli/command_line.h"
 
 int main(int argc, char** argv) {
-  // Exceeding the file size limit then gives an ordinary write error instead of killing the
-  // process.
-  std::signal(SIGXFSZ, SIG_IGN);
+  ingot::prepare_process();
   try {
     return ingot::tools::parse_and_execute(argc, argv);
   } catch (const std::bad_alloc&) {

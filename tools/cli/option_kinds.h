@@ -121,7 +121,7 @@ inline void add_link_options(CLI::App& app, CLI::App& ways, DeviceOptions& devic
   app.add_option("--baud", device.baud, "The port's speed")
       ->type_name("N")
       ->capture_default_str()
-      ->check(CLI::IsMember(SerialPort::baud_rates()))
+      ->check(CLI::IsMember(kBaudRates))
       ->needs(port);
   app.add_option("--timeout", device.timeout_seconds,
                  "How long to wait for a silent monitor (default 10, at a port 5)")

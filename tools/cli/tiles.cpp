@@ -1,11 +1,10 @@
 // `ingot tiles`: shows which shader invocation writes each element of an output, and checks that
 // every element is written exactly once.
-#include <unistd.h>
-
 #include <cstdlib>
 
 #include "format/schema.h"
 #include "host/error.h"
+#include "host/os/process.h"
 #include "host/print.h"
 #include "runtime/vulkan/interface.h"
 #include "tools/cli/commands.h"
@@ -80,8 +79,8 @@ void execute(const TilesCommand& command) {
   }
   print("{}\n{}", subject.title, summary);
   if (command.html.empty()) {
-    const bool has_colour = command.has_colour.value_or(isatty(STDOUT_FILENO) != 0 &&
-                                                        std::getenv("NO_COLOR") == nullptr);
+    const bool has_colour =
+        command.has_colour.value_or(is_terminal(stdout) && std::getenv("NO_COLOR") == nullptr);
     std::fputs(("\n" + to_text(geometry, view, has_colour, command.lists)).c_str(), stdout);
   } else {
     write_files(

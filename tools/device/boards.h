@@ -18,6 +18,7 @@ struct Board {
   // The board's name, which also names its CMake preset and, on bare metal, its QEMU machine.
   std::string_view name;
   std::string_view emulator;
+  std::string_view packages;  // The Debian packages that emulating the board needs.
   // Linux boards only: the root folder of the target's libraries, and the default emulated CPU.
   std::string_view libraries;
   std::string_view cpu;

@@ -29,11 +29,10 @@ KernelTable host_kernels(const DeviceOptions& options, const Plan* plan) {
 
 std::unique_ptr<Link> connect(const DeviceOptions& options, const Plan* plan) {
   if (!options.port.empty())
-    return link_through(std::make_unique<SerialPort>(options.port, options.baud), options.port);
+    return link_through(open_serial_port(options.port, options.baud), options.port);
   if (!options.via.empty()) {
-    return link_through(
-        std::make_unique<Child>(std::vector<std::string>{"/bin/sh", "-c", options.via}),
-        fmt::format("`{}`", options.via));
+    return link_through(std::make_unique<Child>(words_to_run(options.via)),
+                        fmt::format("`{}`", options.via));
   }
   if (options.board.empty()) return link_in_process(host_kernels(options, plan));
   return link_through(

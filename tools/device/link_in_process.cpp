@@ -1,7 +1,12 @@
 // A `Link` that calls a monitor in this process directly, with no framing or timeouts.
 #include "monitor/monitor.h"
-#include "platform/linux/linux_board.h"
 #include "tools/device/link.h"
+
+#ifdef __linux__
+#include "platform/linux/linux_board.h"
+#else
+#include "tools/device/desktop/board.h"
+#endif
 
 namespace ingot::tools {
 namespace {
@@ -17,7 +22,11 @@ class InProcessLink final : public Link {
     return monitor_.handle(request, console);
   }
 
+#ifdef __linux__
   platform::LinuxBoard board_;
+#else
+  DesktopBoard board_;
+#endif
   monitor::Monitor monitor_;
 };
 

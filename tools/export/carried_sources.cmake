@@ -1,12 +1,12 @@
 # The object library ingot_carried_sources: the device's sources as data, for `ingot export`.
 
-set(text "")
+set(names "")
 set(carried "")
 # Each goes by its path from `root`, as `#include` names it.
 macro(carry root)
   foreach(path IN ITEMS ${ARGN})
     file(RELATIVE_PATH name ${root} ${path})
-    string(APPEND text ".asciz \"${name}\"\n.incbin \"${path}\"\n.byte 0\n")
+    list(APPEND names ${name})
     list(APPEND carried ${path})
   endforeach()
 endmacro()
@@ -43,18 +43,17 @@ list(FILTER found EXCLUDE REGEX "/(code_gen|flatc|flex|grpc|idl|minireflect|refl
 carry(${INGOT_FLATBUFFERS_DIR} ${found})
 
 set(source ${INGOT_GENERATED_DIR}/carried_sources.cpp)
-file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-asm(R"(
-.pushsection .rodata
-.global ingot_carried_sources
-.hidden ingot_carried_sources
-ingot_carried_sources:
-@text@.byte 0
-.popsection
-)");
-]])
-set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${carried}")
+set(script ${CMAKE_CURRENT_BINARY_DIR}/write_carried_sources.cmake)
+file(CONFIGURE OUTPUT ${script} @ONLY CONTENT [=[
+set(names [[@names@]])
+set(paths [[@carried@]])
+file(WRITE [[@source@]] "extern \"C\" const char ingot_carried_sources[] =\n")
+foreach(name path IN ZIP_LISTS names paths)
+  file(READ ${path} text)
+  file(APPEND [[@source@]] "\"${name}\\0\" R\"carried(${text})carried\" \"\\0\"\n")
+endforeach()
+file(APPEND [[@source@]] ";\n")
+]=])
+add_custom_command(OUTPUT ${source} COMMAND ${CMAKE_COMMAND} -P ${script} DEPENDS ${script} ${carried} VERBATIM)
 add_library(ingot_carried_sources OBJECT ${source})
-# ccache does not see the files that the assembler includes, and would return a stale object.
-set_target_properties(ingot_carried_sources PROPERTIES CXX_COMPILER_LAUNCHER "")
 add_dependencies(ingot_carried_sources ingot_kernel_schemas ingot_plan_schema)

@@ -1,9 +1,8 @@
 // Runs the target's compiler and archiver in a temporary folder.
 #include "tools/export/toolchain.h"
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
+#include <algorithm>
+#include <ranges>
 
 #include "host/error.h"
 #include "host/os/child.h"
@@ -17,48 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string pattern = fs::temp_directory_path() / "ingot-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr)
-      fail("cannot make {}: {}", pattern, std::strerror(errno));
-    path_ = pattern;
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (const auto word : std::views::split(text, ' ')) {
+    if (!word.empty()) words.emplace_back(word.begin(), word.end());
   }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
-// A shell script that runs in `folder` as a child process, with `$1` set to the compiler. Its
-// output goes to standard error.
-class Job {
- public:
-  Job(const std::string& script, const fs::path& folder, const std::string& compiler)
-      : child_({"/bin/sh", "-c",
-                "cd \"$2\" && export TMPDIR=\"$2\" && { " + script + "; } >&2 && echo done", "sh",
-                compiler, folder},
-               Child::Ending::kKill) {}
-
-  bool succeeds() {
-    while (child_.read(std::chrono::steady_clock::now() + std::chrono::milliseconds(50)).empty()) {
-      require(!HeldSignals::one_has_come(), "interrupted, so nothing was written");
-      if (child_.has_hung_up()) return false;
-    }
-    return true;
-  }
-
- private:
-  Child child_;
-};
+  return words;
+}
 
 }  // namespace
 
@@ -81,23 +45,33 @@ Toolchain::Toolchain(std::string_view core_name, std::string_view float_abi) : c
 Bytes build_library(const Texts& files, const std::string& source, const Toolchain& toolchain) {
   const HeldSignals held;
   const ScratchFolder scratch;
-  const std::string compiler = toolchain.cxx.find('/') != std::string::npos
-                                   ? fs::absolute(toolchain.cxx).string()
-                                   : toolchain.cxx;
-  require(Job(R"(command -v "$1" >/dev/null)", scratch.path(), compiler).succeeds(),
-          "the library needs the compiler {}; install it, or name another with --compiler",
-          toolchain.cxx);
   std::vector<OutputFile> written;
   for (const auto& [name, text] : files) written.push_back({scratch.path() / name, to_bytes(text)});
   write_files(written);
 
-  const std::string compile = fmt::format(
-      R"("$1" {}{} -fno-threadsafe-statics -fno-math-errno -Wno-psabi {} -c {})", kCompileFlags,
-      toolchain.machine_flags, toolchain.machine_flags.empty() ? "-fPIC" : "", source);
-  require(Job(compile, scratch.path(), compiler).succeeds(),
-          "{} could not compile {}; it must be GCC 11, Clang 16 or later", toolchain.cxx, source);
-  require(Job(R"sh("$("$1" -print-prog-name=ar)" rcsD library.a *.o)sh", scratch.path(), compiler)
-              .succeeds(),
+  const auto run = [&](const std::string& program, std::string_view arguments) {
+    std::vector<std::string> command = words_of(arguments);
+    command.insert(command.begin(), program);
+    return Child(command, Child::Ending::kKill, scratch.path()).finish();
+  };
+  const std::string compiler = fs::path(toolchain.cxx).has_parent_path()
+                                   ? fs::absolute(toolchain.cxx).string()
+                                   : toolchain.cxx;
+  // With -pipe, a compiler that is killed leaves no temporary files.
+  const std::string object = fs::path(source).replace_extension(".o").string();
+  const std::string flags = fmt::format(
+      "{}{} -fno-threadsafe-statics -fno-math-errno -Wno-psabi {} -pipe -c {} -o {}", kCompileFlags,
+      toolchain.machine_flags, toolchain.machine_flags.empty() ? "-fPIC" : "", source, object);
+  try {
+    require(run(compiler, flags).has_value(),
+            "{} could not compile {}; it must be GCC 11, Clang 16 or later", toolchain.cxx, source);
+  } catch (const NoSuchProgram&) {
+    fail("the library needs the compiler {}; install it, or name another with --compiler",
+         toolchain.cxx);
+  }
+  const std::string archiver = run(compiler, "-print-prog-name=ar").value_or("ar");
+  require(run(archiver.substr(0, archiver.find_first_of("\r\n")), "rcsD library.a " + object)
+              .has_value(),
           "the compiler's `ar` could not make the library");
   return read_file(scratch.path() / "library.a");
 }

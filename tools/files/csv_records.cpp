@@ -1,9 +1,11 @@
 // Implements text decoding, the splitting of CSV records, and the quoting of cells.
 #include "tools/files/csv_records.h"
 
-#include <iconv.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "host/error.h"
 #include "host/print.h"
@@ -22,6 +24,22 @@ std::string_view trimmed(std::string_view cell) {
     }
   }
   return cell;
+}
+
+// `text` starts with a byte-order mark.
+std::string from_utf16(std::string_view text) {
+  static constexpr std::string_view kFault = "it is broken UTF-16; save it as UTF-8";
+  require(text.size() % 2 == 0, kFault);
+  std::u16string units(text.size() / 2, u'\0');
+  std::memcpy(units.data(), text.data(), text.size());
+  if (units[0] != u'\uFEFF') {
+    for (char16_t& unit : units) unit = std::rotl<std::uint16_t>(unit, 8);
+  }
+  try {
+    return utf8::utf16to8(units);
+  } catch (const utf8::exception&) {
+    fail(kFault);
+  }
 }
 
 class Splitter {
@@ -85,16 +103,7 @@ class Splitter {
 
 std::string decode_text(std::span<const std::byte> file) {
   std::string text(reinterpret_cast<const char*>(file.data()), file.size());
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    std::string converted(text.size() * 2, '\0');
-    std::array<char*, 2> next{text.data(), converted.data()};
-    std::array<std::size_t, 2> left{text.size(), converted.size()};
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    const std::size_t result = iconv(converter, next.data(), left.data(), &next[1], &left[1]);
-    iconv_close(converter);
-    require(result != static_cast<std::size_t>(-1), "it is broken UTF-16; save it as UTF-8");
-    text = converted.substr(0, converted.size() - left[1]);
-  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
   require(!text.starts_with("PK\3\4"), "it is a workbook; save it as CSV");
   require(text.find('\0') == kNone, "it is not text in UTF-8, or in UTF-16 with a byte-order mark");
   while (text.starts_with("\uFEFF")) text.erase(0, 3);

@@ -1,14 +1,10 @@
 // Implements keys and signatures with OpenSSL's libcrypto.
 #include "tools/files/key_file.h"
 
-#include <fcntl.h>
 #include <openssl/decoder.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <cstring>
 
 #include "format/header.h"
@@ -16,6 +12,7 @@
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/os/held_signals.h"
+#include "host/os/protection.h"
 
 namespace ingot::tools {
 namespace {
@@ -51,16 +48,10 @@ EVP_PKEY* decode_key(const Bytes& file, bool& needs_passphrase) {
   return key;
 }
 
-// Returns why the private key could not be written to the empty file `descriptor`, or null.
-const char* write_private_pem(int descriptor, const EVP_PKEY* key) {
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0) return std::strerror(errno);
-  if ((status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
-    return "its file system would let other users read it";
-  const Bio file(BIO_new_fd(descriptor, BIO_NOCLOSE));
-  const bool is_written =
-      PEM_write_bio_PrivateKey(file.get(), key, nullptr, nullptr, 0, nullptr, nullptr) == 1;
-  return is_written && fsync(descriptor) == 0 ? nullptr : std::strerror(errno);
+std::span<const std::byte> contents_of(const Bio& memory) {
+  char* text = nullptr;
+  const auto size = static_cast<std::size_t>(BIO_get_mem_data(memory.get(), &text));
+  return std::as_bytes(std::span(text, size));
 }
 
 bool verify_with_openssl(const void* key, const void* message, std::size_t size,
@@ -127,21 +118,16 @@ Bytes Key::public_pem() const {
   const Bio memory(BIO_new(BIO_s_mem()));
   require_of_openssl(memory && PEM_write_bio_PUBKEY(memory.get(), key_.get()) == 1,
                      "write the public key");
-  char* text = nullptr;
-  const auto size = static_cast<std::size_t>(BIO_get_mem_data(memory.get(), &text));
-  return to_bytes(std::string_view(text, size));
+  return to_bytes(contents_of(memory));
 }
 
 void Key::write_private(const std::filesystem::path& path) const {
+  const Bio memory(BIO_new(BIO_s_secmem()));  // OpenSSL wipes this when it is freed.
+  require_of_openssl(memory && PEM_write_bio_PrivateKey(memory.get(), key_.get(), nullptr, nullptr,
+                                                        0, nullptr, nullptr) == 1,
+                     "write the private key");
   const HeldSignals held;
-  const int descriptor =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) fail("cannot write {}: {}", path.string(), std::strerror(errno));
-  const char* fault = write_private_pem(descriptor, key_.get());
-  close(descriptor);
-  if (fault == nullptr) return;
-  unlink(path.c_str());
-  fail("cannot write {}: {}", path.string(), fault);
+  write_private_file(path, contents_of(memory));
 }
 
 Bytes Key::sign(std::span<const std::byte> plan, std::uint32_t counter) const {

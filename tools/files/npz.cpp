@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kArraySuffix = ".npy";
 
 std::unique_ptr<void, int (*)(unzFile)> open_archive(const std::filesystem::path& file) {
-  std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen64(file.c_str()), unzClose);
+  std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen64(file.string().c_str()), unzClose);
   require(archive != nullptr, "cannot read {}: {}", file.string(),
           std::filesystem::exists(file) ? "it is no .npz file, or is empty or cut short"
                                         : "there is no such file");

@@ -3,19 +3,14 @@
 #include "tools/files/output_files.h"
 
 #include <ingot/crc32.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <list>
-#include <tuple>
 
 #include "host/error.h"
 #include "host/os/file.h"
 #include "host/os/held_signals.h"
+#include "host/os/protection.h"
 #include "tools/files/tensor_file.h"
 
 namespace ingot::tools {
@@ -23,19 +18,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The extended attribute that marks a file as written by Ingot. It holds the contents' CRC-32.
-constexpr const char* kMarkAttribute = "user.ingot.crc32";
-
 void check(const OutputFile& file, std::error_code error) {
   require(!error, "cannot write {}: {}", file.path.string(), error.message());
 }
 
-void write_to(const fs::path& path, const OutputFile& file) {
-  std::FILE* stream = std::fopen(path.c_str(), "wb");
-  const bool written = stream != nullptr && std::fwrite(file.bytes.data(), 1, file.bytes.size(),
-                                                        stream) == file.bytes.size();
-  const bool closed = stream != nullptr && std::fclose(stream) == 0;
-  if (!written || !closed) check(file, {errno, std::generic_category()});
+void remove_if_empty(const fs::path& folder) {
+  std::error_code is_not_empty;
+  if (fs::is_directory(fs::symlink_status(folder, is_not_empty))) fs::remove(folder, is_not_empty);
 }
 
 // Returns the path that a write to `file.path` would reach, following symbolic links. The target of
@@ -57,12 +46,12 @@ class NewFolders {
   NewFolders(const NewFolders&) = delete;
   NewFolders& operator=(const NewFolders&) = delete;
   ~NewFolders() {
-    for (; !made_.empty(); made_.pop_back()) rmdir(made_.back().c_str());
+    for (; !made_.empty(); made_.pop_back()) remove_if_empty(made_.back());
   }
 
   void make(const fs::path& folder, std::error_code& error) {
-    fs::path so_far;
-    for (const fs::path& name : folder) {
+    fs::path so_far = folder.root_path();
+    for (const fs::path& name : folder.relative_path()) {
       so_far /= name;
       if (!error && fs::create_directory(so_far, error)) made_.push_back(so_far);
     }
@@ -82,42 +71,28 @@ class Draft {
     std::error_code error;
     folders.make(place_.parent_path(), error);
     check(file, error);
-    path_ = place_.parent_path() / fmt::format(".ingot-{}-{}", getpid(), number);
+    path_ = place_.parent_path() / temporary_name(number);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
-  ~Draft() { unlink(path_.c_str()); }
+  ~Draft() {
+    std::error_code is_gone;
+    fs::remove(path_, is_gone);
+  }
 
   void write() const {
-    struct stat old{};
-    const bool replaces = stat(place_.c_str(), &old) == 0;
-    if (replaces) {
-      // Check for write permission, since a rename would replace even a read-only file.
-      check_call(access(place_.c_str(), W_OK));
-      // Keep the new contents private to the owner until they get the old file's mode below.
-      write_to(path_, {file_.path, {}});
-      chmod(path_.c_str(), S_IRUSR | S_IWUSR);
+    if (std::error_code ignored; fs::exists(place_, ignored)) {
+      check(file_, check_writable(place_));  // A rename would replace even a read-only file.
+      // Keep the new contents private to the owner until they get the old file's mode.
+      check(file_, overwrite_file(path_, {}));
+      fs::permissions(path_, fs::perms::owner_read | fs::perms::owner_write, ignored);
     }
-    write_to(path_, file_);
-    const std::uint32_t checksum = crc32(file_.bytes);
-    setxattr(path_.c_str(), kMarkAttribute, &checksum, sizeof checksum, 0);
-    if (!replaces) return;
-    // Failures are ignored here: only root can change an owner, and FAT has no owners or modes.
-    std::ignore = chown(path_.c_str(), static_cast<uid_t>(-1), old.st_gid);
-    std::ignore = chown(path_.c_str(), old.st_uid, static_cast<gid_t>(-1));
-    chmod(path_.c_str(), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    check(file_, overwrite_file(path_, file_.bytes));
+    set_mark(path_, crc32(file_.bytes));
   }
-  void move_into_place() const {
-    std::error_code error;
-    fs::rename(path_, place_, error);
-    check(file_, error);
-  }
+  void move_into_place() const { check(file_, replace_file(path_, place_)); }
 
  private:
-  void check_call(int result) const {
-    if (result != 0) check(file_, {errno, std::generic_category()});
-  }
-
   const OutputFile& file_;
   fs::path place_;
   fs::path path_;
@@ -131,7 +106,8 @@ void write_files(std::span<const OutputFile> files, std::span<const fs::path> st
     std::error_code ignored;
     const fs::file_status status = fs::status(file.path, ignored);
     if (fs::exists(status) && !fs::is_regular_file(status)) {
-      write_to(file.path, file);  // Write a pipe or a device directly; do not replace it.
+      // Write a pipe or a device directly; do not replace it.
+      check(file, overwrite_file(file.path, file.bytes));
     } else {
       ordinary.push_back(&file);
     }
@@ -148,20 +124,17 @@ void write_files(std::span<const OutputFile> files, std::span<const fs::path> st
     std::error_code error;
     fs::remove(path, error);
     require(!error, "cannot remove {}, which is out of date: {}", path.string(), error.message());
-    rmdir(path.parent_path().c_str());  // This succeeds only if the folder is now empty.
+    remove_if_empty(path.parent_path());
   }
 }
 
 bool was_written_by_ingot(const fs::path& path) {
-  std::uint32_t checksum = 0;
-  return getxattr(path.c_str(), kMarkAttribute, &checksum, sizeof checksum) == sizeof checksum &&
-         crc32(read_file(path)) == checksum;
+  const std::optional<std::uint32_t> mark = mark_of(path);
+  return mark && crc32(read_file(path)) == *mark;
 }
 
 bool is_surely_foreign(const fs::path& path) {
-  const bool could_have_mark =
-      getxattr(path.c_str(), kMarkAttribute, nullptr, 0) >= 0 || errno == ENODATA;
-  return could_have_mark && !was_written_by_ingot(path);
+  return can_have_mark(path) && !was_written_by_ingot(path);
 }
 
 std::string existing_text(const fs::path& path) {

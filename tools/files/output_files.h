@@ -26,12 +26,11 @@ void write_files(std::span<const OutputFile> files,
                  std::span<const std::filesystem::path> stale = {});
 
 // Returns whether `write_files` wrote this file and it has not changed since. `write_files` marks a
-// file with an extended attribute, so the result is false for an ordinary copy, and on a file
-// system without extended attributes.
+// file with its CRC-32 (host/os/protection.h), so the result is false where there are no marks.
 bool was_written_by_ingot(const std::filesystem::path& path);
 
 // Returns whether this file is known not to be an unchanged output of `write_files`: its file
-// system supports extended attributes, but the file has no valid mark in them.
+// system keeps marks, but the file has no valid one.
 bool is_surely_foreign(const std::filesystem::path& path);
 
 // Returns the contents of a regular file, or an empty string if `path` is missing or is not a

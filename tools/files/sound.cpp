@@ -75,8 +75,8 @@ Sound read_sound(const std::filesystem::path& file, std::optional<std::int64_t> 
                  Notes& notes) {
   try {
     SF_INFO info{};
-    const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> opened(sf_open(file.c_str(), SFM_READ, &info),
-                                                             sf_close);
+    const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> opened(
+        sf_open(file.string().c_str(), SFM_READ, &info), sf_close);
     if (opened == nullptr) fail("{}", sf_strerror(nullptr));
     Sound sound{average_channels(opened.get(), info), rate.value_or(info.samplerate)};
     if (info.channels != 1)

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "host/error.h"
+#include "host/os/file.h"
 #include "tools/files/npy.h"
 
 namespace ingot::tools {
@@ -12,9 +13,9 @@ namespace {
 
 Bytes read_at(std::FILE* file, std::int64_t offset, std::size_t size) {
   Bytes bytes(size);
-  require(size == 0 ||
-              (fseeko(file, offset, SEEK_SET) == 0 && std::fread(bytes.data(), size, 1, file) == 1),
-          "reading failed, or the file changed meanwhile");
+  require(
+      size == 0 || (seek(file, offset, SEEK_SET) && std::fread(bytes.data(), size, 1, file) == 1),
+      "reading failed, or the file changed meanwhile");
   return bytes;
 }
 
@@ -40,15 +41,16 @@ Stack Stack::of(std::string name, Tensor tensor) {
 }
 
 Stack open_npy(const std::filesystem::path& path) {
-  std::FILE* const file = std::fopen(path.c_str(), "rb");
-  if (file == nullptr) fail("cannot read {}: {}", path.string(), std::strerror(errno));
-  return open_npy(path.string(), {file, std::fclose});
+  File file = open_file(path, "rb");
+  if (!file) fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  return open_npy(path.string(), std::move(file));
 }
 
 Stack open_npy(const std::string& name, const std::shared_ptr<std::FILE>& file) {
   try {
-    require(fseeko(file.get(), 0, SEEK_END) == 0, "it is no regular file");
-    const auto size = static_cast<std::size_t>(ftello(file.get()));
+    const std::optional<std::int64_t> end = seek(file.get(), 0, SEEK_END);
+    if (!end) fail("it is no regular file");
+    const auto size = static_cast<std::size_t>(*end);
     constexpr std::size_t kMostHeaderBytes = 1 << 17;
     const NpyHeader header =
         parse_npy_header(read_at(file.get(), 0, std::min(size, kMostHeaderBytes)), size);

@@ -1,12 +1,8 @@
-# The Vulkan SDK's tools where VULKAN_SDK is set, else the system's.
-find_program(INGOT_GLSLANG NAMES glslangValidator glslang HINTS $ENV{VULKAN_SDK}/bin REQUIRED)
-find_package(SPIRV-Tools CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
-find_package(SPIRV-Tools-opt CONFIG REQUIRED HINTS $ENV{VULKAN_SDK})
-
+# The part of the compiler that makes shaders, with their modules embedded.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ingot_spirv STATIC ${sources})
 add_dependencies(ingot_spirv ingot_plan_schema ingot_kernel_schemas)
-target_link_libraries(ingot_spirv PUBLIC ingot_compiler PRIVATE SPIRV-Tools-opt)
+target_link_libraries(ingot_spirv PUBLIC ingot_compiler)
 ingot_compile_by_folder(ingot_spirv)
 if(is_sanitized)
   target_compile_options(ingot_spirv PRIVATE -O0 ${no_coverage})

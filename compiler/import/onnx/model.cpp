@@ -3,6 +3,7 @@
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/wire_format_lite.h>
 #include <onnx/onnx_pb.h>
 
 #include <numeric>
@@ -28,14 +29,31 @@ constexpr int kNodeOverload = 8;
 constexpr int kFunctionDefaults = 11;
 constexpr int kFunctionOverload = 13;
 
+// Returns the unknown fields in their wire format, which is how Protobuf's lite runtime keeps them.
+template <typename Fields>
+std::string encoded(const Fields& fields) {
+  std::string bytes;
+  if constexpr (std::is_same_v<Fields, std::string>) {
+    bytes = fields;
+  } else {
+    fields.SerializeToString(&bytes);
+  }
+  return bytes;
+}
+
 template <typename Message>
 std::vector<std::string> newer_field(const Message& message, int number) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  const std::string fields = encoded(message.unknown_fields());
+  google::protobuf::io::CodedInputStream stream(
+      reinterpret_cast<const std::uint8_t*>(fields.data()), static_cast<int>(fields.size()));
   std::vector<std::string> values;
-  for (int i = 0; i < message.unknown_fields().field_count(); ++i) {
-    const google::protobuf::UnknownField& field = message.unknown_fields().field(i);
-    if (field.number() == number &&
-        field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
-      values.push_back(field.length_delimited());
+  for (std::uint32_t tag = stream.ReadTag(); tag != 0; tag = stream.ReadTag()) {
+    if (tag == Wire::MakeTag(number, Wire::WIRETYPE_LENGTH_DELIMITED)) {
+      Wire::ReadBytes(&stream, &values.emplace_back());
+    } else {
+      Wire::SkipField(&stream, tag);
+    }
   }
   return values;
 }

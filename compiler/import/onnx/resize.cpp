@@ -77,7 +77,7 @@ void set_sizes(std::span<Axis* const> axes, const Shape& sizes, const std::strin
           "the keep_aspect_ratio_policy '{}' is not supported", policy);
   for (Axis* axis : axes) {
     set_scale(*axis, policy == "not_larger" ? std::ranges::min(ratios) : std::ranges::max(ratios));
-    axis->output = std::lround(axis->length);
+    axis->output = std::llround(axis->length);
   }
 }
 
