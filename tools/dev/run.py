@@ -25,8 +25,15 @@ def add_quick(checks: Checks, base: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stages", help=f"some of {', '.join(STAGES)}, with commas between them")
-    parser.add_argument("arguments", nargs=argparse.REMAINDER, help="for ctest, or quick's commit")
+    parser.add_argument(
+        "arguments",
+        nargs=argparse.REMAINDER,
+        help="ctest's, such as -R PATTERN or -V; or quick's commit",
+    )
     options = parser.parse_args()
+    if {"-h", "--help"} & set(options.arguments):  # argparse leaves the remainder unread.
+        parser.print_help()
+        return 0
     stages = options.stages.split(",")
     if unknown := set(stages) - set(STAGES):
         parser.error(f"there is no stage {', '.join(sorted(unknown))}")
