@@ -2,7 +2,7 @@
 # package.sh BUILD OUT: makes a .deb and a tarball in OUT from the host's build.
 set -euo pipefail
 build=$(realpath "$1") out=$(realpath -m "$2")
-version=$("$build/bin/ingot" --version | cut -d' ' -f2)
+version=$("$build/bin/ingot" --version | sed -n '1s/^ingot //p')
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 umask 022
