@@ -127,6 +127,16 @@ constexpr Domain kDomains[] = {{"ai.onnx.ml.", 5, kMlVersions},
 
 }  // namespace
 
+std::string describe_newest_opsets() {
+  std::string text = fmt::format("ai.onnx {}", kNewestOpset);
+  for (const Domain& domain : kDomains) {
+    if (domain.prefix.empty()) continue;
+    const std::string_view name = domain.prefix.substr(0, domain.prefix.size() - 1);
+    text += fmt::format(", {} {}", name, domain.last_opset);
+  }
+  return text;
+}
+
 void check_version(const NodeDefinition& node) {
   require(node.opset != 0, "the model imports no opset for its domain");
   const std::string_view op = node.op;

@@ -7,6 +7,7 @@
 #include "compiler/import/external_data.h"
 #include "compiler/import/nibbles.h"
 #include "compiler/import/tflite/sparse.h"
+#include "compiler/import/tflite/versions.h"
 #include "host/error.h"
 
 namespace ingot::tflite {
@@ -97,8 +98,9 @@ const Model& verified(const Bytes& bytes) {
                                  {.max_tables = 1 << 24});
   require(VerifyModelBuffer(verifier), "it begins as a TFLite model, but is truncated or damaged");
   const Model& model = *GetModel(bytes.data());
-  require(model.version() == 3, "TFLite's schema version {} is not supported; version 3 is",
-          model.version());
+  require(model.version() == kSchemaVersion,
+          "TFLite's schema version {} is not supported; version {} is", model.version(),
+          kSchemaVersion);
   return model;
 }
 

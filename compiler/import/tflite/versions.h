@@ -6,6 +6,9 @@
 
 namespace ingot::tflite {
 
+// The one version of TFLite's schema that the importer reads.
+inline constexpr std::uint32_t kSchemaVersion = 3;
+
 // Throws if `version` of the builtin operator `name` is newer than any that Ingot knows.
 void check_version(std::string_view name, std::int32_t version);
 
