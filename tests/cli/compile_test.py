@@ -184,4 +184,4 @@ class BadInput(UserTest):
     def test_help_and_version(self):
         self.assertIn("selftest", self.ingot(status=2).stderr)
         self.assertIn("--shape", self.ingot("compile", "--help").stdout)
-        self.assertRegex(self.ingot("--version").stdout, r"^ingot \d+\.\d+\.\d+\n$")
+        self.assertRegex(self.ingot("--version").stdout, r"^ingot \d+\.\d+\.\d+\n")

@@ -6,8 +6,12 @@
 #include "host/print.h"
 #include "host/target.h"
 #include "tools/cli/compile_options.h"
+#include "tools/cli/completion.h"
+#include "tools/cli/manual.h"
 #include "tools/cli/option_kinds.h"
 #include "tools/cli/signing_options.h"
+#include "tools/cli/syntax_of_parser.h"
+#include "tools/cli/version.h"
 
 namespace ingot::tools {
 namespace {
@@ -275,16 +279,38 @@ void add_tiles(CLI::App& parent) {
       [&has = command.has_colour](std::size_t i) { has = i != 0; }, "By default, on a terminal");
 }
 
+void add_completion(CLI::App& parent) {
+  CLI::App& app = add_subcommand(
+      parent, "completion", "Print a script with which a shell completes this command's arguments",
+      "ingot completion fish > ~/.config/fish/completions/ingot.fish");
+  const CLI::Option* shell = app.add_option("shell", "The shell")
+                                 ->type_name("SHELL")
+                                 ->check(CLI::IsMember(completion_shells()))
+                                 ->required();
+  app.callback([shell] { print("{}", completion_script(shell->as<std::string>())); });
+}
+
+void add_manual(CLI::App& parent) {
+  add_subcommand(parent, "manual", "Print the manual page, in roff", "ingot manual | man -l -")
+      .callback([&parent] { print("{}", manual_page(syntax_of(parent))); });
+}
+
 }  // namespace
 
 int parse_and_execute(int argc, char** argv) {
   CLI::App app("Ingot compiles a model into a plan, and runs plans here or on a board.", "ingot");
-  app.set_version_flag("--version", "ingot " INGOT_VERSION);
+  app.set_version_flag("--version", describe_version(),
+                       "Print the release, and the formats that it reads and writes");
   app.require_subcommand(0, 1);
   for (const auto add : {add_compile, add_inspect, add_run, add_evaluate, add_self_test, add_bench,
                          add_flash, add_roll_back, add_keygen, add_pubkey, add_sign, add_verify,
-                         add_header, add_export, add_tiles})
+                         add_header, add_export, add_tiles, add_completion, add_manual})
     add(app);
+  // A half-typed command line would not parse, so this request bypasses the parser.
+  if (argc > 2 && argv[1] == kCompletionRequest) {
+    print("{}", complete(syntax_of(app), std::vector<std::string>(argv + 2, argv + argc)));
+    return 0;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {

@@ -18,16 +18,20 @@
 
 namespace ingot::tools {
 
+inline CLI::App& add_subcommand(CLI::App& app, const char* name, const char* help,
+                                std::string_view examples) {
+  return *app.add_subcommand(name, help)->footer(fmt::format("For example:\n  {}", examples));
+}
+
 // Adds a subcommand to `app`. Returns the subcommand's parser and the `Command` struct that its
 // options should fill. That struct is passed to `execute` after parsing.
 template <typename Command>
 std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help,
                                            std::string_view examples) {
   const auto command = std::make_shared<Command>();
-  CLI::App* subcommand = app.add_subcommand(name, help);
-  subcommand->footer(fmt::format("For example:\n  {}", examples));
-  subcommand->callback([command] { execute(*command); });
-  return {*subcommand, *command};
+  CLI::App& subcommand = add_subcommand(app, name, help, examples);
+  subcommand.callback([command] { execute(*command); });
+  return {subcommand, *command};
 }
 
 // Returns a validator that rejects an empty value, such as one from an unset shell variable, which
