@@ -20,7 +20,7 @@ if(INGOT_STABLE_ABI_HEADERS)
   target_include_directories(_core_abi3 SYSTEM PRIVATE ${INGOT_STABLE_ABI_HEADERS} ${NB_DIR}/include
                              ${NB_DIR}/ext/robin_map/include)
   target_compile_definitions(_core_abi3 PRIVATE Py_LIMITED_API=0x030C0000 NB_COMPACT_ASSERTIONS)
-  target_compile_options(_core_abi3 PRIVATE -Os -fno-strict-aliasing -w)
+  target_compile_options(_core_abi3 PRIVATE -Os -fno-strict-aliasing -w -include cstdio)  # nanobind forgets it.
   target_link_libraries(_core_abi3 PRIVATE ingot_tools)
   target_link_options(_core_abi3 PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(_core_abi3 PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so)
