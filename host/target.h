@@ -60,6 +60,11 @@ struct Target {
   // targets. The float ABI is "hard" if the core has an FPU.
   std::string_view machine_flags;
   std::string_view float_abi;
+  // The flags with which Debian's compiler finds its C library, if it needs any. Such a compiler
+  // has no C++ library, so an export for the target brings what it needs of one.
+  std::string_view c_library_flags;
+  // The flags with which that compiler links an export's example, on bare metal.
+  std::string_view link_flags = "--specs=nosys.specs";
 
   bool is_bare_metal() const { return !machine_flags.empty(); }
   bool has_caches() const { return shared_cache_bytes != 0; }

@@ -1,10 +1,10 @@
-// Connects the monitor to a Cortex-M board and its UART.
+// Connects the monitor to a bare-metal board and its UART.
 #include "monitor/bare_metal.h"
 
 #include <array>
 
 #include "monitor/serve.h"
-#include "platform/cortex_m/board.h"
+#include "platform/bare_metal/board.h"
 
 namespace ingot::monitor {
 
@@ -13,7 +13,7 @@ void serve_uart(KernelTable kernels, const PublicKey* key) {
   constexpr std::uint32_t kDataBytes = 512;
   std::array<std::byte, request_buffer_bytes(kDataBytes)> buffer{};
   platform::Uart uart;
-  platform::CortexMBoard board(key);
+  platform::BareMetalBoard board(key);
   Monitor monitor(board.parts(), kernels, kDataBytes);
   // Skip the stored plan after a processor fault. Otherwise a plan that faults at boot would
   // restart the board endlessly, and could never be replaced.

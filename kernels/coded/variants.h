@@ -124,8 +124,8 @@ inline constexpr Variant<Problem> kDspInt4{
              conv::kInt8Variants[3].scratch_bytes(p.conv, pixels);
     }};
 
-inline constexpr Variants<Problem, 5> kInt4Variants{
-    {kAfterSlab<0>, kAfterSlab<1>, kAfterSlab<2>, kDspInt4, kAfterSlab<4>}};
+inline constexpr Variants<Problem, 6> kInt4Variants{
+    {kAfterSlab<0>, kAfterSlab<1>, kAfterSlab<2>, kDspInt4, kAfterSlab<4>, kAfterSlab<5>}};
 inline constexpr auto kInt4DepthwiseVariants =
     on_every_processor<Problem>(lacks_scratch<int4_depthwise_scratch>, int4_depthwise_scratch);
 

@@ -88,11 +88,12 @@ constexpr Obstacle mcu_int8_obstacle(Packing packing, const Problem& p) {
   return p.scratch_bytes >= mcu_int8_scratch(packing, p, 1) ? Obstacle::kNone : Obstacle::kScratch;
 }
 
-inline constexpr Variants<Problem, 5> kInt8Variants{{
+inline constexpr Variants<Problem, 6> kInt8Variants{{
     {feature::kSse2, matmul::kX86Int8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kNeon, matmul::kNeonInt8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kHelium, matmul::kHeliumInt8, mcu_int8_obstacle, mcu_int8_scratch},
     {feature::kDsp, matmul::kDspInt8, mcu_int8_obstacle, mcu_int8_scratch},
+    {feature::kRiscv, matmul::kRiscvInt8, mcu_int8_obstacle, mcu_int8_scratch},
     {feature::kScalar, matmul::kScalarInt8, mcu_int8_obstacle, mcu_int8_scratch},
 }};
 

@@ -52,9 +52,9 @@ void filter_with_best(const Int8Filter& filter, const fb::Window& window, Range 
 
 // The variant for a microcontroller.
 void filter_on_mcu(const Int8Filter& filter, const fb::Window& window, Range pixels);
-// DSP only: computes a first part of `pixels` for a 3 x 3 window, if the filter and the image allow
-// that, and returns the number of pixels in it. The filter must have a bias and plain factors. The
-// results saturate to the whole range of int8.
+// DSP and RISC-V only: computes a first part of `pixels` for a 3 x 3 window, if the filter and the
+// image allow that, and returns the number of pixels in it. The filter must have a bias and plain
+// factors. The results saturate to the whole range of int8.
 std::uint32_t slide_on_mcu(const Int8Filter& filter, const fb::Window& window, Range pixels);
 
 }  // namespace ingot::kernels::depthwise

@@ -194,6 +194,32 @@ class Channels {
   std::int32_t sums_[kWidth] = {};
 };
 
+#elif defined(INGOT_RISCV)
+
+constexpr std::uint32_t kWidth = 4;
+
+template <bool kHasZeroPoint>
+class Channels {
+ public:
+  explicit Channels(const Int8Filter& f)
+      : x_zero_point_(f.input_zero_point), w_zero_point_(kHasZeroPoint ? f.weight_zero_point : 0) {}
+
+  void add(const std::int8_t* x, const std::int8_t* w) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kWidth; ++i)
+      sums_[i] = add_wrapping(sums_[i], (x[i] - x_zero_point_) * (w[i] - w_zero_point_));
+  }
+  void store(std::int32_t* sums) const {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kWidth; ++i) sums[i] = sums_[i];
+  }
+
+ private:
+  std::int32_t x_zero_point_;
+  std::int32_t w_zero_point_;
+  std::int32_t sums_[kWidth] = {};
+};
+
 #else
 
 constexpr std::uint32_t kWidth = 1;
@@ -405,7 +431,8 @@ INGOT_SMALL_FOR_DSP void filter_on_mcu(const Int8Filter& f, const fb::Window& wi
   Output output(f.output, f.outputs, f.bias, f.requantize, {0, f.outputs});
   for (Range rest = pixels; rest.size() != 0;) {
     std::uint32_t done = 0;
-    if constexpr (kIsa == Isa::kDsp) done = output.is_plain ? slide_on_mcu(f, window, rest) : 0;
+    if constexpr (kIsa == Isa::kDsp || kIsa == Isa::kRiscv)
+      done = output.is_plain ? slide_on_mcu(f, window, rest) : 0;
     if (kIsa == Isa::kDsp && done == 0) enter(Path::kAnyDepthwise);
     rest.begin += done != 0 ? done : filter_rows(f, window, rest, output);
   }

@@ -30,6 +30,10 @@ inline constexpr std::uint32_t kShortestLine = 7;
 inline bool can_slide_along(const fb::Sweep& sweep, std::uint32_t outputs, std::size_t input_step) {
   return sweep.stride() == 1 && outputs >= kShortestLine && input_step <= UINT16_MAX;
 }
+// RISC-V slides only along the rows, but takes lines of any length and a stride of two as well.
+inline bool can_slide_on_riscv(const fb::Window& window) {
+  return is_usual(window.rows()) && is_usual(window.columns()) && window.columns().stride() <= 2;
+}
 
 inline constexpr std::uint32_t kMostInt8Taps = 128;
 constexpr Obstacle simd_obstacle(Packing /*packing*/, const Problem& p) {

@@ -79,9 +79,10 @@ void McuProduct::multiply_row(const std::int8_t* a, std::size_t first_result) co
 INGOT_FLATTEN_FOR_HELIUM void McuProduct::multiply_rows(const std::int8_t* a, std::uint32_t rows,
                                                         std::size_t first_result) const {
   const bool stages = mcu::kIsa == Isa::kDsp && rows > 1 && strip != nullptr;
-  const std::uint32_t in_place = mcu::kIsa != Isa::kHelium ? 1
-                                 : strip != nullptr        ? kHeliumRows
-                                                           : mcu::kMostRows;
+  const std::uint32_t in_place = mcu::kIsa == Isa::kRiscv    ? mcu::kMostRows
+                                 : mcu::kIsa != Isa::kHelium ? 1
+                                 : strip != nullptr          ? kHeliumRows
+                                                             : mcu::kMostRows;
   PairJob job;
   if (stages) prepare(job);
   Runs runs{a, depth, depth};

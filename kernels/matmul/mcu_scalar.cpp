@@ -3,7 +3,7 @@
 // registers.
 #include "kernels/matmul/mcu.h"
 
-#if defined(INGOT_SCALAR)
+#if defined(INGOT_SCALAR) && !defined(INGOT_RISCV)
 namespace ingot::kernels::matmul {
 namespace {
 

@@ -16,13 +16,16 @@ inline constexpr Packing kNeonInt8{
     .width = 8, .depth_log2 = 2, .pads_filter_rows = true, .uses_symmetry = true};
 // The DSP extension loads four weights of a column as one word, and needs its inputs widened to 16
 // bits. Helium loads sixteen weights of a column as one vector. A scalar core reads plain columns.
+// RISC-V multiplies four rows by four columns, whose weights it reaches from one pointer.
 inline constexpr Packing kDspInt8{
     .width = 2, .depth_log2 = 2, .staged_bytes = 2, .pads_filter_rows = true, .staged_rows = 3};
 inline constexpr Packing kHeliumInt8{.width = 2, .depth_log2 = 4, .staged_rows = 3};
 inline constexpr Packing kScalarInt8{};
-inline constexpr Packing kMcuInt8 = mcu::kIsa == Isa::kHelium ? kHeliumInt8
-                                    : mcu::kIsa == Isa::kDsp  ? kDspInt8
-                                                              : kScalarInt8;
+inline constexpr Packing kRiscvInt8{.width = 4, .staged_rows = 4};
+inline constexpr Packing kMcuInt8 = mcu::kIsa == Isa::kHelium  ? kHeliumInt8
+                                    : mcu::kIsa == Isa::kDsp   ? kDspInt8
+                                    : mcu::kIsa == Isa::kRiscv ? kRiscvInt8
+                                                               : kScalarInt8;
 
 inline constexpr std::uint32_t kMcuFloatWidth = 8;
 inline constexpr Packing kMcuFloat{.width = kMcuFloatWidth};

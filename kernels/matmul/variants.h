@@ -87,9 +87,9 @@ constexpr Obstacle mcu_int8_obstacle(Packing packing, const Problem& p) {
 }
 // Returns the scratch that makes a product of several rows faster.
 constexpr std::uint64_t mcu_rows_bytes(Packing packing, std::uint32_t k) {
-  return packing.staged_bytes != 1  ? mcu_strip_bytes(packing, k)
-         : packing.staged_rows != 1 ? kHeliumSumBytes
-                                    : 0;
+  return packing.staged_bytes != 1                      ? mcu_strip_bytes(packing, k)
+         : packing.depth_log2 == kHeliumInt8.depth_log2 ? kHeliumSumBytes
+                                                        : 0;
 }
 constexpr std::uint64_t mcu_int8_scratch(Packing packing, const Problem& p, std::uint32_t rows) {
   const bool has_enough_rows = rows >= (packing.staged_bytes != 1 ? 2 : kHeliumRows);
@@ -97,11 +97,12 @@ constexpr std::uint64_t mcu_int8_scratch(Packing packing, const Problem& p, std:
          (has_enough_rows ? mcu_rows_bytes(packing, p.b.rows) : 0);
 }
 
-inline constexpr Variants<Problem, 5> kInt8Variants{{
+inline constexpr Variants<Problem, 6> kInt8Variants{{
     {feature::kSse2, kX86Int8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kNeon, kNeonInt8, simd_int8_obstacle, simd_int8_scratch},
     {feature::kHelium, kHeliumInt8, mcu_int8_obstacle, mcu_int8_scratch},
     {feature::kDsp, kDspInt8, mcu_int8_obstacle, mcu_int8_scratch},
+    {feature::kRiscv, kRiscvInt8, mcu_int8_obstacle, mcu_int8_scratch},
     {feature::kScalar, kScalarInt8, mcu_int8_obstacle, mcu_int8_scratch},
 }};
 

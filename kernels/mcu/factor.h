@@ -25,6 +25,16 @@ constexpr bool is_plain(std::int32_t multiplier, std::int32_t shift) {
   return multiplier >= 1 << 30 && static_cast<std::uint32_t>(~shift) <= 30;
 }
 
+#if defined(INGOT_RISCV)
+// Returns `multiply_fraction(x, m)` for an `m` that is not negative, given `twice_m`. The product's
+// high word is then the quotient, and the top bit of its low word rounds that.
+inline Ints multiply_by_twice(Ints x, std::uint32_t twice_m) {
+  Ints high = 0;
+  asm("mulhsu %0, %1, %2" : "=r"(high) : "r"(x), "r"(twice_m));
+  return add_wrapping(high, static_cast<Ints>(static_cast<std::uint32_t>(x) * twice_m >> 31));
+}
+#endif
+
 // Scales every lane by the same factor, as `fb::Rounding::Twice` does. A result beyond 2^30 in
 // magnitude is not exact: it keeps its sign and is at least 2^29, and leaves room to add an int16.
 class Factor {
@@ -52,6 +62,9 @@ class Factor {
   [[gnu::always_inline]] Ints plainly(Ints x) const {
 #if defined(INGOT_DSP)
     return shift_right_away(add_high_product(x, x, multiplier_ << 1), shift_);
+#elif defined(INGOT_RISCV)
+    return shift_right_away(multiply_by_twice(x, static_cast<std::uint32_t>(multiplier_) << 1),
+                            shift_);
 #else
     return shift_right_away(times_fraction(x), shift_);
 #endif
@@ -127,6 +140,21 @@ class PlainRequantizer {
         : "+&r"(x)
         : "r"(multiplier_), "r"(shift_), "r"(offset_));
     return x;
+  }
+#elif defined(INGOT_RISCV)
+  // The result is offset by 128 while it saturates. Any factor is harmless, and one of zero gives
+  // the right result.
+  PlainRequantizer(std::int32_t multiplier, std::int32_t shift, std::int32_t zero_point)
+      : multiplier_(multiplier << 1), shift_(~shift & 31), offset_(zero_point + 128) {}
+
+  Ints operator()(Ints x) const {
+    x = multiply_by_twice(x, static_cast<std::uint32_t>(multiplier_));
+    x = add_wrapping(x, x >> 31) >> shift_;
+    x = x - (x >> 1) + offset_;
+    // GCC might branch for this. A result beyond a byte becomes all ones, and a negative one zero.
+    Ints is_byte = 0;
+    asm("sltiu %0, %1, 256" : "=r"(is_byte) : "r"(x));
+    return (x | (is_byte - 1)) ^ (x >> 31) ^ 128;
   }
 #elif defined(__thumb__) && !defined(__thumb2__)
   // The result is offset by 128 while it saturates.

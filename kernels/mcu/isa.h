@@ -4,7 +4,8 @@
 //
 // The scalar variants suit any 32-bit core. They are C++, with assembly for a few loops on Thumb. A
 // build can ask for them by defining INGOT_SCALAR, as the sanitizers' build does to test them on
-// the host.
+// the host. RISC-V has the scalar variants too, but with int8 loops of its own for its many
+// registers. None of them makes an unaligned access, which such a core may trap.
 #pragma once
 
 #include <ingot/isa.h>
@@ -14,6 +15,10 @@
 #elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FEATURE_DSP)
 #define INGOT_DSP
 #elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(INGOT_SCALAR)
+#define INGOT_SCALAR
+#elif defined(__riscv_mul) && __riscv_xlen == 32 && !defined(__riscv_32e) && \
+    !defined(__linux__) && !defined(INGOT_SCALAR)
+#define INGOT_RISCV
 #define INGOT_SCALAR
 #endif
 
@@ -47,11 +52,15 @@ namespace ingot::mcu {
 inline constexpr Isa kIsa = Isa::kHelium;
 #elif defined(INGOT_DSP)
 inline constexpr Isa kIsa = Isa::kDsp;
+#elif defined(INGOT_RISCV)
+inline constexpr Isa kIsa = Isa::kRiscv;
 #elif defined(INGOT_SCALAR)
 inline constexpr Isa kIsa = Isa::kScalar;
 #else
 inline constexpr Isa kIsa = Isa::kPortable;
 #endif
 inline constexpr bool kHasVariant = kIsa != Isa::kPortable;
+// Whether the core has no SIMD instructions, and most likely no FPU.
+inline constexpr bool kIsScalar = kIsa == Isa::kScalar || kIsa == Isa::kRiscv;
 
 }  // namespace ingot::mcu

@@ -73,7 +73,7 @@ inline Ints add_wrapping(Ints a, Ints b) {
   return static_cast<Ints>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
 }
 inline Ints plus(Ints a, std::int32_t b) { return a + b; }
-#if defined(__thumb2__)
+#if defined(__thumb2__) || defined(__riscv_zbb)
 inline Ints larger(Ints a, Ints b) { return std::max(a, b); }
 inline Ints smaller(Ints a, Ints b) { return std::min(a, b); }
 #else

@@ -8,6 +8,9 @@ namespace ingot::mcu {
 namespace {
 
 constexpr std::array<std::int32_t, kLanes> kNoBias{};
+// Whether the core has the registers to write all the rows of a channel at once. Its one loop then
+// takes every factor for plain, and the few that are not are mended afterwards.
+constexpr bool kWritesRows = kIsa == Isa::kDsp || kIsa == Isa::kRiscv;
 
 // A rule scales the sums of one vector of channels. `take` gives it the next channels' factors.
 
@@ -89,7 +92,7 @@ class TwiceIf {
   Ints right_;
 };
 
-#elif defined(INGOT_SCALAR)
+#elif defined(INGOT_SCALAR) && !defined(INGOT_RISCV)
 
 class Twice : public Factor {
  public:
@@ -228,7 +231,7 @@ void write_plain(const Sums& s, const Output& output) {
   if (done != s.channels) write_from<TwiceIf<kClampsNegatives>>(s, output, done);
 }
 
-#elif defined(INGOT_DSP)
+#elif defined(INGOT_DSP) || defined(INGOT_RISCV)
 
 [[gnu::noinline]] INGOT_SMALL_FOR_DSP void write_channel(const Sums& s, const Output& output,
                                                          std::size_t i) {
@@ -259,11 +262,11 @@ template <std::uint32_t kRows>
   do {
     // Loads that follow each other take one cycle each, and not two.
     std::array<std::int32_t, kRows> own;
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (std::size_t row = 0; row < kRows; ++row) own[row] = sums[row * kChunk];
     const std::int32_t own_bias = *bias;
     const PlainRequantizer requantize(*multiplier, multiplier[to_shift], zero_point);
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (std::size_t row = 0; row < kRows; ++row)
       AllLanes::store(results + row * stride, requantize(add_wrapping(own[row], own_bias)));
     ++sums;
@@ -273,7 +276,8 @@ template <std::uint32_t kRows>
 }
 
 void write_plain(const Sums& s, const Output& output) {
-  if (has_path(Path::kStrips) && s.rows == 3) return write_plain_rows<3>(s, output, 0);
+  if (has_path(Path::kStrips) && s.rows == kMostRows)
+    return write_plain_rows<kMostRows>(s, output, 0);
   for (std::size_t row = 0; row < s.rows; ++row) write_plain_rows<1>(s, output, row);
 }
 
@@ -324,10 +328,9 @@ bool are_plain(const Requantizer& r, Range channels) {
   for (const std::int32_t* end = shifts + channels.size(); shifts != end;) {
     const std::int32_t multiplier = *multipliers++;
     const std::int32_t shift = *shifts++;
-    // A filter that training has left nearly dead has a factor of zero. DSP's loops shift such a
-    // sum by 255, which leaves the right result too.
-    if (!is_plain(multiplier, shift) && (kIsa != Isa::kDsp || (multiplier | shift) != 0))
-      return false;
+    // A filter that training has left nearly dead has a factor of zero. The loops of DSP and
+    // RISC-V shift all the bits out of such a sum, which leaves the right result too.
+    if (!is_plain(multiplier, shift) && (!kWritesRows || (multiplier | shift) != 0)) return false;
   }
   return true;
 #endif
@@ -386,11 +389,11 @@ Output::Output(std::int8_t* start, std::size_t row_stride, const std::int32_t* o
   }
   const bool has_plain_factors = are_plain(r, channels);
   is_plain = has_plain_factors && bias != nullptr && (kIsa != Isa::kHelium || channels.size() >= 8);
-  lacks_clamp = (is_plain || kIsa == Isa::kDsp) && r.high - r.low != UINT8_MAX;
+  lacks_clamp = (is_plain || kWritesRows) && r.high - r.low != UINT8_MAX;
 #if defined(INGOT_HELIUM)
   writer = r.low >= 0 ? write_by<TwiceIf<true>> : write_by<TwiceIf<false>>;
   if (is_plain) writer = r.low >= 0 ? write_plain<true> : write_plain<false>;
-#elif defined(INGOT_DSP)
+#elif defined(INGOT_DSP) || defined(INGOT_RISCV)
   if (!has_plain_factors) enter(Path::kOddFactors);
   writer = has_plain_factors ? write_plain : write_twice;
 #else

@@ -13,7 +13,7 @@ namespace ingot::mcu {
 
 // The channels and rows of a buffer of sums on the stack. A block of one row may fill all of it.
 inline constexpr std::uint32_t kChunk = 16;
-inline constexpr std::uint32_t kMostRows = 3;
+inline constexpr std::uint32_t kMostRows = kIsa == Isa::kRiscv ? 4 : 3;
 using SumBuffer = std::array<std::int32_t, std::size_t{kMostRows} * kChunk>;
 
 constexpr std::uint32_t most_channels(std::uint32_t rows) {

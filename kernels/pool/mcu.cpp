@@ -195,6 +195,32 @@ struct Sum {
   Mean<Rule> mean;
 };
 
+// RISC-V has the registers to fold four channels at once. As with DSP, the last four overlap those
+// before them.
+template <typename Fold>
+struct FourOf {
+  using Element = std::int8_t;
+  using Total = std::array<Ints, 4>;
+  static constexpr std::uint32_t kWidth = 4;
+
+  FourOf(const Pooling& p, const Stretch& s) : one(p, s) {}
+  Total start(std::uint32_t left) const {
+    const Ints first = one.start(left);
+    return {first, first, first, first};
+  }
+  static Total add(Total total, const Element* x) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kWidth; ++i) total[i] = Fold::add(total[i], x + i);
+    return total;
+  }
+  void finish(Total total, Element* to) const {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kWidth; ++i) one.finish(total[i], to + i);
+  }
+
+  Fold one;
+};
+
 #endif
 
 template <typename Fold>
@@ -209,7 +235,8 @@ template <typename Fold>
       reinterpret_cast<Element*>(p.output) + std::size_t{s.pixels.begin} * channels;
   Fold fold(p, s);
   for (std::uint32_t c = 0; c < channels; c += Fold::kWidth) {
-    if (kIsa == Isa::kDsp) c = std::min(c, channels - Fold::kWidth);
+    if (kIsa == Isa::kDsp || (kIsa == Isa::kRiscv && Fold::kWidth != 1))
+      c = std::min(c, channels - Fold::kWidth);
     const auto start = fold.start(channels - c);
     const Element* corner = image + c;
     Element* to = output + c;
@@ -230,25 +257,33 @@ template <typename Fold>
   }
 }
 
+template <typename Fold>
+[[gnu::always_inline]] inline void fold_bytes(const Pooling& p, const Stretch& s) {
+#if defined(INGOT_RISCV)
+  if (p.channels >= FourOf<Fold>::kWidth) return fold_stretch<FourOf<Fold>>(p, s);
+#endif
+  fold_stretch<Fold>(p, s);
+}
+
 }  // namespace
 
 template <typename Rule>
 bool pool_on_mcu(const Pooling& p, const Stretch& s) {
-  constexpr std::uint32_t kMostTaps = kIsa == Isa::kScalar ? kMostVectorDivisor : kMostNarrowTaps;
+  constexpr std::uint32_t kMostTaps = kIsScalar ? kMostVectorDivisor : kMostNarrowTaps;
   const bool has_enough_channels = kIsa != Isa::kDsp || p.channels >= 4;
   if constexpr (std::is_same_v<Rule, Int8Max>) {
 #if defined(INGOT_HELIUM)
     if (p.channels % Largest::kWidth == 0) return fold_stretch<LargestIf<true>>(p, s), true;
 #endif
-    has_enough_channels ? fold_stretch<Largest>(p, s) : fold_stretch<OneChannel<Rule>>(p, s);
-  } else if constexpr (kIsa == Isa::kScalar && !std::is_same_v<Rule, Int8Mean>) {
+    has_enough_channels ? fold_bytes<Largest>(p, s) : fold_stretch<OneChannel<Rule>>(p, s);
+  } else if constexpr (kIsScalar && !std::is_same_v<Rule, Int8Mean>) {
     return false;  // With no FPU, nearly all the time goes into float arithmetic either way.
   } else if constexpr (std::is_same_v<typename Rule::Element, float>) {
     fold_stretch<OneChannel<Rule>>(p, s);
   } else {
     if (!has_enough_channels || s.taps() > kMostTaps || p.divisor > kMostVectorDivisor)
       return false;
-    fold_stretch<Sum<Rule>>(p, s);
+    fold_bytes<Sum<Rule>>(p, s);
   }
   return true;
 }

@@ -20,6 +20,8 @@ inline constexpr Features kDsp = 1 << 6;
 inline constexpr Features kHelium = 1 << 7;
 inline constexpr Features kScalar = 1 << 8;
 inline constexpr Features kMcu = 1 << 9;  // Any of the three above.
+// RISC-V's 31 registers and its `mulh`. It comes with `kScalar`.
+inline constexpr Features kRiscv = 1 << 10;
 }  // namespace feature
 
 // Returns the set of features that `isa` provides. A core with Helium also has the DSP
@@ -38,6 +40,7 @@ constexpr Features features_of(Isa isa) {
     case Isa::kDsp: return kMcu | kDsp;
     case Isa::kHelium: return kMcu | kHelium;
     case Isa::kScalar: return kMcu | kScalar;
+    case Isa::kRiscv: return kMcu | kScalar | kRiscv;
   }
   return 0;
 }

@@ -59,8 +59,8 @@ Isa best_isa() {
 
 std::string_view to_string(Isa isa) {
   static constexpr std::array<std::string_view, kIsas.size()> kNames{
-      "portable", "sse",      "avx2", "neon",   "neondot",
-      "avx512",   "neoni8mm", "dsp",  "helium", "scalar"};
+      "portable", "sse", "avx2",   "neon",   "neondot", "avx512",
+      "neoni8mm", "dsp", "helium", "scalar", "riscv"};
   return kNames[static_cast<std::size_t>(isa)];
 }
 

@@ -54,7 +54,7 @@ void sleep_until(std::uint32_t number, Condition is_ready) {
 // register is cleared. In that case the board restarts once, and the whole slot is then treated as
 // unreadable until it is erased.
 bool read_catching_faults(const std::byte* address, Flash::Block& block);
-// Marks a slot as readable again if `erased` is the address of its first sector. `CortexMBoard`
+// Marks a slot as readable again if `erased` is the address of its first sector. `BareMetalBoard`
 // calls this after every erase.
 void forget_read_faults(const std::byte* erased);
 

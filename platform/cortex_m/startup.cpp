@@ -2,7 +2,7 @@
 // fault restarts the board, unless it was raised by a guarded read of a plan slot.
 #include <algorithm>
 
-#include "platform/cortex_m/board.h"
+#include "platform/bare_metal/board.h"
 #include "platform/cortex_m/caches.h"
 #include "platform/cortex_m/core.h"
 #include "platform/cortex_m/port.h"

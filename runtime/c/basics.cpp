@@ -7,7 +7,7 @@ namespace ingot::c {
 namespace {
 
 static_assert(INGOT_OLD_COUNTER == static_cast<int>(Code::kOldCounter) &&
-              INGOT_FLOAT64 + 1 == kTypeCount && INGOT_ISA_SCALAR == kIsas.size() &&
+              INGOT_FLOAT64 + 1 == kTypeCount && INGOT_ISA_RISCV == kIsas.size() &&
               INGOT_ALIGNMENT == kAlignment);
 
 class OwnThreads final : public Threads {

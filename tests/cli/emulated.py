@@ -56,7 +56,10 @@ class Emulator:
         near, self.terminal = pty.openpty()
         tty.setraw(self.terminal)
         self.port = os.ttyname(self.terminal)
-        command = ["qemu-system-arm", "-M", board, "-display", "none", "-serial", "stdio"]
+        machine = ["qemu-system-arm", "-M", board]
+        if board == "virt-rv32":
+            machine = ["qemu-system-riscv32", "-M", "virt", "-bios", "none"]
+        command = [*machine, "-display", "none", "-serial", "stdio"]
         command += ["-monitor", "none", *loading]
         self.process = subprocess.Popen(command, stdin=near, stdout=near)
         os.close(near)

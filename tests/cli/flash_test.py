@@ -8,7 +8,7 @@ from emulated import BoardTest, Emulator, firmware, read_until
 from formats import load
 from user import MONITOR
 
-BOARDS = ("mps2-an386", "mps3-an547", "netduinoplus2", "microbit")
+BOARDS = ("mps2-an386", "mps3-an547", "netduinoplus2", "microbit", "virt-rv32")
 DIGITS = Path(__file__).parents[2] / "examples/digits"
 
 
@@ -30,7 +30,7 @@ class Boards(BoardTest):
         self.refuses(["flash", "old.plan", "--board", "mps3-an547", "-o", "b.bin"], "write a .hex")
 
     def test_an_update_and_its_undoing(self):
-        for board in "mps2-an386", "mps3-an547", "microbit":
+        for board in "mps2-an386", "mps3-an547", "microbit", "virt-rv32":
             emulator, _ = self.start(board)
             self.refuses(["rollback", "--port", emulator.port], "no earlier plan")
             done = self.ingot("flash", "new.plan", "--board", board, "--port", emulator.port)

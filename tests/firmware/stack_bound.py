@@ -31,7 +31,7 @@ def pushed_bytes(registers):
 code = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", firmware], text=True)
 # Only relocations tell an address from a number that happens to equal it, and linking drops them.
 relocations = subprocess.check_output([objdump, "-r", library], text=True)
-held = set(re.findall(r"R_ARM_(?:ABS32|THM_MOVW_ABS_NC) +(\S+)", relocations))
+held = set(re.findall(r"R_(?:ARM_ABS32|ARM_THM_MOVW_ABS_NC|RISCV_32|RISCV_HI20) +(\S+)", relocations))
 for line in code.splitlines():
     if start := re.match(r"[0-9a-f]+ <(.+)>:", line):
         name = start[1]
@@ -40,11 +40,13 @@ for line in code.splitlines():
         family = re.match(r"_ZZ?NK?5ingot7kernels(\d+)", name)
         if family and "measure" not in name:
             families[name[family.end() :][: int(family[1])]].add(name)
+    elif "\tt0," in line and "<__riscv_save_" in line:
+        frames[name] += 64  # The C library's functions have this routine build their frames.
     elif pushed := re.search(r"\t(?:v?push\S*\t|stmdb\S*\tsp!, )\{(.*)\}", line):
         frames[name] += pushed_bytes(pushed[1])
-    elif lowered := re.search(r"\tsub\S*\tsp, (?:sp, )?#(\d+)|\[sp, #-(\d+)\]!", line):
-        frames[name] += int(lowered[1] or lowered[2])
-    elif re.search(r"\t(add|sub)\S*\tsp, (sp, )?r\d", line):
+    elif lowered := re.search(r"(?:\tsub\S*\tsp, (?:sp, )?#|\[sp, #-(?=\d+\]!)|\tsp,sp,-)(\d+)", line):
+        frames[name] += int(lowered[1])
+    elif re.search(r"\t(add|sub)\S*\tsp, (sp, )?r\d|\tsp,sp,[ast]\d", line):
         # The frame's size is in a register, being too large for an immediate. Assume 1 MiB.
         frames[name] += 1 << 20
     elif popped := re.search(r"\tpop\t\{(r\d)\}", line):
@@ -52,11 +54,13 @@ for line in code.splitlines():
         returns[name].add(f"\tbx\t{popped[1]}")
     elif line[-6:] in returns[name]:
         continue
-    elif re.search(r"\tbl?x\S*\t(r\d+|ip|sl|fp)", line):
+    elif "\tjr\t" in line and name.startswith("__"):
+        continue  # In RISC-V's libgcc, this is a switch or a return.
+    elif re.search(r"\tbl?x\S*\t(r\d+|ip|sl|fp)|\tj(al)?r\t", line):
         calls[name].add(POINTER)
     elif re.search(r"\tbf", line):
         continue  # objdump takes some Helium instructions for branch futures.
-    elif (jump := re.search(r"\tc?b\S*\t.*<([^+>]+)", line)) and jump[1] != name:
+    elif (jump := re.search(r"\t(?:c?b\S*|j|jal)\t.*<([^+>]+)", line)) and jump[1] != name:
         calls[name].add(jump[1])
 
 
@@ -87,5 +91,7 @@ def is_within(pattern, counted):
     return kernel < run <= int(stated.replace(",", ""))
 
 
+if "file format elf32-littleriscv" in code:
+    sys.exit(not is_within(r"On RISC-V, any run needs at most ([\d,]+)", families.keys()))
 usual = is_within(r"a run needs at most ([\d,]+) bytes", families.keys() - {"coded"})
 sys.exit(not (is_within(r"kernels needs at most ([\d,]+)", families.keys()) and usual))

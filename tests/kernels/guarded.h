@@ -10,8 +10,8 @@ namespace ingot::testing {
 enum class Guard : std::uint8_t { kAfter, kBefore };
 
 // A buffer filled with junk, with a guard page directly after or before it, as `guard` chooses. Any
-// access to that page faults: it is mapped with no permissions on Linux, and forbidden by the MPU
-// on a Cortex-M.
+// access to that page faults: it is mapped with no permissions on Linux, and forbidden by the
+// memory protection of a microcontroller.
 class Guarded {
  public:
   Guarded(std::size_t size, Guard guard);
@@ -20,7 +20,7 @@ class Guarded {
   ~Guarded();
 
   std::span<std::byte> bytes() const { return bytes_; }
-  // Makes any write to the buffer fault. On a Cortex-M this does nothing.
+  // Makes any write to the buffer fault. On a microcontroller this does nothing.
   void make_read_only() const;
 
  private:

@@ -28,7 +28,7 @@ class Tuning(UserTest):
                 for options in [], ["--ram", "min", "--threads", "3"]:
                     untuned, printed = self.untuned(model, target["name"], *options)
                     products = {"conv_i8", "matmul_i8"}
-                    if target["isas"] != ["scalar"]:
+                    if target.get("float_abi") != "soft":
                         products |= {"conv_f32", "matmul_f32"}
                     self.assertEqual(products & set(untuned), set(), printed)
 

@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Board bare_metal(std::string_view name, double emulated_hz) {
-  return {.name = name, .emulator = "qemu-system-arm", .emulated_hz = emulated_hz};
+  return {.name = name, .emulator = "qemu-system-arm", .emulated_hz = emulated_hz, .machine = name};
 }
 
 constexpr std::array kBoards{
@@ -30,7 +30,11 @@ constexpr std::array kBoards{
     bare_metal("mps2-an386", 25e6),
     bare_metal("mps3-an547", 32e6),
     bare_metal("netduinoplus2", 168e6),
-    bare_metal("microbit", 16e6)};
+    bare_metal("microbit", 16e6),
+    Board{.name = "virt-rv32",
+          .emulator = "qemu-system-riscv32",
+          .emulated_hz = 1e9,
+          .machine = "virt,firmware=none"}};
 
 // Returns the path of the binary that holds this code: the `ingot` program or the Python extension
 // module. It avoids /proc/self/exe, so it also works in a chroot without /proc.
@@ -54,7 +58,7 @@ std::unique_ptr<Channel> start_system(const Board& board, const Plan& plan,
               std::fflush(file.get()) == 0,
           "cannot write a temporary file for the emulator");
   return std::make_unique<Child>(
-      std::vector<std::string>{std::string(board.emulator), "-M", std::string(board.name),
+      std::vector<std::string>{std::string(board.emulator), "-M", std::string(board.machine),
                                "-display", "none", "-monitor", "none", "-serial", "stdio",
                                "-icount", "shift=0", "-device",
                                fmt::format("loader,file=/dev/fd/{}", fileno(file.get()))},

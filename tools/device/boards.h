@@ -15,7 +15,7 @@
 namespace ingot::tools {
 
 struct Board {
-  // The board's name, which also names its CMake preset and, on bare metal, its QEMU machine.
+  // The board's name, which also names its CMake preset.
   std::string_view name;
   std::string_view emulator;
   // Linux boards only: the root folder of the target's libraries, and the default emulated CPU.
@@ -24,6 +24,8 @@ struct Board {
   // Bare-metal boards only: the frequency of the emulated clock. The emulator advances time by one
   // nanosecond for each instruction.
   double emulated_hz = 0;
+  // Bare-metal boards only: QEMU's machine, with its properties.
+  std::string_view machine;
 
   bool is_bare_metal() const { return emulated_hz != 0; }
 };

@@ -1,75 +1,18 @@
-// Reads a monitor's ELF segments and symbols, and encodes flash images.
+// Puts a plan beside a monitor's code, and encodes flash images.
 #include "tools/device/firmware.h"
 
-#include <elf.h>
 #include <ingot/slot_store.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "host/error.h"
-#include "host/os/file.h"
 #include "host/print.h"
 #include "monitor/checks.h"
+#include "tools/device/elf_file.h"
 #include "tools/files/key_file.h"
 
 namespace ingot::tools {
 namespace {
-
-class ElfFile {
- public:
-  explicit ElfFile(const std::filesystem::path& path) : path_(path), bytes_(read_file(path)) {
-    require(bytes_.size() >= sizeof header_ &&
-                std::memcmp(bytes_.data(), ELFMAG "\1\1", SELFMAG + 2) == 0 &&
-                (header_ = read<Elf32_Ehdr>(0)).e_machine == EM_ARM,
-            "{} is not an ELF file for a 32-bit ARM", path.string());
-  }
-
-  Image segments() const {
-    Image image;
-    for (std::uint64_t i = 0; i < header_.e_phnum; ++i) {
-      const auto segment = read<Elf32_Phdr>(header_.e_phoff + i * header_.e_phentsize);
-      if (segment.p_type == PT_LOAD && segment.p_filesz != 0)
-        image[segment.p_paddr] = to_bytes(part(segment.p_offset, segment.p_filesz));
-    }
-    return image;
-  }
-
-  std::map<std::string, std::uint32_t> symbols() const {
-    std::map<std::string, std::uint32_t> symbols;
-    for (std::uint32_t i = 0; i < header_.e_shnum; ++i) {
-      const Elf32_Shdr table = section(i);
-      if (table.sh_type != SHT_SYMTAB) continue;
-      const auto names = part(section(table.sh_link).sh_offset, section(table.sh_link).sh_size);
-      for (std::uint64_t at = 0; at < table.sh_size; at += sizeof(Elf32_Sym)) {
-        const auto symbol = read<Elf32_Sym>(table.sh_offset + at);
-        const auto name = names.subspan(std::min<std::size_t>(symbol.st_name, names.size()));
-        const auto* text = reinterpret_cast<const char*>(name.data());
-        symbols.emplace(std::string(text, strnlen(text, name.size())), symbol.st_value);
-      }
-    }
-    return symbols;
-  }
-
- private:
-  std::span<const std::byte> part(std::uint64_t offset, std::uint64_t size) const {
-    require(offset + size <= bytes_.size(), "{} is truncated or damaged", path_.string());
-    return std::span(bytes_).subspan(offset, size);
-  }
-  template <typename T>
-  T read(std::uint64_t offset) const {
-    T value;
-    std::memcpy(&value, part(offset, sizeof value).data(), sizeof value);
-    return value;
-  }
-  Elf32_Shdr section(std::uint64_t index) const {
-    return read<Elf32_Shdr>(header_.e_shoff + index * header_.e_shentsize);
-  }
-
-  std::filesystem::path path_;
-  Bytes bytes_;
-  Elf32_Ehdr header_{};
-};
 
 enum class HexRecord : std::uint8_t { kData = 0, kEnd = 1, kUpperAddress = 4 };
 

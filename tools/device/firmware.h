@@ -15,7 +15,7 @@ namespace ingot::tools {
 // The contents of a flash image: blocks of bytes, keyed by their start address.
 using Image = std::map<std::uint32_t, Bytes>;
 
-// A bare-metal monitor's ELF file. Symbols from platform/cortex_m/sections.ld give the addresses of
+// A bare-metal monitor's ELF file. Symbols from the platform's sections.ld give the addresses of
 // the monitor's two plan slots and of its free RAM.
 class Firmware {
  public:

@@ -131,8 +131,9 @@ class KernelCall {
     const bool is_mean = is_scaled || entry_.kernel == &kernels::pool_mean_i8;
     const bool is_tuned = !is_mean || variant_takes(kernels::pool::kInt8MeanVariants, isa_,
                                                     kernels::pool::Problem::of(p, 0));
-    return path_if(!is_tuned || (isa_ == Isa::kScalar && (is_scaled || !is_int8())),
-                   Path::kPortablePool);
+    return path_if(
+        !is_tuned || ((features_of(isa_) & feature::kScalar) != 0 && (is_scaled || !is_int8())),
+        Path::kPortablePool);
   }
 
   const fb::Plan& root_;

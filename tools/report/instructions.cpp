@@ -12,7 +12,7 @@ namespace ingot::tools {
 namespace {
 
 #define INGOT_UNIT(name, ...) {__VA_ARGS__},
-constexpr double kUnitCosts[][4] = {
+constexpr double kUnitCosts[][5] = {
 #include "tools/report/unit_costs.def"
 };
 #undef INGOT_UNIT

@@ -90,9 +90,15 @@ class UnitCounter {
   // Adds the products of `rows` rows of `depth` inputs by `columns` columns.
   void add_products(double rows, std::uint32_t depth, std::uint32_t columns, bool is_one_row) {
     const Packing packing = own_packing();
+    if (has(feature::kRiscv) && columns % 4 != 3) {
+      // One or two last columns are multiplied singly, and not as a whole panel.
+      add(kOddProduct, rows * depth * (columns % 4));
+      columns -= columns % 4;
+    }
     add(is_one_row ? kRowProduct : kProduct,
         rows * static_cast<double>(packing.layout(depth).size(columns)));
-    if (has(feature::kScalar)) add(kOddProduct, rows * depth * (columns % 4));
+    if (has(feature::kScalar) && !has(feature::kRiscv))
+      add(kOddProduct, rows * depth * (columns % 4));
     if (has(feature::kDsp) && is_one_row) add(kOddProduct, rows * (depth % 4) * columns);
     add(kRow, rows);
   }
@@ -162,7 +168,14 @@ class UnitCounter {
       return add(kSlidingLine,
                  results_ / std::max(window.rows().output(), window.columns().output()));
     }
-    const std::uint32_t width = has(feature::kHelium) ? 8 : has(feature::kDsp) ? 4 : 1;
+    if (has(feature::kRiscv) && kernels::depthwise::can_slide_on_riscv(window) && p.has_bias() &&
+        p.requantization()->rounding() == fb::Rounding::Twice) {
+      add(kSlidingResult, results_);
+      return add(kSlidingLine, results_ / window.columns().output());
+    }
+    const std::uint32_t width = has(feature::kHelium)                  ? 8
+                                : has(feature::kDsp | feature::kRiscv) ? 4
+                                                                       : 1;
     const std::uint32_t whole = multiplier == 1 ? outputs / width * width : 0;
     const double taps = visit_stretches(window, 2);
     add(kDepthwiseTap, taps * whole);

@@ -21,12 +21,13 @@ enum class Isa : std::uint8_t {
   kDsp,       // Cortex-M4, M7 and M33.
   kHelium,    // Cortex-M55 and M85.
   kScalar,    // A 32-bit microcontroller with no SIMD instructions, such as the Cortex-M0 and M3.
+  kRiscv,     // A 32-bit RISC-V microcontroller that can multiply, such as rv32imc.
 };
 // Lists every `Isa`. The array's type is spelled out because GCC 12 would put an array with a
 // deduced type in RAM.
-inline constexpr std::array<Isa, 10> kIsas{Isa::kPortable, Isa::kSse,    Isa::kAvx2,     Isa::kNeon,
+inline constexpr std::array<Isa, 11> kIsas{Isa::kPortable, Isa::kSse,    Isa::kAvx2,     Isa::kNeon,
                                            Isa::kNeonDot,  Isa::kAvx512, Isa::kNeonI8mm, Isa::kDsp,
-                                           Isa::kHelium,   Isa::kScalar};
+                                           Isa::kHelium,   Isa::kScalar, Isa::kRiscv};
 
 // Returns whether this build has kernel variants for `isa` and this CPU can run them.
 bool is_available(Isa isa);

@@ -125,7 +125,8 @@ enum {
   INGOT_ISA_NEON_I8MM,
   INGOT_ISA_DSP,
   INGOT_ISA_HELIUM,
-  INGOT_ISA_SCALAR
+  INGOT_ISA_SCALAR,
+  INGOT_ISA_RISCV
 };
 bool ingot_isa_is_available(uint32_t isa);
 const char* ingot_isa_name(uint32_t isa);
