@@ -10,6 +10,7 @@ from snippets import blocks
 from user import UserTest
 
 M4 = ["-mthumb", "-mcpu=cortex-m4", "-Wl,--gc-sections"]
+RISCV = ["-march=rv32imc", "-mabi=ilp32", "--specs=picolibc.specs"]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 # A minimal vector table. It switches the FPU on and calls the C library's start-up code, which
 # exits through the emulator.
@@ -147,6 +148,7 @@ class Export(UserTest):
             ("aarch64", "aarch64-linux-gnu-g++"),
             ("cortex-m4", "arm-none-eabi-g++", "-mcpu=cortex-m4"),
             ("cortex-m55", "arm-none-eabi-g++", "-mcpu=cortex-m55", "-mfloat-abi=hard"),
+            ("riscv32", "riscv64-unknown-elf-g++", *RISCV),
         ):
             with self.subTest(core):
                 self.export("m.onnx", "m", core, core, "--kernels=all")
@@ -160,6 +162,21 @@ class Export(UserTest):
         symbols = run("arm-none-eabi-nm", "-C", "firmware")
         self.assertIn("conv_i8", symbols)
         self.assertNotRegex(symbols, "Verifier|Runner|Plan::|measure|_portable")
+
+    def test_the_printed_command_builds_for_riscv_with_no_cxx_library(self):
+        printed = self.export(DIGITS / "digits.tflite", "digits", "rv", "riscv32", "--direct")
+        command = printed.stdout.splitlines()[-1].split()
+        subprocess.run(command, cwd="rv", check=True, timeout=900)
+        self.assertIn("sum_tiles", run("riscv64-unknown-elf-nm", "rv/digits"))
+        console = ["-display", "none", "-monitor", "none", "-serial", "null", "-semihosting"]
+        run("qemu-system-riscv32", "-M", "virt", "-bios", "none", *console, "-kernel", "rv/digits")
+
+    def test_an_esp_idf_package_chooses_the_variants_of_its_plan(self):
+        for target in "riscv32", "cortex-m3":
+            done = self.export("m.onnx", "m", target, target, "--for=esp-idf")
+            self.assertIn("--target riscv32 is the fastest on RISC-V", done.stderr)
+            build = Path(target, "CMakeLists.txt").read_text()
+            self.assertEqual("INGOT_SCALAR" in build, target == "cortex-m3")
 
     def test_a_direct_self_test_covers_state_and_finds_faults(self):
         model = ROOT / "examples/knock/knock.onnx"

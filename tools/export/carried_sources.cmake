@@ -28,7 +28,7 @@ file(CONFIGURE OUTPUT ${INGOT_GENERATED_DIR}/units.txt CONTENT "${units}")
 carry(${INGOT_GENERATED_DIR} ${INGOT_GENERATED_DIR}/units.txt)
 
 file(GLOB found CONFIGURE_DEPENDS ${root}/base/*.h ${root}/format/*.h ${root}/kernels/*/*.h ${root}/kernels/*/*.def
-     ${root}/runtime/*.h ${root}/runtime/c/*.h ${root}/runtime/direct/*.h)
+     ${root}/runtime/*.h ${root}/runtime/c/*.h ${root}/runtime/direct/*.h ${root}/tools/export/std/*.h)
 carry(${root} ${found} ${root}/tools/export/config.h.in)
 foreach(folder IN ITEMS ${root}/kernels/include ${root}/runtime/include ${INGOT_GENERATED_DIR}/include)
   file(GLOB found CONFIGURE_DEPENDS ${folder}/ingot/*.h)

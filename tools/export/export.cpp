@@ -85,8 +85,7 @@ std::string export_plan(const Plan& plan, const fs::path& folder, ExportOptions 
       old.find(" " + name + "_example(void)") == std::string::npos)
     options.main_file = name + "_main.c";  // The other is the example of another export.
   const std::string core = options.core.empty() ? std::string(plan.target()) : options.core;
-  Toolchain toolchain(core, options.float_abi);
-  if (!options.compiler.empty()) toolchain.cxx = options.compiler;
+  const Toolchain toolchain(core, options.float_abi, options.compiler);
   if (core != plan.target())
     note(fmt::format("the plan's weights are packed for {}, so on {} it may be slower",
                      printable(plan.target()), core));

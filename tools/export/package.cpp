@@ -33,15 +33,20 @@ class Packager {
     const std::string sources = fill("-D{name}_example=main ") + main_file_ +
                                 (operator_files_.empty() ? "" : " -idirafter .") +
                                 operator_sources(" ");
+    // The C compiler then takes the place of the C++ one, which would link the missing library.
+    const bool is_usual = toolchain_.has_cxx_library;
+    const std::string cxx = is_usual ? toolchain_.cxx : toolchain_.c + " -x c++";
     return {.library_folders = {""},
             .examples = {{main_file_, example}},
             .advice = "There, this builds the example",
-            .command = is_library_ ? fmt::format("{} -O2{} {} {}", toolchain_.c,
-                                                 toolchain_.machine_flags, toolchain_.link_flags,
-                                                 sources + fill(" lib{name}.a -lm -o {name}"))
-                                   : fmt::format("{} {}{} {} {}", toolchain_.cxx, kCompileFlags,
-                                                 toolchain_.machine_flags, toolchain_.link_flags,
-                                                 sources + fill(" {name}.cpp -o {name}"))};
+            .command = is_library_
+                           ? fmt::format("{} -O2{} {} {}", toolchain_.c, toolchain_.machine_flags,
+                                         toolchain_.link_flags,
+                                         sources + fill(" lib{name}.a -lm -o {name}"))
+                           : fmt::format("{} {}{} {} {}", cxx, kCompileFlags,
+                                         toolchain_.machine_flags, toolchain_.link_flags,
+                                         sources + fill(is_usual ? " {name}.cpp -o {name}"
+                                                                 : " {name}.cpp -lm -o {name}"))};
   }
 
   Package zephyr() const {
@@ -81,18 +86,23 @@ target_sources(app PRIVATE src/main.c)
   }
 
   Package esp_idf() const {
-    require(!is_library_,
-            "--library builds for ARM and x86 only; ESP-IDF 5 compiles the source itself");
-    // The scalar variants suit any 32-bit core, but only Cortex-M builds choose them unasked.
+    require(!is_library_, "--library is not for esp-idf; ESP-IDF 5 compiles the source itself");
     const Target* target = find_known_target(plan_.target());
-    if (target == nullptr || (target->features & feature::kScalar) == 0)
-      note(
-          "an ESP32 runs the kernels for a plain 32-bit core, so a plan for --target cortex-m3 is "
-          "faster there");
-    const std::string component = "idf_component_register(SRCS src/{name}.cpp" +
-                                  operator_sources(" src/") + R"( INCLUDE_DIRS src)
-target_compile_definitions(${{COMPONENT_LIB}} PRIVATE INGOT_SCALAR)
-target_compile_options(${{COMPONENT_LIB}} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-std=gnu++20> -O2)
+    const bool is_for_riscv = target != nullptr && (target->features & feature::kRiscv) != 0;
+    note(
+        "--target riscv32 is the fastest on RISC-V chips, such as the ESP32-C3, and --target "
+        "cortex-m3 on Xtensa chips, such as the ESP32 and the S3");
+    // A build for RISC-V chooses its variants unasked. The scalar ones suit any 32-bit core.
+    const std::string variants =
+        is_for_riscv
+            ? "if(NOT CONFIG_IDF_TARGET_ARCH_RISCV)\n"
+              "  message(WARNING \"The model {name} is for RISC-V. This chip runs a plan for "
+              "--target cortex-m3 faster.\")\nendif()\n"
+            : "target_compile_definitions(${{COMPONENT_LIB}} PRIVATE INGOT_SCALAR)\n";
+    const std::string component =
+        "idf_component_register(SRCS src/{name}.cpp" + operator_sources(" src/") +
+        " INCLUDE_DIRS src)\n" + variants +
+        R"(target_compile_options(${{COMPONENT_LIB}} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-std=gnu++20> -O2)
 )";
     return {
         .source_folder = "src/",

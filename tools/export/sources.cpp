@@ -50,6 +50,16 @@ std::string_view options_for(std::string_view path, std::string_view unit) {
   return unit == "small" ? "INGOT_SMALL_OPTIONS" : "";
 }
 
+// Returns the text that stands in for the C++ library if the compiler has none.
+std::string own_cxx_library() {
+  std::string text = "\n#if !__has_include(<algorithm>)\n#define INGOT_OWN_CXX_LIBRARY\n";
+  for (const char* part : {"types", "numbers", "containers", "algorithms", "for_flatbuffers"}) {
+    const std::string path = fmt::format("tools/export/std/{}.h", part);
+    text += fmt::format("\n// ---- {}\n{}", path, carried_source(path));
+  }
+  return text + "#endif\n";
+}
+
 class Amalgam {
  public:
   Amalgam(const RuntimeChoice& choice, const Target& target) : choice_(choice), target_(target) {
@@ -77,7 +87,8 @@ class Amalgam {
                           target_.simd_condition.empty() ? "" : " && ", target_.simd_condition,
                           target_.simd_macro);
     }
-    text += fmt::format("\n{}\n{}", fmt::join(standard_includes_, "\n"), headers_);
+    if (may_lack_cxx_library()) text += own_cxx_library();
+    text += fmt::format("\n{}{}", fmt::join(standard_includes_, ""), headers_);
     for (const auto& [position, source] : sources_) text += source;
     return text + operators_ + simd_;
   }
@@ -92,6 +103,16 @@ class Amalgam {
     std::set<std::string_view> included;
     std::set<std::string_view> macros;
   };
+
+  bool may_lack_cxx_library() const { return !target_.c_library_flags.empty(); }
+
+  // Returns the include of a system's header. One of the C++ library may be replaced by Ingot's
+  // own.
+  std::string system_include(std::string_view line, std::string_view name) const {
+    return may_lack_cxx_library() && !name.ends_with(".h")
+               ? fmt::format("#ifndef INGOT_OWN_CXX_LIBRARY\n{}\n#endif\n", line)
+               : fmt::format("{}\n", line);
+  }
 
   bool wants(std::string_view path) const {
     constexpr std::array kForBoth{"runtime/c/status.cpp", "runtime/checks.cpp",
@@ -184,8 +205,8 @@ class Amalgam {
   std::string include_line(std::string_view line, bool is_conditional, SimdPass* pass) {
     const std::string_view name = between(line, "\"<>");
     if (!is_carried(name)) {
-      if (is_conditional) return fmt::format("{}\n", line);
-      standard_includes_.insert(line);
+      if (is_conditional) return system_include(line, name);
+      standard_includes_.insert(system_include(line, name));
       return "";
     }
     if (name.ends_with(".def")) return body_of(name, pass);
@@ -210,7 +231,7 @@ class Amalgam {
   // The sources keep their order in units.txt. A private name then means the same in every export.
   std::map<std::size_t, std::string> sources_;
   std::map<std::size_t, SimdSource> simd_sources_;
-  std::set<std::string_view> standard_includes_;
+  std::set<std::string> standard_includes_;
   std::string headers_;
   std::string operators_;
   std::string simd_;

@@ -62,20 +62,35 @@ class Job {
 
 }  // namespace
 
-Toolchain::Toolchain(std::string_view core_name, std::string_view float_abi) : core(core_name) {
+Toolchain::Toolchain(std::string_view core_name, std::string_view float_abi,
+                     std::string_view compiler)
+    : core(core_name) {
   const Target& target = find_target(core);
   require(float_abi.empty() || target.is_bare_metal() || float_abi == "hard",
           "--float-abi is for Cortex-M; on Linux it is the compiler's");
   const bool is_native = &target == &find_target("host");
-  cxx = is_native ? "c++" : fmt::format("{}g++", target.compiler_prefix);
+  const std::string usual = is_native ? "c++" : fmt::format("{}g++", target.compiler_prefix);
+  cxx = compiler.empty() ? usual : compiler;
   c = is_native ? "cc" : fmt::format("{}gcc", target.compiler_prefix);
-  link_flags =
-      target.is_bare_metal() ? "-Wl,--gc-sections --specs=nosys.specs" : "-Wl,--gc-sections";
+  link_flags = "-Wl,--gc-sections";
   if (!target.is_bare_metal()) return;
+  link_flags += fmt::format(" {}", target.link_flags);
   if (float_abi.empty()) float_abi = target.float_abi;
   require(target.float_abi == "hard" || float_abi == "soft",
           "{} has no FPU, so its float ABI is soft", target.name);
-  machine_flags = fmt::format(" {} -mfloat-abi={}", target.machine_flags, float_abi);
+  machine_flags = fmt::format(" {}", target.machine_flags);
+  // On RISC-V the float ABI is a part of -mabi.
+  if ((target.features & feature::kRiscv) == 0)
+    machine_flags += fmt::format(" -mfloat-abi={}", float_abi);
+  if (target.c_library_flags.empty()) return;
+  if (cxx == usual || cxx == "/usr/bin/" + usual) {
+    has_cxx_library = false;
+    machine_flags += fmt::format(" {}", target.c_library_flags);
+  } else {
+    // A vendor's compiler finds its own libraries, and its example links with its own C compiler.
+    if (cxx.ends_with("g++")) c = cxx.substr(0, cxx.size() - 2) + "cc";
+    link_flags = fmt::format("-Wl,--gc-sections {}", Target().link_flags);
+  }
 }
 
 Bytes build_library(const Texts& files, const std::string& source, const Toolchain& toolchain) {

@@ -9,14 +9,16 @@ namespace ingot::tools {
 // The compiler commands, as Debian names them, and the flags for a target.
 struct Toolchain {
   // Throws if the core does not support `float_abi`. An empty `float_abi` selects the core's
-  // default.
-  Toolchain(std::string_view core_name, std::string_view float_abi);
+  // default, and an empty `compiler` selects Debian's.
+  Toolchain(std::string_view core_name, std::string_view float_abi, std::string_view compiler);
 
   std::string core;
   std::string cxx;
   std::string c;
   std::string machine_flags;
   std::string link_flags;
+  // If not, only the C compiler can link a program.
+  bool has_cxx_library = true;
 };
 
 inline constexpr std::string_view kCompileFlags =
