@@ -54,7 +54,7 @@ endif()
 install(TARGETS ingot COMPONENT tools)
 # The host build of a custom operator needs only this header.
 install(FILES kernels/include/ingot/operator.h DESTINATION include/ingot COMPONENT tools)
-foreach(board IN ITEMS linux-aarch64 linux-armv7 mps2-an386 mps3-an547 netduinoplus2 microbit)
+foreach(board IN ITEMS linux-aarch64 linux-armv7 mps2-an386 mps3-an547 netduinoplus2 microbit virt-rv32)
   install(PROGRAMS ${INGOT_MONITORS}/${board}/bin/ingot-monitor DESTINATION lib/ingot/monitors/${board}/bin
           COMPONENT tools OPTIONAL)
 endforeach()

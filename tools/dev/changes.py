@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jobs import ROOT
 
-CORES = "mps2-an386", "mps3-an547", "microbit"
+CORES = "mps2-an386", "mps3-an547", "microbit", "virt-rv32"
 BUILD_CHECKS = ("release", "runtime_tests.plan|command_compile"), (CORES[0], "has_no_heap")
 # Each row has a pattern for a changed path, a preset, and a pattern for the names of that preset's
 # tests. The latter may use the groups of the former. All rows that match apply.
@@ -25,7 +25,8 @@ RULES = [
     (r"runtime/vulkan/|compiler/emit/spirv/", "release", r"vulkan_tests"),
     (r"runtime/self_test|runtime/probe", "release", r"compiler_tests.(self_test|probes)"),
     (r"platform/linux/|monitor/", "release", r"runtime_tests|monitor_|command_(devices|flash)"),
-    (r"platform/cortex_m/|tests/(cortex_m|firmware)/", CORES[0], r"."),
+    (r"platform/(bare_metal|cortex_m)/|tests/(cortex_m|firmware)/", CORES[0], r"."),
+    (r"platform/(bare_metal|riscv|virt-rv32)/|tests/riscv/", "virt-rv32", r"."),
     (r"platform/(mps.-an\d+|microbit|netduinoplus2)/", r"\1", r"."),
     (r"host/|toolchains/|compiler/", "release", r"compiler_tests"),
     (r"compiler/(ir|program|ops|passes|memory|import/onnx)/", "release", r"python_differential"),

@@ -29,6 +29,7 @@ RUNS = [
     ("--format 1", f"--via {RELEASED_MONITOR}", ALL),
     ("--target cortex-m4", "--board mps2-an386", [*SMALL, "trees-*", "edge-tree-*"]),
     ("--target cortex-m55", "--board mps3-an547", SMALL),
+    ("--target riscv32", "--board virt-rv32", [*SMALL, "trees-*"]),
     ("--external-io", "--backend cpu", ["core-*", "edge-[!m]*", "tiny-*-int8"]),
     ("--target cortex-m4 --ram min", "--board mps2-an386", SMALL),
     ("--target cortex-m55 --ram min", "--board mps3-an547", ["tiny-*-int8"]),
@@ -86,7 +87,7 @@ def add_corpus(checks: Checks) -> None:
     host = checks.build("release")
     everything = [host, *(checks.build(board) for board in BOARDS)]
     released = checks.add(Job("build the released runtime", ["tests/frozen/released.sh"], cost=500))
-    for script in "cortex_m", "counts", "pools", "self_test", "sensors", "quantize":
+    for script in "cortex_m", "counts", "riscv", "pools", "self_test", "sensors", "quantize":
         command = ["python3", "-B", f"tools/bench/{script}.py", "--check"]
         checks.add(Job(f"counts of {script}.py", command, everything, cost=20))
     mutants = ["build/venv/python/bin/python", "-B", "tests/mutants/mutants.py", "--quick"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from jobs import ROOT, Job
 
 LINUX_BOARDS = "linux-aarch64", "linux-armv7"
-BARE_BOARDS = "mps2-an386", "mps3-an547", "netduinoplus2", "microbit"
+BARE_BOARDS = "mps2-an386", "mps3-an547", "netduinoplus2", "microbit", "virt-rv32"
 BOARDS = *LINUX_BOARDS, *BARE_BOARDS
 CORES_WITH_NO_BOARD = "cortex-m7", "cortex-m33"
 PRESETS = "release", *BOARDS, *CORES_WITH_NO_BOARD
@@ -31,6 +31,7 @@ TIDY_PATTERNS = {
     "mps3-an547": ["platform/mps3-an547/*", "kernels/*mcu*"],
     "netduinoplus2": ["platform/netduinoplus2/*"],
     "microbit": ["platform/microbit/*", "kernels/*mcu*"],
+    "virt-rv32": ["platform/riscv/*", "platform/virt-rv32/*", "kernels/*mcu*"],
 }
 
 

@@ -74,14 +74,15 @@ def find_commands(build: Path, patterns: list[str]) -> dict[Path, list[str]]:
 
 def flags_for_bare_metal(command: list[str]) -> list[str]:
     """Clang does not know where that compiler keeps its library's headers."""
-    compiler = [word for word in command if word.endswith("arm-none-eabi-g++")]
+    compiler = [word for word in command if word.endswith(("-none-eabi-g++", "-elf-g++"))]
     if not compiler:
         return []
-    machine = [word for word in command if word.startswith("-m")]
+    machine = [word for word in command if word.startswith(("-m", "--specs"))]
     ask = [*compiler, *machine, "-E", "-Wp,-v", "-xc++", "-"]
     lines = subprocess.run(ask, input="", capture_output=True, text=True).stderr.splitlines()
     folders = [Path(line.strip()).resolve() for line in lines if line.startswith(" /")]
-    return [f"--extra-arg=-isystem{folder}" for folder in folders if "gcc" not in folder.parts]
+    flags = [f"-isystem{folder}" for folder in folders if "gcc" not in folder.parts]
+    return [f"--extra-arg={flag}" for flag in (*flags, "-Wno-unused-command-line-argument")]
 
 
 @cache
