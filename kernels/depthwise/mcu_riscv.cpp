@@ -5,6 +5,7 @@
 // The inputs' zero point is folded into the bias, so the padding must be read as that zero point.
 #include "kernels/depthwise/loops.h"
 #include "kernels/mcu/factor.h"
+#include "kernels/mcu/paths.h"
 
 #if defined(INGOT_RISCV)
 namespace ingot::kernels::depthwise {
@@ -31,10 +32,14 @@ struct ColumnReader {
 };
 
 // The weights and the factor of one output channel.
+template <typename Rule>
 struct SlidingChannel {
   SlidingChannel(const Int8Filter& f, std::size_t n)
       : requantize(f.requantize.multipliers[f.requantize.per_channel ? n : 0],
-                   f.requantize.shifts[f.requantize.per_channel ? n : 0], f.requantize.zero_point) {
+                   f.requantize.shifts != nullptr
+                       ? f.requantize.shifts[f.requantize.per_channel ? n : 0]
+                       : 0,
+                   f.requantize.zero_point) {
     const std::int8_t* weight = f.weights + n;
     std::int32_t total = 0;
 #pragma GCC unroll 9
@@ -52,7 +57,7 @@ struct SlidingChannel {
 
   std::array<Column, 3> weights;
   std::int32_t bias;
-  mcu::PlainRequantizer requantize;
+  Rule requantize;
 };
 
 // The output rows to compute. They are whole rows of one image.
@@ -71,9 +76,9 @@ struct SlidingRows {
 };
 
 // Computes output channel `n`, for a stride of `kStride` along the rows.
-template <std::uint32_t kStride>
+template <typename Rule, std::uint32_t kStride>
 [[gnu::noinline, gnu::flatten]] void slide_channel(const SlidingRows& job, std::size_t n) {
-  const SlidingChannel c(job.filter, n);
+  const SlidingChannel<Rule> c(job.filter, n);
   const std::size_t outputs = job.filter.outputs;
   const std::int8_t* const image = job.image + n / job.filter.multiplier;
   std::int8_t* result = job.results + n;
@@ -109,6 +114,12 @@ template <std::uint32_t kStride>
   }
 }
 
+template <typename Rule>
+void slide_channels(const SlidingRows& job, std::uint32_t stride) {
+  for (std::size_t n = 0; n != job.filter.outputs; ++n)
+    stride == 1 ? slide_channel<Rule, 1>(job, n) : slide_channel<Rule, 2>(job, n);
+}
+
 }  // namespace
 
 std::uint32_t slide_on_mcu(const Int8Filter& f, const fb::Window& window, Range pixels) {
@@ -132,8 +143,12 @@ std::uint32_t slide_on_mcu(const Int8Filter& f, const fb::Window& window, Range 
                         across.before() != 0,
                         middle_tap_of(across, width - 1) + 1 == across.input(),
                         static_cast<std::int8_t>(f.input_zero_point)};
-  for (std::size_t n = 0; n != f.outputs; ++n)
-    across.stride() == 1 ? slide_channel<1>(job, n) : slide_channel<2>(job, n);
+  if (f.requantize.shifts != nullptr) {
+    slide_channels<mcu::PlainRequantizer>(job, across.stride());
+  } else {
+    mcu::enter(mcu::Path::kRoundingToEven);
+    slide_channels<mcu::EvenRequantizer>(job, across.stride());
+  }
   return count * width;
 }
 

@@ -76,6 +76,25 @@ bool is_half(const Requantizer& r) { return *r.multipliers == 1 << 30 && *r.shif
   });
 }
 
+#if defined(INGOT_RISCV)
+// Computes a * f0 + b * f1, rounded to even, in fixed point with 18 fraction bits. Both factors
+// must be below 8 in magnitude. Truncating them moves the sum by at most 510 of its steps, and
+// float32's roundings by 64 more. So only a sum that is close to a tie needs float arithmetic.
+[[gnu::noinline, gnu::flatten]] bool add_by_estimate(const Row& row, float f0, float f1) {
+  constexpr int kFraction = 18;
+  constexpr std::int32_t kOne = 1 << kFraction;
+  constexpr std::int32_t kMargin = 600;
+  const auto fixed0 = static_cast<std::int32_t>(f0 * kOne);
+  const auto fixed1 = static_cast<std::int32_t>(f1 * kOne);
+  return map_quantized(row, [=](Ints a, Ints b) {
+    const Ints estimate = a * fixed0 + b * fixed1 + (kOne / 2 + kMargin);
+    if ((estimate & (kOne - 1)) <= 2 * kMargin) [[unlikely]]
+      return round_to_even(to_floats(a) * f0 + to_floats(b) * f1);
+    return estimate >> kFraction;
+  });
+}
+#endif
+
 // Returns `x` where `sign` is negative, and `y` elsewhere.
 Ints if_negative(Ints sign, Ints x, Ints y) { return y ^ ((x ^ y) & (sign >> 31)); }
 
@@ -113,6 +132,14 @@ template <QuantizedFunction kFunction>
 [[gnu::flatten]] bool rounding_to_even_on_mcu(const Row& row) {
   const auto& factors = static_cast<const Quantized*>(row.context)->factors;
   const auto scale = [&](std::size_t i) { return as_floats(spread(*factors[i].multipliers)); };
+#if defined(INGOT_RISCV)
+  constexpr bool kAdds = kFunction == QuantizedFunction::kAdd;
+  const auto is_small = [&](std::size_t i) {
+    return (*factors[i].multipliers & INT32_MAX) < std::bit_cast<std::int32_t>(8.0F);
+  };
+  if ((kAdds || kFunction == QuantizedFunction::kSub) && is_small(0) && is_small(1))
+    return add_by_estimate(row, scale(0), kAdds ? scale(1) : -scale(1));
+#endif
   return map_quantized(row, [f0 = scale(0), f1 = scale(1), f2 = scale(2)](Ints a, Ints b) {
     if constexpr (kFunction == QuantizedFunction::kMul) return round_to_even(to_floats(a * b) * f2);
     if constexpr (kFunction == QuantizedFunction::kPrelu)

@@ -90,7 +90,8 @@ Status QuantizedMap<kFunction>::run(const Call& call, Range tiles) {
           fb::Rounding::Twice;
       if (rounds_twice) return run_map(call, rounding_twice_on_mcu<kFunction>, tiles);
       // With no FPU, nearly all the time goes into the library's float arithmetic either way.
-      if (!mcu::kIsScalar) return run_map(call, rounding_to_even_on_mcu<kFunction>, tiles);
+      if (mcu::kIsa != Isa::kScalar)
+        return run_map(call, rounding_to_even_on_mcu<kFunction>, tiles);
     }
   }
   const Loops* loops = loops_for(call.isa);

@@ -33,6 +33,14 @@ inline Ints multiply_by_twice(Ints x, std::uint32_t twice_m) {
   asm("mulhsu %0, %1, %2" : "=r"(high) : "r"(x), "r"(twice_m));
   return add_wrapping(high, static_cast<Ints>(static_cast<std::uint32_t>(x) * twice_m >> 31));
 }
+
+// Returns a number whose low byte is `x - 128`, saturated to int8. An `x` beyond a byte first
+// becomes all ones, and then zero if it is negative. GCC might branch for the comparison.
+inline Ints saturate_from_offset(Ints x) {
+  Ints is_byte = 0;
+  asm("sltiu %0, %1, 256" : "=r"(is_byte) : "r"(x));
+  return (x | (is_byte - 1)) ^ (x >> 31) ^ 128;
+}
 #endif
 
 // Scales every lane by the same factor, as `fb::Rounding::Twice` does. A result beyond 2^30 in
@@ -150,11 +158,7 @@ class PlainRequantizer {
   Ints operator()(Ints x) const {
     x = multiply_by_twice(x, static_cast<std::uint32_t>(multiplier_));
     x = add_wrapping(x, x >> 31) >> shift_;
-    x = x - (x >> 1) + offset_;
-    // GCC might branch for this. A result beyond a byte becomes all ones, and a negative one zero.
-    Ints is_byte = 0;
-    asm("sltiu %0, %1, 256" : "=r"(is_byte) : "r"(x));
-    return (x | (is_byte - 1)) ^ (x >> 31) ^ 128;
+    return saturate_from_offset(x - (x >> 1) + offset_);
   }
 #elif defined(__thumb__) && !defined(__thumb2__)
   // The result is offset by 128 while it saturates.
@@ -225,6 +229,52 @@ class PlainRequantizer {
   std::int32_t shift_;
   std::int32_t offset_;
 };
+
+#if defined(INGOT_RISCV)
+// The same for `fb::Rounding::HalfEven`, and for any factor. The product is estimated with 14
+// fraction bits. Float32 rounds the sum and then the product, which moves a result below 512 by
+// less than the last of those. So only an estimate that is close to a tie needs float arithmetic.
+class EvenRequantizer {
+ public:
+  EvenRequantizer(std::int32_t bits, std::int32_t /*shift*/, std::int32_t zero_point)
+      : bits_(bits),
+        multiplier_(((bits & 0x7F'FFFF) | 1 << 23) << 7),
+        left_(std::clamp<std::int32_t>((bits >> 23) - kUnshiftedExponent, 0, 31)),
+        right_(std::clamp<std::int32_t>(kUnshiftedExponent - (bits >> 23), 0, 31)),
+        offset_(((zero_point + 128) << kFraction) + (1 << (kFraction - 1)) + kMargin),
+        // A factor that is negative or not finite has no estimate.
+        doubtful_(static_cast<std::uint32_t>(bits) < 0x7F80'0000 ? 2 * kMargin << (32 - kFraction)
+                                                                 : UINT32_MAX) {}
+
+  Ints operator()(Ints x) const {
+    const Ints large = x << left_;
+    Ints estimate = 0;
+    asm("mulh %0, %1, %2" : "=r"(estimate) : "r"(large), "r"(multiplier_));
+    estimate = (estimate >> right_) + offset_;
+    if (large >> left_ != x ||
+        static_cast<std::uint32_t>(estimate) << (32 - kFraction) <= doubtful_) [[unlikely]]
+      return saturate_from_offset(exactly(x, bits_) + (offset_ >> kFraction));
+    return saturate_from_offset(estimate >> kFraction);
+  }
+
+ private:
+  static constexpr std::int32_t kFraction = 14;
+  static constexpr std::int32_t kMargin = 4;
+  // With this exponent, the high word of the product is the estimate.
+  static constexpr std::int32_t kUnshiftedExponent = 125 - kFraction;
+
+  [[gnu::noinline, gnu::cold]] static Ints exactly(Ints x, std::int32_t bits) {
+    return round_to_even(to_floats(x) * as_floats(bits));
+  }
+
+  std::int32_t bits_;
+  std::int32_t multiplier_;
+  std::int32_t left_;
+  std::int32_t right_;
+  std::int32_t offset_;
+  std::uint32_t doubtful_;  // The largest fraction, in the top bits, that is too close to a tie.
+};
+#endif
 
 // Clamps `count` results that saturated to the whole range of int8 to the bounds of `r`.
 void clamp_bytes(std::int8_t* results, std::size_t count, const Requantizer& r);

@@ -14,7 +14,7 @@ constexpr bool kWritesRows = kIsa == Isa::kDsp || kIsa == Isa::kRiscv;
 
 // A rule scales the sums of one vector of channels. `take` gives it the next channels' factors.
 
-#if defined(INGOT_SCALAR)
+#if defined(INGOT_SCALAR) && !defined(INGOT_RISCV)
 
 // With no FPU, the product is first estimated in fixed point. Float32 rounds the sum and then the
 // product, which moves a result below 512 by less than 2^-14. So unless the estimate is close to a
@@ -44,7 +44,7 @@ class ToEven {
   std::int32_t bits_;
 };
 
-#else
+#elif !defined(INGOT_RISCV)
 
 class ToEven {
  public:
@@ -244,13 +244,14 @@ void write_plain(const Sums& s, const Output& output) {
 }
 
 // Writes `kRows` rows from `first_row` on, as if every factor were plain.
-template <std::uint32_t kRows>
+template <typename Rule, std::uint32_t kRows>
 [[gnu::noinline]] void write_plain_rows(const Sums& s, const Output& output,
                                         std::size_t first_row) {
   const Requantizer& r = *output.requantize;
   const std::size_t step = r.per_channel ? 1 : 0;
   const std::int32_t* multiplier = r.multipliers + s.first_channel * step;
-  const std::ptrdiff_t to_shift = r.shifts - r.multipliers;
+  const std::ptrdiff_t to_shift =
+      std::is_same_v<Rule, PlainRequantizer> ? r.shifts - r.multipliers : 0;
   const std::size_t bias_step = output.bias != nullptr ? 1 : 0;
   const std::int32_t* bias =
       output.bias != nullptr ? output.bias + s.first_channel : kNoBias.data();
@@ -265,7 +266,7 @@ template <std::uint32_t kRows>
 #pragma GCC unroll 4
     for (std::size_t row = 0; row < kRows; ++row) own[row] = sums[row * kChunk];
     const std::int32_t own_bias = *bias;
-    const PlainRequantizer requantize(*multiplier, multiplier[to_shift], zero_point);
+    const Rule requantize(*multiplier, multiplier[to_shift], zero_point);
 #pragma GCC unroll 4
     for (std::size_t row = 0; row < kRows; ++row)
       AllLanes::store(results + row * stride, requantize(add_wrapping(own[row], own_bias)));
@@ -275,10 +276,11 @@ template <std::uint32_t kRows>
   } while (++results != end);
 }
 
+template <typename Rule = PlainRequantizer>
 void write_plain(const Sums& s, const Output& output) {
   if (has_path(Path::kStrips) && s.rows == kMostRows)
-    return write_plain_rows<kMostRows>(s, output, 0);
-  for (std::size_t row = 0; row < s.rows; ++row) write_plain_rows<1>(s, output, row);
+    return write_plain_rows<Rule, kMostRows>(s, output, 0);
+  for (std::size_t row = 0; row < s.rows; ++row) write_plain_rows<Rule, 1>(s, output, row);
 }
 
 // The few channels whose factors are not plain are written again.
@@ -384,7 +386,13 @@ Output::Output(std::int8_t* start, std::size_t row_stride, const std::int32_t* o
     : results(start), stride(row_stride), bias(own_bias), requantize(&r), writer(nullptr) {
   if (r.shifts == nullptr) {
     enter(Path::kRoundingToEven);
+#if defined(INGOT_RISCV)
+    is_plain = bias != nullptr;
+    lacks_clamp = r.high - r.low != UINT8_MAX;
+    writer = write_plain<EvenRequantizer>;
+#else
     writer = write_by<ToEven>;
+#endif
     return;
   }
   const bool has_plain_factors = are_plain(r, channels);
@@ -395,7 +403,7 @@ Output::Output(std::int8_t* start, std::size_t row_stride, const std::int32_t* o
   if (is_plain) writer = r.low >= 0 ? write_plain<true> : write_plain<false>;
 #elif defined(INGOT_DSP) || defined(INGOT_RISCV)
   if (!has_plain_factors) enter(Path::kOddFactors);
-  writer = has_plain_factors ? write_plain : write_twice;
+  writer = has_plain_factors ? write_plain<> : write_twice;
 #else
   writer = is_plain ? write_plain : write_by<Twice>;
 #endif

@@ -138,7 +138,8 @@ void check_floats(std::uint32_t seed, bool is_depthwise) {
   check_same(test, run_everywhere(test), expected, "the definition");
 }
 
-// A usual layer has a bias, weights with no zero point, and the usual requantisation.
+// A usual layer has a bias and weights with no zero point. The first 80 of them also have the usual
+// requantisation.
 void check_int8(std::uint32_t seed, bool is_depthwise, bool is_usual = false) {
   Dice dice(seed);
   Layer layer(dice, is_depthwise);
@@ -153,7 +154,7 @@ void check_int8(std::uint32_t seed, bool is_depthwise, bool is_usual = false) {
   if (is_symmetric) std::ranges::replace(w, -128, -127);
   const auto bias = dice.integers<std::int32_t>(layer.has_bias ? layer.channels() : 0, -9999, 9999);
   TestRequantization requantize(layer.channels(), 2e4 * std::sqrt(layer.depth()), dice);
-  if (is_usual) requantize.make_usual(dice);
+  if (is_usual && seed < 80) requantize.make_usual(dice);
   const auto x_zero = dice.one_of<std::int8_t>({0, -128, 127, dice.int8()});
   const auto w_zero =
       is_usual ? std::int8_t{0} : dice.one_of<std::int8_t>({0, 0, -128, 127, dice.int8()});
@@ -205,7 +206,7 @@ TEST_CASE("int8 depthwise convolution follows its definition") {
 
 TEST_CASE("the usual int8 layers follow their definitions") {
   for (std::uint32_t seed = 0; seed < 40; ++seed) check_int8(seed, false, /*is_usual=*/true);
-  for (std::uint32_t seed = 0; seed < 80; ++seed) check_int8(seed, true, /*is_usual=*/true);
+  for (std::uint32_t seed = 0; seed < 100; ++seed) check_int8(seed, true, /*is_usual=*/true);
 }
 
 TEST_CASE("Winograd's transforms agree on every instruction set, at every edge") {

@@ -2,6 +2,7 @@
 // packings, and tests requantisation.
 #include "kernels/matmul/blocking.h"
 #include "kernels/matmul/matmul_generated.h"
+#include "kernels/mcu/output.h"
 #include "tests/kernels/harness.h"
 #include "tests/kernels/packed.h"
 #include "tests/kernels/quantized.h"
@@ -198,9 +199,9 @@ TEST_CASE("requantisation is exact over the whole range of sums and shifts") {
       shift = round % 3 == 0 ? shift : std::min<std::int32_t>(shift, -1);
     if (const fb::Requantization r = requantize.params; round % 3 == 2)
       requantize.params = {r.rounding(), r.per_channel(), r.min(), r.min(), r.max()};
-    // A microcontroller requantises three rows in another loop than one.
+    // A microcontroller requantises a whole block of rows in another loop than one.
     if (round % 6 == 1) requantize.make_usual(dice);
-    const std::uint32_t rows = round % 4 == 1 ? 3 : 1;
+    const std::uint32_t rows = round % 4 == 1 ? mcu::kMostRows : 1;
     fb::MatmulT p = params_for({rows, kChannels, 1}, own_int8_packing(), true);
     p.requantization = requantize.params;
     const auto got = as<std::int8_t>(

@@ -1,6 +1,7 @@
 // Tests the arithmetic that the microcontrollers' variants share, and the sizes, alignments and
 // factors at which those variants change course. Each kernel is compared with its portable code.
 #include <cmath>
+#include <numeric>
 
 #include "kernels/copy/copy_generated.h"
 #include "kernels/elementwise/elementwise_generated.h"
@@ -58,6 +59,26 @@ TEST_CASE("a product of fractions has the bits of the 64-bit one") {
   }
 }
 
+#if defined(INGOT_RISCV)
+TEST_CASE("an estimated product rounds as float32 does, at and beside ties and for any factor") {
+  Dice dice(5);
+  for (int round = 0; round < 30'000; ++round) {
+    const auto usual = static_cast<std::int32_t>(dice.between(96 << 23, 130 << 23));
+    const auto any = static_cast<std::int32_t>(dice.between(INT32_MIN, INT32_MAX));
+    const auto bits =
+        dice.one_of<std::int32_t>({usual, usual, usual & -(1 << 21), any, 0x7F80'0000});
+    const double tie =
+        (static_cast<double>(dice.between(-260, 260)) + 0.5) / std::bit_cast<float>(usual);
+    const auto near = static_cast<std::int32_t>(std::clamp(tie, -2e9, 2e9) + dice.between(-2, 2));
+    const auto x = dice.one_of<std::int32_t>({near, near, any, any >> dice.size(0, 31)});
+    const std::int32_t zero_point = dice.int8();
+    INFO(x, " times the float ", bits);
+    REQUIRE(static_cast<std::int8_t>(mcu::EvenRequantizer(bits, 0, zero_point)(x)) ==
+            std::clamp<std::int32_t>(scale_rounding_to_even(x, bits) + zero_point, -128, 127));
+  }
+}
+#endif
+
 TEST_CASE("an integer LSTM of any width takes factors that shrink, enlarge or saturate") {
   Dice dice(2);
   const auto factor = [&](int usual) -> fb::GateFactor {
@@ -111,6 +132,24 @@ TEST_CASE("elementwise rows of any length take either input broadcast") {
     const Kernel& kernel = multiplies ? kernels::elementwise_qmul_i8 : kernels::elementwise_qsub_i8;
     CHECK(run_everywhere({kernel, serialize_params(p), inputs}).status);
   }
+}
+
+TEST_CASE("a sum that rounds to even has the portable bits for every pair of inputs") {
+  std::vector<std::int8_t> bytes(256);
+  std::iota(bytes.begin(), bytes.end(), INT8_MIN);
+  const auto check = [&](const Kernel& kernel, float a_scale, float b_scale) {
+    const fb::QuantizedElementwiseT p{
+        .axes = {{256, 1, 0, 0}, {256, 0, 1, 0}},
+        .a_zero_point = 127,
+        .b_zero_point = -128,
+        .multipliers = {std::bit_cast<std::int32_t>(a_scale), std::bit_cast<std::int32_t>(b_scale),
+                        0},
+        .shifts = {0, 0, 0},
+        .requantization = {fb::Rounding::HalfEven, false, -3, -128, 127}};
+    CHECK(run_everywhere({kernel, serialize_params(p), {to_bytes(bytes), to_bytes(bytes)}}).status);
+  };
+  check(kernels::elementwise_qadd_i8, 0.7F, 0.3F);
+  check(kernels::elementwise_qsub_i8, 7.9F, -7.7F);
 }
 
 TEST_CASE("a float clamp keeps NaN and the sign of zero, with one bound or two") {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <new>
+#include <string_view>
 
 using ingot::testing::Context;
 using ingot::testing::TestCase;
@@ -17,6 +18,9 @@ void Context::fail(const char* file, int line, const char* check) {
 
 int main() {
   for (const TestCase* test = TestCase::first; test != nullptr; test = test->next) {
+    // These have no variant on RISC-V to compare, and software floats make them slow.
+    const std::string_view name = test->name;
+    if (name.starts_with("float32") || name.starts_with("Winograd")) continue;
     std::puts(test->name);
     test->run();
   }

@@ -168,8 +168,7 @@ class UnitCounter {
       return add(kSlidingLine,
                  results_ / std::max(window.rows().output(), window.columns().output()));
     }
-    if (has(feature::kRiscv) && kernels::depthwise::can_slide_on_riscv(window) && p.has_bias() &&
-        p.requantization()->rounding() == fb::Rounding::Twice) {
+    if (has(feature::kRiscv) && kernels::depthwise::can_slide_on_riscv(window) && p.has_bias()) {
       add(kSlidingResult, results_);
       return add(kSlidingLine, results_ / window.columns().output());
     }
@@ -193,9 +192,9 @@ class UnitCounter {
     }
     if (!takes_largest && find_obstacle(entry_, features_, params_, 0) != Obstacle::kNone)
       return add(kOddDepthwiseTap, taps * p.channels() * (has(feature::kHelium) ? 4 : 1));
-    const std::uint32_t width = has(feature::kHelium) ? (takes_largest ? 16 : 8)
-                                : has(feature::kDsp)  ? 4
-                                                      : 1;
+    const std::uint32_t width = has(feature::kHelium)                  ? (takes_largest ? 16 : 8)
+                                : has(feature::kDsp | feature::kRiscv) ? 4
+                                                                       : 1;
     const double channels = round_up(p.channels(), width);
     add(takes_largest ? kMaxTap : kPoolTap, taps * channels);
     add(takes_largest ? kMaxResult : kMeanResult, results_ / p.channels() * channels);
@@ -223,8 +222,9 @@ class UnitCounter {
     add(kElementwiseRow, work_ / span_of(p.axes()).back().count());
     add(entry_.function == "mul" ? kMultiplied : kAdded, work_);
     if (p.requantization()->rounding() == fb::Rounding::Twice) return;
-    // With no FPU, scaling each operand calls the C library.
-    add(has(feature::kScalar) ? kConverted : kEvenResult, work_);
+    // With no FPU, scaling each operand calls the C library. RISC-V avoids that for a sum.
+    const bool is_estimated = has(feature::kRiscv) && entry_.function != "mul";
+    add(has(feature::kScalar) && !is_estimated ? kConverted : kEvenResult, work_);
   }
 
   void count(const fb::QuantizedSoftmax& p) {
