@@ -61,7 +61,7 @@ struct Target {
   std::string_view machine_flags;
   std::string_view float_abi;
   // The flags with which Debian's compiler finds its C library, if it needs any. Such a compiler
-  // has no C++ library, so an export for the target brings what it needs of one.
+  // has no C++ library, so an export for the target brings the parts that it needs.
   std::string_view c_library_flags;
   // The flags with which that compiler links an export's example, on bare metal.
   std::string_view link_flags = "--specs=nosys.specs";

@@ -58,9 +58,10 @@ Isa best_isa() {
 }
 
 std::string_view to_string(Isa isa) {
-  static constexpr std::array<std::string_view, kIsas.size()> kNames{
-      "portable", "sse", "avx2",   "neon",   "neondot", "avx512",
-      "neoni8mm", "dsp", "helium", "scalar", "riscv"};
+  // Characters in place take half the flash of a table of views.
+  static constexpr char kNames[kIsas.size()][9]{"portable", "sse",    "avx2",     "neon",
+                                                "neondot",  "avx512", "neoni8mm", "dsp",
+                                                "helium",   "scalar", "riscv"};
   return kNames[static_cast<std::size_t>(isa)];
 }
 

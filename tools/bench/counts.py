@@ -37,6 +37,11 @@ def peer_rows(core: str) -> dict[str, Row]:
     return {r["model"]: r for r in rows if r["core"] == core}
 
 
+def find_model(name: str) -> Path:
+    case = SHARED / ("cases" if name.startswith("numbers-") else "corpus") / name
+    return next(case.glob("model.*") if case.is_dir() else SHARED.glob(f"counts/models/{name}.[ot]*"))
+
+
 class Harness:
     """Runs models on one core under QEMU, with a plugin that counts the blocks that run."""
 
@@ -48,13 +53,11 @@ class Harness:
 
     def stage(self, name: str) -> Path:
         """Puts a model into the folder, with the raw bytes of its inputs beside it."""
-        case = SHARED / ("cases" if name.startswith("numbers-") else "corpus") / name
-        if case.is_dir():
-            source = next(case.glob("model.*"))
-            arrays = [path.read_bytes() for path in sorted(case.glob("0/input_*.npy"))]
+        source = find_model(name)
+        if source.stem == "model":
+            arrays = [path.read_bytes() for path in sorted(source.parent.glob("0/input_*.npy"))]
             inputs = b"".join(array.partition(b"\n")[2] for array in arrays)
         else:
-            source = next((SHARED / "counts/models").glob(f"{name}.[ot]*"))
             inputs = source.with_suffix(".in").read_bytes()
         model = self.folder / f"{name}{source.suffix}"
         model.symlink_to(source)

@@ -188,6 +188,8 @@ class Amalgam {
         text += kernel_line(line);
       } else if (line.starts_with("#include")) {
         text += include_line(line, depth != 0, pass);
+      } else if (line.starts_with(' ') && line.find(" #include <") != std::string_view::npos) {
+        text += system_include(line, between(line, "<>"));  // FlatBuffers indents some.
       } else if (line != "#pragma once") {
         text.append(line).append("\n");
       }
