@@ -18,16 +18,20 @@
 
 namespace ingot::tools {
 
+inline CLI::App& add_subcommand(CLI::App& app, const char* name, const char* help,
+                                std::string_view examples) {
+  return *app.add_subcommand(name, help)->footer(fmt::format("For example:\n  {}", examples));
+}
+
 // Adds a subcommand to `app`. Returns the subcommand's parser and the `Command` struct that its
 // options should fill. That struct is passed to `execute` after parsing.
 template <typename Command>
 std::pair<CLI::App&, Command&> add_command(CLI::App& app, const char* name, const char* help,
                                            std::string_view examples) {
   const auto command = std::make_shared<Command>();
-  CLI::App* subcommand = app.add_subcommand(name, help);
-  subcommand->footer(fmt::format("For example:\n  {}", examples));
-  subcommand->callback([command] { execute(*command); });
-  return {*subcommand, *command};
+  CLI::App& subcommand = add_subcommand(app, name, help, examples);
+  subcommand.callback([command] { execute(*command); });
+  return {subcommand, *command};
 }
 
 // Returns a validator that rejects an empty value, such as one from an unset shell variable, which
@@ -121,7 +125,7 @@ inline void add_link_options(CLI::App& app, CLI::App& ways, DeviceOptions& devic
   app.add_option("--baud", device.baud, "The port's speed")
       ->type_name("N")
       ->capture_default_str()
-      ->check(CLI::IsMember(SerialPort::baud_rates()))
+      ->check(CLI::IsMember(kBaudRates))
       ->needs(port);
   app.add_option("--timeout", device.timeout_seconds,
                  "How long to wait for a silent monitor (default 10, at a port 5)")
