@@ -19,12 +19,17 @@ def headers_of_libstdcxx():
 class Riscv(unittest.TestCase):
     def check(self, model, *options, flags=()):
         """Builds the example with the printed command and these further flags, and runs it."""
-        with self.subTest(model=model, options=options, flags=flags), tempfile.TemporaryDirectory() as folder:
+        with (
+            self.subTest(model=model, options=options, flags=flags),
+            tempfile.TemporaryDirectory() as folder,
+        ):
             run(INGOT, "compile", model, "-o", f"{folder}/m.plan", "--target=riscv32")
             printed = run(INGOT, "export", f"{folder}/m.plan", "-o", folder, *options)
             run(*printed.splitlines()[-1].split(), *flags, cwd=folder)
             machine = ["timeout", "60", "qemu-system-riscv32", "-M", "virt", "-bios", "none"]
-            run(*machine, "-nographic", "-monitor", "none", "-semihosting", "-kernel", f"{folder}/m")
+            run(
+                *machine, "-nographic", "-monitor", "none", "-semihosting", "-kernel", f"{folder}/m"
+            )
 
     def test_every_kind_of_export(self):
         self.check(DIGITS, flags=["-Wall", "-Wextra", "-Werror"])

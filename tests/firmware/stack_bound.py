@@ -31,7 +31,9 @@ def pushed_bytes(registers):
 code = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", firmware], text=True)
 # Only relocations tell an address from a number that happens to equal it, and linking drops them.
 relocations = subprocess.check_output([objdump, "-r", library], text=True)
-held = set(re.findall(r"R_(?:ARM_ABS32|ARM_THM_MOVW_ABS_NC|RISCV_32|RISCV_HI20) +(\S+)", relocations))
+held = set(
+    re.findall(r"R_(?:ARM_ABS32|ARM_THM_MOVW_ABS_NC|RISCV_32|RISCV_HI20) +(\S+)", relocations)
+)
 for line in code.splitlines():
     if start := re.match(r"[0-9a-f]+ <(.+)>:", line):
         name = start[1]
@@ -44,7 +46,9 @@ for line in code.splitlines():
         frames[name] += 64  # The C library's functions have this routine build their frames.
     elif pushed := re.search(r"\t(?:v?push\S*\t|stmdb\S*\tsp!, )\{(.*)\}", line):
         frames[name] += pushed_bytes(pushed[1])
-    elif lowered := re.search(r"(?:\tsub\S*\tsp, (?:sp, )?#|\[sp, #-(?=\d+\]!)|\tsp,sp,-)(\d+)", line):
+    elif lowered := re.search(
+        r"(?:\tsub\S*\tsp, (?:sp, )?#|\[sp, #-(?=\d+\]!)|\tsp,sp,-)(\d+)", line
+    ):
         frames[name] += int(lowered[1])
     elif re.search(r"\t(add|sub)\S*\tsp, (sp, )?r\d|\tsp,sp,[ast]\d", line):
         # The frame's size is in a register, being too large for an immediate. Assume 1 MiB.

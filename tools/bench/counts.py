@@ -39,7 +39,9 @@ def peer_rows(core: str) -> dict[str, Row]:
 
 def find_model(name: str) -> Path:
     case = SHARED / ("cases" if name.startswith("numbers-") else "corpus") / name
-    return next(case.glob("model.*") if case.is_dir() else SHARED.glob(f"counts/models/{name}.[ot]*"))
+    return next(
+        case.glob("model.*") if case.is_dir() else SHARED.glob(f"counts/models/{name}.[ot]*")
+    )
 
 
 class Harness:

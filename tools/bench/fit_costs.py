@@ -68,15 +68,19 @@ def fit(core: str, present: Vector) -> Vector:
     pull = 0.08
     scale = np.where(present > 0, present, 1)
     system = np.vstack([np.array(rows) * scale, pull * np.eye(len(scale))])
-    return np.asarray(scale * nnls(system, np.append(weights, pull * present / scale))[0])
+    costs = scale * nnls(system, np.append(weights, pull * present / scale))[0]
+    return np.array([float(f"{cost:.2g}") for cost in costs])
 
 
 def main() -> None:
     text = COSTS.read_text()
     present = np.array([costs.split(",") for _, costs in UNIT.findall(text)], np.float64)
     chosen = sys.argv[1:] or CORES
-    columns = [fit(core, costs) if core in chosen else costs for core, costs in zip(CORES, present.T, strict=True)]
-    rows = (", ".join(f"{float(f'{c:.2g}'):g}" for c in row) for row in zip(*columns, strict=True))
+    columns = [
+        fit(core, costs) if core in chosen else costs
+        for core, costs in zip(CORES, present.T, strict=True)
+    ]
+    rows = (", ".join(f"{c:g}" for c in row) for row in zip(*columns, strict=True))
     COSTS.write_text(UNIT.sub(lambda match: match[1] + next(rows), text))
 
 

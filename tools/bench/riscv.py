@@ -32,7 +32,9 @@ def count(name: str, folder: Path, *options: str) -> Row:
         "plan": plan,
         "work": facts["work"],
         "estimate": facts["estimated_instructions"],
-        "instructions": round(report("bench", "--board=virt-rv32", "--runs=1", "--no-steps")["instructions"]),
+        "instructions": round(
+            report("bench", "--board=virt-rv32", "--runs=1", "--no-steps")["instructions"]
+        ),
     }
 
 
@@ -53,10 +55,11 @@ def main() -> None:
     for name, row in rows.items():
         taken = row["instructions"]
         print(f"| `{name}` | {taken:,} | {taken / row['work']:.2f} | {row['estimate']:,} |")
+        said = f"{name} takes {taken:,} instructions"
         if taken > 1.02 * recorded[name]:
-            faults.append(f"{name} takes {taken:,} instructions, and {RECORD.name} has {recorded[name]:,}")
+            faults.append(f"{said}, and {RECORD.name} has {recorded[name]:,}")
         if estimate_error(row) > 0.2:
-            faults.append(f"{name} takes {taken:,} instructions, and the compiler estimates {row['estimate']:,}")
+            faults.append(f"{said}, and the compiler estimates {row['estimate']:,}")
     if options.record:
         lines = (f"{name}\t{row['instructions']}\n" for name, row in rows.items())
         RECORD.write_text("model\tinstructions\n" + "".join(lines))
