@@ -14,8 +14,12 @@ target_compile_options(kernel_tests PRIVATE -O1 -Wno-subobject-linkage -Wno-mism
 target_link_libraries(kernel_tests PRIVATE ingot_flags ingot_runtime)
 ingot_target_field(link_flags riscv32 link_flags)
 target_link_options(kernel_tests PRIVATE "SHELL:${link_flags}" LINKER:--defsym=__stack_size=64K)
+set(plug_in ${CMAKE_CURRENT_BINARY_DIR}/trap_unaligned.so)
+add_custom_command(OUTPUT ${plug_in} DEPENDS trap_unaligned.c VERBATIM
+  COMMAND cc -O2 -Wall -Werror -shared -fPIC ${CMAKE_CURRENT_SOURCE_DIR}/trap_unaligned.c -o ${plug_in})
+target_sources(kernel_tests PRIVATE ${plug_in})
 add_test(NAME kernel_tests COMMAND qemu-system-riscv32 -M virt -bios none -display none -monitor none -serial null
-         -semihosting-config enable=on -kernel $<TARGET_FILE:kernel_tests>)
+         -semihosting-config enable=on -plugin ${plug_in} -kernel $<TARGET_FILE:kernel_tests>)
 set_tests_properties(kernel_tests PROPERTIES PASS_REGULAR_EXPRESSION "Status: SUCCESS!" TIMEOUT 900)
 
 add_executable(start_up_test start_up_test.cpp)
