@@ -128,7 +128,7 @@ template <std::size_t kRows, std::size_t kColumns>
 #pragma GCC unroll 8
       for (std::size_t k = 0; k < kInputs; ++k) {
 #pragma GCC unroll 4
-        for (std::size_t i = 0; i < own.size(); ++i) {
+        for (std::size_t i = 0; i < kRows * kColumns; ++i) {
           own[i] = mcu::add_wrapping(
               own[i], rows[i / kColumns][k] * weights[k * kPanelColumns + i % kColumns]);
           // Otherwise GCC would reorder the additions, and spill the products.
@@ -136,14 +136,14 @@ template <std::size_t kRows, std::size_t kColumns>
         }
       }
 #pragma GCC unroll 4
-      for (const std::int8_t*& row : rows) row += kInputs;
+      for (std::size_t row = 0; row < kRows; ++row) rows[row] += kInputs;
     }
   };
   constexpr std::size_t kTurn = kRows == 1 ? 8 : 4;
   add_until.template operator()<kTurn>(a + depth / kTurn * kTurn);
   add_until.template operator()<1>(a + depth);
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < own.size(); ++i)
+  for (std::size_t i = 0; i < kRows * kColumns; ++i)
     sums[i / kColumns * mcu::kChunk + i % kColumns] = own[i];
 }
 

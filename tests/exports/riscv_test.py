@@ -32,7 +32,7 @@ class Riscv(unittest.TestCase):
             )
 
     def test_every_kind_of_export(self):
-        self.check(DIGITS, flags=["-Wall", "-Wextra", "-Werror"])
+        self.check(DIGITS, flags=["-Wall", "-Wextra", "-Wpedantic", "-Werror"])
         self.check(WINE, "--direct")
         self.check(DIGITS, "--library")
         self.check(DIGITS, "--library", "--direct")

@@ -47,7 +47,7 @@ struct array {
   }
   constexpr bool operator==(const array& other) const = default;
 
-  __extension__ T elements[kSize];
+  T elements[kSize != 0 ? kSize : 1];
 };
 template <typename T, typename... More>
 array(T, More...) -> array<T, 1 + sizeof...(More)>;
