@@ -77,6 +77,24 @@ TEST_CASE("an estimated product rounds as float32 does, at and beside ties and f
             std::clamp<std::int32_t>(scale_rounding_to_even(x, bits) + zero_point, -128, 127));
   }
 }
+
+TEST_CASE("a sum that rounds to even has the portable bits for every pair of inputs") {
+  std::vector<std::int8_t> bytes(256);
+  std::iota(bytes.begin(), bytes.end(), INT8_MIN);
+  const auto check = [&](const Kernel& kernel, float a_scale, float b_scale) {
+    const fb::QuantizedElementwiseT p{
+        .axes = {{256, 1, 0, 0}, {256, 0, 1, 0}},
+        .a_zero_point = 127,
+        .b_zero_point = -128,
+        .multipliers = {std::bit_cast<std::int32_t>(a_scale), std::bit_cast<std::int32_t>(b_scale),
+                        0},
+        .shifts = {0, 0, 0},
+        .requantization = {fb::Rounding::HalfEven, false, -3, -128, 127}};
+    CHECK(run_everywhere({kernel, serialize_params(p), {to_bytes(bytes), to_bytes(bytes)}}).status);
+  };
+  check(kernels::elementwise_qadd_i8, 0.7F, 0.3F);
+  check(kernels::elementwise_qsub_i8, 7.9F, -7.7F);
+}
 #endif
 
 TEST_CASE("an integer LSTM of any width takes factors that shrink, enlarge or saturate") {
@@ -132,24 +150,6 @@ TEST_CASE("elementwise rows of any length take either input broadcast") {
     const Kernel& kernel = multiplies ? kernels::elementwise_qmul_i8 : kernels::elementwise_qsub_i8;
     CHECK(run_everywhere({kernel, serialize_params(p), inputs}).status);
   }
-}
-
-TEST_CASE("a sum that rounds to even has the portable bits for every pair of inputs") {
-  std::vector<std::int8_t> bytes(256);
-  std::iota(bytes.begin(), bytes.end(), INT8_MIN);
-  const auto check = [&](const Kernel& kernel, float a_scale, float b_scale) {
-    const fb::QuantizedElementwiseT p{
-        .axes = {{256, 1, 0, 0}, {256, 0, 1, 0}},
-        .a_zero_point = 127,
-        .b_zero_point = -128,
-        .multipliers = {std::bit_cast<std::int32_t>(a_scale), std::bit_cast<std::int32_t>(b_scale),
-                        0},
-        .shifts = {0, 0, 0},
-        .requantization = {fb::Rounding::HalfEven, false, -3, -128, 127}};
-    CHECK(run_everywhere({kernel, serialize_params(p), {to_bytes(bytes), to_bytes(bytes)}}).status);
-  };
-  check(kernels::elementwise_qadd_i8, 0.7F, 0.3F);
-  check(kernels::elementwise_qsub_i8, 7.9F, -7.7F);
 }
 
 TEST_CASE("a float clamp keeps NaN and the sign of zero, with one bound or two") {
