@@ -59,3 +59,5 @@ foreach(board IN ITEMS mps2-an386 mps3-an547 netduinoplus2 microbit)
   ingot_install_monitor(${board} arm-none-eabi-g++ gcc-arm-none-eabi nano.specs libnewlib-arm-none-eabi
                         libstdc++.a libstdc++-arm-none-eabi-newlib)
 endforeach()
+ingot_install_monitor(virt-rv32 riscv64-unknown-elf-g++ gcc-riscv64-unknown-elf picolibc.specs picolibc-riscv64-unknown-elf
+                      /usr/include/newlib/c++ libstdc++-arm-none-eabi-dev)

@@ -25,6 +25,24 @@ constexpr bool is_plain(std::int32_t multiplier, std::int32_t shift) {
   return multiplier >= 1 << 30 && static_cast<std::uint32_t>(~shift) <= 30;
 }
 
+#if defined(INGOT_RISCV)
+// Returns `multiply_fraction(x, m)` for an `m` that is not negative, given `twice_m`. The product's
+// high word is then the quotient, and the top bit of its low word rounds that.
+inline Ints multiply_by_twice(Ints x, std::uint32_t twice_m) {
+  Ints high = 0;
+  asm("mulhsu %0, %1, %2" : "=r"(high) : "r"(x), "r"(twice_m));
+  return add_wrapping(high, static_cast<Ints>(static_cast<std::uint32_t>(x) * twice_m >> 31));
+}
+
+// Returns a number whose low byte is `x - 128`, saturated to int8. An `x` beyond a byte first
+// becomes all ones, and then zero if it is negative. GCC might branch for the comparison.
+inline Ints saturate_from_offset(Ints x) {
+  Ints is_byte = 0;
+  asm("sltiu %0, %1, 256" : "=r"(is_byte) : "r"(x));
+  return (x | (is_byte - 1)) ^ (x >> 31) ^ 128;
+}
+#endif
+
 // Scales every lane by the same factor, as `fb::Rounding::Twice` does. A result beyond 2^30 in
 // magnitude is not exact: it keeps its sign and is at least 2^29, and leaves room to add an int16.
 class Factor {
@@ -52,6 +70,9 @@ class Factor {
   [[gnu::always_inline]] Ints plainly(Ints x) const {
 #if defined(INGOT_DSP)
     return shift_right_away(add_high_product(x, x, multiplier_ << 1), shift_);
+#elif defined(INGOT_RISCV)
+    return shift_right_away(multiply_by_twice(x, static_cast<std::uint32_t>(multiplier_) << 1),
+                            shift_);
 #else
     return shift_right_away(times_fraction(x), shift_);
 #endif
@@ -128,6 +149,17 @@ class PlainRequantizer {
         : "r"(multiplier_), "r"(shift_), "r"(offset_));
     return x;
   }
+#elif defined(INGOT_RISCV)
+  // The result is offset by 128 while it saturates. Any factor is harmless, and one of zero gives
+  // the right result.
+  PlainRequantizer(std::int32_t multiplier, std::int32_t shift, std::int32_t zero_point)
+      : multiplier_(multiplier << 1), shift_(~shift & 31), offset_(zero_point + 128) {}
+
+  Ints operator()(Ints x) const {
+    x = multiply_by_twice(x, static_cast<std::uint32_t>(multiplier_));
+    x = add_wrapping(x, x >> 31) >> shift_;
+    return saturate_from_offset(x - (x >> 1) + offset_);
+  }
 #elif defined(__thumb__) && !defined(__thumb2__)
   // The result is offset by 128 while it saturates.
   PlainRequantizer(std::int32_t multiplier, std::int32_t shift, std::int32_t zero_point)
@@ -197,6 +229,52 @@ class PlainRequantizer {
   std::int32_t shift_;
   std::int32_t offset_;
 };
+
+#if defined(INGOT_RISCV)
+// The same for `fb::Rounding::HalfEven`, and for any factor. The product is estimated with 14
+// fraction bits. Float32 rounds the sum and then the product, which moves a result below 512 by
+// less than the last of those. So only an estimate that is close to a tie needs float arithmetic.
+class EvenRequantizer {
+ public:
+  EvenRequantizer(std::int32_t bits, std::int32_t /*shift*/, std::int32_t zero_point)
+      : bits_(bits),
+        multiplier_(((bits & 0x7F'FFFF) | 1 << 23) << 7),
+        left_(std::clamp<std::int32_t>((bits >> 23) - kUnshiftedExponent, 0, 31)),
+        right_(std::clamp<std::int32_t>(kUnshiftedExponent - (bits >> 23), 0, 31)),
+        offset_(((zero_point + 128) << kFraction) + (1 << (kFraction - 1)) + kMargin),
+        // A factor that is negative or not finite has no estimate.
+        doubtful_(static_cast<std::uint32_t>(bits) < 0x7F80'0000 ? 2 * kMargin << (32 - kFraction)
+                                                                 : UINT32_MAX) {}
+
+  Ints operator()(Ints x) const {
+    const Ints large = x << left_;
+    Ints estimate = 0;
+    asm("mulh %0, %1, %2" : "=r"(estimate) : "r"(large), "r"(multiplier_));
+    estimate = (estimate >> right_) + offset_;
+    if (large >> left_ != x ||
+        static_cast<std::uint32_t>(estimate) << (32 - kFraction) <= doubtful_) [[unlikely]]
+      return saturate_from_offset(exactly(x, bits_) + (offset_ >> kFraction));
+    return saturate_from_offset(estimate >> kFraction);
+  }
+
+ private:
+  static constexpr std::int32_t kFraction = 14;
+  static constexpr std::int32_t kMargin = 4;
+  // With this exponent, the high word of the product is the estimate.
+  static constexpr std::int32_t kUnshiftedExponent = 125 - kFraction;
+
+  [[gnu::noinline, gnu::cold]] static Ints exactly(Ints x, std::int32_t bits) {
+    return round_to_even(to_floats(x) * as_floats(bits));
+  }
+
+  std::int32_t bits_;
+  std::int32_t multiplier_;
+  std::int32_t left_;
+  std::int32_t right_;
+  std::int32_t offset_;
+  std::uint32_t doubtful_;  // The largest fraction, in the top bits, that is too close to a tie.
+};
+#endif
 
 // Clamps `count` results that saturated to the whole range of int8 to the bounds of `r`.
 void clamp_bytes(std::int8_t* results, std::size_t count, const Requantizer& r);

@@ -23,7 +23,8 @@ constexpr Board bare_metal(std::string_view name, double emulated_hz) {
   return {.name = name,
           .emulator = "qemu-system-arm",
           .packages = "qemu-system-arm",
-          .emulated_hz = emulated_hz};
+          .emulated_hz = emulated_hz,
+          .machine = name};
 }
 
 constexpr std::array kBoards{
@@ -34,7 +35,12 @@ constexpr std::array kBoards{
     bare_metal("mps2-an386", 25e6),
     bare_metal("mps3-an547", 32e6),
     bare_metal("netduinoplus2", 168e6),
-    bare_metal("microbit", 16e6)};
+    bare_metal("microbit", 16e6),
+    Board{.name = "virt-rv32",
+          .emulator = "qemu-system-riscv32",
+          .packages = "qemu-system-misc",
+          .emulated_hz = 1e9,
+          .machine = "virt,firmware=none"}};
 
 // The flash of a bare-metal board, as a temporary file. No signal ends the program while it exists.
 class ImageFile {
@@ -54,7 +60,7 @@ class ImageFile {
 class SystemEmulator final : public Child {
  public:
   SystemEmulator(const Board& board, std::unique_ptr<ImageFile> image)
-      : Child({std::string(board.emulator), "-M", std::string(board.name), "-display", "none",
+      : Child({std::string(board.emulator), "-M", std::string(board.machine), "-display", "none",
                "-monitor", "none", "-serial", "stdio", "-icount", "shift=0", "-device",
                "loader,file=" + with_commas_doubled(image->path().string())},
               Ending::kKill),

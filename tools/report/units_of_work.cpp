@@ -90,9 +90,15 @@ class UnitCounter {
   // Adds the products of `rows` rows of `depth` inputs by `columns` columns.
   void add_products(double rows, std::uint32_t depth, std::uint32_t columns, bool is_one_row) {
     const Packing packing = own_packing();
+    if (has(feature::kRiscv) && columns % 4 != 3) {
+      // One or two last columns are multiplied singly, and not as a whole panel.
+      add(kOddProduct, rows * depth * (columns % 4));
+      columns -= columns % 4;
+    }
     add(is_one_row ? kRowProduct : kProduct,
         rows * static_cast<double>(packing.layout(depth).size(columns)));
-    if (has(feature::kScalar)) add(kOddProduct, rows * depth * (columns % 4));
+    if (has(feature::kScalar) && !has(feature::kRiscv))
+      add(kOddProduct, rows * depth * (columns % 4));
     if (has(feature::kDsp) && is_one_row) add(kOddProduct, rows * (depth % 4) * columns);
     add(kRow, rows);
   }
@@ -162,7 +168,13 @@ class UnitCounter {
       return add(kSlidingLine,
                  results_ / std::max(window.rows().output(), window.columns().output()));
     }
-    const std::uint32_t width = has(feature::kHelium) ? 8 : has(feature::kDsp) ? 4 : 1;
+    if (has(feature::kRiscv) && kernels::depthwise::can_slide_on_riscv(window) && p.has_bias()) {
+      add(kSlidingResult, results_);
+      return add(kSlidingLine, results_ / window.columns().output());
+    }
+    const std::uint32_t width = has(feature::kHelium)                  ? 8
+                                : has(feature::kDsp | feature::kRiscv) ? 4
+                                                                       : 1;
     const std::uint32_t whole = multiplier == 1 ? outputs / width * width : 0;
     const double taps = visit_stretches(window, 2);
     add(kDepthwiseTap, taps * whole);
@@ -180,9 +192,9 @@ class UnitCounter {
     }
     if (!takes_largest && find_obstacle(entry_, features_, params_, 0) != Obstacle::kNone)
       return add(kOddDepthwiseTap, taps * p.channels() * (has(feature::kHelium) ? 4 : 1));
-    const std::uint32_t width = has(feature::kHelium) ? (takes_largest ? 16 : 8)
-                                : has(feature::kDsp)  ? 4
-                                                      : 1;
+    const std::uint32_t width = has(feature::kHelium)                  ? (takes_largest ? 16 : 8)
+                                : has(feature::kDsp | feature::kRiscv) ? 4
+                                                                       : 1;
     const double channels = round_up(p.channels(), width);
     add(takes_largest ? kMaxTap : kPoolTap, taps * channels);
     add(takes_largest ? kMaxResult : kMeanResult, results_ / p.channels() * channels);
@@ -210,8 +222,9 @@ class UnitCounter {
     add(kElementwiseRow, work_ / span_of(p.axes()).back().count());
     add(entry_.function == "mul" ? kMultiplied : kAdded, work_);
     if (p.requantization()->rounding() == fb::Rounding::Twice) return;
-    // With no FPU, scaling each operand calls the C library.
-    add(has(feature::kScalar) ? kConverted : kEvenResult, work_);
+    // With no FPU, scaling each operand calls the C library. RISC-V avoids that for a sum.
+    const bool is_estimated = has(feature::kRiscv) && entry_.function != "mul";
+    add(has(feature::kScalar) && !is_estimated ? kConverted : kEvenResult, work_);
   }
 
   void count(const fb::QuantizedSoftmax& p) {
