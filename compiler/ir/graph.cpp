@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/expect.h"
+#include "compiler/ir/settle_order.h"
 #include "host/error.h"
 
 namespace ingot {
@@ -176,7 +177,11 @@ Values Graph::live_nodes() const {
 }
 
 void Graph::rewrite(const std::function<Value(Value)>& rule) {
-  rebuild(live_nodes(), rule, nullptr, nullptr);
+  Values ends = control_.checks;
+  for (const GraphPort& port : outputs_) ends.push_back(port.value);
+  for (const GraphState& state : states_) ends.insert(ends.end(), {state.next, state.value});
+  for (const GraphPort& port : inputs_) ends.push_back(port.value);
+  rebuild(in_settled_order(live_nodes(), ends), rule, nullptr, nullptr);
 }
 
 void Graph::substitute(Value old, Value replacement) {

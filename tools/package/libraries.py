@@ -145,7 +145,9 @@ def openssl(build: Build) -> None:
 def zlib(build: Build) -> None:
     build.keep_headers(".", build.source)
     names = "adler32", "crc32", "inffast", "inflate", "inftrees", "zutil"
-    build.compile("z", *(build.source / f"{name}.c" for name in names))
+    # Without this, zlib takes today's macOS for the classic one, which had no fdopen.
+    options = "-Dfdopen=fdopen"
+    build.compile("z", *(build.source / f"{name}.c" for name in names), options=options)
 
 
 def minizip(build: Build) -> None:
