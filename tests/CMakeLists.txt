@@ -42,6 +42,10 @@ if(INGOT_HOST_TOOLS)
   add_subdirectory(compiler)
   add_subdirectory(tools)
   add_subdirectory(cli)
+  # The other tests of that folder need the packages, so `./dev package --check` runs them.
+  add_test(NAME installed_files COMMAND python3 -B -m unittest -v installed_test
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/packages)
+  set_tests_properties(installed_files PROPERTIES COST 20 LABELS not_under_sanitizers)
 endif()
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(fuzz)

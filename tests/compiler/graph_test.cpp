@@ -22,6 +22,20 @@ TEST_CASE("a folded NaN has the same bits on every host") {
   CHECK(*subtract(infinity, infinity)->data == to_bytes(std::array{0x7FC0'0000}));
 }
 
+TEST_CASE("the order in which an operator's nodes were added does not last") {
+  const auto printed = [](bool is_sum_first) {
+    Graph graph(evaluate);
+    const Value x = graph.add_input("x", {Type::kFloat32, {2}});
+    graph.set_name("y");
+    if (is_sum_first) add(x, x);
+    const Value product = multiply(x, x);
+    graph.add_output("y", subtract(product, add(x, x)));
+    graph.rewrite([](Value /*node*/) { return nullptr; });
+    return to_string(graph);
+  };
+  CHECK(printed(true) == printed(false));
+}
+
 TEST_CASE("builders say what is wrong with their operands") {
   Graph graph(evaluate);
   const Value x = graph.add_input("x", {Type::kFloat32, {2, 3}});

@@ -53,7 +53,7 @@ std::vector<Tensor> read_files(const Plan& plan, Side side, std::span<const fs::
 }  // namespace
 
 std::optional<std::uint64_t> number_of_set(const fs::directory_entry& entry) {
-  std::string name = entry.path().filename();
+  std::string name = entry.path().filename().string();
   if (constexpr std::string_view kOnnx = "test_data_set_"; name.starts_with(kOnnx))
     name.erase(0, kOnnx.size());
   const char* const end = name.data() + name.size();

@@ -8,7 +8,7 @@ namespace ingot::tools {
 void execute(const ExportCommand& command) {
   const PlanFile plan(command.plan);
   ExportOptions options = command.options;
-  if (options.name.empty()) options.name = command.plan.stem();
+  if (options.name.empty()) options.name = command.plan.stem().string();
   const std::string build = export_plan(*plan, command.folder, options);
   print("{} holds the model and its code. {}\n", command.folder.string(), build);
 }

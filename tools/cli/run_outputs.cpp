@@ -25,7 +25,7 @@ fs::path resolved(const fs::path& path) {
 
 bool is_named_as_output(const fs::path& file) {
   constexpr std::string_view kStart = "output_";
-  const std::string stem = file.stem();
+  const std::string stem = file.stem().string();
   if (file.filename() == RunOutputs::kTableName) return true;
   return file.extension() == ".npy" && stem.starts_with(kStart) && stem != kStart &&
          stem.find_first_not_of("0123456789", kStart.size()) == std::string::npos;

@@ -37,6 +37,7 @@ RULES = [
     (r"tools/report/", "release", r"python_(report|tuning)|command_tiles"),
     (r"tools/export/", "release", r"python_(export|kernel_sets)"),
     (r"tools/python/", "release", r"python_(module|mismatch)"),
+    (r"cmake/(install|monitors|host_libraries)|tests/packages/", "release", r"installed_files"),
     (r"examples/", "release", r"_example|python_custom"),
     (r"docs/|README", "release", r"python_docs|compiler_tests.manual"),
     (r"tests/cli/(\w+)_test\.py", "release", r"command_\1$"),

@@ -24,7 +24,7 @@ struct DeviceOptions {
   std::string cpu;  // The CPU model that the board's emulator emulates.
   std::string port;
   std::uint32_t baud = 115200;
-  std::string via;  // A shell command whose standard streams connect to a monitor.
+  std::string via;  // A command whose standard streams connect to a monitor.
   // Whether a plan that is only being run on a board, and not installed, may overwrite the previous
   // plan that `ingot rollback` would restore.
   bool may_erase_rollback = false;

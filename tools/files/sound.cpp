@@ -55,8 +55,8 @@ std::vector<float> resampled(const std::vector<float>& samples, double ratio) {
   std::vector<float> result(static_cast<std::size_t>(count));
   SRC_DATA job{.data_in = samples.data(),
                .data_out = result.data(),
-               .input_frames = std::ssize(samples),
-               .output_frames = std::ssize(result),
+               .input_frames = static_cast<long>(samples.size()),
+               .output_frames = static_cast<long>(result.size()),
                .src_ratio = ratio};
   if (const int error = src_simple(&job, SRC_SINC_BEST_QUALITY, 1))
     fail("its rate cannot be converted: {}", src_strerror(error));

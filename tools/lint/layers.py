@@ -34,6 +34,12 @@ FOR_HOSTS = re.compile(
     r"vector|string|(unordered_)?(map|set)|deque|list|functional|[io]?[fs]?stream|filesystem"
     r"|stdexcept|thread|future|regex|(fmt|nlohmann|CLI|onnx|spirv-tools)/.*|format/write\.h"
 )
+# Of the host's code, only host/os/ may use these.
+OF_A_SYSTEM = re.compile(
+    r"(sys|asio)/.*|csignal|(dlfcn|elf|fcntl|iconv|io|link|malloc|poll|pthread|spawn|termios"
+    r"|unistd|uv|windows)\.h"
+)
+MAY_CALL_THE_SYSTEM = *ON_DEVICES, "host/os/", "tools/bench/"
 WRITER = "format/write.h", "format/write.cpp"
 SUFFIXES = ".h", ".c", ".cpp", ".in", ".def", ".fbs", ".glsl", ".comp"
 # Where each public header is. The build generates <ingot/kernels.h>.
@@ -85,6 +91,8 @@ def find_faults() -> Iterator[str]:
                 yield f"{file}: {layer}/ may not include {header}"
             elif file.startswith(ON_DEVICES) and file not in WRITER and FOR_HOSTS.fullmatch(header):
                 yield f"{file}: device code may not include {header}"
+            elif not file.startswith(MAY_CALL_THE_SYSTEM) and OF_A_SYSTEM.fullmatch(header):
+                yield f"{file}: {header} belongs in host/os/"
             elif "/include/" in file and is_ours and header not in PUBLIC:
                 yield f"{file}: a public header may not include {header}"
             elif is_ours:
