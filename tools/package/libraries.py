@@ -12,7 +12,7 @@ from pathlib import Path
 from sources import label_of, source_of
 from systems import JOBS, System, run
 
-FLAGS = "-Os -DNDEBUG -fPIC -fvisibility=hidden -w"
+FLAGS = "-Os -DNDEBUG -DFLAC__NO_DLL -fPIC -fvisibility=hidden -w"
 
 # These are only headers, so every system uses the ones that Debian has installed.
 HEADERS = {
@@ -152,7 +152,9 @@ def zlib(build: Build) -> None:
 
 def minizip(build: Build) -> None:
     build.keep_headers("minizip", build.source)
-    build.compile("minizip", build.source / "ioapi.c", build.source / "unzip.c")
+    # On macOS the ordinary functions have 64-bit offsets, and there are no others.
+    options = "-DUSE_FILE32API" if build.system.cmake_name == "Darwin" else ""
+    build.compile("minizip", build.source / "ioapi.c", build.source / "unzip.c", options=options)
 
 
 def by_cmake(options: str) -> Callable[[Build], None]:

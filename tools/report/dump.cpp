@@ -96,7 +96,7 @@ std::optional<std::set<std::string>> files_of_dump(std::string_view index) {
     if (!entry.contains("step") || !entry.contains("file") || !entry["file"].is_string())
       return std::nullopt;
     const auto& file = entry["file"].get_ref<const std::string&>();
-    if (!file.ends_with(".npy") || file.find_first_of({'/', '\0'}) != std::string::npos)
+    if (!file.ends_with(".npy") || file.find_first_of({'/', '\\', ':', '\0'}) != std::string::npos)
       return std::nullopt;
     files.insert(file);
   }
