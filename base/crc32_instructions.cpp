@@ -5,6 +5,8 @@
 #include <array>
 #include <cstring>
 
+#include "base/x86_features.h"
+
 #if defined(__x86_64__)
 #include <wmmintrin.h>
 
@@ -68,8 +70,7 @@ constexpr std::size_t kRoundBytes = kBlocks * sizeof(__m128i);
 }  // namespace
 
 std::uint32_t crc32_by_instructions(std::uint32_t remainder, std::span<const std::byte>& bytes) {
-  __builtin_cpu_init();
-  if (bytes.size() < 4 * kRoundBytes || !__builtin_cpu_supports("pclmul")) return remainder;
+  if (bytes.size() < 4 * kRoundBytes || !x86::has(x86::kPclmul)) return remainder;
   const std::span<const std::byte> whole = bytes.first(bytes.size() - bytes.size() % kRoundBytes);
   bytes = bytes.subspan(whole.size());
   return fold_all(remainder, whole);

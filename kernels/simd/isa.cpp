@@ -1,6 +1,7 @@
 // Detects which instruction sets this CPU supports, and converts their names to and from text.
 #include <ingot/isa.h>
 
+#include "base/x86_features.h"
 #include "kernels/mcu/isa.h"
 #include "kernels/simd/dispatch.h"
 
@@ -13,14 +14,9 @@ namespace {
 
 #if defined(INGOT_SIMD_X86)
 
-// The compiler's built-ins run CPUID only once and cache the answer. That matters because CPUID is
-// slow in a virtual machine.
 bool has(Isa isa) {
-  __builtin_cpu_init();
-  if (isa == Isa::kAvx2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  if (isa != Isa::kAvx512) return isa == Isa::kSse;
-  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  return isa == Isa::kSse || (isa == Isa::kAvx2 && x86::has(x86::kAvx2)) ||
+         (isa == Isa::kAvx512 && x86::has(x86::kAvx512));
 }
 
 #elif defined(INGOT_SIMD_AARCH64) && defined(__linux__)

@@ -10,9 +10,9 @@ import subprocess
 import tty
 from pathlib import Path
 
-from trial import PACKAGES, ROOT, Trial, needs, run, unpack
+from trial import NATIVE, PACKAGES, ROOT, Trial, needs, run, unpack
 
-NATIVE, SHARED = ROOT / "build/release/bin/ingot", ROOT.parent / "shared"
+SHARED = ROOT.parent / "shared"
 WINE_PREFIX = ROOT / "build/portable/wine"
 WINE = {
     "WINEPREFIX": str(WINE_PREFIX),
@@ -110,7 +110,8 @@ class Windows(Foreign):
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stderr.decode(), r"^error: cannot read нет.plan: [^\r]*\n$")
 
-    def test_threads(self):
+    def test_threads_and_vectors(self):
+        self.check_instruction_set(self.ingot)
         (case,) = SHARED.glob("corpus/tiny-resnet8-int8")
         run(self.ingot, "compile", *arguments_of(case), "-o", "m.plan", "--threads", "2")
         self.assertIn("2 threads", run(self.ingot, "bench", "m.plan", "--threads", "2"))

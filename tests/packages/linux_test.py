@@ -20,7 +20,9 @@ class Linux(Trial):
         self.assertTrue(Path("root/usr/share/bash-completion/completions/ingot").exists())
 
     def test_tarball(self):
-        self.check_prefix(unpack("linux-x86_64", "."))
+        prefix = unpack("linux-x86_64", ".")
+        self.check_prefix(prefix)
+        self.check_instruction_set(prefix / "bin/ingot")
 
     def test_wheel(self):
         (wheel,) = PACKAGES.glob("*-cp311-abi3-manylinux_2_28_x86_64.whl")

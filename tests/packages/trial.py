@@ -14,6 +14,7 @@ sys.path.append(str(ROOT / "tests/cli"))
 from snippets import blocks  # noqa: E402
 
 PACKAGES, DIGITS = ROOT / "build/packages", ROOT / "examples/digits"
+NATIVE = ROOT / "build/release/bin/ingot"
 (_, PROJECT), (_, FETCH) = blocks("docs/install.md", "In a CMake project")
 (FOUR_COMMANDS,) = (text for _, text in blocks("README.md") if text.startswith("ingot compile"))
 
@@ -56,6 +57,12 @@ class Trial(unittest.TestCase):
             printed = run(*ingot, "run", "digits.plan", "--data", "data", *where)
             self.assertIn("int8 [1, 10]", printed)
             self.assertIn("# passed", run(*ingot, "selftest", "digits.plan", *where))
+
+    def check_instruction_set(self, ingot):
+        """Checks that a command for x86-64 finds the same instruction set as GCC's build does."""
+        run(ingot, "compile", "digits.tflite", "-o", "host.plan")
+        ours, native = (run(command, "selftest", "host.plan") for command in (ingot, NATIVE))
+        self.assertEqual(ours, native)
 
     def check_readme(self, folder):
         """Runs the README's four commands, with the command in `folder`."""

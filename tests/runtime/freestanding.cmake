@@ -4,7 +4,6 @@ cmake_minimum_required(VERSION 3.25)
 
 # Memory and exact maths from the C library, the compiler's own helpers, and the CPU's features.
 set(allowed "^(mem(cpy|move|set|cmp|chr)|strlen|strncmp|(sqrt|floor|ceil|rint|round|fmod)f|getauxval")
-string(APPEND allowed "|__cpu_(model|indicator_init)")
 string(APPEND allowed "|__aeabi_([fdilu][a-z0-9]+|mem[a-z0-9]+|unwind_cpp_pr[01])|__gnu_thumb1_case_[a-z]+")
 string(APPEND allowed "|__[a-z]+[sd][if][23]|__(fix|float)[a-z]*[sd][if]|__stack_chk_(fail|guard)|_GLOBAL_OFFSET_TABLE_)$")
 
