@@ -22,6 +22,7 @@ struct Child::Process {
   };
 
   Process() {
+    process_tree::prepare();
     if (const int error = uv_loop_init(&loop))
       fail("cannot start a program: {}", uv_strerror(error));
     loop.data = this;

@@ -21,7 +21,7 @@ class NoSuchProgram : public Error {
 
 // A child process whose standard input and output are connected to this channel. The child and all
 // the processes that it starts are ended when this object is destroyed, or when a signal kills this
-// program. On Windows, only the child itself is.
+// program.
 class Child : public Channel {
  public:
   // How the destructor ends the child: by closing its input first, or by killing it at once. A

@@ -8,6 +8,8 @@ namespace ingot::process_tree {
 // The flags of `uv_spawn` that let `kill` reach what a child starts.
 extern const unsigned kSpawnFlags;
 
+// Call this before libuv opens anything for a child.
+void prepare();
 // Calls `spawn`, which returns a new child's ID or zero. That child will not outlive this program.
 void start(const std::function<int()>& spawn);
 // Kills the child and its descendants, and forgets it.

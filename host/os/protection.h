@@ -13,6 +13,9 @@ namespace ingot {
 // or if its file system cannot keep it private.
 void write_private_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
 
+// Returns whether the file's mode lets other users read it. A file on Windows has no mode.
+bool mode_lets_others_read(const std::filesystem::path& path);
+
 // Renames `draft` to `place`. If that replaces a file, `draft` gets the owner and the permissions
 // of that file, where the system allows it.
 std::error_code replace_file(const std::filesystem::path& draft,

@@ -62,6 +62,12 @@ class Links(UserTest):
         noisy_line = Path(__file__).with_name("noisy_line.py")
         self.check_run(shlex.join([sys.executable, str(noisy_line), str(MONITOR)]))
 
+    def test_closed_standard_streams_do_not_disturb(self):
+        words = [INGOT, "run", "m.plan", "-i", *self.inputs, "-o", "out"]
+        line = shlex.join(map(str, [*words, "--via", SERVE]))
+        subprocess.run(f"{line} <&- 2>&-", shell=True, stdout=subprocess.DEVNULL, check=True)
+        self.assertEqual(load("out/output_0.npy"), scores(IDS))
+
     def test_a_command_that_dies(self):
         self.refuses_via("exit 7", "found no monitor: `exit 7` exited with status 7")
         self.refuses_via("no-such-command", "status 127")

@@ -110,6 +110,10 @@ class Windows(Foreign):
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stderr.decode(), r"^error: cannot read нет.plan: [^\r]*\n$")
 
+    def test_the_null_device(self):
+        run(self.ingot, "compile", "digits.tflite", "-o", "NUL")
+        self.assertFalse(Path("NUL").exists())
+
     def test_threads_and_vectors(self):
         self.check_instruction_set(self.ingot)
         (case,) = SHARED.glob("corpus/tiny-resnet8-int8")
@@ -124,7 +128,8 @@ class Windows(Foreign):
         self.assertEqual(Path("a.hex").read_bytes(), Path("b.hex").read_bytes())
         run(self.ingot, "keygen", "-o", "ключ.pem")
         shutil.copy("m.plan", "n.plan")
-        run(self.ingot, "sign", "m.plan", "--key", "ключ.pem", "--counter", "1")
+        sign = self.ingot, "sign", "m.plan", "--key", "ключ.pem", "--counter", "1"
+        self.assertNotIn(b"other users", subprocess.run(sign, capture_output=True).stderr)
         run(NATIVE, "sign", "n.plan", "--key", "ключ.pem", "--counter", "1")
         self.assertEqual(Path("m.plan").read_bytes(), Path("n.plan").read_bytes())
 

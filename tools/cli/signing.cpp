@@ -2,6 +2,7 @@
 #include "format/trailer.h"
 #include "host/error.h"
 #include "host/os/file.h"
+#include "host/os/protection.h"
 #include "host/print.h"
 #include "tools/cli/commands.h"
 #include "tools/export/c_text.h"
@@ -22,13 +23,9 @@ Bytes key_header(const Key& key, const std::filesystem::path& header) {
 }
 
 Key read_private_key(const std::filesystem::path& path) {
-  using std::filesystem::perms;
   Key key = Key::read(path);
   require(key.is_private(), "{} is a public key, and signing needs the private one", path.string());
-  std::error_code ignored;
-  const auto status = std::filesystem::status(path, ignored);
-  if (is_regular_file(status) &&
-      (status.permissions() & (perms::group_read | perms::others_read)) != perms::none)
+  if (mode_lets_others_read(path))
     note(fmt::format("other users can read the private key {}; `chmod 600` stops that",
                      path.string()));
   return key;

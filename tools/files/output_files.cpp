@@ -8,6 +8,7 @@
 #include <list>
 
 #include "host/error.h"
+#include "host/os/devices.h"
 #include "host/os/file.h"
 #include "host/os/held_signals.h"
 #include "host/os/protection.h"
@@ -103,9 +104,7 @@ class Draft {
 void write_files(std::span<const OutputFile> files, std::span<const fs::path> stale) {
   std::vector<const OutputFile*> ordinary;
   for (const OutputFile& file : files) {
-    std::error_code ignored;
-    const fs::file_status status = fs::status(file.path, ignored);
-    if (fs::exists(status) && !fs::is_regular_file(status)) {
+    if (is_special_file(file.path)) {
       // Write a pipe or a device directly; do not replace it.
       check(file, overwrite_file(file.path, file.bytes));
     } else {

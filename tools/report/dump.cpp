@@ -7,6 +7,7 @@
 
 #include "host/byte_map.h"
 #include "host/error.h"
+#include "host/os/devices.h"
 #include "tools/device/calls.h"
 #include "tools/device/device.h"
 #include "tools/report/outline.h"
@@ -15,7 +16,7 @@ namespace ingot::tools {
 namespace {
 
 // Percent-encodes `name` as in a URL, so that the file name cannot escape its folder, make a hidden
-// file, or look like a command-line option.
+// file, name a device, or look like a command-line option.
 std::string to_file_name(std::string_view name) {
   std::string file;
   for (const char character : name) {
@@ -24,6 +25,8 @@ std::string to_file_name(std::string_view name) {
                           (!file.empty() && (code == '.' || code == '-'));
     file += is_plain ? std::string(1, character) : fmt::format("%{:02X}", code);
   }
+  if (!file.empty() && is_reserved_name(file + ".npy"))
+    file.replace(0, 1, fmt::format("%{:02X}", int{file[0]}));
   return file;
 }
 

@@ -1,6 +1,8 @@
 // Puts each child in a process group of its own, so that one signal reaches its whole pipeline.
 #include "host/os/process_tree.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include <array>
@@ -33,6 +35,14 @@ void kill_groups_and_die(int signal) {
 }  // namespace
 
 const unsigned process_tree::kSpawnFlags = UV_PROCESS_DETACHED;
+
+// libuv aborts if it is given the descriptor of a standard stream that was closed. Writing to such
+// a stream still fails after this.
+void process_tree::prepare() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
 
 void process_tree::start(const std::function<int()>& spawn) {
   sigset_t fatal;

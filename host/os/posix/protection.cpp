@@ -59,6 +59,12 @@ void write_private_file(const std::filesystem::path& path, std::span<const std::
   fail("cannot write {}: {}", path.string(), fault);
 }
 
+bool mode_lets_others_read(const std::filesystem::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         (status.st_mode & (S_IRGRP | S_IROTH)) != 0;
+}
+
 std::error_code replace_file(const std::filesystem::path& draft,
                              const std::filesystem::path& place) {
   if (struct stat old{}; stat(place.c_str(), &old) == 0) {

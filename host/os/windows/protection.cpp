@@ -53,6 +53,8 @@ void write_private_file(const fs::path& path, std::span<const std::byte> bytes) 
   fail("cannot write {}: {}", path.string(), error.message());
 }
 
+bool mode_lets_others_read(const fs::path& /*path*/) { return false; }
+
 std::error_code replace_file(const fs::path& draft, const fs::path& place) {
   // `ReplaceFileW` would do all this, but can fail after it has removed the old file.
   DWORD size = 0;
