@@ -99,7 +99,7 @@ class Windows(Foreign):
                 "run",
                 "é 😀/计划.plan",
                 "-i",
-                "вх*.npy",
+                "вход.npy",
                 "-o",
                 "выход",
                 "--threads",

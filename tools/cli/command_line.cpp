@@ -299,6 +299,7 @@ void add_manual(CLI::App& parent) {
 
 int parse_and_execute(int argc, char** argv) {
   CLI::App app("Ingot compiles a model into a plan, and runs plans here or on a board.", "ingot");
+  app.allow_windows_style_options(false);  // A path may start with a slash there too.
   app.set_version_flag("--version", describe_version(),
                        "Print the release, and the formats that it reads and writes");
   app.require_subcommand(0, 1);

@@ -8,11 +8,6 @@
 
 #include <cstdlib>
 
-// No shell expands wildcards, so this asks the C library to.
-extern "C" {
-int _dowildcard = -1;
-}
-
 namespace ingot {
 
 void prepare_process() {
