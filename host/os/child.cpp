@@ -171,9 +171,10 @@ std::string Child::stop() {
   child->wait_until(steady_clock::now() + 1s, has_ended);
   child->kill();
   child->wait_until(steady_clock::now() + 10s, has_ended);
-  if (!child->exit) return "closed its output";
-  if (child->exit->signal != 0) return fmt::format("was ended by signal {}", child->exit->signal);
-  return fmt::format("exited with status {}", child->exit->status);
+  const std::optional<Process::Exit> exit = child->exit;
+  if (!exit) return "closed its output";
+  if (exit->signal != 0) return fmt::format("was ended by signal {}", exit->signal);
+  return fmt::format("exited with status {}", exit->status);
 }
 
 std::optional<std::string> Child::finish() {

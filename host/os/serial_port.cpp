@@ -18,8 +18,7 @@ class SerialPort final : public Channel {
  public:
   SerialPort(const std::string& name, std::uint32_t baud) : baud_(baud) {
     std::error_code error;
-    port_.open(name, error);
-    claim(name, error);
+    claim(name, port_.open(name, error));
     using Port = asio::serial_port;
     const auto set = [&](const auto& option) {
       port_.set_option(option, error);
@@ -62,7 +61,7 @@ class SerialPort final : public Channel {
     events_.run_until(deadline);
     std::error_code ignored;
     // A write in several parts can start its next part after a cancellation.
-    for (; !events_.stopped(); events_.run_one()) port_.cancel(ignored);
+    for (; !events_.stopped(); events_.run_one()) ignored = port_.cancel(ignored);
   }
 
   // Explains an `error` from opening the port, or else keeps other programs from using the port.

@@ -146,7 +146,9 @@ class Windows(Foreign):
         run(self.ingot, "compile", "digits.tflite", "-o", "m.plan")
         with subprocess.Popen(monitor, stdin=board, stdout=board) as serving:
             try:
-                self.assertIn("# passed", run(self.ingot, "flash", "m.plan", "--port", "COM77"))
+                self.assertIn(
+                    "ok 1 - plan checksum", run(self.ingot, "flash", "m.plan", "--port", "COM77")
+                )
             finally:
                 serving.kill()
         self.assertEqual(Path("stored.plan").read_bytes(), Path("m.plan").read_bytes())

@@ -125,7 +125,7 @@ std::string define_ports(std::string& text, const Plan& plan, const PortList& po
           number == 0 ? "nullptr" : address_text(plan, *at(&ports, tensors + number - 1).data())));
     }
     rows.push_back(
-        fmt::format("{{{}, {{Type{{{}}}, {:a}F, {}}}, {}, {}}}", span_text(plan, *port.data()),
+        fmt::format("{{{}, {{Type{{{}}}, {:.8e}F, {}}}, {}, {}}}", span_text(plan, *port.data()),
                     port.type(), port.scale(), port.zero_point(),
                     port.data()->bytes() / element_bytes(static_cast<Type>(port.type())),
                     define_array(text, "direct::Axis", fmt::format("{}{}", name, i), axes)));

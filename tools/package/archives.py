@@ -77,7 +77,7 @@ def desk_files() -> dict[str, str]:
 
 
 def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="root", gname="root")
+    return member.replace(uid=0, gid=0, uname="root", gname="root", deep=False)
 
 
 def make_archive(system: System, build: Path, stage: Path, out: Path) -> Path:
