@@ -33,7 +33,7 @@ class Linux(Trial):
         self.check_readme(self.here / "venv/bin")
         runner = "ingot.load('digits.plan').runner(board='mps2-an386')"
         script = f"import ingot; print({runner}.self_test())"
-        self.assertIn("# passed", run("venv/bin/python", "-c", script))
+        self.assertIn("# checked 9 of 9 steps", run("venv/bin/python", "-c", script))
         self.assertTrue(list(Path("venv").rglob("ingot/py.typed")))
 
     def test_in_a_bare_debian_11(self):
@@ -69,4 +69,6 @@ except ingot.Error as error:
                 python = *inside, f"/{version}/bin/python"
                 run(*python, "-m", "pip", "install", "--no-index", "-f", "/wheels", "ingot")
                 self.check_command([*inside, f"/{version}/bin/ingot"])
-                self.assertRegex(run(*python, "-c", script), "(?s)# passed.*cannot read absent")
+                self.assertRegex(
+                    run(*python, "-c", script), "(?s)# checked 8 of 8.*cannot read absent"
+                )

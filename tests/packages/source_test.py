@@ -75,4 +75,4 @@ class FromGit(Trial):
         self.check_command(["venv/bin/ingot"], "virt-rv32", "linux-armv7")
         run("venv/bin/ingot", "flash", "digits.plan", "--board", "netduinoplus2", "-o", "image.hex")
         script = "import ingot; print(ingot.load('digits.plan').runner().self_test())"
-        self.assertIn("# passed", run("venv/bin/python", "-c", script))
+        self.assertIn("# checked 9 of 9 steps", run("venv/bin/python", "-c", script))

@@ -3,8 +3,17 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
+
+#if __has_include(<sys/xattr.h>)
+#include <sys/xattr.h>
+#else
+// Zig's headers for macOS lack that one.
+extern "C" ssize_t getxattr(const char* path, const char* name, void* value, size_t size,
+                            u_int32_t position, int options);
+extern "C" int setxattr(const char* path, const char* name, const void* value, size_t size,
+                        u_int32_t position, int options);
+#endif
 
 #include <cerrno>
 #include <cstring>
