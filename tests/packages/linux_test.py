@@ -62,7 +62,7 @@ except ingot.Error as error:
         for version in PYTHONS:
             with self.subTest(version):
                 channel = "--override-channels", "-c", "conda-forge"
-                packages = f"python={version}", "pip", "python_abi=*=*_cp???"
+                packages = f"python={version}", "pip"
                 run(conda, "create", "--yes", "--prefix", made, *channel, *packages)
                 run(made / "bin/python", "-m", "pip", "download", wheel, "-d", root / "wheels")
                 made.rename(root / version)
