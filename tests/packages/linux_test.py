@@ -41,7 +41,8 @@ class Linux(Trial):
         mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
         # Debian's scripts do not expect a space in the root's path.
         made = Path(run("mktemp", "-d").strip())
-        run("mmdebstrap", "--variant=essential", "bullseye", made, mirror[0])
+        for_numpy = "--include=libstdc++6"
+        run("mmdebstrap", "--variant=essential", for_numpy, "bullseye", made, mirror[0])
         made.rename(root)
         inside = [*(["unshare", "--map-root-user"] if os.geteuid() else []), "chroot", root]
         shutil.copy("digits.tflite", root)

@@ -8,6 +8,10 @@
 #include <filesystem>
 #include <map>
 #include "compiler/import/inputs.h"
+// On macOS this name of an operator is also a macro.
+#include <climits>
+#undef ARG_MAX
+
 #include "compiler/import/tflite/tflite_generated.h"
 
 namespace ingot::tflite {
