@@ -127,8 +127,9 @@ op::Bank bank_of(const FilterMatrix& filters) {
   for (const std::vector<double>& row : filters) {
     const auto first = std::ranges::find_if(row, counts);
     const auto end = std::find_if(row.rbegin(), row.rend(), counts).base();
-    bank.filters.push_back(first < end ? std::array{first - row.begin(), end - first}
-                                       : std::array<std::int64_t, 2>{});
+    bank.filters.push_back(first < end
+                               ? std::array<std::int64_t, 2>{first - row.begin(), end - first}
+                               : std::array<std::int64_t, 2>{});
   }
   return bank;
 }

@@ -16,6 +16,8 @@ foreach(row IN LISTS rows)
     list(APPEND needed ${name})
   elseif(name MATCHES "^_GLOBAL__sub_I")
     list(APPEND faults "static constructor ${name}")
+  elseif(name STREQUAL "_ZZN5ingot3x863hasEjE5known")
+    list(APPEND defined ${name})  # CPUID's answer, which libgcc would otherwise keep in __cpu_model.
   elseif(row MATCHES "\\|OBJECT\\|.*\\|\\.(bss|data)" AND NOT row MATCHES "\\|\\.data\\.rel\\.ro")
     list(APPEND faults "mutable global ${name}")
   else()
