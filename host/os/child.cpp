@@ -92,6 +92,7 @@ struct Child::Process {
         uv_timer_start(&timer, [](uv_timer_t*) {}, period, period);
         uv_run(&loop, UV_RUN_ONCE);
       }
+      return std::exchange(has_write_failed, false);
     });
     return is_done();
   }
@@ -108,6 +109,7 @@ struct Child::Process {
 
   uv_write_t request{};
   std::string unsent;  // The bytes of `request`, until all have been written.
+  bool has_write_failed = false;
   std::array<char, 4096> buffer{};
   std::string received;
   bool is_at_end = false;
@@ -135,9 +137,14 @@ void Child::write(std::string_view bytes, Deadline deadline) {
   child.unsent = bytes;
   const uv_buf_t part = uv_buf_init(child.unsent.data(), static_cast<unsigned>(bytes.size()));
   process_tree::talk([&] {
-    const auto on_sent = [](uv_write_t* done, int) { Process::of(done->handle).unsent.clear(); };
+    const auto on_sent = [](uv_write_t* done, int status) {
+      Process::of(done->handle).unsent.clear();
+      Process::of(done->handle).has_write_failed = status < 0;
+    };
     if (uv_write(&child.request, Process::stream(child.input), &part, 1, on_sent) != 0)
       child.unsent.clear();
+    uv_run(&child.loop, UV_RUN_NOWAIT);
+    return std::exchange(child.has_write_failed, false);
   });
   child.wait_until(deadline, is_sent);
 }

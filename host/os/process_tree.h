@@ -14,7 +14,8 @@ void prepare();
 void start(const std::function<int()>& spawn);
 // Kills the child and its descendants, and forgets it.
 void kill(int child);
-// Calls `transfer`, in which writing to a child that has exited is an error and no signal.
-void talk(const std::function<void()>& transfer);
+// Calls `transfer`, in which writing to a child that has exited is an error and no signal. It
+// returns whether a write has failed.
+void talk(const std::function<bool()>& transfer);
 
 }  // namespace ingot::process_tree

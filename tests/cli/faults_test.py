@@ -100,7 +100,8 @@ class Faults(UserTest):
             preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
         )
         self.addCleanup(ingot.kill)
-        self.wait_for(lambda: list(Path("scratch").glob("*/cc*")))
+        self.wait_for(partial(children_of, ingot.pid))
+        self.assertTrue(list(Path("scratch").glob("*/m.cpp")))
         ingot.send_signal(signal.SIGINT)
         self.assertEqual((ingot.wait(60), snapshot()), (-signal.SIGINT, before))
 

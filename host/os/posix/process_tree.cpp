@@ -67,16 +67,17 @@ void process_tree::kill(int child) {
   replace_group(child, 0);
 }
 
-void process_tree::talk(const std::function<void()>& transfer) {
+void process_tree::talk(const std::function<bool()>& transfer) {
   sigset_t broken_pipe;
   sigemptyset(&broken_pipe);
   sigaddset(&broken_pipe, SIGPIPE);
   sigset_t before;
   pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-  transfer();
+  const bool has_failed = transfer();
   sigset_t pending;
   sigpending(&pending);
-  if (int taken = 0; sigismember(&pending, SIGPIPE) == 1) sigwait(&broken_pipe, &taken);
+  if (int taken = 0; has_failed && sigismember(&pending, SIGPIPE) == 1)
+    sigwait(&broken_pipe, &taken);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 

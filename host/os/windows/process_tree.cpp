@@ -48,7 +48,7 @@ void process_tree::kill(int child) {
   jobs.erase(child);
 }
 
-void process_tree::talk(const std::function<void()>& transfer) { transfer(); }
+void process_tree::talk(const std::function<bool()>& transfer) { transfer(); }
 
 std::vector<std::string> words_to_run(const std::string& line) {
   const std::size_t first = line.find_first_not_of(" \t");
