@@ -69,7 +69,7 @@ ScratchFolder::ScratchFolder() {
   const int error = uv_fs_mkdtemp(nullptr, &request, pattern.c_str(), nullptr);
   if (error == 0) path_ = request.path;
   uv_fs_req_cleanup(&request);
-  require(error == 0, "cannot make {}: {}", pattern, uv_strerror(error));
+  if (error != 0) fail("cannot make {}: {}", pattern, uv_strerror(error));
 }
 
 ScratchFolder::~ScratchFolder() {
